@@ -1,0 +1,1 @@
+//! Applies persistence jobs to the database.

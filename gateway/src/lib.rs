@@ -1,0 +1,1 @@
+//! Terminates clients and routes them by zone.

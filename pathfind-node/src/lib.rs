@@ -1,0 +1,1 @@
+//! Serves batches of path queries.

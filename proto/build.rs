@@ -1,0 +1,23 @@
+//! Compiles the `.proto` files with `protox`, so that building needs no protoc.
+
+use std::{env, error::Error, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=tessera");
+    let mut packages = vec!["client"];
+    if env::var_os("CARGO_FEATURE_CLUSTER").is_some() {
+        packages.extend(["cluster", "stored"]);
+    }
+    let mut files = Vec::new();
+    for package in packages {
+        for entry in fs::read_dir(format!("tessera/{package}/v1"))? {
+            files.push(entry?.path());
+        }
+    }
+    files.sort();
+    tonic_prost_build::configure()
+        .bytes(".tessera.cluster.v1.ZoneBatch.payload")
+        .btree_map(".")
+        .compile_fds(protox::compile(files, ["."])?)?;
+    Ok(())
+}

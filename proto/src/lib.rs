@@ -1,0 +1,34 @@
+//! Tessera's protocols, as Rust types.
+
+mod convert;
+pub mod frame;
+
+pub use convert::BadMotion;
+pub use tessera::client::v1 as client;
+#[cfg(feature = "cluster")]
+pub use tessera::{cluster::v1 as cluster, stored::v1 as stored};
+
+/// The version that `Hello` and `Welcome` carry.
+pub const PROTOCOL_VERSION: u32 = 1;
+
+// Generated code names other packages by relative paths, so it needs this nesting.
+#[allow(clippy::large_enum_variant)]
+mod tessera {
+    pub mod client {
+        pub mod v1 {
+            include!(concat!(env!("OUT_DIR"), "/tessera.client.v1.rs"));
+        }
+    }
+    #[cfg(feature = "cluster")]
+    pub mod cluster {
+        pub mod v1 {
+            include!(concat!(env!("OUT_DIR"), "/tessera.cluster.v1.rs"));
+        }
+    }
+    #[cfg(feature = "cluster")]
+    pub mod stored {
+        pub mod v1 {
+            include!(concat!(env!("OUT_DIR"), "/tessera.stored.v1.rs"));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The game: a read-only view in, actions out.

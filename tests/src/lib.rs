@@ -1,0 +1,1 @@
+//! Whole-cluster tests on a simulated network and clock.

@@ -1,0 +1,3 @@
+//! Grid.
+
+pub struct Grid;

@@ -1,0 +1,1 @@
+//! The worlds that are compiled into Tessera.

@@ -1,0 +1,66 @@
+//! All that passes between the zone core and whatever drives it.
+
+use tessera_proto::cluster::{
+    GatewayBatch, Job, Outcome, PathAnswer, PathQuery, PeerBatch, Roster, ZoneBatch,
+};
+
+/// One incarnation of a zone node, as the database numbered it.
+pub type NodeId = u64;
+/// One run of a gateway. Never 0.
+pub type GatewayId = u64;
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// How long a body stays after its client drops.
+    pub linger_ms: u64,
+    /// How far a claimed position may be from any that lag can explain.
+    pub claim_tolerance_cells: u32,
+    /// A client is banished at this many false claims in a row. 0 never banishes.
+    pub claim_strikes: u32,
+}
+
+/// A link's batches come in order, between its `Up` and its `Down`. A link is `Down` before
+/// another to the same party is `Up`.
+#[derive(Clone, Debug)]
+pub enum Event {
+    GatewayUp(GatewayId),
+    GatewayDown(GatewayId),
+    FromGateway(GatewayId, GatewayBatch),
+    PeerUp(NodeId),
+    PeerDown(NodeId),
+    FromPeer(NodeId, PeerBatch),
+    /// Each job is answered once, and never as `failed`: the driver sends it until it is decided.
+    Outcomes(Vec<(u64, Outcome)>),
+    /// Queries may go unanswered; the core asks again.
+    Paths(Vec<PathAnswer>),
+    Roster(Roster),
+    /// Save everyone and take nobody in.
+    Stop,
+}
+
+#[derive(Clone, Debug)]
+pub enum Output {
+    ToGateway(GatewayId, ZoneBatch),
+    ToPeer(NodeId, PeerBatch),
+    /// Each with the number that its outcome is to bear.
+    Jobs(Vec<(u64, Job)>),
+    Paths(Vec<PathQuery>),
+    /// After `Stop`: all is saved.
+    Stopped,
+    /// The roster says that this incarnation is dead. It can commit nothing more.
+    Dead,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Stats {
+    pub zones: usize,
+    pub players: usize,
+    pub monsters: usize,
+    pub ghosts: usize,
+    /// Peers whose link is up.
+    pub peers: usize,
+    pub timers: usize,
+    pub jobs_in_flight: usize,
+    /// Committed so far, with this node as the source.
+    pub hand_offs: u64,
+}

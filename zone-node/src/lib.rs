@@ -1,0 +1,1 @@
+//! The game loop: entities, vision, ghosts and hand-off.
