@@ -1,0 +1,215 @@
+//! The entities in a player's view, kept from the server's messages and checked on the way in.
+
+mod entity;
+mod motion_check;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    sync::Arc,
+};
+
+pub use entity::Entity;
+use tessera_proto::client::{Enter, Leave, LeaveReason, Update, ViewReset, server_message::Body};
+use tessera_world::{Grid, Motion};
+
+use crate::Violation;
+
+/// A change to a [`Mirror`]. Snapshots are diffed, so a hand-off enters nothing a second time.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ViewEvent {
+    Entered {
+        entity: u64,
+    },
+    /// `motion` and `properties` say which of the two changed.
+    Changed {
+        entity: u64,
+        motion: bool,
+        properties: bool,
+    },
+    /// Carries the last state. The reason is unspecified for what a snapshot left out.
+    Left {
+        entity: Entity,
+        reason: LeaveReason,
+    },
+    /// A snapshot from `node` begins.
+    Reset {
+        node: u64,
+    },
+    /// The snapshot is over, and the view whole.
+    Complete {
+        node: u64,
+    },
+    Violation(Violation),
+}
+
+#[derive(Clone, Default)]
+pub struct Mirror {
+    maps: BTreeMap<String, Arc<Grid>>,
+    /// The map of the present space, if it is known.
+    grid: Option<Arc<Grid>>,
+    last_reset: Option<ViewReset>,
+    complete: bool,
+    entities: BTreeMap<u64, Entity>,
+}
+
+impl Mirror {
+    /// Has later motions in that space checked against its walls.
+    pub fn set_map(&mut self, space_key: &str, grid: Arc<Grid>) {
+        if self.space() == Some(space_key) {
+            self.grid = Some(grid.clone());
+        }
+        self.maps.insert(space_key.to_owned(), grid);
+    }
+
+    /// Takes in one message, and reports what it changed. Those not about the view are ignored.
+    pub fn apply(&mut self, body: Body, mut report: impl FnMut(ViewEvent)) {
+        let report = &mut report;
+        let outcome = match body {
+            Body::Enter(_) | Body::Update(_) | Body::Leave(_) | Body::ViewComplete(_)
+                if self.last_reset.is_none() =>
+            {
+                Err(Violation::ViewBeforeReset)
+            }
+            Body::Enter(enter) => self.enter(enter, report),
+            Body::Update(update) => self.update(update, report),
+            Body::Leave(leave) => self.leave(leave, report),
+            Body::ViewReset(reset) => return self.open_snapshot(reset, report),
+            Body::ViewComplete(_) => self.close_snapshot(report),
+            _ => Ok(()),
+        };
+        if let Err(violation) = outcome {
+            report(ViewEvent::Violation(violation));
+        }
+    }
+
+    /// The id of the player's own entity.
+    pub fn you(&self) -> Option<u64> {
+        self.last_reset.as_ref().map(|reset| reset.you)
+    }
+
+    /// The player's own entity.
+    pub fn player(&self) -> Option<&Entity> {
+        self.entity(self.you()?)
+    }
+
+    pub fn space(&self) -> Option<&str> {
+        self.last_reset.as_ref().map(|reset| reset.space.as_str())
+    }
+
+    /// The zone node that serves the player.
+    pub fn node(&self) -> Option<u64> {
+        self.last_reset.as_ref().map(|reset| reset.node)
+    }
+
+    /// Whether a snapshot has been completed, and no other is open.
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    /// In order of id, the player's own included.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = &Entity> {
+        self.entities.values()
+    }
+
+    pub fn entity(&self, id: u64) -> Option<&Entity> {
+        self.entities.get(&id)
+    }
+
+    fn enter(&mut self, enter: Enter, report: &mut impl FnMut(ViewEvent)) -> Result<(), Violation> {
+        let Enter { entity: id, archetype, motion, properties } = enter;
+        let motion = motion_check::decode(id, motion.as_ref())?;
+        let grid = self.grid.as_deref();
+        match self.entities.entry(id) {
+            Entry::Vacant(slot) => {
+                let wall = grid.and_then(|grid| motion_check::wall(id, &motion, grid));
+                let entity =
+                    Entity { id, archetype, motion, properties: Vec::new(), unconfirmed: false };
+                slot.insert(entity).replace_properties(properties);
+                report(ViewEvent::Entered { entity: id });
+                wall.map_or(Ok(()), Err)
+            }
+            Entry::Occupied(slot) => {
+                let held = slot.into_mut();
+                let expected = std::mem::take(&mut held.unconfirmed);
+                held.archetype = archetype;
+                let properties = held.replace_properties(properties);
+                change(held, Some(motion), properties, grid, report);
+                if expected { Ok(()) } else { Err(Violation::DuplicateEnter { entity: id }) }
+            }
+        }
+    }
+
+    fn update(
+        &mut self,
+        update: Update,
+        report: &mut impl FnMut(ViewEvent),
+    ) -> Result<(), Violation> {
+        let Update { entity, motion, properties } = update;
+        let held = self.entities.get_mut(&entity).ok_or(Violation::UnknownUpdate { entity })?;
+        let motion = motion.map(|wire| motion_check::decode(entity, Some(&wire))).transpose()?;
+        let properties = held.merge_properties(properties);
+        change(held, motion, properties, self.grid.as_deref(), report);
+        Ok(())
+    }
+
+    fn leave(&mut self, leave: Leave, report: &mut impl FnMut(ViewEvent)) -> Result<(), Violation> {
+        let held = self.entities.remove(&leave.entity);
+        let entity = held.ok_or(Violation::UnknownLeave { entity: leave.entity })?;
+        report(ViewEvent::Left { entity, reason: leave.reason() });
+        Ok(())
+    }
+
+    fn open_snapshot(&mut self, reset: ViewReset, report: &mut impl FnMut(ViewEvent)) {
+        report(ViewEvent::Reset { node: reset.node });
+        if self.space() != Some(&reset.space) {
+            self.grid = self.maps.get(&reset.space).cloned();
+            self.remove_where(|entity| entity.id != reset.you, report);
+        }
+        self.entities.values_mut().for_each(|entity| entity.unconfirmed = true);
+        (self.last_reset, self.complete) = (Some(reset), false);
+    }
+
+    fn close_snapshot(&mut self, report: &mut impl FnMut(ViewEvent)) -> Result<(), Violation> {
+        let (Some(&ViewReset { you, node, .. }), false) = (self.last_reset.as_ref(), self.complete)
+        else {
+            return Err(Violation::StrayViewComplete);
+        };
+        self.remove_where(|entity| entity.unconfirmed, report);
+        self.complete = true;
+        report(ViewEvent::Complete { node });
+        self.player().map(drop).ok_or(Violation::SnapshotLacksPlayer { you })
+    }
+
+    fn remove_where(
+        &mut self,
+        is_gone: impl Fn(&Entity) -> bool,
+        report: &mut impl FnMut(ViewEvent),
+    ) {
+        for (_, entity) in self.entities.extract_if(.., |_, entity| is_gone(entity)) {
+            report(ViewEvent::Left { entity, reason: LeaveReason::Unspecified });
+        }
+    }
+}
+
+/// Gives a held entity its next motion. One that breaks a rule is still taken, so that one fault
+/// is reported once.
+fn change(
+    held: &mut Entity,
+    motion: Option<Motion>,
+    properties: bool,
+    grid: Option<&Grid>,
+    report: &mut impl FnMut(ViewEvent),
+) {
+    let next = motion.filter(|next| motion_check::is_news(&held.motion, next));
+    if next.is_some() || properties {
+        report(ViewEvent::Changed { entity: held.id, motion: next.is_some(), properties });
+    }
+    if let Some(next) = next {
+        let jump = motion_check::jump(held.id, &held.motion, &next);
+        let wall = grid.and_then(|grid| motion_check::wall(held.id, &next, grid));
+        jump.into_iter().chain(wall).map(ViewEvent::Violation).for_each(report);
+        held.motion = next;
+    }
+}
