@@ -1,5 +1,6 @@
 //! Geometry, maps, path search, motion and game data. Nothing here knows a socket or the clock.
 
+mod bits;
 mod clock_offset;
 mod file_error;
 mod geometry;

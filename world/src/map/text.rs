@@ -1,0 +1,57 @@
+//! Text files as editors and shells really save them.
+
+use std::{
+    borrow::Cow,
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use crate::FileError;
+
+/// Holds the largest map, even in UTF-16.
+const FILE_MIB_MAX: u64 = 160;
+const QUOTED_CHARS_MAX: usize = 40;
+
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
+    let read = || {
+        let check_size = |size_bytes: u64| match size_bytes > FILE_MIB_MAX << 20 {
+            true => Err(io::Error::other(format!("larger than the limit of {FILE_MIB_MAX} MiB"))),
+            false => Ok(()),
+        };
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        check_size(file.metadata()?.len())?;
+        // A pipe has no size until it is read.
+        file.take((FILE_MIB_MAX << 20) + 1).read_to_end(&mut bytes)?;
+        check_size(bytes.len() as u64).map(|()| bytes)
+    };
+    read().map_err(|error| FileError::new(path.display(), error))
+}
+
+/// UTF-8, or what a byte order mark says. Undecodable bytes become U+FFFD, so that the parser can
+/// name their line.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units = bytes.as_chunks().0.iter().copied().map(unit);
+        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
+    }
+}
+
+/// The lines that are not blank, trimmed, each with its number from 1.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    (1..).zip(text.split(line_end).map(str::trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// A piece of a file, made short and harmless for an error message.
+pub fn quote(text: &str) -> String {
+    match text.char_indices().nth(QUOTED_CHARS_MAX) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

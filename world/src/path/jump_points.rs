@@ -1,0 +1,119 @@
+//! A* over jump points. Of paths that are equally short it follows only the one that goes
+//! diagonally first, so it needs a node only where a wall ends.
+
+use super::{
+    Terrain,
+    budget::{Budget, OverBudget, Work},
+    direct::diagonal_is_open,
+    frontier::{Frontier, Node},
+    octile::{self, Cost, Direction, STRAIGHT},
+};
+use crate::Cell;
+
+/// The corners of a shortest path between two cells of one region. `frontier` must be clear.
+pub(super) fn corners(
+    terrain: &Terrain,
+    start: Cell,
+    goal: Cell,
+    frontier: &mut Frontier,
+    budget: &mut Budget,
+) -> Result<Vec<Cell>, OverBudget> {
+    frontier.offer(Node { cell: start, parent: start, cost: 0 }, goal);
+    let mut jumper = Jumper { terrain, goal, frontier, budget };
+    loop {
+        let node = jumper.frontier.pop(goal).expect("a path joins any two cells of a region");
+        if node.cell == goal {
+            return Ok(jumper.frontier.corners_to(goal));
+        }
+        jumper.expand(node)?;
+    }
+}
+
+struct Jumper<'a> {
+    terrain: &'a Terrain,
+    goal: Cell,
+    frontier: &'a mut Frontier,
+    budget: &'a mut Budget,
+}
+
+impl Jumper<'_> {
+    /// Jumps in each direction that the node's parent could not cover as cheaply.
+    fn expand(&mut self, node: Node) -> Result<(), OverBudget> {
+        let Node { cell, parent, .. } = node;
+        if cell == parent {
+            for (straight, diagonal) in Direction::STRAIGHTS.into_iter().zip(Direction::DIAGONALS) {
+                self.jump_straight(node, cell, straight)?;
+                self.jump_diagonally(node, diagonal)?;
+            }
+            return Ok(());
+        }
+        let bend = octile::bend(parent, cell);
+        if bend == cell {
+            let ahead = Direction::between(parent, cell);
+            for part in ahead.parts() {
+                self.jump_straight(node, cell, part)?;
+            }
+            return self.jump_diagonally(node, ahead);
+        }
+        let (ahead, grid) = (Direction::between(bend, cell), self.terrain.grid());
+        for side in ahead.sides() {
+            let beside = side.advance(cell, 1);
+            if grid.is_walkable(beside) && !grid.is_walkable(ahead.advance(beside, -1)) {
+                self.jump_straight(node, cell, side)?;
+                self.jump_diagonally(node, Direction::new(ahead.dx + side.dx, ahead.dy + side.dy))?;
+            }
+        }
+        self.jump_straight(node, cell, ahead)
+    }
+
+    /// Offers the goal or the first jump point that lies straight ahead of `from`, which is
+    /// `origin` or on a diagonal out of it.
+    #[inline(always)]
+    fn jump_straight(
+        &mut self,
+        origin: Node,
+        from: Cell,
+        ahead: Direction,
+    ) -> Result<(), OverBudget> {
+        let steps = self.terrain.stops.steps_to_next(from, ahead);
+        self.budget.spend(Work::Scan(steps as u32))?;
+        let steps_to_goal = (self.goal.x - from.x) * ahead.dx + (self.goal.y - from.y) * ahead.dy;
+        if ahead.advance(from, steps_to_goal) == self.goal && (1..steps).contains(&steps_to_goal) {
+            return self.offer(origin, self.goal);
+        }
+        let stop = ahead.advance(from, steps);
+        if self.terrain.grid().is_walkable(stop) { self.offer(origin, stop) } else { Ok(()) }
+    }
+
+    /// Follows a diagonal, jumping straight from each of its cells. Once it strays from the goal
+    /// it is left as a node to resume, or else a short walk would sweep all the open ground.
+    fn jump_diagonally(&mut self, origin: Node, ahead: Direction) -> Result<(), OverBudget> {
+        let remaining = octile::distance(origin.cell, self.goal);
+        let estimate_max = remaining + detour_allowed(origin.cost + remaining);
+        let (mut cell, mut cost) = (origin.cell, 0);
+        while diagonal_is_open(self.terrain.grid(), cell, ahead) {
+            cell = ahead.advance(cell, 1);
+            cost += octile::DIAGONAL;
+            if cell == self.goal || cost + octile::distance(cell, self.goal) > estimate_max {
+                return self.offer(origin, cell);
+            }
+            for part in ahead.parts() {
+                self.jump_straight(origin, cell, part)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn offer(&mut self, origin: Node, cell: Cell) -> Result<(), OverBudget> {
+        self.budget.spend(Work::Node)?;
+        let cost = origin.cost + octile::distance(origin.cell, cell);
+        self.frontier.offer(Node { cell, parent: origin.cell, cost }, self.goal);
+        Ok(())
+    }
+}
+
+/// How far a diagonal may raise a path's estimate before it is put off. Any value is correct: a
+/// small one makes more nodes, and a large one more scans.
+fn detour_allowed(estimate: Cost) -> Cost {
+    2 * STRAIGHT + estimate / 16
+}
