@@ -1,5 +1,9 @@
 //! The `tessera` binary: the services, the supervisor and the tools, a subcommand each.
 
+mod map;
+mod path;
+mod picture;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -12,11 +16,21 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Look at a map file
+    #[command(subcommand)]
+    Map(map::Command),
+    /// Search for paths on a map file
+    #[command(subcommand)]
+    Path(path::Command),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Map(command) => command.run(),
+            Self::Path(command) => command.run(),
+        }
     }
 }
 

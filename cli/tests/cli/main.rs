@@ -1,1 +1,3 @@
 //! Runs the built binary as its users do.
+
+mod maps;
