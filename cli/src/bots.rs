@@ -1,0 +1,92 @@
+//! `tessera bots`: real clients over real sockets.
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::{Context, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressStyle};
+use tessera_client::bots::{self, COUNT_MAX, Options, Progress, Scenario};
+
+/// Open files besides the bots' sockets: the standard streams and the runtime's own.
+const SPARE_FILES: u64 = 32;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A gateway's game port. Repeat it to deal the bots among several
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7777", value_parser = address)]
+    gateway: Vec<String>,
+    /// How many bots play
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(COUNT_MAX)))]
+    count: u32,
+    /// How long they play, from when all have entered
+    #[arg(long, value_name = "S", default_value_t = 30)]
+    seconds: u32,
+    /// What they do
+    #[arg(long, value_name = "NAME", default_value = "roam", value_parser = scenario())]
+    scenario: Scenario,
+    /// The same seed logs in the same characters, and makes the same choices
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    seed: u64,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let Self { gateway: gateways, count, seconds, scenario, seed, json } = self;
+        allow_sockets(count)?;
+        let duration = Duration::from_secs(seconds.into());
+        let options = Options { gateways, count, duration, scenario, seed };
+        // One thread leaves the other cores to the server that is being measured.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
+        let bar = ProgressBar::new(count.into()).with_style(style).with_message("bots entered");
+        let report = runtime.block_on(bots::run(&options, |step| show(step, &options, &bar)));
+        bar.finish_and_clear();
+
+        let report = report?;
+        let text = if json { serde_json::to_string(&report)? } else { report.to_string() };
+        writeln!(io::stdout(), "{text}").context("cannot write to standard output")?;
+        Ok(if report.is_clean() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn show(progress: Progress, options: &Options, bar: &ProgressBar) {
+    // A reader that has closed standard error is no reason to end the run.
+    let say = |line: &str| drop(bar.suspend(|| writeln!(io::stderr(), "{line}")));
+    match progress {
+        Progress::Entering { entered } => bar.set_position(entered.into()),
+        Progress::AllEntered => {
+            say(&format!("all {} bots entered", options.count));
+            bar.reset();
+            bar.set_length(options.duration.as_secs());
+            bar.set_message("seconds played");
+        }
+        Progress::Playing { elapsed } => bar.set_position(elapsed.as_secs()),
+        Progress::Trouble(line) => say(&line),
+    }
+}
+
+fn allow_sockets(count: u32) -> anyhow::Result<()> {
+    let limit = rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the file limit")?;
+    let needed = u64::from(count) + SPARE_FILES;
+    ensure!(needed <= limit, "--count {count} needs {needed} open files, and the limit is {limit}");
+    Ok(())
+}
+
+fn address(text: &str) -> Result<String, &'static str> {
+    match text.rsplit_once(':') {
+        Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(text.into()),
+        _ => Err("expected HOST:PORT, such as 127.0.0.1:7777"),
+    }
+}
+
+fn scenario() -> impl TypedValueParser<Value = Scenario> {
+    PossibleValuesParser::new(Scenario::ALL.map(Scenario::name)).try_map(|name| name.parse())
+}

@@ -1,0 +1,187 @@
+//! Turns what a bot hears into measurements.
+
+#[cfg(test)]
+mod tests;
+
+use std::time::{Duration, Instant};
+
+use tessera_proto::client::ArchetypeKind;
+
+use super::{
+    Report,
+    report::{Waits, milliseconds},
+    swarm::Swarm,
+};
+use crate::{
+    Content, Entity, Event, Mirror, Outcome, RESULT_TIMEOUT, Session, ViewEvent, Violation,
+};
+
+/// The time that is measured.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub start: Instant,
+    pub end: Instant,
+}
+
+impl Window {
+    pub fn contains(&self, at: Instant) -> bool {
+        (self.start..self.end).contains(&at)
+    }
+
+    pub fn overlap(&self, from: Instant, to: Instant) -> Duration {
+        to.min(self.end).saturating_duration_since(from.max(self.start))
+    }
+}
+
+/// The measurements of all bots.
+#[derive(Default)]
+pub struct Tally {
+    /// Only its counters are kept up.
+    pub counts: Report,
+    exposure: Exposure,
+    longest_stall: Duration,
+    latency: Waits,
+    view_delay: Waits,
+}
+
+/// Sums over the time that bots spent in the window.
+#[derive(Default)]
+struct Exposure {
+    seconds: f64,
+    in_view_seconds: f64,
+    bytes: u64,
+}
+
+impl Tally {
+    pub fn report(&self) -> Report {
+        let Exposure { seconds, in_view_seconds, bytes } = self.exposure;
+        let per_second = |sum: f64| if seconds > 0.0 { sum / seconds } else { 0.0 };
+        Report {
+            mean_in_view: per_second(in_view_seconds),
+            bytes_per_client_s: per_second(bytes as f64),
+            longest_stall_ms: milliseconds(self.longest_stall),
+            latency_ms: self.latency.percentiles(),
+            view_delay_ms: self.view_delay.percentiles(),
+            ..self.counts.clone()
+        }
+    }
+}
+
+/// Watches one bot's session.
+pub struct Meter<'a> {
+    swarm: &'a Swarm,
+    name: &'a str,
+    node: Option<u64>,
+    /// Other players and monsters.
+    in_view: usize,
+    counted_until: Instant,
+    counted_bytes: u64,
+    exposure: Exposure,
+}
+
+impl<'a> Meter<'a> {
+    pub fn new(swarm: &'a Swarm, name: &'a str, session: &Session) -> Self {
+        Self {
+            swarm,
+            name,
+            node: None,
+            in_view: count_company(session.view(), &swarm.atlas.content),
+            counted_until: session.received_at(),
+            counted_bytes: session.bytes_received(),
+            exposure: Exposure::default(),
+        }
+    }
+
+    pub fn handle_event(&mut self, event: &Event, session: &Session) {
+        self.advance(session.received_at(), session);
+        match event {
+            Event::View(change) => self.handle_view(change, session),
+            Event::Outcome(outcome) => self.handle_outcome(outcome),
+            Event::Violation(violation) => {
+                self.swarm.record_violation(self.name, violation);
+                if matches!(violation, Violation::MissingResult { .. }) {
+                    let mut tally = self.swarm.tally();
+                    tally.longest_stall = tally.longest_stall.max(RESULT_TIMEOUT);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Counts the time and the bytes since the last call.
+    pub fn advance(&mut self, now: Instant, session: &Session) {
+        if now <= self.counted_until {
+            return;
+        }
+        let window = self.swarm.window.get();
+        let span = window.map_or(Duration::ZERO, |window| window.overlap(self.counted_until, now));
+        if !span.is_zero() {
+            self.exposure.seconds += span.as_secs_f64();
+            self.exposure.in_view_seconds += span.as_secs_f64() * self.in_view as f64;
+            self.exposure.bytes += session.bytes_received() - self.counted_bytes;
+        }
+        (self.counted_until, self.counted_bytes) = (now, session.bytes_received());
+    }
+
+    pub fn finish(mut self, now: Instant, session: &Session) {
+        self.advance(now, session);
+        let total = &mut self.swarm.tally().exposure;
+        total.seconds += self.exposure.seconds;
+        total.in_view_seconds += self.exposure.in_view_seconds;
+        total.bytes += self.exposure.bytes;
+    }
+
+    fn handle_view(&mut self, change: &ViewEvent, session: &Session) {
+        let (view, now) = (session.view(), session.received_at());
+        let content = &self.swarm.atlas.content;
+        let counts = |entity: &Entity| is_company(entity, view, content);
+        match *change {
+            ViewEvent::Entered { entity } if view.entity(entity).is_some_and(counts) => {
+                self.in_view += 1;
+            }
+            ViewEvent::Left { ref entity, .. } if counts(entity) => {
+                self.in_view = self.in_view.saturating_sub(1);
+            }
+            // The view is ahead of the events of the first snapshot, so those may miscount.
+            ViewEvent::Complete { .. } => self.in_view = count_company(view, content),
+            ViewEvent::Reset { node } => {
+                let changed = self.node.replace(node).is_some_and(|last| last != node);
+                self.swarm.tally().counts.node_changes +=
+                    u64::from(changed && self.swarm.is_measuring(now));
+            }
+            // A motion in a snapshot may be of any age.
+            ViewEvent::Changed { entity, motion: true, .. }
+                if view.is_complete()
+                    && Some(entity) != view.you()
+                    && self.swarm.is_measuring(now) =>
+            {
+                let is_player =
+                    |it: &&Entity| content.kind_of(&it.archetype) == ArchetypeKind::Player;
+                if let Some(player) = view.entity(entity).filter(is_player) {
+                    let delay_ms = session.time_ms(now).saturating_sub(player.motion.start_ms);
+                    self.swarm.tally().view_delay.record(Duration::from_millis(delay_ms));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn handle_outcome(&self, outcome: &Outcome) {
+        if self.swarm.is_measuring(outcome.sent_at) {
+            let mut tally = self.swarm.tally();
+            tally.latency.record(outcome.latency);
+            tally.longest_stall = tally.longest_stall.max(outcome.latency);
+            tally.counts.commands_failed += u64::from(outcome.applied().is_err());
+        }
+    }
+}
+
+/// Whether it is a monster or another player.
+fn is_company(entity: &Entity, view: &Mirror, content: &Content) -> bool {
+    let kind = content.kind_of(&entity.archetype);
+    Some(entity.id) != view.you() && matches!(kind, ArchetypeKind::Player | ArchetypeKind::Monster)
+}
+
+fn count_company(view: &Mirror, content: &Content) -> usize {
+    view.entities().filter(|entity| is_company(entity, view, content)).count()
+}

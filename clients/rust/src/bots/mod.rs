@@ -1,0 +1,153 @@
+//! Many real clients in one process, which play a scenario, check all they receive, and measure.
+
+mod bot;
+mod meter;
+mod report;
+mod scenario;
+mod swarm;
+
+use std::{sync::Arc, time::Duration};
+
+pub use report::{Percentiles, Report};
+pub use scenario::{Scenario, UnknownScenario};
+use tokio::{task::JoinSet, time};
+
+use self::{scenario::Atlas, swarm::Swarm};
+use crate::{Client, Content, Error, connection::now};
+
+/// More would make the longest guest name too long.
+pub const COUNT_MAX: u32 = 1_000_000;
+const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
+const CONTENT_TIMEOUT: Duration = Duration::from_secs(60);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Each `HOST:PORT`. Bots are dealt among them in turn.
+    pub gateways: Vec<String>,
+    /// From 1 to [`COUNT_MAX`].
+    pub count: u32,
+    /// Counts from when all have entered.
+    pub duration: Duration,
+    pub scenario: Scenario,
+    /// Gives the bots their names and all their choices.
+    pub seed: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Entering {
+        entered: u32,
+    },
+    /// Measuring starts.
+    AllEntered,
+    Playing {
+        elapsed: Duration,
+    },
+    /// One line on a violation or a lost bot. Only the first few of each are told.
+    Trouble(String),
+}
+
+/// Why no bot was started.
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("a run needs a gateway, and from 1 to {COUNT_MAX} bots")]
+    BadOptions,
+    #[error(transparent)]
+    Unreachable(Error),
+    #[error("{address}: {cause}")]
+    Gateway { address: String, cause: Error },
+    #[error("{address}: no gateway answered within {} s", waited.as_secs())]
+    Silent { address: String, waited: Duration },
+}
+
+/// Plays one run, on tasks that end with it. A bot that cannot enter ends the run early.
+pub async fn run(
+    options: &Options,
+    mut on_progress: impl FnMut(Progress),
+) -> Result<Report, StartError> {
+    let (Some(first), 1..=COUNT_MAX) = (options.gateways.first(), options.count) else {
+        return Err(StartError::BadOptions);
+    };
+    let mut addresses = Vec::new();
+    for gateway in &options.gateways {
+        addresses.push(ask(gateway, GREETING_TIMEOUT, resolve(gateway)).await?);
+    }
+    let content = fetch_content(first, guest_name(options.seed, 0));
+    let atlas = Atlas::new(ask(first, CONTENT_TIMEOUT, content).await?, options.scenario);
+    let swarm = Arc::new(Swarm::new(options, atlas));
+
+    let mut rng = fastrand::Rng::with_seed(options.seed);
+    let mut bots = JoinSet::new();
+    for (index, address) in (0..options.count).zip(addresses.iter().cycle()) {
+        let name = guest_name(options.seed, index);
+        bots.spawn(bot::run(swarm.clone(), address.clone(), name, rng.fork()));
+    }
+    supervise(&swarm, bots, &mut on_progress).await;
+    Ok(swarm.report())
+}
+
+/// At most 24 letters, digits and hyphens.
+fn guest_name(seed: u64, index: u32) -> String {
+    format!("b{seed:x}-{index}")
+}
+
+/// Shows that the gateway is there, and spares each bot a name look-up.
+async fn resolve(gateway: &str) -> Result<String, Error> {
+    Ok(Client::connect(gateway).await?.gateway()?.to_string())
+}
+
+async fn fetch_content(gateway: &str, name: String) -> Result<Content, Error> {
+    let mut client = Client::connect(gateway).await?;
+    bot::log_in(&mut client, &name).await?;
+    client.fetch_content().await
+}
+
+async fn ask<T>(
+    gateway: &str,
+    limit: Duration,
+    question: impl Future<Output = Result<T, Error>>,
+) -> Result<T, StartError> {
+    let address = gateway.to_owned();
+    match time::timeout(limit, question).await {
+        Ok(Ok(answer)) => Ok(answer),
+        Ok(Err(cause @ Error::Connect { .. })) => Err(StartError::Unreachable(cause)),
+        Ok(Err(cause)) => Err(StartError::Gateway { address, cause }),
+        Err(_) => Err(StartError::Silent { address, waited: limit }),
+    }
+}
+
+/// Tells of progress until every bot has ended.
+async fn supervise(swarm: &Swarm, mut bots: JoinSet<()>, tell: &mut impl FnMut(Progress)) {
+    let mut ticks = time::interval(PROGRESS_INTERVAL);
+    let mut window = None;
+    while !bots.is_empty() {
+        tokio::select! {
+            biased;
+            opened = swarm.window.wait(), if window.is_none() => {
+                window = Some(opened);
+                if swarm.all_entered() {
+                    tell(Progress::AllEntered);
+                }
+            }
+            Some(ended) = bots.join_next() => ended.expect("a bot does not panic"),
+            _ = ticks.tick() => tell(match window {
+                None => Progress::Entering { entered: swarm.entered() },
+                Some(window) => Progress::Playing { elapsed: window.overlap(window.start, now()) },
+            }),
+        }
+        swarm.take_troubles().into_iter().for_each(|line| tell(Progress::Trouble(line)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_name_fits() {
+        assert_eq!(guest_name(1, 42), "b1-42");
+        assert_eq!(guest_name(u64::MAX, COUNT_MAX - 1), "bffffffffffffffff-999999");
+        assert_eq!(guest_name(u64::MAX, COUNT_MAX - 1).len(), 24);
+    }
+}

@@ -1,0 +1,100 @@
+//! What a run came to.
+
+use std::{fmt, time::Duration};
+
+use hdrhistogram::Histogram;
+use serde::Serialize;
+
+/// `disconnects` and `violations` count throughout, and all after them from when all had entered.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Report {
+    pub count: u32,
+    pub entered: u32,
+    /// Connections that the bot did not close itself.
+    pub disconnects: u64,
+    pub violations: u64,
+    pub commands: u64,
+    /// Of those, the ones whose result did not say that they were applied.
+    pub commands_failed: u64,
+    pub node_changes: u64,
+    pub kills: u64,
+    pub items_picked: u64,
+    pub trades: u64,
+    /// Other players and monsters, averaged over bots and time.
+    pub mean_in_view: f64,
+    pub bytes_per_client_s: f64,
+    /// The longest that a command waited for its result, or in vain.
+    pub longest_stall_ms: f64,
+    /// From sending a command to its result.
+    pub latency_ms: Percentiles,
+    /// From the start of another player's motion to hearing of it.
+    pub view_delay_ms: Percentiles,
+}
+
+impl Report {
+    /// Whether no bot was lost or saw a violation.
+    pub fn is_clean(&self) -> bool {
+        self.entered == self.count && self.disconnects == 0 && self.violations == 0
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "entered        {} of {}", self.entered, self.count)?;
+        writeln!(f, "disconnects    {}", self.disconnects)?;
+        writeln!(f, "violations     {}", self.violations)?;
+        writeln!(f, "commands       {} ({} failed)", self.commands, self.commands_failed)?;
+        writeln!(f, "node changes   {}", self.node_changes)?;
+        writeln!(f, "mean in view   {:.1}", self.mean_in_view)?;
+        writeln!(f, "received       {:.0} bytes/s per bot", self.bytes_per_client_s)?;
+        writeln!(f, "longest stall  {:.1} ms", self.longest_stall_ms)?;
+        writeln!(f, "latency        {}", self.latency_ms)?;
+        write!(f, "view delay     {}", self.view_delay_ms)
+    }
+}
+
+/// In milliseconds, to three figures. All 0 when nothing was measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Percentiles {
+    pub p50: f64,
+    pub p99: f64,
+    pub max: f64,
+}
+
+impl fmt::Display for Percentiles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "p50 {:.1} ms, p99 {:.1} ms, max {:.1} ms", self.p50, self.p99, self.max)
+    }
+}
+
+/// Waiting times, in steps of 0.1 ms. One of over an hour counts as an hour.
+pub struct Waits(Histogram<u64>);
+
+const STEPS_PER_MS: f64 = 10.0;
+
+/// Rounded to the step that [`Waits`] keeps.
+pub fn milliseconds(wait: Duration) -> f64 {
+    steps(wait) as f64 / STEPS_PER_MS
+}
+
+fn steps(wait: Duration) -> u64 {
+    (wait.as_secs_f64() * 1000.0 * STEPS_PER_MS).round() as u64
+}
+
+impl Default for Waits {
+    fn default() -> Self {
+        let histogram = Histogram::new_with_max(steps(Duration::from_hours(1)), 3);
+        Self(histogram.expect("the bounds are valid"))
+    }
+}
+
+impl Waits {
+    pub fn record(&mut self, wait: Duration) {
+        self.0.saturating_record(steps(wait));
+    }
+
+    pub fn percentiles(&self) -> Percentiles {
+        let at = |quantile| self.0.value_at_quantile(quantile) as f64 / STEPS_PER_MS;
+        Percentiles { p50: at(0.5), p99: at(0.99), max: at(1.0) }
+    }
+}

@@ -1,0 +1,137 @@
+//! What bots do. A scenario decides, with no I/O, and the bot sends.
+
+mod roam;
+#[cfg(test)]
+mod tests;
+mod travel;
+
+use std::{
+    collections::BTreeMap,
+    str::FromStr,
+    time::{Duration, Instant},
+};
+
+use fastrand::Rng;
+use tessera_proto::client::{MoveTo, command::Action};
+use tessera_world::{Cell, Grid, path::Terrain};
+
+use self::{roam::Roam, travel::Travel};
+use crate::{Content, Event, Mirror, Session};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scenario {
+    /// Enters, answers pings, and watches.
+    Idle,
+    /// Every 2 s, picks a destination within 20 cells on both axes, mirrored at the map's edge.
+    Roam,
+    /// Walks to a random reachable cell, and picks another on arrival or after 20 s.
+    Travel,
+}
+
+impl Scenario {
+    pub const ALL: [Self; 3] = [Self::Idle, Self::Roam, Self::Travel];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Idle => "idle",
+            Self::Roam => "roam",
+            Self::Travel => "travel",
+        }
+    }
+
+    pub(super) fn behaviour(self, now: Instant, rng: &mut Rng) -> Box<dyn Behaviour> {
+        // So that bots which entered together do not act together.
+        let first_turn_at = now + PHASE_SPREAD.mul_f64(rng.f64());
+        match self {
+            Self::Idle => Box::new(Idle),
+            Self::Roam => Box::new(Roam::new(first_turn_at)),
+            Self::Travel => Box::new(Travel::new(first_turn_at)),
+        }
+    }
+}
+
+const PHASE_SPREAD: Duration = roam::INTERVAL;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no scenario {0:?}")]
+pub struct UnknownScenario(String);
+
+impl FromStr for Scenario {
+    type Err = UnknownScenario;
+
+    fn from_str(name: &str) -> Result<Self, UnknownScenario> {
+        let found = Self::ALL.into_iter().find(|scenario| scenario.name() == name);
+        found.ok_or_else(|| UnknownScenario(name.to_owned()))
+    }
+}
+
+/// One bot's part in a scenario.
+pub trait Behaviour: Send {
+    /// Called when the last plan said, when roused, and now and then besides.
+    fn plan(&mut self, turn: Turn<'_>) -> Plan;
+
+    /// Whether the event calls for another plan. It sees every event, so it must be quick.
+    fn is_roused_by(&mut self, _event: &Event, _view: &Mirror) -> bool {
+        false
+    }
+}
+
+/// All that a behaviour may go by.
+pub struct Turn<'a> {
+    pub now: Instant,
+    pub session: &'a Session,
+    pub atlas: &'a Atlas,
+    pub rng: &'a mut Rng,
+}
+
+impl<'a> Turn<'a> {
+    /// The bot's space, and its cell there.
+    fn place(&self) -> Option<(&'a str, Cell)> {
+        let view = self.session.view();
+        Some((view.space()?, view.player()?.position_at(self.session.time_ms(self.now)).cell()))
+    }
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Plan {
+    pub action: Option<Action>,
+    pub next_turn_at: Option<Instant>,
+}
+
+impl Plan {
+    fn wait_until(next_turn_at: Instant) -> Self {
+        Self { action: None, next_turn_at: Some(next_turn_at) }
+    }
+
+    fn walk(destination: Option<Cell>, next_turn_at: Instant) -> Self {
+        let move_to = |cell: Cell| MoveTo { destination: Some(cell.centre().into()) };
+        Self {
+            action: destination.map(move_to).map(Action::MoveTo),
+            ..Self::wait_until(next_turn_at)
+        }
+    }
+}
+
+/// What all bots know of the world.
+pub struct Atlas {
+    pub content: Content,
+    /// By space. Only for a scenario that asks what can be reached, since they take time to build.
+    terrains: BTreeMap<String, Terrain>,
+}
+
+impl Atlas {
+    pub fn new(content: Content, scenario: Scenario) -> Self {
+        let needed = content.maps().filter(|_| scenario == Scenario::Travel);
+        let terrains =
+            needed.map(|(space, grid)| (space.into(), Terrain::new(Grid::clone(grid)))).collect();
+        Self { content, terrains }
+    }
+}
+
+struct Idle;
+
+impl Behaviour for Idle {
+    fn plan(&mut self, _: Turn<'_>) -> Plan {
+        Plan::default()
+    }
+}

@@ -1,0 +1,118 @@
+//! What the bots of one run share.
+
+use std::{
+    fmt::Display,
+    sync::{Mutex, MutexGuard},
+    time::{Duration, Instant},
+};
+
+use tokio::sync::{Semaphore, SetOnce};
+
+use super::{
+    Options, Report, Scenario,
+    meter::{Tally, Window},
+    scenario::Atlas,
+};
+use crate::connection::now;
+
+/// Enough to fill the server's batches, and within an ordinary listen backlog.
+const ENTERING_AT_ONCE_MAX: usize = 256;
+/// Of violations, and of losses. The rest are only counted.
+const TROUBLES_TOLD_MAX: u64 = 5;
+
+pub struct Swarm {
+    pub scenario: Scenario,
+    pub atlas: Atlas,
+    /// A bot holds a permit while it connects and enters.
+    pub entrance: Semaphore,
+    /// Set when the last bot enters. It is empty if one could not.
+    pub window: SetOnce<Window>,
+    count: u32,
+    duration: Duration,
+    tally: Mutex<Tally>,
+    troubles: Mutex<Troubles>,
+}
+
+#[derive(Default)]
+struct Troubles {
+    losses: u64,
+    untold: Vec<String>,
+}
+
+impl Swarm {
+    pub fn new(options: &Options, atlas: Atlas) -> Self {
+        Self {
+            scenario: options.scenario,
+            atlas,
+            entrance: Semaphore::new(ENTERING_AT_ONCE_MAX),
+            window: SetOnce::new(),
+            count: options.count,
+            duration: options.duration,
+            tally: Mutex::default(),
+            troubles: Mutex::default(),
+        }
+    }
+
+    pub fn tally(&self) -> MutexGuard<'_, Tally> {
+        lock(&self.tally)
+    }
+
+    pub fn is_measuring(&self, at: Instant) -> bool {
+        self.window.get().is_some_and(|window| window.contains(at))
+    }
+
+    pub fn entered(&self) -> u32 {
+        self.tally().counts.entered
+    }
+
+    pub fn all_entered(&self) -> bool {
+        self.entered() == self.count
+    }
+
+    pub fn record_entry(&self) {
+        self.tally().counts.entered += 1;
+        if self.all_entered() {
+            self.open_window(self.duration);
+        }
+    }
+
+    /// Turns away the bots that wait to enter, and has the others log out.
+    pub fn call_off(&self) {
+        self.entrance.close();
+        self.open_window(Duration::ZERO);
+    }
+
+    pub fn record_violation(&self, bot: &str, violation: impl Display) {
+        let mut tally = self.tally();
+        tally.counts.violations += 1;
+        if tally.counts.violations <= TROUBLES_TOLD_MAX {
+            lock(&self.troubles).untold.push(format!("bot {bot} saw a violation: {violation}"));
+        }
+    }
+
+    pub fn record_loss(&self, bot: &str, cause: impl Display) {
+        let mut troubles = lock(&self.troubles);
+        troubles.losses += 1;
+        if troubles.losses <= TROUBLES_TOLD_MAX {
+            troubles.untold.push(format!("bot {bot} was lost: {cause}"));
+        }
+    }
+
+    pub fn take_troubles(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.troubles).untold)
+    }
+
+    pub fn report(&self) -> Report {
+        Report { count: self.count, ..self.tally().report() }
+    }
+
+    /// Only the first call has any effect.
+    fn open_window(&self, length: Duration) {
+        let start = now();
+        let _ = self.window.set(Window { start, end: start + length });
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("a bot does not panic")
+}

@@ -1,0 +1,234 @@
+//! A connection to a gateway, as calls that can be awaited and a stream of events.
+
+use std::{collections::VecDeque, mem, net::SocketAddr, time::Instant};
+
+use tessera_proto::client::{
+    Character, DisconnectReason, EnterWorld, LogIn, LogOut, LoggedIn, MoveTo, Stop,
+    client_envelope::Body as Request, command::Action,
+};
+use tessera_world::Point;
+
+use crate::{
+    Content, Download, Error, Event, Mirror, Outcome, Reply, Session,
+    connection::{Connection, now},
+};
+
+/// Events kept while a call waits for something else. Past it the oldest become an
+/// [`Event::Lagged`].
+const BACKLOG_EVENTS_MAX: usize = 4096;
+
+/// One player's connection. It has no task of its own: it reads and answers pings only while one
+/// of its calls is awaited, so await [`next_event`](Self::next_event) when there is nothing to do.
+///
+/// A command waits for at most [`RESULT_TIMEOUT`](crate::RESULT_TIMEOUT). A log-in may be queued
+/// for long, so the other calls leave the time limit to the caller, who drops the client when it
+/// passes. Waiting for an event or a result can be cancelled with nothing lost.
+pub struct Client {
+    connection: Connection,
+    backlog: VecDeque<Event>,
+    missed_events: u64,
+}
+
+impl Client {
+    /// Connects to `HOST:PORT`, and waits for the gateway's greeting.
+    pub async fn connect(address: &str) -> Result<Self, Error> {
+        let failed = |cause: std::io::Error| Error::Connect {
+            address: address.to_owned(),
+            cause: cause.into(),
+        };
+        let connection = Connection::open(address).await.map_err(failed)?;
+        let mut client = Self { connection, backlog: VecDeque::new(), missed_events: 0 };
+        client.reply(|reply| matches!(reply, Reply::Welcome(_)).then_some(())).await?;
+        Ok(client)
+    }
+
+    pub async fn log_in_as_guest(&mut self, name: &str) -> Result<LoggedIn, Error> {
+        self.log_in("guest", name).await
+    }
+
+    pub async fn log_in(&mut self, method: &str, credential: &str) -> Result<LoggedIn, Error> {
+        let log_in = LogIn { method: method.to_owned(), credential: credential.to_owned() };
+        self.connection.session.request(Request::LogIn(log_in))?;
+        self.reply(|reply| if let Reply::LoggedIn(it) = reply { Some(it) } else { None }).await
+    }
+
+    /// Enters as the account's first character, which is made if there is none.
+    pub async fn enter_world(&mut self) -> Result<Character, Error> {
+        self.enter_world_as(0).await
+    }
+
+    /// Returns once the first view is complete.
+    pub async fn enter_world_as(&mut self, character: u64) -> Result<Character, Error> {
+        self.connection.session.request(Request::EnterWorld(EnterWorld { character }))?;
+        let entered = self
+            .reply(|reply| if let Reply::Entered(it) = reply { Some(it) } else { None })
+            .await?;
+        while !self.view().is_complete() {
+            let event = self.read_event().await?;
+            self.keep(event);
+        }
+        Ok(entered.character.unwrap_or_default())
+    }
+
+    /// Downloads the manifest and every map, once logged in, and [uses](Self::use_content) them.
+    pub async fn fetch_content(&mut self) -> Result<Content, Error> {
+        let hash = self.session().content_hash().to_vec();
+        let mut content = Content::from_manifest(&self.fetch_asset(&hash).await?)?;
+        while let Some(hash) = content.missing_map() {
+            content.add_map(&self.fetch_asset(hash).await?)?;
+        }
+        self.use_content(&content)?;
+        Ok(content)
+    }
+
+    /// Has motions checked against the walls of content that any client fetched.
+    pub fn use_content(&mut self, content: &Content) -> Result<(), Error> {
+        self.connection.session.use_content(content)
+    }
+
+    pub async fn fetch_asset(&mut self, hash: &[u8]) -> Result<Vec<u8>, Error> {
+        let mut download = Download::new(hash);
+        loop {
+            self.connection.session.request(Request::FetchAsset(download.request()))?;
+            let pick = |reply| if let Reply::AssetChunk(it) = reply { Some(it) } else { None };
+            if let Some(asset) = download.handle_chunk(&self.reply(pick).await?)? {
+                return Ok(asset);
+            }
+        }
+    }
+
+    /// Returns when the server has taken the command, which is before the player arrives.
+    pub async fn move_to(&mut self, destination: Point) -> Result<Outcome, Error> {
+        let command =
+            self.send(Action::MoveTo(MoveTo { destination: Some(destination.into()) }))?;
+        self.outcome(command).await
+    }
+
+    /// `facing` is in degrees from +x toward +y. The outcome has the true position.
+    pub async fn stop(&mut self, facing: Option<u16>) -> Result<Outcome, Error> {
+        let stop =
+            Stop { believed: self.position().map(Into::into), facing: facing.map(u32::from) };
+        let command = self.send(Action::Stop(stop))?;
+        self.outcome(command).await
+    }
+
+    /// Returns once the character is saved. Events still unread stay so.
+    pub async fn log_out(&mut self) -> Result<(), Error> {
+        let command = self.send(Action::LogOut(LogOut {}))?;
+        let mut progress = self.outcome(command).await.map(drop);
+        loop {
+            progress = match progress {
+                Ok(()) => self.read_event().await.map(|event| self.keep(event)),
+                Err(Error::Disconnected { reason: DisconnectReason::LoggedOut, .. }) => {
+                    return Ok(());
+                }
+                Err(error) => return Err(error),
+            };
+        }
+    }
+
+    /// Sends a command without waiting. Give its number to [`Self::outcome`], or look for it in an
+    /// [`Event::Outcome`].
+    pub fn send(&mut self, action: Action) -> Result<u64, Error> {
+        let command = self.connection.session.command(now(), action)?;
+        self.connection.try_flush();
+        Ok(command)
+    }
+
+    /// Waits for a command's result, and takes it out of the stream of events. It is an error
+    /// unless the command was applied.
+    pub async fn outcome(&mut self, command: u64) -> Result<Outcome, Error> {
+        while self.session().open_commands().any(|open| open == command) {
+            let event = self.read_event().await?;
+            self.keep(event);
+        }
+        let is_wanted =
+            |event: &Event| matches!(event, Event::Outcome(it) if it.command == command);
+        match self.backlog.iter().rposition(is_wanted).and_then(|at| self.backlog.remove(at)) {
+            Some(Event::Outcome(outcome)) => outcome.applied(),
+            _ => Err(Error::OutcomeUnknown),
+        }
+    }
+
+    /// Events that came while another call waited are given first, and the view is ahead of
+    /// those. With any other, the view is just as the event describes it.
+    pub async fn next_event(&mut self) -> Result<Event, Error> {
+        match self.pop_backlog() {
+            Some(event) => Ok(event),
+            None => self.read_event().await,
+        }
+    }
+
+    /// As [`Self::next_event`], but `None` once the deadline has passed. Calling it over and over
+    /// with one deadline costs less than a `timeout` round each call.
+    pub async fn next_event_before(&mut self, deadline: Instant) -> Result<Option<Event>, Error> {
+        match self.pop_backlog() {
+            Some(event) => Ok(Some(event)),
+            None => self.connection.next_event(Some(deadline)).await,
+        }
+    }
+
+    pub fn view(&self) -> &Mirror {
+        self.session().view()
+    }
+
+    /// The cluster's time, which is what motions go by.
+    pub fn time_ms(&self) -> u64 {
+        self.session().time_ms(now())
+    }
+
+    /// Where the player is now.
+    pub fn position(&self) -> Option<Point> {
+        self.view().player().map(|player| player.position_at(self.time_ms()))
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.connection.session
+    }
+
+    /// The gateway's address, resolved.
+    pub fn gateway(&self) -> Result<SocketAddr, Error> {
+        self.connection.socket.peer_addr().map_err(|cause| Error::Io(cause.into()))
+    }
+
+    /// Waits for the reply that `pick` takes, or a refusal.
+    async fn reply<T>(&mut self, pick: impl Fn(Reply) -> Option<T>) -> Result<T, Error> {
+        loop {
+            match self.read_event().await? {
+                Event::Reply(Reply::Refused(it)) => {
+                    return Err(Error::Refused { reason: it.reason(), detail: it.detail });
+                }
+                Event::Reply(reply) => {
+                    if let Some(picked) = pick(reply) {
+                        return Ok(picked);
+                    }
+                }
+                other => self.keep(other),
+            }
+        }
+    }
+
+    async fn read_event(&mut self) -> Result<Event, Error> {
+        let event = self.connection.next_event(None).await?;
+        Ok(event.expect("only a deadline ends the wait with no event"))
+    }
+
+    fn keep(&mut self, event: Event) {
+        if self.backlog.len() == BACKLOG_EVENTS_MAX {
+            self.backlog.pop_front();
+            self.missed_events += 1;
+        }
+        self.backlog.push_back(event);
+    }
+
+    fn pop_backlog(&mut self) -> Option<Event> {
+        if self.missed_events > 0 {
+            return Some(Event::Lagged { missed: mem::take(&mut self.missed_events) });
+        }
+        let event = self.backlog.pop_front()?;
+        if self.backlog.is_empty() {
+            self.backlog.shrink_to_fit();
+        }
+        Some(event)
+    }
+}

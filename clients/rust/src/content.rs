@@ -1,0 +1,146 @@
+//! A world's maps and public game data, and the checked download of its assets.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use prost::Message;
+use sha2::{Digest, Sha256};
+use tessera_proto::client::{ArchetypeKind, AssetChunk, FetchAsset, Manifest, Map};
+use tessera_world::Grid;
+
+use crate::Error;
+
+/// Twice the largest map.
+const ASSET_BYTES_MAX: u64 = 16 << 20;
+
+/// Read-only, so any number of clients can share one.
+#[derive(Clone, Debug)]
+pub struct Content {
+    hash: Vec<u8>,
+    manifest: Manifest,
+    /// By hash, since spaces may share a map.
+    grids: BTreeMap<Vec<u8>, Arc<Grid>>,
+}
+
+impl Content {
+    /// Reads the asset that `Welcome` names. It has no maps until they are added.
+    pub fn from_manifest(asset: &[u8]) -> Result<Self, Error> {
+        let manifest = Manifest::decode(asset).map_err(|_| Error::BadAsset("is no manifest"))?;
+        Ok(Self { hash: Sha256::digest(asset).to_vec(), manifest, grids: BTreeMap::new() })
+    }
+
+    /// The hash of a map that is still to be added.
+    pub fn missing_map(&self) -> Option<&[u8]> {
+        let mut hashes = self.manifest.spaces.iter().map(|space| space.map_hash.as_slice());
+        hashes.find(|&hash| !self.grids.contains_key(hash))
+    }
+
+    pub fn add_map(&mut self, asset: &[u8]) -> Result<(), Error> {
+        let map = Map::decode(asset).ok();
+        let grid = map.and_then(|map| Grid::from_bits(map.width, map.height, &map.walkable));
+        let grid = grid.ok_or(Error::BadAsset("is no map"))?;
+        self.grids.insert(Sha256::digest(asset).to_vec(), Arc::new(grid));
+        Ok(())
+    }
+
+    pub fn hash(&self) -> &[u8] {
+        &self.hash
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// Each space's key and map.
+    pub fn maps(&self) -> impl Iterator<Item = (&str, &Arc<Grid>)> {
+        let spaces = self.manifest.spaces.iter();
+        spaces.filter_map(|space| Some((space.key.as_str(), self.grids.get(&space.map_hash)?)))
+    }
+
+    pub fn map(&self, space_key: &str) -> Option<&Arc<Grid>> {
+        self.grids.get(&self.manifest.spaces.iter().find(|space| space.key == space_key)?.map_hash)
+    }
+
+    /// Unspecified for an archetype that the manifest lacks.
+    pub fn kind_of(&self, archetype_key: &str) -> ArchetypeKind {
+        let archetype = self.manifest.archetypes.iter().find(|it| it.key == archetype_key);
+        archetype.map_or(ArchetypeKind::Unspecified, |archetype| archetype.kind())
+    }
+}
+
+/// Puts one asset together from its chunks.
+#[derive(Debug)]
+pub struct Download {
+    hash: Vec<u8>,
+    bytes: Vec<u8>,
+}
+
+impl Download {
+    pub fn new(hash: &[u8]) -> Self {
+        Self { hash: hash.to_vec(), bytes: Vec::new() }
+    }
+
+    /// Asks for the next chunk.
+    pub fn request(&self) -> FetchAsset {
+        FetchAsset { hash: self.hash.clone(), offset: self.bytes.len() as u64 }
+    }
+
+    /// Gives the asset once it is whole, and only if it has the hash that was asked for.
+    pub fn handle_chunk(&mut self, chunk: &AssetChunk) -> Result<Option<Vec<u8>>, Error> {
+        if chunk.total_bytes > ASSET_BYTES_MAX {
+            return Err(Error::BadAsset("is over the limit of 16 MiB"));
+        }
+        let (start, end) = (self.bytes.len() as u64, (self.bytes.len() + chunk.data.len()) as u64);
+        let is_last = end == chunk.total_bytes;
+        let advances = is_last || (start < end && end < chunk.total_bytes);
+        if chunk.hash != self.hash || chunk.offset != start || !advances {
+            return Err(Error::BadAsset("has a chunk out of place"));
+        }
+        self.bytes.extend_from_slice(&chunk.data);
+        if is_last && Sha256::digest(&self.bytes)[..] != self.hash {
+            return Err(Error::BadAsset("does not match its hash"));
+        }
+        Ok(is_last.then(|| std::mem::take(&mut self.bytes)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Asks for "abcd", and gets chunks of offset, total and data.
+    fn download(chunks: &[(u64, u64, &str)]) -> Result<Option<Vec<u8>>, String> {
+        let hash = Sha256::digest("abcd").to_vec();
+        let mut download = Download::new(&hash);
+        let outcome = chunks.iter().try_fold(None, |_, &(offset, total_bytes, data)| {
+            let (hash, data) = (hash.clone(), data.into());
+            download.handle_chunk(&AssetChunk { hash, offset, total_bytes, data })
+        });
+        outcome.map_err(|error| error.to_string().replace("the gateway sent an asset that ", ""))
+    }
+
+    #[test]
+    fn joins_chunks() {
+        assert_eq!(download(&[(0, 4, "abc")]), Ok(None));
+        assert_eq!(download(&[(0, 4, "abc"), (3, 4, "d")]), Ok(Some(b"abcd".to_vec())));
+    }
+
+    #[test]
+    fn refuses_a_wrong_or_oversized_asset() {
+        assert_eq!(download(&[(0, 4, "abcx")]), Err("does not match its hash".into()));
+        assert_eq!(download(&[(0, 1 << 40, "a")]), Err("is over the limit of 16 MiB".into()));
+    }
+
+    #[test]
+    fn refuses_chunks_that_would_never_end() {
+        for chunk in [(1, 4, "b"), (0, 4, ""), (0, 2, "abc")] {
+            assert_eq!(download(&[chunk]), Err("has a chunk out of place".into()), "{chunk:?}");
+        }
+    }
+
+    #[test]
+    fn refuses_a_map_whose_cells_do_not_fit_its_size() {
+        let map = Map { width: 100, height: 100, walkable: vec![0xff] };
+        let outcome = Content::from_manifest(&[]).unwrap().add_map(&map.encode_to_vec());
+        assert!(matches!(outcome, Err(Error::BadAsset("is no map"))));
+    }
+}

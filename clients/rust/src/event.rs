@@ -1,0 +1,72 @@
+//! What a client hears of.
+
+use std::time::{Duration, Instant};
+
+use tessera_proto::client::{AssetChunk, Custom, Entered, LoggedIn, Refused, ResultCode, Welcome};
+use tessera_world::Point;
+
+use crate::{Error, ViewEvent, Violation};
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// Never a [`ViewEvent::Violation`]: those come as [`Event::Violation`], with the rest.
+    View(ViewEvent),
+    /// The result of a command that no call was waiting for.
+    Outcome(Outcome),
+    /// The answer to a request that no call was waiting for.
+    Reply(Reply),
+    /// From the world's scripts.
+    Custom(Custom),
+    /// A request waits its turn. Place 1 is next.
+    Queued {
+        place: u32,
+    },
+    Violation(Violation),
+    /// This many events were dropped unread. The view is still true.
+    Lagged {
+        missed: u64,
+    },
+}
+
+impl From<ViewEvent> for Event {
+    fn from(event: ViewEvent) -> Self {
+        match event {
+            ViewEvent::Violation(violation) => Self::Violation(violation),
+            change => Self::View(change),
+        }
+    }
+}
+
+/// The answer to a request other than a command.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Reply {
+    Welcome(Welcome),
+    LoggedIn(LoggedIn),
+    Entered(Entered),
+    AssetChunk(AssetChunk),
+    Refused(Refused),
+}
+
+/// What came of a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// The number that sending it gave.
+    pub command: u64,
+    pub code: ResultCode,
+    /// The player's true position, in answer to a stop.
+    pub position: Option<Point>,
+    pub sent_at: Instant,
+    pub latency: Duration,
+}
+
+impl Outcome {
+    /// An error, unless the command is known to have been applied.
+    pub fn applied(self) -> Result<Self, Error> {
+        match self.code {
+            ResultCode::Ok | ResultCode::Corrected => Ok(self),
+            ResultCode::Interrupted | ResultCode::Unspecified => Err(Error::OutcomeUnknown),
+            code => Err(Error::Rejected(code)),
+        }
+    }
+}

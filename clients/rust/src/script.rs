@@ -1,0 +1,96 @@
+//! For tests: a session that is told scripted messages, on a clock that the test moves.
+
+use std::time::{Duration, Instant};
+
+use prost::Message;
+use sha2::{Digest, Sha256};
+use tessera_proto::{
+    PROTOCOL_VERSION,
+    client::{
+        Archetype, ArchetypeKind, ClientEnvelope, Enter, Manifest, Map, ServerEnvelope,
+        ServerMessage, Space, Update, ViewComplete, ViewReset, Welcome,
+        client_envelope::Body as Request, server_message::Body,
+    },
+    frame,
+};
+
+use crate::{Content, Event, Grid, Motion, Session};
+
+pub const YOU: u64 = 1;
+
+pub struct Script {
+    pub session: Session,
+    origin: Instant,
+}
+
+impl Script {
+    /// Welcomed, so that cluster time is the script's time.
+    pub fn new() -> Self {
+        let origin = Instant::now();
+        let mut script = Self { session: Session::new(origin), origin };
+        let welcome = Welcome { protocol_version: PROTOCOL_VERSION, ..Welcome::default() };
+        script.hear(0, [Body::Welcome(welcome)]);
+        script
+    }
+
+    pub fn at(&self, time_ms: u64) -> Instant {
+        self.origin + Duration::from_millis(time_ms)
+    }
+
+    /// Delivers one envelope, and leaves its events to be polled.
+    pub fn deliver(&mut self, time_ms: u64, bodies: impl IntoIterator<Item = Body>) {
+        self.session.handle_bytes(self.at(time_ms), &framed(bodies));
+    }
+
+    pub fn hear(&mut self, time_ms: u64, bodies: impl IntoIterator<Item = Body>) -> Vec<Event> {
+        self.deliver(time_ms, bodies);
+        self.events()
+    }
+
+    pub fn events(&mut self) -> Vec<Event> {
+        std::iter::from_fn(|| self.session.poll_event().unwrap()).collect()
+    }
+
+    /// Takes all that waits to be written.
+    pub fn sent(&mut self) -> Vec<Request> {
+        let mut bytes = self.session.outgoing();
+        let envelopes = std::iter::from_fn(|| frame::take(&mut bytes, usize::MAX).unwrap());
+        let sent = envelopes.map(|it| ClientEnvelope::decode(it).unwrap().body.unwrap()).collect();
+        self.session.handle_written(self.session.outgoing().len());
+        sent
+    }
+}
+
+pub fn framed(bodies: impl IntoIterator<Item = Body>) -> Vec<u8> {
+    let messages = bodies.into_iter().map(|body| ServerMessage { body: Some(body) }).collect();
+    let mut bytes = Vec::new();
+    frame::put(&ServerEnvelope { messages }, &mut bytes);
+    bytes
+}
+
+/// One space, "field", and the archetypes "hero" and "wolf".
+pub fn content(grid: &Grid) -> Content {
+    let map = Map { width: grid.width(), height: grid.height(), walkable: grid.to_bits() };
+    let map_hash = Sha256::digest(map.encode_to_vec()).to_vec();
+    let archetypes = [("hero", ArchetypeKind::Player), ("wolf", ArchetypeKind::Monster)]
+        .map(|(key, kind)| Archetype { key: key.into(), kind: kind.into(), name: key.into() });
+    let spaces = vec![Space { key: "field".into(), map_hash, view_range_cells: 32 }];
+    let manifest = Manifest { world: "test".into(), spaces, archetypes: archetypes.into() };
+    let mut content = Content::from_manifest(&manifest.encode_to_vec()).unwrap();
+    content.add_map(&map.encode_to_vec()).unwrap();
+    content
+}
+
+pub fn snapshot(node: u64, yours: &Motion, others: &[Body]) -> Vec<Body> {
+    let reset = Body::ViewReset(ViewReset { you: YOU, space: "field".into(), node });
+    [&[reset, enter(YOU, "hero", yours)], others, &[Body::ViewComplete(ViewComplete {})]].concat()
+}
+
+pub fn enter(entity: u64, archetype: &str, motion: &Motion) -> Body {
+    let (archetype, motion) = (archetype.into(), Some(motion.into()));
+    Body::Enter(Enter { entity, archetype, motion, properties: Vec::new() })
+}
+
+pub fn update(entity: u64, motion: &Motion) -> Body {
+    Body::Update(Update { entity, motion: Some(motion.into()), properties: Vec::new() })
+}

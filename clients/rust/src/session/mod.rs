@@ -1,0 +1,231 @@
+//! One connection's side of the protocol, with no socket and no clock: `handle_*` takes in,
+//! [`Session::poll_event`] and [`Session::outgoing`] give out.
+
+mod clock;
+mod commands;
+mod inbox;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::VecDeque, time::Instant};
+
+pub use commands::RESULT_TIMEOUT;
+use prost::Message;
+use tessera_proto::{
+    PROTOCOL_VERSION,
+    client::{
+        ClientEnvelope, Command, Hello, Pong, Welcome, client_envelope::Body as Request,
+        command::Action, server_message::Body,
+    },
+    frame::{self, CLIENT_ENVELOPE_BYTES_MAX},
+};
+
+use self::{clock::Clock, commands::Commands, inbox::Inbox};
+use crate::{Content, Error, Event, Mirror, Reply};
+
+/// What may wait for the socket. Past it the session ends as [`Error::Stalled`].
+const OUTGOING_BYTES_MAX: usize = 16 * CLIENT_ENVELOPE_BYTES_MAX;
+/// Room for the events of an ordinary message. The end of a snapshot may need more for a while.
+const IDLE_EVENT_CAPACITY: usize = 4;
+
+pub struct Session {
+    inbox: Inbox,
+    received_at: Instant,
+    bytes_received: u64,
+    /// Those of one message or one time-out. The next message waits until they are taken, so the
+    /// view is always as the event describes it.
+    events: VecDeque<Event>,
+    outgoing: Vec<u8>,
+    welcome: Option<Welcome>,
+    clock: Clock,
+    commands: Commands,
+    view: Mirror,
+    ended: Option<Error>,
+}
+
+impl Session {
+    /// Starts with the greeting in [`Self::outgoing`].
+    pub fn new(now: Instant) -> Self {
+        let mut session = Self {
+            inbox: Inbox::default(),
+            received_at: now,
+            bytes_received: 0,
+            events: VecDeque::new(),
+            outgoing: Vec::new(),
+            welcome: None,
+            clock: Clock::new(now),
+            commands: Commands::default(),
+            view: Mirror::default(),
+            ended: None,
+        };
+        session.put(Request::Hello(Hello { protocol_version: PROTOCOL_VERSION }));
+        session.ping_if_due(now);
+        session
+    }
+
+    /// Takes any piece of the gateway's stream. Take all events before giving it more.
+    pub fn handle_bytes(&mut self, now: Instant, bytes: &[u8]) {
+        self.received_at = now;
+        self.bytes_received += bytes.len() as u64;
+        self.inbox.push(bytes);
+        // Pinging only when the gateway speaks needs no timer.
+        self.ping_if_due(now);
+    }
+
+    /// Notes why the transport ended. Take all events first: a `Disconnect` says more.
+    pub fn handle_end(&mut self, cause: Error) {
+        self.ended.get_or_insert(cause);
+    }
+
+    /// When to call [`Self::handle_timeout`].
+    pub fn timeout(&self) -> Option<Instant> {
+        self.commands.deadline()
+    }
+
+    pub fn handle_timeout(&mut self, now: Instant) {
+        while let Some(violation) = self.commands.pop_overdue(now) {
+            self.events.push_back(Event::Violation(violation));
+        }
+    }
+
+    /// `None` until more is handled; an error once the session has ended.
+    pub fn poll_event(&mut self) -> Result<Option<Event>, Error> {
+        loop {
+            if let Some(event) = self.events.pop_front() {
+                return Ok(Some(event));
+            }
+            self.events.shrink_to(IDLE_EVENT_CAPACITY);
+            self.check_open()?;
+            match self.inbox.pop() {
+                Ok(Some(body)) => self.handle_message(body),
+                Ok(None) => return Ok(None),
+                Err(error) => self.handle_end(error),
+            }
+        }
+    }
+
+    /// The bytes that wait to be written.
+    pub fn outgoing(&self) -> &[u8] {
+        &self.outgoing
+    }
+
+    pub fn handle_written(&mut self, bytes: usize) {
+        self.outgoing.drain(..bytes);
+    }
+
+    /// Sends a request, which an [`Event::Reply`] will answer.
+    pub fn request(&mut self, request: Request) -> Result<(), Error> {
+        let envelope = ClientEnvelope { body: Some(request) };
+        if envelope.encoded_len() > CLIENT_ENVELOPE_BYTES_MAX {
+            return Err(Error::TooLong(envelope.encoded_len()));
+        }
+        self.put_envelope(&envelope);
+        self.check_open()
+    }
+
+    /// Sends a command, and gives the number that its [`Event::Outcome`] will bear.
+    pub fn command(&mut self, now: Instant, action: Action) -> Result<u64, Error> {
+        let number = self.commands.next_number()?;
+        self.request(Request::Command(Command { number, action: Some(action) }))?;
+        self.commands.record_sent(now, number);
+        Ok(number)
+    }
+
+    /// The numbers of the commands that await their results.
+    pub fn open_commands(&self) -> impl Iterator<Item = u64> {
+        self.commands.open()
+    }
+
+    /// Has motions checked against the walls of the content that the `Welcome` named.
+    pub fn use_content(&mut self, content: &Content) -> Result<(), Error> {
+        if self.content_hash() != content.hash() {
+            return Err(Error::OtherContent);
+        }
+        content.maps().for_each(|(space, grid)| self.view.set_map(space, grid.clone()));
+        Ok(())
+    }
+
+    /// Names the manifest. Empty before the `Welcome`.
+    pub fn content_hash(&self) -> &[u8] {
+        self.welcome.as_ref().map_or(&[], |welcome| &welcome.content_hash)
+    }
+
+    pub fn view(&self) -> &Mirror {
+        &self.view
+    }
+
+    /// The cluster's time at an instant, which is what motions go by.
+    pub fn time_ms(&self, at: Instant) -> u64 {
+        self.clock.cluster_ms(at)
+    }
+
+    /// When the latest bytes arrived.
+    pub fn received_at(&self) -> Instant {
+        self.received_at
+    }
+
+    pub fn bytes_received(&self) -> u64 {
+        self.bytes_received
+    }
+
+    fn handle_message(&mut self, body: Body) {
+        let now = self.received_at;
+        let event = match body {
+            Body::Ping(ping) => {
+                let pong = Pong { ping_sent_ms: ping.sent_ms, ..Pong::default() };
+                return self.put(Request::Pong(pong));
+            }
+            Body::Pong(pong) => {
+                self.clock.handle_pong(now, pong);
+                return self.ping_if_due(now);
+            }
+            Body::Disconnect(last) => {
+                let (reason, detail, retry) = (last.reason(), last.detail, last.retry);
+                return self.handle_end(Error::Disconnected { reason, detail, retry });
+            }
+            Body::Welcome(welcome) if welcome.protocol_version != PROTOCOL_VERSION => {
+                return self.handle_end(Error::WrongVersion(welcome.protocol_version));
+            }
+            Body::Welcome(welcome) => {
+                self.clock.guess(now, welcome.time_ms);
+                self.welcome = Some(welcome.clone());
+                Event::Reply(Reply::Welcome(welcome))
+            }
+            Body::Result(result) => {
+                self.commands.close(now, result).map_or_else(Event::Violation, Event::Outcome)
+            }
+            Body::Custom(custom) => Event::Custom(custom),
+            Body::Queued(queued) => Event::Queued { place: queued.place },
+            Body::LoggedIn(reply) => Event::Reply(Reply::LoggedIn(reply)),
+            Body::Entered(reply) => Event::Reply(Reply::Entered(reply)),
+            Body::AssetChunk(reply) => Event::Reply(Reply::AssetChunk(reply)),
+            Body::Refused(reply) => Event::Reply(Reply::Refused(reply)),
+            about_view => {
+                return self.view.apply(about_view, |event| self.events.push_back(event.into()));
+            }
+        };
+        self.events.push_back(event);
+    }
+
+    fn ping_if_due(&mut self, now: Instant) {
+        if let Some(ping) = self.clock.poll_ping(now) {
+            self.put(Request::Ping(ping));
+        }
+    }
+
+    fn put(&mut self, body: Request) {
+        self.put_envelope(&ClientEnvelope { body: Some(body) });
+    }
+
+    fn put_envelope(&mut self, envelope: &ClientEnvelope) {
+        if self.outgoing.len() < OUTGOING_BYTES_MAX {
+            frame::put(envelope, &mut self.outgoing);
+        } else {
+            self.handle_end(Error::Stalled);
+        }
+    }
+
+    fn check_open(&self) -> Result<(), Error> {
+        self.ended.as_ref().map_or(Ok(()), |cause| Err(cause.clone()))
+    }
+}

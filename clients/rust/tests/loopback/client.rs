@@ -1,0 +1,143 @@
+use std::time::Instant;
+
+use tessera_client::{
+    Cell, Client, Error, Event, Motion, ViewEvent, Violation,
+    proto::{client_envelope::Body as Request, command::Action, server_message::Body, *},
+};
+
+use crate::gateway::{self, EPOCH_MS, Gateway, START, Tamper, WOLF, YOU, action, honest};
+
+async fn entered(tamper: Tamper) -> (Client, Gateway) {
+    let gateway = Gateway::start(tamper).await;
+    let mut client = Client::connect(&gateway.address).await.unwrap();
+    assert_eq!(client.log_in_as_guest("Ada").await.unwrap().account, 5);
+    assert_eq!(client.enter_world().await.unwrap().name, "Ada");
+    (client, gateway)
+}
+
+async fn unread_events(client: &mut Client) -> Vec<Event> {
+    let (now, mut events) = (Instant::now(), Vec::new());
+    while let Some(event) = client.next_event_before(now).await.unwrap() {
+        events.push(event);
+    }
+    events
+}
+
+#[tokio::test]
+async fn plays_from_connecting_to_logging_out() {
+    let (mut client, _) = entered(honest).await;
+    assert_eq!(client.position(), Some(START.centre()));
+    assert!(client.time_ms().abs_diff(EPOCH_MS) < 600_000);
+
+    let goal = Cell::new(20, 3).centre();
+    assert_eq!(client.move_to(goal).await.unwrap().code, ResultCode::Ok);
+    assert_eq!(client.view().player().unwrap().motion.end(), goal);
+    let stopped = client.stop(Some(90)).await.unwrap();
+    assert_eq!(stopped.position, client.position());
+    assert_eq!(client.view().player().unwrap().motion.facing, 90);
+
+    let moved = Event::View(ViewEvent::Changed { entity: YOU, motion: true, properties: false });
+    let expected = [
+        Event::Queued { place: 1 },
+        Event::View(ViewEvent::Reset { node: 1 }),
+        Event::View(ViewEvent::Entered { entity: YOU }),
+        Event::View(ViewEvent::Entered { entity: WOLF }),
+        Event::View(ViewEvent::Complete { node: 1 }),
+        moved.clone(),
+        moved,
+    ];
+    assert_eq!(unread_events(&mut client).await, expected);
+    client.log_out().await.unwrap();
+}
+
+#[tokio::test]
+async fn fetched_content_has_walls_checked() {
+    let (mut client, _) = entered(|request, answers| {
+        if action(request).is_some() {
+            let in_wall = Motion::resting(0, Cell::new(0, 29).centre(), 0);
+            answers.insert(0, gateway::enter(9, "wolf", &in_wall));
+        }
+    })
+    .await;
+    let content = client.fetch_content().await.unwrap();
+    assert_eq!(**content.map("field").unwrap(), gateway::grid());
+    assert_eq!(content.kind_of("wolf"), ArchetypeKind::Monster);
+
+    client.stop(None).await.unwrap();
+    let at = Cell::new(0, 29).centre();
+    let wall = Event::Violation(Violation::ThroughWall { entity: 9, from: at, to: at });
+    assert!(unread_events(&mut client).await.contains(&wall));
+}
+
+#[tokio::test]
+async fn refusals_and_rejections_leave_the_connection_open() {
+    let (mut client, _) = entered(honest).await;
+    let refused = client.fetch_asset(b"nothing").await;
+    assert!(matches!(refused, Err(Error::Refused { reason: Refusal::NoSuchAsset, .. })));
+    let rejected = client.move_to(Cell::new(-1, 0).centre()).await;
+    assert!(matches!(rejected, Err(Error::Rejected(ResultCode::OffMap))));
+    client.log_out().await.unwrap();
+}
+
+#[tokio::test]
+async fn results_can_be_awaited_in_any_order() {
+    let (mut client, _) = entered(honest).await;
+    let [first, second] = [(); 2].map(|()| client.send(Action::Stop(Stop::default())).unwrap());
+    assert_eq!(client.outcome(second).await.unwrap().command, 2);
+    assert_eq!(client.outcome(first).await.unwrap().command, 1);
+    assert!(matches!(client.outcome(first).await, Err(Error::OutcomeUnknown)));
+}
+
+#[tokio::test]
+async fn a_command_with_no_result_times_out() {
+    let (mut client, _) =
+        entered(|request, answers| answers.retain(|_| action(request).is_none())).await;
+    tokio::time::pause();
+    assert!(matches!(client.stop(None).await, Err(Error::OutcomeUnknown)));
+    let missing = Event::Violation(Violation::MissingResult { command: 1 });
+    assert_eq!(unread_events(&mut client).await.last(), Some(&missing));
+}
+
+#[tokio::test]
+async fn answers_a_ping_while_it_waits() {
+    let (mut client, gateway) = entered(|request, answers| match request {
+        Request::Command(_) => *answers = vec![Body::Ping(Ping { sent_ms: 77 })],
+        Request::Pong(_) => answers.push(gateway::disconnect(DisconnectReason::Shutdown)),
+        _ => {}
+    })
+    .await;
+    let ended = client.stop(None).await;
+    let reason = DisconnectReason::Shutdown;
+    assert!(
+        matches!(ended, Err(Error::Disconnected { reason: it, retry: true, .. }) if it == reason)
+    );
+    let pong = Request::Pong(Pong { ping_sent_ms: 77, ..Pong::default() });
+    assert_eq!(gateway.requests().last(), Some(&pong));
+}
+
+#[tokio::test]
+async fn unread_events_are_bounded_and_the_loss_is_told() {
+    let (mut client, _) = entered(|request, answers| {
+        if action(request).is_some() {
+            answers.splice(..1, vec![Body::Custom(Custom::default()); 5000]);
+        }
+    })
+    .await;
+    unread_events(&mut client).await;
+    client.stop(None).await.unwrap();
+    let events = unread_events(&mut client).await;
+    assert_eq!((&events[0], events.len() - 1), (&Event::Lagged { missed: 905 }, 4095));
+}
+
+#[tokio::test]
+async fn a_close_with_no_reason_is_an_error() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let hang_up = async {
+        let (mut socket, _) = listener.accept().await.unwrap();
+        tokio::io::AsyncWriteExt::shutdown(&mut socket).await.unwrap();
+        socket
+    };
+    let (connected, _socket) = tokio::join!(Client::connect(&address), hang_up);
+    assert!(matches!(connected, Err(Error::Closed)));
+}

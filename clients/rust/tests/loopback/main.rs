@@ -1,0 +1,5 @@
+//! The client and the bots, over real sockets to a fake gateway.
+
+mod bots;
+mod client;
+mod gateway;
