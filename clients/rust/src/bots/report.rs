@@ -67,8 +67,12 @@ impl fmt::Display for Percentiles {
     }
 }
 
-/// Waiting times, in steps of 0.1 ms. One of over an hour counts as an hour.
-pub struct Waits(Histogram<u64>);
+/// Waiting times, in steps of 0.1 ms. Percentiles go no higher than an hour.
+pub struct Waits {
+    histogram: Histogram<u64>,
+    /// Exact, where the histogram rounds up.
+    longest: Duration,
+}
 
 const STEPS_PER_MS: f64 = 10.0;
 
@@ -84,17 +88,20 @@ fn steps(wait: Duration) -> u64 {
 impl Default for Waits {
     fn default() -> Self {
         let histogram = Histogram::new_with_max(steps(Duration::from_hours(1)), 3);
-        Self(histogram.expect("the bounds are valid"))
+        Self { histogram: histogram.expect("the bounds are valid"), longest: Duration::ZERO }
     }
 }
 
 impl Waits {
     pub fn record(&mut self, wait: Duration) {
-        self.0.saturating_record(steps(wait));
+        self.histogram.saturating_record(steps(wait));
+        self.longest = self.longest.max(wait);
     }
 
     pub fn percentiles(&self) -> Percentiles {
-        let at = |quantile| self.0.value_at_quantile(quantile) as f64 / STEPS_PER_MS;
-        Percentiles { p50: at(0.5), p99: at(0.99), max: at(1.0) }
+        let max = milliseconds(self.longest);
+        let at =
+            |quantile| max.min(self.histogram.value_at_quantile(quantile) as f64 / STEPS_PER_MS);
+        Percentiles { p50: at(0.5), p99: at(0.99), max }
     }
 }
