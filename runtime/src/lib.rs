@@ -1,1 +1,26 @@
-//! What every Tessera service needs.
+//! What every Tessera service needs: settings, telemetry, discovery, the database's jobs and
+//! clock, links between nodes, and a way to stop. Nothing here knows the game's rules.
+
+mod backoff;
+mod clock;
+pub mod grpc;
+pub mod link;
+pub mod net;
+mod pace;
+pub mod platform;
+mod pool;
+pub mod process;
+pub mod registry;
+pub mod settings;
+mod shutdown;
+pub mod store;
+pub mod telemetry;
+mod ticker;
+
+pub use backoff::Backoff;
+pub use clock::Clock;
+pub use pool::Pool;
+pub use process::Node;
+pub use settings::Settings;
+pub use shutdown::{Shutdown, StopCause};
+pub use ticker::{TickMeter, Ticker};

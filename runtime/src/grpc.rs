@@ -1,0 +1,63 @@
+//! The transport settings that all gRPC inside the cluster shares.
+
+use std::{convert::Infallible, time::Duration};
+
+use futures_util::stream;
+use tokio::net::TcpListener;
+use tonic::{
+    Response, Status,
+    service::Routes,
+    transport::{Channel, Endpoint, Server},
+};
+
+use crate::net;
+
+/// Room for one batch to hold the snapshots of a whole crowd: 10,000 full views.
+pub const MESSAGE_BYTES_MAX: usize = 256 << 20;
+/// Large enough that a tick's output never waits for a window update.
+const WINDOW_BYTES: u32 = 16 << 20;
+const FRAME_BYTES_MAX: u32 = 1 << 20;
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(5);
+const KEEP_ALIVE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Connects at first use, and again after a failure.
+pub fn channel(address: &str) -> Result<Channel, Status> {
+    let endpoint = Endpoint::from_shared(format!("http://{address}"))
+        .map_err(|_| Status::invalid_argument(format!("{address:?} is not an address")))?;
+    Ok(endpoint
+        .tcp_nodelay(true)
+        .connect_timeout(CONNECT_TIMEOUT)
+        .initial_stream_window_size(WINDOW_BYTES)
+        .initial_connection_window_size(WINDOW_BYTES)
+        .max_frame_size(FRAME_BYTES_MAX)
+        .http2_keep_alive_interval(KEEP_ALIVE_INTERVAL)
+        .keep_alive_timeout(KEEP_ALIVE_TIMEOUT)
+        .connect_lazy())
+}
+
+/// Serves in the background for as long as the process runs.
+pub fn serve(listener: TcpListener, routes: Routes) {
+    let incoming = stream::unfold(listener, async |listener| {
+        Some((Ok::<_, Infallible>(net::accept(&listener).await), listener))
+    });
+    let router = Server::builder()
+        .initial_stream_window_size(WINDOW_BYTES)
+        .initial_connection_window_size(WINDOW_BYTES)
+        .max_frame_size(FRAME_BYTES_MAX)
+        .http2_keepalive_interval(Some(KEEP_ALIVE_INTERVAL))
+        .http2_keepalive_timeout(Some(KEEP_ALIVE_TIMEOUT))
+        .add_routes(routes);
+    tokio::spawn(router.serve_with_incoming(incoming));
+}
+
+/// The answer to a call, unless it takes longer than `limit`. Then its fate is unknown.
+pub async fn within<T>(
+    limit: Duration,
+    call: impl Future<Output = Result<Response<T>, Status>>,
+) -> Result<T, Status> {
+    match tokio::time::timeout(limit, call).await {
+        Ok(answer) => answer.map(Response::into_inner),
+        Err(_) => Err(Status::deadline_exceeded(format!("no answer in {limit:?}"))),
+    }
+}

@@ -1,0 +1,115 @@
+//! The registry that a supervisor hosts in its own memory.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use tessera_proto::cluster::{
+    ExchangeRequest, ExchangeResponse, Member, WithdrawRequest, WithdrawResponse,
+    registry_service_server::{RegistryService, RegistryServiceServer},
+};
+use tokio::{net::TcpListener, sync::watch, time::Instant};
+use tonic::{Request, Response, Status, service::Routes};
+
+use crate::grpc;
+
+/// Members renew once a second, so a few renewals may be late.
+const EXPIRY: Duration = Duration::from_secs(5);
+/// Far more than one machine runs. Past it, newcomers are refused.
+const MEMBERS_MAX: usize = 1024;
+const REQUEST_BYTES_MAX: usize = 1024;
+
+/// By id, each with the time at which it expires.
+type Entries = BTreeMap<String, (Member, Instant)>;
+
+#[derive(Clone, Default)]
+pub struct EmbeddedRegistry(watch::Sender<Entries>);
+
+impl EmbeddedRegistry {
+    pub fn serve(&self, listener: TcpListener) {
+        let service = RegistryServiceServer::new(self.clone());
+        grpc::serve(listener, Routes::new(service.max_decoding_message_size(REQUEST_BYTES_MAX)));
+    }
+
+    /// Waits until `find` makes something of the members.
+    pub async fn wait_for<T>(&self, mut find: impl FnMut(&[Member]) -> Option<T>) -> T {
+        let mut changes = self.0.subscribe();
+        loop {
+            if let Some(found) = find(&self.members(Instant::now())) {
+                return found;
+            }
+            changes.changed().await.expect("this holds the sender");
+        }
+    }
+
+    /// For a process that is known to have ended.
+    pub fn forget_process(&self, pid: u32) {
+        self.0.send_modify(|entries| entries.retain(|_, (member, _)| member.pid != pid));
+    }
+
+    fn members(&self, now: Instant) -> Vec<Member> {
+        let entries = self.0.borrow();
+        let living = entries.values().filter(|(_, expiry)| *expiry > now);
+        living.map(|(member, _)| member.clone()).collect()
+    }
+
+    /// Whether there was room.
+    fn renew(&self, member: Member, now: Instant) -> bool {
+        self.0.send_if_modified(|entries| {
+            entries.retain(|_, (_, expiry)| *expiry > now);
+            let fits = entries.len() < MEMBERS_MAX || entries.contains_key(&member.id);
+            if fits {
+                entries.insert(member.id.clone(), (member, now + EXPIRY));
+            }
+            fits
+        })
+    }
+}
+
+#[tonic::async_trait]
+impl RegistryService for EmbeddedRegistry {
+    async fn exchange(
+        &self,
+        request: Request<ExchangeRequest>,
+    ) -> Result<Response<ExchangeResponse>, Status> {
+        let now = Instant::now();
+        if request.into_inner().member.is_some_and(|member| !self.renew(member, now)) {
+            return Err(Status::resource_exhausted(format!("{MEMBERS_MAX} members are the limit")));
+        }
+        Ok(Response::new(ExchangeResponse { members: self.members(now) }))
+    }
+
+    async fn withdraw(
+        &self,
+        request: Request<WithdrawRequest>,
+    ) -> Result<Response<WithdrawResponse>, Status> {
+        self.0.send_if_modified(|entries| entries.remove(&request.get_ref().id).is_some());
+        Ok(Response::new(WithdrawResponse {}))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn member(id: impl ToString) -> Member {
+        Member { id: id.to_string(), ..Member::default() }
+    }
+
+    #[test]
+    fn a_member_expires_unless_it_is_renewed() {
+        let (registry, start) = (EmbeddedRegistry::default(), Instant::now());
+        registry.renew(member("b"), start);
+        registry.renew(member("a"), start);
+        registry.renew(member("b"), start + EXPIRY / 2);
+        assert_eq!(registry.members(start + EXPIRY / 2), [member("a"), member("b")]);
+        assert_eq!(registry.members(start + EXPIRY), [member("b")]);
+    }
+
+    #[test]
+    fn a_full_registry_refuses_only_newcomers() {
+        let (registry, start) = (EmbeddedRegistry::default(), Instant::now());
+        assert!((0..MEMBERS_MAX).all(|id| registry.renew(member(id), start)));
+        assert!(!registry.renew(member("late"), start));
+        assert!(registry.renew(member(0), start));
+        assert!(registry.renew(member("late"), start + EXPIRY));
+    }
+}

@@ -1,0 +1,251 @@
+//! Reads settings from defaults, then a file, then the environment, then flags.
+//!
+//! Each source is first checked by itself, so that an error can say which one is at fault.
+
+use std::{
+    env,
+    ffi::OsString,
+    fmt::Display,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use config::{Config, ConfigError, FileFormat};
+use tessera_world::FileError;
+
+use super::Settings;
+
+const FILE_BYTES_MAX: u64 = 1 << 20;
+const VARIABLE_PREFIX: &str = "TESSERA_";
+const VARIABLE_SEPARATOR: &str = "__";
+
+/// One line that names the setting and where it came from.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingError(pub String);
+
+#[derive(Default)]
+pub struct Layers {
+    /// Defaults of the command, by key, which replace the built-in ones.
+    defaults: Vec<(&'static str, String)>,
+    file: Option<PathBuf>,
+    /// Later ones win.
+    overrides: Vec<Override>,
+}
+
+struct Override {
+    /// The variable or flag.
+    origin: String,
+    key: String,
+    value: OsString,
+}
+
+impl Layers {
+    /// The file, if any, and this process's environment.
+    pub fn new(file: Option<PathBuf>) -> Self {
+        Self { file, ..Self::default() }.variables(env::vars_os())
+    }
+
+    /// Takes `TESSERA_SECTION__KEY`. Names of another shape belong to others, such as those that
+    /// Kubernetes makes for a service called `tessera`.
+    fn variables(mut self, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
+        self.overrides.extend(variables.into_iter().filter_map(|(name, value)| {
+            let origin = name.into_string().ok()?;
+            let (section, key) =
+                origin.strip_prefix(VARIABLE_PREFIX)?.split_once(VARIABLE_SEPARATOR)?;
+            Some(Override { key: format!("{section}.{key}").to_lowercase(), origin, value })
+        }));
+        self
+    }
+
+    pub fn default_to(mut self, key: &'static str, value: impl ToString) -> Self {
+        self.defaults.push((key, value.to_string()));
+        self
+    }
+
+    /// Sets `key` if the flag was given.
+    pub fn flag(mut self, flag: &str, key: &str, value: Option<impl Into<OsString>>) -> Self {
+        let given = |value| Override { origin: flag.into(), key: key.into(), value };
+        self.overrides.extend(value.map(Into::into).map(given));
+        self
+    }
+
+    pub fn load(self) -> Result<Settings, SettingError> {
+        let merge_failed = |error: ConfigError| SettingError(error.to_string());
+        let mut merged = Config::builder();
+        for (key, value) in self.defaults {
+            merged = merged.set_default(key, value).map_err(merge_failed)?;
+        }
+        if let Some(path) = &self.file {
+            let text = read_checked(path).map_err(|error| SettingError(error.to_string()))?;
+            merged = merged.add_source(config::File::from_str(&text, FileFormat::Toml));
+        }
+        for given in &self.overrides {
+            merged = merged.set_override(&given.key, given.checked()?).map_err(merge_failed)?;
+        }
+        let settings: Settings =
+            merged.build().and_then(Config::try_deserialize).map_err(merge_failed)?;
+        settings.conflict().map_or(Ok(settings), |conflict| Err(SettingError(conflict.into())))
+    }
+}
+
+impl Override {
+    fn checked(&self) -> Result<&str, SettingError> {
+        let fault =
+            |cause: &dyn Display| SettingError(format!("{}: {}", self.origin, one_line(cause)));
+        let value = self.value.to_str().ok_or_else(|| fault(&"the value is not UTF-8"))?;
+        let alone = Config::builder().set_override(&self.key, value).and_then(|one| one.build());
+        match alone.and_then(Config::try_deserialize::<Settings>) {
+            Ok(_) => Ok(value),
+            Err(error) => Err(fault(&format!("{}: {}", self.key, cause_of(error)))),
+        }
+    }
+}
+
+/// The error without the key, which `config` gives for some errors only.
+fn cause_of(error: ConfigError) -> String {
+    match error {
+        ConfigError::At { error, .. } => cause_of(*error),
+        ConfigError::Type { expected, .. } => format!("expected {expected}"),
+        other => other.to_string(),
+    }
+}
+
+/// The file's text, once it is known to hold valid settings.
+fn read_checked(path: &Path) -> Result<String, FileError> {
+    let mut text = String::new();
+    File::open(path)
+        .and_then(|file| file.take(FILE_BYTES_MAX + 1).read_to_string(&mut text))
+        .map_err(|error| FileError::new(path.display(), error))?;
+    if text.len() as u64 > FILE_BYTES_MAX {
+        let message = format!("the file is over the limit of {FILE_BYTES_MAX} bytes");
+        return Err(FileError::new(path.display(), message));
+    }
+    let text = text.trim_start_matches('\u{feff}');
+    let fault = |key: &str, error: &toml::de::Error| FileError {
+        line: error
+            .span()
+            .map(|span| text.bytes().take(span.start).filter(|&b| b == b'\n').count() + 1),
+        ..FileError::new(path.display(), one_line(&format!("{key}{}", error.message())))
+    };
+    let document = toml::Deserializer::parse(text).map_err(|error| fault("", &error))?;
+    serde_path_to_error::deserialize::<_, Settings>(document)
+        .map_err(|error| fault(&format!("{}: ", error.path()), error.inner()))?;
+    Ok(text.into())
+}
+
+fn one_line(text: &dyn Display) -> String {
+    text.to_string().replace(char::is_control, " ")
+}
+
+impl Settings {
+    /// The variables that give another process exactly these settings.
+    pub fn to_variables(&self) -> Result<Vec<(String, String)>, SettingError> {
+        let sections =
+            toml::Table::try_from(self).map_err(|error| SettingError(error.to_string()))?;
+        let mut variables = Vec::new();
+        for (section, values) in &sections {
+            for (key, value) in values.as_table().into_iter().flatten() {
+                let name = format!("{VARIABLE_PREFIX}{section}{VARIABLE_SEPARATOR}{key}");
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                variables.push((name.to_uppercase(), text));
+            }
+        }
+        Ok(variables)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::settings::Within;
+
+    fn load(
+        file: &str,
+        variables: &[(&str, &str)],
+        port: Option<&str>,
+    ) -> Result<Settings, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.toml");
+        fs::write(&path, file).unwrap();
+        Layers { file: Some(path), ..Layers::default() }
+            .default_to("gateway.guests", true)
+            .variables(variables.iter().map(|(name, value)| (name.into(), value.into())))
+            .flag("--port", "gateway.port", port)
+            .load()
+            .map_err(|error| error.0.replace(&format!("{}/", folder.path().display()), ""))
+    }
+
+    #[track_caller]
+    fn check_refused(file: &str, variables: &[(&str, &str)], expected: &str) {
+        let error = load(file, variables, None).unwrap_err();
+        assert!(error.starts_with(expected) && !error.contains('\n'), "{error}");
+    }
+
+    #[test]
+    fn each_layer_wins_over_the_one_before() {
+        let file = "[gateway]\nport = 1\nguests = false\n[zone_node]\nlinger_ms = 1";
+        let variables = [
+            ("TESSERA_GATEWAY__PORT", "2"),
+            ("TESSERA_ZONE_NODE__LINGER_MS", "2"),
+            ("TESSERA_PORT", "tcp://elsewhere"),
+        ];
+        let Settings { gateway, zone_node, cluster, .. } =
+            load(file, &variables, Some("3")).unwrap();
+        assert_eq!((gateway.port, gateway.guests), (Within(3), false));
+        assert_eq!((zone_node.linger_ms, cluster.tick_ms), (Within(2), Within(50)));
+        assert!(load("", &[], None).unwrap().gateway.guests);
+    }
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let settings = load("\u{feff}[cluster]\r\ntick_ms = 25\r\n\r\n", &[], None).unwrap();
+        assert_eq!(settings.cluster.tick_ms, Within(25));
+    }
+
+    #[test]
+    fn a_fault_in_the_file_names_its_line_and_key() {
+        let tick = "a.toml:3: cluster.tick_ms: expected a whole number from 10 to 1000";
+        check_refused("\n[cluster]\ntick_ms = 0", &[], tick);
+        check_refused("\u{feff}\r\n[cluster]\r\ntick_ms = 'fast'", &[], tick);
+        check_refused("[gateway]\nprot = 1", &[], "a.toml:2: gateway.prot: unknown field `prot`");
+        check_refused("[gatway]", &[], "a.toml:1: gatway: unknown field `gatway`");
+        check_refused("[gateway]\n\nport", &[], "a.toml:3: ");
+    }
+
+    #[test]
+    fn a_fault_in_a_variable_or_flag_names_it() {
+        for (name, value, cause) in [
+            ("TESSERA_GATEWAY__PROT", "1", "gateway.prot: unknown field `prot`"),
+            ("TESSERA_GATEWAY__GUESTS", "maybe", "gateway.guests: expected a boolean"),
+            ("TESSERA_TELEMETRY__OTLP", "localhost:4317", "telemetry.otlp: expected a URL"),
+            ("TESSERA_DATABASE__URL", "postgres://db", "database.url: PostgreSQL is not supported"),
+        ] {
+            check_refused("", &[(name, value)], &format!("{name}: {cause}"));
+        }
+        let expected = "--port: gateway.port: expected a whole number from 0 to 65533";
+        assert_eq!(load("", &[], Some("65534")), Err(expected.into()));
+    }
+
+    #[test]
+    fn values_that_do_not_go_together_are_refused() {
+        check_refused("zone_node.seat = 1", &[], "zone_node.seat must be less");
+        check_refused("gateway.silence_timeout_ms = 5000", &[], "gateway.silence_timeout_ms must");
+        check_refused("world.monsters = 1", &[], "world.monsters (--monsters) needs");
+        assert!(load("gateway.silence_timeout_ms = 0", &[], None).is_ok());
+    }
+
+    #[test]
+    fn settings_survive_the_trip_to_a_child() {
+        let file = "world = { map = '007', bodies = 'solid' }\ndatabase.url = 'sqlite://a b.db'
+            telemetry = { otlp = 'http://localhost:1', log = 'debug', sample_ratio = 1 }";
+        let settings = load(file, &[], Some("0")).unwrap();
+        let variables = settings.to_variables().unwrap().into_iter();
+        let child = Layers::default().variables(variables.map(|(n, v)| (n.into(), v.into())));
+        assert_eq!(settings.database.file(), Path::new("a b.db"));
+        assert_eq!(child.load(), Ok(settings));
+    }
+}

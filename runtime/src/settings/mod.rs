@@ -1,0 +1,217 @@
+//! Every setting, with its default. One file serves all services; each reads its own sections.
+
+mod layers;
+mod values;
+
+use std::{
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    path::PathBuf,
+};
+
+use serde::{Deserialize, Serialize};
+use tessera_world::Bodies;
+
+pub use self::{
+    layers::{Layers, SettingError},
+    values::{CollectorUrl, DatabaseUrl, LogLevel, Ratio, Within},
+};
+
+const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+const DAY_MS: u32 = 24 * 60 * 60 * 1000;
+const ZONE_NODES_MAX: u32 = 256;
+/// Game TCP, the web client, and the operator API.
+pub const PORTS_PER_GATEWAY: u16 = 3;
+const GATEWAY_PORT_MAX: u32 = (u16::MAX - PORTS_PER_GATEWAY + 1) as u32;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Settings {
+    pub cluster: Cluster,
+    pub database: Database,
+    pub dev: Dev,
+    pub gateway: Gateway,
+    pub pathfind_node: PathfindNode,
+    pub telemetry: Telemetry,
+    pub world: World,
+    pub zone_node: ZoneNode,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Cluster {
+    /// The embedded registry of a running supervisor.
+    pub registry: Option<SocketAddr>,
+    /// Where this process serves gRPC, and where it tells the others to find it.
+    pub listen: SocketAddr,
+    /// The same on every gateway and zone node.
+    pub tick_ms: Within<10, 1000>,
+}
+
+impl Default for Cluster {
+    fn default() -> Self {
+        Self { registry: None, listen: SocketAddr::new(LOOPBACK, 0), tick_ms: Within(50) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Database {
+    /// The folder of the embedded database.
+    pub data: PathBuf,
+    /// A database to use in its place.
+    pub url: Option<DatabaseUrl>,
+}
+
+impl Default for Database {
+    fn default() -> Self {
+        Self { data: "tessera-data".into(), url: None }
+    }
+}
+
+impl Database {
+    pub fn file(&self) -> PathBuf {
+        self.url.as_ref().map_or_else(|| self.data.join("tessera.sqlite"), DatabaseUrl::file)
+    }
+}
+
+/// How many of each process the supervisor runs.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Dev {
+    pub zone_nodes: Within<1, ZONE_NODES_MAX>,
+    pub gateways: Within<1, 64>,
+}
+
+impl Default for Dev {
+    fn default() -> Self {
+        Self { zone_nodes: Within(2), gateways: Within(1) }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Gateway {
+    /// For the game port only. The operator API stays on loopback.
+    pub bind: IpAddr,
+    /// 0 lets the OS pick.
+    pub port: Within<0, GATEWAY_PORT_MAX>,
+    /// Left out, it is `port` + 2.
+    pub admin_port: Option<Within<0, { u16::MAX as u32 }>>,
+    /// 0 sends none.
+    pub ping_interval_ms: Within<0, DAY_MS>,
+    /// 0 drops nobody.
+    pub silence_timeout_ms: Within<0, DAY_MS>,
+    /// Whether anyone may log in by a name alone.
+    pub guests: bool,
+}
+
+impl Default for Gateway {
+    fn default() -> Self {
+        Self {
+            bind: LOOPBACK,
+            port: Within(7777),
+            admin_port: None,
+            ping_interval_ms: Within(5_000),
+            silence_timeout_ms: Within(30_000),
+            guests: false,
+        }
+    }
+}
+
+impl Gateway {
+    pub fn game_address(&self) -> SocketAddr {
+        SocketAddr::new(self.bind, self.port.0 as u16)
+    }
+
+    pub fn admin_address(&self) -> SocketAddr {
+        let port = match (self.admin_port, self.port.0) {
+            (Some(port), _) => port.0,
+            (None, 0) => 0,
+            (None, game_port) => game_port + 2,
+        };
+        SocketAddr::new(LOOPBACK, port as u16)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct PathfindNode {
+    /// Left out, one per core.
+    pub threads: Option<Within<1, 256>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Telemetry {
+    pub log: LogLevel,
+    /// A collector of OTLP over gRPC. Left out, no span is made.
+    pub otlp: Option<CollectorUrl>,
+    /// The share of traces that are kept.
+    pub sample_ratio: Ratio,
+}
+
+impl Default for Telemetry {
+    fn default() -> Self {
+        Self { log: LogLevel::Info, otlp: None, sample_ratio: Ratio(0.05) }
+    }
+}
+
+/// What a db-worker publishes. With neither `dir` nor `map`, the demo.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct World {
+    pub dir: Option<PathBuf>,
+    /// The demo's rules on this one map.
+    pub map: Option<PathBuf>,
+    /// With `map`. Left out, 500.
+    pub monsters: Option<Within<0, 1_000_000>>,
+    /// Left out, the world's own choice.
+    pub bodies: Option<Bodies>,
+    /// Publish even if the database already has a world.
+    pub replace: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct ZoneNode {
+    /// Which of the `seats` regions of the world this node takes, counted from 0.
+    pub seat: Within<0, { ZONE_NODES_MAX - 1 }>,
+    pub seats: Within<1, ZONE_NODES_MAX>,
+    /// How long a body stays after its client drops.
+    pub linger_ms: Within<0, DAY_MS>,
+    /// How far a claimed position may be from any that lag can explain.
+    pub claim_tolerance_cells: Within<0, 65_535>,
+    /// A client is banished at this many false claims in a row. 0 never banishes.
+    pub claim_strikes: Within<0, 1_000_000>,
+}
+
+impl Default for ZoneNode {
+    fn default() -> Self {
+        Self {
+            seat: Within(0),
+            seats: Within(1),
+            linger_ms: Within(30_000),
+            claim_tolerance_cells: Within(3),
+            claim_strikes: Within(5),
+        }
+    }
+}
+
+impl Settings {
+    /// The first pair of values that are each fine, but do not go together.
+    fn conflict(&self) -> Option<&'static str> {
+        let Self { gateway, world, zone_node, .. } = self;
+        let (ping_ms, silence_ms) = (gateway.ping_interval_ms.0, gateway.silence_timeout_ms.0);
+        if world.dir.is_some() && world.map.is_some() {
+            Some("world.dir (--world) and world.map (--map) cannot both be set")
+        } else if world.monsters.is_some() && world.map.is_none() {
+            Some("world.monsters (--monsters) needs world.map (--map)")
+        } else if zone_node.seat.0 >= zone_node.seats.0 {
+            Some("zone_node.seat must be less than zone_node.seats")
+        } else if (1..=ping_ms).contains(&silence_ms) {
+            Some("gateway.silence_timeout_ms must be more than gateway.ping_interval_ms, or 0")
+        } else {
+            None
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Values that check themselves as they are read, which is when the file and line are known.
+
+use std::{fmt, path::PathBuf};
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+use tonic::transport::Uri;
+
+/// A whole number from `MIN` to `MAX`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct Within<const MIN: u32, const MAX: u32>(pub u32);
+
+impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for Within<MIN, MAX> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        i64::deserialize(deserializer)
+            .ok()
+            .and_then(|number| u32::try_from(number).ok())
+            .filter(|number| (MIN..=MAX).contains(number))
+            .map(Self)
+            .ok_or_else(|| {
+                de::Error::custom(format!("expected a whole number from {MIN} to {MAX}"))
+            })
+    }
+}
+
+/// A number from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "f64")]
+pub struct Ratio(pub f64);
+
+impl TryFrom<f64> for Ratio {
+    type Error = &'static str;
+
+    fn try_from(number: f64) -> Result<Self, Self::Error> {
+        (0.0..=1.0).contains(&number).then_some(Self(number)).ok_or("expected a number from 0 to 1")
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String", rename_all = "lowercase")]
+pub enum LogLevel {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+impl TryFrom<String> for LogLevel {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, &'static str> {
+        match text.to_ascii_lowercase().as_str() {
+            "error" => Ok(Self::Error),
+            "warn" => Ok(Self::Warn),
+            "info" => Ok(Self::Info),
+            "debug" => Ok(Self::Debug),
+            _ => Err("expected `error`, `warn`, `info` or `debug`"),
+        }
+    }
+}
+
+/// `http://HOST:PORT`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct CollectorUrl(String);
+
+impl TryFrom<String> for CollectorUrl {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_plain = |uri: Uri| uri.scheme_str() == Some("http") && uri.host() != Some("");
+        let valid = text.parse().is_ok_and(is_plain);
+        valid.then_some(Self(text)).ok_or("expected a URL such as http://localhost:4317")
+    }
+}
+
+impl fmt::Display for CollectorUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// An SQLite file: `PATH`, `sqlite:PATH` or `sqlite://PATH`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct DatabaseUrl(String);
+
+impl DatabaseUrl {
+    pub fn file(&self) -> PathBuf {
+        sqlite_path(&self.0).into()
+    }
+}
+
+fn sqlite_path(url: &str) -> &str {
+    ["sqlite://", "sqlite:"].iter().find_map(|scheme| url.strip_prefix(scheme)).unwrap_or(url)
+}
+
+impl TryFrom<String> for DatabaseUrl {
+    type Error = &'static str;
+
+    /// An error never repeats the URL, which may hold a password.
+    fn try_from(url: String) -> Result<Self, Self::Error> {
+        let path = sqlite_path(&url);
+        if url.starts_with("postgres://") || url.starts_with("postgresql://") {
+            Err("PostgreSQL is not supported by this version; give an SQLite file or sqlite:// URL")
+        } else if path.is_empty() || path == ":memory:" || path.contains("://") {
+            Err("expected an SQLite file or sqlite:// URL")
+        } else if path.contains('?') {
+            Err("an SQLite URL takes no options")
+        } else {
+            Ok(Self(url))
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The runtime's clients against stand-in services, over real sockets on loopback.
+
+mod links;
+mod store;
+
+use std::{sync::Arc, time::Duration};
+
+use tessera_proto::cluster::{Member, Role};
+use tessera_runtime::{
+    grpc, net,
+    registry::{Discovery, EmbeddedRegistry, RemoteRegistry},
+};
+use tonic::service::Routes;
+
+/// A registry of its own, and whoever joins it.
+struct Cluster(Arc<RemoteRegistry>);
+
+impl Cluster {
+    fn new() -> Self {
+        let listener = net::listen(([127, 0, 0, 1], 0).into()).unwrap();
+        let client = RemoteRegistry::new(listener.local_addr().unwrap()).unwrap();
+        EmbeddedRegistry::default().serve(listener);
+        Self(Arc::new(client))
+    }
+
+    fn join(&self, role: Role) -> Discovery {
+        Discovery::start(self.0.clone(), role)
+    }
+
+    async fn add(&self, role: Role, incarnation: u64, routes: Routes) {
+        let listener = net::listen(([127, 0, 0, 1], 0).into()).unwrap();
+        let address = listener.local_addr().unwrap().to_string();
+        grpc::serve(listener, routes);
+        let discovery = self.join(role);
+        discovery.announce(Member { address, incarnation, ..Member::default() });
+        discovery.refresh().await.unwrap();
+    }
+}
+
+async fn next<T>(queue: &flume::Receiver<T>) -> T {
+    tokio::time::timeout(Duration::from_secs(60), queue.recv_async()).await.unwrap().unwrap()
+}

@@ -1,0 +1,71 @@
+use std::{collections::BTreeMap, sync::Mutex};
+
+use futures_util::stream::Empty;
+use tessera_proto::cluster::{
+    ApplyRequest, ApplyResponse, FetchContentRequest, FetchContentResponse, Job, Joined, Outcome,
+    Retire, Role, job, outcome,
+    store_service_server::{StoreService, StoreServiceServer},
+};
+use tessera_runtime::store::{JobQueue, Store};
+use tonic::{Request, Response, Status, service::Routes};
+
+use crate::{Cluster, next};
+
+const TIME_MS: u64 = 5_000_000_000_000;
+
+/// Fails the job that retires node N, N % 3 times. Then it answers with N.
+#[derive(Default)]
+struct Reluctant {
+    attempts: Mutex<BTreeMap<u64, u64>>,
+}
+
+#[tonic::async_trait]
+impl StoreService for Reluctant {
+    type FetchContentStream = Empty<Result<FetchContentResponse, Status>>;
+
+    async fn apply(
+        &self,
+        request: Request<ApplyRequest>,
+    ) -> Result<Response<ApplyResponse>, Status> {
+        let mut attempts = self.attempts.lock().unwrap();
+        let outcomes = request.into_inner().jobs.into_iter().map(|job| {
+            let Some(job::Kind::Retire(Retire { node })) = job.kind else { panic!("{job:?}") };
+            let attempt = *attempts.entry(node).and_modify(|attempt| *attempt += 1).or_default();
+            assert!(attempt <= node % 3, "a job was sent again after it was decided");
+            let decided = (attempt == node % 3).then_some(outcome::Kind::Joined(Joined { node }));
+            Outcome { kind: decided.or(Some(outcome::Kind::Failed("busy".into()))) }
+        });
+        Ok(Response::new(ApplyResponse { outcomes: outcomes.collect(), time_ms: TIME_MS }))
+    }
+
+    async fn fetch_content(
+        &self,
+        _: Request<FetchContentRequest>,
+    ) -> Result<Response<Self::FetchContentStream>, Status> {
+        Err(Status::not_found("it has no world"))
+    }
+}
+
+#[tokio::test]
+async fn each_job_is_decided_once_despite_failures_and_a_broken_worker() {
+    let cluster = Cluster::new();
+    cluster.add(Role::DbWorker, 0, Routes::default()).await;
+    cluster
+        .add(Role::DbWorker, 0, Routes::new(StoreServiceServer::new(Reluctant::default())))
+        .await;
+    let store = Store::connect(&cluster.join(Role::ZoneNode)).await;
+    assert!((TIME_MS..TIME_MS + 600_000).contains(&store.clock().now_ms()));
+
+    let (sink, outcomes) = flume::bounded(1);
+    let queue = JobQueue::start(&store, sink, |outcomes| outcomes);
+    let job = |node| (node + 10_000, Job { kind: Some(job::Kind::Retire(Retire { node })) });
+    queue.submit((0..6000).map(job).collect());
+    let mut decided = Vec::new();
+    while decided.len() < 6000 {
+        decided.extend(next(&outcomes).await);
+    }
+    decided.sort_by_key(|(number, _)| *number);
+    let expected =
+        |node| (node + 10_000, Outcome { kind: Some(outcome::Kind::Joined(Joined { node })) });
+    assert!(decided.into_iter().eq((0..6000).map(expected)));
+}
