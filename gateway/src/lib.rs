@@ -1,1 +1,4 @@
 //! Terminates clients and routes them by zone.
+
+pub mod core;
+pub mod shell;

@@ -1,1 +1,4 @@
 //! The game loop: entities, vision, ghosts and hand-off.
+
+pub mod core;
+pub mod shell;

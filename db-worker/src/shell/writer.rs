@@ -1,0 +1,105 @@
+//! The thread that owns the database. Calls that arrive during one commit share the next.
+
+use std::{io, mem, thread};
+
+use tessera_proto::cluster::{ApplyResponse, Job};
+use tokio::sync::oneshot;
+use tonic::Status;
+
+use crate::Database;
+
+/// When it is full a call is refused, and its sender tries again later.
+const REQUESTS_MAX: usize = 256;
+/// No further call joins a transaction that has this many jobs.
+const TRANSACTION_JOBS_FULL: usize = 4096;
+
+type Reply<T> = oneshot::Sender<Result<T, Status>>;
+
+enum Request {
+    Apply(Vec<Job>, Reply<ApplyResponse>),
+    Content(Reply<Vec<u8>>),
+    Close(oneshot::Sender<()>),
+}
+
+#[derive(Clone)]
+pub struct Writer(flume::Sender<Request>);
+
+impl Writer {
+    pub fn start(database: Database) -> io::Result<Self> {
+        let (sender, requests) = flume::bounded(REQUESTS_MAX);
+        thread::Builder::new().name("database".into()).spawn(move || work(database, &requests))?;
+        Ok(Self(sender))
+    }
+
+    pub async fn apply(&self, jobs: Vec<Job>) -> Result<ApplyResponse, Status> {
+        self.call(|reply| Request::Apply(jobs, reply)).await
+    }
+
+    pub async fn content(&self) -> Result<Vec<u8>, Status> {
+        self.call(Request::Content).await
+    }
+
+    /// Finishes what is queued, and closes the file.
+    pub async fn close(&self) {
+        let (reply, closed) = oneshot::channel();
+        if self.0.send_async(Request::Close(reply)).await.is_ok() {
+            let _ = closed.await;
+        }
+    }
+
+    async fn call<T>(&self, request: impl FnOnce(Reply<T>) -> Request) -> Result<T, Status> {
+        let (reply, answer) = oneshot::channel();
+        let full = |_| Status::resource_exhausted("the db-worker takes no more calls for now");
+        self.0.try_send(request(reply)).map_err(full)?;
+        answer.await.map_err(|_| Status::unavailable("the db-worker is stopping"))?
+    }
+}
+
+/// A reply that cannot be sent is one whose caller has given up, and will ask again.
+fn work(mut database: Database, requests: &flume::Receiver<Request>) {
+    let mut transaction = Transaction::default();
+    while let Ok(request) = requests.recv() {
+        match request {
+            Request::Apply(jobs, reply) => transaction.add(jobs, reply),
+            Request::Content(reply) => drop(reply.send(content(&mut database))),
+            Request::Close(reply) => {
+                transaction.commit(&mut database);
+                drop(database);
+                let _ = reply.send(());
+                return;
+            }
+        }
+        if requests.is_empty() || transaction.jobs.len() >= TRANSACTION_JOBS_FULL {
+            mem::take(&mut transaction).commit(&mut database);
+        }
+    }
+}
+
+fn content(database: &mut Database) -> Result<Vec<u8>, Status> {
+    let content = database.content().map_err(|error| Status::internal(error.to_string()))?;
+    content.ok_or_else(|| Status::not_found("the database holds no world"))
+}
+
+#[derive(Default)]
+struct Transaction {
+    jobs: Vec<Job>,
+    /// How many of the jobs are each caller's, in order.
+    callers: Vec<(usize, Reply<ApplyResponse>)>,
+}
+
+impl Transaction {
+    fn add(&mut self, jobs: Vec<Job>, reply: Reply<ApplyResponse>) {
+        self.callers.push((jobs.len(), reply));
+        self.jobs.extend(jobs);
+    }
+
+    fn commit(self, database: &mut Database) {
+        let outcomes = if self.jobs.is_empty() { Vec::new() } else { database.apply(&self.jobs) };
+        let mut outcomes = outcomes.into_iter();
+        let time_ms = database.time_ms().map_err(|error| Status::internal(error.to_string()));
+        for (count, reply) in self.callers {
+            let outcomes = outcomes.by_ref().take(count).collect();
+            let _ = reply.send(time_ms.clone().map(|time_ms| ApplyResponse { outcomes, time_ms }));
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The one task that owns the core and the clients' sockets.
+
+use std::{
+    collections::BTreeMap,
+    io,
+    pin::pin,
+    time::{Duration, Instant},
+};
+
+use tessera_proto::cluster::{GatewayBatch, Outcome, Roster, ZoneBatch};
+use tessera_runtime::{
+    Clock, Shutdown, TickMeter, Ticker,
+    link::{Dialler, LinkEvent, LinkSink, Outbox},
+    registry::Discovery,
+    store::{JobQueue, Store},
+};
+use tokio::{
+    net::TcpListener,
+    sync::watch,
+    time::{sleep, sleep_until},
+};
+
+use super::sockets::{self, Accepted, ClientSockets};
+use crate::core::{Event, GatewayCore, NodeId, Output};
+
+/// The tick sends commands on, so it runs this long before the zone nodes' own.
+const TICK_LEAD_MS: u64 = 5;
+/// Clients are read in passes, since a wake-up for each command would cost more than the command,
+/// which waits for the tick anyway. This is the most that a pass adds to a ping's round trip.
+const READ_INTERVAL_MS: u64 = 10;
+/// When it is full, links and the listener wait.
+const INPUTS_MAX: usize = 256;
+/// How long clients have to hang up once they are told of a shutdown.
+const FAREWELL: Duration = Duration::from_millis(500);
+
+enum Input {
+    Client(Accepted),
+    Link(NodeId, LinkEvent<ZoneBatch, GatewayBatch>),
+    Outcomes(Vec<(u64, Outcome)>),
+}
+
+pub struct Driver {
+    core: GatewayCore,
+    sockets: ClientSockets,
+    sink: flume::Sender<Input>,
+    inputs: flume::Receiver<Input>,
+    dialler: Dialler<ZoneBatch, GatewayBatch, Input>,
+    links: BTreeMap<NodeId, Outbox<GatewayBatch>>,
+    jobs: JobQueue,
+    discovery: Discovery,
+    clock: Clock,
+    ticker: Ticker,
+    meter: TickMeter,
+}
+
+impl Driver {
+    pub fn new(
+        core: GatewayCore,
+        tick_ms: u64,
+        store: &Store,
+        discovery: Discovery,
+    ) -> io::Result<Self> {
+        let (sink, inputs) = flume::bounded(INPUTS_MAX);
+        let dialler = Dialler::new(
+            fastrand::u64(1..),
+            &discovery,
+            |mut zone_node, request| Box::pin(async move { zone_node.play(request).await }),
+            LinkSink::new(sink.clone(), Input::Link),
+        );
+        Ok(Self {
+            core,
+            sockets: ClientSockets::new()?,
+            jobs: JobQueue::start(store, sink.clone(), Input::Outcomes),
+            sink,
+            inputs,
+            dialler,
+            links: BTreeMap::new(),
+            discovery,
+            clock: store.clock(),
+            ticker: Ticker::new(tick_ms, TICK_LEAD_MS, store.clock().now_ms()),
+            meter: TickMeter::default(),
+        })
+    }
+
+    pub async fn run(
+        mut self,
+        listener: TcpListener,
+        mut roster: watch::Receiver<Roster>,
+        shutdown: Shutdown,
+    ) -> anyhow::Result<()> {
+        let accepting = tokio::spawn(sockets::accept(listener, self.sink.clone(), Input::Client));
+        let inputs = self.inputs.clone();
+        let mut stop = pin!(shutdown.requested());
+        let mut pass = pin!(sleep(Duration::ZERO));
+        loop {
+            tokio::select! {
+                biased;
+                () = &mut pass => {
+                    self.timed(Self::pass)?;
+                    pass.as_mut().reset(self.next_pass().into());
+                }
+                Ok(()) = roster.changed() => self.follow(roster.borrow_and_update().clone()),
+                Ok(input) = inputs.recv_async() => self.timed(|driver| driver.take(input)),
+                _ = &mut stop => break,
+            }
+        }
+        accepting.abort();
+        self.handle(Event::Stop);
+        let deadline = Instant::now() + FAREWELL;
+        while !self.sockets.is_empty() && Instant::now() < deadline {
+            sleep_until(self.next_pass().into()).await;
+            self.pass()?;
+        }
+        Ok(())
+    }
+
+    fn timed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let start = Instant::now();
+        let result = work(self);
+        self.meter.add(start.elapsed());
+        result
+    }
+
+    /// Passes are counted back from the tick, so that the last falls on it.
+    fn next_pass(&self) -> Instant {
+        let due_ms = self.ticker.due_ms();
+        let passes_before = match self.sockets.is_empty() {
+            true => 0,
+            false => due_ms.saturating_sub(self.clock.now_ms() + 1) / READ_INTERVAL_MS,
+        };
+        self.clock.instant_of(due_ms - passes_before * READ_INTERVAL_MS)
+    }
+
+    /// Reads the clients, and ticks if that is due.
+    fn pass(&mut self) -> io::Result<()> {
+        let now_ms = self.clock.now_ms();
+        self.sockets.read(|event, sockets| self.core.handle(now_ms, event, sockets))?;
+        let now_ms = self.clock.now_ms();
+        if self.ticker.take_due(now_ms) {
+            self.core.tick(now_ms, &mut self.sockets);
+            self.meter.end_tick(now_ms);
+            self.report();
+        }
+        self.send_outputs();
+        Ok(())
+    }
+
+    fn follow(&mut self, roster: Roster) {
+        self.dialler.keep_linked(&roster.living);
+        self.handle(Event::Roster(roster));
+    }
+
+    fn take(&mut self, input: Input) {
+        let event = match input {
+            Input::Client(accepted) => match self.sockets.add(accepted) {
+                Ok(connection) => Event::Connected(connection),
+                Err(error) => return tracing::warn!(%error, "cannot take a client in"),
+            },
+            Input::Link(node, LinkEvent::Up(outbox)) => {
+                self.links.insert(node, outbox);
+                Event::NodeUp(node)
+            }
+            Input::Link(node, LinkEvent::Batch(batch)) => Event::FromNode(node, batch),
+            Input::Link(node, LinkEvent::Down) => {
+                self.links.remove(&node);
+                Event::NodeDown(node)
+            }
+            Input::Outcomes(outcomes) => Event::Outcomes(outcomes),
+        };
+        self.handle(event);
+    }
+
+    fn handle(&mut self, event: Event<'_>) {
+        self.core.handle(self.clock.now_ms(), event, &mut self.sockets);
+        self.send_outputs();
+    }
+
+    fn send_outputs(&mut self) {
+        while let Some(output) = self.core.poll_output() {
+            match output {
+                Output::ToNode(node, batch) => {
+                    if let Some(link) = self.links.get(&node) {
+                        link.send(batch);
+                    }
+                }
+                Output::Jobs(jobs) => self.jobs.submit(jobs),
+            }
+        }
+    }
+
+    fn report(&self) {
+        let stats = self.core.stats();
+        self.discovery.update_load(|load| {
+            load.connections = stats.connections as u64;
+            load.dropped_slow = stats.dropped_slow;
+            load.tick_ms_p99 = self.meter.p99_ms();
+        });
+        self.discovery.set_ready(stats.ready);
+    }
+}

@@ -1,0 +1,108 @@
+//! Drives the zone core: one thread plays the game, and the calling thread does all the waiting.
+
+mod game;
+mod links;
+mod paths;
+
+use std::{pin::pin, sync::Arc, time::Duration};
+
+use anyhow::{Context, bail};
+use tessera_proto::cluster::{Join, Member, Retire, Roster, job, outcome};
+use tessera_runtime::{Node, Settings, net, store::Store};
+use tessera_world::World;
+use tokio::{sync::watch, time::timeout};
+
+use self::game::{Ending, Game, Input};
+use crate::core::{Config, Event, NodeId, ZoneCore, zones_of_seat};
+
+/// The game thread's queue. When it is full, links stop reading and so hold up their senders.
+const INPUTS_MAX: usize = 1024;
+/// How long a node that is told to stop waits for the database.
+const STOP_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub async fn serve(node: Node) -> anyhow::Result<()> {
+    let Node { settings, discovery, shutdown } = &node;
+    let listener = net::listen(settings.cluster.listen)?;
+    let start = async {
+        let store = Store::connect(discovery).await;
+        let world = store.fetch_world().await?;
+        let id = join(&store, &world, settings).await?;
+        anyhow::Ok((id, world, store.watch_roster().await, store))
+    };
+    let Some(started) = shutdown.or_finish(start).await else { return Ok(()) };
+    let (id, world, roster, store) = started?;
+
+    let (sink, inputs) = flume::bounded(INPUTS_MAX);
+    let core = build_core(settings, world, id, &roster.borrow(), store.clock().now_ms());
+    let mut ending = pin!(Game::new(core, &node, &store, &sink).spawn(inputs)?);
+    let address = listener.local_addr()?.to_string();
+    links::serve(listener, id, &sink);
+    discovery.announce(Member { address, incarnation: id, ..Member::default() });
+    tokio::spawn(follow_roster(
+        roster,
+        id,
+        links::peer_dialler(id, discovery, &sink),
+        sink.clone(),
+    ));
+
+    if let Some(ending) = shutdown.or_finish(&mut ending).await {
+        return conclude(ending?, id);
+    }
+    let stop = async {
+        // If the game thread has ended already, `ending` says why.
+        let _ = sink.send_async(Input::Event(Event::Stop)).await;
+        conclude(ending.await?, id)?;
+        store.decide(job::Kind::Retire(Retire { node: id })).await;
+        Ok(())
+    };
+    let late = || format!("zone node {id} could not save its players in {STOP_TIMEOUT:?}");
+    timeout(STOP_TIMEOUT, stop).await.ok().with_context(late)?
+}
+
+/// Takes this seat's zones, which ends whichever incarnation held them.
+async fn join(store: &Store, world: &World, settings: &Settings) -> anyhow::Result<NodeId> {
+    let zones = zones_of_seat(world, settings.zone_node.seat.0, settings.zone_node.seats.0);
+    match store.decide(job::Kind::Join(Join { nonce: fastrand::u64(1..), zones })).await {
+        outcome::Kind::Joined(joined) => Ok(joined.node),
+        other => bail!("the database did not let this zone node join: {other:?}"),
+    }
+}
+
+fn build_core(
+    settings: &Settings,
+    world: Arc<World>,
+    id: NodeId,
+    roster: &Roster,
+    now_ms: u64,
+) -> ZoneCore {
+    let config = Config {
+        linger_ms: settings.zone_node.linger_ms.0.into(),
+        claim_tolerance_cells: settings.zone_node.claim_tolerance_cells.0,
+        claim_strikes: settings.zone_node.claim_strikes.0,
+    };
+    ZoneCore::new(config, world, id, roster, fastrand::u64(..), now_ms)
+}
+
+/// The core hears of a peer before any link to it is dialled.
+async fn follow_roster(
+    mut changes: watch::Receiver<Roster>,
+    id: NodeId,
+    mut dialler: links::PeerDialler,
+    sink: flume::Sender<Input>,
+) {
+    while changes.changed().await.is_ok() {
+        let roster = changes.borrow_and_update().clone();
+        let elders: Vec<NodeId> = roster.living.iter().copied().filter(|&peer| peer < id).collect();
+        if sink.send_async(Input::Event(Event::Roster(roster))).await.is_err() {
+            return;
+        }
+        dialler.keep_linked(&elders);
+    }
+}
+
+fn conclude(ending: Ending, id: NodeId) -> anyhow::Result<()> {
+    match ending {
+        Ending::Saved => Ok(()),
+        Ending::Dead => bail!("zone node {id} is dead in the roster: another has taken its zones"),
+    }
+}
