@@ -1,22 +1,44 @@
 //! The `tessera` binary: the services, the supervisor and the tools, a subcommand each.
 
+mod audit;
+mod bots;
+mod dev;
+mod flags;
 mod map;
 mod path;
 mod picture;
+mod service;
+mod status;
+mod world_source;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, error::ErrorKind};
+use tessera_runtime::settings::SettingError;
+
+const WRONG_CALL: u8 = 2;
 
 #[derive(Parser)]
-#[command(name = "tessera", version, about)]
+#[command(name = "tessera", version, about, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten, next_help_heading = "With no command, the options of `dev`")]
+    dev: dev::Args,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the whole cluster on this machine (the default)
+    Dev(dev::Args),
+    #[command(flatten)]
+    Service(service::Command),
+    /// Play with many real clients, and report what they saw
+    Bots(bots::Args),
+    /// Show the live cluster
+    Status(status::Args),
+    /// Check what is stored
+    Audit(audit::Args),
     /// Look at a map file
     #[command(subcommand)]
     Map(map::Command),
@@ -28,6 +50,11 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Dev(args) => args.run(),
+            Self::Service(command) => command.run(),
+            Self::Bots(args) => args.run(),
+            Self::Status(args) => args.run(),
+            Self::Audit(args) => args.run(),
             Self::Map(command) => command.run(),
             Self::Path(command) => command.run(),
         }
@@ -35,8 +62,17 @@ impl Command {
 }
 
 fn main() -> ExitCode {
-    Cli::try_parse().unwrap_or_else(|error| error.exit()).command.run().unwrap_or_else(|error| {
+    let Cli { command, dev } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.kind() == ErrorKind::ValueValidation => {
+            // One line, as for a bad setting. The rest only points to --help.
+            eprintln!("{}", error.to_string().lines().next().unwrap_or_default());
+            return WRONG_CALL.into();
+        }
+        Err(error) => error.exit(),
+    };
+    command.unwrap_or(Command::Dev(dev)).run().unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
-        ExitCode::FAILURE
+        if error.is::<SettingError>() { WRONG_CALL.into() } else { ExitCode::FAILURE }
     })
 }

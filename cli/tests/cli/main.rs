@@ -1,3 +1,13 @@
 //! Runs the built binary as its users do.
 
+// The harness stops clusters by signal.
+#![cfg(unix)]
+
+mod bad_clients;
+mod harness;
+mod lifecycle;
 mod maps;
+mod play;
+mod player;
+mod refusals;
+mod traces;

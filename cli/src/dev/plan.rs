@@ -1,0 +1,100 @@
+//! Which children run, and with what settings.
+
+use std::net::SocketAddr;
+
+use tessera_proto::cluster::{Member, Role};
+use tessera_runtime::{
+    Settings,
+    settings::{PORTS_PER_GATEWAY, SettingError, Within},
+};
+
+pub struct Plan {
+    pub children: Vec<ChildPlan>,
+}
+
+pub struct ChildPlan {
+    pub role: Role,
+    pub settings: Settings,
+}
+
+impl Plan {
+    pub fn new(settings: &Settings, registry: SocketAddr) -> Result<Self, SettingError> {
+        let child = |role| {
+            let mut settings = settings.clone();
+            settings.cluster.registry = Some(registry);
+            settings.cluster.listen = SocketAddr::new(registry.ip(), 0);
+            ChildPlan { role, settings }
+        };
+        let mut db_worker = child(Role::DbWorker);
+        db_worker.settings.world.replace = true;
+        let mut children = vec![db_worker, child(Role::PathfindNode)];
+        let seats = settings.dev.zone_nodes;
+        for seat in 0..seats.0 {
+            let mut node = child(Role::ZoneNode);
+            (node.settings.zone_node.seat, node.settings.zone_node.seats) = (Within(seat), seats);
+            children.push(node);
+        }
+        for index in 0..settings.dev.gateways.0 {
+            let mut gateway = child(Role::Gateway);
+            let ports = &mut gateway.settings.gateway;
+            ports.port = shift(ports.port, index)?;
+            ports.admin_port = ports.admin_port.map(|port| shift(port, index)).transpose()?;
+            children.push(gateway);
+        }
+        Ok(Self { children })
+    }
+
+    pub fn public_addresses(&self) -> impl Iterator<Item = SocketAddr> {
+        let gateways = self.children.iter().filter(|child| child.role == Role::Gateway);
+        gateways
+            .map(|child| &child.settings.gateway)
+            .flat_map(|it| [it.game_address(), it.admin_address()])
+    }
+}
+
+/// The port of the gateway with this index, from the first one's.
+fn shift<const MAX: u32>(port: Within<0, MAX>, index: u32) -> Result<Within<0, MAX>, SettingError> {
+    match port.0 + index * u32::from(PORTS_PER_GATEWAY) {
+        _ if port.0 == 0 => Ok(port),
+        shifted if shifted <= MAX => Ok(Within(shifted)),
+        _ => Err(SettingError(format!(
+            "gateway.port (--port) leaves no room for gateway {} of dev.gateways (--gateways)",
+            index + 1
+        ))),
+    }
+}
+
+impl ChildPlan {
+    /// Makes any restart carry on as this first run began.
+    pub fn settle(&mut self, member: &Member) {
+        // The world's files may have been edited since, and the other nodes run them as they were.
+        self.settings.world.replace = false;
+        // Clients know the ports, even if the OS picked them.
+        if let (Ok(game), Ok(admin)) =
+            (member.address.parse::<SocketAddr>(), member.admin_address.parse::<SocketAddr>())
+        {
+            self.settings.gateway.port = Within(game.port().into());
+            self.settings.gateway.admin_port = Some(Within(admin.port().into()));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ports(first: u32, gateways: u32) -> Result<Vec<u16>, SettingError> {
+        let mut settings = Settings::default();
+        (settings.gateway.port, settings.dev.gateways) = (Within(first), Within(gateways));
+        let plan = Plan::new(&settings, ([127, 0, 0, 1], 1).into())?;
+        Ok(plan.public_addresses().map(|address| address.port()).collect())
+    }
+
+    #[test]
+    fn each_further_gateway_takes_the_next_three_ports() {
+        assert_eq!(ports(7777, 2), Ok(vec![7777, 7779, 7780, 7782]));
+        assert_eq!(ports(0, 2), Ok(vec![0; 4]));
+        assert_eq!(ports(65530, 2), Ok(vec![65530, 65532, 65533, 65535]));
+        assert!(ports(65531, 2).unwrap_err().0.contains("no room for gateway 2"));
+    }
+}

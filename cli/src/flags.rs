@@ -1,0 +1,111 @@
+//! Flags that several commands share. Each names the setting that it overrides.
+
+use std::path::PathBuf;
+
+use tessera_runtime::settings::{Layers, SettingError};
+
+#[derive(clap::Args)]
+pub struct ConfigFlag {
+    /// Settings, in TOML. TESSERA_SECTION__KEY overrides them, and a flag overrides both
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl ConfigFlag {
+    pub fn layers(self) -> Layers {
+        Layers::new(self.config)
+    }
+}
+
+/// For all that run as part of a cluster.
+#[derive(clap::Args)]
+pub struct ClusterFlags {
+    #[command(flatten)]
+    config: ConfigFlag,
+    /// Send traces to this collector, as OTLP over gRPC
+    #[arg(long, value_name = "URL")]
+    otlp: Option<String>,
+    /// Not supported by this version, which has only the embedded registry
+    #[arg(long, value_name = "URL")]
+    redis: Option<String>,
+}
+
+impl ClusterFlags {
+    pub fn layers(self) -> Result<Layers, SettingError> {
+        if self.redis.is_some() {
+            let why =
+                "Redis is not supported by this version; the registry is embedded in `tessera dev`";
+            return Err(SettingError(format!("--redis: {why}")));
+        }
+        Ok(self.config.layers().flag("--otlp", "telemetry.otlp", self.otlp))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct WorldFlags {
+    /// The world to run [default: the demo]
+    #[arg(long, value_name = "DIR")]
+    world: Option<PathBuf>,
+    /// Run the demo's rules on this one map
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// With --map: how many monsters are spread over it [default: 500]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    monsters: Option<String>,
+    /// Whether creatures block each other [default: as the world says]
+    #[arg(long, value_name = "solid|passable")]
+    bodies: Option<String>,
+}
+
+impl WorldFlags {
+    pub fn over(self, layers: Layers) -> Layers {
+        layers
+            .flag("--world", "world.dir", self.world)
+            .flag("--map", "world.map", self.map)
+            .flag("--monsters", "world.monsters", self.monsters)
+            .flag("--bodies", "world.bodies", self.bodies)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct DatabaseFlags {
+    /// Where the SQLite database lives [default: tessera-data]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Use this SQLite file or sqlite:// URL instead
+    #[arg(long, value_name = "URL")]
+    database: Option<String>,
+}
+
+impl DatabaseFlags {
+    pub fn over(self, layers: Layers) -> Layers {
+        layers.flag("--data", "database.data", self.data).flag(
+            "--database",
+            "database.url",
+            self.database,
+        )
+    }
+}
+
+#[derive(clap::Args)]
+pub struct PortFlags {
+    /// The address of the game port, to play from another machine [default: 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS")]
+    bind: Option<String>,
+    /// Game TCP on P, and the operator API on P+2. With 0 the OS picks both [default: 7777]
+    #[arg(long, value_name = "P", allow_negative_numbers = true)]
+    port: Option<String>,
+}
+
+impl PortFlags {
+    pub fn over(self, layers: Layers) -> Layers {
+        layers.flag("--bind", "gateway.bind", self.bind).flag("--port", "gateway.port", self.port)
+    }
+}
+
+pub fn host_and_port(text: &str) -> Result<String, &'static str> {
+    match text.rsplit_once(':') {
+        Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(text.into()),
+        _ => Err("expected HOST:PORT"),
+    }
+}

@@ -1,0 +1,106 @@
+//! `tessera gateway`, `zone-node`, `pathfind-node` and `db-worker`: one service each.
+
+use std::process::ExitCode;
+
+use tessera_proto::cluster::Role;
+use tessera_runtime::{Node, process, settings::Layers};
+
+use crate::{
+    flags::{ClusterFlags, DatabaseFlags, PortFlags, WorldFlags},
+    world_source,
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run one gateway, which clients connect to
+    Gateway {
+        #[command(flatten)]
+        ports: PortFlags,
+        #[command(flatten)]
+        service: ServiceFlags,
+    },
+    /// Run one zone node, which plays the game in its part of the world
+    ZoneNode {
+        /// Which part it takes, counted from 0 [default: 0]
+        #[arg(long, value_name = "K")]
+        seat: Option<String>,
+        /// How many parts there are [default: 1]
+        #[arg(long, value_name = "N")]
+        seats: Option<String>,
+        #[command(flatten)]
+        service: ServiceFlags,
+    },
+    /// Run one pathfind node, which searches for long routes
+    PathfindNode(ServiceFlags),
+    /// Run one db-worker, which stores what must last
+    DbWorker {
+        #[command(flatten)]
+        database: DatabaseFlags,
+        #[command(flatten)]
+        world: WorldFlags,
+        #[command(flatten)]
+        service: ServiceFlags,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct ServiceFlags {
+    /// The registry of the cluster to join, as on the `ready` line of `tessera dev`
+    #[arg(long, value_name = "IP:PORT")]
+    registry: Option<String>,
+    #[command(flatten)]
+    cluster: ClusterFlags,
+    /// Stop when standard input speaks or closes
+    #[arg(long, hide = true)]
+    supervised: bool,
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Gateway { ports, service } => service.serve(
+                Role::Gateway,
+                |layers| ports.over(layers),
+                tessera_gateway::shell::serve,
+            ),
+            Self::ZoneNode { seat, seats, service } => {
+                let flags = |layers: Layers| {
+                    layers.flag("--seat", "zone_node.seat", seat).flag(
+                        "--seats",
+                        "zone_node.seats",
+                        seats,
+                    )
+                };
+                service.serve(Role::ZoneNode, flags, tessera_zone_node::shell::serve)
+            }
+            Self::PathfindNode(service) => {
+                service.serve(Role::PathfindNode, |layers| layers, tessera_pathfind_node::serve)
+            }
+            Self::DbWorker { database, world, service } => {
+                // A supervisor has checked the world already.
+                let read = if service.supervised {
+                    world_source::read
+                } else {
+                    world_source::read_checked
+                };
+                let flags = |layers| world.over(database.over(layers));
+                service.serve(Role::DbWorker, flags, |node| {
+                    tessera_db_worker::shell::serve(node, read)
+                })
+            }
+        }
+    }
+}
+
+impl ServiceFlags {
+    fn serve(
+        self,
+        role: Role,
+        own_flags: impl FnOnce(Layers) -> Layers,
+        service: impl AsyncFnOnce(Node) -> anyhow::Result<()>,
+    ) -> anyhow::Result<ExitCode> {
+        let layers = self.cluster.layers()?.flag("--registry", "cluster.registry", self.registry);
+        process::serve(role, own_flags(layers).load()?, self.supervised, service)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

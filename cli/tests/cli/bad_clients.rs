@@ -1,0 +1,102 @@
+//! Clients that break the protocol end their own connection, and nobody else's.
+
+use std::{
+    io::{Read, Write},
+    net::{Shutdown, TcpStream},
+};
+
+use prost::Message;
+use tessera_proto::{
+    PROTOCOL_VERSION,
+    client::{
+        ClientEnvelope, DisconnectReason, Hello, ServerEnvelope, client_envelope,
+        server_message::Body,
+    },
+    frame,
+};
+
+use crate::{
+    harness::{Cluster, PATIENCE, Sandbox},
+    player::Player,
+};
+
+const DEV: &str = "dev --map open.map --monsters 0 --zone-nodes 1";
+
+fn hello(protocol_version: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let body = Some(client_envelope::Body::Hello(Hello { protocol_version }));
+    frame::put(&ClientEnvelope { body }, &mut bytes);
+    bytes
+}
+
+fn send(address: &str, bytes: &[u8]) -> TcpStream {
+    let mut socket = TcpStream::connect(address).unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.write_all(bytes).unwrap();
+    socket
+}
+
+/// All that the gateway says until it closes, which it must do without a reset.
+fn hear_out(mut socket: TcpStream) -> Vec<Body> {
+    let mut bytes = Vec::new();
+    socket.read_to_end(&mut bytes).unwrap();
+    let (mut input, mut bodies) = (&bytes[..], Vec::new());
+    while let Some(envelope) = frame::take(&mut input, frame::SERVER_ENVELOPE_BYTES_MAX).unwrap() {
+        let messages = ServerEnvelope::decode(envelope).unwrap().messages;
+        bodies.extend(messages.into_iter().flat_map(|message| message.body));
+    }
+    bodies
+}
+
+fn last_word(heard: &[Body]) -> Option<DisconnectReason> {
+    if let Some(Body::Disconnect(it)) = heard.last() { Some(it.reason()) } else { None }
+}
+
+#[test]
+fn a_bad_frame_ends_that_connection_alone() {
+    let sandbox = Sandbox::new().with_open_map(16, 16);
+    let cluster = Cluster::start(&sandbox, DEV);
+    let mut bystander = Player::enter(cluster.game(), "Ada");
+    let after_hello = |bytes: &[u8]| [&hello(PROTOCOL_VERSION), bytes].concat();
+    for (bytes, reason) in [
+        (after_hello(&u32::MAX.to_le_bytes()), DisconnectReason::BadFrame),
+        (after_hello(&[0xff; 50_000]), DisconnectReason::BadFrame),
+        (after_hello(&[3, 0, 0, 0, 0xff, 0xff, 0xff]), DisconnectReason::BadFrame),
+        (hello(PROTOCOL_VERSION + 1), DisconnectReason::WrongVersion),
+    ] {
+        assert_eq!(last_word(&hear_out(send(cluster.game(), &bytes))), Some(reason));
+    }
+    let cut_off = send(cluster.game(), &after_hello(&[9, 0, 0, 0, 1]));
+    cut_off.shutdown(Shutdown::Write).unwrap();
+    assert_eq!(last_word(&hear_out(cut_off)), None);
+
+    bystander.stroll();
+    cluster.nodes_when("one client is left", |nodes| nodes[0].connections == 1);
+    assert_eq!(cluster.log(), "");
+}
+
+#[test]
+fn a_silent_client_is_greeted_pinged_and_dropped() {
+    let settings = "[gateway]\nping_interval_ms = 100\nsilence_timeout_ms = 2000";
+    let sandbox = Sandbox::new().with_open_map(16, 16).with("quick.toml", settings);
+    let cluster = Cluster::start(&sandbox, &format!("{DEV} --config quick.toml"));
+    let heard = hear_out(send(cluster.game(), &hello(PROTOCOL_VERSION)));
+    assert!(matches!(heard[..], [Body::Welcome(_), Body::Ping(_), ..]), "{heard:?}");
+    assert_eq!(last_word(&heard), Some(DisconnectReason::Silent));
+}
+
+#[test]
+fn the_operator_api_refuses_web_pages() {
+    let sandbox = Sandbox::new().with_open_map(16, 16);
+    let cluster = Cluster::start(&sandbox, DEV);
+    let admin = cluster.addresses("admin")[0];
+    for (headers, status) in [
+        (format!("Host: {admin}"), "200"),
+        (format!("Host: {admin}\r\nOrigin: http://page.example"), "403"),
+        ("Host: page.example".into(), "403"),
+    ] {
+        let request = format!("GET /v1/status HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n");
+        let answer = std::io::read_to_string(send(admin, request.as_bytes())).unwrap();
+        assert!(answer.starts_with(&format!("HTTP/1.1 {status} ")), "{headers}: {answer}");
+    }
+}
