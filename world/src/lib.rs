@@ -2,15 +2,22 @@
 
 mod bits;
 mod clock_offset;
+pub mod content;
 mod file_error;
 mod geometry;
 mod grid;
 pub mod map;
+mod model;
 mod motion;
+mod patch;
 pub mod path;
+mod tiling;
 
 pub use clock_offset::ClockOffset;
 pub use file_error::FileError;
 pub use geometry::{Area, Cell, Point, SUBCELLS_PER_CELL};
 pub use grid::Grid;
+pub use model::*;
 pub use motion::Motion;
+pub use patch::Patch;
+pub use tiling::Tiling;

@@ -2,7 +2,7 @@
 
 mod moving_ai;
 pub mod scenario;
-mod text;
+pub(crate) mod text;
 
 use std::path::Path;
 

@@ -1,0 +1,77 @@
+//! Ground on which creatures appear.
+
+use crate::{Area, Cell, Space, SpaceId, path::Region};
+
+/// Enough that only a patch which is nearly all wall has to be counted through.
+const RANDOM_TRIES: usize = 64;
+
+/// Some walkable cells of a space. Never none.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    pub space: SpaceId,
+    area: Area,
+    region: Option<Region>,
+}
+
+impl Patch {
+    /// The walkable cells of `area` or, without one, the largest connected region.
+    pub(crate) fn new(id: SpaceId, space: &Space, area: Option<Area>) -> Option<Self> {
+        let map = space.grid().area();
+        let patch = match area {
+            Some(area) => Self { space: id, area: area.intersection(map)?, region: None },
+            None => Self { space: id, area: map, region: space.terrain.largest_region() },
+        };
+        patch.cells(space).next().map(|_| patch)
+    }
+
+    /// One of its cells that `is_free`, each as likely.
+    pub fn random_cell(
+        self,
+        space: &Space,
+        rng: &mut fastrand::Rng,
+        is_free: impl Fn(Cell) -> bool,
+    ) -> Option<Cell> {
+        let mut tries = (0..RANDOM_TRIES).map(|_| self.area.random_cell(rng));
+        tries.find(|&cell| self.admits(space, cell) && is_free(cell)).or_else(|| {
+            let mut free = self.cells(space).filter(|&cell| is_free(cell));
+            let count = free.clone().count() as u64;
+            free.nth(rng.u64(..count.max(1)) as usize)
+        })
+    }
+
+    /// Cuts it at the zone edges, and shares `count` among the pieces by their size.
+    pub(crate) fn share_by_zone(
+        self,
+        space: &Space,
+        count: u32,
+    ) -> impl Iterator<Item = (u32, Self, u32)> {
+        let piece = |zone| {
+            Some((zone, Self { area: space.zones.area_of(zone).intersection(self.area)?, ..self }))
+        };
+        let pieces: Vec<_> = space.zones.tiles_in(self.area).filter_map(piece).collect();
+        let sizes = pieces.iter().map(|(_, piece)| piece.cells(space).count() as u64).collect();
+        let shares = pieces.into_iter().zip(apportion(count, sizes));
+        shares.filter(|(_, count)| *count > 0).map(|((zone, piece), count)| (zone, piece, count))
+    }
+
+    fn cells(self, space: &Space) -> impl Iterator<Item = Cell> + Clone {
+        self.area.cells().filter(move |&cell| self.admits(space, cell))
+    }
+
+    fn admits(self, space: &Space, cell: Cell) -> bool {
+        space.grid().is_walkable(cell)
+            && self.region.is_none_or(|region| space.terrain.region(cell) == Some(region))
+    }
+}
+
+/// Shares out exactly `count`, in proportion to `weights`.
+pub(crate) fn apportion(count: u32, weights: Vec<u64>) -> impl Iterator<Item = u32> {
+    let total = weights.iter().sum::<u64>().max(1);
+    let (mut weight_so_far, mut given) = (0, 0);
+    weights.into_iter().map(move |weight| {
+        weight_so_far += weight;
+        let share = ((weight_so_far * u64::from(count) + total / 2) / total) as u32 - given;
+        given += share;
+        share
+    })
+}
