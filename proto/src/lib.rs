@@ -2,8 +2,12 @@
 
 mod convert;
 pub mod frame;
+#[cfg(feature = "cluster")]
+mod placement;
 
 pub use convert::BadMotion;
+#[cfg(feature = "cluster")]
+pub use placement::Placement;
 pub use tessera::client::v1 as client;
 #[cfg(feature = "cluster")]
 pub use tessera::{cluster::v1 as cluster, stored::v1 as stored};

@@ -1,0 +1,91 @@
+//! A character's ownership and checkpoints. This is where "one writer" is enforced.
+
+use prost::Message;
+use tessera_proto::cluster::{Checkpoint, Claim, Claimed, HandOff, Lease, Release, TargetDead};
+
+use super::{DONE, FENCED, Outcome, nodes, required, sessions};
+use crate::{
+    error::Result,
+    sql::{Transaction, values},
+};
+
+pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
+    if !nodes::is_alive(tx, job.node)? {
+        return Ok(FENCED);
+    }
+    if let Some(take) = job.take
+        && take.session == sessions::current(tx, job.character)?
+    {
+        tx.execute(
+            "UPDATE characters SET owner = ?2, epoch = epoch + 1, sequence = 0, transfer = NULL
+             WHERE id = ?1 AND epoch = ?3
+             AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner AND ended_ms IS NULL)",
+            values![job.character, job.node, take.epoch],
+        )?;
+    }
+    let sql = "SELECT epoch, name, state, transfer FROM characters WHERE id = ?1 AND owner = ?2";
+    let claimed = tx.one(sql, values![job.character, job.node], |row| {
+        Ok(Claimed {
+            epoch: row.number(0)?,
+            name: row.text(1)?,
+            state: row.message(2)?,
+            transfer: row.message(3)?,
+        })
+    })?;
+    Ok(claimed.map_or(FENCED, Outcome::Claimed))
+}
+
+pub fn checkpoint(tx: &mut Transaction, job: &Checkpoint) -> Result<Outcome> {
+    let lease = required(&job.lease, "lease")?;
+    if !holds(tx, lease)? {
+        return Ok(FENCED);
+    }
+    tx.execute(
+        "UPDATE characters SET sequence = ?2, state = ?3, transfer = NULL WHERE id = ?1 AND sequence < ?2",
+        values![lease.character, job.sequence, &required(&job.state, "state")?.encode_to_vec()],
+    )?;
+    Ok(DONE)
+}
+
+pub fn hand_off(tx: &mut Transaction, job: &HandOff) -> Result<Outcome> {
+    let lease = required(&job.lease, "lease")?;
+    if !holds(tx, lease)? {
+        // While its holder lives, only the holder ends an epoch: so this job has been here before.
+        return Ok(if nodes::is_alive(tx, lease.node)? { DONE } else { FENCED });
+    }
+    if !nodes::is_alive(tx, job.target)? {
+        return Ok(Outcome::TargetDead(TargetDead {}));
+    }
+    let state = required(&job.state, "state")?.encode_to_vec();
+    let transfer = required(&job.transfer, "transfer")?.encode_to_vec();
+    end_epoch(tx, lease, Some(job.target), &state, Some(&transfer))
+}
+
+pub fn release(tx: &mut Transaction, job: &Release) -> Result<Outcome> {
+    let lease = required(&job.lease, "lease")?;
+    if !holds(tx, lease)? {
+        return Ok(FENCED);
+    }
+    end_epoch(tx, lease, None, &required(&job.state, "state")?.encode_to_vec(), None)
+}
+
+/// Whether the node lives, and owns the character at that epoch.
+fn holds(tx: &mut Transaction, lease: &Lease) -> Result<bool> {
+    let sql = "SELECT COUNT(*) FROM characters JOIN nodes ON nodes.id = owner
+               WHERE characters.id = ?1 AND owner = ?2 AND epoch = ?3 AND ended_ms IS NULL";
+    Ok(tx.number(sql, values![lease.character, lease.node, lease.epoch])? > 0)
+}
+
+fn end_epoch(
+    tx: &mut Transaction,
+    lease: &Lease,
+    next_owner: Option<u64>,
+    state: &Vec<u8>,
+    transfer: Option<&Vec<u8>>,
+) -> Result<Outcome> {
+    tx.execute(
+        "UPDATE characters SET owner = ?2, epoch = epoch + 1, sequence = 0, state = ?3, transfer = ?4 WHERE id = ?1",
+        values![lease.character, next_owner, state, transfer],
+    )?;
+    Ok(DONE)
+}

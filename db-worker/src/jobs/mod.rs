@@ -1,0 +1,52 @@
+//! The persistence jobs. Each is safe to apply twice, or late: `store.proto` says what it gives.
+
+mod accounts;
+mod characters;
+pub mod nodes;
+mod sessions;
+
+use tessera_proto::{
+    client::{Refusal, Refused},
+    cluster::{Done, Fenced, Job, job::Kind, outcome::Kind as Outcome},
+};
+
+use crate::{
+    error::{Error, Result},
+    sql::Transaction,
+};
+
+const DONE: Outcome = Outcome::Done(Done {});
+const FENCED: Outcome = Outcome::Fenced(Fenced {});
+
+/// The lower goes first.
+pub fn priority(job: &Job) -> u8 {
+    match job.kind {
+        Some(Kind::Join(_) | Kind::Retire(_) | Kind::Survey(_)) => 0,
+        Some(Kind::HandOff(_) | Kind::Claim(_) | Kind::Locate(_)) => 1,
+        Some(Kind::Checkpoint(_) | Kind::Release(_)) => 2,
+        Some(Kind::FindAccount(_) | Kind::OpenSession(_)) | None => 3,
+    }
+}
+
+pub fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
+    match required(&job.kind, "kind")? {
+        Kind::Join(job) => nodes::join(tx, job),
+        Kind::Survey(job) => nodes::survey(tx, job),
+        Kind::Retire(job) => nodes::end(tx, job.node).map(|()| DONE),
+        Kind::FindAccount(job) => accounts::find(tx, job),
+        Kind::OpenSession(job) => sessions::open(tx, job),
+        Kind::Locate(job) => sessions::locate(tx, job.character),
+        Kind::Claim(job) => characters::claim(tx, job),
+        Kind::Checkpoint(job) => characters::checkpoint(tx, job),
+        Kind::HandOff(job) => characters::hand_off(tx, job),
+        Kind::Release(job) => characters::release(tx, job),
+    }
+}
+
+fn required<'a, T>(field: &'a Option<T>, name: &'static str) -> Result<&'a T> {
+    field.as_ref().ok_or(Error::Incomplete(name))
+}
+
+fn refused(reason: Refusal, detail: &str) -> Outcome {
+    Outcome::Refused(Refused { reason: reason.into(), detail: detail.into() })
+}

@@ -1,0 +1,170 @@
+use tessera_proto::{
+    cluster::{job::Kind, outcome::Kind as Outcome, *},
+    stored::{CharacterState, Content, Transfer},
+};
+
+use crate::{Database, sql::values};
+
+const DONE: Outcome = Outcome::Done(Done {});
+const FENCED: Outcome = Outcome::Fenced(Fenced {});
+
+fn apply(database: &mut Database, kind: Kind) -> Outcome {
+    database.apply(&[Job { kind: Some(kind) }]).remove(0).kind.unwrap()
+}
+
+fn join(nonce: u64, zone: u32) -> Kind {
+    Kind::Join(Join { nonce, zones: vec![Zone { space: "field".into(), index: zone }] })
+}
+
+fn open_session(nonce: u64) -> Kind {
+    let default_name = Some(Name { shown: "Ada".into(), folded: "ada".into() });
+    Kind::OpenSession(OpenSession { account: 1, character: 0, default_name, nonce })
+}
+
+fn take(node: u64, epoch: u64, session: u64) -> Kind {
+    Kind::Claim(Claim { node, character: 1, take: Some(Take { epoch, session }) })
+}
+
+fn state(facing: u32) -> Option<CharacterState> {
+    Some(CharacterState { facing, ..CharacterState::default() })
+}
+
+fn lease(node: u64, epoch: u64) -> Option<Lease> {
+    Some(Lease { node, character: 1, epoch })
+}
+
+fn checkpoint(node: u64, epoch: u64, sequence: u64, facing: u32) -> Kind {
+    Kind::Checkpoint(Checkpoint { lease: lease(node, epoch), sequence, state: state(facing) })
+}
+
+fn hand_off(node: u64, epoch: u64, target: u64) -> Kind {
+    Kind::HandOff(HandOff {
+        lease: lease(node, epoch),
+        target,
+        state: state(1),
+        transfer: Some(Transfer::default()),
+    })
+}
+
+fn locate(database: &mut Database) -> Whereabouts {
+    let Outcome::Whereabouts(found) = apply(database, Kind::Locate(Locate { character: 1 })) else {
+        panic!()
+    };
+    found
+}
+
+/// Nodes 1 and 2 live. Node 1 holds character 1 at epoch 1, for session 1.
+fn populate(mut database: Database) -> Database {
+    let account = Kind::FindAccount(FindAccount { method: "guest".into(), subject: "ada".into() });
+    for job in [join(1, 1), join(2, 2), account, open_session(1), take(1, 0, 1)] {
+        apply(&mut database, job);
+    }
+    database
+}
+
+fn populated() -> Database {
+    populate(Database::in_memory().unwrap())
+}
+
+#[test]
+fn a_checkpoint_needs_the_epoch_a_living_node_and_a_newer_sequence() {
+    let mut database = populated();
+    assert_eq!(apply(&mut database, checkpoint(1, 1, 2, 20)), DONE);
+    assert_eq!(apply(&mut database, checkpoint(1, 1, 1, 10)), DONE);
+    assert_eq!(apply(&mut database, checkpoint(1, 0, 3, 30)), FENCED);
+    assert_eq!(apply(&mut database, checkpoint(2, 1, 3, 30)), FENCED);
+    apply(&mut database, join(3, 1));
+    assert_eq!(apply(&mut database, checkpoint(1, 1, 3, 30)), FENCED);
+    assert_eq!(locate(&mut database).state, state(20));
+}
+
+#[test]
+fn a_repeated_job_changes_nothing_more() {
+    let mut database = populated();
+    assert_eq!(apply(&mut database, hand_off(1, 1, 2)), DONE);
+    assert_eq!(apply(&mut database, hand_off(2, 2, 1)), DONE);
+    apply(&mut database, open_session(2));
+    let before = locate(&mut database);
+    assert_eq!((before.owner, before.epoch, before.session), (1, 3, 2));
+    assert_eq!(apply(&mut database, hand_off(1, 1, 2)), DONE);
+    assert_eq!(apply(&mut database, join(2, 2)), Outcome::Joined(Joined { node: 2 }));
+    assert!(
+        matches!(apply(&mut database, open_session(1)), Outcome::Whereabouts(found) if found.session == 1)
+    );
+    assert_eq!(locate(&mut database), before);
+}
+
+#[test]
+fn a_character_is_taken_only_from_the_dead_and_by_the_newest_session() {
+    let mut database = populated();
+    assert_eq!(apply(&mut database, take(2, 1, 1)), FENCED);
+    apply(&mut database, Kind::Retire(Retire { node: 1 }));
+    apply(&mut database, open_session(2));
+    for stale in [take(2, 1, 1), take(2, 0, 2), take(1, 1, 2)] {
+        assert_eq!(apply(&mut database, stale), FENCED);
+    }
+    assert!(
+        matches!(apply(&mut database, take(2, 1, 2)), Outcome::Claimed(claimed) if claimed.epoch == 2)
+    );
+    assert_eq!(apply(&mut database, hand_off(2, 2, 1)), Outcome::TargetDead(TargetDead {}));
+}
+
+#[test]
+fn a_job_that_fails_does_not_fail_its_batch() {
+    let mut database = populated();
+    let broken = Kind::Checkpoint(Checkpoint { lease: lease(1, 1), sequence: 2, state: None });
+    let batch =
+        [checkpoint(1, 1, 1, 10), broken, open_session(2)].map(|kind| Job { kind: Some(kind) });
+    let outcomes =
+        Vec::from_iter(database.apply(&batch).into_iter().map(|outcome| outcome.kind.unwrap()));
+    assert!(matches!(
+        outcomes[..],
+        [Outcome::Done(_), Outcome::Failed(_), Outcome::Whereabouts(_)]
+    ));
+    let found = locate(&mut database);
+    assert_eq!((found.state, found.session), (state(10), 2));
+}
+
+#[test]
+fn only_different_content_ends_the_living_nodes() {
+    let content = |text: &str| Content { files: [("world.toml".into(), text.into())].into() };
+    let mut database = Database::in_memory().unwrap();
+    database.publish(&content("one")).unwrap();
+    let mut database = populate(database);
+    database.publish(&content("one")).unwrap();
+    assert_eq!(locate(&mut database).owner, 1);
+    database.publish(&content("two")).unwrap();
+    assert_eq!(locate(&mut database).owner, 0);
+    assert_eq!(database.content().unwrap(), Some(prost::Message::encode_to_vec(&content("two"))));
+}
+
+#[test]
+fn a_file_opens_again_unless_a_later_release_has_migrated_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("world.db");
+    assert!(Database::audit(&path).unwrap_err().to_string().contains("world.db"));
+    drop(populate(Database::open(&path).unwrap()));
+    let mut database = Database::open(&path).unwrap();
+    assert_eq!((locate(&mut database).epoch, Database::audit(&path).unwrap().characters), (1, 1));
+
+    database
+        .connection
+        .write(|tx| tx.execute("INSERT INTO migrations VALUES (99, 0)", &[]))
+        .unwrap();
+    let error = Database::open(&path).err().unwrap().to_string();
+    assert!(error.contains("world.db") && error.contains("version 99"), "{error}");
+}
+
+#[test]
+fn the_audit_finds_a_damaged_character() {
+    let mut database = populated();
+    assert_eq!(database.audit_now().unwrap().discrepancies, 0);
+    database
+        .connection
+        .write(|tx| tx.execute("UPDATE characters SET state = ?1", values![&vec![0xff]]))
+        .unwrap();
+    assert_eq!(
+        database.audit_now().unwrap().findings,
+        ["character 1 has a state that cannot be read"]
+    );
+}
