@@ -15,7 +15,7 @@ pub struct Config {
     pub linger_ms: u64,
     /// How far a claimed position may be from any that lag can explain.
     pub claim_tolerance_cells: u32,
-    /// A client is banished at this many false claims in a row. 0 never banishes.
+    /// A client is banished at this many false claims, each within a minute of the last. 0 never banishes.
     pub claim_strikes: u32,
 }
 

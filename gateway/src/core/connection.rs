@@ -1,0 +1,149 @@
+//! A connection's life: its greeting, its pings and deadlines, and its end.
+
+use std::mem;
+
+use tessera_proto::{
+    PROTOCOL_VERSION,
+    client::{Disconnect, DisconnectReason, Ping, Pong, Welcome, server_message::Body as Message},
+    cluster::{Detach, Name, gateway_request::Kind as Request},
+};
+
+use super::{ConnectionId, GatewayCore, Sockets, send_buffer::SendBuffer, session::Session};
+
+pub struct Connection {
+    pub phase: Phase,
+    /// The start of a frame whose rest has yet to come.
+    pub partial: Vec<u8>,
+    pub buffer: SendBuffer,
+    /// Finished when it is written, so that the time it waited is not taken for the network's.
+    pub pong: Option<Pong>,
+    pub heard_ms: u64,
+    next_ping_ms: u64,
+    alarm_ms: u64,
+}
+
+pub enum Phase {
+    AwaitingHello,
+    Anonymous,
+    /// In the queue, or its job is in flight.
+    LoggingIn {
+        name: Name,
+    },
+    LoggedIn(Account),
+    Entering(Account),
+    Playing(Session),
+    /// Its last words have yet to be written.
+    Closing,
+}
+
+#[derive(Clone)]
+pub struct Account {
+    pub id: u64,
+    /// For its first character.
+    pub name: Name,
+}
+
+impl GatewayCore {
+    pub(super) fn greet(&mut self, id: ConnectionId) {
+        let connection = Connection {
+            phase: Phase::AwaitingHello,
+            partial: Vec::new(),
+            buffer: SendBuffer::default(),
+            pong: None,
+            heard_ms: self.now_ms,
+            next_ping_ms: after(self.now_ms, self.config.ping_interval_ms),
+            alarm_ms: u64::MAX,
+        };
+        self.connections.insert(id, connection);
+        self.set_alarm(id);
+        let welcome = Welcome {
+            protocol_version: PROTOCOL_VERSION,
+            content_hash: self.assets.manifest_hash().to_vec(),
+            time_ms: self.now_ms,
+            tick_ms: self.config.tick_ms as u32,
+        };
+        self.send(id, Message::Welcome(welcome));
+        if self.stopping {
+            self.end(id, DisconnectReason::Shutdown, "the server is stopping");
+        }
+    }
+
+    /// Does whatever has fallen due.
+    pub(super) fn look_after(&mut self, id: ConnectionId) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        let timeout_ms = self.config.silence_timeout_ms;
+        if after(connection.heard_ms, timeout_ms) <= self.now_ms {
+            return self.end(
+                id,
+                DisconnectReason::Silent,
+                &format!("nothing was heard for {timeout_ms} ms"),
+            );
+        }
+        if connection.next_ping_ms <= self.now_ms {
+            connection.next_ping_ms = after(self.now_ms, self.config.ping_interval_ms);
+            self.send(id, Message::Ping(Ping { sent_ms: self.now_ms }));
+        }
+        self.check_route(id);
+        self.set_alarm(id);
+    }
+
+    /// To be called when one of the connection's deadlines may have come nearer.
+    pub(super) fn set_alarm(&mut self, id: ConnectionId) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        let mut alarm_ms =
+            connection.next_ping_ms.min(after(connection.heard_ms, self.config.silence_timeout_ms));
+        if let Phase::Playing(session) = &connection.phase {
+            alarm_ms = alarm_ms.min(session.deadline_ms);
+        }
+        self.alarms.remove(&(mem::replace(&mut connection.alarm_ms, alarm_ms), id));
+        self.alarms.insert((alarm_ms, id));
+    }
+
+    pub(super) fn end(&mut self, id: ConnectionId, reason: DisconnectReason, detail: &str) {
+        let retry = matches!(
+            reason,
+            DisconnectReason::Shutdown | DisconnectReason::Silent | DisconnectReason::TooSlow
+        );
+        self.end_with(id, Disconnect { reason: reason.into(), detail: detail.into(), retry });
+    }
+
+    /// Closes the connection with its next write.
+    pub(super) fn end_with(&mut self, id: ConnectionId, disconnect: Disconnect) {
+        if self.start_closing(id) {
+            let connection = self.connections.get_mut(&id).expect("it is closing");
+            connection.buffer.push_message(Message::Disconnect(disconnect));
+            self.writes.ask(id, &mut connection.buffer, true);
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: ConnectionId, sockets: &mut impl Sockets) {
+        self.start_closing(id);
+        if let Some(connection) = self.connections.remove(&id) {
+            self.alarms.remove(&(connection.alarm_ms, id));
+            sockets.close(id);
+        }
+    }
+
+    /// Returns false if it was closing or gone already.
+    fn start_closing(&mut self, id: ConnectionId) -> bool {
+        let Some(connection) = self.connections.get_mut(&id) else { return false };
+        match mem::replace(&mut connection.phase, Phase::Closing) {
+            Phase::Closing => return false,
+            Phase::LoggingIn { .. } => self.log_ins.withdraw(id),
+            Phase::Playing(session) => {
+                self.sessions.remove(&session.key);
+                // Any other node that takes the session up is told when it says so.
+                for node in session.nodes() {
+                    self.request(node, session.key, Request::Detach(Detach {}));
+                }
+            }
+            _ => {}
+        }
+        true
+    }
+}
+
+/// An interval of 0 means never.
+fn after(start_ms: u64, interval_ms: u64) -> u64 {
+    if interval_ms == 0 { u64::MAX } else { start_ms.saturating_add(interval_ms) }
+}

@@ -1,0 +1,106 @@
+//! Cuts a client's bytes into envelopes, and sends each to what handles it.
+
+use std::mem;
+
+use prost::Message as _;
+use tessera_proto::{
+    PROTOCOL_VERSION,
+    client::{
+        ClientEnvelope, DisconnectReason, FetchAsset, Refusal, Refused,
+        client_envelope::Body as Request, server_message::Body as Message,
+    },
+    frame::{self, CLIENT_ENVELOPE_BYTES_MAX},
+};
+
+use super::{ConnectionId, GatewayCore, connection::Phase};
+
+impl GatewayCore {
+    pub(super) fn receive(&mut self, id: ConnectionId, bytes: &[u8]) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        let mut joined = mem::take(&mut connection.partial);
+        let mut input = bytes;
+        if !joined.is_empty() {
+            joined.extend_from_slice(bytes);
+            input = &joined;
+        }
+        let whole = input.len();
+        while let Some(connection) =
+            self.connections.get_mut(&id).filter(|it| !matches!(it.phase, Phase::Closing))
+        {
+            let fault = match frame::take(&mut input, CLIENT_ENVELOPE_BYTES_MAX) {
+                // Kept as it is when nothing was taken, or a frame that drips would be copied each time.
+                Ok(None) if input.len() == whole && !joined.is_empty() => {
+                    return connection.partial = joined;
+                }
+                Ok(None) => return connection.partial = input.to_vec(),
+                Ok(Some(envelope)) => match ClientEnvelope::decode(envelope) {
+                    Ok(envelope) => {
+                        connection.heard_ms = self.now_ms;
+                        self.dispatch(id, envelope.body);
+                        continue;
+                    }
+                    Err(error) => error.to_string(),
+                },
+                Err(oversized) => oversized.to_string(),
+            };
+            self.end(id, DisconnectReason::BadFrame, &fault);
+        }
+    }
+
+    fn dispatch(&mut self, id: ConnectionId, request: Option<Request>) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        match (request, &connection.phase) {
+            (Some(Request::Hello(hello)), Phase::AwaitingHello)
+                if hello.protocol_version == PROTOCOL_VERSION =>
+            {
+                connection.phase = Phase::Anonymous;
+            }
+            (Some(Request::Hello(hello)), Phase::AwaitingHello) => {
+                let detail = format!(
+                    "this server speaks protocol {PROTOCOL_VERSION}, not {}",
+                    hello.protocol_version
+                );
+                self.end(id, DisconnectReason::WrongVersion, &detail);
+            }
+            (Some(Request::Pong(_)), _) => {}
+            (_, Phase::AwaitingHello) => {
+                self.end(id, DisconnectReason::BadFrame, "the first message must be Hello")
+            }
+            // From a newer client.
+            (None, _) => {}
+            (Some(Request::Command(command)), _) => self.receive_command(id, command),
+            (Some(Request::Ping(ping)), _) => self.send_pong(id, ping.sent_ms),
+            (Some(Request::LogIn(log_in)), Phase::Anonymous) => self.log_in(id, &log_in),
+            (Some(Request::EnterWorld(enter)), Phase::LoggedIn(account)) => {
+                let account = account.clone();
+                self.enter_world(id, account, enter.character);
+            }
+            (
+                Some(Request::FetchAsset(fetch)),
+                Phase::LoggedIn(_) | Phase::Entering(_) | Phase::Playing(_),
+            ) => {
+                self.fetch_asset(id, &fetch);
+            }
+            (Some(_), _) => self.refuse(
+                id,
+                Refusal::OutOfTurn,
+                "the request does not fit this step of logging in",
+            ),
+        }
+    }
+
+    fn fetch_asset(&mut self, id: ConnectionId, fetch: &FetchAsset) {
+        match self.assets.chunk(&fetch.hash, fetch.offset) {
+            Some(chunk) => self.send(id, Message::AssetChunk(chunk)),
+            None => self.refuse(
+                id,
+                Refusal::NoSuchAsset,
+                "no asset has that hash and reaches that offset",
+            ),
+        }
+    }
+
+    pub(super) fn refuse(&mut self, id: ConnectionId, reason: Refusal, detail: &str) {
+        self.send(id, Message::Refused(Refused { reason: reason.into(), detail: detail.into() }));
+    }
+}

@@ -1,0 +1,238 @@
+//! Follows a character from node to node. Whenever the trail is lost, the database is asked.
+
+use std::mem;
+
+use tessera_proto::{
+    client::{
+        Command, CommandResult, DisconnectReason, ResultCode, server_message::Body as Message,
+    },
+    cluster::{
+        Attach, Attached, Detach, GatewayRequest, Locate, Whereabouts, ZoneBatch,
+        gateway_request::Kind as Request, job, notice::Kind as Notice,
+    },
+};
+use tessera_world::Point;
+
+use super::{
+    ConnectionId, GatewayCore, NodeId,
+    connection::Phase,
+    session::{Route, Said, Session, SessionKey},
+};
+
+/// How long to wait for the other half of a hand-off: the marker, or the next owner.
+const HAND_OFF_TIMEOUT_MS: u64 = 1000;
+const ATTACH_TIMEOUT_MS: u64 = 3000;
+const RETRY_MS: u64 = 100;
+
+impl GatewayCore {
+    pub(super) fn receive_command(&mut self, id: ConnectionId, command: Command) {
+        let Some(session) = self.session(id) else {
+            return self.answer(id, command.number, ResultCode::NotInWorld);
+        };
+        if command.number <= mem::replace(&mut session.last_number, command.number) {
+            return self.end(id, DisconnectReason::BadFrame, "command numbers must rise");
+        }
+        if !session.keep(&command) {
+            return self.answer(id, command.number, ResultCode::TooMany);
+        }
+        if let (Route::Attached(node), key) = (session.route, session.key) {
+            self.request(node, key, Request::Command(command));
+        }
+    }
+
+    pub(super) fn receive_from_node(
+        &mut self,
+        node: NodeId,
+        ZoneBatch { notices, outputs, mut payload }: ZoneBatch,
+    ) {
+        if !self.nodes.contains_key(&node) {
+            return;
+        }
+        for notice in notices {
+            let key = SessionKey { character: notice.character, session: notice.session };
+            match (self.sessions.get(&key), notice.kind) {
+                (Some(&id), Some(kind)) => self.hear(id, node, Said::Notice(kind)),
+                // The client left while its character was between nodes.
+                (None, Some(Notice::Attached(_))) => {
+                    self.request(node, key, Request::Detach(Detach {}))
+                }
+                _ => {}
+            }
+        }
+        for output in outputs {
+            let envelope = payload.split_to(payload.len().min(output.payload_bytes as usize));
+            if let Some(&id) = self
+                .sessions
+                .get(&SessionKey { character: output.character, session: output.session })
+            {
+                self.hear(id, node, Said::Output { envelope, last_command: output.last_command });
+            }
+        }
+    }
+
+    fn hear(&mut self, id: ConnectionId, node: NodeId, said: Said) {
+        let now_ms = self.now_ms;
+        let Some(session) = self.session(id) else { return };
+        let is_owner = session.route == Route::Attached(node);
+        let is_early = matches!(session.route, Route::Attached(_)) && !is_owner;
+        match said {
+            Said::Output { envelope, last_command } if is_owner => {
+                session.settle(last_command).for_each(drop);
+                self.forward(id, &envelope);
+            }
+            Said::Notice(Notice::Attached(attached)) if attached.epoch < session.epoch_min => {}
+            Said::Notice(Notice::Attached(_)) if is_early && session.held.is_empty() => {
+                session.held.push((node, said));
+                self.wait(id, None, now_ms + HAND_OFF_TIMEOUT_MS);
+            }
+            _ if is_early && !session.held.is_empty() => session.held.push((node, said)),
+            Said::Notice(Notice::Attached(attached)) => self.follow(id, node, attached),
+            Said::Notice(Notice::HandedOff(marker)) if is_owner => {
+                session.epoch_min = marker.epoch + 1;
+                self.leave_owner(id, now_ms + HAND_OFF_TIMEOUT_MS);
+            }
+            Said::Notice(Notice::NotHere(_)) if is_owner => self.lose_owner(id),
+            Said::Notice(Notice::NotHere(_)) if session.route == Route::Attaching(node) => {
+                self.wait(id, Some(Route::Unknown), now_ms + RETRY_MS);
+            }
+            Said::Notice(Notice::Ended(disconnect)) => self.end_with(id, disconnect),
+            Said::Output { .. } | Said::Notice(Notice::HandedOff(_) | Notice::NotHere(_)) => {}
+        }
+    }
+
+    fn follow(&mut self, id: ConnectionId, node: NodeId, attached: Attached) {
+        // They were taken, and had their results come through they would be settled by now.
+        self.interrupt(id, attached.last_command);
+        let Some(session) = self.session(id) else { return };
+        (session.route, session.epoch_min, session.deadline_ms) =
+            (Route::Attached(node), attached.epoch, u64::MAX);
+        let key = session.key;
+        for command in session.untaken().cloned().collect::<Vec<_>>() {
+            self.request(node, key, Request::Command(command));
+        }
+    }
+
+    /// Stops listening to the owner, and hears what its successor has said meanwhile.
+    fn leave_owner(&mut self, id: ConnectionId, deadline_ms: u64) {
+        self.wait(id, Some(Route::Unknown), deadline_ms);
+        for (node, said) in
+            self.session(id).map(|session| mem::take(&mut session.held)).unwrap_or_default()
+        {
+            self.hear(id, node, said);
+        }
+    }
+
+    /// The owner went without a marker. Unless a successor tells, nobody knows what it applied.
+    fn lose_owner(&mut self, id: ConnectionId) {
+        if self.session(id).is_some_and(|session| session.held.is_empty()) {
+            self.interrupt(id, u64::MAX);
+        }
+        self.leave_owner(id, self.now_ms);
+    }
+
+    pub(super) fn lose_node(&mut self, node: NodeId) {
+        self.nodes.remove(&node);
+        for id in self.sessions.values().copied().collect::<Vec<_>>() {
+            let Some(session) = self.session(id) else { continue };
+            session.held.retain(|(from, _)| *from != node);
+            match session.route {
+                Route::Attached(owner) if owner == node => self.lose_owner(id),
+                Route::Attaching(asked) if asked == node => {
+                    self.wait(id, Some(Route::Unknown), self.now_ms)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn check_route(&mut self, id: ConnectionId) {
+        let now_ms = self.now_ms;
+        let Some(session) = self.session(id).filter(|session| session.deadline_ms <= now_ms) else {
+            return;
+        };
+        if matches!(session.route, Route::Attached(_)) {
+            return self.leave_owner(id, now_ms);
+        }
+        session.deadline_ms = u64::MAX;
+        if !mem::replace(&mut session.is_locating, true) {
+            let character = session.key.character;
+            self.start_job(id, job::Kind::Locate(Locate { character }));
+        }
+    }
+
+    pub(super) fn located(&mut self, id: ConnectionId, whereabouts: &Whereabouts) {
+        let Some(session) = self.session(id) else { return };
+        session.is_locating = false;
+        let key = session.key;
+        if whereabouts.session > key.session {
+            return self.end(
+                id,
+                DisconnectReason::Replaced,
+                "the character entered on another connection",
+            );
+        }
+        if matches!(session.route, Route::Attached(_)) {
+            return;
+        }
+        match self.node_for(key.character, whereabouts).filter(|node| self.nodes.contains_key(node))
+        {
+            Some(node) => {
+                self.request(node, key, Request::Attach(Attach { epoch: whereabouts.epoch }));
+                self.wait(id, Some(Route::Attaching(node)), self.now_ms + ATTACH_TIMEOUT_MS);
+            }
+            None => self.wait(id, Some(Route::Unknown), self.now_ms + RETRY_MS),
+        }
+    }
+
+    /// Its owner, or else the node of the zone where it will appear.
+    fn node_for(&self, character: u64, whereabouts: &Whereabouts) -> Option<NodeId> {
+        if whereabouts.owner != 0 {
+            return Some(whereabouts.owner);
+        }
+        let state = whereabouts.state.as_ref();
+        let saved = state.and_then(|state| {
+            Some((self.world.space_id(&state.space)?, Point::from(state.position?).cell()))
+        });
+        let (space, cell) = saved.unwrap_or_else(|| self.world.start_of(character));
+        self.placement.holder(space, self.world[space].zones.tile_of(cell))
+    }
+
+    pub(super) fn request(
+        &mut self,
+        node: NodeId,
+        SessionKey { character, session }: SessionKey,
+        kind: Request,
+    ) {
+        if let Some(batch) = self.nodes.get_mut(&node) {
+            batch.requests.push(GatewayRequest { character, session, kind: Some(kind) });
+        }
+    }
+
+    fn wait(&mut self, id: ConnectionId, route: Option<Route>, deadline_ms: u64) {
+        if let Some(session) = self.session(id) {
+            (session.route, session.deadline_ms) = (route.unwrap_or(session.route), deadline_ms);
+            self.set_alarm(id);
+        }
+    }
+
+    fn interrupt(&mut self, id: ConnectionId, last: u64) {
+        for number in self
+            .session(id)
+            .map(|session| session.settle(last).collect::<Vec<_>>())
+            .unwrap_or_default()
+        {
+            self.answer(id, number, ResultCode::Interrupted);
+        }
+    }
+
+    fn answer(&mut self, id: ConnectionId, number: u64, code: ResultCode) {
+        self.send(id, Message::Result(CommandResult { number, code: code.into(), position: None }));
+    }
+
+    fn session(&mut self, id: ConnectionId) -> Option<&mut Session> {
+        match &mut self.connections.get_mut(&id)?.phase {
+            Phase::Playing(session) => Some(session),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! An entity's typed values, and which of them its watchers have yet to hear of.
+
+use tessera_proto::client::{Property, PropertyKey, property::Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Properties {
+    /// Sorted by key.
+    values: Vec<Property>,
+    changed: Vec<u32>,
+}
+
+impl Properties {
+    pub fn all(&self) -> &[Property] {
+        &self.values
+    }
+
+    pub fn get(&self, key: PropertyKey) -> Option<&Value> {
+        self.value(key as u32)
+    }
+
+    /// `None` removes it.
+    pub fn set(&mut self, key: PropertyKey, value: Option<Value>) {
+        self.put(Property { key: key as u32, value });
+    }
+
+    /// Becomes `properties`, noting only the differences.
+    pub fn replace(&mut self, properties: Vec<Property>) {
+        let held = self.values.iter().map(|held| held.key);
+        let dropped: Vec<u32> =
+            held.filter(|&key| properties.iter().all(|kept| kept.key != key)).collect();
+        dropped
+            .into_iter()
+            .map(|key| Property { key, value: None })
+            .chain(properties)
+            .for_each(|next| self.put(next));
+    }
+
+    pub fn has_changes(&self) -> bool {
+        !self.changed.is_empty()
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = Property> {
+        self.changed.iter().map(|&key| Property { key, value: self.value(key).cloned() })
+    }
+
+    pub fn forget_changes(&mut self) {
+        self.changed.clear();
+    }
+
+    fn value(&self, key: u32) -> Option<&Value> {
+        self.values[self.place(key).ok()?].value.as_ref()
+    }
+
+    fn place(&self, key: u32) -> Result<usize, usize> {
+        self.values.binary_search_by_key(&key, |held| held.key)
+    }
+
+    fn put(&mut self, property: Property) {
+        let key = property.key;
+        match (self.place(key), property.value.is_some()) {
+            (Ok(place), true) if self.values[place] == property => return,
+            (Ok(place), true) => self.values[place] = property,
+            (Ok(place), false) => drop(self.values.remove(place)),
+            (Err(place), true) => self.values.insert(place, property),
+            (Err(_), false) => return,
+        }
+        if !self.changed.contains(&key) {
+            self.changed.push(key);
+        }
+    }
+}
+
+impl From<Vec<Property>> for Properties {
+    fn from(mut values: Vec<Property>) -> Self {
+        values.sort_by_key(|property| property.key);
+        Self { values, changed: Vec::new() }
+    }
+}
+
+impl From<Properties> for Vec<Property> {
+    fn from(properties: Properties) -> Self {
+        properties.values
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn number(key: u32, value: i64) -> Property {
+        Property { key, value: Some(Value::Integer(value)) }
+    }
+
+    #[test]
+    fn replacing_notes_only_the_differences() {
+        let mut properties = Properties::default();
+        properties.replace(vec![number(3, 30), number(1, 10), number(2, 20)]);
+        properties.forget_changes();
+        properties.replace(vec![number(1, 10), number(3, 31)]);
+        assert_eq!(properties.all(), [number(1, 10), number(3, 31)]);
+        assert_eq!(
+            Vec::from_iter(properties.changes()),
+            [Property { key: 2, value: None }, number(3, 31)]
+        );
+    }
+}

@@ -1,0 +1,170 @@
+//! How a character leaves this node: by hand-off to another, or out of the world.
+
+use std::mem;
+
+use tessera_proto::{
+    client::DisconnectReason,
+    cluster::{Arrival, HandOff, HandedOff, Release, job, mail, notice::Kind as Notice},
+    stored::Transfer,
+};
+use tessera_world::Point;
+
+use super::{
+    Life, NodeId, ZoneCore,
+    player::{CharacterId, Player, Stage, ended},
+    scene::Slot,
+};
+
+/// A player this near to one of our zones stays ours, so that pacing a border costs nothing.
+const MARGIN_CELLS: i32 = 4;
+/// Keeps a change of placement from stalling a tick or the database.
+const HAND_OFFS_PER_TICK: usize = 64;
+
+impl ZoneCore {
+    pub(super) fn start_departures(&mut self) {
+        let (mut leaving, mut crossing) = (Vec::new(), Vec::new());
+        for (&character, player) in self.players.iter().filter(|(_, player)| player.job.is_none()) {
+            if self.life == Life::Stopping || matches!(player.stage, Stage::Leaving { .. }) {
+                leaving.push(character);
+            } else if crossing.len() < HAND_OFFS_PER_TICK {
+                crossing.extend(self.better_node(player).map(|target| (character, target)));
+            }
+        }
+        leaving.into_iter().for_each(|character| self.release(character));
+        crossing.into_iter().for_each(|(character, target)| self.hand_off(character, target));
+    }
+
+    fn better_node(&self, player: &Player) -> Option<NodeId> {
+        let entity = &self.scene[player.slot];
+        let (space, cell) = (entity.body.space, entity.position.cell());
+        let holder = |dx, dy| {
+            self.placement.holder(space, self.world[space].zones.tile_of(cell.offset(dx, dy)))
+        };
+        let target = holder(0, 0).filter(|&target| target != self.node)?;
+        let mut corners = [(-1, -1), (-1, 1), (1, -1), (1, 1)].into_iter();
+        let is_past_margin =
+            corners.all(|(dx, dy)| holder(dx * MARGIN_CELLS, dy * MARGIN_CELLS) != Some(self.node));
+        (is_past_margin && player.settled_ms <= self.now_ms && self.is_linked(target))
+            .then_some(target)
+    }
+
+    fn hand_off(&mut self, character: CharacterId, target: NodeId) {
+        let transfer = self.freeze(character);
+        let (lease, state) = (Some(self.lease(character)), Some(self.state_of(character)));
+        self.start_job(
+            character,
+            job::Kind::HandOff(HandOff { lease, target, state, transfer: Some(transfer.clone()) }),
+        );
+        self.player(character).stage = Stage::HandingOff {
+            target,
+            transfer: transfer.into(),
+            commands: Vec::new(),
+            returning: false,
+        };
+    }
+
+    /// Stops all that would change the player, and packs it. Its motion runs on.
+    fn freeze(&mut self, character: CharacterId) -> Transfer {
+        let slot = self.player(character).slot;
+        let (rest, goal) = self.suspend_walk(slot);
+        let player = self.players.get_mut(&character).expect("still here");
+        let linger_ends_ms = player
+            .linger_timer
+            .map_or(self.now_ms + self.config.linger_ms, |timer| timer.deadline_ms);
+        self.timers.clear(&mut player.linger_timer);
+        Transfer {
+            entity: self.scene[slot].body.id,
+            motion: Some((&self.scene[slot].body.motion).into()),
+            route: rest.into_iter().map(Into::into).collect(),
+            destination: goal.map(|goal| goal.centre().into()),
+            session: player.session,
+            gateway: player.client.as_ref().map_or(0, |client| client.caller.gateway),
+            last_command: player.last_command,
+            linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
+            honesty: Some(player.honesty.pack(self.now_ms)),
+        }
+    }
+
+    /// Undoes a freeze, here or on the node that the player went to.
+    pub(super) fn thaw(&mut self, character: CharacterId, transfer: Transfer) {
+        let player = self.player(character);
+        if player.client.is_none() {
+            return self.linger(character, transfer.linger_remaining_ms);
+        }
+        let (slot, goal) = (player.slot, transfer.destination.map(|goal| Point::from(goal).cell()));
+        self.resume_walk(slot, transfer.route.into_iter().map(Into::into).collect(), goal);
+    }
+
+    /// The commit has landed. Returns false if the entity was not being handed off.
+    pub(super) fn confirm_hand_off(&mut self, slot: Slot) -> bool {
+        let Some(character) = self.actors.character_of(slot) else { return false };
+        let Stage::HandingOff { target, returning, .. } = self.player(character).stage else {
+            return false;
+        };
+        let epoch = self.scene[slot].epoch;
+        self.announce_departure(slot);
+        self.forget_player(character, Notice::HandedOff(HandedOff { epoch }));
+        self.await_owner(slot, target, epoch + 1);
+        self.post(target, mail::Kind::Arrival(Arrival { character }));
+        self.hand_offs += 1;
+        if returning {
+            self.expect_arrival(character);
+        }
+        true
+    }
+
+    pub(super) fn cancel_hand_off(&mut self, character: CharacterId) {
+        let player = self.player(character);
+        if let Stage::HandingOff { transfer, commands, .. } =
+            mem::replace(&mut player.stage, Stage::Playing)
+        {
+            self.thaw(character, *transfer);
+            commands.into_iter().for_each(|command| self.apply_command(character, command));
+        }
+    }
+
+    /// Freezes the player for its last save.
+    pub(super) fn leave_world(&mut self, character: CharacterId) {
+        let player =
+            self.players.get_mut(&character).expect("the caller knows that the player is here");
+        player.stage = Stage::Leaving { releasing: false };
+        self.timers.clear(&mut player.linger_timer);
+        let slot = player.slot;
+        self.stop(slot, None);
+    }
+
+    fn release(&mut self, character: CharacterId) {
+        self.leave_world(character);
+        let (lease, state) = (Some(self.lease(character)), Some(self.state_of(character)));
+        self.start_job(character, job::Kind::Release(Release { lease, state }));
+        self.player(character).stage = Stage::Leaving { releasing: true };
+    }
+
+    pub(super) fn confirm_release(&mut self, character: CharacterId) {
+        let notice = match self.life {
+            Life::Running => ended(DisconnectReason::LoggedOut, "the character is saved"),
+            Life::Stopping | Life::Over => {
+                ended(DisconnectReason::Shutdown, "the server is stopping")
+            }
+        };
+        self.destroy_player(character, notice);
+    }
+
+    pub(super) fn destroy_player(&mut self, character: CharacterId, last_word: Notice) {
+        let slot = self.player(character).slot;
+        self.forget_player(character, last_word);
+        self.bury(self.scene[slot].body.id, self.scene[slot].epoch);
+        self.scene.remove(slot, true);
+    }
+
+    fn forget_player(&mut self, character: CharacterId, last_word: Notice) {
+        self.disconnect(character, Some(last_word));
+        let mut player =
+            self.players.remove(&character).expect("the caller knows that the player is here");
+        self.timers.clear(&mut player.linger_timer);
+        if let Some(job) = player.job {
+            self.jobs.remove(&job);
+        }
+        self.dismiss_actor(player.slot);
+    }
+}

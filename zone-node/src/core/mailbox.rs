@@ -1,0 +1,46 @@
+//! Messages between two nodes that arrive once and in order, however often the link breaks.
+
+use std::collections::VecDeque;
+
+use tessera_proto::cluster::{Mail, mail};
+
+/// Minutes of the busiest border. Past it the oldest is dropped: the peer is as good as dead.
+const UNACKNOWLEDGED_MAX: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct Mailbox {
+    unacknowledged: VecDeque<Mail>,
+    last_posted: u64,
+    last_received: u64,
+}
+
+impl Mailbox {
+    /// Numbers a message and keeps it until it is acknowledged.
+    pub fn post(&mut self, kind: mail::Kind) -> &Mail {
+        if self.unacknowledged.len() == UNACKNOWLEDGED_MAX {
+            self.unacknowledged.pop_front();
+        }
+        self.last_posted += 1;
+        self.unacknowledged.push_back_mut(Mail { number: self.last_posted, kind: Some(kind) })
+    }
+
+    /// What a new link must start with.
+    pub fn unacknowledged(&self) -> impl Iterator<Item = &Mail> {
+        self.unacknowledged.iter()
+    }
+
+    pub fn acknowledge(&mut self, number: u64) {
+        while self.unacknowledged.pop_front_if(|mail| mail.number <= number).is_some() {}
+    }
+
+    /// Gives the message unless it is a repeat.
+    pub fn receive(&mut self, mail: Mail) -> Option<mail::Kind> {
+        let is_new = mail.number > self.last_received;
+        self.last_received = self.last_received.max(mail.number);
+        mail.kind.filter(|_| is_new)
+    }
+
+    pub fn last_received(&self) -> u64 {
+        self.last_received
+    }
+}

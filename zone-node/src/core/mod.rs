@@ -1,0 +1,266 @@
+//! The zone logic. It is told events and the time, and asked for outputs: it has no socket,
+//! clock, lock or unordered iteration, so the shell and the simulator drive the same code.
+
+mod actors;
+mod admission;
+mod commands;
+mod curve;
+mod departure;
+mod ghosts;
+mod honesty;
+mod interest;
+mod io;
+mod mailbox;
+mod outbox;
+mod peers;
+mod placement;
+mod player;
+mod route;
+mod saving;
+mod scene;
+mod sectors;
+mod timers;
+mod vision;
+mod walking;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use tessera_proto::{
+    Placement,
+    cluster::{Outcome, Roster, gateway_request::Kind as Request},
+};
+use tessera_rules::boundary::{Body, EntityId};
+use tessera_world::World;
+
+use self::{
+    actors::Actors,
+    admission::Loading,
+    interest::Interests,
+    outbox::Outbox,
+    peers::Peer,
+    player::{CharacterId, Player},
+    scene::{Scene, Slot},
+    timers::Timers,
+    vision::Vision,
+    walking::Routing,
+};
+pub use self::{io::*, placement::zones_of_seat};
+
+/// The low bits of an entity id count within an incarnation, whose id fills the rest.
+const ENTITY_SERIAL_BITS: u32 = 40;
+
+pub struct ZoneCore {
+    config: Config,
+    world: Arc<World>,
+    node: NodeId,
+    now_ms: u64,
+    rng: fastrand::Rng,
+    life: Life,
+    placement: Placement,
+    scene: Scene,
+    actors: Actors,
+    players: BTreeMap<CharacterId, Player>,
+    loading: BTreeMap<CharacterId, Loading>,
+    gateways: BTreeSet<GatewayId>,
+    peers: BTreeMap<NodeId, Peer>,
+    interests: Interests,
+    /// For entities lately removed, the epoch below which news of them is stale.
+    tombstones: BTreeMap<EntityId, (u64, timers::TimerId)>,
+    timers: Timers<Alarm>,
+    routing: Routing,
+    vision: Vision,
+    outbox: Outbox,
+    /// Whose each job in flight is.
+    jobs: BTreeMap<u64, CharacterId>,
+    /// Which of the world's spawners have been filled here.
+    spawned: BTreeSet<usize>,
+    last_entity: EntityId,
+    hand_offs: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Life {
+    Running,
+    Stopping,
+    Over,
+}
+
+/// What a timer does. One that names a slot is cancelled before that slot is freed.
+#[derive(Clone, Copy, Debug)]
+enum Alarm {
+    Think(Slot),
+    NextStretch(Slot),
+    RouteOverdue(Slot),
+    GhostExpired(Slot),
+    TombstoneExpired(EntityId),
+    LingerOver(CharacterId),
+    Checkpoints { round: u64 },
+}
+
+impl ZoneCore {
+    pub fn new(
+        config: Config,
+        world: Arc<World>,
+        node: NodeId,
+        roster: &Roster,
+        seed: u64,
+        now_ms: u64,
+    ) -> Self {
+        let scene = Scene::new(&world);
+        let mut core = Self {
+            config,
+            node,
+            now_ms,
+            rng: fastrand::Rng::with_seed(seed),
+            life: Life::Running,
+            placement: Placement::default(),
+            interests: Interests::new(&scene.sectors),
+            scene,
+            world,
+            actors: Actors::default(),
+            players: BTreeMap::new(),
+            loading: BTreeMap::new(),
+            gateways: BTreeSet::new(),
+            peers: BTreeMap::new(),
+            tombstones: BTreeMap::new(),
+            timers: Timers::default(),
+            routing: Routing::default(),
+            vision: Vision::default(),
+            outbox: Outbox::default(),
+            jobs: BTreeMap::new(),
+            spawned: BTreeSet::new(),
+            last_entity: node << ENTITY_SERIAL_BITS,
+            hand_offs: 0,
+        };
+        core.adopt_roster(roster);
+        core.checkpoint_round(0);
+        core
+    }
+
+    pub fn handle(&mut self, now_ms: u64, event: Event) {
+        if !self.advance_to(now_ms) {
+            return;
+        }
+        match event {
+            Event::GatewayUp(gateway) => _ = self.gateways.insert(gateway),
+            Event::GatewayDown(gateway) => self.lose_gateway(gateway),
+            Event::FromGateway(gateway, batch) => {
+                for request in batch.requests {
+                    let (character, caller) =
+                        (request.character, player::Caller { gateway, session: request.session });
+                    match request.kind {
+                        Some(Request::Command(command)) => {
+                            self.receive_command(character, caller, command)
+                        }
+                        Some(Request::Attach(attach)) => {
+                            self.attach(character, caller, attach.epoch)
+                        }
+                        Some(Request::Detach(_)) => self.detach(character, caller),
+                        None => {}
+                    }
+                }
+            }
+            Event::PeerUp(peer) => self.link_peer(peer),
+            Event::PeerDown(peer) => self.unlink_peer(peer),
+            Event::FromPeer(peer, batch) => self.receive_from_peer(peer, batch),
+            Event::Outcomes(outcomes) => {
+                outcomes.into_iter().for_each(|(job, outcome)| self.finish_job(job, outcome))
+            }
+            Event::Paths(answers) => {
+                answers.into_iter().for_each(|answer| self.receive_route(answer))
+            }
+            Event::Roster(roster) => self.adopt_roster(&roster),
+            Event::Stop => self.life = Life::Stopping,
+        }
+        self.flush();
+    }
+
+    pub fn tick(&mut self, now_ms: u64) {
+        if !self.advance_to(now_ms) {
+            return;
+        }
+        self.scene.advance(self.now_ms);
+        self.wake_monsters();
+        for due in self.timers.due(self.now_ms) {
+            if let Some(alarm) = self.timers.cancel(due) {
+                self.ring(alarm);
+            }
+        }
+        self.show_players();
+        self.show_peers();
+        self.scene.end_tick();
+        // After the showing, so that a frozen player has nothing left to tell.
+        self.start_departures();
+        self.flush();
+    }
+
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.outbox.poll()
+    }
+
+    pub fn stats(&self) -> Stats {
+        Stats {
+            zones: self.placement.holders().filter(|&holder| holder == Some(self.node)).count(),
+            players: self.players.len(),
+            monsters: self.actors.len() - self.players.len(),
+            ghosts: self.scene.len() - self.actors.len(),
+            peers: self.peers.values().filter(|peer| peer.link.is_some()).count(),
+            timers: self.timers.len(),
+            jobs_in_flight: self.jobs.len(),
+            hand_offs: self.hand_offs,
+        }
+    }
+
+    /// What this node owns, each with its epoch: the truth that views are checked against.
+    pub fn owned(&self) -> impl Iterator<Item = (&Body, u64)> {
+        self.scene
+            .iter()
+            .filter(|(_, entity)| entity.is_owned())
+            .map(|(_, entity)| (&entity.body, entity.epoch))
+    }
+
+    /// Returns whether this node still acts.
+    fn advance_to(&mut self, now_ms: u64) -> bool {
+        self.now_ms = self.now_ms.max(now_ms);
+        self.life != Life::Over
+    }
+
+    fn ring(&mut self, alarm: Alarm) {
+        match alarm {
+            Alarm::Think(slot) => self.think(slot),
+            Alarm::NextStretch(slot) => self.publish_next_stretch(slot),
+            Alarm::RouteOverdue(slot) => self.route_overdue(slot),
+            Alarm::GhostExpired(slot) => self.remove_ghost(slot, false),
+            Alarm::TombstoneExpired(entity) => _ = self.tombstones.remove(&entity),
+            Alarm::LingerOver(character) => self.leave_world(character),
+            Alarm::Checkpoints { round } => self.checkpoint_round(round),
+        }
+    }
+
+    fn finish_job(&mut self, job: u64, outcome: Outcome) {
+        let (Some(character), Some(outcome)) = (self.jobs.remove(&job), outcome.kind) else {
+            return;
+        };
+        if self.loading.contains_key(&character) {
+            self.finish_loading(character, outcome);
+        } else {
+            self.finish_saving(character, outcome);
+        }
+    }
+
+    fn flush(&mut self) {
+        self.outbox.flush(self.routing.take_queries());
+        if self.life == Life::Stopping && self.players.is_empty() && self.loading.is_empty() {
+            self.life = Life::Over;
+            self.outbox.push(Output::Stopped);
+        }
+    }
+
+    fn next_entity_id(&mut self) -> EntityId {
+        self.last_entity += 1;
+        self.last_entity
+    }
+}

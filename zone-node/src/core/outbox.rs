@@ -1,0 +1,117 @@
+//! Gathers what one event or tick has to say into one batch per listener.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    mem,
+};
+
+use tessera_proto::cluster::{
+    ClientOutput, Job, Notice, PathQuery, PeerBatch, ZoneBatch, job, notice,
+};
+
+use super::{
+    GatewayId, NodeId, Output,
+    player::{Caller, CharacterId},
+};
+
+/// A batch is cut here, to stay well within what a link carries.
+const PAYLOAD_BYTES_PER_BATCH: usize = 1 << 20;
+const GHOSTS_PER_BATCH: usize = 4096;
+
+#[derive(Default)]
+pub struct Outbox {
+    ready: VecDeque<Output>,
+    gateways: BTreeMap<GatewayId, ForGateway>,
+    peers: BTreeMap<NodeId, PeerBatch>,
+    jobs: Vec<(u64, Job)>,
+    last_job: u64,
+}
+
+#[derive(Default)]
+struct ForGateway {
+    notices: Vec<Notice>,
+    outputs: Vec<ClientOutput>,
+    payload: Vec<u8>,
+}
+
+impl Outbox {
+    /// Sends a client whatever `write` appends, if anything.
+    pub fn output(
+        &mut self,
+        character: CharacterId,
+        caller: Caller,
+        last_command: u64,
+        write: impl FnOnce(&mut Vec<u8>),
+    ) {
+        let batch = self.gateways.entry(caller.gateway).or_default();
+        let start = batch.payload.len();
+        write(&mut batch.payload);
+        let payload_bytes = (batch.payload.len() - start) as u32;
+        if payload_bytes > 0 {
+            batch.outputs.push(ClientOutput {
+                character,
+                session: caller.session,
+                payload_bytes,
+                last_command,
+            });
+        }
+        if batch.payload.len() >= PAYLOAD_BYTES_PER_BATCH {
+            self.ready.extend(batch.take(caller.gateway));
+        }
+    }
+
+    pub fn notice(&mut self, character: CharacterId, caller: Caller, kind: notice::Kind) {
+        let batch = self.gateways.entry(caller.gateway).or_default();
+        // A batch's notices are read first, and this one must follow the outputs so far.
+        if !batch.outputs.is_empty() {
+            self.ready.extend(batch.take(caller.gateway));
+        }
+        batch.notices.push(Notice { character, session: caller.session, kind: Some(kind) });
+    }
+
+    pub fn peer(&mut self, peer: NodeId) -> &mut PeerBatch {
+        let batch = self.peers.entry(peer).or_default();
+        if batch.ghosts.len() >= GHOSTS_PER_BATCH {
+            self.ready.push_back(Output::ToPeer(peer, mem::take(batch)));
+        }
+        batch
+    }
+
+    /// Returns the number that the outcome will bear.
+    pub fn job(&mut self, kind: job::Kind) -> u64 {
+        self.last_job += 1;
+        self.jobs.push((self.last_job, Job { kind: Some(kind) }));
+        self.last_job
+    }
+
+    pub fn flush(&mut self, queries: Vec<PathQuery>) {
+        let gateways = mem::take(&mut self.gateways).into_iter();
+        self.ready.extend(gateways.filter_map(|(gateway, mut batch)| batch.take(gateway)));
+        let peers = mem::take(&mut self.peers).into_iter();
+        self.ready.extend(peers.map(|(peer, batch)| Output::ToPeer(peer, batch)));
+        if !self.jobs.is_empty() {
+            self.ready.push_back(Output::Jobs(mem::take(&mut self.jobs)));
+        }
+        if !queries.is_empty() {
+            self.ready.push_back(Output::Paths(queries));
+        }
+    }
+
+    pub fn push(&mut self, output: Output) {
+        self.ready.push_back(output);
+    }
+
+    pub fn poll(&mut self) -> Option<Output> {
+        self.ready.pop_front()
+    }
+}
+
+impl ForGateway {
+    fn take(&mut self, gateway: GatewayId) -> Option<Output> {
+        let Self { notices, outputs, payload } = mem::take(self);
+        let is_empty = notices.is_empty() && outputs.is_empty();
+        (!is_empty).then(|| {
+            Output::ToGateway(gateway, ZoneBatch { notices, outputs, payload: payload.into() })
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! Links to other zone nodes, and the ghosts that this node owes them.
+
+use std::mem;
+
+use rustc_hash::FxHashSet;
+use tessera_proto::cluster::{
+    GhostChange, GhostRemoval, GhostState, Interest, PeerBatch, ghost_change::Kind as Change, mail,
+};
+use tessera_rules::boundary::EntityId;
+use tessera_world::SpaceId;
+
+use super::{
+    NodeId, ZoneCore,
+    mailbox::Mailbox,
+    scene::{Entity, Scene, Slot},
+    sectors::{PerSector, SectorId},
+};
+
+#[derive(Default)]
+pub struct Peer {
+    pub link: Option<Link>,
+    mailbox: Mailbox,
+}
+
+/// What one link has carried. The next starts from nothing.
+pub struct Link {
+    wanted: PerSector<bool>,
+    /// Sectors that have become wanted or unwanted since the last tick.
+    reconsidered: Vec<SectorId>,
+    /// Own entities that the peer may hold a ghost of.
+    shown: FxHashSet<EntityId>,
+}
+
+impl ZoneCore {
+    pub(super) fn link_peer(&mut self, node: NodeId) {
+        if self.placement.is_dead(node) {
+            return;
+        }
+        let peer = self.peers.entry(node).or_default();
+        let wanted = self.scene.sectors.table();
+        peer.link = Some(Link { wanted, reconsidered: Vec::new(), shown: FxHashSet::default() });
+        let batch = self.outbox.peer(node);
+        batch.interests = self.interests.announced(&self.scene.sectors);
+        batch.mail.extend(peer.mailbox.unacknowledged().cloned());
+    }
+
+    pub(super) fn unlink_peer(&mut self, node: NodeId) {
+        if self.peers.get_mut(&node).and_then(|peer| peer.link.take()).is_some() {
+            for slot in self.ghosts_from(node) {
+                self.await_owner(slot, node, self.scene[slot].epoch);
+            }
+        }
+    }
+
+    pub(super) fn forget_dead_peers(&mut self) {
+        let dead: Vec<_> =
+            self.peers.extract_if(.., |&node, _| self.placement.is_dead(node)).collect();
+        for (node, _) in dead {
+            for slot in self.ghosts_from(node) {
+                self.remove_ghost(slot, true);
+            }
+        }
+    }
+
+    pub(super) fn is_linked(&self, node: NodeId) -> bool {
+        self.peers.get(&node).is_some_and(|peer| peer.link.is_some())
+    }
+
+    pub(super) fn receive_from_peer(&mut self, node: NodeId, batch: PeerBatch) {
+        let Some(Peer { link: Some(link), mailbox }) = self.peers.get_mut(&node) else { return };
+        batch.interests.into_iter().for_each(|interest| link.take_interest(interest));
+        mailbox.acknowledge(batch.mail_received);
+        let has_mail = !batch.mail.is_empty();
+        let mail: Vec<_> =
+            batch.mail.into_iter().filter_map(|mail| mailbox.receive(mail)).collect();
+        if has_mail {
+            self.outbox.peer(node).mail_received = mailbox.last_received();
+        }
+        for change in batch.ghosts {
+            self.receive_ghost(node, change);
+        }
+        for message in mail {
+            match message {
+                mail::Kind::Arrival(arrival) => self.expect_arrival(arrival.character),
+            }
+        }
+    }
+
+    pub(super) fn post(&mut self, node: NodeId, message: mail::Kind) {
+        if self.placement.is_dead(node) {
+            return;
+        }
+        let peer = self.peers.entry(node).or_default();
+        let mail = peer.mailbox.post(message);
+        if peer.link.is_some() {
+            self.outbox.peer(node).mail.push(mail.clone());
+        }
+    }
+
+    pub(super) fn show_peers(&mut self) {
+        for sector in self.scene.occupancy_changed.drain(..) {
+            self.interests.reconsider(&self.scene.sectors, sector);
+        }
+        let interests = self.interests.take_changes();
+        for (node, link) in links(&mut self.peers) {
+            if !interests.is_empty() {
+                self.outbox.peer(node).interests.extend(interests.iter().cloned());
+            }
+            let reconsidered = mem::take(&mut link.reconsidered);
+            let members = reconsidered.iter().flat_map(|&id| &self.scene.sectors[id].members);
+            let unchanged = members
+                .map(|member| member.slot)
+                .filter(|&slot| self.scene.changes_of(slot) == Default::default());
+            for slot in self.scene.changed().iter().copied().chain(unchanged) {
+                if let Some(change) = link.news_of(&self.scene, slot) {
+                    self.outbox.peer(node).ghosts.push(change);
+                }
+            }
+        }
+    }
+
+    /// Any peer may hold a ghost from the entity's last owner, and is owed either its state or
+    /// its removal.
+    pub(super) fn announce_arrival(&mut self, slot: Slot) {
+        for (node, link) in links(&mut self.peers) {
+            let entity = &self.scene[slot];
+            let change =
+                link.show(entity).unwrap_or_else(|| removal(entity, GhostRemoval::OutOfRange));
+            self.outbox.peer(node).ghosts.push(change);
+        }
+    }
+
+    pub(super) fn announce_departure(&mut self, slot: Slot) {
+        for (node, link) in links(&mut self.peers) {
+            if link.shown.remove(&self.scene[slot].body.id) {
+                self.outbox.peer(node).ghosts.push(removal(&self.scene[slot], GhostRemoval::Moved));
+            }
+        }
+    }
+}
+
+fn links<'a>(
+    peers: impl IntoIterator<Item = (&'a NodeId, &'a mut Peer)>,
+) -> impl Iterator<Item = (NodeId, &'a mut Link)> {
+    peers.into_iter().filter_map(|(&node, peer)| Some((node, peer.link.as_mut()?)))
+}
+
+impl Link {
+    fn take_interest(&mut self, interest: Interest) {
+        for (tiles, is_wanted) in [(interest.added, true), (interest.removed, false)] {
+            for id in
+                tiles.into_iter().map(|tile| SectorId { space: SpaceId(interest.space), tile })
+            {
+                if let Some(wanted) = self.wanted.get_mut(id) {
+                    *wanted = is_wanted;
+                    self.reconsidered.push(id);
+                }
+            }
+        }
+    }
+
+    fn news_of(&mut self, scene: &Scene, slot: Slot) -> Option<GhostChange> {
+        let (entity, changes) = (&scene[slot], scene.changes_of(slot));
+        if !entity.is_owned() {
+            return None;
+        }
+        if changes.removed || !self.wanted[entity.sector] {
+            let reason =
+                if changes.removed { GhostRemoval::Destroyed } else { GhostRemoval::OutOfRange };
+            return self.shown.remove(&entity.body.id).then(|| removal(entity, reason));
+        }
+        let is_stale =
+            changes.motion || changes.properties || !self.shown.contains(&entity.body.id);
+        is_stale.then(|| self.show(entity)).flatten()
+    }
+
+    /// The entity's state, if the peer wants it.
+    fn show(&mut self, entity: &Entity) -> Option<GhostChange> {
+        let body = &entity.body;
+        self.wanted[entity.sector].then(|| {
+            self.shown.insert(body.id);
+            let state = GhostState {
+                space: body.space.0,
+                archetype: body.archetype.0,
+                motion: Some((&body.motion).into()),
+                properties: body.properties.all().to_vec(),
+            };
+            GhostChange { entity: body.id, epoch: entity.epoch, kind: Some(Change::State(state)) }
+        })
+    }
+}
+
+fn removal(entity: &Entity, reason: GhostRemoval) -> GhostChange {
+    GhostChange {
+        entity: entity.body.id,
+        epoch: entity.epoch,
+        kind: Some(Change::Removal(reason.into())),
+    }
+}

@@ -1,0 +1,75 @@
+//! A player's persistence jobs: one in flight at a time, and none of them waited for.
+
+use tessera_proto::{
+    cluster::{Checkpoint, Lease, NotHere, job, notice::Kind as Notice, outcome::Kind as Outcome},
+    stored::CharacterState,
+};
+
+use super::{
+    Alarm, ZoneCore,
+    player::{CharacterId, Stage},
+};
+
+/// A third of the players are saved in each round, so each every 1.5 s. That leaves half a second
+/// to commit within the 2 s that a crash may lose.
+const ROUND_MS: u64 = 500;
+const ROUNDS_PER_CYCLE: u64 = 3;
+
+impl ZoneCore {
+    pub(super) fn checkpoint_round(&mut self, round: u64) {
+        let next_ms = (self.now_ms / ROUND_MS + 1) * ROUND_MS;
+        self.timers.set(next_ms, Alarm::Checkpoints { round: (round + 1) % ROUNDS_PER_CYCLE });
+        let due = self.players.iter().filter(|&(character, player)| {
+            character % ROUNDS_PER_CYCLE == round
+                && player.job.is_none()
+                && matches!(player.stage, Stage::Playing)
+        });
+        for character in due.map(|(&character, _)| character).collect::<Vec<_>>() {
+            let (lease, state) = (Some(self.lease(character)), Some(self.state_of(character)));
+            let (saved, sequence) = &mut self.player(character).saved;
+            if *saved != state {
+                saved.clone_from(&state);
+                *sequence += 1;
+                let checkpoint = Checkpoint { lease, sequence: *sequence, state };
+                self.start_job(character, job::Kind::Checkpoint(checkpoint));
+            }
+        }
+    }
+
+    pub(super) fn lease(&self, character: CharacterId) -> Lease {
+        Lease { node: self.node, character, epoch: self.scene[self.players[&character].slot].epoch }
+    }
+
+    pub(super) fn state_of(&self, character: CharacterId) -> CharacterState {
+        let body = &self.scene[self.players[&character].slot].body;
+        CharacterState {
+            space: self.world[body.space].key.clone(),
+            position: Some(body.motion.position_at(self.now_ms).into()),
+            facing: body.motion.facing_at(self.now_ms).into(),
+        }
+    }
+
+    pub(super) fn start_job(&mut self, character: CharacterId, kind: job::Kind) {
+        let job = self.outbox.job(kind);
+        self.jobs.insert(job, character);
+        assert!(
+            self.player(character).job.replace(job).is_none(),
+            "one job in flight per character"
+        );
+    }
+
+    pub(super) fn finish_saving(&mut self, character: CharacterId, outcome: Outcome) {
+        let player = self.player(character);
+        player.job = None;
+        let slot = player.slot;
+        match (&player.stage, outcome) {
+            // Fenced too: that is what a repeat of a release hears.
+            (Stage::Leaving { releasing: true }, _) => self.confirm_release(character),
+            // This node is dead and has yet to hear it. The gateway will find the living owner.
+            (_, Outcome::Fenced(_)) => self.destroy_player(character, Notice::NotHere(NotHere {})),
+            (Stage::HandingOff { .. }, Outcome::TargetDead(_)) => self.cancel_hand_off(character),
+            (Stage::HandingOff { .. }, _) => _ = self.confirm_hand_off(slot),
+            (Stage::Playing | Stage::Leaving { .. }, _) => {}
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Every entity that this node knows, own or ghost: where each is, and what changed this tick.
+
+use std::{mem, ops::Index};
+
+use rustc_hash::FxHashMap;
+use slab::Slab;
+use tessera_rules::{
+    Properties,
+    boundary::{Body, EntityId},
+};
+use tessera_world::{Motion, Point, SpaceId, World};
+
+use super::{
+    NodeId,
+    sectors::{Member, SectorId, Sectors},
+    timers::TimerId,
+};
+
+/// An entity's place in this node's tables. It is not given to another until the tick has ended.
+pub type Slot = u32;
+
+pub struct Entity {
+    pub body: Body,
+    pub epoch: u64,
+    pub owner: Owner,
+    /// As of the last tick, or of its motion's start if that came since.
+    pub position: Point,
+    pub sector: SectorId,
+    place_in_sector: u32,
+    is_moving: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Here,
+    /// With `expiry` set, the ghost goes unless an owner speaks of it in time.
+    Peer {
+        node: NodeId,
+        expiry: Option<TimerId>,
+    },
+}
+
+impl Entity {
+    pub fn is_owned(&self) -> bool {
+        matches!(self.owner, Owner::Here)
+    }
+}
+
+/// What has happened to an entity since the last tick ended.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Changes {
+    pub motion: bool,
+    pub properties: bool,
+    /// It came into a sector, or to this owner.
+    pub arrived: bool,
+    pub removed: bool,
+    /// Removed from the world, not only from this node's knowledge.
+    pub destroyed: bool,
+}
+
+pub struct Scene {
+    pub sectors: Sectors,
+    /// Sectors that may have gained their first watcher.
+    pub newly_watched: Vec<SectorId>,
+    /// Sectors that may have gained their first own entity, or lost their last.
+    pub occupancy_changed: Vec<SectorId>,
+    entities: Slab<Entity>,
+    slots: FxHashMap<EntityId, Slot>,
+    /// By archetype.
+    is_player: Vec<bool>,
+    moving: Vec<Slot>,
+    /// By slot.
+    changes: Vec<Changes>,
+    changed: Vec<Slot>,
+}
+
+impl Scene {
+    pub fn new(world: &World) -> Self {
+        Self {
+            sectors: Sectors::new(world),
+            newly_watched: Vec::new(),
+            occupancy_changed: Vec::new(),
+            entities: Slab::new(),
+            slots: FxHashMap::default(),
+            is_player: world
+                .archetypes
+                .iter()
+                .map(|archetype| archetype.monster.is_none())
+                .collect(),
+            moving: Vec::new(),
+            changes: Vec::new(),
+            changed: Vec::new(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Every slot is below this.
+    pub fn slot_count(&self) -> usize {
+        self.changes.len()
+    }
+
+    pub fn slot_of(&self, entity: EntityId) -> Option<Slot> {
+        self.slots.get(&entity).copied()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, &Entity)> {
+        let entities = self.entities.iter().map(|(slot, entity)| (slot as Slot, entity));
+        entities.filter(|(slot, _)| !self.changes_of(*slot).removed)
+    }
+
+    pub fn changed(&self) -> &[Slot] {
+        &self.changed
+    }
+
+    pub fn changes_of(&self, slot: Slot) -> Changes {
+        self.changes[slot as usize]
+    }
+
+    pub fn insert(&mut self, now_ms: u64, body: Body, epoch: u64, owner: Owner) -> Slot {
+        let (id, position) = (body.id, body.motion.position_at(now_ms));
+        let sector = self.sectors.at(body.space, position);
+        let entity =
+            Entity { body, epoch, owner, position, sector, place_in_sector: 0, is_moving: false };
+        let slot = self.entities.insert(entity) as Slot;
+        self.changes.resize(self.changes.len().max(slot as usize + 1), Changes::default());
+        assert!(self.slots.insert(id, slot).is_none(), "a node holds one copy of an entity");
+        self.link(slot);
+        self.start_moving(slot);
+        slot
+    }
+
+    /// The slot stays readable until the tick ends, so that watchers can be told.
+    pub fn remove(&mut self, slot: Slot, destroyed: bool) {
+        self.unlink(slot);
+        self.slots.remove(&self.entities[slot as usize].body.id);
+        let changes = self.note(slot);
+        (changes.removed, changes.destroyed) = (true, destroyed);
+    }
+
+    pub fn set_owner(&mut self, slot: Slot, epoch: u64, owner: Owner) {
+        let changes_hands = self[slot].is_owned() != matches!(owner, Owner::Here);
+        if changes_hands {
+            self.unlink(slot);
+        }
+        let entity = &mut self.entities[slot as usize];
+        (entity.epoch, entity.owner) = (epoch, owner);
+        if changes_hands {
+            self.link(slot);
+        }
+    }
+
+    pub fn set_motion(&mut self, now_ms: u64, slot: Slot, space: SpaceId, motion: Motion) {
+        let body = &mut self.entities[slot as usize].body;
+        if (body.space, &body.motion) != (space, &motion) {
+            let position = motion.position_at(now_ms);
+            (body.space, body.motion) = (space, motion);
+            self.note(slot).motion = true;
+            self.place(slot, position);
+            self.start_moving(slot);
+        }
+    }
+
+    pub fn edit_properties(&mut self, slot: Slot, edit: impl FnOnce(&mut Properties)) {
+        let properties = &mut self.entities[slot as usize].body.properties;
+        edit(properties);
+        if properties.has_changes() {
+            self.note(slot).properties = true;
+        }
+    }
+
+    /// Moves all that is on the move to where its motion has it now.
+    pub fn advance(&mut self, now_ms: u64) {
+        let mut moving = mem::take(&mut self.moving);
+        moving.retain(|&slot| {
+            if self.changes_of(slot).removed {
+                return false;
+            }
+            let entity = &mut self.entities[slot as usize];
+            let (position, legs_done) = entity.body.motion.progress_at(now_ms);
+            let is_moving = legs_done < entity.body.motion.corners.len();
+            entity.is_moving = is_moving;
+            self.place(slot, position);
+            is_moving
+        });
+        self.moving = moving;
+    }
+
+    pub fn end_tick(&mut self) {
+        let changes = &mut self.changes;
+        self.moving.retain(|&slot| !changes[slot as usize].removed);
+        for slot in self.changed.drain(..).map(|slot| slot as usize) {
+            if mem::take(&mut changes[slot]).removed {
+                self.entities.remove(slot);
+            } else {
+                self.entities[slot].body.properties.forget_changes();
+            }
+        }
+    }
+
+    fn start_moving(&mut self, slot: Slot) {
+        let entity = &mut self.entities[slot as usize];
+        if !entity.is_moving && !entity.body.motion.corners.is_empty() {
+            entity.is_moving = true;
+            self.moving.push(slot);
+        }
+    }
+
+    fn place(&mut self, slot: Slot, position: Point) {
+        let entity = &mut self.entities[slot as usize];
+        entity.position = position;
+        let sector = self.sectors.at(entity.body.space, position);
+        if sector == entity.sector {
+            self.sectors[sector].members[entity.place_in_sector as usize].position = position;
+        } else {
+            self.unlink(slot);
+            self.entities[slot as usize].sector = sector;
+            self.link(slot);
+        }
+    }
+
+    fn link(&mut self, slot: Slot) {
+        let entity = &mut self.entities[slot as usize];
+        let members = &mut self.sectors[entity.sector].members;
+        entity.place_in_sector = members.len() as u32;
+        members.push(Member { position: entity.position, slot });
+        self.count(slot, 1);
+        self.note(slot).arrived = true;
+    }
+
+    fn unlink(&mut self, slot: Slot) {
+        let Entity { sector, place_in_sector, .. } = self.entities[slot as usize];
+        let members = &mut self.sectors[sector].members;
+        members.swap_remove(place_in_sector as usize);
+        if let Some(swapped) = members.get(place_in_sector as usize) {
+            self.entities[swapped.slot as usize].place_in_sector = place_in_sector;
+        }
+        self.count(slot, -1);
+    }
+
+    fn count(&mut self, slot: Slot, step: i32) {
+        /// Returns whether the count left or reached zero.
+        fn add(count: &mut u32, step: i32) -> bool {
+            let before = mem::replace(count, count.strict_add_signed(step));
+            before == 0 || *count == 0
+        }
+        let entity = &self.entities[slot as usize];
+        if entity.is_owned() && add(&mut self.sectors[entity.sector].owned, step) {
+            self.occupancy_changed.push(entity.sector);
+        }
+        if self.is_player[entity.body.archetype.0 as usize] {
+            for near in self.sectors.around(entity.sector) {
+                if add(&mut self.sectors[near].watchers, step) && step > 0 {
+                    self.newly_watched.push(near);
+                }
+            }
+        }
+    }
+
+    /// The caller sets at least one flag.
+    fn note(&mut self, slot: Slot) -> &mut Changes {
+        let changes = &mut self.changes[slot as usize];
+        if *changes == Changes::default() {
+            self.changed.push(slot);
+        }
+        changes
+    }
+}
+
+impl Index<Slot> for Scene {
+    type Output = Entity;
+
+    fn index(&self, slot: Slot) -> &Entity {
+        &self.entities[slot as usize]
+    }
+}
