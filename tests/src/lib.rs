@@ -1,1 +1,15 @@
-//! Whole-cluster tests on a simulated network and clock.
+//! A whole cluster in one thread: the real cores and persistence jobs, on a simulated network and
+//! a clock that the test moves.
+
+mod client;
+mod cluster;
+mod network;
+mod players;
+mod test_world;
+mod truth;
+
+pub use client::TestClient;
+pub use cluster::{Cluster, Setup, TICK_MS};
+pub use network::{Host, Message, Network};
+pub use players::Who;
+pub use test_world::TestWorld;

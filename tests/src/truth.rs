@@ -1,0 +1,56 @@
+//! The world as its owners have it, found by brute force.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tessera_rules::boundary::Body;
+use tessera_world::{Motion, SUBCELLS_PER_CELL};
+
+use crate::{Cluster, Who};
+
+impl Cluster {
+    /// Every entity. While a hand-off's answer is on its way, its frozen source has it too.
+    pub fn bodies(&self) -> BTreeMap<u64, &Body> {
+        let mut copies = Vec::from_iter(self.zones.values().flat_map(|core| core.owned()));
+        copies.sort_by_key(|(_, epoch)| *epoch);
+        copies.into_iter().map(|(body, _)| (body.id, body)).collect()
+    }
+
+    /// The nodes that have the entity as their own, each with its epoch.
+    pub fn owners_of(&self, entity: u64) -> Vec<(u64, u64)> {
+        let copies = self.zones.iter().flat_map(|(&node, core)| {
+            core.owned().map(move |(body, epoch)| (body.id, node, epoch))
+        });
+        copies.filter(|(id, ..)| *id == entity).map(|(_, node, epoch)| (node, epoch)).collect()
+    }
+
+    /// The entities within the player's view range, widened by `slack` subcells.
+    pub fn scan(&self, who: Who, time_ms: u64, slack: i32) -> BTreeSet<u64> {
+        let bodies = self.bodies();
+        let me = bodies[&self.entity_of(who)];
+        let range =
+            i32::from(self.setup.world[me.space].view_range_cells) * SUBCELLS_PER_CELL + slack;
+        let centre = me.motion.position_at(time_ms);
+        let seen = bodies.values().filter(|body| {
+            body.space == me.space && body.motion.position_at(time_ms).reach(centre) as i32 <= range
+        });
+        seen.map(|body| body.id).collect()
+    }
+
+    pub fn view_of(&self, who: Who) -> BTreeSet<u64> {
+        self[who].mirror.entities().map(|entity| entity.id).collect()
+    }
+
+    /// The player sees exactly what is in range, each as its owner has it. For a world at rest.
+    #[track_caller]
+    pub fn assert_true_view(&self, who: Who) {
+        let bodies = self.bodies();
+        let truth: BTreeMap<u64, &Motion> = self
+            .scan(who, self.now_ms, 0)
+            .into_iter()
+            .map(|id| (id, &bodies[&id].motion))
+            .collect();
+        let seen: BTreeMap<u64, &Motion> =
+            self[who].mirror.entities().map(|entity| (entity.id, &entity.motion)).collect();
+        assert_eq!(seen, truth, "seed {}", self.setup.seed);
+    }
+}

@@ -1,0 +1,27 @@
+//! Scenarios on the simulated cluster. Every client in them also checks all that it receives, and
+//! that it gets at most one write per tick.
+
+mod connections;
+mod hand_off;
+mod movement;
+mod persistence;
+mod placement;
+mod random_views;
+mod vision;
+
+use tessera_tests::{Cluster, Setup, TestWorld};
+
+/// 128 x 64 open cells. Node 1 has x below 64, and node 2 the rest.
+fn two_nodes() -> Setup {
+    split_at_64(TestWorld::open(128, 64, 10))
+}
+
+fn split_at_64(world: TestWorld) -> Setup {
+    Setup::new(world.load(), 2).place(|_, column, _| if column < 2 { 1 } else { 2 })
+}
+
+/// Players and ghosts, over all nodes.
+fn population(cluster: &Cluster) -> (usize, usize) {
+    let stats = || cluster.zones.values().map(|core| core.stats());
+    (stats().map(|stats| stats.players).sum(), stats().map(|stats| stats.ghosts).sum())
+}

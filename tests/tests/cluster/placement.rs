@@ -1,0 +1,61 @@
+use std::collections::BTreeSet;
+
+use tessera_tests::{Setup, TestWorld};
+use tessera_world::{Grid, World};
+use tessera_zone_node::core::zones_of_seat;
+
+#[test]
+fn regions_are_contiguous_and_of_about_equal_walkable_area() {
+    // Most of the walkable area is on the right.
+    let grid = Grid::from_fn(500, 340, |cell| cell.x > 300 || cell.y % 4 == 0);
+    let world = TestWorld::on(&grid, 10).load();
+    let zones = world.spaces[0].zones;
+    for seats in 1..=7 {
+        let mut unplaced = BTreeSet::from_iter(0..zones.count());
+        for seat in 0..seats {
+            let mut region = BTreeSet::from_iter(
+                zones_of_seat(&world, seat, seats).into_iter().map(|zone| zone.index),
+            );
+            assert!(region.iter().all(|zone| unplaced.remove(zone)));
+            let walkable = region
+                .iter()
+                .flat_map(|&zone| zones.area_of(zone).cells())
+                .filter(|&cell| grid.is_walkable(cell));
+            assert!(
+                (walkable.count() as u64).abs_diff(grid.walkable_count() / u64::from(seats))
+                    <= 32 * 32
+            );
+
+            let mut reached = Vec::from_iter(region.pop_first());
+            while let Some(zone) = reached.pop() {
+                let touches = |&other: &u32| {
+                    let (one, other) = (zones.area_of(zone), zones.area_of(other));
+                    one.x.abs_diff(other.x) + one.y.abs_diff(other.y) == 32
+                };
+                reached.extend(region.extract_if(.., touches));
+            }
+            assert!(region.is_empty(), "seat {seat} of {seats} is in pieces");
+        }
+        assert!(unplaced.is_empty());
+    }
+}
+
+#[test]
+fn no_node_goes_without_while_there_are_zones_enough() {
+    let world = TestWorld::on(&Grid::from_fn(64, 64, |cell| cell.x < 5 && cell.y < 5), 10).load();
+    let counts =
+        |seats| Vec::from_iter((0..seats).map(|seat| zones_of_seat(&world, seat, seats).len()));
+    assert_eq!((counts(4), counts(5)), (vec![1, 1, 1, 1], vec![1, 1, 1, 1, 0]));
+}
+
+#[test]
+fn the_demo_has_all_its_monsters_however_many_nodes_run_it() {
+    for nodes in [1, 3] {
+        let world = World::load(&tessera_worlds::demo()).unwrap();
+        let expected: u32 = world.spawners.iter().map(|spawner| spawner.count).sum();
+        let cluster = Setup::new(world, nodes).start();
+        let counts = Vec::from_iter(cluster.zones.values().map(|core| core.stats().monsters));
+        assert!(expected >= 500 && !counts.contains(&0));
+        assert_eq!(counts.iter().sum::<usize>(), expected as usize);
+    }
+}
