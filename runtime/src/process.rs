@@ -26,18 +26,15 @@ pub fn run(
     main: impl Future<Output = anyhow::Result<()>>,
 ) -> anyhow::Result<()> {
     exit_on_panic();
+    let telemetry = Telemetry::start(subcommand, telemetry)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
         .context("cannot start the runtime")?;
-    let result = runtime.block_on(async {
-        let telemetry = Telemetry::start(subcommand, telemetry)?;
-        let result = main.await;
-        telemetry.flush().await;
-        result
-    });
+    let result = runtime.block_on(main);
     // A world may still be loading, for nobody.
     runtime.shutdown_background();
+    telemetry.flush();
     result
 }
 

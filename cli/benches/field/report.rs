@@ -17,7 +17,7 @@ pub struct Round {
 /// Returns whether every guard held in every round, and the target was met.
 pub fn print(options: &Options, rounds: &[Round]) -> bool {
     let Options { players, seconds, .. } = *options;
-    println!("`field`, {players} players: the median of {} runs of {seconds} s.\n", rounds.len());
+    println!("`field`, {players} players: medians of {} x {seconds} s.\n", rounds.len());
     let per_core = |round: &Round| {
         f64::from(players) / round.tessera.processes.iter().map(|it| it.cores).sum::<f64>()
     };

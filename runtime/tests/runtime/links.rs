@@ -11,6 +11,7 @@ const NODE: u64 = 3;
 const GATEWAY: u64 = u64::MAX;
 
 type Heard<In, Out> = (u64, LinkEvent<In, Out>);
+type Sink<In, Out> = LinkSink<In, Out, Heard<In, Out>>;
 type Events<In, Out> = flume::Receiver<Heard<In, Out>>;
 type GatewayDialler = Dialler<ZoneBatch, GatewayBatch, Heard<ZoneBatch, GatewayBatch>>;
 
@@ -36,7 +37,7 @@ impl ZoneService for ZoneNode {
     }
 }
 
-fn sink<In, Out>() -> (LinkSink<In, Out, Heard<In, Out>>, Events<In, Out>) {
+fn sink<In, Out>() -> (Sink<In, Out>, Events<In, Out>) {
     let (sender, events) = flume::bounded(1);
     (LinkSink::new(sender, |party, event| (party, event)), events)
 }
