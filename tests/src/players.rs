@@ -127,7 +127,7 @@ impl Cluster {
     pub fn command(&mut self, who: Who, action: Action) -> u64 {
         self[who].last_command += 1;
         let number = self[who].last_command;
-        self.request(who, Request::Command(Command { number, action: Some(action) }));
+        self.request(who, Request::Command(Command { number, action: Some(action), operation: 0 }));
         number
     }
 

@@ -81,7 +81,7 @@ fn requests_that_cannot_be_met_are_refused_with_a_reason() {
         guest("Ada"),
         Request::FetchAsset(FetchAsset::default()),
         Request::EnterWorld(EnterWorld { character: 99 }),
-        Request::Command(Command { number: 1, action: None }),
+        Request::Command(Command { number: 1, action: None, operation: 0 }),
     ];
     for request in requests {
         cluster.request(who, request);
@@ -155,7 +155,7 @@ fn commands_past_the_bound_are_refused_and_the_rest_applied() {
     cluster.run_ms(300);
     let count = |code| cluster[ada].results.values().filter(|result| result.code() == code).count();
     assert_eq!((count(ResultCode::Ok), count(ResultCode::TooMany)), (128, 72));
-    cluster.request(ada, Request::Command(Command { number: 200, action: None }));
+    cluster.request(ada, Request::Command(Command { number: 200, action: None, operation: 0 }));
     assert_eq!(ending(&mut cluster, ada), DisconnectReason::BadFrame);
 }
 

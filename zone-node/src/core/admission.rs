@@ -98,7 +98,7 @@ impl ZoneCore {
     fn activate(
         &mut self,
         character: CharacterId,
-        Claimed { epoch, name, state, transfer }: Claimed,
+        Claimed { epoch, name, state, transfer, .. }: Claimed,
     ) {
         let (space, resting) = self.resting_place(character, state.as_ref());
         let carried = transfer.as_ref().and_then(|transfer| {

@@ -34,7 +34,7 @@ impl ZoneCore {
     pub(super) fn apply_command(
         &mut self,
         character: CharacterId,
-        Command { number, action }: Command,
+        Command { number, action, .. }: Command,
     ) {
         let player = self.player(character);
         if number <= player.last_command || player.client.is_none() {
@@ -49,7 +49,7 @@ impl ZoneCore {
                 self.leave_world(character);
                 ResultCode::Ok
             }
-            Some(Action::Custom(_)) | None => ResultCode::UnknownCommand,
+            _ => ResultCode::UnknownCommand,
         };
         self.answer(character, number, code, None);
     }

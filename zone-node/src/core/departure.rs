@@ -82,6 +82,7 @@ impl ZoneCore {
             last_command: player.last_command,
             linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
             honesty: Some(player.honesty.pack(self.now_ms)),
+            ..Transfer::default()
         }
     }
 
@@ -105,7 +106,10 @@ impl ZoneCore {
         self.announce_departure(slot);
         self.forget_player(character, Notice::HandedOff(HandedOff { epoch }));
         self.await_owner(slot, target, epoch + 1);
-        self.post(target, mail::Kind::Arrival(Arrival { character }));
+        self.post(
+            target,
+            mail::Kind::Arrival(Arrival { character, entity: self.scene[slot].body.id }),
+        );
         self.hand_offs += 1;
         if returning {
             self.expect_arrival(character);

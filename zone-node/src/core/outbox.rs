@@ -53,6 +53,7 @@ impl Outbox {
                 session: caller.session,
                 payload_bytes,
                 last_command,
+                open_commands: Vec::new(),
             });
         }
         if batch.payload.len() >= PAYLOAD_BYTES_PER_BATCH {

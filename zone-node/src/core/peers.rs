@@ -82,6 +82,7 @@ impl ZoneCore {
         for message in mail {
             match message {
                 mail::Kind::Arrival(arrival) => self.expect_arrival(arrival.character),
+                _ => {}
             }
         }
     }

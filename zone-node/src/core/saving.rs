@@ -46,6 +46,7 @@ impl ZoneCore {
             space: self.world[body.space].key.clone(),
             position: Some(body.motion.position_at(self.now_ms).into()),
             facing: body.motion.facing_at(self.now_ms).into(),
+            vitals: None,
         }
     }
 

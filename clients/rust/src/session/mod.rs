@@ -126,7 +126,7 @@ impl Session {
     /// Sends a command, and gives the number that its [`Event::Outcome`] will bear.
     pub fn command(&mut self, now: Instant, action: Action) -> Result<u64, Error> {
         let number = self.commands.next_number()?;
-        self.request(Request::Command(Command { number, action: Some(action) }))?;
+        self.request(Request::Command(Command { number, action: Some(action), operation: 0 }))?;
         self.commands.record_sent(now, number);
         Ok(number)
     }
