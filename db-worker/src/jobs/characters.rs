@@ -29,7 +29,8 @@ pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
             epoch: row.number(0)?,
             name: row.text(1)?,
             state: row.message(2)?,
-            transfer: row.message(3)?, ..Claimed::default(),
+            transfer: row.message(3)?,
+            ..Claimed::default()
         })
     })?;
     Ok(claimed.map_or(FENCED, Outcome::Claimed))

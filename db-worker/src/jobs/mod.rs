@@ -24,7 +24,7 @@ pub fn priority(job: &Job) -> u8 {
         Some(Kind::Join(_) | Kind::Retire(_) | Kind::Survey(_)) => 0,
         Some(Kind::HandOff(_) | Kind::Claim(_) | Kind::Locate(_)) => 1,
         Some(Kind::Transact(_) | Kind::DropLoot(_) | Kind::Heartbeat(_)) => 2,
-Some(Kind::Checkpoint(_) | Kind::Release(_)) => 3,
+        Some(Kind::Checkpoint(_) | Kind::Release(_)) => 3,
         Some(Kind::FindAccount(_) | Kind::OpenSession(_)) | None => 4,
     }
 }
@@ -41,7 +41,9 @@ pub fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::Checkpoint(job) => characters::checkpoint(tx, job),
         Kind::HandOff(job) => characters::hand_off(tx, job),
         Kind::Release(job) => characters::release(tx, job),
-Kind::Transact(_) | Kind::DropLoot(_) | Kind::Heartbeat(_) => Err(Error::Incomplete("handler")),
+        Kind::Transact(_) | Kind::DropLoot(_) | Kind::Heartbeat(_) => {
+            Err(Error::Incomplete("handler"))
+        }
     }
 }
 

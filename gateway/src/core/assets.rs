@@ -28,7 +28,8 @@ impl Assets {
             Space {
                 key: space.key.clone(),
                 map_hash,
-                view_range_cells: space.view_range_cells.into(), ..Space::default(),
+                view_range_cells: space.view_range_cells.into(),
+                ..Space::default()
             }
         });
         let archetypes = world.archetypes.iter().map(|archetype| {
@@ -40,13 +41,15 @@ impl Assets {
             Archetype {
                 key: archetype.key.clone(),
                 kind: kind.into(),
-                name: archetype.name.clone(), ..Archetype::default(),
+                name: archetype.name.clone(),
+                ..Archetype::default()
             }
         });
         let manifest = Manifest {
             world: world.name.clone(),
             spaces: spaces.collect(),
-            archetypes: archetypes.collect(), ..Manifest::default(),
+            archetypes: archetypes.collect(),
+            ..Manifest::default()
         };
         assets.manifest_hash = assets.add(&manifest);
         assets
