@@ -2,6 +2,10 @@
 
 use std::{env, error::Error, fs};
 
+/// Messages whose `Debug` is in `src/secrets.rs`.
+const SECRETS: [&str; 3] =
+    [".tessera.client.v1.LogIn", ".tessera.client.v1.Resume", ".tessera.client.v1.ResumeToken"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=tessera");
     let mut packages = vec!["client"];
@@ -18,6 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     tonic_prost_build::configure()
         .bytes(".tessera.cluster.v1.ZoneBatch.payload")
         .btree_map(".")
+        .skip_debug(SECRETS)
         .compile_fds(protox::compile(files, ["."])?)?;
     Ok(())
 }

@@ -4,6 +4,7 @@ mod convert;
 pub mod frame;
 #[cfg(feature = "cluster")]
 mod placement;
+mod secrets;
 
 pub use convert::BadMotion;
 #[cfg(feature = "cluster")]

@@ -60,7 +60,11 @@ impl Cluster {
         self.request(who, Request::Hello(Hello { protocol_version: PROTOCOL_VERSION }));
         self.request(
             who,
-            Request::LogIn(LogIn { method: "guest".into(), credential: name.into() }),
+            Request::LogIn(LogIn {
+                method: "guest".into(),
+                credential: name.into(),
+                ..LogIn::default()
+            }),
         );
         self.run_until("it logged in", |cluster| {
             cluster[who].messages.iter().any(|(_, body)| matches!(body, Body::LoggedIn(_)))

@@ -1,10 +1,12 @@
 //! A connection to a gateway, as calls that can be awaited and a stream of events.
 
+mod account;
+mod chat;
+
 use std::{collections::VecDeque, mem, net::SocketAddr, time::Instant};
 
 use tessera_proto::client::{
-    Character, DisconnectReason, EnterWorld, LogIn, LogOut, LoggedIn, MoveTo, Stop,
-    client_envelope::Body as Request, command::Action,
+    DisconnectReason, LogOut, MoveTo, Stop, client_envelope::Body as Request, command::Action,
 };
 use tessera_world::Point;
 
@@ -40,34 +42,6 @@ impl Client {
         let mut client = Self { connection, backlog: VecDeque::new(), missed_events: 0 };
         client.reply(|reply| matches!(reply, Reply::Welcome(_)).then_some(())).await?;
         Ok(client)
-    }
-
-    pub async fn log_in_as_guest(&mut self, name: &str) -> Result<LoggedIn, Error> {
-        self.log_in("guest", name).await
-    }
-
-    pub async fn log_in(&mut self, method: &str, credential: &str) -> Result<LoggedIn, Error> {
-        let log_in = LogIn { method: method.to_owned(), credential: credential.to_owned() };
-        self.connection.session.request(Request::LogIn(log_in))?;
-        self.reply(|reply| if let Reply::LoggedIn(it) = reply { Some(it) } else { None }).await
-    }
-
-    /// Enters as the account's first character, which is made if there is none.
-    pub async fn enter_world(&mut self) -> Result<Character, Error> {
-        self.enter_world_as(0).await
-    }
-
-    /// Returns once the first view is complete.
-    pub async fn enter_world_as(&mut self, character: u64) -> Result<Character, Error> {
-        self.connection.session.request(Request::EnterWorld(EnterWorld { character }))?;
-        let entered = self
-            .reply(|reply| if let Reply::Entered(it) = reply { Some(it) } else { None })
-            .await?;
-        while !self.view().is_complete() {
-            let event = self.read_event().await?;
-            self.keep(event);
-        }
-        Ok(entered.character.unwrap_or_default())
     }
 
     /// Downloads the manifest and every map, once logged in, and [uses](Self::use_content) them.

@@ -2,7 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use tessera_proto::client::{AssetChunk, Custom, Entered, LoggedIn, Refused, ResultCode, Welcome};
+use tessera_proto::client::{
+    AssetChunk, CharacterList, ChatLine, Custom, Entered, LoggedIn, Refused, ResultCode, Welcome,
+};
 use tessera_world::Point;
 
 use crate::{Error, ViewEvent, Violation};
@@ -16,6 +18,7 @@ pub enum Event {
     Outcome(Outcome),
     /// The answer to a request that no call was waiting for.
     Reply(Reply),
+    Chat(ChatLine),
     /// From the world's scripts.
     Custom(Custom),
     /// A request waits its turn. Place 1 is next.
@@ -43,6 +46,7 @@ impl From<ViewEvent> for Event {
 pub enum Reply {
     Welcome(Welcome),
     LoggedIn(LoggedIn),
+    CharacterList(CharacterList),
     Entered(Entered),
     AssetChunk(AssetChunk),
     Refused(Refused),

@@ -33,7 +33,7 @@ pub fn characters(tx: &mut Transaction, account: u64) -> Result<Vec<Character>> 
     tx.all(
         "SELECT id, name FROM characters WHERE account = ?1 ORDER BY id",
         values![account],
-        |row| Ok(Character { id: row.number(0)?, name: row.text(1)? }),
+        |row| Ok(Character { id: row.number(0)?, name: row.text(1)?, ..Character::default() }),
     )
 }
 

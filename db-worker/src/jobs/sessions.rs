@@ -60,7 +60,7 @@ fn whereabouts(tx: &mut Transaction, id: u64, session: u64) -> Result<Outcome> {
          LEFT JOIN nodes ON nodes.id = owner AND ended_ms IS NULL WHERE characters.id = ?1",
         values![id],
         |row| {
-            let character = Some(Character { id, name: row.text(0)? });
+            let character = Some(Character { id, name: row.text(0)?, ..Character::default() });
             Ok(Whereabouts {
                 character,
                 session,

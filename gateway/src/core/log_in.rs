@@ -121,7 +121,7 @@ impl GatewayCore {
         let key = SessionKey { character: character.id, session: whereabouts.session };
         self.sessions.insert(key, id);
         self.set_phase(id, Phase::Playing(Session::new(key)));
-        self.send(id, Message::Entered(Entered { character: Some(character) }));
+        self.send(id, Message::Entered(Entered { character: Some(character), resume: None }));
         self.located(id, &whereabouts);
     }
 

@@ -21,7 +21,7 @@ fn hello() -> Request {
 }
 
 fn guest(name: &str) -> Request {
-    Request::LogIn(LogIn { method: "guest".into(), credential: name.into() })
+    Request::LogIn(LogIn { method: "guest".into(), credential: name.into(), ..LogIn::default() })
 }
 
 #[track_caller]
@@ -76,7 +76,7 @@ fn requests_that_cannot_be_met_are_refused_with_a_reason() {
         hello(),
         Request::EnterWorld(EnterWorld::default()),
         Request::FetchAsset(FetchAsset::default()),
-        Request::LogIn(LogIn { method: "magic".into(), credential: "Ada".into() }),
+        Request::LogIn(LogIn { method: "magic".into(), ..LogIn::default() }),
         guest("<Ada>"),
         guest("Ada"),
         Request::FetchAsset(FetchAsset::default()),

@@ -14,8 +14,8 @@ use prost::Message;
 use tessera_proto::{
     PROTOCOL_VERSION,
     client::{
-        ClientEnvelope, Command, Hello, Pong, Welcome, client_envelope::Body as Request,
-        command::Action, server_message::Body,
+        ClientEnvelope, Command, Hello, Pong, ResumeToken, Welcome,
+        client_envelope::Body as Request, command::Action, server_message::Body,
     },
     frame::{self, CLIENT_ENVELOPE_BYTES_MAX},
 };
@@ -37,6 +37,7 @@ pub struct Session {
     events: VecDeque<Event>,
     outgoing: Vec<u8>,
     welcome: Option<Welcome>,
+    resume_token: Option<ResumeToken>,
     clock: Clock,
     commands: Commands,
     view: Mirror,
@@ -53,6 +54,7 @@ impl Session {
             events: VecDeque::new(),
             outgoing: Vec::new(),
             welcome: None,
+            resume_token: None,
             clock: Clock::new(now),
             commands: Commands::default(),
             view: Mirror::default(),
@@ -150,6 +152,11 @@ impl Session {
         self.welcome.as_ref().map_or(&[], |welcome| &welcome.content_hash)
     }
 
+    /// The newest, from entering the world on.
+    pub fn resume_token(&self) -> Option<&ResumeToken> {
+        self.resume_token.as_ref()
+    }
+
     pub fn view(&self) -> &Mirror {
         &self.view
     }
@@ -197,7 +204,13 @@ impl Session {
             Body::Custom(custom) => Event::Custom(custom),
             Body::Queued(queued) => Event::Queued { place: queued.place },
             Body::LoggedIn(reply) => Event::Reply(Reply::LoggedIn(reply)),
-            Body::Entered(reply) => Event::Reply(Reply::Entered(reply)),
+            Body::CharacterList(reply) => Event::Reply(Reply::CharacterList(reply)),
+            Body::Entered(reply) => {
+                self.resume_token.clone_from(&reply.resume);
+                Event::Reply(Reply::Entered(reply))
+            }
+            Body::ResumeToken(newer) => return self.resume_token = Some(newer),
+            Body::ChatLine(line) => Event::Chat(line),
             Body::AssetChunk(reply) => Event::Reply(Reply::AssetChunk(reply)),
             Body::Refused(reply) => Event::Reply(Reply::Refused(reply)),
             about_view => {

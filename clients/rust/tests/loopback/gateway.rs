@@ -150,7 +150,14 @@ impl World {
                 Body::LoggedIn(LoggedIn { account: 5, characters: Vec::new() }),
             ],
             Request::EnterWorld(_) => vec![
-                Body::Entered(Entered { character: Some(Character { id: 6, name: "Ada".into() }) }),
+                Body::Entered(Entered {
+                    character: Some(Character {
+                        id: 6,
+                        name: "Ada".into(),
+                        ..Character::default()
+                    }),
+                    resume: None,
+                }),
                 Body::ViewReset(ViewReset { you: YOU, space: "field".into(), node: 1 }),
                 enter(YOU, "hero", &self.motion),
                 enter(WOLF, "wolf", &self.motion),
