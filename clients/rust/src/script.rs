@@ -72,10 +72,23 @@ pub fn framed(bodies: impl IntoIterator<Item = Body>) -> Vec<u8> {
 pub fn content(grid: &Grid) -> Content {
     let map = Map { width: grid.width(), height: grid.height(), walkable: grid.to_bits() };
     let map_hash = Sha256::digest(map.encode_to_vec()).to_vec();
-    let archetypes = [("hero", ArchetypeKind::Player), ("wolf", ArchetypeKind::Monster)]
-        .map(|(key, kind)| Archetype { key: key.into(), kind: kind.into(), name: key.into() });
-    let spaces = vec![Space { key: "field".into(), map_hash, view_range_cells: 32 }];
-    let manifest = Manifest { world: "test".into(), spaces, archetypes: archetypes.into() };
+    let archetypes =
+        [("hero", ArchetypeKind::Player), ("wolf", ArchetypeKind::Monster)].map(|(key, kind)| {
+            Archetype {
+                key: key.into(),
+                kind: kind.into(),
+                name: key.into(),
+                ..Archetype::default()
+            }
+        });
+    let spaces =
+        vec![Space { key: "field".into(), map_hash, view_range_cells: 32, ..Space::default() }];
+    let manifest = Manifest {
+        world: "test".into(),
+        spaces,
+        archetypes: archetypes.into(),
+        ..Manifest::default()
+    };
     let mut content = Content::from_manifest(&manifest.encode_to_vec()).unwrap();
     content.add_map(&map.encode_to_vec()).unwrap();
     content

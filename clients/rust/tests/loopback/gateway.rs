@@ -117,10 +117,22 @@ impl World {
     fn new() -> Self {
         let map = Map { width: 30, height: 30, walkable: grid().to_bits() }.encode_to_vec();
         let map_hash = Sha256::digest(&map).to_vec();
-        let spaces = vec![Space { key: "field".into(), map_hash, view_range_cells: 32 }];
-        let archetypes = [("hero", ArchetypeKind::Player), ("wolf", ArchetypeKind::Monster)]
-            .map(|(key, kind)| Archetype { key: key.into(), kind: kind.into(), name: key.into() });
-        let manifest = Manifest { world: "fake".into(), spaces, archetypes: archetypes.into() };
+        let spaces =
+            vec![Space { key: "field".into(), map_hash, view_range_cells: 32, ..Space::default() }];
+        let archetypes = [("hero", ArchetypeKind::Player), ("wolf", ArchetypeKind::Monster)].map(
+            |(key, kind)| Archetype {
+                key: key.into(),
+                kind: kind.into(),
+                name: key.into(),
+                ..Archetype::default()
+            },
+        );
+        let manifest = Manifest {
+            world: "fake".into(),
+            spaces,
+            archetypes: archetypes.into(),
+            ..Manifest::default()
+        };
         let motion = Motion::resting(EPOCH_MS, START.centre(), 0);
         Self { opened_at: Instant::now(), assets: [manifest.encode_to_vec(), map], motion }
     }
@@ -165,6 +177,7 @@ impl World {
             ],
             Request::FetchAsset(fetch) => vec![self.chunk(fetch)],
             Request::Command(command) => self.obey(command),
+            _ => vec![refused(Refusal::OutOfTurn)],
         }
     }
 
@@ -195,7 +208,7 @@ impl World {
             Action::LogOut(_) => {
                 return vec![result(ResultCode::Ok, None), disconnect(DisconnectReason::LoggedOut)];
             }
-            Action::Custom(_) => return vec![result(ResultCode::UnknownCommand, None)],
+            _ => return vec![result(ResultCode::UnknownCommand, None)],
         };
         self.motion = motion;
         let update =
