@@ -22,7 +22,9 @@ impl Monster {
             self.next_wander_ms = None;
             return;
         }
-        let habits = turn.world[turn.me.archetype].monster.as_ref().expect("only monsters think");
+        let tessera_world::Kind::Monster(habits) = &turn.world[turn.me.archetype].kind else {
+            return;
+        };
         let delay_ms = match self.next_wander_ms {
             // Those that wake together must not think, or set off, together.
             None => {

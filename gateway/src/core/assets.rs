@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 use sha2::{Digest, Sha256};
-use tessera_proto::client::{Archetype, ArchetypeKind, AssetChunk, Manifest, Map, Space};
+use tessera_proto::client::{AssetChunk, Map};
 use tessera_world::World;
+
+use super::manifest::manifest;
 
 const CHUNK_BYTES: usize = 256 * 1024;
 
@@ -18,39 +20,13 @@ pub struct Assets {
 impl Assets {
     pub fn new(world: &World) -> Self {
         let mut assets = Self::default();
-        let spaces = world.spaces.iter().map(|space| {
-            let grid = space.grid();
-            let map_hash = assets.add(&Map {
+        let manifest = manifest(world, |grid| {
+            assets.add(&Map {
                 width: grid.width(),
                 height: grid.height(),
                 walkable: grid.to_bits(),
-            });
-            Space {
-                key: space.key.clone(),
-                map_hash,
-                view_range_cells: space.view_range_cells.into(),
-                ..Space::default()
-            }
+            })
         });
-        let archetypes = world.archetypes.iter().map(|archetype| {
-            let kind = if archetype.monster.is_some() {
-                ArchetypeKind::Monster
-            } else {
-                ArchetypeKind::Player
-            };
-            Archetype {
-                key: archetype.key.clone(),
-                kind: kind.into(),
-                name: archetype.name.clone(),
-                ..Archetype::default()
-            }
-        });
-        let manifest = Manifest {
-            world: world.name.clone(),
-            spaces: spaces.collect(),
-            archetypes: archetypes.collect(),
-            ..Manifest::default()
-        };
         assets.manifest_hash = assets.add(&manifest);
         assets
     }

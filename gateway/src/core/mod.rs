@@ -5,6 +5,7 @@ mod assets;
 mod connection;
 mod io;
 mod log_in;
+mod manifest;
 mod names;
 mod requests;
 mod routing;

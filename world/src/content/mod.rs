@@ -2,10 +2,11 @@
 
 mod load;
 mod overrides;
-mod schema;
 mod source;
+mod table;
 #[cfg(test)]
 mod tests;
+mod value;
 
 use std::{collections::BTreeMap, fs, path::Path};
 
@@ -21,7 +22,13 @@ const EXTENSIONS: [&str; 2] = ["toml", "map"];
 const WORLD_FILE: &str = "world.toml";
 const CLASSES_FILE: &str = "classes.toml";
 const MONSTERS_FILE: &str = "monsters.toml";
+const SKILLS_FILE: &str = "skills.toml";
+const BUFFS_FILE: &str = "buffs.toml";
+const ITEMS_FILE: &str = "items.toml";
+const LOOT_FILE: &str = "loot.toml";
+const LEVELS_FILE: &str = "levels.toml";
 const SPAWNERS_FILE: &str = "spawners.toml";
+const PORTALS_FILE: &str = "portals.toml";
 
 #[derive(Clone, Debug, Default)]
 pub struct Content {

@@ -5,13 +5,10 @@ use std::path::Path;
 use toml::{Table, Value, toml};
 
 use super::{
-    Content, SPAWNERS_FILE, WORLD_FILE,
-    load::MONSTERS_PER_SPAWNER_MAX,
-    read_within_limit,
-    schema::{Keyed, Spawner, WorldFile},
-    source::Source,
+    Content, PORTALS_FILE, SPAWNERS_FILE, WORLD_FILE, load::MONSTERS_PER_SPAWNER_MAX,
+    read_within_limit, source::Source,
 };
-use crate::{Bodies, FileError, World, map};
+use crate::{Bodies, FileError, World, map, patch::apportion};
 
 impl Content {
     /// These rules on that map alone. Players and `monsters` monsters, in the mix of the start
@@ -32,10 +29,9 @@ impl Content {
             map.file_name().unwrap_or_default().to_string_lossy().replace('\\', "_")
         );
 
-        let source = Source::required(self, WORLD_FILE)?;
-        let start = source.parse::<WorldFile>()?.start.into_inner();
-        let class = start.class.into_inner();
-        let mut world: Table = source.parse()?;
+        let original = World::load(self)?;
+        let class = original[original.start_class].key.as_str();
+        let mut world = Source::required(self, WORLD_FILE)?.to_table()?;
         world.extend(toml! {
             start = { class = class, space = "map" }
             spaces = { map = { map = (map_path.as_str()), view_range = 32 } }
@@ -45,38 +41,42 @@ impl Content {
         derived.files.retain(|path, _| !path.starts_with("maps/"));
         derived.files.insert(map_path, bytes);
         derived.put(WORLD_FILE, &world);
-        derived.put(SPAWNERS_FILE, &self.spawners_scaled(start.space.get_ref(), monsters)?);
+        derived.put(SPAWNERS_FILE, &spawners_scaled(&original, monsters));
+        derived.put(PORTALS_FILE, &Table::new());
         Ok(derived)
     }
 
     pub fn with_bodies(mut self, bodies: Bodies) -> Result<Self, FileError> {
         // Writing the file again moves its lines, so its errors are found first.
         World::load(&self)?;
-        let mut world: Table = Source::required(&self, WORLD_FILE)?.parse()?;
+        let mut world = Source::required(&self, WORLD_FILE)?.to_table()?;
         world.insert("bodies".into(), bodies.to_string().into());
         self.put(WORLD_FILE, &world);
         Ok(self)
     }
 
-    fn spawners_scaled(&self, space: &str, monsters: u32) -> Result<Table, FileError> {
-        let mut spawners: Keyed<Spawner> = Source::optional(self, SPAWNERS_FILE).parse()?;
-        spawners.retain(|_, spawner| spawner.get_ref().space.get_ref() == space);
-        let weights =
-            spawners.values().map(|spawner| u64::from(*spawner.get_ref().count.get_ref()));
-        let counts = crate::patch::apportion(monsters, weights.collect());
-        let scaled = spawners.into_iter().zip(counts).map(|((key, spawner), count)| {
-            let monster = spawner.into_inner().monster.into_inner();
-            let spawner = toml! {
-                monster = monster
-                count = count
-                space = "map"
-            };
-            (key, Value::Table(spawner))
-        });
-        Ok(scaled.collect())
-    }
-
     fn put(&mut self, path: &str, table: &Table) {
         self.files.insert(path.into(), table.to_string().into_bytes());
     }
+}
+
+/// The spawners of the start space, with `monsters` monsters among them and no areas.
+fn spawners_scaled(world: &World, monsters: u32) -> Table {
+    let spawners = world.spawners.chunk_by(|piece, next| piece.key == next.key);
+    let spawners: Vec<_> =
+        spawners.filter(|pieces| pieces[0].patch.space == world.start.space).collect();
+    let weights =
+        spawners.iter().map(|pieces| pieces.iter().map(|piece| u64::from(piece.count)).sum());
+    let counts = apportion(monsters, weights.collect());
+    let scaled = spawners.iter().map(|pieces| &pieces[0]).zip(counts).map(|(spawner, count)| {
+        let monster = world[spawner.monster].key.as_str();
+        let respawn_seconds = spawner.respawn_ms as f64 / 1000.0;
+        let table = toml! {
+            monster = monster
+            count = count
+            respawn_seconds = respawn_seconds
+        };
+        (spawner.key.clone(), Value::Table(table))
+    });
+    scaled.collect()
 }

@@ -1,16 +1,17 @@
 //! One TOML file of a world, and errors that point into it.
 
-use std::{
-    borrow::Cow,
-    fmt::Display,
-    ops::{Range, RangeInclusive},
+use std::{borrow::Cow, fmt::Display, ops::Range};
+
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
 };
 
-use serde::de::DeserializeOwned;
-use toml::Spanned;
-
-use super::Content;
+use super::{Content, value::Value};
 use crate::{FileError, map::text};
+
+/// Room for some 100,000 entries. Parsing takes many times a file's size in memory.
+const DATA_FILE_MIB_MAX: usize = 16;
 
 pub struct Source<'a> {
     shown_path: String,
@@ -20,22 +21,43 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     pub fn required(content: &'a Content, path: &str) -> Result<Self, FileError> {
         match content.file(path) {
-            Some(_) => Ok(Self::optional(content, path)),
+            Some(_) => Self::optional(content, path),
             None => Err(FileError::new(content.shown_path(path), "every world needs this file")),
         }
     }
 
     /// A missing file reads as an empty one.
-    pub fn optional(content: &'a Content, path: &str) -> Self {
-        let text = text::decode(content.file(path).unwrap_or_default());
-        Self { shown_path: content.shown_path(path), text }
+    pub fn optional(content: &'a Content, path: &str) -> Result<Self, FileError> {
+        let (shown_path, bytes) =
+            (content.shown_path(path), content.file(path).unwrap_or_default());
+        if bytes.len() > DATA_FILE_MIB_MAX << 20 {
+            let message = format!("larger than the limit of {DATA_FILE_MIB_MAX} MiB");
+            return Err(FileError::new(shown_path, message));
+        }
+        let source = Self { shown_path, text: text::decode(bytes) };
+        // A legacy code page cannot be told from another, and a guess would garble names.
+        match source.text.find([char::REPLACEMENT_CHARACTER, '\0']) {
+            Some(at) => Err(source.error(at..at, "this is not UTF-8 text; save the file as UTF-8")),
+            None => Ok(source),
+        }
     }
 
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, FileError> {
-        toml::from_str(&self.text).map_err(|error| {
-            let message = error.message().lines().collect::<Vec<_>>().join("; ");
-            self.error(error.span().unwrap_or_default(), message)
-        })
+    /// Hands the whole file, a table, to `read`.
+    pub fn read<T>(
+        &self,
+        read: impl FnOnce(Value) -> Result<T, FileError>,
+    ) -> Result<T, FileError> {
+        let table = DeTable::parse(&self.text).map_err(|error| self.syntax_error(&error))?;
+        read(Value::root(self, &Spanned::new(0..0, DeValue::Table(table.into_inner()))))
+    }
+
+    /// The file in a form that can be edited and written again.
+    pub fn to_table(&self) -> Result<toml::Table, FileError> {
+        toml::from_str(&self.text).map_err(|error| self.syntax_error(&error))
+    }
+
+    pub fn text_at(&self, span: Range<usize>) -> &str {
+        self.text.get(span).unwrap_or_default()
     }
 
     pub fn error(&self, span: Range<usize>, message: impl Display) -> FileError {
@@ -43,30 +65,8 @@ impl<'a> Source<'a> {
         FileError::at(&self.shown_path, 1 + before.filter(|&byte| byte == b'\n').count(), message)
     }
 
-    /// The value of `key`, if it lies within `limits`.
-    pub fn within<T: Copy + PartialOrd + Display>(
-        &self,
-        key: &str,
-        value: &Spanned<T>,
-        limits: RangeInclusive<T>,
-    ) -> Result<T, FileError> {
-        let (found, least, most) = (*value.get_ref(), limits.start(), limits.end());
-        if limits.contains(&found) {
-            return Ok(found);
-        }
-        Err(self
-            .error(value.span(), format!("`{key}` is {found}, and must be from {least} to {most}")))
-    }
-
-    /// Where `reference` stands among the `keys` of all the things of its `kind`.
-    pub fn resolve<'k>(
-        &self,
-        kind: &str,
-        reference: &Spanned<String>,
-        keys: impl IntoIterator<Item = &'k String>,
-    ) -> Result<usize, FileError> {
-        let key = reference.get_ref();
-        let index = keys.into_iter().position(|known| known == key);
-        index.ok_or_else(|| self.error(reference.span(), format!("there is no {kind} {key:?}")))
+    fn syntax_error(&self, error: &toml::de::Error) -> FileError {
+        let message = error.message().lines().collect::<Vec<_>>().join("; ");
+        self.error(error.span().unwrap_or_default(), message)
     }
 }

@@ -85,7 +85,7 @@ impl Scene {
             is_player: world
                 .archetypes
                 .iter()
-                .map(|archetype| archetype.monster.is_none())
+                .map(|archetype| matches!(archetype.kind, tessera_world::Kind::Class(_)))
                 .collect(),
             moving: Vec::new(),
             changes: Vec::new(),

@@ -159,8 +159,14 @@ impl ZoneCore {
     fn follow(&mut self, slot: Slot, corners: Vec<Point>) {
         self.abandon_walk(slot);
         let body = &self.scene[slot].body;
-        let (position, speed) =
-            (body.motion.position_at(self.now_ms), self.world[body.archetype].speed);
+        let (position, speed) = (
+            body.motion.position_at(self.now_ms),
+            match &self.world[body.archetype].kind {
+                tessera_world::Kind::Class(class) => class.stats.speed as u32,
+                tessera_world::Kind::Monster(monster) => monster.stats.speed as u32,
+                _ => 0,
+            },
+        );
         let mut corners = route::straighten(position, corners);
         let rest = corners.split_off(route::stretch_len(position, &corners, speed));
         if corners != body.motion.corners_after(self.now_ms) {

@@ -1,0 +1,103 @@
+//! Reads `items.toml` and `loot.toml`.
+
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
+use super::{Archetypes, skills::given_buff, stats};
+use crate::{
+    ArchetypeId, Buff, FileError, GOLD, Item, ItemId, Kind, Loot, Stats,
+    content::{table::Table, value::Value},
+    model::find,
+};
+
+const STACK_MAX: u32 = 1_000_000_000;
+const LOOT_ROWS_MAX: usize = 64;
+
+pub type LootTables = BTreeMap<String, Vec<Loot>>;
+
+pub fn items(
+    file: Value,
+    buffs: &[Buff],
+    archetypes: &mut Archetypes,
+) -> Result<Vec<Item>, FileError> {
+    let mut items = file.tables(|table| match table.itself.key {
+        GOLD => table.name().map(gold),
+        _ => item(table, buffs),
+    })?;
+    if let Err(place) = items.binary_search_by_key(&GOLD, |item| &item.key) {
+        items.insert(place, gold("Gold".into()));
+    }
+    for (item, id) in items.iter_mut().zip((0..).map(ItemId)) {
+        let key = format!("item:{}", item.key);
+        item.archetype = archetypes.add(key, item.name.clone(), Kind::GroundItem(id));
+    }
+    Ok(items)
+}
+
+/// An item's archetype holds its id, which is known only once gold has its place among them.
+const ARCHETYPE_TO_COME: ArchetypeId = ArchetypeId(u32::MAX);
+
+fn gold(name: String) -> Item {
+    Item {
+        key: GOLD.into(),
+        name,
+        archetype: ARCHETYPE_TO_COME,
+        stack_max: STACK_MAX,
+        slot: None,
+        bonus: Stats::default(),
+        heal: 0,
+        mana: 0,
+        buff: None,
+    }
+}
+
+fn item(table: &mut Table, buffs: &[Buff]) -> Result<Item, FileError> {
+    let item = Item {
+        key: table.key(),
+        name: table.name()?,
+        archetype: ARCHETYPE_TO_COME,
+        stack_max: table.whole("stack", 1, 1..=STACK_MAX)?,
+        slot: table.optional("slot", Value::identifier)?,
+        bonus: table.table("bonus", stats::bonus)?,
+        heal: stats::amount(table, "heal")?,
+        mana: stats::amount(table, "mana")?,
+        buff: given_buff(table, buffs)?,
+    };
+    if item.slot.is_some() && item.stack_max > 1 {
+        return Err(table.error("stack", "an item with a `slot` does not stack"));
+    }
+    if item.slot.is_none() && item.bonus != Stats::default() {
+        return Err(table.error("bonus", "`bonus` is only for an item with a `slot`"));
+    }
+    Ok(item)
+}
+
+pub fn loot_tables(file: Value, items: &[Item]) -> Result<LootTables, FileError> {
+    let tables = file.entries()?.into_iter().map(|table| {
+        let rows = table.list(LOOT_ROWS_MAX)?.into_iter();
+        let rows = rows.map(|row| row.table(|row| loot(row, items)));
+        Ok((table.key.into(), rows.collect::<Result<_, _>>()?))
+    });
+    tables.collect()
+}
+
+fn loot(row: &mut Table, items: &[Item]) -> Result<Loot, FileError> {
+    let find = |key: &str| find(items, key, |item| &item.key).map(ItemId);
+    let item = row.required("item")?.reference("item", find)?;
+    let stack_max = items[item.index()].stack_max.into();
+    Ok(Loot {
+        item,
+        chance: row.decimal("chance", 1.0, 0.0..=1.0)?,
+        count: row.optional("count", |value| count(value, stack_max))?.unwrap_or(1..=1),
+    })
+}
+
+fn count(value: Value, stack_max: i64) -> Result<RangeInclusive<i64>, FileError> {
+    let ends = if value.is_list() { value.list(2)? } else { vec![value, value] };
+    let [least, most] = ends[..] else { return Err(value.must_be("a number or [LEAST, MOST]")) };
+    let least = least.whole(1..=STACK_MAX.into())?;
+    let most = most.whole(least..=STACK_MAX.into())?;
+    if most > stack_max {
+        return Err(value.error(format!("`count` is over the item's `stack` of {stack_max}")));
+    }
+    Ok(least..=most)
+}

@@ -1,0 +1,104 @@
+//! A world once loaded: checked, with its references resolved. It never changes.
+//!
+//! Times are in milliseconds and speeds in subcells per second.
+
+mod archetype;
+mod item;
+mod options;
+mod skill;
+mod space;
+
+pub use self::{archetype::*, item::*, options::*, skill::*, space::*};
+use crate::{Cell, Patch};
+
+/// Spaces, skills, buffs and items are each in the order of their keys.
+pub struct World {
+    pub name: String,
+    pub bodies: Bodies,
+    pub movement: Movement,
+    pub spaces: Vec<Space>,
+    pub archetypes: Vec<Archetype>,
+    pub spawners: Vec<Spawner>,
+    pub skills: Vec<Skill>,
+    pub buffs: Vec<Buff>,
+    pub items: Vec<Item>,
+    /// Total experience with which level 2, 3... is reached. Strictly rising.
+    pub level_experience: Vec<u64>,
+    pub start: Patch,
+    pub start_class: ArchetypeId,
+    pub tuning: Tuning,
+}
+
+macro_rules! ids {
+    ($($id:ident: $list:ident of $thing:ty,)*) => {$(
+        #[doc = concat!("An index into [`World::", stringify!($list), "`].")]
+        /// It holds for one content only: what is stored uses keys.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl std::ops::Index<$id> for World {
+            type Output = $thing;
+
+            fn index(&self, id: $id) -> &$thing {
+                &self.$list[id.index()]
+            }
+        }
+    )*};
+}
+
+ids! {
+    SpaceId: spaces of Space,
+    ArchetypeId: archetypes of Archetype,
+    SkillId: skills of Skill,
+    BuffId: buffs of Buff,
+    ItemId: items of Item,
+}
+
+impl World {
+    pub fn space(&self, key: &str) -> Option<&Space> {
+        self.space_id(key).map(|id| &self[id])
+    }
+
+    pub fn space_id(&self, key: &str) -> Option<SpaceId> {
+        find(&self.spaces, key, |space| &space.key).map(SpaceId)
+    }
+
+    pub fn space_ids(&self) -> impl Iterator<Item = SpaceId> + use<> {
+        (0..self.spaces.len() as u32).map(SpaceId)
+    }
+
+    pub fn skill_id(&self, key: &str) -> Option<SkillId> {
+        find(&self.skills, key, |skill| &skill.key).map(SkillId)
+    }
+
+    pub fn buff_id(&self, key: &str) -> Option<BuffId> {
+        find(&self.buffs, key, |buff| &buff.key).map(BuffId)
+    }
+
+    pub fn item_id(&self, key: &str) -> Option<ItemId> {
+        find(&self.items, key, |item| &item.key).map(ItemId)
+    }
+
+    pub fn class_id(&self, key: &str) -> Option<ArchetypeId> {
+        let is_it = |found: &Archetype| matches!(found.kind, Kind::Class(_)) && found.key == key;
+        self.archetypes.iter().position(is_it).map(|index| ArchetypeId(index as u32))
+    }
+
+    /// Where a character first appears. Its gateway and its zone node both work this out.
+    pub fn start_of(&self, character: u64) -> (SpaceId, Cell) {
+        let mut rng = fastrand::Rng::with_seed(character);
+        let cell = self.start.random_cell(&self[self.start.space], &mut rng, |_| true);
+        (self.start.space, cell.expect("a patch is never empty"))
+    }
+}
+
+/// Where `key` stands in a list that is in the order of its keys.
+pub(crate) fn find<T>(sorted: &[T], key: &str, key_of: fn(&T) -> &str) -> Option<u32> {
+    sorted.binary_search_by_key(&key, key_of).ok().map(|index| index as u32)
+}

@@ -1,0 +1,59 @@
+//! What creatures do to each other and to themselves.
+
+use crate::{ArchetypeId, BuffId, Stats};
+
+#[derive(Clone, Debug)]
+pub struct Skill {
+    pub key: String,
+    pub name: String,
+    pub shape: Shape,
+    /// With the radius, at most the world's smallest view range, as ghosts reach no farther.
+    /// 0 for [`Shape::Own`].
+    pub range_cells: u16,
+    pub cast_ms: u64,
+    pub cooldown_ms: u64,
+    pub mana: i64,
+    /// A hit takes `max(1, damage + attack - defence)`, or nothing if this is 0.
+    pub damage: i64,
+    /// Only with [`Shape::Own`].
+    pub heal: i64,
+    /// Goes on whoever is hit; with [`Shape::Own`] and [`Shape::Dash`], on the user.
+    pub buff: Option<BuffId>,
+    pub knock_back_cells: u16,
+}
+
+/// Speeds are above 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Strike,
+    Arrow {
+        speed: u32,
+        archetype: ArchetypeId,
+    },
+    /// With a range of 0, it is centred on the user.
+    Area {
+        radius_cells: u16,
+    },
+    /// Acts on the user. Files call it `self`.
+    Own,
+    Dash {
+        speed: u32,
+    },
+}
+
+/// A timed change to a creature, for better or worse.
+#[derive(Clone, Debug)]
+pub struct Buff {
+    pub key: String,
+    pub name: String,
+    pub duration_ms: u64,
+    pub bonus: Stats,
+    /// From 0 to 1,000.
+    pub speed_percent: i64,
+    /// Per pulse.
+    pub damage: i64,
+    /// Per pulse.
+    pub heal: i64,
+    /// Above 0. The last pulse falls at the end of the duration, if this divides it.
+    pub pulse_ms: u64,
+}
