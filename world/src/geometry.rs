@@ -1,12 +1,9 @@
 //! Cells, and the fixed-point positions inside them. `x` runs along a row and `y` down the rows.
 
-use serde::Deserialize;
-
 pub const SUBCELLS_PER_CELL: i32 = 256;
 
 /// A map square.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Cell {
     pub x: i32,
     pub y: i32,
@@ -73,8 +70,7 @@ impl Point {
 }
 
 /// A rectangle of cells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Area {
     pub x: i32,
     pub y: i32,

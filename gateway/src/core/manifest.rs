@@ -111,3 +111,94 @@ fn stats(stats: Stats) -> wire::Stats {
         speed: stats.speed as i32,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tessera_world::content::Content;
+
+    use super::*;
+
+    const FILES: [(&str, &str); 8] = [
+        (
+            "world.toml",
+            "name = 'Pit'
+            bodies = 'solid'
+            movement = 'any-angle'
+            tuning = { inventory_slots = 9, pick_up_range = 3, trade_range = 4 }
+            spaces.pit = { view_range = 8, pvp = true, safe_areas = [{ x = 1, y = 0, width = 2 }] }",
+        ),
+        ("maps/pit.map", "type octile\nheight 1\nwidth 4\nmap\n...@"),
+        ("portals.toml", "hole = { area = { x = 0, y = 0 }, to = { x = 2, y = 0 } }"),
+        ("classes.toml", "hero = { name = 'Hero', skills = ['shoot', 'blast'] }"),
+        ("levels.toml", "experience = [5, 9]"),
+        ("buffs.toml", "glow.name = 'Glow'"),
+        (
+            "skills.toml",
+            "shoot = { shape = 'arrow', range = 5 }
+            blast = { shape = 'area', radius = 2, cast_seconds = 1, cooldown_seconds = 3, mana = 7 }",
+        ),
+        (
+            "items.toml",
+            "boots = { slot = 'feet', bonus = { health = 1, mana = 2, attack = -3, defence = 4, speed = 1 } }
+            tonic = { stack = 5, heal = 20, mana = 6, buff = 'glow' }",
+        ),
+    ];
+
+    fn sample() -> Manifest {
+        let files = FILES.map(|(name, text)| (name.into(), text.into()));
+        manifest(&World::load(&Content::from_files(files.into())).unwrap(), Grid::to_bits)
+    }
+
+    #[test]
+    fn clients_learn_the_options_and_the_spaces() {
+        let row = |x, width| wire::Area { x, y: 0, width, height: 1 };
+        let expected = Manifest {
+            world: "Pit".into(),
+            spaces: vec![wire::Space {
+                key: "pit".into(),
+                map_hash: vec![0b0111],
+                view_range_cells: 8,
+                pvp: true,
+                safe_areas: vec![row(1, 2)],
+                portals: vec![wire::Portal { area: Some(row(0, 1)), to_space: "pit".into() }],
+            }],
+            buffs: vec![wire::Buff { key: "glow".into(), name: "Glow".into() }],
+            level_experience: vec![5, 9],
+            movement: wire::Movement::AnyAngle.into(),
+            solid_bodies: true,
+            inventory_slots: 9,
+            pick_up_range_cells: 3,
+            trade_range_cells: 4,
+            ..sample()
+        };
+        assert_eq!(sample(), expected);
+    }
+
+    #[test]
+    fn clients_learn_the_archetypes_skills_and_items() {
+        let Manifest { archetypes, skills, items, .. } = sample();
+        let archetypes =
+            archetypes.iter().map(|it| (&it.key[..], it.kind(), it.skills.join(" ") + &it.item));
+        assert_eq!(
+            Vec::from_iter(archetypes),
+            [
+                ("skill:shoot", ArchetypeKind::Projectile, "shoot".into()),
+                ("item:boots", ArchetypeKind::GroundItem, "boots".into()),
+                ("item:gold", ArchetypeKind::GroundItem, "gold".into()),
+                ("item:tonic", ArchetypeKind::GroundItem, "tonic".into()),
+                ("hero", ArchetypeKind::Player, "shoot blast".into()),
+            ]
+        );
+        let [blast, shoot] = &skills[..] else { panic!("{skills:?}") };
+        assert_eq!((shoot.shape(), shoot.range_cells), (SkillShape::Arrow, 5));
+        assert_eq!((blast.shape(), blast.radius_cells), (SkillShape::Area, 2));
+        assert_eq!((blast.cast_ms, blast.cooldown_ms, blast.mana), (1000, 3000, 7));
+        let [boots, _, tonic] = &items[..] else { panic!("{items:?}") };
+        let bonus = wire::Stats { health: 1, mana: 2, attack: -3, defence: 4, speed: 256 };
+        assert_eq!((&boots.slot[..], boots.bonus), ("feet", Some(bonus)));
+        assert_eq!(
+            (tonic.stack_max, tonic.health, tonic.mana, &tonic.buff[..]),
+            (5, 20, 6, "glow")
+        );
+    }
+}
