@@ -12,3 +12,6 @@ pub fn demo() -> Content {
         .map(|file| (file.path().to_string_lossy().replace('\\', "/"), file.contents().to_vec()));
     Content::from_files(named.collect())
 }
+
+#[cfg(test)]
+mod tests;
