@@ -2,6 +2,7 @@
 
 mod account;
 mod chat;
+mod game;
 
 use std::{collections::VecDeque, mem, net::SocketAddr, time::Instant};
 
@@ -11,7 +12,7 @@ use tessera_proto::client::{
 use tessera_world::Point;
 
 use crate::{
-    Content, Download, Error, Event, Mirror, Outcome, Reply, Session,
+    Content, Download, Error, Event, Mirror, Operation, Outcome, Reply, Session,
     connection::{Connection, now},
 };
 
@@ -102,9 +103,15 @@ impl Client {
     }
 
     /// Sends a command without waiting. Give its number to [`Self::outcome`], or look for it in an
-    /// [`Event::Outcome`].
+    /// [`Event::Outcome`]. A valuable gets a random operation.
     pub fn send(&mut self, action: Action) -> Result<u64, Error> {
-        let command = self.connection.session.command(now(), action)?;
+        let operation = Operation::random_for(&action);
+        self.send_as(action, operation)
+    }
+
+    /// As [`Self::send`], for a caller that may have to send a valuable again.
+    pub fn send_as(&mut self, action: Action, operation: Option<Operation>) -> Result<u64, Error> {
+        let command = self.connection.session.command_as(now(), action, operation)?;
         self.connection.try_flush();
         Ok(command)
     }

@@ -26,6 +26,7 @@ mod content;
 mod error;
 mod event;
 mod mirror;
+mod operation;
 #[cfg(test)]
 mod script;
 mod session;
@@ -36,6 +37,7 @@ pub use content::{Content, Download};
 pub use error::Error;
 pub use event::{Event, Outcome, Reply};
 pub use mirror::{Entity, Mirror, ViewEvent};
+pub use operation::Operation;
 pub use session::{RESULT_TIMEOUT, Session};
 pub use tessera_proto::client as proto;
 pub use tessera_world::{Cell, Grid, Motion, Point};

@@ -17,6 +17,10 @@ pub enum Violation {
     UnknownUpdate { entity: u64 },
     #[error("a leave names entity {entity}, which is not in view")]
     UnknownLeave { entity: u64 },
+    #[error("an event names entity {entity}, which is not in view")]
+    UnknownEvent { entity: u64 },
+    #[error("the inventory went back from version {from} to {to}")]
+    InventoryWentBack { from: u64, to: u64 },
     #[error("entity {entity} has a missing or malformed motion")]
     MalformedMotion { entity: u64 },
     /// For an entity that rests in a wall, `from` and `to` are the same.

@@ -1,6 +1,6 @@
 //! What a client knows of one entity.
 
-use tessera_proto::client::{Property, PropertyKey, property::Value};
+use tessera_proto::client::{Property, property::Value};
 use tessera_world::{Motion, Point};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,13 +22,6 @@ impl Entity {
 
     pub fn property(&self, key: u32) -> Option<&Value> {
         self.properties.iter().find(|property| property.key == key)?.value.as_ref()
-    }
-
-    pub fn name(&self) -> Option<&str> {
-        match self.property(PropertyKey::Name as u32)? {
-            Value::Text(name) => Some(name),
-            _ => None,
-        }
     }
 
     /// Returns whether anything changed.

@@ -1,7 +1,8 @@
-//! The entities in a player's view, kept from the server's messages and checked on the way in.
+//! What a player sees and owns, kept from the server's messages and checked on the way in.
 
 mod entity;
 mod motion_check;
+mod properties;
 #[cfg(test)]
 mod tests;
 
@@ -11,7 +12,10 @@ use std::{
 };
 
 pub use entity::Entity;
-use tessera_proto::client::{Enter, Leave, LeaveReason, Update, ViewReset, server_message::Body};
+use tessera_proto::client::{
+    Enter, Event, Inventory, Leave, LeaveReason, Update, ViewReset, event::Kind,
+    server_message::Body,
+};
 use tessera_world::{Grid, Motion};
 
 use crate::Violation;
@@ -33,6 +37,15 @@ pub enum ViewEvent {
         entity: Entity,
         reason: LeaveReason,
     },
+    /// The entity, which is in view, casts, is hit, is healed, dies or gains a level.
+    Combat {
+        entity: u64,
+        kind: Kind,
+    },
+    /// The inventory is other than it was.
+    Inventory {
+        version: u64,
+    },
     /// A snapshot from `node` begins.
     Reset {
         node: u64,
@@ -52,6 +65,7 @@ pub struct Mirror {
     last_reset: Option<ViewReset>,
     complete: bool,
     entities: BTreeMap<u64, Entity>,
+    inventory: Option<Inventory>,
 }
 
 impl Mirror {
@@ -75,6 +89,8 @@ impl Mirror {
             Body::Enter(enter) => self.enter(enter, report),
             Body::Update(update) => self.update(update, report),
             Body::Leave(leave) => self.leave(leave, report),
+            Body::Event(event) => self.witness(event, report),
+            Body::Inventory(inventory) => self.take_stock(inventory, report),
             Body::ViewReset(reset) => return self.open_snapshot(reset, report),
             Body::ViewComplete(_) => self.close_snapshot(report),
             _ => Ok(()),
@@ -84,7 +100,7 @@ impl Mirror {
         }
     }
 
-    /// The id of the player's own entity.
+    /// The id of the player's own entity. A respawn changes it.
     pub fn you(&self) -> Option<u64> {
         self.last_reset.as_ref().map(|reset| reset.you)
     }
@@ -115,6 +131,12 @@ impl Mirror {
 
     pub fn entity(&self, id: u64) -> Option<&Entity> {
         self.entities.get(&id)
+    }
+
+    /// What the player was last told that it owns, which stays when the connection has ended. The
+    /// first comes just after the first view.
+    pub fn inventory(&self) -> Option<&Inventory> {
+        self.inventory.as_ref()
     }
 
     fn enter(&mut self, enter: Enter, report: &mut impl FnMut(ViewEvent)) -> Result<(), Violation> {
@@ -159,6 +181,28 @@ impl Mirror {
         let entity = held.ok_or(Violation::UnknownLeave { entity: leave.entity })?;
         report(ViewEvent::Left { entity, reason: leave.reason() });
         Ok(())
+    }
+
+    fn witness(&self, event: Event, report: &mut impl FnMut(ViewEvent)) -> Result<(), Violation> {
+        let Event { entity, kind } = event;
+        self.entity(entity).ok_or(Violation::UnknownEvent { entity })?;
+        if let Some(kind) = kind {
+            report(ViewEvent::Combat { entity, kind });
+        }
+        Ok(())
+    }
+
+    fn take_stock(
+        &mut self,
+        inventory: Inventory,
+        report: &mut impl FnMut(ViewEvent),
+    ) -> Result<(), Violation> {
+        let (from, to) = (self.inventory().map_or(0, |held| held.version), inventory.version);
+        if self.inventory() != Some(&inventory) {
+            self.inventory = Some(inventory);
+            report(ViewEvent::Inventory { version: to });
+        }
+        if to < from { Err(Violation::InventoryWentBack { from, to }) } else { Ok(()) }
     }
 
     fn open_snapshot(&mut self, reset: ViewReset, report: &mut impl FnMut(ViewEvent)) {

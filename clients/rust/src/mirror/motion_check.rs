@@ -5,9 +5,9 @@ use tessera_world::{Grid, Motion, SUBCELLS_PER_CELL};
 
 use crate::Violation;
 
-/// In subcells per second. Assumed of a walk that fell wholly between two rests, whose speed the
-/// client was never told.
-const UNSEEN_WALK_SPEED: u32 = 20 * SUBCELLS_PER_CELL as u32;
+/// In subcells per second. A motion that the client missed may have been a dash or a knock-back,
+/// and none of those is faster.
+const UNSEEN_SPEED_MAX: u32 = 50 * SUBCELLS_PER_CELL as u32;
 
 pub fn decode(entity: u64, wire: Option<&wire::Motion>) -> Result<Motion, Violation> {
     wire.and_then(|wire| wire.try_into().ok()).ok_or(Violation::MalformedMotion { entity })
@@ -34,7 +34,7 @@ pub fn jump(entity: u64, held: &Motion, next: &Motion) -> Option<Violation> {
     let (from, allowed_subcells) = match revisions_ahead(held, next) {
         ..=0 => return None,
         1 => (held.position_at(next.start_ms), 0),
-        2.. => (held.start, walkable_subcells(held, next)),
+        2.. => (held.start, coverable_subcells(held, next)),
     };
     // Rounding can lengthen a straight distance, but never the distance along one axis.
     let jumped = u64::from(from.reach(next.start)) > allowed_subcells;
@@ -45,11 +45,8 @@ fn revisions_ahead(held: &Motion, next: &Motion) -> i32 {
     next.revision.wrapping_sub(held.revision).cast_signed()
 }
 
-/// How far the entity can have walked between the starts of the two motions.
-fn walkable_subcells(held: &Motion, next: &Motion) -> u64 {
-    let speed = match held.speed.max(next.speed) {
-        0 => UNSEEN_WALK_SPEED,
-        seen => seen,
-    };
+/// How far the entity can have moved between the starts of the two motions.
+fn coverable_subcells(held: &Motion, next: &Motion) -> u64 {
+    let speed = held.speed.max(next.speed).max(UNSEEN_SPEED_MAX);
     next.start_ms.saturating_sub(held.start_ms).saturating_mul(speed.into()) / 1000
 }

@@ -1,4 +1,7 @@
-use tessera_proto::client::{self as wire, Property, ViewComplete, property::Value};
+use tessera_proto::client::{
+    self as wire, CreatureState, Deadlines, Death, Property, PropertyKey, ViewComplete,
+    property::Value,
+};
 use tessera_world::{Cell, Point};
 
 use super::*;
@@ -61,6 +64,8 @@ fn story(events: Vec<ViewEvent>) -> String {
         ViewEvent::Entered { entity } => format!("entered {entity}"),
         ViewEvent::Changed { entity, .. } => format!("changed {entity}"),
         ViewEvent::Left { entity, .. } => format!("left {}", entity.id),
+        ViewEvent::Combat { entity, kind } => format!("{entity} {kind:?}"),
+        ViewEvent::Inventory { version } => format!("inventory {version}"),
         ViewEvent::Reset { node } => format!("reset {node}"),
         ViewEvent::Complete { node } => format!("complete {node}"),
         ViewEvent::Violation(violation) => violation.to_string(),
@@ -210,12 +215,63 @@ fn catches_a_next_motion_that_is_one_subcell_off() {
 }
 
 #[test]
-fn over_skipped_revisions_catches_only_what_no_walk_explains() {
+fn over_skipped_revisions_catches_only_what_no_dash_explains() {
     let later = |start_ms, x| Motion { start_ms, revision: 5, ..resting(x) };
     let jump = |entity| [Violation::UnflaggedJump { entity, from: at(0), to: at(3) }];
-    check_violations([update(OTHER, &later(4000, 3))], &[]);
-    check_violations([update(OTHER, &later(3990, 3))], &jump(OTHER));
-    // The player was never seen to walk, so its speed is unknown.
-    check_violations([update(YOU, &later(150, 3))], &[]);
-    check_violations([update(YOU, &later(140, 3))], &jump(YOU));
+    check_violations([update(OTHER, &later(1060, 3))], &[]);
+    check_violations([update(OTHER, &later(1059, 3))], &jump(OTHER));
+    check_violations([update(YOU, &later(60, 3))], &[]);
+    check_violations([update(YOU, &later(59, 3))], &jump(YOU));
+}
+
+#[test]
+fn a_respawn_replaces_the_player() {
+    let reset = Body::ViewReset(ViewReset { you: 3, space: "row".into(), node: 7 });
+    let bodies = [reset, enter(3, &resting(7)), complete()];
+    let mirror = check_story(bodies, "reset 7, entered 3, left 1, left 2, complete 7");
+    assert_eq!(mirror.player().unwrap().position_at(0), at(7));
+}
+
+#[test]
+fn events_are_of_entities_in_view() {
+    let death = Body::Event(Event { entity: OTHER, kind: Some(Kind::Death(Death { killer: 9 })) });
+    let of_unknown_kind = Body::Event(Event { entity: OTHER, kind: None });
+    check_story(
+        [of_unknown_kind, death.clone(), leave(OTHER), death],
+        "2 Death(Death { killer: 9 }), left 2, an event names entity 2, which is not in view",
+    );
+}
+
+#[test]
+fn the_inventory_outlasts_snapshots_and_never_goes_back() {
+    let told = |version, gold| Body::Inventory(Inventory { version, gold, ..Inventory::default() });
+    let bodies = [told(4, 10), reset("cave", 8), told(4, 10), told(6, 30)];
+    let mut mirror = check_story(bodies, "inventory 4, reset 8, left 2, inventory 6");
+    assert_eq!(mirror.inventory().unwrap().gold, 30);
+    let expected = "inventory 5, the inventory went back from version 6 to 5";
+    assert_eq!(story(apply(&mut mirror, [told(5, 20), told(5, 20)])), expected);
+}
+
+#[test]
+fn properties_are_read_by_type() {
+    let cooldowns = Deadlines { ends_ms: [("slash".into(), 900)].into() };
+    let properties = [
+        (PropertyKey::Health, Value::Integer(7)),
+        (PropertyKey::HealthMax, Value::Text("many".into())),
+        (PropertyKey::Level, Value::Integer(-1)),
+        (PropertyKey::State, Value::Integer(CreatureState::Dead as i64)),
+        (PropertyKey::Target, Value::Entity(OTHER)),
+        (PropertyKey::ReservedFor, Value::Integer(6)),
+        (PropertyKey::ReservedUntilMs, Value::Integer(500)),
+        (PropertyKey::Cooldowns, Value::Deadlines(cooldowns)),
+    ];
+    let properties = properties.map(|(key, it)| Property { key: key as u32, value: Some(it) });
+    let update = Body::Update(Update { entity: YOU, motion: None, properties: properties.into() });
+    let mirror = check_story([update], "changed 1");
+    let you = mirror.player().unwrap();
+    assert_eq!((you.health(), you.health_max(), you.level()), (Some(7), None, None));
+    assert_eq!((you.is_dead(), you.target(), you.buffs().count()), (true, Some(OTHER), 0));
+    assert_eq!([499, 500].map(|time_ms| you.reserved_for(time_ms)), [Some(6), None]);
+    let left_ms = [("slash", 800), ("slash", 950), ("bolt", 0)];
+    assert_eq!(left_ms.map(|(skill, time_ms)| you.cooldown_left_ms(skill, time_ms)), [100, 0, 0]);
 }

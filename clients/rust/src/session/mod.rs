@@ -21,7 +21,7 @@ use tessera_proto::{
 };
 
 use self::{clock::Clock, commands::Commands, inbox::Inbox};
-use crate::{Content, Error, Event, Mirror, Reply};
+use crate::{Content, Error, Event, Mirror, Operation, Reply};
 
 /// What may wait for the socket. Past it the session ends as [`Error::Stalled`].
 const OUTGOING_BYTES_MAX: usize = 16 * CLIENT_ENVELOPE_BYTES_MAX;
@@ -127,8 +127,19 @@ impl Session {
 
     /// Sends a command, and gives the number that its [`Event::Outcome`] will bear.
     pub fn command(&mut self, now: Instant, action: Action) -> Result<u64, Error> {
+        self.command_as(now, action, None)
+    }
+
+    /// As [`Self::command`], under the operation that a valuable needs.
+    pub fn command_as(
+        &mut self,
+        now: Instant,
+        action: Action,
+        operation: Option<Operation>,
+    ) -> Result<u64, Error> {
         let number = self.commands.next_number()?;
-        self.request(Request::Command(Command { number, action: Some(action), operation: 0 }))?;
+        let operation = operation.map_or(0, |operation| operation.0.get());
+        self.request(Request::Command(Command { number, action: Some(action), operation }))?;
         self.commands.record_sent(now, number);
         Ok(number)
     }

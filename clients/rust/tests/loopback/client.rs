@@ -1,7 +1,7 @@
 use std::time::Instant;
 
 use tessera_client::{
-    Cell, Client, Error, Event, Motion, ViewEvent, Violation,
+    Cell, Client, Error, Event, Motion, Operation, ViewEvent, Violation,
     proto::{client_envelope::Body as Request, command::Action, server_message::Body, *},
 };
 
@@ -140,4 +140,44 @@ async fn a_close_with_no_reason_is_an_error() {
     };
     let (connected, _socket) = tokio::join!(Client::connect(&address), hang_up);
     assert!(matches!(connected, Err(Error::Closed)));
+}
+
+#[tokio::test]
+async fn a_valuable_is_sent_again_under_its_operation_or_else_a_random_one() {
+    let (mut client, gateway) = entered(honest).await;
+    let operation = Operation::random();
+    for _ in 0..2 {
+        client.drop_gold(operation, 5).await.unwrap_err();
+        let command = client.send(Action::PickUp(PickUp { entity: WOLF })).unwrap();
+        client.outcome(command).await.unwrap_err();
+    }
+    client.walk(90).await.unwrap_err();
+    let sent = gateway.requests().into_iter().filter_map(|request| match request {
+        Request::Command(command) => Some(command.operation),
+        _ => None,
+    });
+    let [drop, pick_up, drop_again, pick_up_again, walk] = sent.collect::<Vec<_>>()[..] else {
+        panic!("five commands were sent")
+    };
+    assert_eq!([drop, drop_again, walk], [operation.0.get(), operation.0.get(), 0]);
+    assert!(pick_up != 0 && pick_up != pick_up_again);
+}
+
+#[tokio::test]
+async fn respawning_waits_for_the_new_view() {
+    let (mut client, _) = entered(|request, answers| {
+        if let Request::Command(Command { number, .. }) = *request {
+            let code = ResultCode::Ok.into();
+            *answers = vec![
+                Body::Result(CommandResult { number, code, position: None }),
+                Body::ViewReset(ViewReset { you: 9, space: "field".into(), node: 1 }),
+                gateway::enter(9, "hero", &Motion::resting(0, Cell::new(7, 7).centre(), 0)),
+                Body::ViewComplete(ViewComplete {}),
+            ];
+        }
+    })
+    .await;
+    client.respawn().await.unwrap();
+    assert_eq!((client.view().you(), client.view().entities().len()), (Some(9), 1));
+    assert_eq!(client.position(), Some(Cell::new(7, 7).centre()));
 }

@@ -1,0 +1,134 @@
+//! The protocol's own properties, by name and type. One that is missing, or of another type, is
+//! `None`.
+
+use tessera_proto::client::{CreatureState, PropertyKey, property::Value};
+
+use super::Entity;
+
+/// What all who see the entity are told.
+impl Entity {
+    pub fn name(&self) -> Option<&str> {
+        self.text(PropertyKey::Name)
+    }
+
+    /// A player's character id, which outlasts its entity.
+    pub fn character(&self) -> Option<u64> {
+        self.unsigned(PropertyKey::Character)
+    }
+
+    pub fn appearance(&self) -> Option<&str> {
+        self.text(PropertyKey::Appearance)
+    }
+
+    pub fn health(&self) -> Option<i64> {
+        self.integer(PropertyKey::Health)
+    }
+
+    pub fn health_max(&self) -> Option<i64> {
+        self.integer(PropertyKey::HealthMax)
+    }
+
+    pub fn level(&self) -> Option<u32> {
+        self.unsigned(PropertyKey::Level)
+    }
+
+    pub fn state(&self) -> Option<CreatureState> {
+        i32::try_from(self.integer(PropertyKey::State)?).ok()?.try_into().ok()
+    }
+
+    pub fn is_dead(&self) -> bool {
+        self.state() == Some(CreatureState::Dead)
+    }
+
+    /// The entity that it is fighting.
+    pub fn target(&self) -> Option<u64> {
+        match self.property(PropertyKey::Target as u32)? {
+            &Value::Entity(entity) => Some(entity),
+            _ => None,
+        }
+    }
+
+    /// Each buff's key, and when it ends.
+    pub fn buffs(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.deadlines(PropertyKey::Buffs)
+    }
+
+    /// How many of an item lie here.
+    pub fn count(&self) -> Option<i64> {
+        self.integer(PropertyKey::Count)
+    }
+
+    /// The character that alone may pick the item up at that time.
+    pub fn reserved_for(&self, time_ms: u64) -> Option<u64> {
+        let until_ms: u64 = self.unsigned(PropertyKey::ReservedUntilMs)?;
+        let character = self.unsigned(PropertyKey::ReservedFor)?;
+        (character != 0 && time_ms < until_ms).then_some(character)
+    }
+}
+
+/// What only the entity's own player is told.
+impl Entity {
+    pub fn mana(&self) -> Option<i64> {
+        self.integer(PropertyKey::Mana)
+    }
+
+    pub fn mana_max(&self) -> Option<i64> {
+        self.integer(PropertyKey::ManaMax)
+    }
+
+    pub fn experience(&self) -> Option<u64> {
+        self.unsigned(PropertyKey::Experience)
+    }
+
+    pub fn attack(&self) -> Option<i64> {
+        self.integer(PropertyKey::Attack)
+    }
+
+    pub fn defence(&self) -> Option<i64> {
+        self.integer(PropertyKey::Defence)
+    }
+
+    /// In subcells per second.
+    pub fn speed(&self) -> Option<u32> {
+        self.unsigned(PropertyKey::Speed)
+    }
+
+    /// Each skill's key, and when it is ready again, which may have passed.
+    pub fn cooldowns(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.deadlines(PropertyKey::Cooldowns)
+    }
+
+    /// 0 for a skill that is ready.
+    pub fn cooldown_left_ms(&self, skill: &str, time_ms: u64) -> u64 {
+        let cooldown = self.cooldowns().find(|&(key, _)| key == skill);
+        cooldown.map_or(0, |(_, ends_ms)| ends_ms.saturating_sub(time_ms))
+    }
+}
+
+impl Entity {
+    fn integer(&self, key: PropertyKey) -> Option<i64> {
+        match self.property(key as u32)? {
+            &Value::Integer(integer) => Some(integer),
+            _ => None,
+        }
+    }
+
+    fn unsigned<T: TryFrom<i64>>(&self, key: PropertyKey) -> Option<T> {
+        self.integer(key)?.try_into().ok()
+    }
+
+    fn text(&self, key: PropertyKey) -> Option<&str> {
+        match self.property(key as u32)? {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    fn deadlines(&self, key: PropertyKey) -> impl Iterator<Item = (&str, u64)> {
+        let deadlines = match self.property(key as u32) {
+            Some(Value::Deadlines(deadlines)) => Some(&deadlines.ends_ms),
+            _ => None,
+        };
+        deadlines.into_iter().flatten().map(|(name, &ends_ms)| (name.as_str(), ends_ms))
+    }
+}
