@@ -3,8 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use prost::Message;
+use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
-use tessera_proto::client::{ArchetypeKind, AssetChunk, FetchAsset, Manifest, Map};
+use tessera_proto::client::{
+    Archetype, ArchetypeKind, AssetChunk, FetchAsset, Item, Manifest, Map, Skill, Space,
+};
 use tessera_world::Grid;
 
 use crate::Error;
@@ -17,15 +20,32 @@ const ASSET_BYTES_MAX: u64 = 16 << 20;
 pub struct Content {
     hash: Vec<u8>,
     manifest: Manifest,
+    archetypes: Index,
+    skills: Index,
+    items: Index,
     /// By hash, since spaces may share a map.
     grids: BTreeMap<Vec<u8>, Arc<Grid>>,
+}
+
+/// Where each key is in one of the manifest's lists.
+type Index = FxHashMap<String, usize>;
+
+fn index<T>(list: &[T], key: fn(&T) -> &String) -> Index {
+    list.iter().map(key).cloned().zip(0..).collect()
 }
 
 impl Content {
     /// Reads the asset that `Welcome` names. It has no maps until they are added.
     pub fn from_manifest(asset: &[u8]) -> Result<Self, Error> {
         let manifest = Manifest::decode(asset).map_err(|_| Error::BadAsset("is no manifest"))?;
-        Ok(Self { hash: Sha256::digest(asset).to_vec(), manifest, grids: BTreeMap::new() })
+        Ok(Self {
+            hash: Sha256::digest(asset).to_vec(),
+            archetypes: index(&manifest.archetypes, |it| &it.key),
+            skills: index(&manifest.skills, |it| &it.key),
+            items: index(&manifest.items, |it| &it.key),
+            manifest,
+            grids: BTreeMap::new(),
+        })
     }
 
     /// The hash of a map that is still to be added.
@@ -57,13 +77,28 @@ impl Content {
     }
 
     pub fn map(&self, space_key: &str) -> Option<&Arc<Grid>> {
-        self.grids.get(&self.manifest.spaces.iter().find(|space| space.key == space_key)?.map_hash)
+        self.grids.get(&self.space(space_key)?.map_hash)
+    }
+
+    pub fn space(&self, key: &str) -> Option<&Space> {
+        self.manifest.spaces.iter().find(|space| space.key == key)
+    }
+
+    pub fn archetype(&self, key: &str) -> Option<&Archetype> {
+        self.archetypes.get(key).map(|&at| &self.manifest.archetypes[at])
+    }
+
+    pub fn skill(&self, key: &str) -> Option<&Skill> {
+        self.skills.get(key).map(|&at| &self.manifest.skills[at])
+    }
+
+    pub fn item(&self, key: &str) -> Option<&Item> {
+        self.items.get(key).map(|&at| &self.manifest.items[at])
     }
 
     /// Unspecified for an archetype that the manifest lacks.
     pub fn kind_of(&self, archetype_key: &str) -> ArchetypeKind {
-        let archetype = self.manifest.archetypes.iter().find(|it| it.key == archetype_key);
-        archetype.map_or(ArchetypeKind::Unspecified, |archetype| archetype.kind())
+        self.archetype(archetype_key).map_or(ArchetypeKind::Unspecified, Archetype::kind)
     }
 }
 

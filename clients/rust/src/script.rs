@@ -7,8 +7,8 @@ use sha2::{Digest, Sha256};
 use tessera_proto::{
     PROTOCOL_VERSION,
     client::{
-        Archetype, ArchetypeKind, ClientEnvelope, Enter, Manifest, Map, ServerEnvelope,
-        ServerMessage, Space, Update, ViewComplete, ViewReset, Welcome,
+        Archetype, ArchetypeKind, Area, ClientEnvelope, Enter, Item, Manifest, Map, ServerEnvelope,
+        ServerMessage, Skill, SkillShape, Space, Stats, Update, ViewComplete, ViewReset, Welcome,
         client_envelope::Body as Request, server_message::Body,
     },
     frame,
@@ -17,6 +17,8 @@ use tessera_proto::{
 use crate::{Content, Event, Grid, Motion, Session};
 
 pub const YOU: u64 = 1;
+/// The side of the safe area in the top left corner.
+pub const SAFE_CELLS: u32 = 10;
 
 pub struct Script {
     pub session: Session,
@@ -68,30 +70,60 @@ pub fn framed(bodies: impl IntoIterator<Item = Body>) -> Vec<u8> {
     bytes
 }
 
-/// One space, "field", and the archetypes "hero" and "wolf".
+/// One space, "field", in which a "hero" with two skills and three slots hunts a "wolf".
 pub fn content(grid: &Grid) -> Content {
     let map = Map { width: grid.width(), height: grid.height(), walkable: grid.to_bits() };
-    let map_hash = Sha256::digest(map.encode_to_vec()).to_vec();
-    let archetypes =
-        [("hero", ArchetypeKind::Player), ("wolf", ArchetypeKind::Monster)].map(|(key, kind)| {
-            Archetype {
-                key: key.into(),
-                kind: kind.into(),
-                name: key.into(),
-                ..Archetype::default()
-            }
-        });
-    let spaces =
-        vec![Space { key: "field".into(), map_hash, view_range_cells: 32, ..Space::default() }];
-    let manifest = Manifest {
-        world: "test".into(),
-        spaces,
-        archetypes: archetypes.into(),
-        ..Manifest::default()
+    let field = Space {
+        key: "field".into(),
+        map_hash: Sha256::digest(map.encode_to_vec()).to_vec(),
+        safe_areas: vec![Area { x: 0, y: 0, width: SAFE_CELLS, height: SAFE_CELLS }],
+        ..Space::default()
     };
+    let manifest = Manifest { spaces: vec![field], ..game_data() };
     let mut content = Content::from_manifest(&manifest.encode_to_vec()).unwrap();
     content.add_map(&map.encode_to_vec()).unwrap();
     content
+}
+
+fn game_data() -> Manifest {
+    let skill = |key: &str, shape: SkillShape, range_cells, cooldown_ms, mana| {
+        let (key, shape) = (key.into(), shape.into());
+        Skill { key, shape, range_cells, cooldown_ms, mana, ..Skill::default() }
+    };
+    let skills = vec![
+        skill("slash", SkillShape::Strike, 1, 800, 0),
+        skill("bolt", SkillShape::Arrow, 6, 2000, 5),
+    ];
+    let item = |key: &str| Item { key: key.into(), stack_max: 5, ..Item::default() };
+    let bonus = Some(Stats { attack: 2, ..Stats::default() });
+    let items = vec![
+        item("gold"),
+        item("pelt"),
+        Item { health: 5, ..item("potion") },
+        Item { slot: "hand".into(), bonus, stack_max: 1, ..item("sword") },
+    ];
+    let archetype = |key: &str, kind: ArchetypeKind| Archetype {
+        key: key.into(),
+        kind: kind.into(),
+        ..Archetype::default()
+    };
+    let hero = Archetype {
+        skills: skills.iter().map(|skill| skill.key.clone()).collect(),
+        ..archetype("hero", ArchetypeKind::Player)
+    };
+    let on_ground = items.iter().map(|Item { key, .. }| Archetype {
+        item: key.clone(),
+        ..archetype(&format!("item:{key}"), ArchetypeKind::GroundItem)
+    });
+    Manifest {
+        archetypes: on_ground.chain([hero, archetype("wolf", ArchetypeKind::Monster)]).collect(),
+        skills,
+        items,
+        inventory_slots: 3,
+        pick_up_range_cells: 2,
+        trade_range_cells: 5,
+        ..Manifest::default()
+    }
 }
 
 pub fn snapshot(node: u64, yours: &Motion, others: &[Body]) -> Vec<Body> {

@@ -1,4 +1,5 @@
-//! The life of one bot: it enters, plays until the window closes, and logs out.
+//! The life of one bot: it enters, plays until the window closes, and logs out. Its
+//! scenario may have it leave and come back in between.
 
 use std::{
     sync::Arc,
@@ -9,7 +10,11 @@ use fastrand::Rng;
 use tessera_proto::client::{DisconnectReason, LogOut, Refusal, command::Action};
 use tokio::time;
 
-use super::{meter::Meter, scenario::Turn, swarm::Swarm};
+use super::{
+    meter::Meter,
+    scenario::{Behaviour, Departure, Turn},
+    swarm::Swarm,
+};
 use crate::{Client, Error, Event, connection::now};
 
 const ENTRY_TIMEOUT: Duration = Duration::from_secs(60);
@@ -20,26 +25,29 @@ const WINDOW_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 const QUIET_BEFORE_LOG_OUT: Duration = Duration::from_millis(250);
 const LOG_OUT_TIMEOUT: Duration = Duration::from_secs(30);
 
-pub async fn run(swarm: Arc<Swarm>, address: String, name: String, rng: Rng) {
+pub async fn run(swarm: Arc<Swarm>, address: String, name: String, mut rng: Rng) {
     let Ok(permit) = swarm.entrance.acquire().await else { return };
-    // Boxed, so that its state is not carried for the whole run.
-    let entry = Box::pin(time::timeout(ENTRY_TIMEOUT, enter(&swarm, &address, &name))).await;
-    let Ok(Ok(client)) = entry else {
-        match entry {
-            Ok(Err(error)) => record_error(&swarm, &name, error),
-            _ => swarm.record_loss(&name, format_args!("not in after {ENTRY_TIMEOUT:?}")),
-        }
+    let mut entry = enter(&swarm, &address, &name, None).await;
+    if entry.is_none() {
         return swarm.call_off();
-    };
+    }
     drop(permit);
     swarm.record_entry();
 
-    let meter = Meter::new(&swarm, &name, client.session());
-    let mut bot = Bot { swarm: &swarm, name: &name, client, meter };
-    if let Err(error) = bot.live(rng).await {
-        record_error(&swarm, &name, error);
+    let mut behaviour = swarm.scenario.behaviour(now(), &mut rng);
+    while let Some(client) = entry {
+        let meter = Meter::new(&swarm, &name, client.session());
+        let mut bot = Bot { swarm: &swarm, name: &name, client, meter };
+        let departure = bot.visit(&mut *behaviour, &mut rng).await;
+        let last_token = bot.hang_up();
+        let token = match departure {
+            Ok(Some(Departure::Drop)) => last_token,
+            Ok(Some(Departure::LogOut)) => None,
+            Ok(None) => return,
+            Err(error) => return record_error(&swarm, &name, error),
+        };
+        entry = enter(&swarm, &address, &name, token.as_deref()).await;
     }
-    bot.meter.finish(now(), bot.client.session());
 }
 
 /// Tries again for as long as the gateway is busy.
@@ -50,14 +58,29 @@ pub async fn log_in(client: &mut Client, name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-async fn enter(swarm: &Swarm, address: &str, name: &str) -> Result<Client, Error> {
-    let mut client = Client::connect(address).await?;
-    client.use_content(&swarm.atlas.content)?;
-    log_in(&mut client, name).await?;
-    while is_busy(client.enter_world().await)? {
-        time::sleep(BUSY_RETRY_INTERVAL).await;
+/// Resumes if it has a token, and else logs in. `None` if the bot is lost.
+async fn enter(swarm: &Swarm, address: &str, name: &str, token: Option<&[u8]>) -> Option<Client> {
+    let attempt = async {
+        let mut client = Client::connect(address).await?;
+        client.use_content(&swarm.atlas.content)?;
+        if token.is_none() {
+            log_in(&mut client, name).await?;
+        }
+        while is_busy(match token {
+            Some(token) => client.resume(token).await,
+            None => client.enter_world().await,
+        })? {
+            time::sleep(BUSY_RETRY_INTERVAL).await;
+        }
+        Ok(client)
+    };
+    // Boxed, so that its state is not carried for the whole run.
+    match Box::pin(time::timeout(ENTRY_TIMEOUT, attempt)).await {
+        Ok(Ok(client)) => return Some(client),
+        Ok(Err(error)) => record_error(swarm, name, error),
+        Err(_) => swarm.record_loss(name, format_args!("not in after {ENTRY_TIMEOUT:?}")),
     }
-    Ok(client)
+    None
 }
 
 fn is_busy<T>(reply: Result<T, Error>) -> Result<bool, Error> {
@@ -74,6 +97,7 @@ fn record_error(swarm: &Swarm, name: &str, error: Error) {
     swarm.record_loss(name, error);
 }
 
+/// A bot on one connection.
 struct Bot<'a> {
     swarm: &'a Swarm,
     name: &'a str,
@@ -82,30 +106,52 @@ struct Bot<'a> {
 }
 
 impl Bot<'_> {
-    async fn live(&mut self, rng: Rng) -> Result<(), Error> {
-        self.play(rng).await?;
-        self.watch_until(now() + QUIET_BEFORE_LOG_OUT).await?;
+    /// Gives the way in which the bot leaves, if it is to come back.
+    async fn visit(
+        &mut self,
+        behaviour: &mut dyn Behaviour,
+        rng: &mut Rng,
+    ) -> Result<Option<Departure>, Error> {
+        let departure = self.play(behaviour, rng).await?;
+        match departure {
+            Some(Departure::Drop) => return Ok(departure),
+            Some(Departure::LogOut) => {}
+            None => self.watch_until(now() + QUIET_BEFORE_LOG_OUT).await?,
+        }
         while self.client.session().open_commands().next().is_some() {
             let event = self.client.next_event().await?;
             self.meter.handle_event(&event, self.client.session());
         }
-        self.log_out().await
+        self.log_out().await.map(|()| departure)
     }
 
-    async fn play(&mut self, mut rng: Rng) -> Result<(), Error> {
+    /// Closes the socket, and gives the token to resume with.
+    fn hang_up(self) -> Option<Vec<u8>> {
+        self.meter.finish(now(), self.client.session());
+        self.client.resume_token().map(<[u8]>::to_vec)
+    }
+
+    /// Until the behaviour departs, or else the window closes.
+    async fn play(
+        &mut self,
+        behaviour: &mut dyn Behaviour,
+        rng: &mut Rng,
+    ) -> Result<Option<Departure>, Error> {
         let swarm = self.swarm;
-        let mut behaviour = swarm.scenario.behaviour(now(), &mut rng);
         loop {
             let (now, session) = (now(), self.client.session());
             self.meter.advance(now, session);
             let check_at = swarm.window.get().map_or(now + WINDOW_CHECK_INTERVAL, |it| it.end);
             if now >= check_at {
-                return Ok(());
+                return Ok(None);
             }
-            let plan = behaviour.plan(Turn { now, session, atlas: &swarm.atlas, rng: &mut rng });
+            let plan = behaviour.plan(Turn { now, session, atlas: &swarm.atlas, rng });
             if let Some(action) = plan.action {
-                self.client.send(action)?;
-                swarm.tally().counts.commands += u64::from(swarm.is_measuring(now));
+                let command = self.client.send(action.clone())?;
+                self.meter.handle_command(now, command, &action);
+            }
+            if plan.departure.is_some() {
+                return Ok(plan.departure);
             }
             let wake_at = plan.next_turn_at.map_or(check_at, |turn_at| turn_at.min(check_at));
             while let Some(event) = self.next_event_before(wake_at).await?

@@ -1,15 +1,18 @@
 //! What a run came to.
 
-use std::{fmt, time::Duration};
+use std::{collections::BTreeMap, fmt, time::Duration};
 
 use hdrhistogram::Histogram;
 use serde::Serialize;
+use tessera_proto::client::Inventory;
 
-/// `disconnects` and `violations` count throughout, and all after them from when all had entered.
+/// `lost`, `disconnects` and `violations` count throughout, and all after them from when all had entered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Report {
     pub count: u32,
     pub entered: u32,
+    /// Bots that could not enter, or did not play to the end.
+    pub lost: u64,
     /// Connections that the bot did not close itself.
     pub disconnects: u64,
     pub violations: u64,
@@ -29,22 +32,29 @@ pub struct Report {
     pub latency_ms: Percentiles,
     /// From the start of another player's motion to hearing of it.
     pub view_delay_ms: Percentiles,
+    /// What each bot was last told that it owns, by character, to compare with what is stored.
+    #[serde(skip)]
+    pub told: BTreeMap<u64, Inventory>,
 }
 
 impl Report {
     /// Whether no bot was lost or saw a violation.
     pub fn is_clean(&self) -> bool {
-        self.entered == self.count && self.disconnects == 0 && self.violations == 0
+        self.entered == self.count && self.lost == 0 && self.violations == 0
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "entered        {} of {}", self.entered, self.count)?;
+        writeln!(f, "lost           {}", self.lost)?;
         writeln!(f, "disconnects    {}", self.disconnects)?;
         writeln!(f, "violations     {}", self.violations)?;
         writeln!(f, "commands       {} ({} failed)", self.commands, self.commands_failed)?;
         writeln!(f, "node changes   {}", self.node_changes)?;
+        writeln!(f, "kills          {}", self.kills)?;
+        writeln!(f, "items picked   {}", self.items_picked)?;
+        writeln!(f, "trades         {}", self.trades)?;
         writeln!(f, "mean in view   {:.1}", self.mean_in_view)?;
         writeln!(f, "received       {:.0} bytes/s per bot", self.bytes_per_client_s)?;
         writeln!(f, "longest stall  {:.1} ms", self.longest_stall_ms)?;

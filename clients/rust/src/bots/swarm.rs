@@ -30,13 +30,8 @@ pub struct Swarm {
     count: u32,
     duration: Duration,
     tally: Mutex<Tally>,
-    troubles: Mutex<Troubles>,
-}
-
-#[derive(Default)]
-struct Troubles {
-    losses: u64,
-    untold: Vec<String>,
+    /// Those not yet told.
+    troubles: Mutex<Vec<String>>,
 }
 
 impl Swarm {
@@ -86,20 +81,20 @@ impl Swarm {
         let mut tally = self.tally();
         tally.counts.violations += 1;
         if tally.counts.violations <= TROUBLES_TOLD_MAX {
-            lock(&self.troubles).untold.push(format!("bot {bot} saw a violation: {violation}"));
+            lock(&self.troubles).push(format!("bot {bot} saw a violation: {violation}"));
         }
     }
 
     pub fn record_loss(&self, bot: &str, cause: impl Display) {
-        let mut troubles = lock(&self.troubles);
-        troubles.losses += 1;
-        if troubles.losses <= TROUBLES_TOLD_MAX {
-            troubles.untold.push(format!("bot {bot} was lost: {cause}"));
+        let mut tally = self.tally();
+        tally.counts.lost += 1;
+        if tally.counts.lost <= TROUBLES_TOLD_MAX {
+            lock(&self.troubles).push(format!("bot {bot} was lost: {cause}"));
         }
     }
 
     pub fn take_troubles(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.troubles).untold)
+        std::mem::take(&mut lock(&self.troubles))
     }
 
     pub fn report(&self) -> Report {

@@ -1,12 +1,14 @@
 //! Turns what a bot hears into measurements.
 
+mod gains;
 #[cfg(test)]
 mod tests;
 
 use std::time::{Duration, Instant};
 
-use tessera_proto::client::ArchetypeKind;
+use tessera_proto::client::{ArchetypeKind, command::Action, event::Kind};
 
+use self::gains::Gains;
 use super::{
     Report,
     report::{Waits, milliseconds},
@@ -36,7 +38,7 @@ impl Window {
 /// The measurements of all bots.
 #[derive(Default)]
 pub struct Tally {
-    /// Only its counters are kept up.
+    /// Only its counters and `told` are kept up.
     pub counts: Report,
     exposure: Exposure,
     longest_stall: Duration,
@@ -77,10 +79,17 @@ pub struct Meter<'a> {
     counted_until: Instant,
     counted_bytes: u64,
     exposure: Exposure,
+    gains: Gains,
+    character: Option<u64>,
+    /// Of the inventory on the bot's last connection, until this one has told another.
+    earlier_version: Option<u64>,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(swarm: &'a Swarm, name: &'a str, session: &Session) -> Self {
+        let character = session.view().player().and_then(Entity::character);
+        let earlier_version =
+            character.and_then(|id| swarm.tally().counts.told.get(&id).map(|told| told.version));
         Self {
             swarm,
             name,
@@ -89,7 +98,15 @@ impl<'a> Meter<'a> {
             counted_until: session.received_at(),
             counted_bytes: session.bytes_received(),
             exposure: Exposure::default(),
+            gains: Gains::default(),
+            character,
+            earlier_version,
         }
+    }
+
+    pub fn handle_command(&mut self, now: Instant, command: u64, action: &Action) {
+        self.gains.handle_command(command, action);
+        self.swarm.tally().counts.commands += u64::from(self.swarm.is_measuring(now));
     }
 
     pub fn handle_event(&mut self, event: &Event, session: &Session) {
@@ -125,7 +142,9 @@ impl<'a> Meter<'a> {
 
     pub fn finish(mut self, now: Instant, session: &Session) {
         self.advance(now, session);
-        let total = &mut self.swarm.tally().exposure;
+        let mut tally = self.swarm.tally();
+        tally.counts.told.extend(self.character.zip(session.view().inventory().cloned()));
+        let total = &mut tally.exposure;
         total.seconds += self.exposure.seconds;
         total.in_view_seconds += self.exposure.in_view_seconds;
         total.bytes += self.exposure.bytes;
@@ -149,6 +168,12 @@ impl<'a> Meter<'a> {
                 self.swarm.tally().counts.node_changes +=
                     u64::from(changed && self.swarm.is_measuring(now));
             }
+            ViewEvent::Combat { kind: Kind::Death(death), .. }
+                if Some(death.killer) == view.you() =>
+            {
+                self.swarm.tally().counts.kills += u64::from(self.swarm.is_measuring(now));
+            }
+            ViewEvent::Inventory { version } => self.handle_inventory(version, session),
             // A motion in a snapshot may be of any age.
             ViewEvent::Changed { entity, motion: true, .. }
                 if view.is_complete()
@@ -166,12 +191,24 @@ impl<'a> Meter<'a> {
         }
     }
 
+    fn handle_inventory(&mut self, version: u64, session: &Session) {
+        if let Some(from) = self.earlier_version.take().filter(|&earlier| earlier > version) {
+            let violation = Violation::InventoryWentBack { from, to: version };
+            self.swarm.record_violation(self.name, violation);
+        }
+        if session.view().inventory().is_some_and(|inventory| self.gains.take_trade(inventory)) {
+            let is_measuring = self.swarm.is_measuring(session.received_at());
+            self.swarm.tally().counts.trades += u64::from(is_measuring);
+        }
+    }
+
     fn handle_outcome(&self, outcome: &Outcome) {
         if self.swarm.is_measuring(outcome.sent_at) {
             let mut tally = self.swarm.tally();
             tally.latency.record(outcome.latency);
             tally.longest_stall = tally.longest_stall.max(outcome.latency);
             tally.counts.commands_failed += u64::from(outcome.applied().is_err());
+            tally.counts.items_picked += u64::from(self.gains.is_pick_up(outcome));
         }
     }
 }

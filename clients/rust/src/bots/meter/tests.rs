@@ -1,5 +1,6 @@
 use tessera_proto::client::{
-    CommandResult, Leave, LogOut, ResultCode, command::Action, server_message::Body,
+    self as wire, CommandResult, Death, Inventory, Leave, LogOut, Offer, PickUp, ResultCode,
+    command::Action, server_message::Body,
 };
 
 use super::*;
@@ -12,10 +13,15 @@ use crate::{
 enum Step {
     Hear(Vec<Body>),
     Command,
+    PickUp,
 }
 
 fn resting() -> Motion {
     Motion::resting(0, Point::default(), 0)
+}
+
+fn result(number: u64, code: ResultCode) -> Step {
+    Step::Hear(vec![Body::Result(CommandResult { number, code: code.into(), position: None })])
 }
 
 /// What one bot measures from 1 s to 5 s.
@@ -31,6 +37,11 @@ fn measure<const N: usize>(steps: [(u64, Step); N]) -> Report {
             Step::Hear(bodies) => script.deliver(time_ms, bodies),
             Step::Command => {
                 script.session.command(script.at(time_ms), Action::LogOut(LogOut {})).unwrap();
+            }
+            Step::PickUp => {
+                let (now, action) = (script.at(time_ms), Action::PickUp(PickUp { entity: 2 }));
+                let command = script.session.command(now, action.clone()).unwrap();
+                meter.handle_command(now, command, &action);
             }
         }
         while let Some(event) = script.session.poll_event().unwrap() {
@@ -69,9 +80,6 @@ fn view_delay_is_of_other_players_updates_alone() {
 
 #[test]
 fn latency_is_of_commands_sent_in_the_window() {
-    let result = |number, code: ResultCode| {
-        Step::Hear(vec![Body::Result(CommandResult { number, code: code.into(), position: None })])
-    };
     let report = measure([
         (900, Step::Command),
         (1500, result(1, ResultCode::Ok)),
@@ -97,4 +105,44 @@ fn counts_node_changes_in_the_window_and_violations_throughout() {
         (6000, unknown()),
     ]);
     assert_eq!((report.node_changes, report.violations), (1, 2));
+}
+
+#[test]
+fn counts_its_own_kills_and_the_pick_ups_that_succeed() {
+    let death = |killer| {
+        let kind = Some(Kind::Death(Death { killer }));
+        Step::Hear(vec![Body::Event(wire::Event { entity: 2, kind })])
+    };
+    let report = measure([
+        (0, Step::Hear(snapshot(1, &resting(), &[enter(2, "wolf", &resting())]))),
+        (2000, death(YOU)),
+        (2100, death(7)),
+        (3000, Step::PickUp),
+        (3010, result(1, ResultCode::Reserved)),
+        (4000, Step::PickUp),
+        (4000, Step::Command),
+        (4010, result(3, ResultCode::Ok)),
+        (4020, result(2, ResultCode::Ok)),
+    ]);
+    assert_eq!((report.kills, report.items_picked, report.violations), (1, 1, 0));
+}
+
+#[test]
+fn a_trade_is_counted_once_by_the_lower_character() {
+    let told = |offer: Option<(u64, u64)>, last_traded_offer| {
+        let offer = offer.map(|(id, to)| Offer { id, from: 5, to, ..Offer::default() });
+        let inventory = Inventory { offer, last_traded_offer, ..Inventory::default() };
+        Step::Hear(vec![Body::Inventory(inventory)])
+    };
+    let report = measure([
+        (2000, told(Some((11, 6)), 3)),
+        (2100, told(None, 11)),
+        // Cancelled.
+        (2200, told(Some((12, 6)), 11)),
+        (2300, told(None, 11)),
+        // The partner's to count.
+        (2400, told(Some((13, 4)), 11)),
+        (2500, told(None, 13)),
+    ]);
+    assert_eq!(report.trades, 1);
 }

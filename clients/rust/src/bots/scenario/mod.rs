@@ -1,6 +1,11 @@
 //! What bots do. A scenario decides, with no I/O, and the bot sends.
 
+mod beat;
+mod churn;
+mod hunt;
 mod roam;
+#[cfg(test)]
+mod stage;
 #[cfg(test)]
 mod tests;
 mod travel;
@@ -12,11 +17,11 @@ use std::{
 };
 
 use fastrand::Rng;
-use tessera_proto::client::{MoveTo, command::Action};
+use tessera_proto::client::{MoveTo, Respawn, command::Action};
 use tessera_world::{Cell, Grid, path::Terrain};
 
-use self::{roam::Roam, travel::Travel};
-use crate::{Content, Event, Mirror, Session};
+use self::{churn::Churn, hunt::Hunt, roam::Roam, travel::Travel};
+use crate::{Content, Entity, Event, Mirror, Session};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scenario {
@@ -26,16 +31,28 @@ pub enum Scenario {
     Roam,
     /// Walks to a random reachable cell, and picks another on arrival or after 20 s.
     Travel,
+    /// Attacks the nearest monster, picks up loot, drinks when hurt, respawns when dead, and roams
+    /// when it sees none.
+    Hunt,
+    /// Hunts, and every few seconds walks to another bot and trades items and gold. One trade in
+    /// five is cancelled half-way.
+    Trade,
+    /// Roams, and every 5 to 15 s logs out or drops its socket, then logs in or resumes.
+    Churn,
 }
 
 impl Scenario {
-    pub const ALL: [Self; 3] = [Self::Idle, Self::Roam, Self::Travel];
+    pub const ALL: [Self; 6] =
+        [Self::Idle, Self::Roam, Self::Travel, Self::Hunt, Self::Trade, Self::Churn];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Idle => "idle",
             Self::Roam => "roam",
             Self::Travel => "travel",
+            Self::Hunt => "hunt",
+            Self::Trade => "trade",
+            Self::Churn => "churn",
         }
     }
 
@@ -46,6 +63,9 @@ impl Scenario {
             Self::Idle => Box::new(Idle),
             Self::Roam => Box::new(Roam::new(first_turn_at)),
             Self::Travel => Box::new(Travel::new(first_turn_at)),
+            Self::Hunt => Box::new(Hunt::new(first_turn_at)),
+            Self::Trade => Box::new(Hunt::new(first_turn_at).with_trade(rng)),
+            Self::Churn => Box::new(Churn::new(first_turn_at)),
         }
     }
 }
@@ -90,26 +110,41 @@ impl<'a> Turn<'a> {
         let view = self.session.view();
         Some((view.space()?, view.player()?.position_at(self.session.time_ms(self.now)).cell()))
     }
+
+    /// A dead bot respawns instead.
+    fn walk(&self, destination: Option<Cell>, next_turn_at: Instant) -> Plan {
+        let action = match self.session.view().player().is_some_and(Entity::is_dead) {
+            true => Some(Action::Respawn(Respawn {})),
+            false => destination.map(move_to),
+        };
+        Plan { action, ..Plan::wait_until(next_turn_at) }
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Plan {
     pub action: Option<Action>,
     pub next_turn_at: Option<Instant>,
+    /// Ends the connection. The bot comes back on another.
+    pub departure: Option<Departure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Departure {
+    /// Then it logs in again.
+    LogOut,
+    /// It closes its socket with no word, and then resumes.
+    Drop,
 }
 
 impl Plan {
     fn wait_until(next_turn_at: Instant) -> Self {
-        Self { action: None, next_turn_at: Some(next_turn_at) }
+        Self { next_turn_at: Some(next_turn_at), ..Self::default() }
     }
+}
 
-    fn walk(destination: Option<Cell>, next_turn_at: Instant) -> Self {
-        let move_to = |cell: Cell| MoveTo { destination: Some(cell.centre().into()) };
-        Self {
-            action: destination.map(move_to).map(Action::MoveTo),
-            ..Self::wait_until(next_turn_at)
-        }
-    }
+fn move_to(cell: Cell) -> Action {
+    Action::MoveTo(MoveTo { destination: Some(cell.centre().into()) })
 }
 
 /// What all bots know of the world.
@@ -121,7 +156,8 @@ pub struct Atlas {
 
 impl Atlas {
     pub fn new(content: Content, scenario: Scenario) -> Self {
-        let needed = content.maps().filter(|_| scenario == Scenario::Travel);
+        let asks = matches!(scenario, Scenario::Travel | Scenario::Hunt | Scenario::Trade);
+        let needed = content.maps().filter(|_| asks);
         let terrains =
             needed.map(|(space, grid)| (space.into(), Terrain::new(Grid::clone(grid)))).collect();
         Self { content, terrains }

@@ -2,41 +2,39 @@
 
 use std::time::{Duration, Instant};
 
-use tessera_world::{Area, Cell};
+use fastrand::Rng;
+use tessera_world::{Area, Cell, Grid};
 
-use super::{Behaviour, Plan, Turn};
+use super::{Behaviour, Plan, Turn, beat::Beat};
 
 pub const INTERVAL: Duration = Duration::from_secs(2);
 const REACH_CELLS: u16 = 20;
 
 pub struct Roam {
-    next_walk_at: Instant,
+    walks: Beat,
 }
 
 impl Roam {
     pub fn new(first_walk_at: Instant) -> Self {
-        Self { next_walk_at: first_walk_at }
+        Self { walks: Beat::new(first_walk_at, INTERVAL) }
     }
 }
 
 impl Behaviour for Roam {
     fn plan(&mut self, turn: Turn<'_>) -> Plan {
-        if turn.now < self.next_walk_at {
-            return Plan::wait_until(self.next_walk_at);
+        if !self.walks.take(turn.now) {
+            return Plan::wait_until(self.walks.next_at);
         }
-        // Whole intervals, so that lateness neither lowers the rate nor brings bots into step.
-        while self.next_walk_at <= turn.now {
-            self.next_walk_at += INTERVAL;
-        }
-        Plan::walk(destination(turn), self.next_walk_at)
+        let destination = turn.place().and_then(|(space, here)| {
+            Some(destination(turn.atlas.content.map(space)?, here, turn.rng))
+        });
+        turn.walk(destination, self.walks.next_at)
     }
 }
 
-fn destination(turn: Turn<'_>) -> Option<Cell> {
-    let (space, here) = turn.place()?;
-    let map = turn.atlas.content.map(space)?.area();
-    let cell = Area::around(here, REACH_CELLS).random_cell(turn.rng);
-    Some(Cell::new(mirrored(cell.x, map.width), mirrored(cell.y, map.height)))
+pub fn destination(map: &Grid, here: Cell, rng: &mut Rng) -> Cell {
+    let (cell, map) = (Area::around(here, REACH_CELLS).random_cell(rng), map.area());
+    Cell::new(mirrored(cell.x, map.width), mirrored(cell.y, map.height))
 }
 
 /// Folds a coordinate back onto a side, which unlike clamping keeps the bots evenly spread.

@@ -1,40 +1,24 @@
 use std::collections::BTreeSet;
 
-use tessera_world::{Motion, Point};
+use tessera_proto::client::{
+    CreatureState, Property, PropertyKey, Update, property::Value, server_message::Body,
+};
+use tessera_world::Point;
 
-use super::*;
-use crate::script::{Script, YOU, content, snapshot, update};
-
-/// One bot's behaviour, with the test as its server.
-struct Stage {
-    script: Script,
-    atlas: Atlas,
-    rng: Rng,
-    behaviour: Box<dyn Behaviour>,
-}
+use super::{stage::Stage, *};
+use crate::script::{YOU, update};
 
 impl Stage {
-    fn new(scenario: Scenario, grid: &Grid, start: Cell) -> Self {
-        let (mut script, mut rng) = (Script::new(), Rng::with_seed(7));
-        script.hear(0, snapshot(1, &Motion::resting(0, start.centre(), 0), &[]));
-        let behaviour = scenario.behaviour(script.at(0), &mut rng);
-        Self { script, atlas: Atlas::new(content(grid), scenario), rng, behaviour }
-    }
-
-    fn plan(&mut self, time_ms: u64) -> Plan {
-        let (now, session) = (self.script.at(time_ms), &self.script.session);
-        self.behaviour.plan(Turn { now, session, atlas: &self.atlas, rng: &mut self.rng })
-    }
-
     fn destination(&mut self, time_ms: u64) -> Option<Cell> {
         let Action::MoveTo(move_to) = self.plan(time_ms).action? else { panic!("not a walk") };
         Some(Point::from(move_to.destination?).cell())
     }
 
-    /// Publishes the bot's next motion, which lasts a second. Returns whether that rouses it.
-    fn walk(&mut self, time_ms: u64, to: Cell) -> bool {
+    /// Publishes the bot's next motion, which lasts about that long. Returns whether that rouses
+    /// it.
+    fn walk(&mut self, time_ms: u64, to: Cell, seconds: u32) -> bool {
         let last = &self.script.session.view().player().unwrap().motion;
-        let speed = last.position_at(time_ms).distance(to.centre());
+        let speed = last.position_at(time_ms).distance(to.centre()) / seconds;
         let next = update(YOU, &last.then_walk(time_ms, vec![to.centre()], speed));
         let events = self.script.hear(time_ms, [next]);
         self.behaviour.is_roused_by(&events[0], self.script.session.view())
@@ -47,7 +31,10 @@ fn open(side_cells: u32) -> Grid {
 
 #[test]
 fn scenarios_are_found_by_name() {
-    assert_eq!(["idle", "roam", "travel"].map(str::parse), Scenario::ALL.map(Ok));
+    assert_eq!(
+        ["idle", "roam", "travel", "hunt", "trade", "churn"].map(str::parse),
+        Scenario::ALL.map(Ok)
+    );
     assert_eq!("Roam".parse::<Scenario>(), Err(UnknownScenario("Roam".into())));
 }
 
@@ -83,9 +70,9 @@ fn travel_picks_only_reachable_cells() {
 fn travel_picks_again_on_arrival_and_not_at_the_end_of_a_stretch() {
     let mut stage = Stage::new(Scenario::Travel, &open(500), Cell::new(0, 0));
     let destination = stage.destination(2000).unwrap();
-    assert!(stage.walk(2100, Cell::new(5, 0)));
-    assert_eq!(stage.plan(4000), Plan::wait_until(stage.script.at(22_000)));
-    assert!(stage.walk(5000, destination));
+    assert!(stage.walk(2100, Cell::new(5, 0), 1));
+    assert_eq!(stage.plan(4000), Plan::wait_until(stage.script.at(5100)));
+    assert!(stage.walk(5000, destination, 1));
     assert_eq!(stage.plan(5000), Plan::wait_until(stage.script.at(6000)));
     assert!(stage.destination(6000).is_some_and(|next| next != destination));
 }
@@ -93,8 +80,17 @@ fn travel_picks_again_on_arrival_and_not_at_the_end_of_a_stretch() {
 #[test]
 fn travel_gives_up_after_twenty_seconds() {
     let mut stage = Stage::new(Scenario::Travel, &open(500), Cell::new(0, 0));
-    let walks = [2000, 21_999, 22_000].map(|time_ms| stage.destination(time_ms).is_some());
-    assert_eq!(walks, [true, false, true]);
+    assert!(stage.destination(2000).is_some());
+    stage.walk(2000, Cell::new(150, 0), 30);
+    assert_eq!([21_999, 22_000].map(|time_ms| stage.destination(time_ms).is_some()), [false, true]);
+}
+
+#[test]
+fn travel_picks_again_when_its_walk_has_ended_short() {
+    let mut stage = Stage::new(Scenario::Travel, &open(500), Cell::new(0, 0));
+    assert!(stage.destination(2000).is_some());
+    stage.walk(2000, Cell::new(5, 0), 1);
+    assert_eq!([4999, 5000].map(|time_ms| stage.destination(time_ms).is_some()), [false, true]);
 }
 
 #[test]
@@ -104,4 +100,28 @@ fn travel_on_an_island_of_one_cell_does_not_flood() {
         Stage::new(Scenario::Travel, &Grid::from_fn(400, 400, |cell| cell == island), island);
     let walks: Vec<_> = (2000..3000).filter_map(|time_ms| stage.destination(time_ms)).collect();
     assert_eq!(walks, [island; 5]);
+}
+
+#[test]
+fn a_dead_walker_respawns() {
+    for scenario in [Scenario::Roam, Scenario::Travel, Scenario::Churn] {
+        let mut stage = Stage::new(scenario, &open(9), Cell::new(1, 1));
+        let value = Some(Value::Integer(CreatureState::Dead as i64));
+        let properties = vec![Property { key: PropertyKey::State as u32, value }];
+        stage.script.hear(0, [Body::Update(Update { entity: YOU, motion: None, properties })]);
+        assert_eq!(stage.plan(2000).action, Some(Action::Respawn(Respawn {})));
+    }
+}
+
+#[test]
+fn churn_leaves_both_ways_every_five_to_fifteen_seconds() {
+    let mut stage = Stage::new(Scenario::Churn, &open(9), Cell::new(1, 1));
+    let seconds =
+        (1..3000).filter_map(|second| Some((second, stage.plan(second * 1000).departure?)));
+    let departures: Vec<_> = seconds.collect();
+    // A visit starts on the turn after a departure, and its end is rounded up to a turn.
+    let visits = departures.array_windows().map(|[(last, _), (next, _)]| next - last - 1);
+    assert_eq!(visits.collect::<BTreeSet<_>>(), (6..=15).collect());
+    let drops = departures.iter().filter(|(_, way)| *way == Departure::Drop).count();
+    assert!((40..60).contains(&(100 * drops / departures.len())), "{drops}");
 }

@@ -1,0 +1,43 @@
+//! Picking up what lies near.
+
+use fastrand::Rng;
+use tessera_proto::client::{PickUp, ResultCode, command::Action};
+
+use super::{Job, Sight, Step, pack, pursuit::Pursuit};
+use crate::Entity;
+
+/// How far a bot goes for what is anyone's. Farther off, another would be there first.
+const DETOUR_CELLS_MAX: u32 = 8;
+
+#[derive(Default)]
+pub struct Loot {
+    item: Pursuit,
+}
+
+impl Job for Loot {
+    fn step(&mut self, sight: &Sight<'_>, _: &mut Rng) -> Option<Step> {
+        let item = self.item.follow(sight, |entity| is_worth_fetching(sight, entity))?;
+        Some(match sight.cells_to(item) <= sight.content.manifest().pick_up_range_cells {
+            true => Step::Send(Action::PickUp(PickUp { entity: item.id })),
+            false => Step::Approach(sight.cell_of(item)),
+        })
+    }
+
+    fn handle_refusal(&mut self, code: ResultCode, sight: &Sight<'_>) {
+        if code != ResultCode::OutOfRange {
+            self.item.give_up(sight);
+        }
+    }
+}
+
+fn is_worth_fetching(sight: &Sight<'_>, entity: &Entity) -> bool {
+    let archetype = sight.content.archetype(&entity.archetype);
+    let Some(item_key) = archetype.map(|it| &it.item).filter(|key| !key.is_empty()) else {
+        return false;
+    };
+    let is_to_be_had = match entity.reserved_for(sight.time_ms) {
+        None => sight.cells_to(entity) <= DETOUR_CELLS_MAX,
+        owner => owner == sight.me.character(),
+    };
+    is_to_be_had && pack::has_room_for(sight, item_key, entity.count().unwrap_or(1))
+}
