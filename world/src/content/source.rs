@@ -66,7 +66,13 @@ impl<'a> Source<'a> {
     }
 
     fn syntax_error(&self, error: &toml::de::Error) -> FileError {
-        let message = error.message().lines().collect::<Vec<_>>().join("; ");
-        self.error(error.span().unwrap_or_default(), message)
+        let span = error.span().unwrap_or_default();
+        let mut message = error.message().lines().collect::<Vec<_>>().join("; ");
+        // A no-break space or a curly quote, pasted from a document, looks like the real thing.
+        let found = self.text_at(span.start..self.text.len()).chars().next();
+        if let Some(odd) = found.filter(|c| !c.is_ascii()) {
+            message += &format!(" (found the character U+{:04X})", u32::from(odd));
+        }
+        self.error(span, message)
     }
 }

@@ -114,6 +114,9 @@ fn a_place_that_is_not_on_the_ground() {
 fn a_file_that_cannot_be_read() {
     check("sight = 4", "sight 4", "monsters.toml:5: ");
     check("sight = 4", "speed = 4", "monsters.toml:5: duplicate key");
+    let pasted =
+        "monsters.toml:4: missing opening quote, expected `'` (found the character U+00A0)";
+    check("loot = ", "loot =\u{a0}", pasted);
     check("..@.@", "..@@", "maps/town.map:5:");
     check("[poison]", &" ".repeat(16 << 20), "buffs.toml: larger than the limit of 16 MiB");
     let latin_1 = saved(|text| text.chars().map(|c| c as u8).collect());
