@@ -50,7 +50,7 @@ impl Workers {
 }
 
 fn work(world: &World, tasks: flume::Receiver<Task>) {
-    let mut search = Search::default();
+    let mut search = Search::new(world.movement);
     for Task { queries, reply } in tasks {
         // A caller that has given up gets no more searching.
         let wanted = queries.iter().take_while(|_| !reply.is_closed());

@@ -70,7 +70,7 @@ impl Setup {
             zones: BTreeMap::new(),
             gateways: BTreeMap::new(),
             clients: Vec::new(),
-            search: Search::default(),
+            search: Search::new(self.world.movement),
             next_tick_ms: (self.start_ms / TICK_MS + 2) * TICK_MS,
             gateways_have_ticked: false,
             joins: 0,

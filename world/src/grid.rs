@@ -1,8 +1,8 @@
 //! Which cells of a map can be walked on, and which moves between them are legal.
 
-use std::{cmp::Ordering, fmt};
+use std::fmt;
 
-use crate::{Area, Cell, Point, SUBCELLS_PER_CELL, bits::BitRows, map::SIDE_CELLS_MAX};
+use crate::{Area, Cell, bits::BitRows, map::SIDE_CELLS_MAX};
 
 /// One bit per cell. Cell (0, 0) is the top left.
 #[derive(Clone, PartialEq, Eq)]
@@ -93,43 +93,6 @@ impl Grid {
     pub fn can_step(&self, from: Cell, to: Cell) -> bool {
         let swept = [from, to, Cell::new(from.x, to.y), Cell::new(to.x, from.y)];
         from.reach(to) == 1 && swept.into_iter().all(|cell| self.is_walkable(cell))
-    }
-
-    /// Whether every cell that the segment touches is walkable. Passing exactly through a corner
-    /// touches all four cells round it, and running along an edge touches both sides. An end
-    /// belongs to its [`Point::cell`] alone, so one can always walk away from a wall.
-    pub fn line_is_clear(&self, a: Point, b: Point) -> bool {
-        if !self.is_walkable(a.cell()) || !self.is_walkable(b.cell()) {
-            return false;
-        }
-        let along_edge = |from, to| i32::from(a != b && from == to && to % SUBCELLS_PER_CELL == 0);
-        let (dx, dy) = (along_edge(a.x, b.x), along_edge(a.y, b.y));
-        let beside = |point: Point| Point::new(point.x - dx, point.y - dy);
-        self.can_follow(a, b) && (dx + dy == 0 || self.can_follow(beside(a), beside(b)))
-    }
-
-    /// Whether each change of cell on the way from `a` to `b` is a legal step.
-    fn can_follow(&self, a: Point, b: Point) -> bool {
-        let (mut cell, last) = (a.cell(), b.cell());
-        let (run, rise) = (u64::from(a.x.abs_diff(b.x)), u64::from(a.y.abs_diff(b.y)));
-        while cell != last {
-            let (dx, dy) = ((last.x - cell.x).signum(), (last.y - cell.y).signum());
-            let to_edge = |from: i32, index: i32, sign: i32| {
-                u64::from(from.abs_diff((index + sign.max(0)) * SUBCELLS_PER_CELL))
-            };
-            // Which edge comes first, with both fractions of the segment cross-multiplied.
-            let order = (to_edge(a.x, cell.x, dx) * rise).cmp(&(to_edge(a.y, cell.y, dy) * run));
-            let next = match order {
-                Ordering::Less if dx != 0 => cell.offset(dx, 0),
-                Ordering::Greater if dy != 0 => cell.offset(0, dy),
-                _ => cell.offset(dx, dy),
-            };
-            if !self.can_step(cell, next) {
-                return false;
-            }
-            cell = next;
-        }
-        self.is_walkable(last)
     }
 
     pub(crate) fn rows(&self) -> &BitRows {

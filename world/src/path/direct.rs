@@ -2,19 +2,21 @@
 
 use super::{
     budget::{Budget, OverBudget, Work},
-    octile::{self, Direction},
+    octile::Direction,
 };
 use crate::{Cell, Grid};
 
-/// The corners of the route that goes diagonally first or else last, if either is clear.
+/// The corners of the route that turns at `bend(start, end)` or else at `bend(end, start)`, if
+/// either is clear.
 pub(super) fn corners(
     grid: &Grid,
     start: Cell,
     end: Cell,
+    bend: fn(Cell, Cell) -> Cell,
     budget: &mut Budget,
 ) -> Result<Option<Vec<Cell>>, OverBudget> {
-    for bend in [octile::bend(start, end), octile::bend(end, start)] {
-        budget.spend(Work::Steps(start.reach(end)))?;
+    for bend in [bend(start, end), bend(end, start)] {
+        budget.spend(Work::Steps(start.reach(bend) + bend.reach(end)))?;
         if run_is_clear(grid, start, bend) && run_is_clear(grid, bend, end) {
             let mut corners = vec![start, bend, end];
             corners.dedup();

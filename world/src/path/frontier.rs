@@ -7,21 +7,25 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    octile::{self, Cost},
-    route::extend_corners,
-};
+use super::{octile::Cost, route::extend_corners};
 use crate::Cell;
 
 /// Room for this many nodes outlives a search. Every later search pays to wipe that room.
 const NODES_KEPT_MAX: usize = 1 << 15;
 
-/// A cell that the search has reached, from `parent` by diagonal steps and then straight ones.
+/// A cell that the search has reached, from `parent` by a way with at most one bend.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub cell: Cell,
     pub parent: Cell,
     pub cost: Cost,
+}
+
+/// Where a search is heading. It must be the same throughout one search.
+pub(super) trait Aim: Copy {
+    fn goal(self) -> Cell;
+    /// The cost from `cell` to the end if nothing is in the way.
+    fn remaining(self, cell: Cell) -> Cost;
 }
 
 #[derive(Debug, Default)]
@@ -34,32 +38,32 @@ pub(super) struct Frontier {
 impl Frontier {
     /// Keeps the node unless a way to its cell is known that costs no more.
     #[inline]
-    pub fn offer(&mut self, node: Node, goal: Cell) {
+    pub fn offer(&mut self, node: Node, aim: impl Aim) {
         let way = (node.cost, node.parent.into());
         match self.best.entry(node.cell.into()) {
             Entry::Occupied(known) if known.get().0 <= node.cost => return,
             entry => entry.insert_entry(way),
         };
-        self.queue.push(Reverse(Rank::new(node, goal)));
+        self.queue.push(Reverse(Rank::new(node, aim)));
     }
 
     /// The node with the least estimate for a whole path through it.
-    pub fn pop(&mut self, goal: Cell) -> Option<Node> {
+    pub fn pop(&mut self, aim: impl Aim) -> Option<Node> {
         loop {
             let Reverse(rank) = self.queue.pop()?;
             let node = self.node(rank.cell());
-            if Rank::new(node, goal) == rank {
+            if Rank::new(node, aim) == rank {
                 return Some(node);
             }
         }
     }
 
     /// The corners of the best way to `end`, from the node that is its own parent.
-    pub fn corners_to(&self, end: Cell) -> Vec<Cell> {
+    pub fn corners_to(&self, end: Cell, bend: fn(Cell, Cell) -> Cell) -> Vec<Cell> {
         let mut corners = vec![end];
         let mut node = self.node(end.into());
         while node.parent != node.cell {
-            extend_corners(&mut corners, octile::bend(node.parent, node.cell));
+            extend_corners(&mut corners, bend(node.parent, node.cell));
             extend_corners(&mut corners, node.parent);
             node = self.node(node.parent.into());
         }
@@ -101,11 +105,10 @@ impl From<CellKey> for Cell {
 struct Rank(u128);
 
 impl Rank {
-    fn new(Node { cell, cost, .. }: Node, goal: Cell) -> Self {
-        let estimate = u128::from(cost + octile::distance(cell, goal));
-        Self(
-            estimate << 64 | u128::from(cell.reach(goal)) << 32 | u128::from(CellKey::from(cell).0),
-        )
+    fn new(Node { cell, cost, .. }: Node, aim: impl Aim) -> Self {
+        let estimate = u128::from(cost + aim.remaining(cell));
+        let reach = u128::from(cell.reach(aim.goal()));
+        Self(estimate << 64 | reach << 32 | u128::from(CellKey::from(cell).0))
     }
 
     fn cell(self) -> CellKey {

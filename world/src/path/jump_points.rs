@@ -5,7 +5,7 @@ use super::{
     Terrain,
     budget::{Budget, OverBudget, Work},
     direct::diagonal_is_open,
-    frontier::{Frontier, Node},
+    frontier::{Aim, Frontier, Node},
     octile::{self, Cost, Direction, STRAIGHT},
 };
 use crate::Cell;
@@ -18,14 +18,28 @@ pub(super) fn corners(
     frontier: &mut Frontier,
     budget: &mut Budget,
 ) -> Result<Vec<Cell>, OverBudget> {
-    frontier.offer(Node { cell: start, parent: start, cost: 0 }, goal);
+    frontier.offer(Node { cell: start, parent: start, cost: 0 }, Toward(goal));
     let mut jumper = Jumper { terrain, goal, frontier, budget };
     loop {
-        let node = jumper.frontier.pop(goal).expect("a path joins any two cells of a region");
+        let node =
+            jumper.frontier.pop(Toward(goal)).expect("a path joins any two cells of a region");
         if node.cell == goal {
-            return Ok(jumper.frontier.corners_to(goal));
+            return Ok(jumper.frontier.corners_to(goal, octile::bend));
         }
         jumper.expand(node)?;
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Toward(Cell);
+
+impl Aim for Toward {
+    fn goal(self) -> Cell {
+        self.0
+    }
+
+    fn remaining(self, cell: Cell) -> Cost {
+        octile::distance(cell, self.0)
     }
 }
 
@@ -66,8 +80,7 @@ impl Jumper<'_> {
         self.jump_straight(node, cell, ahead)
     }
 
-    /// Offers the goal or the first jump point that lies straight ahead of `from`, which is
-    /// `origin` or on a diagonal out of it.
+    /// `from` is `origin`, or on a diagonal out of it.
     #[inline(always)]
     fn jump_straight(
         &mut self,
@@ -75,14 +88,10 @@ impl Jumper<'_> {
         from: Cell,
         ahead: Direction,
     ) -> Result<(), OverBudget> {
-        let steps = self.terrain.stops.steps_to_next(from, ahead);
-        self.budget.spend(Work::Scan(steps as u32))?;
-        let steps_to_goal = (self.goal.x - from.x) * ahead.dx + (self.goal.y - from.y) * ahead.dy;
-        if ahead.advance(from, steps_to_goal) == self.goal && (1..steps).contains(&steps_to_goal) {
-            return self.offer(origin, self.goal);
+        match jump(self.terrain, from, ahead, self.goal, self.budget)? {
+            Some(cell) => self.offer(origin, cell),
+            None => Ok(()),
         }
-        let stop = ahead.advance(from, steps);
-        if self.terrain.grid().is_walkable(stop) { self.offer(origin, stop) } else { Ok(()) }
     }
 
     /// Follows a diagonal, jumping straight from each of its cells. Once it strays from the goal
@@ -107,13 +116,32 @@ impl Jumper<'_> {
     fn offer(&mut self, origin: Node, cell: Cell) -> Result<(), OverBudget> {
         self.budget.spend(Work::Node)?;
         let cost = origin.cost + octile::distance(origin.cell, cell);
-        self.frontier.offer(Node { cell, parent: origin.cell, cost }, self.goal);
+        self.frontier.offer(Node { cell, parent: origin.cell, cost }, Toward(self.goal));
         Ok(())
     }
 }
 
-/// How far a diagonal may raise a path's estimate before it is put off. Any value is correct: a
+/// The goal or the first jump point that lies straight ahead of `from`.
+#[inline(always)]
+pub(super) fn jump(
+    terrain: &Terrain,
+    from: Cell,
+    ahead: Direction,
+    goal: Cell,
+    budget: &mut Budget,
+) -> Result<Option<Cell>, OverBudget> {
+    let steps = terrain.stops.steps_to_next(from, ahead);
+    budget.spend(Work::Scan(steps as u32))?;
+    let steps_to_goal = (goal.x - from.x) * ahead.dx + (goal.y - from.y) * ahead.dy;
+    if ahead.advance(from, steps_to_goal) == goal && (1..steps).contains(&steps_to_goal) {
+        return Ok(Some(goal));
+    }
+    let stop = ahead.advance(from, steps);
+    Ok(terrain.grid().is_walkable(stop).then_some(stop))
+}
+
+/// How far a sweep may raise a path's estimate before it is put off. Any value is correct: a
 /// small one makes more nodes, and a large one more scans.
-fn detour_allowed(estimate: Cost) -> Cost {
+pub(super) fn detour_allowed(estimate: Cost) -> Cost {
     2 * STRAIGHT + estimate / 16
 }

@@ -1,13 +1,18 @@
-//! Shortest eight-way paths that cut no corner.
+//! Paths that cut no corner, for each kind of [`Movement`](crate::Movement).
 //!
 //! A [`Terrain`] is prepared once per map and shared. Each thread keeps a [`Search`], which tries
 //! the two direct routes and then runs A* over jump points (Harabor and Grastien).
+//! A [`Detour`] steers round bodies nearby, and a [`ray`] follows a direction with no search.
 
+mod any_angle;
 mod budget;
+mod detour;
 mod direct;
+mod four_way;
 mod frontier;
 mod jump_points;
 mod octile;
+mod ray;
 mod regions;
 mod route;
 mod search;
@@ -15,6 +20,8 @@ mod stops;
 mod terrain;
 
 pub use budget::{OverBudget, TICK_BUDGET};
+pub use detour::Detour;
+pub use ray::ray;
 pub use regions::Region;
 pub use route::Route;
 pub use search::Search;

@@ -96,7 +96,7 @@ fn either_side(runs: &[Run], target: Cell) -> impl Iterator<Item = Cell> {
 }
 
 /// Cannot overflow while one of the cells is on a map.
-fn squared_distance(a: Cell, b: Cell) -> u64 {
+pub(super) fn squared_distance(a: Cell, b: Cell) -> u64 {
     u64::from(a.x.abs_diff(b.x)).pow(2) + u64::from(a.y.abs_diff(b.y)).pow(2)
 }
 

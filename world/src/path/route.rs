@@ -7,8 +7,8 @@ use crate::Cell;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Route {
-    /// The start, each cell where the direction changes, and the end, joined by straight or
-    /// diagonal runs. Only one cell if the start is the end.
+    /// The start, each cell where the direction changes, and the end, joined by runs that the
+    /// movement allows. Only one cell if the start is the end.
     pub corners: Vec<Cell>,
     /// Whether it ends at the goal, and not at the nearest reachable cell.
     pub reached: bool,
@@ -17,14 +17,15 @@ pub struct Route {
 impl Route {
     /// In cells.
     pub fn length(&self) -> f64 {
-        let (mut straight_steps, mut diagonal_steps) = (0, 0);
+        // Diagonal steps are counted apart, so that the sum is rounded once.
+        let (mut length, mut diagonal_steps) = (0.0, 0);
         for &[from, to] in self.corners.array_windows() {
-            match Direction::between(from, to).is_diagonal() {
-                true => diagonal_steps += from.reach(to),
-                false => straight_steps += from.reach(to),
+            match (from.x.abs_diff(to.x), from.y.abs_diff(to.y)) {
+                (dx, dy) if dx == dy => diagonal_steps += dx,
+                (dx, dy) => length += f64::from(dx).hypot(dy.into()),
             }
         }
-        f64::from(straight_steps) + f64::from(diagonal_steps) * SQRT_2
+        length + f64::from(diagonal_steps) * SQRT_2
     }
 }
 

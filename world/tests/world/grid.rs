@@ -91,7 +91,7 @@ fn a_line_is_clear_when_it_touches_no_blocked_square() {
 }
 
 /// Whether no axis separates the segment from the cell's closed square.
-fn touches(a: Point, b: Point, cell: Cell) -> bool {
+pub fn touches(a: Point, b: Point, cell: Cell) -> bool {
     let (centre, half) = (cell.centre(), SUBCELLS_PER_CELL / 2);
     let overlaps = |a: i32, b: i32, middle| (a.min(b) - half..=a.max(b) + half).contains(&middle);
     let (dx, dy) = (b.x - a.x, b.y - a.y);

@@ -1,12 +1,16 @@
 //! The crate through its public interface.
 
+mod detour;
 mod grid;
+mod line;
 mod map;
+mod movement;
 mod path;
 mod published;
+mod ray;
 
 use fastrand::Rng;
-use tessera_world::{Area, Cell, Grid};
+use tessera_world::{Area, Cell, Grid, Point};
 
 /// Scattered blocks and long walls, from open to shattered, on sides that span up to three words.
 fn random_grid(rng: &mut Rng) -> Grid {
@@ -46,4 +50,23 @@ fn assert_legal(grid: &Grid, corners: &[Cell]) {
     for &[from, to] in cells_along(corners).array_windows() {
         assert!(grid.can_step(from, to), "{corners:?} steps from {from:?} to {to:?} on {grid:?}");
     }
+}
+
+fn random_point_in(cell: Cell, rng: &mut Rng) -> Point {
+    // Edges and middles are where the cases are.
+    let [dx, dy] = [(); 2].map(|()| match rng.bool() {
+        true => [-128, -112, -64, 0, 64, 112, 127][rng.usize(..7)],
+        false => rng.i32(-128..128),
+    });
+    Point::new(cell.centre().x + dx, cell.centre().y + dy)
+}
+
+/// Where one of `symbols` first is in a picture.
+fn find(picture: &str, symbols: &[char]) -> Cell {
+    let mut rows = (0..).zip(picture.split_whitespace());
+    rows.find_map(|(y, row)| Some(Cell::new(row.find(symbols)? as i32, y))).unwrap()
+}
+
+fn pairs(cells: &[Cell]) -> Vec<(i32, i32)> {
+    cells.iter().map(|cell| (cell.x, cell.y)).collect()
 }

@@ -10,19 +10,16 @@ use tessera_world::{
     path::{OverBudget, Search, TICK_BUDGET, Terrain},
 };
 
-use crate::{assert_legal, random_grid};
+use crate::{assert_legal, find, pairs, random_grid};
 
 /// The route from `S` toward `G`, or toward the blocked cell `X`.
 #[track_caller]
 fn check_route(picture: &str, corners: &[(i32, i32)], reached: bool) {
-    let find = |symbols: &[char]| {
-        let mut rows = (0..).zip(picture.split_whitespace());
-        rows.find_map(|(y, row)| Some(Cell::new(row.find(symbols)? as i32, y))).unwrap()
-    };
     let terrain = Terrain::new(Grid::from_ascii(&picture.replace('X', "#")));
-    let route = Search::default().route(&terrain, find(&['S']), find(&['G', 'X'])).unwrap();
-    let found: Vec<_> = route.corners.iter().map(|cell| (cell.x, cell.y)).collect();
-    assert_eq!((&found[..], route.reached), (corners, reached));
+    let route = Search::default()
+        .route(&terrain, find(picture, &['S']), find(picture, &['G', 'X']))
+        .unwrap();
+    assert_eq!((&pairs(&route.corners)[..], route.reached), (corners, reached));
 }
 
 /// The length to every reachable cell, by Dijkstra's algorithm.
