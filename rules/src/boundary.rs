@@ -1,11 +1,19 @@
-//! All that the rules may see and do. Nothing here tells a ghost from a local entity.
+//! All that the rules may see and do. Nothing here tells a ghost from a local entity, and no
+//! action writes another entity, so a rule cannot work mid-zone and fail on its edge.
 
-use tessera_world::{ArchetypeId, Cell, Motion, SpaceId, World};
+use tessera_proto::{
+    client::{ChatLine, event},
+    cluster::{Goods, Spot, effect},
+};
+use tessera_world::{ArchetypeId, Cell, ItemId, Motion, Point, SpaceId, World};
 
-use crate::Properties;
+use crate::{Arrow, Properties};
 
 /// Opaque, and never used for another entity.
 pub type EntityId = u64;
+pub type CharacterId = u64;
+/// A change that an entity makes to itself, at another's word.
+pub type Effect = effect::Kind;
 
 /// What anyone can see of an entity.
 #[derive(Clone, Debug)]
@@ -17,22 +25,92 @@ pub struct Body {
     pub properties: Properties,
 }
 
+/// The world within the view range of the entity whose turn it is, and perhaps beyond.
+pub trait View {
+    fn body(&self, id: EntityId) -> Option<&Body>;
+    /// Those whose cell is at most `range_cells` from `centre` on both axes, by id.
+    fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body>;
+    /// Whether no solid body is in the cell, or about to be.
+    fn is_free(&self, space: SpaceId, cell: Cell) -> bool;
+}
+
 /// One entity's turn to act.
 pub struct Turn<'a> {
     pub now_ms: u64,
     pub world: &'a World,
+    pub view: &'a dyn View,
     pub me: &'a Body,
     /// Whether any player is near enough that it may soon see `me`.
-    pub watched: bool,
+    pub is_watched: bool,
+    /// Whether a walk that it asked for has yet to get its route.
+    pub awaits_route: bool,
     pub rng: &'a mut fastrand::Rng,
     pub actions: &'a mut Vec<Action>,
 }
 
-/// What an entity does. Each applies to that entity alone.
-#[derive(Clone, Debug, PartialEq)]
+/// Why an entity has a turn, if not for a player's command.
+#[derive(Clone, Debug)]
+pub enum Stimulus {
+    /// The time that it asked for has come. Asleep, it has been approached by a player.
+    Alarm,
+    Effect(Effect),
+    /// A route that it asked for has come, and may fall short of the goal.
+    Routed { reaches: bool },
+    /// A player has moved from that cell into another, in a space with portals.
+    Stepped { from: Cell },
+    /// One of these has been spent, for good.
+    Used(ItemId),
+}
+
+/// What an entity does, in order.
+#[derive(Debug)]
 pub enum Action {
     /// Or to the nearest cell that can be reached. The walk starts when a route is found.
     WalkTo(Cell),
-    /// An entity that does not ask sleeps, until a player comes near.
-    ThinkAfter { delay_ms: u64 },
+    /// To a cell beside the goal, if the way is no longer than that.
+    Chase { goal: Cell, path_cells_max: u16 },
+    /// On in that direction, until something else is asked.
+    Head { degrees: u16 },
+    Stop { facing: Option<u16> },
+    /// Ends any walk at the centre of the present cell.
+    Halt,
+    /// A dash or a knock-back: straight, at its own speed, up to the first wall or body.
+    Push { degrees: u16, cells: u16, speed: u32 },
+    /// To the nearest free cell.
+    Teleport { space: SpaceId, cell: Cell },
+    /// The same, as a new entity.
+    Respawn { space: SpaceId, cell: Cell },
+    Vanish,
+    /// For those who see the entity.
+    Show(event::Kind),
+    Say(ChatLine),
+    /// Exactly once, wherever the target is.
+    Send { target: EntityId, effect: Effect },
+    Shoot { archetype: ArchetypeId, to: Point, speed: u32, arrow: Arrow },
+    /// Puts new goods on the ground, once per entity.
+    DropLoot { goods: Vec<Goods>, spot: Spot },
+}
+
+impl<'a> Turn<'a> {
+    pub fn act(&mut self, action: Action) {
+        self.actions.push(action);
+    }
+
+    pub fn position(&self) -> Point {
+        self.me.motion.position_at(self.now_ms)
+    }
+
+    pub fn cell(&self) -> Cell {
+        self.me.cell_at(self.now_ms)
+    }
+
+    /// Another entity in the same space.
+    pub fn other(&self, id: EntityId) -> Option<&'a Body> {
+        self.view.body(id).filter(|body| body.space == self.me.space && id != self.me.id)
+    }
+
+    /// Walls block sight. Bodies do not.
+    pub fn has_sight(&self, from: Cell, to: Cell) -> bool {
+        self.world[self.me.space].grid().line_is_clear(from.centre(), to.centre())
+    }
 }

@@ -1,8 +1,17 @@
 //! The game: a read-only view in, actions out. [`boundary`] holds all that it may see and do.
 
+mod arrow;
+mod body;
 pub mod boundary;
+mod creature;
+mod ground;
+mod mind;
 mod monster;
+mod player;
 mod properties;
 
+pub use arrow::Arrow;
+pub use mind::Mind;
 pub use monster::Monster;
+pub use player::{Plan, Player, Profile};
 pub use properties::Properties;

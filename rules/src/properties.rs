@@ -14,8 +14,13 @@ impl Properties {
         &self.values
     }
 
-    pub fn get(&self, key: PropertyKey) -> Option<&Value> {
-        self.value(key as u32)
+    /// 0 if it is absent.
+    pub fn integer(&self, key: PropertyKey) -> i64 {
+        if let Some(&Value::Integer(integer)) = self.value(key as u32) { integer } else { 0 }
+    }
+
+    pub fn set_integer(&mut self, key: PropertyKey, integer: i64) {
+        self.set(key, Some(Value::Integer(integer)));
     }
 
     /// `None` removes it.

@@ -2,20 +2,17 @@
 //! last word, so a late or repeated message cannot make a second body.
 
 use tessera_proto::{
-    client::{PropertyKey, property::Value},
-    cluster::{
-        Claim, Claimed, NotHere, Take, job, notice::Kind as Notice, outcome::Kind as Outcome,
-    },
+    cluster::{Claim, Claimed, Effect, NotHere, Take, job, notice::Kind as Notice, outcome::Kind as Outcome},
     stored::{CharacterState, Transfer},
 };
-use tessera_rules::{Properties, boundary::Body};
+use tessera_rules::{self as rules, Mind, Profile, Properties, boundary::{Body, CharacterId, EntityId}};
 use tessera_world::{Motion, Point, SpaceId};
 
 use super::{
-    Life, ZoneCore,
-    actors::Role,
+    Asker, Life, ZoneCore,
+    actors::{Actor, Role},
     honesty::Honesty,
-    player::{Caller, CharacterId, Player, Stage, replaced},
+    player::{Caller, Player, Stage, replaced},
     scene::Owner,
 };
 
@@ -27,6 +24,9 @@ const SETTLE_MS: u64 = 5000;
 pub struct Loading {
     /// The newest session that asks for it, and the epoch that its gateway saw.
     pub waiting: Option<(Caller, u64)>,
+    /// The entity that its last owner says is coming, and the effects that have come for it.
+    pub arriving: Option<EntityId>,
+    pub effects: Vec<Effect>,
     /// Word of a hand-off came after the claim was sent, so a refusal is not final.
     arrival_since: bool,
 }
@@ -49,88 +49,71 @@ impl ZoneCore {
                 _ => return loading.waiting = Some((caller, epoch)),
             }
         } else if self.life == Life::Running {
-            return self.start_loading(character, Some((caller, epoch)));
+            return self.start_loading(character, Loading { waiting: Some((caller, epoch)), ..Loading::default() });
         } else {
             Notice::NotHere(NotHere {})
         };
         self.outbox.notice(character, caller, refusal);
     }
 
-    pub(super) fn expect_arrival(&mut self, character: CharacterId) {
+    pub(super) fn expect_arrival(&mut self, character: CharacterId, entity: EntityId) {
         if let Some(player) = self.players.get_mut(&character) {
             if let Stage::HandingOff { returning, .. } = &mut player.stage {
                 *returning = true;
             }
         } else if let Some(loading) = self.loading.get_mut(&character) {
-            loading.arrival_since = true;
+            (loading.arriving, loading.arrival_since) = (Some(entity), true);
         } else {
-            self.start_loading(character, None);
+            self.start_loading(character, Loading { arriving: Some(entity), ..Loading::default() });
         }
     }
 
-    fn start_loading(&mut self, character: CharacterId, waiting: Option<(Caller, u64)>) {
-        let take = waiting.map(|(caller, epoch)| Take { epoch, session: caller.session });
-        let job = self.outbox.job(job::Kind::Claim(Claim { node: self.node, character, take }));
-        self.jobs.insert(job, character);
-        self.loading.insert(character, Loading { waiting, arrival_since: false });
+    fn start_loading(&mut self, character: CharacterId, loading: Loading) {
+        let take = loading.waiting.map(|(caller, epoch)| Take { epoch, session: caller.session });
+        self.ask(Asker::Loading(character), job::Kind::Claim(Claim { node: self.node, character, take }));
+        self.loading.insert(character, Loading { arrival_since: false, ..loading });
     }
 
     pub(super) fn finish_loading(&mut self, character: CharacterId, outcome: Outcome) {
-        let Loading { waiting, arrival_since } =
-            self.loading.remove(&character).unwrap_or_default();
-        match (outcome, waiting) {
-            (Outcome::Claimed(claimed), _) => {
+        let loading = self.loading.remove(&character).expect("its job was in flight");
+        match (outcome, loading.waiting) {
+            (Outcome::Claimed(claimed), waiting) => {
                 self.activate(character, claimed);
-                if let Some((caller, epoch)) =
-                    waiting.filter(|(caller, _)| !self.players[&character].is_called_by(*caller))
-                {
+                if let Some((caller, epoch)) = waiting.filter(|(caller, _)| !self.players[&character].is_called_by(*caller)) {
                     self.attach(character, caller, epoch);
                 }
             }
-            _ if arrival_since => self.start_loading(character, waiting),
-            (_, Some((caller, _))) => {
-                self.outbox.notice(character, caller, Notice::NotHere(NotHere {}))
-            }
+            _ if loading.arrival_since => return self.start_loading(character, loading),
+            (_, Some((caller, _))) => self.outbox.notice(character, caller, Notice::NotHere(NotHere {})),
             (_, None) => {}
         }
+        self.effects.extend(loading.effects);
     }
 
-    fn activate(
-        &mut self,
-        character: CharacterId,
-        Claimed { epoch, name, state, transfer, .. }: Claimed,
-    ) {
-        let (space, resting) = self.resting_place(character, state.as_ref());
-        let carried = transfer.as_ref().and_then(|transfer| {
-            Some((transfer.entity, Motion::try_from(transfer.motion.as_ref()?).ok()?))
-        });
-        let (id, motion) = carried.unwrap_or_else(|| (self.next_entity_id(), resting));
+    fn activate(&mut self, character: CharacterId, claimed: Claimed) {
+        let Claimed { epoch, name, state, transfer, class, appearance, inventory } = claimed;
+        let class = self.world.class_id(&class).unwrap_or(self.world.start_class);
+        let profile = Profile { character, name, class, appearance };
         let mut properties = Properties::default();
-        properties.set(PropertyKey::Name, Some(Value::Text(name)));
-        let mut honesty = Honesty::unpack(
-            self.now_ms,
-            transfer.as_ref().and_then(|it| it.honesty).unwrap_or_default(),
-        );
+        profile.show(&mut properties);
+        let vitals = state.as_ref().and_then(|state| state.vitals.as_ref());
+        let activity = transfer.as_ref().and_then(|transfer| transfer.activity.as_ref());
+        let played = rules::Player::unpack(&self.world, self.now_ms, profile, inventory.unwrap_or_default(), vitals, activity);
+        let mind = Mind::Player(played.into());
+        mind.show(&self.world, &mut properties);
+
+        let (space, resting) = self.resting_place(character, state.as_ref());
+        let carried = transfer.as_ref().and_then(|transfer| Some((transfer.entity, Motion::try_from(transfer.motion.as_ref()?).ok()?)));
+        let (id, motion) = carried.unwrap_or_else(|| (self.next_entity_id(), resting));
+        let packed_honesty = transfer.as_ref().and_then(|transfer| transfer.honesty);
+        let mut honesty = Honesty::unpack(self.now_ms, packed_honesty.unwrap_or_default());
         honesty.allow_motion(&motion);
 
-        let body = Body { id, archetype: self.world.start_class, space, motion, properties };
-        let slot = self.put_body(body, epoch, Owner::Here);
-        self.actors.insert(slot, Role::Player(character));
-        self.players.insert(
-            character,
-            Player {
-                slot,
-                stage: Stage::Playing,
-                session: 0,
-                client: None,
-                linger_timer: None,
-                last_command: 0,
-                honesty,
-                settled_ms: if transfer.is_some() { self.now_ms + SETTLE_MS } else { 0 },
-                job: None,
-                saved: (state, 0),
-            },
-        );
+        let slot = self.put_body(Body { id, archetype: class, space, motion, properties }, epoch, Owner::Here);
+        self.actors.insert(slot, Actor::new(Role::Player(character), mind));
+        let settled_ms = if transfer.is_some() { self.now_ms + SETTLE_MS } else { 0 };
+        self.players.insert(character, Player { honesty, settled_ms, saved: state, ..Player::new(slot) });
+        self.read_mind(slot);
         match transfer {
             Some(transfer) => {
                 self.announce_arrival(slot);
@@ -153,7 +136,7 @@ impl ZoneCore {
         self.thaw(character, transfer);
     }
 
-    /// Where the character was saved, as far as today's world still has that place.
+    /// Where the character was saved, or the nearest free cell that today's world has.
     fn resting_place(
         &self,
         character: CharacterId,
@@ -166,7 +149,7 @@ impl ZoneCore {
             let (space, cell) = self.world.start_of(character);
             (space, cell.centre(), 90)
         });
-        let cell = self.world[space].nearest_walkable(position.cell());
+        let cell = self.nearest_free(space, position.cell(), None);
         let position = if cell == position.cell() { position } else { cell.centre() };
         (space, Motion::resting(self.now_ms, position, (facing % 360) as u16))
     }

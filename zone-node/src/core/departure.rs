@@ -7,11 +7,13 @@ use tessera_proto::{
     cluster::{Arrival, HandOff, HandedOff, Release, job, mail, notice::Kind as Notice},
     stored::Transfer,
 };
+use tessera_rules::boundary::CharacterId;
 use tessera_world::Point;
 
 use super::{
-    Life, NodeId, ZoneCore,
-    player::{CharacterId, Player, Stage, ended},
+    Alarm, Life, NodeId, ZoneCore,
+    journal::CatchUp,
+player::{Player, Stage, ended},
     scene::Slot,
 };
 
@@ -19,6 +21,8 @@ use super::{
 const MARGIN_CELLS: i32 = 4;
 /// Keeps a change of placement from stalling a tick or the database.
 const HAND_OFFS_PER_TICK: usize = 64;
+/// How long effects for a player are passed on after it has gone, even out of sight.
+const FORWARDING_MS: u64 = 30_000;
 
 impl ZoneCore {
     pub(super) fn start_departures(&mut self) {
@@ -58,7 +62,7 @@ impl ZoneCore {
         self.player(character).stage = Stage::HandingOff {
             target,
             transfer: transfer.into(),
-            commands: Vec::new(),
+            commands: Vec::new(), effects: Vec::new(),
             returning: false,
         };
     }
@@ -66,63 +70,76 @@ impl ZoneCore {
     /// Stops all that would change the player, and packs it. Its motion runs on.
     fn freeze(&mut self, character: CharacterId) -> Transfer {
         let slot = self.player(character).slot;
-        let (rest, goal) = self.suspend_walk(slot);
+        let walk = self.abandon_walk(slot);
+self.timers.clear(&mut self.actors[slot].timer);
         let player = self.players.get_mut(&character).expect("still here");
         let linger_ends_ms = player
             .linger_timer
             .map_or(self.now_ms + self.config.linger_ms, |timer| timer.deadline_ms);
         self.timers.clear(&mut player.linger_timer);
+        if let Some(client) = &mut player.client {
+            client.catch_up = None;
+        }
         Transfer {
             entity: self.scene[slot].body.id,
             motion: Some((&self.scene[slot].body.motion).into()),
-            route: rest.into_iter().map(Into::into).collect(),
-            destination: goal.map(|goal| goal.centre().into()),
+            route: walk.rest.into_iter().map(Into::into).collect(),
+            destination: walk.request.map(|request| request.goal.centre().into()),
+heading: walk.heading.map(Into::into),
             session: player.session,
             gateway: player.client.as_ref().map_or(0, |client| client.caller.gateway),
             last_command: player.last_command,
             linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
             honesty: Some(player.honesty.pack(self.now_ms)),
-            ..Transfer::default()
+            activity: Some(self.actors[slot].as_player().pack_activity(&self.world, self.now_ms)),
+events_heard: self.journal.heard().clone(),
         }
     }
 
     /// Undoes a freeze, here or on the node that the player went to.
     pub(super) fn thaw(&mut self, character: CharacterId, transfer: Transfer) {
-        let player = self.player(character);
-        if player.client.is_none() {
+        let slot = self.player(character).slot;
+        self.read_mind(slot);
+        let now_ms = self.now_ms;
+        let Some(client) = &mut self.player(character).client else {
             return self.linger(character, transfer.linger_remaining_ms);
+        };
+        client.catch_up = Some(CatchUp::new(transfer.events_heard, now_ms));
+        match (transfer.destination, transfer.heading) {
+            (Some(goal), _) => self.request_route(slot, Point::from(goal).cell(), None),
+            (_, Some(degrees)) => self.resume_heading(slot, degrees as u16),
+            (None, None) => self.resume_route(slot, transfer.route.into_iter().map(Into::into).collect()),
         }
-        let (slot, goal) = (player.slot, transfer.destination.map(|goal| Point::from(goal).cell()));
-        self.resume_walk(slot, transfer.route.into_iter().map(Into::into).collect(), goal);
     }
 
     /// The commit has landed. Returns false if the entity was not being handed off.
     pub(super) fn confirm_hand_off(&mut self, slot: Slot) -> bool {
         let Some(character) = self.actors.character_of(slot) else { return false };
-        let Stage::HandingOff { target, returning, .. } = self.player(character).stage else {
-            return false;
-        };
-        let epoch = self.scene[slot].epoch;
+        let Stage::HandingOff { target, returning, ref mut effects, .. } = self.player(character).stage else { return false };
+        let effects = mem::take(effects);
+        let (entity, epoch) = (self.scene[slot].body.id, self.scene[slot].epoch);
         self.announce_departure(slot);
         self.forget_player(character, Notice::HandedOff(HandedOff { epoch }));
         self.await_owner(slot, target, epoch + 1);
-        self.post(
-            target,
-            mail::Kind::Arrival(Arrival { character, entity: self.scene[slot].body.id }),
-        );
+        self.post(target, mail::Kind::Arrival(Arrival { character, entity }));
+        let timer = self.timers.set(self.now_ms + FORWARDING_MS, Alarm::ForwardingOver(entity));
+        if let Some((_, earlier)) = self.forwarding.insert(entity, (target, timer)) {
+            self.timers.cancel(earlier);
+        }
         self.hand_offs += 1;
         if returning {
-            self.expect_arrival(character);
+            self.expect_arrival(character, entity);
         }
+        self.effects.extend(effects);
         true
     }
 
     pub(super) fn cancel_hand_off(&mut self, character: CharacterId) {
         let player = self.player(character);
-        if let Stage::HandingOff { transfer, commands, .. } =
-            mem::replace(&mut player.stage, Stage::Playing)
-        {
+        if let Stage::HandingOff { transfer, commands, effects, .. } = mem::replace(&mut player.stage, Stage::Playing) {
             self.thaw(character, *transfer);
+            self.effects.extend(effects);
+            self.deliver_effects();
             commands.into_iter().for_each(|command| self.apply_command(character, command));
         }
     }
@@ -158,7 +175,7 @@ impl ZoneCore {
         let slot = self.player(character).slot;
         self.forget_player(character, last_word);
         self.bury(self.scene[slot].body.id, self.scene[slot].epoch);
-        self.scene.remove(slot, true);
+        self.remove_body(slot, true);
     }
 
     fn forget_player(&mut self, character: CharacterId, last_word: Notice) {

@@ -50,7 +50,7 @@ impl ZoneCore {
             }
             (Some(Change::Removal(reason)), _) => {
                 if let Some(slot) = slot {
-                    self.remove_ghost(slot, reason == GhostRemoval::Destroyed as i32);
+                    self.remove_body(slot, reason == GhostRemoval::Destroyed as i32);
                 }
                 self.bury(entity, epoch);
             }
@@ -62,12 +62,15 @@ impl ZoneCore {
     /// of owner.
     pub(super) fn put_body(&mut self, body: Body, epoch: u64, owner: Owner) -> Slot {
         let Some(slot) = self.scene.slot_of(body.id) else {
-            return self.scene.insert(self.now_ms, body, epoch, owner);
+            let slot = self.scene.insert(self.now_ms, body, epoch, owner);
+            self.hold_cells(slot);
+            return slot;
         };
         self.cancel_expiry(slot);
         self.scene.set_owner(slot, epoch, owner);
         self.scene.set_motion(self.now_ms, slot, body.space, body.motion);
         self.scene.edit_properties(slot, |held| held.replace(body.properties.into()));
+        self.hold_cells(slot);
         slot
     }
 
@@ -78,9 +81,10 @@ impl ZoneCore {
         self.scene.set_owner(slot, epoch, Owner::Peer { node, expiry });
     }
 
-    pub(super) fn remove_ghost(&mut self, slot: Slot, destroyed: bool) {
+    pub(super) fn remove_body(&mut self, slot: Slot, destroyed: bool) {
         self.cancel_expiry(slot);
         self.scene.remove(slot, destroyed);
+        self.hold_cells(slot);
     }
 
     pub(super) fn ghosts_from(&self, peer: NodeId) -> Vec<Slot> {

@@ -11,6 +11,7 @@ pub type GatewayId = u64;
 
 #[derive(Clone, Debug)]
 pub struct Config {
+    pub tick_ms: u64,
     /// How long a body stays after its client drops.
     pub linger_ms: u64,
     /// How far a claimed position may be from any that lag can explain.

@@ -3,7 +3,17 @@
 
 mod actors;
 mod admission;
+mod bodies;
 mod commands;
+mod effects;
+mod ground;
+mod heartbeat;
+mod holds;
+mod journal;
+mod routing;
+mod spawners;
+mod turns;
+mod valuables;
 mod curve;
 mod departure;
 mod ghosts;
@@ -24,15 +34,15 @@ mod vision;
 mod walking;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::Arc,
 };
 
 use tessera_proto::{
     Placement,
-    cluster::{Outcome, Roster, gateway_request::Kind as Request},
+    cluster::{Changes, Effect, Outcome, Roster, gateway_request::Kind as Request, job, outcome},
 };
-use tessera_rules::boundary::{Body, EntityId};
+use tessera_rules::boundary::{Body, CharacterId, EntityId, Stimulus};
 use tessera_world::World;
 
 use self::{
@@ -41,11 +51,11 @@ use self::{
     interest::Interests,
     outbox::Outbox,
     peers::Peer,
-    player::{CharacterId, Player},
+    ground::Ground, heartbeat::Pulse, holds::Holds, journal::Journal, player::Player,
     scene::{Scene, Slot},
     timers::Timers,
     vision::Vision,
-    walking::Routing,
+    routing::Routing,
 };
 pub use self::{io::*, placement::zones_of_seat};
 
@@ -62,6 +72,13 @@ pub struct ZoneCore {
     placement: Placement,
     scene: Scene,
     actors: Actors,
+    holds: Holds,
+    ground: Ground,
+    journal: Journal,
+    /// Delivered before the event or tick that raised them ends.
+    effects: VecDeque<Effect>,
+    /// Where players that have lately been handed off went.
+    forwarding: BTreeMap<EntityId, (NodeId, timers::TimerId)>,
     players: BTreeMap<CharacterId, Player>,
     loading: BTreeMap<CharacterId, Loading>,
     gateways: BTreeSet<GatewayId>,
@@ -74,7 +91,8 @@ pub struct ZoneCore {
     vision: Vision,
     outbox: Outbox,
     /// Whose each job in flight is.
-    jobs: BTreeMap<u64, CharacterId>,
+    jobs: BTreeMap<u64, Asker>,
+    pulse: Pulse,
     /// Which of the world's spawners have been filled here.
     spawned: BTreeSet<usize>,
     last_entity: EntityId,
@@ -88,10 +106,21 @@ enum Life {
     Over,
 }
 
+/// Whom a job's outcome is for.
+#[derive(Clone, Copy)]
+enum Asker {
+    Player(CharacterId),
+    Loading(CharacterId),
+    Loot,
+    Heartbeat,
+}
+
 /// What a timer does. One that names a slot is cancelled before that slot is freed.
 #[derive(Clone, Copy, Debug)]
 enum Alarm {
-    Think(Slot),
+    Mind(Slot),
+    Spawn { spawner: u32, count: u32 },
+    ForwardingOver(EntityId),
     NextStretch(Slot),
     RouteOverdue(Slot),
     GhostExpired(Slot),
@@ -118,8 +147,10 @@ impl ZoneCore {
             life: Life::Running,
             placement: Placement::default(),
             interests: Interests::new(&scene.sectors),
-            scene,
+            routing: Routing::new(world.movement),
+ scene,
             world,
+holds: Holds::default(), ground: Ground::default(), journal: Journal::default(), effects: VecDeque::new(), forwarding: BTreeMap::new(), pulse: Pulse::default(),
             actors: Actors::default(),
             players: BTreeMap::new(),
             loading: BTreeMap::new(),
@@ -127,7 +158,6 @@ impl ZoneCore {
             peers: BTreeMap::new(),
             tombstones: BTreeMap::new(),
             timers: Timers::default(),
-            routing: Routing::default(),
             vision: Vision::default(),
             outbox: Outbox::default(),
             jobs: BTreeMap::new(),
@@ -175,6 +205,7 @@ impl ZoneCore {
             Event::Roster(roster) => self.adopt_roster(&roster),
             Event::Stop => self.life = Life::Stopping,
         }
+        self.deliver_effects();
         self.flush();
     }
 
@@ -183,15 +214,19 @@ impl ZoneCore {
             return;
         }
         self.scene.advance(self.now_ms);
+        self.keep_bodies_apart();
+        self.report_steps();
         self.wake_monsters();
         for due in self.timers.due(self.now_ms) {
             if let Some(alarm) = self.timers.cancel(due) {
                 self.ring(alarm);
+                self.deliver_effects();
             }
         }
         self.show_players();
         self.show_peers();
         self.scene.end_tick();
+        self.journal.end_tick(self.now_ms);
         // After the showing, so that a frozen player has nothing left to tell.
         self.start_departures();
         self.flush();
@@ -205,8 +240,8 @@ impl ZoneCore {
         Stats {
             zones: self.placement.holders().filter(|&holder| holder == Some(self.node)).count(),
             players: self.players.len(),
-            monsters: self.actors.len() - self.players.len(),
-            ghosts: self.scene.len() - self.actors.len(),
+            monsters: self.actors.monsters(),
+            ghosts: self.scene.ghosts(),
             peers: self.peers.values().filter(|peer| peer.link.is_some()).count(),
             timers: self.timers.len(),
             jobs_in_flight: self.jobs.len(),
@@ -230,30 +265,47 @@ impl ZoneCore {
 
     fn ring(&mut self, alarm: Alarm) {
         match alarm {
-            Alarm::Think(slot) => self.think(slot),
+            Alarm::Mind(slot) => {
+                self.actors[slot].timer = None;
+                if !self.is_frozen(slot) {
+                    self.stimulate(slot, Stimulus::Alarm);
+                }
+            }
+            Alarm::Spawn { spawner, count } => self.spawn(spawner, count),
+            Alarm::ForwardingOver(entity) => _ = self.forwarding.remove(&entity),
             Alarm::NextStretch(slot) => self.publish_next_stretch(slot),
             Alarm::RouteOverdue(slot) => self.route_overdue(slot),
-            Alarm::GhostExpired(slot) => self.remove_ghost(slot, false),
+            Alarm::GhostExpired(slot) => self.remove_body(slot, false),
             Alarm::TombstoneExpired(entity) => _ = self.tombstones.remove(&entity),
             Alarm::LingerOver(character) => self.leave_world(character),
             Alarm::Checkpoints { round } => self.checkpoint_round(round),
         }
     }
 
+    /// Returns the job's number.
+    fn ask(&mut self, asker: Asker, kind: job::Kind) -> u64 {
+        let job = self.outbox.job(kind);
+        self.jobs.insert(job, asker);
+        job
+    }
+
     fn finish_job(&mut self, job: u64, outcome: Outcome) {
-        let (Some(character), Some(outcome)) = (self.jobs.remove(&job), outcome.kind) else {
-            return;
-        };
-        if self.loading.contains_key(&character) {
-            self.finish_loading(character, outcome);
-        } else {
-            self.finish_saving(character, outcome);
+        let (Some(asker), Some(outcome)) = (self.jobs.remove(&job), outcome.kind) else { return };
+        let changes = |outcome| if let outcome::Kind::Changes(changes) = outcome { changes } else { Changes::default() };
+        match asker {
+            Asker::Player(character) => self.finish_saving(character, outcome),
+            Asker::Loading(character) => self.finish_loading(character, outcome),
+            Asker::Heartbeat => self.finish_beat(changes(outcome)),
+            Asker::Loot => {
+                self.ground.loot_in_flight -= 1;
+                self.spread_changes(changes(outcome));
+            }
         }
     }
 
     fn flush(&mut self) {
         self.outbox.flush(self.routing.take_queries());
-        if self.life == Life::Stopping && self.players.is_empty() && self.loading.is_empty() {
+        if self.life == Life::Stopping && self.players.is_empty() && self.loading.is_empty() && self.ground.loot_in_flight == 0 {
             self.life = Life::Over;
             self.outbox.push(Output::Stopped);
         }

@@ -9,9 +9,11 @@ use tessera_proto::cluster::{
     ClientOutput, Job, Notice, PathQuery, PeerBatch, ZoneBatch, job, notice,
 };
 
+use tessera_rules::boundary::CharacterId;
+
 use super::{
     GatewayId, NodeId, Output,
-    player::{Caller, CharacterId},
+    player::{Caller, Player},
 };
 
 /// A batch is cut here, to stay well within what a link carries.
@@ -39,9 +41,7 @@ impl Outbox {
     pub fn output(
         &mut self,
         character: CharacterId,
-        caller: Caller,
-        last_command: u64,
-        write: impl FnOnce(&mut Vec<u8>),
+        caller: Caller, player: &Player, write: impl FnOnce(&mut Vec<u8>),
     ) {
         let batch = self.gateways.entry(caller.gateway).or_default();
         let start = batch.payload.len();
@@ -51,10 +51,7 @@ impl Outbox {
             batch.outputs.push(ClientOutput {
                 character,
                 session: caller.session,
-                payload_bytes,
-                last_command,
-                open_commands: Vec::new(),
-            });
+                payload_bytes, last_command: player.last_command, open_commands: player.deals.iter().filter_map(|deal| deal.number).collect() });
         }
         if batch.payload.len() >= PAYLOAD_BYTES_PER_BATCH {
             self.ready.extend(batch.take(caller.gateway));

@@ -56,8 +56,9 @@ impl ZoneCore {
         let dead: Vec<_> =
             self.peers.extract_if(.., |&node, _| self.placement.is_dead(node)).collect();
         for (node, _) in dead {
+            self.journal.forget(node);
             for slot in self.ghosts_from(node) {
-                self.remove_ghost(slot, true);
+                self.remove_body(slot, true);
             }
         }
     }
@@ -76,13 +77,17 @@ impl ZoneCore {
         if has_mail {
             self.outbox.peer(node).mail_received = mailbox.last_received();
         }
-        for change in batch.ghosts {
-            self.receive_ghost(node, change);
-        }
+        // An event is told while its entity is there: after it has come, and before it goes.
+        let (states, removals): (Vec<_>, Vec<_>) = batch.ghosts.into_iter().partition(|change| matches!(change.kind, Some(Change::State(_))));
+        states.into_iter().for_each(|change| self.receive_ghost(node, change));
+        batch.events.into_iter().for_each(|event| self.receive_event(node, event));
+        removals.into_iter().for_each(|change| self.receive_ghost(node, change));
         for message in mail {
             match message {
-                mail::Kind::Arrival(arrival) => self.expect_arrival(arrival.character),
-                _ => {}
+                mail::Kind::Arrival(arrival) => self.expect_arrival(arrival.character, arrival.entity),
+                mail::Kind::Effect(effect) => self.effects.push_back(effect),
+                mail::Kind::Ground(change) => self.apply_ground_change(change),
+                mail::Kind::Inventory(owned) => self.apply_inventory(owned),
             }
         }
     }
@@ -115,6 +120,11 @@ impl ZoneCore {
             for slot in self.scene.changed().iter().copied().chain(unchanged) {
                 if let Some(change) = link.news_of(&self.scene, slot) {
                     self.outbox.peer(node).ghosts.push(change);
+                }
+            }
+            for record in self.journal.fresh() {
+                if record.origin == self.node && link.wanted[self.scene[record.slot].sector] {
+                    self.outbox.peer(node).events.push(record.event.clone());
                 }
             }
         }

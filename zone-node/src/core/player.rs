@@ -1,17 +1,18 @@
 //! A character that this node owns, and its tie to a client.
 
-use std::mem;
+use std::collections::VecDeque;
 
 use tessera_proto::{
     client::{Command, Disconnect, DisconnectReason, server_message::Body as Message},
-    cluster::{Attached, notice::Kind as Notice},
+    cluster::{Attached, Effect, notice::Kind as Notice},
     frame::put_message,
     stored::{CharacterState, Transfer},
 };
 
-use super::{Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, scene::Slot, timers::TimerId};
+use tessera_rules::{Properties, boundary::CharacterId};
 
-pub type CharacterId = u64;
+use super::{Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, journal::CatchUp, scene::Slot, timers::TimerId, valuables::PendingDeal};
+
 
 /// One session of a character, and the gateway that it comes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +35,14 @@ pub struct Player {
     pub settled_ms: u64,
     /// The one job in flight.
     pub job: Option<u64>,
-    /// The last checkpoint of this epoch, and its sequence.
-    pub saved: (Option<CharacterState>, u64),
+    /// Of the last checkpoint in this epoch.
+    pub sequence: u64,
+    /// What is stored, if that is known.
+    pub saved: Option<CharacterState>,
+    /// The first is in flight, unless a checkpoint is.
+    pub deals: VecDeque<PendingDeal>,
+    /// The properties that only its own client sees.
+    pub private: Properties,
 }
 
 pub enum Stage {
@@ -47,6 +54,8 @@ pub enum Stage {
         transfer: Box<Transfer>,
         /// Applied if the hand-off is refused. Otherwise the gateway replays them to the target.
         commands: Vec<Command>,
+        /// Applied if the hand-off is refused, and otherwise passed on.
+        effects: Vec<Effect>,
         /// It has been handed back already, and is to be loaded again once it has gone.
         returning: bool,
     },
@@ -60,13 +69,44 @@ pub struct Client {
     pub caller: Caller,
     pub view: Vec<Slot>,
     pub needs_snapshot: bool,
+    pub catch_up: Option<CatchUp>,
     /// Encoded messages for this client alone, which go with the next tick's.
     pub unsent: Vec<u8>,
 }
 
 impl Player {
+    pub fn new(slot: Slot) -> Self {
+        Self {
+            slot,
+            stage: Stage::Playing,
+            session: 0,
+            client: None,
+            linger_timer: None,
+            last_command: 0,
+            honesty: Honesty::default(),
+            settled_ms: 0,
+            job: None,
+            sequence: 0,
+            saved: None,
+            deals: VecDeque::new(),
+            private: Properties::default(),
+        }
+    }
+
     pub fn is_called_by(&self, caller: Caller) -> bool {
         self.client.as_ref().is_some_and(|client| client.caller == caller)
+    }
+
+    pub fn renew_view(&mut self) {
+        if let Some(client) = &mut self.client {
+            client.needs_snapshot = true;
+        }
+    }
+
+    /// Its deals go on, and their commands are the gateway's to answer.
+    fn lose_client(&mut self) {
+        self.client = None;
+        self.deals.iter_mut().for_each(|deal| deal.number = None);
     }
 
     pub fn tell(&mut self, message: Message) {
@@ -90,6 +130,11 @@ impl ZoneCore {
         self.players.get_mut(&character).expect("the caller knows that the player is here")
     }
 
+    /// A frozen player's motion runs on, and nothing else happens to it.
+    pub(super) fn is_frozen(&self, slot: Slot) -> bool {
+        self.actors.character_of(slot).is_some_and(|character| !matches!(self.players[&character].stage, Stage::Playing))
+    }
+
     /// Ties the player to `caller`, whose session is at least as new as any before.
     pub(super) fn connect(&mut self, character: CharacterId, caller: Caller) {
         let is_new_session = self.player(character).session != caller.session;
@@ -99,7 +144,7 @@ impl ZoneCore {
             (player.session, player.last_command) = (caller.session, 0);
         }
         player.client =
-            Some(Client { caller, view: Vec::new(), needs_snapshot: true, unsent: Vec::new() });
+            Some(Client { caller, view: Vec::new(), needs_snapshot: true, catch_up: None, unsent: Vec::new() });
         self.timers.clear(&mut player.linger_timer);
         let attached =
             Attached { epoch: self.scene[player.slot].epoch, last_command: player.last_command };
@@ -108,12 +153,10 @@ impl ZoneCore {
 
     /// Sends the client what it is owed, then `last_word`, and forgets it.
     pub(super) fn disconnect(&mut self, character: CharacterId, last_word: Option<Notice>) {
-        let player = self.player(character);
-        let last_command = player.last_command;
+        let player = self.players.get_mut(&character).expect("the caller knows that the player is here");
         let Some(mut client) = player.client.take() else { return };
-        self.outbox.output(character, client.caller, last_command, |out| {
-            out.extend(mem::take(&mut client.unsent))
-        });
+        self.outbox.output(character, client.caller, player, |out| out.append(&mut client.unsent));
+        player.lose_client();
         if let Some(notice) = last_word {
             self.outbox.notice(character, client.caller, notice);
         }
@@ -123,7 +166,7 @@ impl ZoneCore {
     pub(super) fn linger(&mut self, character: CharacterId, linger_ms: u64) {
         let player =
             self.players.get_mut(&character).expect("the caller knows that the player is here");
-        player.client = None;
+        player.lose_client();
         if matches!(player.stage, Stage::Playing) {
             self.timers.reset(
                 &mut player.linger_timer,

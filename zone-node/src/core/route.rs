@@ -1,18 +1,21 @@
 //! The geometry of setting off: where a route starts, and how it joins the motion under way.
 //! Walkers keep to the lattice, the straight and diagonal lines between cell centres.
 
-use tessera_world::{Cell, Grid, Motion, Point, SUBCELLS_PER_CELL};
+use std::iter;
 
+use tessera_world::{Cell, Grid, Motion, Movement, Point, SUBCELLS_PER_CELL};
+
+const STEP: u32 = SUBCELLS_PER_CELL as u32;
 /// A stretch ends at the first corner past this much walking, or at this many corners.
 const STRETCH_MS: u64 = 10_000;
 const STRETCH_CORNERS_MAX: usize = 16;
 
 /// Of the two cell centres that `position` lies between, the better for reaching `goal`.
-pub fn first_cell(grid: &Grid, position: Point, goal: Cell) -> Cell {
+pub fn first_cell(grid: &Grid, movement: Movement, position: Point, goal: Cell) -> Cell {
     let here = position.cell();
     let (dx, dy) = (position.x - here.centre().x, position.y - here.centre().y);
     let beyond = here.offset(dx.signum(), dy.signum());
-    let is_on_lattice = dx == 0 || dy == 0 || dx.abs() == dy.abs();
+    let is_on_lattice = dx == 0 || dy == 0 || (dx.abs() == dy.abs() && movement != Movement::FourWay);
     let cost = |cell: Cell| position.distance(cell.centre()) + octile(cell.centre(), goal.centre());
     if is_on_lattice && grid.can_step(here, beyond) && cost(beyond) < cost(here) {
         beyond
@@ -25,12 +28,32 @@ pub fn first_cell(grid: &Grid, position: Point, goal: Cell) -> Cell {
 pub fn cut_short(motion: &Motion, now_ms: u64, until_ms: u64) -> Vec<Point> {
     let (position, legs_done) = motion.progress_at(until_ms);
     let mut corners = motion.corners[motion.progress_at(now_ms).1..legs_done].to_vec();
-    if let Some(&corner) = motion.corners.get(legs_done) {
-        let back = position.reach(corner) as i32 / SUBCELLS_PER_CELL * SUBCELLS_PER_CELL;
-        let (dx, dy) = direction(position, corner);
-        corners.push(Point::new(corner.x - dx * back, corner.y - dy * back));
+    let next = motion.corners.get(legs_done);
+    corners.extend(next.map(|&corner| steps_before(position, corner, position.reach(corner) / STEP)));
+    corners
+}
+
+/// The walk cell by cell: each point, with the index of the first corner after it.
+pub fn steps(start: Point, corners: &[Point]) -> impl Iterator<Item = (Point, usize)> {
+    let legs = iter::once(start).chain(corners.iter().copied()).zip(corners).zip(0..);
+    legs.flat_map(|((from, &to), leg)| {
+        let count = from.reach(to).div_ceil(STEP);
+        (0..count).rev().map(move |back| (steps_before(from, to, back), leg + usize::from(back == 0)))
+    })
+}
+
+pub fn without_last_step(mut corners: Vec<Point>) -> Vec<Point> {
+    if let [.., from, to] = &mut corners[..] {
+        *to = if from.reach(*to) <= STEP { *from } else { steps_before(*from, *to, 1) };
     }
     corners
+}
+
+/// The point of a leg that is `count` cells short of its end: on the lattice, a cell's centre.
+fn steps_before(from: Point, to: Point, count: u32) -> Point {
+    let (back, length) = (i64::from(count * STEP), i64::from(from.reach(to).max(1)));
+    let along = |from: i32, to: i32| to - (i64::from(to - from) * back / length) as i32;
+    Point::new(along(from.x, to.x), along(from.y, to.y))
 }
 
 /// Drops the corners at which a walk from `start` does not turn.
@@ -88,8 +111,8 @@ mod tests {
     fn a_walker_between_cells_does_not_go_back_to_go_on() {
         let grid = Grid::from_fn(9, 9, |_| true);
         let past_centre = Point::new(4 * 256 + 150, 4 * 256 + 128);
-        assert_eq!(first_cell(&grid, past_centre, Cell::new(8, 5)), Cell::new(5, 4));
-        assert_eq!(first_cell(&grid, past_centre, Cell::new(0, 5)), Cell::new(4, 4));
+        assert_eq!(first_cell(&grid, Movement::EightWay, past_centre, Cell::new(8, 5)), Cell::new(5, 4));
+        assert_eq!(first_cell(&grid, Movement::EightWay, past_centre, Cell::new(0, 5)), Cell::new(4, 4));
     }
 
     #[test]

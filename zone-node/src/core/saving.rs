@@ -4,11 +4,9 @@ use tessera_proto::{
     cluster::{Checkpoint, Lease, NotHere, job, notice::Kind as Notice, outcome::Kind as Outcome},
     stored::CharacterState,
 };
+use tessera_rules::boundary::CharacterId;
 
-use super::{
-    Alarm, ZoneCore,
-    player::{CharacterId, Stage},
-};
+use super::{Alarm, Asker, ZoneCore, player::Stage};
 
 /// A third of the players are saved in each round, so each every 1.5 s. That leaves half a second
 /// to commit within the 2 s that a crash may lose.
@@ -16,24 +14,27 @@ const ROUND_MS: u64 = 500;
 const ROUNDS_PER_CYCLE: u64 = 3;
 
 impl ZoneCore {
+    /// The heartbeat goes with them, and so shares their transaction.
     pub(super) fn checkpoint_round(&mut self, round: u64) {
         let next_ms = (self.now_ms / ROUND_MS + 1) * ROUND_MS;
         self.timers.set(next_ms, Alarm::Checkpoints { round: (round + 1) % ROUNDS_PER_CYCLE });
+        self.beat();
         let due = self.players.iter().filter(|&(character, player)| {
-            character % ROUNDS_PER_CYCLE == round
-                && player.job.is_none()
-                && matches!(player.stage, Stage::Playing)
+            character % ROUNDS_PER_CYCLE == round && player.job.is_none() && matches!(player.stage, Stage::Playing)
         });
-        for character in due.map(|(&character, _)| character).collect::<Vec<_>>() {
-            let (lease, state) = (Some(self.lease(character)), Some(self.state_of(character)));
-            let (saved, sequence) = &mut self.player(character).saved;
-            if *saved != state {
-                saved.clone_from(&state);
-                *sequence += 1;
-                let checkpoint = Checkpoint { lease, sequence: *sequence, state };
+        for character in Vec::from_iter(due.map(|(&character, _)| character)) {
+            let state = self.state_of(character);
+            if self.player(character).saved.replace(state.clone()).as_ref() != Some(&state) {
+                let checkpoint = self.checkpoint(character, state);
                 self.start_job(character, job::Kind::Checkpoint(checkpoint));
             }
         }
+    }
+
+    pub(super) fn checkpoint(&mut self, character: CharacterId, state: CharacterState) -> Checkpoint {
+        let (lease, player) = (Some(self.lease(character)), self.player(character));
+        player.sequence += 1;
+        Checkpoint { lease, sequence: player.sequence, state: Some(state) }
     }
 
     pub(super) fn lease(&self, character: CharacterId) -> Lease {
@@ -41,22 +42,19 @@ impl ZoneCore {
     }
 
     pub(super) fn state_of(&self, character: CharacterId) -> CharacterState {
-        let body = &self.scene[self.players[&character].slot].body;
+        let slot = self.players[&character].slot;
+        let body = &self.scene[slot].body;
         CharacterState {
             space: self.world[body.space].key.clone(),
             position: Some(body.motion.position_at(self.now_ms).into()),
             facing: body.motion.facing_at(self.now_ms).into(),
-            vitals: None,
+            vitals: Some(self.actors[slot].as_player().pack_vitals(&self.world, self.now_ms)),
         }
     }
 
     pub(super) fn start_job(&mut self, character: CharacterId, kind: job::Kind) {
-        let job = self.outbox.job(kind);
-        self.jobs.insert(job, character);
-        assert!(
-            self.player(character).job.replace(job).is_none(),
-            "one job in flight per character"
-        );
+        let job = self.ask(Asker::Player(character), kind);
+        assert!(self.player(character).job.replace(job).is_none(), "one job in flight per character");
     }
 
     pub(super) fn finish_saving(&mut self, character: CharacterId, outcome: Outcome) {
@@ -70,7 +68,12 @@ impl ZoneCore {
             (_, Outcome::Fenced(_)) => self.destroy_player(character, Notice::NotHere(NotHere {})),
             (Stage::HandingOff { .. }, Outcome::TargetDead(_)) => self.cancel_hand_off(character),
             (Stage::HandingOff { .. }, _) => _ = self.confirm_hand_off(slot),
-            (Stage::Playing | Stage::Leaving { .. }, _) => {}
+            (Stage::Playing | Stage::Leaving { .. }, outcome) => {
+                if let Outcome::Transacted(done) = outcome {
+                    self.finish_deal(character, done);
+                }
+                self.start_next_deal(character);
+            }
         }
     }
 }

@@ -8,7 +8,7 @@ use tessera_rules::{
     Properties,
     boundary::{Body, EntityId},
 };
-use tessera_world::{Motion, Point, SpaceId, World};
+use tessera_world::{Cell, Motion, Point, SpaceId, World};
 
 use super::{
     NodeId,
@@ -27,6 +27,8 @@ pub struct Entity {
     pub position: Point,
     pub sector: SectorId,
     place_in_sector: u32,
+    /// Its cell at the last tick, or where it has jumped to since.
+    stepped_into: Cell,
     is_moving: bool,
 }
 
@@ -51,6 +53,7 @@ impl Entity {
 pub struct Changes {
     pub motion: bool,
     pub properties: bool,
+    pub events: bool,
     /// It came into a sector, or to this owner.
     pub arrived: bool,
     pub removed: bool,
@@ -64,7 +67,12 @@ pub struct Scene {
     pub newly_watched: Vec<SectorId>,
     /// Sectors that may have gained their first own entity, or lost their last.
     pub occupancy_changed: Vec<SectorId>,
+    /// Those that the last `advance` moved.
+    pub advanced: Vec<Slot>,
+    /// The own entities that it took into another cell, each with the cell that it left.
+    pub stepped: Vec<(Slot, Cell)>,
     entities: Slab<Entity>,
+    ghosts: usize,
     slots: FxHashMap<EntityId, Slot>,
     /// By archetype.
     is_player: Vec<bool>,
@@ -80,7 +88,10 @@ impl Scene {
             sectors: Sectors::new(world),
             newly_watched: Vec::new(),
             occupancy_changed: Vec::new(),
-            entities: Slab::new(),
+advanced: Vec::new(),
+stepped: Vec::new(),
+entities: Slab::new(),
+ghosts: 0,
             slots: FxHashMap::default(),
             is_player: world
                 .archetypes
@@ -93,8 +104,17 @@ impl Scene {
         }
     }
 
-    pub fn len(&self) -> usize {
-        self.slots.len()
+    pub fn ghosts(&self) -> usize {
+        self.ghosts
+    }
+
+    /// Whether a player, own or ghost, is in its sector or one that touches it.
+    pub fn is_watched(&self, slot: Slot) -> bool {
+        self.sectors[self[slot].sector].watchers > 0
+    }
+
+    pub fn note_event(&mut self, slot: Slot) {
+        self.note(slot).events = true;
     }
 
     /// Every slot is below this.
@@ -123,7 +143,7 @@ impl Scene {
         let (id, position) = (body.id, body.motion.position_at(now_ms));
         let sector = self.sectors.at(body.space, position);
         let entity =
-            Entity { body, epoch, owner, position, sector, place_in_sector: 0, is_moving: false };
+            Entity { body, epoch, owner, position, sector, place_in_sector: 0, stepped_into: position.cell(), is_moving: false };
         let slot = self.entities.insert(entity) as Slot;
         self.changes.resize(self.changes.len().max(slot as usize + 1), Changes::default());
         assert!(self.slots.insert(id, slot).is_none(), "a node holds one copy of an entity");
@@ -153,9 +173,12 @@ impl Scene {
     }
 
     pub fn set_motion(&mut self, now_ms: u64, slot: Slot, space: SpaceId, motion: Motion) {
-        let body = &mut self.entities[slot as usize].body;
+        let Entity { body, stepped_into, .. } = &mut self.entities[slot as usize];
         if (body.space, &body.motion) != (space, &motion) {
             let position = motion.position_at(now_ms);
+            if motion.jumps != body.motion.jumps {
+                *stepped_into = position.cell();
+            }
             (body.space, body.motion) = (space, motion);
             self.note(slot).motion = true;
             self.place(slot, position);
@@ -174,6 +197,8 @@ impl Scene {
     /// Moves all that is on the move to where its motion has it now.
     pub fn advance(&mut self, now_ms: u64) {
         let mut moving = mem::take(&mut self.moving);
+        self.advanced.clear();
+        self.stepped.clear();
         moving.retain(|&slot| {
             if self.changes_of(slot).removed {
                 return false;
@@ -182,6 +207,11 @@ impl Scene {
             let (position, legs_done) = entity.body.motion.progress_at(now_ms);
             let is_moving = legs_done < entity.body.motion.corners.len();
             entity.is_moving = is_moving;
+            self.advanced.push(slot);
+            let from = mem::replace(&mut entity.stepped_into, position.cell());
+            if entity.is_owned() && from != position.cell() {
+                self.stepped.push((slot, from));
+            }
             self.place(slot, position);
             is_moving
         });
@@ -247,6 +277,7 @@ impl Scene {
             before == 0 || *count == 0
         }
         let entity = &self.entities[slot as usize];
+        self.ghosts = self.ghosts.strict_add_signed(if entity.is_owned() { 0 } else { step as isize });
         if entity.is_owned() && add(&mut self.sectors[entity.sector].owned, step) {
             self.occupancy_changed.push(entity.sector);
         }

@@ -1,198 +1,185 @@
-//! From a destination to published motions. Nothing moves without a route.
+//! Turns routes, held keys and pushes into published motions.
 
-use std::{collections::BTreeMap, mem};
+use std::mem;
 
-use tessera_proto::cluster::{PathAnswer, PathQuery};
-use tessera_world::{
-    Cell, Motion, Point,
-    path::{Search, TICK_BUDGET},
-};
+use tessera_world::{Cell, Motion, Point, SpaceId, path};
 
-use super::{Alarm, ZoneCore, route, scene::Slot, timers::TimerId};
+use super::{Alarm, ZoneCore, route, routing::Request, scene::Slot, timers::TimerId};
 
-/// A player's search is tried in the tick up to here, where it costs less than a round trip.
-const TICK_SEARCH_CELLS: u32 = 32;
-/// How far a walker goes on while a pathfind node works, so that it need not pause.
-const COAST_MS: u64 = 150;
-const ROUTE_TIMEOUT_MS: u64 = 1000;
 /// The next stretch is published this long before the last runs out, which covers a hand-off.
 const STRETCH_OVERLAP_MS: u64 = 2000;
+/// How far ahead a held key is published.
+const HEADING_CELLS: u16 = 48;
+/// How soon a held key is tried again, once a wall or a body has stopped it.
+const HEADING_RETRY_MS: u64 = 250;
 
-/// The part of a walk that is not in the published motion.
+/// The part of a walk that is not in the published motion. At most one of its parts is set.
 #[derive(Default)]
 pub struct Walk {
     /// The corners that follow the motion's last.
     pub rest: Vec<Point>,
     pub request: Option<Request>,
+    /// The direction of a held key.
+    pub heading: Option<u16>,
     /// For the next stretch, or the request's time-out.
-    timer: Option<TimerId>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Request {
-    id: u64,
-    pub goal: Cell,
-}
-
-#[derive(Default)]
-pub struct Routing {
-    search: Search,
-    /// At most one per entity.
-    awaited: BTreeMap<u64, Slot>,
-    unsent: Vec<PathQuery>,
-    last_id: u64,
-}
-
-impl Routing {
-    pub fn take_queries(&mut self) -> Vec<PathQuery> {
-        self.unsent.retain(|query| self.awaited.contains_key(&query.id));
-        mem::take(&mut self.unsent)
-    }
+    pub timer: Option<TimerId>,
 }
 
 impl ZoneCore {
-    /// Sets off at once if the search is short.
-    pub(super) fn walk_to(&mut self, slot: Slot, goal: Cell) {
-        let body = &self.scene[slot].body;
-        let (terrain, position) =
-            (&self.world[body.space].terrain, body.motion.position_at(self.now_ms));
-        let start = route::first_cell(terrain.grid(), position, goal);
-        if start.reach(goal) <= TICK_SEARCH_CELLS
-            && let Ok(Some(found)) =
-                self.routing.search.route_within(terrain, start, goal, TICK_BUDGET)
-        {
-            self.follow(slot, found.corners.into_iter().map(Cell::centre).collect());
-        } else {
-            self.request_route(slot, goal);
-        }
+    /// Finishes the published motion, then walks through `further`.
+    pub(super) fn walk_on(&mut self, slot: Slot, further: Vec<Point>) {
+        let ahead = self.scene[slot].body.motion.corners_after(self.now_ms);
+        self.follow(slot, ahead.iter().copied().chain(further).collect());
     }
 
-    pub(super) fn request_route(&mut self, slot: Slot, goal: Cell) {
+    /// Walks through `corners` from where the entity is, round any body in the way.
+    pub(super) fn follow(&mut self, slot: Slot, corners: Vec<Point>) {
         self.abandon_walk(slot);
-        let motion = &self.scene[slot].body.motion;
-        let coast = route::cut_short(motion, self.now_ms, self.now_ms + COAST_MS);
-        if coast != motion.corners_after(self.now_ms) {
-            self.follow(slot, coast);
-        }
-
-        let body = &self.scene[slot].body;
-        let space = &self.world[body.space];
-        let start = route::first_cell(space.grid(), body.motion.end(), goal);
-        self.routing.last_id += 1;
-        let id = self.routing.last_id;
-        self.routing.awaited.insert(id, slot);
-        self.routing.unsent.push(PathQuery {
-            id,
-            space: space.key.clone(),
-            start: Some(start.into()),
-            goal: Some(goal.into()),
-        });
-        let walk = &mut self.actors[slot].walk;
-        walk.request = Some(Request { id, goal });
-        self.timers.reset(
-            &mut walk.timer,
-            self.now_ms + ROUTE_TIMEOUT_MS,
-            Alarm::RouteOverdue(slot),
-        );
-    }
-
-    pub(super) fn receive_route(&mut self, answer: PathAnswer) {
-        if let Some(&slot) = self.routing.awaited.get(&answer.id) {
-            self.walk_on(
-                slot,
-                answer.corners.into_iter().map(|cell| Cell::from(cell).centre()).collect(),
-            );
-        }
-    }
-
-    /// A player still wants to go there. A monster will think again.
-    pub(super) fn route_overdue(&mut self, slot: Slot) {
-        match self.actors[slot].walk.request {
-            Some(request) if self.actors.character_of(slot).is_some() => {
-                self.request_route(slot, request.goal)
+        let position = self.scene[slot].body.motion.position_at(self.now_ms);
+        let corners = route::straighten(position, corners);
+        if !self.try_walk(slot, position, &corners) {
+            let detour = self.round_bodies(slot, position, &corners);
+            if !self.try_walk(slot, position, &route::straighten(position, detour)) {
+                self.halt(slot);
             }
-            _ => self.abandon_walk(slot),
         }
+    }
+
+    /// Publishes the first stretch, unless a body is in the way.
+    fn try_walk(&mut self, slot: Slot, position: Point, corners: &[Point]) -> bool {
+        let speed = self.actors[slot].mind.speed();
+        let (stretch, rest) = corners.split_at(route::stretch_len(position, corners, speed));
+        let motion = self.scene[slot].body.motion.then_walk(self.now_ms, stretch.to_vec(), speed);
+        if self.is_blocked(slot, &motion) {
+            return false;
+        }
+        self.publish(slot, motion);
+        self.resume_route(slot, rest.to_vec());
+        true
+    }
+
+    pub(super) fn resume_route(&mut self, slot: Slot, rest: Vec<Point>) {
+        // One that is rooted keeps its route, for when it can move again.
+        if !rest.is_empty() && self.actors[slot].mind.speed() > 0 {
+            self.plan_next_stretch(slot, 0);
+        }
+        self.actors[slot].walk.rest = rest;
+    }
+
+    pub(super) fn head(&mut self, slot: Slot, degrees: u16) {
+        self.go_straight(slot, degrees, HEADING_CELLS, self.actors[slot].mind.speed(), true);
+        self.resume_heading(slot, degrees);
+    }
+
+    pub(super) fn resume_heading(&mut self, slot: Slot, degrees: u16) {
+        self.actors[slot].walk.heading = Some(degrees);
+        self.plan_next_stretch(slot, HEADING_RETRY_MS);
+    }
+
+    pub(super) fn push(&mut self, slot: Slot, degrees: u16, cells: u16, speed: u32) {
+        self.go_straight(slot, degrees, cells, speed, false);
+    }
+
+    fn go_straight(&mut self, slot: Slot, degrees: u16, cells: u16, speed: u32, slide: bool) {
+        self.abandon_walk(slot);
+        let body = &self.scene[slot].body;
+        let position = body.motion.position_at(self.now_ms);
+        let ray = path::ray(self.world[body.space].grid(), self.world.movement, position, degrees, cells, slide);
+        self.publish(slot, body.motion.then_walk(self.now_ms, self.up_to_a_body(slot, ray), speed));
     }
 
     pub(super) fn publish_next_stretch(&mut self, slot: Slot) {
-        let rest = mem::take(&mut self.actors[slot].walk.rest);
-        self.walk_on(slot, rest);
+        let walk = &mut self.actors[slot].walk;
+        match (walk.heading, mem::take(&mut walk.rest)) {
+            (Some(degrees), _) => self.head(slot, degrees),
+            (None, rest) => self.walk_on(slot, rest),
+        }
+    }
+
+    /// A body has come into the way of the published motion.
+    pub(super) fn steer(&mut self, slot: Slot) {
+        let motion = &self.scene[slot].body.motion;
+        if motion.speed != self.actors[slot].mind.speed() {
+            let corners = self.up_to_a_body(slot, motion.corners_after(self.now_ms).to_vec());
+            return self.publish(slot, motion.then_walk(self.now_ms, corners, motion.speed));
+        }
+        self.walk_afresh(slot);
+    }
+
+    /// Keeps a walk going at the entity's present speed. A push has a speed of its own.
+    pub(super) fn change_speed(&mut self, slot: Slot, former_speed: u32) {
+        let motion = &self.scene[slot].body.motion;
+        let is_pushed = motion.speed != former_speed && self.now_ms < motion.end_ms();
+        if self.actors[slot].mind.speed() != former_speed && !is_pushed {
+            self.walk_afresh(slot);
+        }
+    }
+
+    fn walk_afresh(&mut self, slot: Slot) {
+        let request = self.actors[slot].walk.request;
+        self.publish_next_stretch(slot);
+        // The route that it awaited may no longer start where its walk ends.
+        if let Some(request) = request {
+            self.request_route(slot, request.goal, request.chase_cells_max);
+        }
     }
 
     pub(super) fn stop(&mut self, slot: Slot, facing: Option<u16>) {
         self.abandon_walk(slot);
         let motion = &self.scene[slot].body.motion;
-        let facing = facing.unwrap_or_else(|| motion.facing_at(self.now_ms));
-        if !motion.corners_after(self.now_ms).is_empty() || facing != motion.facing {
-            self.publish(slot, motion.then_stop(self.now_ms, facing));
+        self.publish(slot, motion.then_stop(self.now_ms, facing.unwrap_or_else(|| motion.facing_at(self.now_ms))));
+    }
+
+    pub(super) fn halt(&mut self, slot: Slot) {
+        self.abandon_walk(slot);
+        let motion = &self.scene[slot].body.motion;
+        if self.now_ms < motion.end_ms() {
+            let centre = motion.position_at(self.now_ms).cell().centre();
+            self.publish(slot, motion.then_walk(self.now_ms, vec![centre], self.actors[slot].mind.speed()));
         }
+    }
+
+    pub(super) fn teleport(&mut self, slot: Slot, space: SpaceId, cell: Cell) {
+        self.abandon_walk(slot);
+        let body = &self.scene[slot].body;
+        let motion = body.motion.then_jump(self.now_ms, self.nearest_free(space, cell, Some(slot)).centre());
+        if let Some(player) = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character)) {
+            player.honesty.allow(self.now_ms, [body.motion.position_at(self.now_ms), motion.start], self.now_ms);
+            if space != body.space {
+                player.renew_view();
+            }
+        }
+        self.scene.set_motion(self.now_ms, slot, space, motion);
+        self.hold_cells(slot);
     }
 
     /// Lets the published motion run out, and gives back what was to follow it.
-    pub(super) fn suspend_walk(&mut self, slot: Slot) -> (Vec<Point>, Option<Cell>) {
-        let Walk { rest, request, mut timer } = mem::take(&mut self.actors[slot].walk);
-        self.timers.clear(&mut timer);
-        if let Some(request) = request {
-            self.routing.awaited.remove(&request.id);
+    pub(super) fn abandon_walk(&mut self, slot: Slot) -> Walk {
+        let mut walk = mem::take(&mut self.actors[slot].walk);
+        self.timers.clear(&mut walk.timer);
+        if let Some(request) = walk.request {
+            self.routing.forget(request);
         }
-        (rest, request.map(|request| request.goal))
+        walk
     }
 
-    pub(super) fn abandon_walk(&mut self, slot: Slot) {
-        self.suspend_walk(slot);
+    fn plan_next_stretch(&mut self, slot: Slot, wait_ms_min: u64) {
+        let left_ms = self.scene[slot].body.motion.end_ms().saturating_sub(self.now_ms);
+        let wait_ms = (left_ms - (left_ms / 2).min(STRETCH_OVERLAP_MS)).max(wait_ms_min);
+        self.timers.reset(&mut self.actors[slot].walk.timer, self.now_ms + wait_ms, Alarm::NextStretch(slot));
     }
 
-    pub(super) fn resume_walk(&mut self, slot: Slot, rest: Vec<Point>, goal: Option<Cell>) {
-        match goal {
-            Some(goal) => self.request_route(slot, goal),
-            None => self.keep_for_later(slot, rest),
-        }
-    }
-
-    /// Finishes the published motion, then walks through `further`.
-    fn walk_on(&mut self, slot: Slot, further: Vec<Point>) {
-        let ahead = self.scene[slot].body.motion.corners_after(self.now_ms);
-        self.follow(slot, ahead.iter().copied().chain(further).collect());
-    }
-
-    fn follow(&mut self, slot: Slot, corners: Vec<Point>) {
-        self.abandon_walk(slot);
-        let body = &self.scene[slot].body;
-        let (position, speed) = (
-            body.motion.position_at(self.now_ms),
-            match &self.world[body.archetype].kind {
-                tessera_world::Kind::Class(class) => class.stats.speed as u32,
-                tessera_world::Kind::Monster(monster) => monster.stats.speed as u32,
-                _ => 0,
-            },
-        );
-        let mut corners = route::straighten(position, corners);
-        let rest = corners.split_off(route::stretch_len(position, &corners, speed));
-        if corners != body.motion.corners_after(self.now_ms) {
-            self.publish(slot, body.motion.then_walk(self.now_ms, corners, speed));
-        }
-        if speed > 0 {
-            self.keep_for_later(slot, rest);
-        }
-    }
-
-    fn keep_for_later(&mut self, slot: Slot, rest: Vec<Point>) {
-        if !rest.is_empty() {
-            let left_ms = self.scene[slot].body.motion.end_ms().saturating_sub(self.now_ms);
-            let due_ms = self.now_ms + left_ms - (left_ms / 2).min(STRETCH_OVERLAP_MS);
-            let walk = &mut self.actors[slot].walk;
-            walk.rest = rest;
-            self.timers.reset(&mut walk.timer, due_ms, Alarm::NextStretch(slot));
-        }
-    }
-
+    /// Unless the published motion already says the same.
     fn publish(&mut self, slot: Slot, motion: Motion) {
-        if let Some(player) =
-            self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character))
-        {
+        let body = &self.scene[slot].body;
+        let is_same_way = motion.corners == body.motion.corners_after(self.now_ms);
+        if is_same_way && if motion.corners.is_empty() { motion.facing == body.motion.facing } else { motion.speed == body.motion.speed } {
+            return;
+        }
+        if let Some(player) = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character)) {
             player.honesty.allow_motion(&motion);
         }
-        self.scene.set_motion(self.now_ms, slot, self.scene[slot].body.space, motion);
+        self.scene.set_motion(self.now_ms, slot, body.space, motion);
+        self.hold_cells(slot);
     }
 }

@@ -76,6 +76,7 @@ fn build_core(
     now_ms: u64,
 ) -> ZoneCore {
     let config = Config {
+        tick_ms: settings.cluster.tick_ms.0.into(),
         linger_ms: settings.zone_node.linger_ms.0.into(),
         claim_tolerance_cells: settings.zone_node.claim_tolerance_cells.0,
         claim_strikes: settings.zone_node.claim_strikes.0,

@@ -1,0 +1,60 @@
+//! A projectile. Its motion ends at a wall or at its range, and it takes up no cell.
+
+use tessera_proto::cluster::Blow;
+use tessera_world::SUBCELLS_PER_CELL;
+
+use crate::{
+    body::Standing,
+    boundary::{Action, Body, Effect, Turn},
+};
+
+/// Over half a cell, so that none slips between two bodies side by side; under half a diagonal,
+/// so that it passes those beside a diagonal.
+const HIT_RADIUS: u32 = 154;
+/// How finely its flight is followed, in subcells.
+const STEP: u64 = 64;
+
+#[derive(Clone, Debug)]
+pub struct Arrow {
+    blow: Blow,
+    /// The shooter's, when it shot.
+    standing: Standing,
+    /// It had met nobody by then.
+    flown_ms: u64,
+}
+
+impl Arrow {
+    pub(crate) fn new(blow: Blow, standing: Standing, now_ms: u64) -> Self {
+        Self { blow, standing, flown_ms: now_ms }
+    }
+
+    pub(crate) fn alarm_ms(&self) -> u64 {
+        self.flown_ms + 1
+    }
+
+    pub(crate) fn fly(&mut self, turn: &mut Turn) {
+        let end_ms = turn.me.motion.end_ms();
+        let until_ms = turn.now_ms.min(end_ms);
+        let met = self.first_body(turn, until_ms);
+        if let Some(body) = met.filter(|body| self.standing.may_harm(Standing::of(body, turn.world, turn.now_ms))) {
+            turn.act(Action::Send { target: body.id, effect: Effect::Blow(self.blow) });
+        }
+        if met.is_some() || until_ms == end_ms {
+            turn.act(Action::Vanish);
+        }
+        self.flown_ms = until_ms;
+    }
+
+    fn first_body<'a>(&self, turn: &Turn<'a>, until_ms: u64) -> Option<&'a Body> {
+        let motion = &turn.me.motion;
+        let (from, to) = (motion.position_at(self.flown_ms), motion.position_at(until_ms));
+        let range_cells = (from.reach(to) / SUBCELLS_PER_CELL as u32) as u16 + 3;
+        let mut bodies = turn.view.near(turn.me.space, to.cell(), range_cells);
+        bodies.retain(|body| body.is_alive() && body.id != self.blow.source);
+        let step_ms = (STEP * 1000 / u64::from(motion.speed.max(1))).max(1);
+        (self.flown_ms..until_ms).step_by(step_ms as usize).chain([until_ms]).find_map(|time_ms| {
+            let distance = |body: &&Body| body.motion.position_at(time_ms).distance(motion.position_at(time_ms));
+            bodies.iter().copied().min_by_key(distance).filter(|body| distance(body) <= HIT_RADIUS)
+        })
+    }
+}

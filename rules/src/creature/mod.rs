@@ -1,0 +1,217 @@
+//! What players and monsters have in common: health, stats, buffs and skills.
+
+mod buffs;
+mod packing;
+mod skills;
+
+use std::collections::BTreeMap;
+
+use tessera_proto::{
+    client::{CreatureState, Deadlines, Death, Heal, Hit, PropertyKey, event::Kind as Event, property::Value},
+    cluster::Blow,
+};
+use tessera_world::{Point, SUBCELLS_PER_CELL, SkillId, Stats, World};
+
+pub use self::skills::Aim;
+use self::{buffs::ActiveBuff, skills::Cast};
+use crate::{
+    Properties,
+    boundary::{Action, CharacterId, EntityId, Turn},
+};
+
+/// The most that the data allows any one speed, and so the most that bonuses may add up to.
+const SPEED_MAX: i64 = 50 * SUBCELLS_PER_CELL as i64;
+
+#[derive(Clone)]
+pub struct Creature {
+    /// Without buffs.
+    base: Stats,
+    pub stats: Stats,
+    /// 0 is dead.
+    pub health: i64,
+    pub mana: i64,
+    pub target: Option<EntityId>,
+    /// When each skill that has been used is ready again.
+    cooldowns: Vec<(SkillId, u64)>,
+    buffs: Vec<ActiveBuff>,
+    cast: Option<Cast>,
+    /// Until then a dash or a knock-back has it.
+    pushed_until_ms: u64,
+}
+
+/// Who is behind a blow or a buff.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Source {
+    pub entity: EntityId,
+    pub character: Option<CharacterId>,
+}
+
+/// Health that was taken, or an attack that took none.
+#[derive(Clone, Copy)]
+pub struct Wound {
+    pub source: Source,
+    pub damage: i64,
+    pub is_fatal: bool,
+}
+
+impl Source {
+    pub fn new(entity: EntityId, character: CharacterId) -> Self {
+        Self { entity, character: (character != 0).then_some(character) }
+    }
+}
+
+impl Creature {
+    pub fn new(world: &World, base: Stats) -> Self {
+        let mut creature = Self {
+            base,
+            stats: base,
+            health: 0,
+            mana: 0,
+            target: None,
+            cooldowns: Vec::new(),
+            buffs: Vec::new(),
+            cast: None,
+            pushed_until_ms: 0,
+        };
+        creature.restat(world);
+        creature.restore();
+        creature
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.health > 0
+    }
+
+    pub fn is_casting(&self) -> bool {
+        self.cast.is_some()
+    }
+
+    pub fn is_pushed(&self, now_ms: u64) -> bool {
+        now_ms < self.pushed_until_ms
+    }
+
+    pub fn speed(&self) -> u32 {
+        self.stats.speed as u32
+    }
+
+    pub fn alarm_ms(&self) -> Option<u64> {
+        self.buffs.iter().map(ActiveBuff::alarm_ms).chain(self.cast.map(|cast| cast.ends_ms)).min()
+    }
+
+    pub fn set_base(&mut self, world: &World, base: Stats) {
+        self.base = base;
+        self.restat(world);
+    }
+
+    pub fn restore(&mut self) {
+        (self.health, self.mana) = (self.stats.health, self.stats.mana);
+    }
+
+    /// Does what has fallen due. `evades` says whose damage over time does nothing.
+    pub fn catch_up(&mut self, turn: &mut Turn, evades: impl Fn(EntityId) -> bool) -> Vec<Wound> {
+        let wounds = self.run_buffs(turn, evades);
+        if let Some(cast) = self.cast.take_if(|cast| cast.ends_ms <= turn.now_ms) {
+            self.finish_cast(turn, cast);
+        }
+        wounds
+    }
+
+    /// One that is evaded still leaves its buff.
+    pub fn take_blow(&mut self, turn: &mut Turn, blow: &Blow, is_evaded: bool) -> Option<Wound> {
+        let skill = turn.world.skills.get(blow.skill as usize).filter(|_| self.is_alive())?;
+        let source = Source::new(blow.source, blow.source_character);
+        let is_harmless = is_evaded || skill.damage == 0;
+        let damage = if is_harmless { 0 } else { (skill.damage + blow.attack - self.stats.defence).max(1) };
+        let wound = self.hurt(turn, source, &skill.key, damage);
+        if self.is_alive() {
+            if let Some(buff) = skill.buff {
+                self.add_buff(turn, buff, source);
+            }
+            if skill.knock_back_cells > 0 && !is_evaded {
+                let degrees = Point::from(blow.origin.unwrap_or_default()).facing_toward(turn.position());
+                self.push(turn, degrees, skill.knock_back_cells, turn.world.tuning.knock_back_speed);
+            }
+        }
+        Some(wound)
+    }
+
+    pub fn heal(&mut self, turn: &mut Turn, cause: &str, health: i64) {
+        if self.is_alive() && health > 0 {
+            let health = health.min(self.stats.health - self.health);
+            self.health += health;
+            turn.act(Action::Show(Event::Heal(Heal { cause: cause.into(), health })));
+        }
+    }
+
+    pub fn gain_mana(&mut self, mana: i64) {
+        self.mana = (self.mana + mana).min(self.stats.mana);
+    }
+
+    pub fn show(&self, world: &World, properties: &mut Properties, level: u32, doing: CreatureState) {
+        let state = match () {
+            () if !self.is_alive() => CreatureState::Dead,
+            () if self.is_casting() => CreatureState::Skill,
+            () => doing,
+        };
+        properties.set_integer(PropertyKey::Health, self.health);
+        properties.set_integer(PropertyKey::HealthMax, self.stats.health);
+        properties.set_integer(PropertyKey::Level, level.into());
+        properties.set_integer(PropertyKey::State, state as i64);
+        properties.set(PropertyKey::Target, self.target.map(Value::Entity));
+        properties.set(PropertyKey::Buffs, deadlines(self.buffs.iter().map(|buff| (&world[buff.id].key, buff.ends_ms))));
+    }
+
+    pub fn show_to_owner(&self, world: &World, properties: &mut Properties) {
+        properties.set_integer(PropertyKey::Mana, self.mana);
+        properties.set_integer(PropertyKey::ManaMax, self.stats.mana);
+        properties.set_integer(PropertyKey::Attack, self.stats.attack);
+        properties.set_integer(PropertyKey::Defence, self.stats.defence);
+        properties.set_integer(PropertyKey::Speed, self.stats.speed);
+        let cooldowns = self.cooldowns.iter().map(|&(skill, ready_ms)| (&world[skill].key, ready_ms));
+        properties.set(PropertyKey::Cooldowns, deadlines(cooldowns));
+    }
+
+    fn hurt(&mut self, turn: &mut Turn, source: Source, cause: &str, damage: i64) -> Wound {
+        turn.act(Action::Show(Event::Hit(Hit { source: source.entity, cause: cause.into(), damage })));
+        let damage = damage.min(self.health);
+        self.health -= damage;
+        if !self.is_alive() {
+            (self.target, self.cast, self.pushed_until_ms) = (None, None, 0);
+            self.buffs.clear();
+            self.restat(turn.world);
+            turn.act(Action::Stop { facing: None });
+            turn.act(Action::Show(Event::Death(Death { killer: source.entity })));
+        }
+        Wound { source, damage, is_fatal: !self.is_alive() }
+    }
+
+    fn push(&mut self, turn: &mut Turn, degrees: u16, cells: u16, speed: u32) {
+        self.cast = None;
+        self.pushed_until_ms = turn.now_ms + u64::from(cells) * SUBCELLS_PER_CELL as u64 * 1000 / u64::from(speed);
+        turn.act(Action::Push { degrees, cells, speed });
+    }
+
+    fn restat(&mut self, world: &World) {
+        let buffs = || self.buffs.iter().map(|buff| &world[buff.id]);
+        let sum = buffs().fold(self.base, |sum, buff| add_stats(sum, buff.bonus, 1));
+        let speed = buffs().fold(sum.speed, |speed, buff| (speed * buff.speed_percent / 100).min(SPEED_MAX));
+        self.stats = Stats { health: sum.health.max(1), mana: sum.mana.max(0), speed: speed.clamp(0, SPEED_MAX), ..sum };
+        (self.health, self.mana) = (self.health.min(self.stats.health), self.mana.min(self.stats.mana));
+    }
+}
+
+/// `stats` with `times` of `bonus`.
+pub fn add_stats(stats: Stats, bonus: Stats, times: i64) -> Stats {
+    Stats {
+        health: stats.health + bonus.health * times,
+        mana: stats.mana + bonus.mana * times,
+        attack: stats.attack + bonus.attack * times,
+        defence: stats.defence + bonus.defence * times,
+        speed: stats.speed + bonus.speed * times,
+    }
+}
+
+fn deadlines<'a>(entries: impl Iterator<Item = (&'a String, u64)>) -> Option<Value> {
+    let ends_ms: BTreeMap<_, _> = entries.map(|(key, ends_ms)| (key.clone(), ends_ms)).collect();
+    (!ends_ms.is_empty()).then_some(Value::Deadlines(Deadlines { ends_ms }))
+}

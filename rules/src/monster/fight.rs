@@ -1,0 +1,133 @@
+//! Whom a monster fights, and how it gets to them.
+
+use tessera_proto::client::CreatureState;
+use tessera_world::{Cell, Shape};
+
+use super::{Mode, Monster, RETRY_MS, data, is_moving};
+use crate::{
+    body::Standing,
+    boundary::{Action, Body, EntityId, Turn},
+    creature::{Aim, Wound},
+};
+
+#[derive(Clone)]
+pub struct Fight {
+    /// In the order that they joined in.
+    foes: Vec<Foe>,
+    chase: Option<Chase>,
+}
+
+#[derive(Clone, Copy)]
+struct Foe {
+    entity: EntityId,
+    /// The damage that it has dealt.
+    threat: i64,
+    /// Since when no route has led to it.
+    unreachable_ms: Option<u64>,
+}
+
+/// The last route asked for.
+#[derive(Clone, Copy)]
+struct Chase {
+    foe: EntityId,
+    goal: Cell,
+    asked_ms: u64,
+}
+
+impl Fight {
+    pub fn against(entity: EntityId) -> Self {
+        Self { foes: vec![Foe { entity, threat: 0, unreachable_ms: None }], chase: None }
+    }
+
+    pub fn add_threat(&mut self, Wound { source, damage, .. }: Wound) {
+        match self.foe(source.entity) {
+            Some(foe) => foe.threat += damage,
+            None => self.foes.push(Foe { entity: source.entity, threat: damage, unreachable_ms: None }),
+        }
+    }
+
+    pub fn damage_dealt(&self) -> Vec<(EntityId, i64)> {
+        self.foes.iter().filter(|foe| foe.threat > 0).map(|foe| (foe.entity, foe.threat)).collect()
+    }
+
+    /// Such a foe does it no harm, or it would be a free kill.
+    pub fn cannot_reach(&self, entity: EntityId) -> bool {
+        self.foes.iter().any(|foe| foe.entity == entity && foe.unreachable_ms.is_some())
+    }
+
+    pub fn routed(&mut self, now_ms: u64, reaches: bool) {
+        if let Some(foe) = self.chase.and_then(|chase| self.foe(chase.foe)) {
+            foe.unreachable_ms = if reaches { None } else { foe.unreachable_ms.or(Some(now_ms)) };
+        }
+    }
+
+    fn foe(&mut self, entity: EntityId) -> Option<&mut Foe> {
+        self.foes.iter_mut().find(|foe| foe.entity == entity)
+    }
+
+    /// Forgets those who are gone, dead, sheltered or given up on, and picks the greatest threat.
+    fn choose_target<'a>(&mut self, turn: &Turn<'a>) -> Option<&'a Body> {
+        let standing = |body| Standing::of(body, turn.world, turn.now_ms);
+        // Any farther, and whether it knew of them would depend on where the nodes' borders lie.
+        let range_cells = turn.world[turn.me.space].view_range_cells.into();
+        self.foes.retain(|foe| {
+            let is_given_up = foe.unreachable_ms.is_some_and(|since_ms| since_ms + turn.world.tuning.give_up_ms <= turn.now_ms);
+            let body = turn.other(foe.entity).filter(|body| body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells);
+            !is_given_up && body.is_some_and(|body| body.is_alive() && standing(turn.me).may_harm(standing(body)))
+        });
+        turn.other(self.foes.iter().rev().max_by_key(|foe| foe.threat)?.entity)
+    }
+
+    fn pursue(&mut self, turn: &mut Turn, target: &Body, path_cells_max: u16) {
+        let goal = target.cell_at(turn.now_ms);
+        // From afar, a step or two of the target's does not change the way.
+        let drift_cells = turn.cell().reach(goal) / 4;
+        let is_current = self.chase.is_some_and(|chase| {
+            let is_fresh = is_moving(turn) || turn.now_ms < chase.asked_ms + RETRY_MS;
+            chase.foe == target.id && chase.goal.reach(goal) <= drift_cells && is_fresh
+        });
+        if !is_current && !turn.awaits_route {
+            self.chase = Some(Chase { foe: target.id, goal, asked_ms: turn.now_ms });
+            turn.act(Action::Chase { goal, path_cells_max });
+        }
+    }
+}
+
+impl Monster {
+    pub(super) fn fight(&mut self, turn: &mut Turn) {
+        let Mode::Fighting(fight) = &mut self.mode else { return };
+        let (world, data) = (turn.world, data(turn.world, self.archetype));
+        let is_leashed = turn.cell().reach(self.home) <= data.leash_cells.into();
+        let Some(target) = fight.choose_target(turn).filter(|_| is_leashed) else { return self.turn_home(turn) };
+        self.creature.target = Some(target.id);
+        if data.skills.is_empty() {
+            return;
+        }
+
+        let aim = Aim::Entity(target.id);
+        let distance_cells = turn.cell().reach(target.cell_at(turn.now_ms));
+        // Whether a skill would get to the target from here; None for one that is not meant to.
+        let reaches = |turn: &Turn, skill: &tessera_world::Skill| match skill.shape {
+            Shape::Own | Shape::Dash { .. } => None,
+            Shape::Area { radius_cells } if skill.range_cells == 0 => {
+                Some(distance_cells <= radius_cells.into() && turn.has_sight(turn.cell(), target.cell_at(turn.now_ms)))
+            }
+            _ => Some(aim.check(turn, skill, 0).is_ok()),
+        };
+        // It closes in until all its attacks reach, and uses those that do on the way.
+        let is_in_place = data.skills.iter().filter_map(|&id| reaches(turn, &world[id])).all(|reaches| reaches);
+        if is_in_place {
+            (fight.chase, self.doing) = (None, CreatureState::Skill);
+            fight.foe(target.id).expect("it was chosen from them").unreachable_ms = None;
+            turn.act(Action::Halt);
+        }
+        let is_hurt = self.creature.health < self.creature.stats.health;
+        let is_used = data.skills.iter().any(|&id| {
+            let is_useful = reaches(turn, &world[id]).unwrap_or(is_hurt || world[id].heal == 0);
+            is_useful && self.creature.use_skill(turn, id, aim).is_ok()
+        });
+        if !(is_in_place || is_used && self.creature.is_casting()) {
+            fight.pursue(turn, target, data.chase_cells);
+        }
+    }
+}

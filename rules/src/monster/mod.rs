@@ -1,0 +1,210 @@
+//! A monster's life: it idles and wanders, fights, goes home, and dies.
+
+mod fight;
+mod spoils;
+
+use tessera_proto::client::CreatureState;
+use tessera_world::{self as world, ArchetypeId, Area, Cell, Kind, World};
+
+use self::fight::Fight;
+use crate::{
+    Properties,
+    body::Standing,
+    boundary::{Action, Effect, EntityId, Stimulus, Turn},
+    creature::{Creature, Wound},
+};
+
+/// A walk that fell short is tried again this much later.
+const RETRY_MS: u64 = 600;
+/// Other bodies may be standing on its very spot.
+const HOME_REACH_CELLS: u32 = 2;
+/// One that cannot get home by then recovers where it is, so that none is immune for good.
+const HOMING_MS_MAX: u64 = 30_000;
+
+#[derive(Clone)]
+pub struct Monster {
+    archetype: ArchetypeId,
+    pub(crate) creature: Creature,
+    home: Cell,
+    mode: Mode,
+    /// What it shows while it lives.
+    doing: CreatureState,
+    next_think_ms: u64,
+}
+
+#[derive(Clone)]
+enum Mode {
+    Asleep,
+    Idle { wander_ms: u64 },
+    Fighting(Fight),
+    /// It evades all, and heeds nobody.
+    Homing { retry_ms: u64, until_ms: u64 },
+    Dead { gone_ms: u64 },
+}
+
+impl Monster {
+    /// It sleeps until its first alarm.
+    pub fn new(world: &World, archetype: ArchetypeId, home: Cell) -> Self {
+        let creature = Creature::new(world, data(world, archetype).stats);
+        Self { archetype, creature, home, mode: Mode::Asleep, doing: CreatureState::Idle, next_think_ms: 0 }
+    }
+
+    pub(crate) fn alarm_ms(&self) -> Option<u64> {
+        match self.mode {
+            Mode::Asleep => None,
+            Mode::Dead { gone_ms } => Some(gone_ms),
+            _ => Some(self.creature.alarm_ms().map_or(self.next_think_ms, |due_ms| due_ms.min(self.next_think_ms))),
+        }
+    }
+
+    pub(crate) fn show(&self, world: &World, properties: &mut Properties) {
+        self.creature.show(world, properties, data(world, self.archetype).level, self.doing);
+    }
+
+    pub(crate) fn react(&mut self, turn: &mut Turn, stimulus: Stimulus) {
+        match self.mode {
+            Mode::Dead { gone_ms } if gone_ms <= turn.now_ms => return turn.act(Action::Vanish),
+            Mode::Dead { .. } => return,
+            Mode::Asleep => self.wake(turn),
+            _ => {}
+        }
+        match stimulus {
+            Stimulus::Alarm => {
+                let mode = &self.mode;
+                for wound in self.creature.catch_up(turn, |source| mode.evades(source)) {
+                    self.suffer(turn, wound);
+                }
+                if self.creature.is_alive() && self.next_think_ms <= turn.now_ms {
+                    self.think(turn);
+                }
+            }
+            Stimulus::Effect(Effect::Blow(blow)) => {
+                if let Some(wound) = self.creature.take_blow(turn, &blow, self.mode.evades(blow.source)) {
+                    self.suffer(turn, wound);
+                }
+            }
+            Stimulus::Routed { reaches } => {
+                if let Mode::Fighting(fight) = &mut self.mode {
+                    fight.routed(turn.now_ms, reaches);
+                }
+                self.doing = movement_state(turn);
+            }
+            Stimulus::Effect(Effect::Reward(_)) | Stimulus::Stepped { .. } | Stimulus::Used(_) => {}
+        }
+    }
+
+    /// Those that wake together must not think, or set off, together.
+    fn wake(&mut self, turn: &mut Turn) {
+        let wander_interval_ms = data(turn.world, self.archetype).wander_interval_ms;
+        self.mode = Mode::Idle { wander_ms: turn.now_ms + turn.rng.u64(..wander_interval_ms) };
+        self.next_think_ms = turn.now_ms + turn.rng.u64(1..=turn.world.tuning.think_ms);
+    }
+
+    fn think(&mut self, turn: &mut Turn) {
+        let (now_ms, think_ms) = (turn.now_ms, turn.world.tuning.think_ms);
+        self.next_think_ms += think_ms * (1 + (now_ms - self.next_think_ms) / think_ms);
+        if self.creature.is_casting() || self.creature.is_pushed(now_ms) {
+            return;
+        }
+        self.doing = movement_state(turn);
+        if let Mode::Idle { .. } = self.mode {
+            self.idle(turn);
+        }
+        match self.mode {
+            Mode::Fighting(_) => self.fight(turn),
+            Mode::Homing { .. } => self.head_home(turn),
+            _ => {}
+        }
+    }
+
+    fn idle(&mut self, turn: &mut Turn) {
+        let data = data(turn.world, self.archetype);
+        if !turn.is_watched && is_at_rest(turn) {
+            self.mode = Mode::Asleep;
+        } else if let Some(prey) = self.look_for_prey(turn) {
+            self.mode = Mode::Fighting(Fight::against(prey));
+        } else if let Mode::Idle { wander_ms } = &mut self.mode
+            && *wander_ms <= turn.now_ms
+        {
+            *wander_ms = turn.now_ms + data.wander_interval_ms;
+            let goal = Area::around(self.home, data.wander_range_cells).random_cell(turn.rng);
+            // Behind a wall, a near cell can be a long way round.
+            if goal != turn.cell() && turn.has_sight(self.home, goal) {
+                turn.act(Action::WalkTo(goal));
+            }
+        }
+    }
+
+    fn look_for_prey(&self, turn: &Turn) -> Option<EntityId> {
+        let data = data(turn.world, self.archetype);
+        if data.sight_cells == 0 || data.skills.is_empty() {
+            return None;
+        }
+        let (here, standing) = (turn.cell(), Standing::of(turn.me, turn.world, turn.now_ms));
+        let prey = turn.view.near(turn.me.space, here, data.sight_cells).into_iter().filter(|body| {
+            body.character().is_some()
+                && body.is_alive()
+                && standing.may_harm(Standing::of(body, turn.world, turn.now_ms))
+                && turn.has_sight(here, body.cell_at(turn.now_ms))
+        });
+        prey.min_by_key(|body| body.cell_at(turn.now_ms).reach(here)).map(|body| body.id)
+    }
+
+    fn suffer(&mut self, turn: &mut Turn, wound: Wound) {
+        if let Mode::Idle { .. } = self.mode {
+            self.mode = Mode::Fighting(Fight::against(wound.source.entity));
+        }
+        let Mode::Fighting(fight) = &mut self.mode else { return };
+        fight.add_threat(wound);
+        if wound.is_fatal {
+            spoils::give(turn, data(turn.world, self.archetype), fight.damage_dealt(), wound.source);
+            self.mode = Mode::Dead { gone_ms: turn.now_ms + turn.world.tuning.corpse_ms };
+        }
+    }
+
+    fn turn_home(&mut self, turn: &mut Turn) {
+        self.mode = Mode::Homing { retry_ms: 0, until_ms: turn.now_ms + HOMING_MS_MAX };
+        self.creature.target = None;
+        turn.act(Action::Halt);
+    }
+
+    fn head_home(&mut self, turn: &mut Turn) {
+        let Mode::Homing { retry_ms, until_ms } = &mut self.mode else { return };
+        let is_home = is_at_rest(turn) && turn.cell().reach(self.home) <= HOME_REACH_CELLS;
+        if is_home || *until_ms <= turn.now_ms {
+            self.creature.clear_buffs(turn);
+            self.creature.restore();
+            self.mode = Mode::Idle { wander_ms: turn.now_ms + data(turn.world, self.archetype).wander_interval_ms };
+        } else if is_at_rest(turn) && *retry_ms <= turn.now_ms {
+            *retry_ms = turn.now_ms + RETRY_MS;
+            turn.act(Action::WalkTo(self.home));
+        }
+    }
+}
+
+impl Mode {
+    fn evades(&self, source: EntityId) -> bool {
+        match self {
+            Self::Homing { .. } => true,
+            Self::Fighting(fight) => fight.cannot_reach(source),
+            _ => false,
+        }
+    }
+}
+
+fn data(world: &World, archetype: ArchetypeId) -> &world::Monster {
+    let Kind::Monster(data) = &world[archetype].kind else { unreachable!("spawners make only monsters") };
+    data
+}
+
+fn is_moving(turn: &Turn) -> bool {
+    turn.now_ms < turn.me.motion.end_ms()
+}
+
+fn is_at_rest(turn: &Turn) -> bool {
+    !is_moving(turn) && !turn.awaits_route
+}
+
+fn movement_state(turn: &Turn) -> CreatureState {
+    if is_moving(turn) { CreatureState::Moving } else { CreatureState::Idle }
+}

@@ -1,0 +1,102 @@
+//! The commands that move items and gold. The rules say what may be tried; the database does it,
+//! and checks again all that another could have changed.
+
+use std::collections::BTreeSet;
+
+use tessera_proto::{
+    client::{self, ResultCode, Stack, command::Action as Command},
+    cluster::{Collect, Consume, Deal, Discard, OfferedPortion, Propose, Wear, deal::Kind},
+};
+use tessera_world::{self as world, COUNT_MAX, ItemId};
+
+use super::Player;
+use crate::boundary::{Body, Turn};
+
+pub struct Plan {
+    pub deal: Deal,
+    /// The item whose benefit follows, once it is spent.
+    pub uses: Option<ItemId>,
+}
+
+impl Player {
+    /// None if the command is no valuable.
+    pub fn plan(&self, turn: &Turn, command: &Command) -> Option<Result<Plan, ResultCode>> {
+        let mut uses = None;
+        let kind = match command {
+            Command::PickUp(pick_up) => collect(turn, pick_up.entity),
+            Command::Drop(drop) => self.discard(turn, drop),
+            Command::UseItem(command) => self.usable(turn, command.stack).map(|item| {
+                uses = Some(item);
+                Kind::Consume(Consume { stack: command.stack })
+            }),
+            Command::Equip(equip) => self.item_of(turn, equip.stack).and_then(|item| {
+                let slot = turn.world[item].slot.clone().ok_or(ResultCode::NotUsable)?;
+                Ok(Kind::Wear(Wear { stack: equip.stack, slot }))
+            }),
+            Command::Unequip(unequip) => Ok(Kind::Wear(Wear { stack: unequip.stack, slot: String::new() })),
+            Command::OfferTrade(offer) => self.propose(turn, offer),
+            Command::AcceptTrade(accept) => self.check_offer(turn, accept.offer).map(|()| Kind::Accept(*accept)),
+            Command::CancelTrade(cancel) => Ok(Kind::Cancel(*cancel)),
+            _ => return None,
+        };
+        // The dead may still call a trade off.
+        let allowed = if matches!(kind, Ok(Kind::Cancel(_))) { Ok(()) } else { self.check_alive() };
+        let slots = turn.world.tuning.inventory_slots;
+        Some(allowed.and(kind).map(|kind| Plan { deal: Deal { slots, kind: Some(kind) }, uses }))
+    }
+
+    fn discard(&self, turn: &Turn, drop: &client::Drop) -> Result<Kind, ResultCode> {
+        check_count(drop.count, 1)?;
+        Ok(Kind::Discard(Discard { stack: drop.stack, count: drop.count, spot: Some(turn.spot_here(None)) }))
+    }
+
+    fn usable(&self, turn: &Turn, stack: u64) -> Result<ItemId, ResultCode> {
+        let id = self.item_of(turn, stack)?;
+        let item = &turn.world[id];
+        if item.heal > 0 || item.mana > 0 || item.buff.is_some() { Ok(id) } else { Err(ResultCode::NotUsable) }
+    }
+
+    fn propose(&self, turn: &Turn, offer: &client::OfferTrade) -> Result<Kind, ResultCode> {
+        check_count(offer.gold, 0)?;
+        let mut named = BTreeSet::new();
+        let portions = offer.portions.iter().map(|&client::Portion { stack, count }| {
+            check_count(count, 1)?;
+            let stack_max = turn.world[self.item_of(turn, stack)?].stack_max;
+            if named.insert(stack) { Ok(OfferedPortion { stack, count, stack_max }) } else { Err(ResultCode::Malformed) }
+        });
+        let portions = portions.collect::<Result<_, _>>()?;
+        let partner = within(turn, offer.partner, turn.world.tuning.trade_range_cells)?;
+        Ok(Kind::Propose(Propose { partner: partner.character().ok_or(ResultCode::NoTarget)?, portions, gold: offer.gold }))
+    }
+
+    /// The player has been made the offer, and its maker is near.
+    fn check_offer(&self, turn: &Turn, id: u64) -> Result<(), ResultCode> {
+        let offer = self.inventory.offers_received.iter().find(|offer| offer.id == id).ok_or(ResultCode::NoTarget)?;
+        let near = turn.view.near(turn.me.space, turn.cell(), turn.world.tuning.trade_range_cells);
+        if near.iter().any(|body| body.character() == Some(offer.from)) { Ok(()) } else { Err(ResultCode::OutOfRange) }
+    }
+
+    /// An item whose key has left the data is kept, and can only be dropped.
+    fn item_of(&self, turn: &Turn, stack: u64) -> Result<ItemId, ResultCode> {
+        let Stack { item, .. } = self.inventory.stacks.iter().find(|held| held.id == stack).ok_or(ResultCode::NotOwned)?;
+        turn.world.item_id(item).ok_or(ResultCode::NotUsable)
+    }
+}
+
+fn collect(turn: &Turn, entity: u64) -> Result<Kind, ResultCode> {
+    let body = within(turn, entity, turn.world.tuning.pick_up_range_cells)?;
+    let world::Kind::GroundItem(item) = turn.world[body.archetype].kind else { return Err(ResultCode::NoTarget) };
+    if !turn.has_sight(turn.cell(), body.cell_at(turn.now_ms)) {
+        return Err(ResultCode::NoLineOfSight);
+    }
+    Ok(Kind::Collect(Collect { entity, stack_max: turn.world[item].stack_max }))
+}
+
+fn within<'a>(turn: &Turn<'a>, entity: u64, range_cells: u16) -> Result<&'a Body, ResultCode> {
+    let body = turn.other(entity).ok_or(ResultCode::NoTarget)?;
+    if body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells.into() { Ok(body) } else { Err(ResultCode::OutOfRange) }
+}
+
+fn check_count(count: i64, least: i64) -> Result<(), ResultCode> {
+    if (least..=COUNT_MAX).contains(&count) { Ok(()) } else { Err(ResultCode::BadCount) }
+}

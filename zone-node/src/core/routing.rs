@@ -1,0 +1,134 @@
+//! From a destination to a route. Nothing walks without one.
+
+use std::{collections::BTreeMap, mem};
+
+use tessera_proto::cluster::{PathAnswer, PathQuery};
+use tessera_rules::boundary::Stimulus;
+use tessera_world::{
+    Cell, Movement, Point,
+    path::{Detour, Search, TICK_BUDGET},
+};
+
+use super::{Alarm, ZoneCore, route, scene::Slot};
+
+/// A player's search is tried in the tick up to here, where it costs less than a round trip.
+const TICK_SEARCH_CELLS: u32 = 32;
+/// How far a walker goes on while a pathfind node works, so that it need not pause.
+const COAST_MS: u64 = 150;
+/// Then the query is sent again. An answer to either will do.
+const ROUTE_TIMEOUT_MS: u64 = 1000;
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    id: u64,
+    start: Cell,
+    pub goal: Cell,
+    /// For a chase, the longest way that it takes.
+    pub chase_cells_max: Option<u16>,
+}
+
+pub struct Routing {
+    search: Search,
+    pub detour: Detour,
+    /// At most one per entity.
+    awaited: BTreeMap<u64, Slot>,
+    unsent: Vec<PathQuery>,
+    last_id: u64,
+}
+
+impl Routing {
+    pub fn new(movement: Movement) -> Self {
+        Self { search: Search::new(movement), detour: Detour::default(), awaited: BTreeMap::new(), unsent: Vec::new(), last_id: 0 }
+    }
+
+    pub fn take_queries(&mut self) -> Vec<PathQuery> {
+        self.unsent.retain(|query| self.awaited.contains_key(&query.id));
+        mem::take(&mut self.unsent)
+    }
+
+    pub fn forget(&mut self, request: Request) {
+        self.awaited.remove(&request.id);
+    }
+}
+
+impl ZoneCore {
+    /// A player sets off at once if the search is short.
+    pub(super) fn walk_to(&mut self, slot: Slot, goal: Cell) {
+        let body = &self.scene[slot].body;
+        let (terrain, position) = (&self.world[body.space].terrain, body.motion.position_at(self.now_ms));
+        let start = route::first_cell(terrain.grid(), self.world.movement, position, goal);
+        if let Some(player) = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character)) {
+            player.honesty.allow(self.now_ms, [position, goal.centre()], self.now_ms);
+            if start.reach(goal) <= TICK_SEARCH_CELLS
+                && let Ok(Some(found)) = self.routing.search.route_within(terrain, start, goal, TICK_BUDGET)
+            {
+                let corners = self.join_route(slot, position, found.corners);
+                return self.follow(slot, corners);
+            }
+        }
+        self.request_route(slot, goal, None);
+    }
+
+    pub(super) fn request_route(&mut self, slot: Slot, goal: Cell, chase_cells_max: Option<u16>) {
+        let coast = route::cut_short(&self.scene[slot].body.motion, self.now_ms, self.now_ms + COAST_MS);
+        self.follow(slot, coast);
+        self.abandon_walk(slot);
+
+        let body = &self.scene[slot].body;
+        let start = route::first_cell(self.world[body.space].grid(), self.world.movement, body.motion.end(), goal);
+        self.routing.last_id += 1;
+        let request = Request { id: self.routing.last_id, start, goal, chase_cells_max };
+        self.routing.awaited.insert(request.id, slot);
+        self.actors[slot].walk.request = Some(request);
+        self.send_query(slot);
+    }
+
+    /// A monster that nobody is near gives up instead, so that it can sleep.
+    pub(super) fn route_overdue(&mut self, slot: Slot) {
+        if self.scene.is_watched(slot) { self.send_query(slot); } else { self.abandon_walk(slot); }
+    }
+
+    fn send_query(&mut self, slot: Slot) {
+        let walk = &mut self.actors[slot].walk;
+        let Some(Request { id, start, goal, .. }) = walk.request else { return };
+        let space = self.world[self.scene[slot].body.space].key.clone();
+        self.routing.unsent.push(PathQuery { id, space, start: Some(start.into()), goal: Some(goal.into()) });
+        self.timers.reset(&mut walk.timer, self.now_ms + ROUTE_TIMEOUT_MS, Alarm::RouteOverdue(slot));
+    }
+
+    pub(super) fn receive_route(&mut self, answer: PathAnswer) {
+        let Some(&slot) = self.routing.awaited.get(&answer.id) else { return };
+        let request = self.actors[slot].walk.request.expect("it is awaited");
+        let cells = Vec::from_iter(answer.corners.into_iter().map(Cell::from));
+        let length_cells: u32 = cells.array_windows().map(|[from, to]| from.reach(*to)).sum();
+        let is_too_long = request.chase_cells_max.is_some_and(|most| length_cells > most.into());
+        let reaches = cells.last() == Some(&request.goal) && !is_too_long;
+
+        let from = self.scene[slot].body.motion.end();
+        let corners = match request.chase_cells_max {
+            _ if is_too_long => Vec::new(),
+            Some(cells_max) if reaches => self.chase_route(slot, from, cells, request, cells_max),
+            _ => self.join_route(slot, from, cells),
+        };
+        self.walk_on(slot, corners);
+        self.stimulate(slot, Stimulus::Routed { reaches });
+    }
+
+    /// Ends beside the goal. If bodies are in the way, it goes round them, or as near as it can.
+    fn chase_route(&mut self, slot: Slot, from: Point, cells: Vec<Cell>, request: Request, cells_max: u16) -> Vec<Point> {
+        let corners = route::without_last_step(self.join_route(slot, from, cells));
+        if !self.is_solid(slot) || !self.meets_a_body(slot, from, &corners) {
+            return corners;
+        }
+        let detour = self.find_detour(slot, from.cell(), request.goal, true, cells_max);
+        detour.corners.into_iter().map(Cell::centre).collect()
+    }
+
+    /// At any angle there is no need to go to the centre of the first cell.
+    fn join_route(&self, slot: Slot, from: Point, cells: Vec<Cell>) -> Vec<Point> {
+        let grid = self.world[self.scene[slot].body.space].grid();
+        let cuts_across = self.world.movement == Movement::AnyAngle && cells.len() > 1 && grid.line_has_room(from, cells[1].centre());
+        let lead = if cuts_across { from } else { cells.first().map_or(from, |cell| cell.centre()) };
+        [lead].into_iter().chain(cells.into_iter().skip(1).map(Cell::centre)).collect()
+    }
+}

@@ -1,0 +1,163 @@
+//! Gives an entity its turn under the rules, and carries out what it does.
+
+use std::mem;
+
+use tessera_proto::{
+    client::{Event, server_message::Body as Message},
+    cluster::Effect,
+};
+use tessera_rules::{
+    Mind, Player, Properties,
+    boundary::{Action, Body, CharacterId, EntityId, Stimulus, Turn, View},
+};
+use tessera_world::{Cell, Motion, SpaceId};
+
+use super::{
+    Alarm, ZoneCore,
+    actors::{Actor, Role},
+    holds::Holds,
+    scene::{Owner, Scene, Slot},
+};
+
+/// The index has positions as of the last tick. Nothing gets farther than this in one.
+const INDEX_SLACK_CELLS: u16 = 3;
+
+struct Surroundings<'a> {
+    now_ms: u64,
+    scene: &'a Scene,
+    holds: &'a Holds,
+}
+
+impl View for Surroundings<'_> {
+    fn body(&self, id: EntityId) -> Option<&Body> {
+        self.scene.slot_of(id).map(|slot| &self.scene[slot].body)
+    }
+
+    fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body> {
+        let mut slots = Vec::new();
+        self.scene.sectors.gather(space, centre.centre(), range_cells + INDEX_SLACK_CELLS, &mut slots);
+        let bodies = slots.into_iter().map(|slot| &self.scene[slot].body);
+        let mut bodies = Vec::from_iter(bodies.filter(|body| body.cell_at(self.now_ms).reach(centre) <= range_cells.into()));
+        bodies.sort_unstable_by_key(|body| body.id);
+        bodies
+    }
+
+    fn is_free(&self, space: SpaceId, cell: Cell) -> bool {
+        self.holds.holders(space, cell).is_empty()
+    }
+}
+
+impl ZoneCore {
+    pub(super) fn stimulate(&mut self, slot: Slot, stimulus: Stimulus) {
+        self.take_turn(slot, |mind, turn| mind.react(turn, stimulus));
+    }
+
+    pub(super) fn player_turn<T>(&mut self, character: CharacterId, act: impl FnOnce(&mut Player, &mut Turn) -> T) -> T {
+        let slot = self.player(character).slot;
+        self.take_turn(slot, |mind, turn| match mind {
+            Mind::Player(player) => act(player, turn),
+            _ => unreachable!("a character has a player's mind"),
+        })
+    }
+
+    /// Tells those who have walked into another cell, where that can matter.
+    pub(super) fn report_steps(&mut self) {
+        for (slot, from) in mem::take(&mut self.scene.stepped) {
+            let has_portals = !self.world[self.scene[slot].body.space].portals.is_empty();
+            if has_portals && self.actors.character_of(slot).is_some() && !self.is_frozen(slot) {
+                self.stimulate(slot, Stimulus::Stepped { from });
+            }
+        }
+    }
+
+    pub(super) fn take_turn<T>(&mut self, slot: Slot, act: impl FnOnce(&mut Mind, &mut Turn) -> T) -> T {
+        let (actor, mut actions) = (&mut self.actors[slot], Vec::new());
+        let speed = actor.mind.speed();
+        let mut turn = Turn {
+            now_ms: self.now_ms,
+            world: &self.world,
+            view: &Surroundings { now_ms: self.now_ms, scene: &self.scene, holds: &self.holds },
+            me: &self.scene[slot].body,
+            is_watched: self.scene.is_watched(slot),
+            awaits_route: actor.walk.request.is_some(),
+            rng: &mut self.rng,
+            actions: &mut actions,
+        };
+        let result = act(&mut actor.mind, &mut turn);
+        self.read_mind(slot);
+        self.change_speed(slot, speed);
+        for action in actions {
+            // Whatever ends an entity is its last action.
+            self.carry_out(slot, action);
+        }
+        result
+    }
+
+    /// Makes the entity's properties and timer agree with its mind.
+    pub(super) fn read_mind(&mut self, slot: Slot) {
+        let (actor, was_alive) = (&mut self.actors[slot], self.scene[slot].body.is_alive());
+        self.scene.edit_properties(slot, |properties| actor.mind.show(&self.world, properties));
+        match actor.mind.alarm_ms() {
+            None => self.timers.clear(&mut actor.timer),
+            Some(due_ms) if actor.timer.is_some_and(|timer| timer.deadline_ms == due_ms) => {}
+            Some(due_ms) => self.timers.reset(&mut actor.timer, due_ms, Alarm::Mind(slot)),
+        }
+        if let Role::Player(character) = actor.role {
+            let player = self.players.get_mut(&character).expect("its actor is here");
+            actor.as_player().show_to_owner(&self.world, &mut player.private);
+        }
+        if was_alive != self.scene[slot].body.is_alive() {
+            self.hold_cells(slot);
+        }
+    }
+
+    fn carry_out(&mut self, slot: Slot, action: Action) {
+        let Body { id, space, .. } = self.scene[slot].body;
+        match action {
+            Action::WalkTo(goal) => self.walk_to(slot, goal),
+            Action::Chase { goal, path_cells_max } => self.request_route(slot, goal, Some(path_cells_max)),
+            Action::Head { degrees } => self.head(slot, degrees),
+            Action::Stop { facing } => self.stop(slot, facing),
+            Action::Halt => self.halt(slot),
+            Action::Push { degrees, cells, speed } => self.push(slot, degrees, cells, speed),
+            Action::Teleport { space, cell } => self.teleport(slot, space, cell),
+            Action::Respawn { space, cell } => self.respawn(slot, space, cell),
+            Action::Vanish => {
+                if let Role::Monster { spawner } = self.dismiss_actor(slot).role {
+                    self.plan_respawn(spawner);
+                }
+                self.remove_body(slot, true);
+            }
+            Action::Show(kind) => self.record_event(slot, Message::Event(Event { entity: id, kind: Some(kind) })),
+            Action::Say(line) => self.record_event(slot, Message::ChatLine(line)),
+            Action::Send { target, effect } => self.effects.push_back(Effect { target, hops: 0, kind: Some(effect) }),
+            Action::Shoot { archetype, to, speed, arrow } => {
+                let from = self.scene[slot].body.motion.position_at(self.now_ms);
+                let motion = Motion::resting(self.now_ms, from, 0).then_walk(self.now_ms, vec![to], speed);
+                let body = Body { id: self.next_entity_id(), archetype, space, motion, properties: Properties::default() };
+                let slot = self.put_body(body, 0, Owner::Here);
+                self.actors.insert(slot, Actor::new(Role::Projectile, Mind::Arrow(arrow)));
+                self.read_mind(slot);
+            }
+            Action::DropLoot { goods, spot } => self.drop_loot(id, goods, spot),
+        }
+    }
+
+    fn respawn(&mut self, slot: Slot, space: SpaceId, cell: Cell) {
+        let (actor, epoch) = (self.dismiss_actor(slot), self.scene[slot].epoch);
+        let mut body = self.scene[slot].body.clone();
+        // The corpse goes as it lay.
+        self.remove_body(slot, true);
+        self.bury(body.id, epoch);
+        (body.id, body.space) = (self.next_entity_id(), space);
+        body.motion = Motion::resting(self.now_ms, self.nearest_free(space, cell, None).centre(), body.motion.facing);
+        let slot = self.put_body(body, epoch, Owner::Here);
+        if let Role::Player(character) = actor.role {
+            let player = self.player(character);
+            player.slot = slot;
+            player.renew_view();
+        }
+        self.actors.insert(slot, actor);
+        self.read_mind(slot);
+    }
+}
