@@ -9,7 +9,7 @@ use tessera_proto::{
         ClientEnvelope, Command, CommandResult, EnterWorld, Hello, LogIn, MoveTo, ResultCode,
         client_envelope::Body as Request, command::Action, server_message::Body,
     },
-    cluster::{Claim, FindAccount, Lease, Name, OpenSession, Release, Take, job, outcome},
+    cluster::{Checkpoint, Deal, Goods, Transact, deal, transact, Claim, FindAccount, Lease, Name, OpenSession, Release, Take, job, outcome},
     frame,
     stored::CharacterState,
 };
@@ -82,14 +82,23 @@ impl Cluster {
 
     /// Enters a character that was last saved on that cell of the start space.
     pub fn enter_at(&mut self, name: &str, x: i32, y: i32) -> Who {
+        self.enter_with(name, x, y, &[])
+    }
+
+    /// The same, having been granted these items.
+    pub fn enter_with(&mut self, name: &str, x: i32, y: i32, goods: &[(&str, i64)]) -> Who {
         let space = self.setup.world[self.setup.world.start.space].key.clone();
         let position = Some(Cell::new(x, y).centre().into());
-        self.store_character(name, CharacterState { space, position, ..CharacterState::default() });
+        self.store_character_with(name, CharacterState { space, position, ..CharacterState::default() }, goods);
         self.enter(name)
     }
 
     /// Saves a guest's character as a node would have. Returns its id.
     pub fn store_character(&mut self, name: &str, state: CharacterState) -> u64 {
+        self.store_character_with(name, state, &[])
+    }
+
+    fn store_character_with(&mut self, name: &str, state: CharacterState, goods: &[(&str, i64)]) -> u64 {
         let (node, folded) = (*self.zones.keys().next().expect("a node"), name.to_lowercase());
         let find = FindAccount { method: "guest".into(), subject: folded.clone() };
         let outcome::Kind::Account(account) = self.apply(job::Kind::FindAccount(find)) else {
@@ -112,6 +121,16 @@ impl Cluster {
             take: Some(Take { epoch: found.epoch, session: found.session }),
         }));
         let lease = Some(Lease { node, character, epoch: found.epoch + 1 });
+        for (&(item, count), sequence) in goods.iter().zip(1..) {
+            let world = &self.setup.world;
+            let stack_max = world[world.item_id(item).expect("an item of the world")].stack_max;
+            let kind = Some(deal::Kind::Grant(Goods { item: item.into(), count, stack_max }));
+            let plan = Some(transact::Plan::Deal(Deal { slots: world.tuning.inventory_slots, kind }));
+            let checkpoint = Some(Checkpoint { lease, sequence, state: Some(state.clone()) });
+            let grant = Transact { checkpoint, operation: u64::MAX - sequence, time_ms: self.now_ms, plan };
+            let granted = self.apply(job::Kind::Transact(grant));
+            assert!(matches!(granted, outcome::Kind::Transacted(done) if done.code() == ResultCode::Ok));
+        }
         let released = self.apply(job::Kind::Release(Release { lease, state: Some(state) }));
         assert!(matches!(released, outcome::Kind::Done(_)), "{name} is in the world");
         character
@@ -129,9 +148,14 @@ impl Cluster {
 
     /// Returns the command's number, without waiting.
     pub fn command(&mut self, who: Who, action: Action) -> u64 {
+        self.command_as(who, action, (who.0 as u64) << 32 | (self[who].last_command + 1))
+    }
+
+    /// With an operation of the test's choosing.
+    pub fn command_as(&mut self, who: Who, action: Action, operation: u64) -> u64 {
         self[who].last_command += 1;
         let number = self[who].last_command;
-        self.request(who, Request::Command(Command { number, action: Some(action), operation: 0 }));
+        self.request(who, Request::Command(Command { number, action: Some(action), operation }));
         number
     }
 

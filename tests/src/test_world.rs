@@ -19,8 +19,10 @@ impl TestWorld {
         let world = format!(
             r#"name = "Test"
             zone_cells = 32
-            start = {{ class = "walker", space = "field" }}
-            spaces.field = {{ map = "field.map", view_range = {view_range_cells} }}
+            start.class = "walker"
+            start.space = "field"
+            spaces.field.map = "field.map"
+            spaces.field.view_range = {view_range_cells}
             "#
         );
         Self { files: BTreeMap::new(), spawners: 0 }
@@ -41,6 +43,12 @@ impl TestWorld {
     pub fn add(mut self, file: &str, text: &str) -> Self {
         self.files.entry(file.into()).or_default().extend([text, "\n"]);
         self
+    }
+
+    /// In place of all that the file had.
+    pub fn set(mut self, file: &str, text: &str) -> Self {
+        self.files.remove(file);
+        self.add(file, text)
     }
 
     pub fn map(self, file: &str, grid: &Grid) -> Self {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use tessera_proto::client::PropertyKey;
 use tessera_rules::boundary::Body;
 use tessera_world::{Motion, SUBCELLS_PER_CELL};
 
@@ -52,5 +53,11 @@ impl Cluster {
         let seen: BTreeMap<u64, &Motion> =
             self[who].mirror.entities().map(|entity| (entity.id, &entity.motion)).collect();
         assert_eq!(seen, truth, "seed {}", self.setup.seed);
+        for entity in self[who].mirror.entities() {
+            let public = entity.properties.iter().filter(|property| property.key < PropertyKey::Mana as u32);
+            let mut public = Vec::from_iter(public.cloned());
+            public.sort_by_key(|property| property.key);
+            assert_eq!(public, bodies[&entity.id].properties.all(), "seed {}", self.setup.seed);
+        }
     }
 }

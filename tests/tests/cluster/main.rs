@@ -2,6 +2,7 @@
 //! that it gets at most one write per tick.
 
 mod connections;
+mod game;
 mod hand_off;
 mod movement;
 mod persistence;

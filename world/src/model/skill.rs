@@ -20,6 +20,8 @@ pub struct Skill {
     /// Goes on whoever is hit; with [`Shape::Own`] and [`Shape::Dash`], on the user.
     pub buff: Option<BuffId>,
     pub knock_back_cells: u16,
+    /// It needs no line of sight to where it is aimed.
+    pub over_walls: bool,
 }
 
 /// Speeds are above 0.

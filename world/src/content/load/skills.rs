@@ -29,12 +29,13 @@ const FORMS: [(&str, Form); 5] = [
 ];
 
 /// The keys that mean something to some shapes only.
-const KEYS_OF_FORMS: [(&str, &[Form]); 6] = [
+const KEYS_OF_FORMS: [(&str, &[Form]); 7] = [
     ("range", &[Form::Strike, Form::Arrow, Form::Area, Form::Dash]),
     ("radius", &[Form::Area]),
     ("speed", &[Form::Arrow, Form::Dash]),
     ("damage", &[Form::Strike, Form::Arrow, Form::Area]),
     ("knock_back", &[Form::Strike, Form::Arrow, Form::Area]),
+    ("over_walls", &[Form::Strike, Form::Area]),
     ("heal", &[Form::Own]),
 ];
 
@@ -105,6 +106,7 @@ fn skill(
         damage: stats::amount(table, "damage")?,
         heal: stats::amount(table, "heal")?,
         buff: given_buff(table, buffs)?,
+        over_walls: table.optional("over_walls", Value::flag)?.unwrap_or(false),
         knock_back_cells: table.whole("knock_back", 0, 0..=RANGE_CELLS_MAX)?,
     })
 }
