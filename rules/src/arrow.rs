@@ -36,7 +36,9 @@ impl Arrow {
         let end_ms = turn.me.motion.end_ms();
         let until_ms = turn.now_ms.min(end_ms);
         let met = self.first_body(turn, until_ms);
-        if let Some(body) = met.filter(|body| self.standing.may_harm(Standing::of(body, turn.world, turn.now_ms))) {
+        if let Some(body) =
+            met.filter(|body| self.standing.may_harm(Standing::of(body, turn.world, turn.now_ms)))
+        {
             turn.act(Action::Send { target: body.id, effect: Effect::Blow(self.blow) });
         }
         if met.is_some() || until_ms == end_ms {
@@ -53,7 +55,9 @@ impl Arrow {
         bodies.retain(|body| body.is_alive() && body.id != self.blow.source);
         let step_ms = (STEP * 1000 / u64::from(motion.speed.max(1))).max(1);
         (self.flown_ms..until_ms).step_by(step_ms as usize).chain([until_ms]).find_map(|time_ms| {
-            let distance = |body: &&Body| body.motion.position_at(time_ms).distance(motion.position_at(time_ms));
+            let distance = |body: &&Body| {
+                body.motion.position_at(time_ms).distance(motion.position_at(time_ms))
+            };
             bodies.iter().copied().min_by_key(distance).filter(|body| distance(body) <= HIT_RADIUS)
         })
     }

@@ -55,9 +55,13 @@ pub enum Stimulus {
     Alarm,
     Effect(Effect),
     /// A route that it asked for has come, and may fall short of the goal.
-    Routed { reaches: bool },
+    Routed {
+        reaches: bool,
+    },
     /// A player has moved from that cell into another, in a space with portals.
-    Stepped { from: Cell },
+    Stepped {
+        from: Cell,
+    },
     /// One of these has been spent, for good.
     Used(ItemId),
 }
@@ -68,27 +72,55 @@ pub enum Action {
     /// Or to the nearest cell that can be reached. The walk starts when a route is found.
     WalkTo(Cell),
     /// To a cell beside the goal, if the way is no longer than that.
-    Chase { goal: Cell, path_cells_max: u16 },
+    Chase {
+        goal: Cell,
+        path_cells_max: u16,
+    },
     /// On in that direction, until something else is asked.
-    Head { degrees: u16 },
-    Stop { facing: Option<u16> },
+    Head {
+        degrees: u16,
+    },
+    Stop {
+        facing: Option<u16>,
+    },
     /// Ends any walk at the centre of the present cell.
     Halt,
     /// A dash or a knock-back: straight, at its own speed, up to the first wall or body.
-    Push { degrees: u16, cells: u16, speed: u32 },
+    Push {
+        degrees: u16,
+        cells: u16,
+        speed: u32,
+    },
     /// To the nearest free cell.
-    Teleport { space: SpaceId, cell: Cell },
+    Teleport {
+        space: SpaceId,
+        cell: Cell,
+    },
     /// The same, as a new entity.
-    Respawn { space: SpaceId, cell: Cell },
+    Respawn {
+        space: SpaceId,
+        cell: Cell,
+    },
     Vanish,
     /// For those who see the entity.
     Show(event::Kind),
     Say(ChatLine),
     /// Exactly once, wherever the target is.
-    Send { target: EntityId, effect: Effect },
-    Shoot { archetype: ArchetypeId, to: Point, speed: u32, arrow: Arrow },
+    Send {
+        target: EntityId,
+        effect: Effect,
+    },
+    Shoot {
+        archetype: ArchetypeId,
+        to: Point,
+        speed: u32,
+        arrow: Arrow,
+    },
     /// Puts new goods on the ground, once per entity.
-    DropLoot { goods: Vec<Goods>, spot: Spot },
+    DropLoot {
+        goods: Vec<Goods>,
+        spot: Spot,
+    },
 }
 
 impl<'a> Turn<'a> {

@@ -1,9 +1,15 @@
 //! Items on the ground.
 
-use tessera_proto::{client::PropertyKey, cluster::{GroundItem, Spot, Zone}};
+use tessera_proto::{
+    client::PropertyKey,
+    cluster::{GroundItem, Spot, Zone},
+};
 use tessera_world::{Motion, World};
 
-use crate::{Properties, boundary::{Body, Turn}};
+use crate::{
+    Properties,
+    boundary::{Body, Turn},
+};
 
 impl Turn<'_> {
     /// For something that the entity puts down.
@@ -32,6 +38,12 @@ impl Body {
         let space = world.space_id(&spot.zone.as_ref()?.space)?;
         let cell = world[space].nearest_walkable(tessera_world::Point::from(spot.position?).cell());
         let archetype = world[world.item_id(&item.item)?].archetype;
-        Some(Self { id: item.entity, archetype, space, motion: Motion::resting(0, cell.centre(), 0), properties })
+        Some(Self {
+            id: item.entity,
+            archetype,
+            space,
+            motion: Motion::resting(0, cell.centre(), 0),
+            properties,
+        })
     }
 }

@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone)]
 pub enum Mind {
     Player(Box<Player>),
-    Monster(Monster),
+    Monster(Box<Monster>),
     Arrow(Arrow),
 }
 

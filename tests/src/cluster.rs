@@ -36,7 +36,12 @@ impl Setup {
             gateways: 1,
             seed: 1,
             start_ms: 1_800_000_000_000,
-            zone: zone::Config { tick_ms: TICK_MS, linger_ms: 30_000, claim_tolerance_cells: 3, claim_strikes: 5 },
+            zone: zone::Config {
+                tick_ms: TICK_MS,
+                linger_ms: 30_000,
+                claim_tolerance_cells: 3,
+                claim_strikes: 5,
+            },
             gateway: gateway::Config {
                 tick_ms: TICK_MS,
                 ping_interval_ms: 5000,

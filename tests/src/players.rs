@@ -9,7 +9,10 @@ use tessera_proto::{
         ClientEnvelope, Command, CommandResult, EnterWorld, Hello, LogIn, MoveTo, ResultCode,
         client_envelope::Body as Request, command::Action, server_message::Body,
     },
-    cluster::{Checkpoint, Deal, Goods, Transact, deal, transact, Claim, FindAccount, Lease, Name, OpenSession, Release, Take, job, outcome},
+    cluster::{
+        Checkpoint, Claim, Deal, FindAccount, Goods, Lease, Name, OpenSession, Release, Take,
+        Transact, deal, job, outcome, transact,
+    },
     frame,
     stored::CharacterState,
 };
@@ -89,7 +92,11 @@ impl Cluster {
     pub fn enter_with(&mut self, name: &str, x: i32, y: i32, goods: &[(&str, i64)]) -> Who {
         let space = self.setup.world[self.setup.world.start.space].key.clone();
         let position = Some(Cell::new(x, y).centre().into());
-        self.store_character_with(name, CharacterState { space, position, ..CharacterState::default() }, goods);
+        self.store_character_with(
+            name,
+            CharacterState { space, position, ..CharacterState::default() },
+            goods,
+        );
         self.enter(name)
     }
 
@@ -98,7 +105,12 @@ impl Cluster {
         self.store_character_with(name, state, &[])
     }
 
-    fn store_character_with(&mut self, name: &str, state: CharacterState, goods: &[(&str, i64)]) -> u64 {
+    fn store_character_with(
+        &mut self,
+        name: &str,
+        state: CharacterState,
+        goods: &[(&str, i64)],
+    ) -> u64 {
         let (node, folded) = (*self.zones.keys().next().expect("a node"), name.to_lowercase());
         let find = FindAccount { method: "guest".into(), subject: folded.clone() };
         let outcome::Kind::Account(account) = self.apply(job::Kind::FindAccount(find)) else {
@@ -125,11 +137,15 @@ impl Cluster {
             let world = &self.setup.world;
             let stack_max = world[world.item_id(item).expect("an item of the world")].stack_max;
             let kind = Some(deal::Kind::Grant(Goods { item: item.into(), count, stack_max }));
-            let plan = Some(transact::Plan::Deal(Deal { slots: world.tuning.inventory_slots, kind }));
+            let plan =
+                Some(transact::Plan::Deal(Deal { slots: world.tuning.inventory_slots, kind }));
             let checkpoint = Some(Checkpoint { lease, sequence, state: Some(state.clone()) });
-            let grant = Transact { checkpoint, operation: u64::MAX - sequence, time_ms: self.now_ms, plan };
+            let grant =
+                Transact { checkpoint, operation: u64::MAX - sequence, time_ms: self.now_ms, plan };
             let granted = self.apply(job::Kind::Transact(grant));
-            assert!(matches!(granted, outcome::Kind::Transacted(done) if done.code() == ResultCode::Ok));
+            assert!(
+                matches!(granted, outcome::Kind::Transacted(done) if done.code() == ResultCode::Ok)
+            );
         }
         let released = self.apply(job::Kind::Release(Release { lease, state: Some(state) }));
         assert!(matches!(released, outcome::Kind::Done(_)), "{name} is in the world");

@@ -54,7 +54,8 @@ impl Cluster {
             self[who].mirror.entities().map(|entity| (entity.id, &entity.motion)).collect();
         assert_eq!(seen, truth, "seed {}", self.setup.seed);
         for entity in self[who].mirror.entities() {
-            let public = entity.properties.iter().filter(|property| property.key < PropertyKey::Mana as u32);
+            let public =
+                entity.properties.iter().filter(|property| property.key < PropertyKey::Mana as u32);
             let mut public = Vec::from_iter(public.cloned());
             public.sort_by_key(|property| property.key);
             assert_eq!(public, bodies[&entity.id].properties.all(), "seed {}", self.setup.seed);

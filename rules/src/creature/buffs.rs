@@ -28,7 +28,11 @@ impl Creature {
         if let Some(active) = self.buffs.iter_mut().find(|active| active.id == id) {
             (active.source, active.ends_ms) = (source, ends_ms);
         } else {
-            let pulse_ms = if buff.damage > 0 || buff.heal > 0 { turn.now_ms + buff.pulse_ms } else { u64::MAX };
+            let pulse_ms = if buff.damage > 0 || buff.heal > 0 {
+                turn.now_ms + buff.pulse_ms
+            } else {
+                u64::MAX
+            };
             self.buffs.push(ActiveBuff { id, source, ends_ms, pulse_ms });
             self.restat(turn.world);
         }
@@ -39,9 +43,15 @@ impl Creature {
         self.restat(turn.world);
     }
 
-    pub(super) fn run_buffs(&mut self, turn: &mut Turn, evades: impl Fn(EntityId) -> bool) -> Vec<Wound> {
+    pub(super) fn run_buffs(
+        &mut self,
+        turn: &mut Turn,
+        evades: impl Fn(EntityId) -> bool,
+    ) -> Vec<Wound> {
         let (world, now_ms, mut wounds) = (turn.world, turn.now_ms, Vec::new());
-        while let Some(active) = self.buffs.iter_mut().find(|active| active.pulse_ms <= now_ms.min(active.ends_ms)) {
+        while let Some(active) =
+            self.buffs.iter_mut().find(|active| active.pulse_ms <= now_ms.min(active.ends_ms))
+        {
             let (buff, source) = (&world[active.id], active.source);
             active.pulse_ms += buff.pulse_ms;
             self.heal(turn, &buff.key, buff.heal);

@@ -7,7 +7,10 @@ mod skills;
 use std::collections::BTreeMap;
 
 use tessera_proto::{
-    client::{CreatureState, Deadlines, Death, Heal, Hit, PropertyKey, event::Kind as Event, property::Value},
+    client::{
+        CreatureState, Deadlines, Death, Heal, Hit, PropertyKey, event::Kind as Event,
+        property::Value,
+    },
     cluster::Blow,
 };
 use tessera_world::{Point, SUBCELLS_PER_CELL, SkillId, Stats, World};
@@ -121,15 +124,22 @@ impl Creature {
         let skill = turn.world.skills.get(blow.skill as usize).filter(|_| self.is_alive())?;
         let source = Source::new(blow.source, blow.source_character);
         let is_harmless = is_evaded || skill.damage == 0;
-        let damage = if is_harmless { 0 } else { (skill.damage + blow.attack - self.stats.defence).max(1) };
+        let damage =
+            if is_harmless { 0 } else { (skill.damage + blow.attack - self.stats.defence).max(1) };
         let wound = self.hurt(turn, source, &skill.key, damage);
         if self.is_alive() {
             if let Some(buff) = skill.buff {
                 self.add_buff(turn, buff, source);
             }
             if skill.knock_back_cells > 0 && !is_evaded {
-                let degrees = Point::from(blow.origin.unwrap_or_default()).facing_toward(turn.position());
-                self.push(turn, degrees, skill.knock_back_cells, turn.world.tuning.knock_back_speed);
+                let degrees =
+                    Point::from(blow.origin.unwrap_or_default()).facing_toward(turn.position());
+                self.push(
+                    turn,
+                    degrees,
+                    skill.knock_back_cells,
+                    turn.world.tuning.knock_back_speed,
+                );
             }
         }
         Some(wound)
@@ -147,7 +157,13 @@ impl Creature {
         self.mana = (self.mana + mana).min(self.stats.mana);
     }
 
-    pub fn show(&self, world: &World, properties: &mut Properties, level: u32, doing: CreatureState) {
+    pub fn show(
+        &self,
+        world: &World,
+        properties: &mut Properties,
+        level: u32,
+        doing: CreatureState,
+    ) {
         let state = match () {
             () if !self.is_alive() => CreatureState::Dead,
             () if self.is_casting() => CreatureState::Skill,
@@ -158,7 +174,10 @@ impl Creature {
         properties.set_integer(PropertyKey::Level, level.into());
         properties.set_integer(PropertyKey::State, state as i64);
         properties.set(PropertyKey::Target, self.target.map(Value::Entity));
-        properties.set(PropertyKey::Buffs, deadlines(self.buffs.iter().map(|buff| (&world[buff.id].key, buff.ends_ms))));
+        properties.set(
+            PropertyKey::Buffs,
+            deadlines(self.buffs.iter().map(|buff| (&world[buff.id].key, buff.ends_ms))),
+        );
     }
 
     pub fn show_to_owner(&self, world: &World, properties: &mut Properties) {
@@ -167,12 +186,17 @@ impl Creature {
         properties.set_integer(PropertyKey::Attack, self.stats.attack);
         properties.set_integer(PropertyKey::Defence, self.stats.defence);
         properties.set_integer(PropertyKey::Speed, self.stats.speed);
-        let cooldowns = self.cooldowns.iter().map(|&(skill, ready_ms)| (&world[skill].key, ready_ms));
+        let cooldowns =
+            self.cooldowns.iter().map(|&(skill, ready_ms)| (&world[skill].key, ready_ms));
         properties.set(PropertyKey::Cooldowns, deadlines(cooldowns));
     }
 
     fn hurt(&mut self, turn: &mut Turn, source: Source, cause: &str, damage: i64) -> Wound {
-        turn.act(Action::Show(Event::Hit(Hit { source: source.entity, cause: cause.into(), damage })));
+        turn.act(Action::Show(Event::Hit(Hit {
+            source: source.entity,
+            cause: cause.into(),
+            damage,
+        })));
         let damage = damage.min(self.health);
         self.health -= damage;
         if !self.is_alive() {
@@ -187,16 +211,24 @@ impl Creature {
 
     fn push(&mut self, turn: &mut Turn, degrees: u16, cells: u16, speed: u32) {
         self.cast = None;
-        self.pushed_until_ms = turn.now_ms + u64::from(cells) * SUBCELLS_PER_CELL as u64 * 1000 / u64::from(speed);
+        self.pushed_until_ms =
+            turn.now_ms + u64::from(cells) * SUBCELLS_PER_CELL as u64 * 1000 / u64::from(speed);
         turn.act(Action::Push { degrees, cells, speed });
     }
 
     fn restat(&mut self, world: &World) {
         let buffs = || self.buffs.iter().map(|buff| &world[buff.id]);
         let sum = buffs().fold(self.base, |sum, buff| add_stats(sum, buff.bonus, 1));
-        let speed = buffs().fold(sum.speed, |speed, buff| (speed * buff.speed_percent / 100).min(SPEED_MAX));
-        self.stats = Stats { health: sum.health.max(1), mana: sum.mana.max(0), speed: speed.clamp(0, SPEED_MAX), ..sum };
-        (self.health, self.mana) = (self.health.min(self.stats.health), self.mana.min(self.stats.mana));
+        let speed = buffs()
+            .fold(sum.speed, |speed, buff| (speed * buff.speed_percent / 100).min(SPEED_MAX));
+        self.stats = Stats {
+            health: sum.health.max(1),
+            mana: sum.mana.max(0),
+            speed: speed.clamp(0, SPEED_MAX),
+            ..sum
+        };
+        (self.health, self.mana) =
+            (self.health.min(self.stats.health), self.mana.min(self.stats.mana));
     }
 }
 

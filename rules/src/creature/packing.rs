@@ -11,14 +11,17 @@ impl Creature {
         let buffs = self.buffs.iter().map(|buff| stored::ActiveBuff {
             key: world[buff.id].key.clone(),
             remaining_ms: buff.ends_ms.saturating_sub(now_ms),
-            pulse_remaining_ms: (buff.pulse_ms != u64::MAX).then(|| buff.pulse_ms.saturating_sub(now_ms)),
+            pulse_remaining_ms: (buff.pulse_ms != u64::MAX)
+                .then(|| buff.pulse_ms.saturating_sub(now_ms)),
             source_entity: buff.source.entity,
             source_character: buff.source.character.unwrap_or(0),
         });
         Vitals {
             health: self.health,
             mana: self.mana,
-            cooldowns_remaining_ms: cooling.map(|&(skill, ready_ms)| (world[skill].key.clone(), ready_ms - now_ms)).collect(),
+            cooldowns_remaining_ms: cooling
+                .map(|&(skill, ready_ms)| (world[skill].key.clone(), ready_ms - now_ms))
+                .collect(),
             buffs: buffs.collect(),
             ..Vitals::default()
         }
@@ -27,7 +30,9 @@ impl Creature {
     pub fn unpack_vitals(&mut self, world: &World, now_ms: u64, vitals: &Vitals) {
         let at = |remaining_ms: u64| now_ms.saturating_add(remaining_ms);
         let cooldowns = vitals.cooldowns_remaining_ms.iter();
-        self.cooldowns = cooldowns.filter_map(|(key, &remaining_ms)| Some((world.skill_id(key)?, at(remaining_ms)))).collect();
+        self.cooldowns = cooldowns
+            .filter_map(|(key, &remaining_ms)| Some((world.skill_id(key)?, at(remaining_ms))))
+            .collect();
         let buffs = vitals.buffs.iter().filter_map(|buff| {
             Some(ActiveBuff {
                 id: world.buff_id(&buff.key)?,
@@ -36,7 +41,8 @@ impl Creature {
                 pulse_ms: buff.pulse_remaining_ms.map_or(u64::MAX, at),
             })
         });
-        (self.buffs, self.health, self.mana) = (buffs.collect(), vitals.health.max(0), vitals.mana.max(0));
+        (self.buffs, self.health, self.mana) =
+            (buffs.collect(), vitals.health.max(0), vitals.mana.max(0));
         self.restat(world);
     }
 
@@ -59,7 +65,11 @@ impl Creature {
             (0, Some(position)) => Aim::Position(position.into()),
             (entity, _) => Aim::Entity(entity),
         };
-        self.cast = world.skill_id(&activity.skill).map(|skill| Cast { skill, aim, ends_ms: now_ms + activity.cast_remaining_ms });
+        self.cast = world.skill_id(&activity.skill).map(|skill| Cast {
+            skill,
+            aim,
+            ends_ms: now_ms + activity.cast_remaining_ms,
+        });
         self.target = (activity.target != 0).then_some(activity.target);
         self.pushed_until_ms = now_ms + activity.push_remaining_ms;
     }

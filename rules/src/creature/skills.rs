@@ -45,13 +45,22 @@ impl Aim {
         let point = match (skill.shape, self) {
             (Shape::Own, _) => return Ok(turn.position()),
             (Shape::Area { .. }, _) if skill.range_cells == 0 => return Ok(turn.position()),
-            (_, Self::Nothing) | (Shape::Strike, Self::Position(_)) => return Err(ResultCode::NoTarget),
-            (_, Self::Position(point)) if turn.world[turn.me.space].grid().contains(point.cell()) => point,
+            (_, Self::Nothing) | (Shape::Strike, Self::Position(_)) => {
+                return Err(ResultCode::NoTarget);
+            }
+            (_, Self::Position(point))
+                if turn.world[turn.me.space].grid().contains(point.cell()) =>
+            {
+                point
+            }
             (_, Self::Position(_)) => return Err(ResultCode::OffMap),
             (shape, Self::Entity(id)) => {
-                let body = turn.other(id).filter(|body| body.is_alive()).ok_or(ResultCode::NoTarget)?;
+                let body =
+                    turn.other(id).filter(|body| body.is_alive()).ok_or(ResultCode::NoTarget)?;
                 let standing = |body| Standing::of(body, turn.world, turn.now_ms);
-                if !matches!(shape, Shape::Dash { .. }) && !standing(turn.me).may_harm(standing(body)) {
+                if !matches!(shape, Shape::Dash { .. })
+                    && !standing(turn.me).may_harm(standing(body))
+                {
                     return Err(ResultCode::Protected);
                 }
                 body.motion.position_at(turn.now_ms)
@@ -60,8 +69,12 @@ impl Aim {
         match (skill.shape, self) {
             // These take a direction, and go as far as they can.
             (Shape::Dash { .. }, _) | (Shape::Arrow { .. }, Self::Position(_)) => Ok(point),
-            _ if turn.cell().reach(point.cell()) > u32::from(skill.range_cells) + slack_cells => Err(ResultCode::OutOfRange),
-            _ if !skill.over_walls && !turn.has_sight(turn.cell(), point.cell()) => Err(ResultCode::NoLineOfSight),
+            _ if turn.cell().reach(point.cell()) > u32::from(skill.range_cells) + slack_cells => {
+                Err(ResultCode::OutOfRange)
+            }
+            _ if !skill.over_walls && !turn.has_sight(turn.cell(), point.cell()) => {
+                Err(ResultCode::NoLineOfSight)
+            }
             _ => Ok(point),
         }
     }
@@ -71,7 +84,8 @@ impl Creature {
     /// A refusal changes nothing.
     pub fn use_skill(&mut self, turn: &mut Turn, id: SkillId, aim: Aim) -> Result<(), ResultCode> {
         let (skill, now_ms) = (&turn.world[id], turn.now_ms);
-        let is_cooling = self.cooldowns.iter().any(|&(used, ready_ms)| used == id && now_ms < ready_ms);
+        let is_cooling =
+            self.cooldowns.iter().any(|&(used, ready_ms)| used == id && now_ms < ready_ms);
         if is_cooling || self.is_casting() || self.is_pushed(now_ms) {
             return Err(ResultCode::TooEarly);
         }
@@ -84,7 +98,11 @@ impl Creature {
         self.cooldowns.retain(|&(_, ready_ms)| now_ms < ready_ms);
         self.cooldowns.extend((skill.cooldown_ms > 0).then_some((id, now_ms + skill.cooldown_ms)));
         let (target, position) = aim.parts();
-        turn.act(Action::Show(Event::Cast(client::Cast { skill: skill.key.clone(), target, position })));
+        turn.act(Action::Show(Event::Cast(client::Cast {
+            skill: skill.key.clone(),
+            target,
+            position,
+        })));
         if skill.cast_ms == 0 {
             self.release(turn, id, aim, point);
         } else {
@@ -116,22 +134,36 @@ impl Creature {
             origin: Some(origin.into()),
         };
         match skill.shape {
-            Shape::Strike => turn.act(Action::Send { target: aim.parts().0, effect: Effect::Blow(blow) }),
+            Shape::Strike => {
+                turn.act(Action::Send { target: aim.parts().0, effect: Effect::Blow(blow) })
+            }
             Shape::Area { radius_cells } => {
                 for body in turn.view.near(turn.me.space, point.cell(), radius_cells) {
-                    let is_foe = body.id != turn.me.id && standing.may_harm(Standing::of(body, turn.world, turn.now_ms));
-                    if is_foe && body.is_alive() && turn.has_sight(point.cell(), body.cell_at(turn.now_ms)) {
+                    let is_foe = body.id != turn.me.id
+                        && standing.may_harm(Standing::of(body, turn.world, turn.now_ms));
+                    if is_foe
+                        && body.is_alive()
+                        && turn.has_sight(point.cell(), body.cell_at(turn.now_ms))
+                    {
                         turn.act(Action::Send { target: body.id, effect: Effect::Blow(blow) });
                     }
                 }
             }
             Shape::Arrow { speed, archetype } => {
-                let to = turn.world[turn.me.space].grid().last_clear_point(origin, flight_end(turn, point, skill.range_cells));
-                turn.act(Action::Shoot { archetype, to, speed, arrow: Arrow::new(blow, standing, turn.now_ms) });
+                let to = turn.world[turn.me.space]
+                    .grid()
+                    .last_clear_point(origin, flight_end(turn, point, skill.range_cells));
+                turn.act(Action::Shoot {
+                    archetype,
+                    to,
+                    speed,
+                    arrow: Arrow::new(blow, standing, turn.now_ms),
+                });
             }
             Shape::Own => self.heal(turn, &skill.key, skill.heal),
             Shape::Dash { speed } => {
-                let cells = turn.cell().reach(point.cell()).clamp(1, skill.range_cells.max(1).into());
+                let cells =
+                    turn.cell().reach(point.cell()).clamp(1, skill.range_cells.max(1).into());
                 self.push(turn, direction(turn, point), cells as u16, speed);
             }
         }
@@ -143,7 +175,11 @@ impl Creature {
 
 /// Toward `point`, or ahead if that is where the creature stands.
 fn direction(turn: &Turn, point: Point) -> u16 {
-    if point == turn.position() { turn.me.motion.facing_at(turn.now_ms) } else { turn.position().facing_toward(point) }
+    if point == turn.position() {
+        turn.me.motion.facing_at(turn.now_ms)
+    } else {
+        turn.position().facing_toward(point)
+    }
 }
 
 /// Through `point`, to the far side of the last cell in range.
@@ -155,6 +191,7 @@ fn flight_end(turn: &Turn, point: Point, range_cells: u16) -> Point {
     } else {
         (f64::from(point.x - from.x), f64::from(point.y - from.y))
     };
-    let scale = (f64::from(range_cells) + 0.5) * f64::from(SUBCELLS_PER_CELL) / dx.abs().max(dy.abs());
+    let scale =
+        (f64::from(range_cells) + 0.5) * f64::from(SUBCELLS_PER_CELL) / dx.abs().max(dy.abs());
     Point::new(from.x + (dx * scale) as i32, from.y + (dy * scale) as i32)
 }

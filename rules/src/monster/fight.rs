@@ -42,7 +42,9 @@ impl Fight {
     pub fn add_threat(&mut self, Wound { source, damage, .. }: Wound) {
         match self.foe(source.entity) {
             Some(foe) => foe.threat += damage,
-            None => self.foes.push(Foe { entity: source.entity, threat: damage, unreachable_ms: None }),
+            None => {
+                self.foes.push(Foe { entity: source.entity, threat: damage, unreachable_ms: None })
+            }
         }
     }
 
@@ -71,9 +73,16 @@ impl Fight {
         // Any farther, and whether it knew of them would depend on where the nodes' borders lie.
         let range_cells = turn.world[turn.me.space].view_range_cells.into();
         self.foes.retain(|foe| {
-            let is_given_up = foe.unreachable_ms.is_some_and(|since_ms| since_ms + turn.world.tuning.give_up_ms <= turn.now_ms);
-            let body = turn.other(foe.entity).filter(|body| body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells);
-            !is_given_up && body.is_some_and(|body| body.is_alive() && standing(turn.me).may_harm(standing(body)))
+            let is_given_up = foe
+                .unreachable_ms
+                .is_some_and(|since_ms| since_ms + turn.world.tuning.give_up_ms <= turn.now_ms);
+            let body = turn
+                .other(foe.entity)
+                .filter(|body| body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells);
+            !is_given_up
+                && body.is_some_and(|body| {
+                    body.is_alive() && standing(turn.me).may_harm(standing(body))
+                })
         });
         turn.other(self.foes.iter().rev().max_by_key(|foe| foe.threat)?.entity)
     }
@@ -98,7 +107,9 @@ impl Monster {
         let Mode::Fighting(fight) = &mut self.mode else { return };
         let (world, data) = (turn.world, data(turn.world, self.archetype));
         let is_leashed = turn.cell().reach(self.home) <= data.leash_cells.into();
-        let Some(target) = fight.choose_target(turn).filter(|_| is_leashed) else { return self.turn_home(turn) };
+        let Some(target) = fight.choose_target(turn).filter(|_| is_leashed) else {
+            return self.turn_home(turn);
+        };
         self.creature.target = Some(target.id);
         if data.skills.is_empty() {
             return;
@@ -109,13 +120,15 @@ impl Monster {
         // Whether a skill would get to the target from here; None for one that is not meant to.
         let reaches = |turn: &Turn, skill: &tessera_world::Skill| match skill.shape {
             Shape::Own | Shape::Dash { .. } => None,
-            Shape::Area { radius_cells } if skill.range_cells == 0 => {
-                Some(distance_cells <= radius_cells.into() && turn.has_sight(turn.cell(), target.cell_at(turn.now_ms)))
-            }
+            Shape::Area { radius_cells } if skill.range_cells == 0 => Some(
+                distance_cells <= radius_cells.into()
+                    && turn.has_sight(turn.cell(), target.cell_at(turn.now_ms)),
+            ),
             _ => Some(aim.check(turn, skill, 0).is_ok()),
         };
         // It closes in until all its attacks reach, and uses those that do on the way.
-        let is_in_place = data.skills.iter().filter_map(|&id| reaches(turn, &world[id])).all(|reaches| reaches);
+        let is_in_place =
+            data.skills.iter().filter_map(|&id| reaches(turn, &world[id])).all(|reaches| reaches);
         if is_in_place {
             (fight.chase, self.doing) = (None, CreatureState::Skill);
             fight.foe(target.id).expect("it was chosen from them").unreachable_ms = None;

@@ -35,25 +35,43 @@ pub struct Monster {
 #[derive(Clone)]
 enum Mode {
     Asleep,
-    Idle { wander_ms: u64 },
+    Idle {
+        wander_ms: u64,
+    },
     Fighting(Fight),
     /// It evades all, and heeds nobody.
-    Homing { retry_ms: u64, until_ms: u64 },
-    Dead { gone_ms: u64 },
+    Homing {
+        retry_ms: u64,
+        until_ms: u64,
+    },
+    Dead {
+        gone_ms: u64,
+    },
 }
 
 impl Monster {
     /// It sleeps until its first alarm.
     pub fn new(world: &World, archetype: ArchetypeId, home: Cell) -> Self {
         let creature = Creature::new(world, data(world, archetype).stats);
-        Self { archetype, creature, home, mode: Mode::Asleep, doing: CreatureState::Idle, next_think_ms: 0 }
+        Self {
+            archetype,
+            creature,
+            home,
+            mode: Mode::Asleep,
+            doing: CreatureState::Idle,
+            next_think_ms: 0,
+        }
     }
 
     pub(crate) fn alarm_ms(&self) -> Option<u64> {
         match self.mode {
             Mode::Asleep => None,
             Mode::Dead { gone_ms } => Some(gone_ms),
-            _ => Some(self.creature.alarm_ms().map_or(self.next_think_ms, |due_ms| due_ms.min(self.next_think_ms))),
+            _ => Some(
+                self.creature
+                    .alarm_ms()
+                    .map_or(self.next_think_ms, |due_ms| due_ms.min(self.next_think_ms)),
+            ),
         }
     }
 
@@ -79,7 +97,9 @@ impl Monster {
                 }
             }
             Stimulus::Effect(Effect::Blow(blow)) => {
-                if let Some(wound) = self.creature.take_blow(turn, &blow, self.mode.evades(blow.source)) {
+                if let Some(wound) =
+                    self.creature.take_blow(turn, &blow, self.mode.evades(blow.source))
+                {
                     self.suffer(turn, wound);
                 }
             }
@@ -141,12 +161,13 @@ impl Monster {
             return None;
         }
         let (here, standing) = (turn.cell(), Standing::of(turn.me, turn.world, turn.now_ms));
-        let prey = turn.view.near(turn.me.space, here, data.sight_cells).into_iter().filter(|body| {
-            body.character().is_some()
-                && body.is_alive()
-                && standing.may_harm(Standing::of(body, turn.world, turn.now_ms))
-                && turn.has_sight(here, body.cell_at(turn.now_ms))
-        });
+        let prey =
+            turn.view.near(turn.me.space, here, data.sight_cells).into_iter().filter(|body| {
+                body.character().is_some()
+                    && body.is_alive()
+                    && standing.may_harm(Standing::of(body, turn.world, turn.now_ms))
+                    && turn.has_sight(here, body.cell_at(turn.now_ms))
+            });
         prey.min_by_key(|body| body.cell_at(turn.now_ms).reach(here)).map(|body| body.id)
     }
 
@@ -157,7 +178,12 @@ impl Monster {
         let Mode::Fighting(fight) = &mut self.mode else { return };
         fight.add_threat(wound);
         if wound.is_fatal {
-            spoils::give(turn, data(turn.world, self.archetype), fight.damage_dealt(), wound.source);
+            spoils::give(
+                turn,
+                data(turn.world, self.archetype),
+                fight.damage_dealt(),
+                wound.source,
+            );
             self.mode = Mode::Dead { gone_ms: turn.now_ms + turn.world.tuning.corpse_ms };
         }
     }
@@ -174,7 +200,9 @@ impl Monster {
         if is_home || *until_ms <= turn.now_ms {
             self.creature.clear_buffs(turn);
             self.creature.restore();
-            self.mode = Mode::Idle { wander_ms: turn.now_ms + data(turn.world, self.archetype).wander_interval_ms };
+            self.mode = Mode::Idle {
+                wander_ms: turn.now_ms + data(turn.world, self.archetype).wander_interval_ms,
+            };
         } else if is_at_rest(turn) && *retry_ms <= turn.now_ms {
             *retry_ms = turn.now_ms + RETRY_MS;
             turn.act(Action::WalkTo(self.home));
@@ -193,7 +221,9 @@ impl Mode {
 }
 
 fn data(world: &World, archetype: ArchetypeId) -> &world::Monster {
-    let Kind::Monster(data) = &world[archetype].kind else { unreachable!("spawners make only monsters") };
+    let Kind::Monster(data) = &world[archetype].kind else {
+        unreachable!("spawners make only monsters")
+    };
     data
 }
 

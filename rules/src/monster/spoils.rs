@@ -21,7 +21,11 @@ pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>,
     for loot in &data.loot {
         if turn.rng.f64() < loot.chance {
             let item = &turn.world[loot.item];
-            goods.push(Goods { item: item.key.clone(), count: turn.rng.i64(loot.count.clone()), stack_max: item.stack_max });
+            goods.push(Goods {
+                item: item.key.clone(),
+                count: turn.rng.i64(loot.count.clone()),
+                stack_max: item.stack_max,
+            });
         }
     }
     if !goods.is_empty() {

@@ -24,8 +24,12 @@ impl Player {
                 }
                 self.move_by(turn, Action::WalkTo(goal))?;
             }
-            Command::Walk(walk) => self.move_by(turn, Action::Head { degrees: degrees(walk.direction)? })?,
-            Command::Stop(stop) => self.move_by(turn, Action::Stop { facing: stop.facing.map(degrees).transpose()? })?,
+            Command::Walk(walk) => {
+                self.move_by(turn, Action::Head { degrees: degrees(walk.direction)? })?
+            }
+            Command::Stop(stop) => {
+                self.move_by(turn, Action::Stop { facing: stop.facing.map(degrees).transpose()? })?
+            }
             Command::UseSkill(use_skill) => self.use_skill(turn, use_skill)?,
             _ => return Err(ResultCode::UnknownCommand),
         }
@@ -51,7 +55,10 @@ impl Player {
 
     fn use_skill(&mut self, turn: &mut Turn, command: &UseSkill) -> Result<(), ResultCode> {
         self.check_alive()?;
-        let known = turn.world.skill_id(&command.skill).filter(|skill| self.class(turn.world).skills.contains(skill));
+        let known = turn
+            .world
+            .skill_id(&command.skill)
+            .filter(|skill| self.class(turn.world).skills.contains(skill));
         let skill = known.ok_or(ResultCode::UnknownSkill)?;
         let aim = match command.aim {
             Some(use_skill::Aim::Entity(id)) => Aim::Entity(id),
@@ -73,7 +80,9 @@ impl Player {
             return Err(ResultCode::NotDead);
         }
         let (start, view) = (turn.world.start, turn.view);
-        let free = start.random_cell(&turn.world[start.space], turn.rng, |cell| view.is_free(start.space, cell));
+        let free = start.random_cell(&turn.world[start.space], turn.rng, |cell| {
+            view.is_free(start.space, cell)
+        });
         let cell = free.unwrap_or_else(|| turn.world.start_of(self.profile.character).1);
         self.creature.restore();
         turn.act(Action::Respawn { space: start.space, cell });
@@ -83,7 +92,12 @@ impl Player {
     /// The gateway has checked the text, and keeps the other channels to itself.
     fn say(&self, turn: &mut Turn, chat: &Chat) {
         let (from, text) = (self.profile.name.clone(), chat.text.clone());
-        turn.act(Action::Say(ChatLine { channel: ChatChannel::Near.into(), from, text, entity: turn.me.id }));
+        turn.act(Action::Say(ChatLine {
+            channel: ChatChannel::Near.into(),
+            from,
+            text,
+            entity: turn.me.id,
+        }));
     }
 }
 

@@ -33,9 +33,13 @@ impl Player {
                 let slot = turn.world[item].slot.clone().ok_or(ResultCode::NotUsable)?;
                 Ok(Kind::Wear(Wear { stack: equip.stack, slot }))
             }),
-            Command::Unequip(unequip) => Ok(Kind::Wear(Wear { stack: unequip.stack, slot: String::new() })),
+            Command::Unequip(unequip) => {
+                Ok(Kind::Wear(Wear { stack: unequip.stack, slot: String::new() }))
+            }
             Command::OfferTrade(offer) => self.propose(turn, offer),
-            Command::AcceptTrade(accept) => self.check_offer(turn, accept.offer).map(|()| Kind::Accept(*accept)),
+            Command::AcceptTrade(accept) => {
+                self.check_offer(turn, accept.offer).map(|()| Kind::Accept(*accept))
+            }
             Command::CancelTrade(cancel) => Ok(Kind::Cancel(*cancel)),
             _ => return None,
         };
@@ -47,13 +51,21 @@ impl Player {
 
     fn discard(&self, turn: &Turn, drop: &client::Drop) -> Result<Kind, ResultCode> {
         check_count(drop.count, 1)?;
-        Ok(Kind::Discard(Discard { stack: drop.stack, count: drop.count, spot: Some(turn.spot_here(None)) }))
+        Ok(Kind::Discard(Discard {
+            stack: drop.stack,
+            count: drop.count,
+            spot: Some(turn.spot_here(None)),
+        }))
     }
 
     fn usable(&self, turn: &Turn, stack: u64) -> Result<ItemId, ResultCode> {
         let id = self.item_of(turn, stack)?;
         let item = &turn.world[id];
-        if item.heal > 0 || item.mana > 0 || item.buff.is_some() { Ok(id) } else { Err(ResultCode::NotUsable) }
+        if item.heal > 0 || item.mana > 0 || item.buff.is_some() {
+            Ok(id)
+        } else {
+            Err(ResultCode::NotUsable)
+        }
     }
 
     fn propose(&self, turn: &Turn, offer: &client::OfferTrade) -> Result<Kind, ResultCode> {
@@ -62,30 +74,54 @@ impl Player {
         let portions = offer.portions.iter().map(|&client::Portion { stack, count }| {
             check_count(count, 1)?;
             let stack_max = turn.world[self.item_of(turn, stack)?].stack_max;
-            if named.insert(stack) { Ok(OfferedPortion { stack, count, stack_max }) } else { Err(ResultCode::Malformed) }
+            if named.insert(stack) {
+                Ok(OfferedPortion { stack, count, stack_max })
+            } else {
+                Err(ResultCode::Malformed)
+            }
         });
         let portions = portions.collect::<Result<_, _>>()?;
         let partner = within(turn, offer.partner, turn.world.tuning.trade_range_cells)?;
-        Ok(Kind::Propose(Propose { partner: partner.character().ok_or(ResultCode::NoTarget)?, portions, gold: offer.gold }))
+        Ok(Kind::Propose(Propose {
+            partner: partner.character().ok_or(ResultCode::NoTarget)?,
+            portions,
+            gold: offer.gold,
+        }))
     }
 
     /// The player has been made the offer, and its maker is near.
     fn check_offer(&self, turn: &Turn, id: u64) -> Result<(), ResultCode> {
-        let offer = self.inventory.offers_received.iter().find(|offer| offer.id == id).ok_or(ResultCode::NoTarget)?;
+        let offer = self
+            .inventory
+            .offers_received
+            .iter()
+            .find(|offer| offer.id == id)
+            .ok_or(ResultCode::NoTarget)?;
         let near = turn.view.near(turn.me.space, turn.cell(), turn.world.tuning.trade_range_cells);
-        if near.iter().any(|body| body.character() == Some(offer.from)) { Ok(()) } else { Err(ResultCode::OutOfRange) }
+        if near.iter().any(|body| body.character() == Some(offer.from)) {
+            Ok(())
+        } else {
+            Err(ResultCode::OutOfRange)
+        }
     }
 
     /// An item whose key has left the data is kept, and can only be dropped.
     fn item_of(&self, turn: &Turn, stack: u64) -> Result<ItemId, ResultCode> {
-        let Stack { item, .. } = self.inventory.stacks.iter().find(|held| held.id == stack).ok_or(ResultCode::NotOwned)?;
+        let Stack { item, .. } = self
+            .inventory
+            .stacks
+            .iter()
+            .find(|held| held.id == stack)
+            .ok_or(ResultCode::NotOwned)?;
         turn.world.item_id(item).ok_or(ResultCode::NotUsable)
     }
 }
 
 fn collect(turn: &Turn, entity: u64) -> Result<Kind, ResultCode> {
     let body = within(turn, entity, turn.world.tuning.pick_up_range_cells)?;
-    let world::Kind::GroundItem(item) = turn.world[body.archetype].kind else { return Err(ResultCode::NoTarget) };
+    let world::Kind::GroundItem(item) = turn.world[body.archetype].kind else {
+        return Err(ResultCode::NoTarget);
+    };
     if !turn.has_sight(turn.cell(), body.cell_at(turn.now_ms)) {
         return Err(ResultCode::NoLineOfSight);
     }
@@ -94,7 +130,11 @@ fn collect(turn: &Turn, entity: u64) -> Result<Kind, ResultCode> {
 
 fn within<'a>(turn: &Turn<'a>, entity: u64, range_cells: u16) -> Result<&'a Body, ResultCode> {
     let body = turn.other(entity).ok_or(ResultCode::NoTarget)?;
-    if body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells.into() { Ok(body) } else { Err(ResultCode::OutOfRange) }
+    if body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells.into() {
+        Ok(body)
+    } else {
+        Err(ResultCode::OutOfRange)
+    }
 }
 
 fn check_count(count: i64, least: i64) -> Result<(), ResultCode> {

@@ -4,7 +4,9 @@ mod commands;
 mod deals;
 
 use tessera_proto::{
-    client::{CreatureState, Inventory, LevelUp, PropertyKey, event::Kind as Event, property::Value},
+    client::{
+        CreatureState, Inventory, LevelUp, PropertyKey, event::Kind as Event, property::Value,
+    },
     stored::{Activity, Vitals},
 };
 use tessera_world::{ArchetypeId, Class, Item, ItemId, Kind, Stats, World};
@@ -43,7 +45,10 @@ impl Profile {
     pub fn show(&self, properties: &mut Properties) {
         properties.set(PropertyKey::Name, Some(Value::Text(self.name.clone())));
         properties.set_integer(PropertyKey::Character, self.character as i64);
-        properties.set(PropertyKey::Appearance, (!self.appearance.is_empty()).then(|| Value::Text(self.appearance.clone())));
+        properties.set(
+            PropertyKey::Appearance,
+            (!self.appearance.is_empty()).then(|| Value::Text(self.appearance.clone())),
+        );
     }
 }
 
@@ -57,14 +62,16 @@ impl Player {
         vitals: Option<&Vitals>,
         activity: Option<&Activity>,
     ) -> Self {
-        let after = |remaining_ms: u64| (remaining_ms > 0).then(|| now_ms.saturating_add(remaining_ms));
+        let after =
+            |remaining_ms: u64| (remaining_ms > 0).then(|| now_ms.saturating_add(remaining_ms));
         let mut player = Self {
             creature: Creature::new(world, Stats::default()),
             profile,
             experience: vitals.map_or(0, |vitals| vitals.experience),
             inventory,
             combat_until_ms: vitals.and_then(|vitals| after(vitals.combat_remaining_ms)),
-            regeneration_ms: activity.and_then(|activity| after(activity.regeneration_remaining_ms)),
+            regeneration_ms: activity
+                .and_then(|activity| after(activity.regeneration_remaining_ms)),
         };
         player.restat(world);
         match vitals {
@@ -79,22 +86,30 @@ impl Player {
     }
 
     pub fn pack_vitals(&self, world: &World, now_ms: u64) -> Vitals {
-        let combat_remaining_ms = self.combat_until_ms.map_or(0, |until_ms| until_ms.saturating_sub(now_ms));
-        Vitals { experience: self.experience, combat_remaining_ms, ..self.creature.pack_vitals(world, now_ms) }
+        let combat_remaining_ms =
+            self.combat_until_ms.map_or(0, |until_ms| until_ms.saturating_sub(now_ms));
+        Vitals {
+            experience: self.experience,
+            combat_remaining_ms,
+            ..self.creature.pack_vitals(world, now_ms)
+        }
     }
 
     /// What using the item would leave, though nothing happens yet.
     pub fn vitals_after_using(&self, turn: &mut Turn, item: ItemId) -> Vitals {
         let mut after = self.clone();
-        after.benefit_from(&mut Turn { actions: &mut Vec::new(), rng: turn.rng, ..*turn }, &turn.world[item]);
+        after.benefit_from(
+            &mut Turn { actions: &mut Vec::new(), rng: turn.rng, ..*turn },
+            &turn.world[item],
+        );
         after.pack_vitals(turn.world, turn.now_ms)
     }
 
     pub fn pack_activity(&self, world: &World, now_ms: u64) -> Activity {
-        let regeneration_remaining_ms = self.regeneration_ms.map_or(0, |due_ms| due_ms.saturating_sub(now_ms).max(1));
+        let regeneration_remaining_ms =
+            self.regeneration_ms.map_or(0, |due_ms| due_ms.saturating_sub(now_ms).max(1));
         Activity { regeneration_remaining_ms, ..self.creature.pack_activity(world, now_ms) }
     }
-
 
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
@@ -113,7 +128,8 @@ impl Player {
     /// Brings up to date what only its own client may see.
     pub fn show_to_owner(&self, world: &World, properties: &mut Properties) {
         self.creature.show_to_owner(world, properties);
-        properties.set_integer(PropertyKey::Experience, self.experience.min(i64::MAX as u64) as i64);
+        properties
+            .set_integer(PropertyKey::Experience, self.experience.min(i64::MAX as u64) as i64);
     }
 
     pub(crate) fn show(&self, world: &World, properties: &mut Properties) {
@@ -121,7 +137,10 @@ impl Player {
     }
 
     pub(crate) fn alarm_ms(&self) -> Option<u64> {
-        [self.creature.alarm_ms(), self.combat_until_ms, self.regeneration_ms].into_iter().flatten().min()
+        [self.creature.alarm_ms(), self.combat_until_ms, self.regeneration_ms]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub(crate) fn react(&mut self, turn: &mut Turn, stimulus: Stimulus) {
@@ -132,11 +151,16 @@ impl Player {
                     self.enter_combat(turn);
                 }
             }
-            Stimulus::Effect(Effect::Reward(reward)) => self.gain_experience(turn, reward.experience),
+            Stimulus::Effect(Effect::Reward(reward)) => {
+                self.gain_experience(turn, reward.experience)
+            }
             Stimulus::Stepped { from } => {
                 let (portals, here) = (&turn.world[turn.me.space].portals, turn.cell());
                 // Only stepping in counts, so that one who arrives in a portal is not sent on.
-                if let Some(portal) = portals.iter().find(|portal| portal.area.contains(here) && !portal.area.contains(from)) {
+                if let Some(portal) = portals
+                    .iter()
+                    .find(|portal| portal.area.contains(here) && !portal.area.contains(from))
+                {
                     turn.act(Action::Teleport { space: portal.to_space, cell: portal.to });
                 }
             }
@@ -154,7 +178,9 @@ impl Player {
         if self.combat_until_ms.take_if(|until_ms| *until_ms <= now_ms).is_some() {
             self.creature.target = None;
         }
-        if self.regeneration_ms.take_if(|due_ms| *due_ms <= now_ms).is_some() && self.creature.is_alive() {
+        if self.regeneration_ms.take_if(|due_ms| *due_ms <= now_ms).is_some()
+            && self.creature.is_alive()
+        {
             let (health, mana) = self.regeneration(turn.world);
             self.creature.health += health;
             self.creature.mana += mana;
@@ -162,7 +188,8 @@ impl Player {
     }
 
     fn enter_combat(&mut self, turn: &Turn) {
-        self.combat_until_ms = self.creature.is_alive().then_some(turn.now_ms + turn.world.tuning.combat_ms);
+        self.combat_until_ms =
+            self.creature.is_alive().then_some(turn.now_ms + turn.world.tuning.combat_ms);
     }
 
     fn benefit_from(&mut self, turn: &mut Turn, item: &Item) {
@@ -192,19 +219,25 @@ impl Player {
     fn regeneration(&self, world: &World) -> (i64, i64) {
         let (class, creature) = (self.class(world), &self.creature);
         let health = if self.is_in_combat() { 0 } else { class.health_regeneration };
-        (health.min(creature.stats.health - creature.health), class.mana_regeneration.min(creature.stats.mana - creature.mana))
+        (
+            health.min(creature.stats.health - creature.health),
+            class.mana_regeneration.min(creature.stats.mana - creature.mana),
+        )
     }
 
     fn plan_regeneration(&mut self, world: &World, now_ms: u64) {
         let is_due = self.creature.is_alive() && self.regeneration(world) != (0, 0);
-        self.regeneration_ms = is_due.then(|| self.regeneration_ms.unwrap_or(now_ms + world.tuning.regeneration_ms));
+        self.regeneration_ms =
+            is_due.then(|| self.regeneration_ms.unwrap_or(now_ms + world.tuning.regeneration_ms));
     }
 
     fn restat(&mut self, world: &World) {
         let class = self.class(world);
         let bare = add_stats(class.stats, class.per_level, i64::from(self.level(world)) - 1);
         let worn = self.inventory.stacks.iter().filter(|stack| !stack.worn.is_empty());
-        let equipped = worn.filter_map(|stack| world.item_id(&stack.item)).fold(bare, |sum, item| add_stats(sum, world[item].bonus, 1));
+        let equipped = worn
+            .filter_map(|stack| world.item_id(&stack.item))
+            .fold(bare, |sum, item| add_stats(sum, world[item].bonus, 1));
         self.creature.set_base(world, equipped);
     }
 
@@ -213,7 +246,9 @@ impl Player {
     }
 
     fn class<'a>(&self, world: &'a World) -> &'a Class {
-        let Kind::Class(class) = &world[self.profile.class].kind else { unreachable!("a player has a class") };
+        let Kind::Class(class) = &world[self.profile.class].kind else {
+            unreachable!("a player has a class")
+        };
         class
     }
 }

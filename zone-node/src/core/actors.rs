@@ -18,7 +18,9 @@ pub struct Actor {
 pub enum Role {
     Player(CharacterId),
     /// `spawner` is an index into the world's.
-    Monster { spawner: u32 },
+    Monster {
+        spawner: u32,
+    },
     Projectile,
 }
 
@@ -28,7 +30,9 @@ impl Actor {
     }
 
     pub fn as_player(&self) -> &Player {
-        let Mind::Player(player) = &self.mind else { unreachable!("a character has a player's mind") };
+        let Mind::Player(player) = &self.mind else {
+            unreachable!("a character has a player's mind")
+        };
         player
     }
 }

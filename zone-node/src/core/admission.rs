@@ -2,10 +2,16 @@
 //! last word, so a late or repeated message cannot make a second body.
 
 use tessera_proto::{
-    cluster::{Claim, Claimed, Effect, NotHere, Take, job, notice::Kind as Notice, outcome::Kind as Outcome},
+    cluster::{
+        Claim, Claimed, Effect, NotHere, Take, job, notice::Kind as Notice,
+        outcome::Kind as Outcome,
+    },
     stored::{CharacterState, Transfer},
 };
-use tessera_rules::{self as rules, Mind, Profile, Properties, boundary::{Body, CharacterId, EntityId}};
+use tessera_rules::{
+    self as rules, Mind, Profile, Properties,
+    boundary::{Body, CharacterId, EntityId},
+};
 use tessera_world::{Motion, Point, SpaceId};
 
 use super::{
@@ -49,7 +55,10 @@ impl ZoneCore {
                 _ => return loading.waiting = Some((caller, epoch)),
             }
         } else if self.life == Life::Running {
-            return self.start_loading(character, Loading { waiting: Some((caller, epoch)), ..Loading::default() });
+            return self.start_loading(
+                character,
+                Loading { waiting: Some((caller, epoch)), ..Loading::default() },
+            );
         } else {
             Notice::NotHere(NotHere {})
         };
@@ -70,7 +79,10 @@ impl ZoneCore {
 
     fn start_loading(&mut self, character: CharacterId, loading: Loading) {
         let take = loading.waiting.map(|(caller, epoch)| Take { epoch, session: caller.session });
-        self.ask(Asker::Loading(character), job::Kind::Claim(Claim { node: self.node, character, take }));
+        self.ask(
+            Asker::Loading(character),
+            job::Kind::Claim(Claim { node: self.node, character, take }),
+        );
         self.loading.insert(character, Loading { arrival_since: false, ..loading });
     }
 
@@ -79,12 +91,16 @@ impl ZoneCore {
         match (outcome, loading.waiting) {
             (Outcome::Claimed(claimed), waiting) => {
                 self.activate(character, claimed);
-                if let Some((caller, epoch)) = waiting.filter(|(caller, _)| !self.players[&character].is_called_by(*caller)) {
+                if let Some((caller, epoch)) =
+                    waiting.filter(|(caller, _)| !self.players[&character].is_called_by(*caller))
+                {
                     self.attach(character, caller, epoch);
                 }
             }
             _ if loading.arrival_since => return self.start_loading(character, loading),
-            (_, Some((caller, _))) => self.outbox.notice(character, caller, Notice::NotHere(NotHere {})),
+            (_, Some((caller, _))) => {
+                self.outbox.notice(character, caller, Notice::NotHere(NotHere {}))
+            }
             (_, None) => {}
         }
         self.effects.extend(loading.effects);
@@ -98,21 +114,35 @@ impl ZoneCore {
         profile.show(&mut properties);
         let vitals = state.as_ref().and_then(|state| state.vitals.as_ref());
         let activity = transfer.as_ref().and_then(|transfer| transfer.activity.as_ref());
-        let played = rules::Player::unpack(&self.world, self.now_ms, profile, inventory.unwrap_or_default(), vitals, activity);
+        let played = rules::Player::unpack(
+            &self.world,
+            self.now_ms,
+            profile,
+            inventory.unwrap_or_default(),
+            vitals,
+            activity,
+        );
         let mind = Mind::Player(played.into());
         mind.show(&self.world, &mut properties);
 
         let (space, resting) = self.resting_place(character, state.as_ref());
-        let carried = transfer.as_ref().and_then(|transfer| Some((transfer.entity, Motion::try_from(transfer.motion.as_ref()?).ok()?)));
+        let carried = transfer.as_ref().and_then(|transfer| {
+            Some((transfer.entity, Motion::try_from(transfer.motion.as_ref()?).ok()?))
+        });
         let (id, motion) = carried.unwrap_or_else(|| (self.next_entity_id(), resting));
         let packed_honesty = transfer.as_ref().and_then(|transfer| transfer.honesty);
         let mut honesty = Honesty::unpack(self.now_ms, packed_honesty.unwrap_or_default());
         honesty.allow_motion(&motion);
 
-        let slot = self.put_body(Body { id, archetype: class, space, motion, properties }, epoch, Owner::Here);
+        let slot = self.put_body(
+            Body { id, archetype: class, space, motion, properties },
+            epoch,
+            Owner::Here,
+        );
         self.actors.insert(slot, Actor::new(Role::Player(character), mind));
         let settled_ms = if transfer.is_some() { self.now_ms + SETTLE_MS } else { 0 };
-        self.players.insert(character, Player { honesty, settled_ms, saved: state, ..Player::new(slot) });
+        self.players
+            .insert(character, Player { honesty, settled_ms, saved: state, ..Player::new(slot) });
         self.read_mind(slot);
         match transfer {
             Some(transfer) => {

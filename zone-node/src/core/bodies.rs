@@ -20,7 +20,8 @@ impl ZoneCore {
         }
         let mut active = self.scene.advanced.clone();
         active.retain(|&slot| self.is_solid(slot));
-        let (steered, others): (Vec<Slot>, Vec<Slot>) = active.iter().partition(|&&slot| self.can_yield(slot));
+        let (steered, others): (Vec<Slot>, Vec<Slot>) =
+            active.iter().partition(|&&slot| self.can_yield(slot));
         others.into_iter().for_each(|slot| self.hold_cells(slot));
         for slot in steered {
             if self.is_blocked(slot, &self.scene[slot].body.motion) {
@@ -33,7 +34,9 @@ impl ZoneCore {
     }
 
     pub(super) fn is_solid(&self, slot: Slot) -> bool {
-        self.world.bodies == Bodies::Solid && !self.scene.changes_of(slot).removed && self.scene[slot].body.is_alive()
+        self.world.bodies == Bodies::Solid
+            && !self.scene.changes_of(slot).removed
+            && self.scene[slot].body.is_alive()
     }
 
     pub(super) fn hold_cells(&mut self, slot: Slot) {
@@ -53,7 +56,8 @@ impl ZoneCore {
             holders.iter().filter(|&&holder| holder != slot).any(|&holder| {
                 let other = &self.scene[holder];
                 // Two nodes gave the cell away at once. The other's will hear of it, and yield.
-                let will_yield = !other.is_owned() && me.id < other.body.id && other.position.cell() != cell;
+                let will_yield =
+                    !other.is_owned() && me.id < other.body.id && other.position.cell() != cell;
                 !(will_yield && holders.contains(&slot))
             })
         })
@@ -63,7 +67,10 @@ impl ZoneCore {
     pub(super) fn meets_a_body(&self, slot: Slot, start: Point, corners: &[Point]) -> bool {
         let (space, mut from, mut meets) = (self.scene[slot].body.space, start, false);
         for &corner in corners {
-            cells_touched(from, corner, |cell| meets |= cell != start.cell() && self.holds.is_held_by_another(space, cell, Some(slot)));
+            cells_touched(from, corner, |cell| {
+                meets |=
+                    cell != start.cell() && self.holds.is_held_by_another(space, cell, Some(slot))
+            });
             from = corner;
         }
         meets
@@ -77,34 +84,67 @@ impl ZoneCore {
         }
         let mut from = position;
         let steps = route::steps(position, &corners).map(|(step, _)| step);
-        let free = steps.take_while(|&step| !self.meets_a_body(slot, std::mem::replace(&mut from, step), &[step]));
+        let free = steps.take_while(|&step| {
+            !self.meets_a_body(slot, std::mem::replace(&mut from, step), &[step])
+        });
         route::straighten(position, free)
     }
 
-    pub(super) fn find_detour(&mut self, slot: Slot, start: Cell, goal: Cell, beside: bool, cells_max: u16) -> Route {
+    pub(super) fn find_detour(
+        &mut self,
+        slot: Slot,
+        start: Cell,
+        goal: Cell,
+        beside: bool,
+        cells_max: u16,
+    ) -> Route {
         let space = self.scene[slot].body.space;
         let is_held = |cell| self.holds.is_held_by_another(space, cell, Some(slot));
-        self.routing.detour.find(self.world[space].grid(), self.world.movement, start, goal, beside, cells_max, is_held)
+        self.routing.detour.find(
+            self.world[space].grid(),
+            self.world.movement,
+            start,
+            goal,
+            beside,
+            cells_max,
+            is_held,
+        )
     }
 
     /// `corners` with a way round the bodies at its start; if there is none, as near as it gets.
-    pub(super) fn round_bodies(&mut self, slot: Slot, position: Point, corners: &[Point]) -> Vec<Point> {
+    pub(super) fn round_bodies(
+        &mut self,
+        slot: Slot,
+        position: Point,
+        corners: &[Point],
+    ) -> Vec<Point> {
         let space = self.scene[slot].body.space;
-        let is_free = |(step, _): &(Point, usize)| !self.holds.is_held_by_another(space, step.cell(), Some(slot));
-        let rejoin = route::steps(position, corners).skip(REJOIN_CELLS).take(REJOIN_CELLS).find(is_free);
+        let is_free = |(step, _): &(Point, usize)| {
+            !self.holds.is_held_by_another(space, step.cell(), Some(slot))
+        };
+        let rejoin =
+            route::steps(position, corners).skip(REJOIN_CELLS).take(REJOIN_CELLS).find(is_free);
         let last_near = || route::steps(position, corners).take(2 * REJOIN_CELLS).last();
         let Some((step, next_corner)) = rejoin.or_else(last_near) else { return Vec::new() };
         let detour = self.find_detour(slot, position.cell(), step.cell(), false, DETOUR_CELLS_MAX);
-        let onward = detour.reached.then(|| [step].into_iter().chain(corners[next_corner..].iter().copied()));
+        let onward = detour
+            .reached
+            .then(|| [step].into_iter().chain(corners[next_corner..].iter().copied()));
         detour.corners.into_iter().map(Cell::centre).chain(onward.into_iter().flatten()).collect()
     }
 
     /// Of the cells that can be walked to from `cell`, the nearest that nobody but `me` holds.
     pub(super) fn nearest_free(&self, space: SpaceId, cell: Cell, me: Option<Slot>) -> Cell {
-        let (terrain, start) = (&self.world[space].terrain, self.world[space].nearest_walkable(cell));
-        let is_free = |cell: &Cell| terrain.region(*cell) == terrain.region(start) && !self.holds.is_held_by_another(space, *cell, me);
+        let (terrain, start) =
+            (&self.world[space].terrain, self.world[space].nearest_walkable(cell));
+        let is_free = |cell: &Cell| {
+            terrain.region(*cell) == terrain.region(start)
+                && !self.holds.is_held_by_another(space, *cell, me)
+        };
         let distance = |cell: &Cell| cell.centre().distance(start.centre());
-        let nearest_within = |reach_cells| Area::around(start, reach_cells).cells().filter(is_free).min_by_key(distance);
+        let nearest_within = |reach_cells| {
+            Area::around(start, reach_cells).cells().filter(is_free).min_by_key(distance)
+        };
         let reaches = [0, 1, 2, 4, 8, 16, 32, ARRIVAL_REACH_CELLS];
         // A square's corner is farther than the middle of the next square's side.
         let found = reaches.into_iter().find_map(nearest_within);
@@ -122,7 +162,9 @@ impl ZoneCore {
         if holders.len() < 2 {
             return;
         }
-        let mut sharing = Vec::from_iter(holders.iter().copied().filter(|&holder| self.scene[holder].position.cell() == cell));
+        let mut sharing = Vec::from_iter(
+            holders.iter().copied().filter(|&holder| self.scene[holder].position.cell() == cell),
+        );
         sharing.sort_by_key(|&holder| self.scene[holder].body.id);
         for holder in sharing.into_iter().skip(1) {
             if self.can_yield(holder) && self.nearest_free(space, cell, Some(holder)) != cell {
@@ -133,7 +175,8 @@ impl ZoneCore {
 
     fn cells_ahead(&self, motion: &Motion) -> Cells {
         let (mut from, legs_done) = motion.progress_at(self.now_ms);
-        let (end, legs_by_then) = motion.progress_at(self.now_ms + LOOKAHEAD_TICKS * self.config.tick_ms);
+        let (end, legs_by_then) =
+            motion.progress_at(self.now_ms + LOOKAHEAD_TICKS * self.config.tick_ms);
         let mut cells = Cells::from_elem(from.cell(), 1);
         for &to in motion.corners[legs_done..legs_by_then].iter().chain([&end]) {
             cells_touched(from, to, |cell| {

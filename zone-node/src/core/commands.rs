@@ -1,7 +1,8 @@
 //! A player's commands: each is applied once, in order, and answered.
 
 use tessera_proto::client::{
-    Command, CommandResult, DisconnectReason, ResultCode, command::Action, server_message::Body as Message,
+    Command, CommandResult, DisconnectReason, ResultCode, command::Action,
+    server_message::Body as Message,
 };
 use tessera_rules::boundary::CharacterId;
 use tessera_world::{Point, SUBCELLS_PER_CELL};
@@ -12,9 +13,18 @@ use super::{
 };
 
 impl ZoneCore {
-    pub(super) fn receive_command(&mut self, character: CharacterId, caller: Caller, command: Command) {
+    pub(super) fn receive_command(
+        &mut self,
+        character: CharacterId,
+        caller: Caller,
+        command: Command,
+    ) {
         // If the player has moved on, its gateway sends the command again to where it went.
-        let Some(player) = self.players.get_mut(&character).filter(|player| player.is_called_by(caller)) else { return };
+        let Some(player) =
+            self.players.get_mut(&character).filter(|player| player.is_called_by(caller))
+        else {
+            return;
+        };
         match &mut player.stage {
             // The gateway bounds how many can be unanswered.
             Stage::HandingOff { commands, .. } => commands.push(command),
@@ -22,24 +32,33 @@ impl ZoneCore {
         }
     }
 
-    pub(super) fn apply_command(&mut self, character: CharacterId, Command { number, action, operation }: Command) {
+    pub(super) fn apply_command(
+        &mut self,
+        character: CharacterId,
+        Command { number, action, operation }: Command,
+    ) {
         let player = self.player(character);
         if number <= player.last_command || player.client.is_none() {
             return;
         }
         player.last_command = number;
         let action = match action {
-            _ if !matches!(player.stage, Stage::Playing) => return self.answer(character, number, ResultCode::NotInWorld, None),
+            _ if !matches!(player.stage, Stage::Playing) => {
+                return self.answer(character, number, ResultCode::NotInWorld, None);
+            }
             None => return self.answer(character, number, ResultCode::UnknownCommand, None),
             Some(Action::LogOut(_)) => return self.log_out(character, number),
             Some(action) => action,
         };
-        let verdict = self.player_turn(character, |player, turn| match player.plan(turn, &action) {
-            Some(plan) => Ok(Some(plan)),
-            None => player.command(turn, &action).map(|()| None),
-        });
+        let verdict =
+            self.player_turn(character, |player, turn| match player.plan(turn, &action) {
+                Some(plan) => Ok(Some(plan)),
+                None => player.command(turn, &action).map(|()| None),
+            });
         match (verdict, action) {
-            (Ok(None), Action::Stop(stop)) => self.answer_stop(character, number, stop.believed.map(Point::from)),
+            (Ok(None), Action::Stop(stop)) => {
+                self.answer_stop(character, number, stop.believed.map(Point::from))
+            }
             (Ok(None), _) => self.answer(character, number, ResultCode::Ok, None),
             (Ok(Some(plan)), _) => {
                 if let Err(code) = self.queue_deal(character, number, operation, plan) {
@@ -51,8 +70,15 @@ impl ZoneCore {
         self.deliver_effects();
     }
 
-    pub(super) fn answer(&mut self, character: CharacterId, number: u64, code: ResultCode, position: Option<Point>) {
-        let result = CommandResult { number, code: code.into(), position: position.map(Into::into) };
+    pub(super) fn answer(
+        &mut self,
+        character: CharacterId,
+        number: u64,
+        code: ResultCode,
+        position: Option<Point>,
+    ) {
+        let result =
+            CommandResult { number, code: code.into(), position: position.map(Into::into) };
         self.player(character).tell(Message::Result(result));
     }
 
@@ -61,7 +87,11 @@ impl ZoneCore {
         self.answer(character, number, ResultCode::Ok, None);
         let slot = self.player(character).slot;
         if self.actors[slot].as_player().is_in_combat() {
-            self.send_away(character, DisconnectReason::LoggedOut, "the character is in a fight, and lingers");
+            self.send_away(
+                character,
+                DisconnectReason::LoggedOut,
+                "the character is in a fight, and lingers",
+            );
         } else {
             self.leave_world(character);
         }
@@ -82,8 +112,15 @@ impl ZoneCore {
         let tolerance = if is_on_map { tolerance } else { 0 };
         let (now_ms, strikes_max) = (self.now_ms, self.config.claim_strikes);
         let honesty = &mut self.player(character).honesty;
-        if strikes_max > 0 && !honesty.could_be_lag(now_ms, believed, tolerance) && honesty.strike(now_ms) >= strikes_max {
-            self.send_away(character, DisconnectReason::Banished, &format!("claimed a false position {strikes_max} times"));
+        if strikes_max > 0
+            && !honesty.could_be_lag(now_ms, believed, tolerance)
+            && honesty.strike(now_ms) >= strikes_max
+        {
+            self.send_away(
+                character,
+                DisconnectReason::Banished,
+                &format!("claimed a false position {strikes_max} times"),
+            );
         }
     }
 

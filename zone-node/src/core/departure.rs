@@ -13,7 +13,7 @@ use tessera_world::Point;
 use super::{
     Alarm, Life, NodeId, ZoneCore,
     journal::CatchUp,
-player::{Player, Stage, ended},
+    player::{Player, Stage, ended},
     scene::Slot,
 };
 
@@ -62,7 +62,8 @@ impl ZoneCore {
         self.player(character).stage = Stage::HandingOff {
             target,
             transfer: transfer.into(),
-            commands: Vec::new(), effects: Vec::new(),
+            commands: Vec::new(),
+            effects: Vec::new(),
             returning: false,
         };
     }
@@ -71,7 +72,7 @@ impl ZoneCore {
     fn freeze(&mut self, character: CharacterId) -> Transfer {
         let slot = self.player(character).slot;
         let walk = self.abandon_walk(slot);
-self.timers.clear(&mut self.actors[slot].timer);
+        self.timers.clear(&mut self.actors[slot].timer);
         let player = self.players.get_mut(&character).expect("still here");
         let linger_ends_ms = player
             .linger_timer
@@ -85,14 +86,14 @@ self.timers.clear(&mut self.actors[slot].timer);
             motion: Some((&self.scene[slot].body.motion).into()),
             route: walk.rest.into_iter().map(Into::into).collect(),
             destination: walk.request.map(|request| request.goal.centre().into()),
-heading: walk.heading.map(Into::into),
+            heading: walk.heading.map(Into::into),
             session: player.session,
             gateway: player.client.as_ref().map_or(0, |client| client.caller.gateway),
             last_command: player.last_command,
             linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
             honesty: Some(player.honesty.pack(self.now_ms)),
             activity: Some(self.actors[slot].as_player().pack_activity(&self.world, self.now_ms)),
-events_heard: self.journal.heard().clone(),
+            events_heard: self.journal.heard().clone(),
         }
     }
 
@@ -108,14 +109,20 @@ events_heard: self.journal.heard().clone(),
         match (transfer.destination, transfer.heading) {
             (Some(goal), _) => self.request_route(slot, Point::from(goal).cell(), None),
             (_, Some(degrees)) => self.resume_heading(slot, degrees as u16),
-            (None, None) => self.resume_route(slot, transfer.route.into_iter().map(Into::into).collect()),
+            (None, None) => {
+                self.resume_route(slot, transfer.route.into_iter().map(Into::into).collect())
+            }
         }
     }
 
     /// The commit has landed. Returns false if the entity was not being handed off.
     pub(super) fn confirm_hand_off(&mut self, slot: Slot) -> bool {
         let Some(character) = self.actors.character_of(slot) else { return false };
-        let Stage::HandingOff { target, returning, ref mut effects, .. } = self.player(character).stage else { return false };
+        let Stage::HandingOff { target, returning, ref mut effects, .. } =
+            self.player(character).stage
+        else {
+            return false;
+        };
         let effects = mem::take(effects);
         let (entity, epoch) = (self.scene[slot].body.id, self.scene[slot].epoch);
         self.announce_departure(slot);
@@ -136,7 +143,9 @@ events_heard: self.journal.heard().clone(),
 
     pub(super) fn cancel_hand_off(&mut self, character: CharacterId) {
         let player = self.player(character);
-        if let Stage::HandingOff { transfer, commands, effects, .. } = mem::replace(&mut player.stage, Stage::Playing) {
+        if let Stage::HandingOff { transfer, commands, effects, .. } =
+            mem::replace(&mut player.stage, Stage::Playing)
+        {
             self.thaw(character, *transfer);
             self.effects.extend(effects);
             self.deliver_effects();

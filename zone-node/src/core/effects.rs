@@ -22,10 +22,15 @@ impl ZoneCore {
         let slot = self.scene.slot_of(effect.target);
         let next_node = match slot.map(|slot| (slot, self.scene[slot].owner)) {
             Some((slot, Owner::Here)) => {
-                let player = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character));
+                let player = self
+                    .actors
+                    .character_of(slot)
+                    .and_then(|character| self.players.get_mut(&character));
                 match (player.map(|player| &mut player.stage), effect.kind) {
                     (Some(Stage::HandingOff { effects, .. }), _) => hold(effects, effect),
-                    (Some(Stage::Playing) | None, Some(kind)) if self.actors.get(slot).is_some() => {
+                    (Some(Stage::Playing) | None, Some(kind))
+                        if self.actors.get(slot).is_some() =>
+                    {
                         self.stimulate(slot, Stimulus::Effect(kind));
                     }
                     _ => {}
@@ -35,7 +40,9 @@ impl ZoneCore {
             Some((_, Owner::Peer { node, .. })) => Some(node),
             None => self.forwarding.get(&effect.target).map(|(node, _)| *node),
         };
-        if let Some(loading) = self.loading.values_mut().find(|loading| loading.arriving == Some(effect.target)) {
+        if let Some(loading) =
+            self.loading.values_mut().find(|loading| loading.arriving == Some(effect.target))
+        {
             hold(&mut loading.effects, effect);
         } else if let Some(node) = next_node.filter(|_| effect.hops < HOPS_MAX) {
             self.post(node, mail::Kind::Effect(Effect { hops: effect.hops + 1, ..effect }));

@@ -27,7 +27,10 @@ impl ZoneCore {
     pub(super) fn drop_loot(&mut self, monster: EntityId, goods: Vec<Goods>, spot: Spot) {
         if self.ground.loot_in_flight < LOOT_IN_FLIGHT_MAX {
             self.ground.loot_in_flight += 1;
-            self.ask(Asker::Loot, job::Kind::DropLoot(DropLoot { node: self.node, monster, goods, spot: Some(spot) }));
+            self.ask(
+                Asker::Loot,
+                job::Kind::DropLoot(DropLoot { node: self.node, monster, goods, spot: Some(spot) }),
+            );
         }
     }
 
@@ -49,11 +52,16 @@ impl ZoneCore {
 
     /// One that comes out of turn is passed over: the next heartbeat brings the whole zone.
     pub(super) fn apply_ground_change(&mut self, change: GroundChange) {
-        let Some(zone) = self.zone_of(&change).filter(|&(space, zone)| self.placement.holder(space, zone) == Some(self.node)) else {
+        let Some(zone) = self
+            .zone_of(&change)
+            .filter(|&(space, zone)| self.placement.holder(space, zone) == Some(self.node))
+        else {
             return;
         };
         let ground = self.ground.zones.entry(zone).or_default();
-        if change.version <= ground.version || (!change.is_whole && change.version != ground.version + 1) {
+        if change.version <= ground.version
+            || (!change.is_whole && change.version != ground.version + 1)
+        {
             return;
         }
         ground.version = change.version;

@@ -3,7 +3,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tessera_proto::{client::server_message::Body as Message, cluster::GhostEvent, frame::put_message};
+use tessera_proto::{
+    client::server_message::Body as Message, cluster::GhostEvent, frame::put_message,
+};
 
 use super::{NodeId, ZoneCore, scene::Slot};
 
@@ -75,7 +77,8 @@ impl CatchUp {
 impl ZoneCore {
     pub(super) fn record_event(&mut self, slot: Slot, message: Message) {
         let number = self.journal.heard.get(&self.node).unwrap_or(&0) + 1;
-        let mut event = GhostEvent { number, entity: self.scene[slot].body.id, envelope: Vec::new() };
+        let mut event =
+            GhostEvent { number, entity: self.scene[slot].body.id, envelope: Vec::new() };
         put_message(message, &mut event.envelope);
         self.receive_event(self.node, event);
     }

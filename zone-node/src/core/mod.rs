@@ -5,31 +5,31 @@ mod actors;
 mod admission;
 mod bodies;
 mod commands;
+mod curve;
+mod departure;
 mod effects;
+mod ghosts;
 mod ground;
 mod heartbeat;
 mod holds;
-mod journal;
-mod routing;
-mod spawners;
-mod turns;
-mod valuables;
-mod curve;
-mod departure;
-mod ghosts;
 mod honesty;
 mod interest;
 mod io;
+mod journal;
 mod mailbox;
 mod outbox;
 mod peers;
 mod placement;
 mod player;
 mod route;
+mod routing;
 mod saving;
 mod scene;
 mod sectors;
+mod spawners;
 mod timers;
+mod turns;
+mod valuables;
 mod vision;
 mod walking;
 
@@ -48,14 +48,18 @@ use tessera_world::World;
 use self::{
     actors::Actors,
     admission::Loading,
+    ground::Ground,
+    heartbeat::Pulse,
+    holds::Holds,
     interest::Interests,
+    journal::Journal,
     outbox::Outbox,
     peers::Peer,
-    ground::Ground, heartbeat::Pulse, holds::Holds, journal::Journal, player::Player,
+    player::Player,
+    routing::Routing,
     scene::{Scene, Slot},
     timers::Timers,
     vision::Vision,
-    routing::Routing,
 };
 pub use self::{io::*, placement::zones_of_seat};
 
@@ -148,9 +152,14 @@ impl ZoneCore {
             placement: Placement::default(),
             interests: Interests::new(&scene.sectors),
             routing: Routing::new(world.movement),
- scene,
+            scene,
             world,
-holds: Holds::default(), ground: Ground::default(), journal: Journal::default(), effects: VecDeque::new(), forwarding: BTreeMap::new(), pulse: Pulse::default(),
+            holds: Holds::default(),
+            ground: Ground::default(),
+            journal: Journal::default(),
+            effects: VecDeque::new(),
+            forwarding: BTreeMap::new(),
+            pulse: Pulse::default(),
             actors: Actors::default(),
             players: BTreeMap::new(),
             loading: BTreeMap::new(),
@@ -291,7 +300,9 @@ holds: Holds::default(), ground: Ground::default(), journal: Journal::default(),
 
     fn finish_job(&mut self, job: u64, outcome: Outcome) {
         let (Some(asker), Some(outcome)) = (self.jobs.remove(&job), outcome.kind) else { return };
-        let changes = |outcome| if let outcome::Kind::Changes(changes) = outcome { changes } else { Changes::default() };
+        let changes = |outcome| {
+            if let outcome::Kind::Changes(changes) = outcome { changes } else { Changes::default() }
+        };
         match asker {
             Asker::Player(character) => self.finish_saving(character, outcome),
             Asker::Loading(character) => self.finish_loading(character, outcome),
@@ -305,7 +316,11 @@ holds: Holds::default(), ground: Ground::default(), journal: Journal::default(),
 
     fn flush(&mut self) {
         self.outbox.flush(self.routing.take_queries());
-        if self.life == Life::Stopping && self.players.is_empty() && self.loading.is_empty() && self.ground.loot_in_flight == 0 {
+        if self.life == Life::Stopping
+            && self.players.is_empty()
+            && self.loading.is_empty()
+            && self.ground.loot_in_flight == 0
+        {
             self.life = Life::Over;
             self.outbox.push(Output::Stopped);
         }

@@ -41,7 +41,9 @@ impl Outbox {
     pub fn output(
         &mut self,
         character: CharacterId,
-        caller: Caller, player: &Player, write: impl FnOnce(&mut Vec<u8>),
+        caller: Caller,
+        player: &Player,
+        write: impl FnOnce(&mut Vec<u8>),
     ) {
         let batch = self.gateways.entry(caller.gateway).or_default();
         let start = batch.payload.len();
@@ -51,7 +53,10 @@ impl Outbox {
             batch.outputs.push(ClientOutput {
                 character,
                 session: caller.session,
-                payload_bytes, last_command: player.last_command, open_commands: player.deals.iter().filter_map(|deal| deal.number).collect() });
+                payload_bytes,
+                last_command: player.last_command,
+                open_commands: player.deals.iter().filter_map(|deal| deal.number).collect(),
+            });
         }
         if batch.payload.len() >= PAYLOAD_BYTES_PER_BATCH {
             self.ready.extend(batch.take(caller.gateway));

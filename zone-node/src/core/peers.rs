@@ -78,13 +78,18 @@ impl ZoneCore {
             self.outbox.peer(node).mail_received = mailbox.last_received();
         }
         // An event is told while its entity is there: after it has come, and before it goes.
-        let (states, removals): (Vec<_>, Vec<_>) = batch.ghosts.into_iter().partition(|change| matches!(change.kind, Some(Change::State(_))));
+        let (states, removals): (Vec<_>, Vec<_>) = batch
+            .ghosts
+            .into_iter()
+            .partition(|change| matches!(change.kind, Some(Change::State(_))));
         states.into_iter().for_each(|change| self.receive_ghost(node, change));
         batch.events.into_iter().for_each(|event| self.receive_event(node, event));
         removals.into_iter().for_each(|change| self.receive_ghost(node, change));
         for message in mail {
             match message {
-                mail::Kind::Arrival(arrival) => self.expect_arrival(arrival.character, arrival.entity),
+                mail::Kind::Arrival(arrival) => {
+                    self.expect_arrival(arrival.character, arrival.entity)
+                }
                 mail::Kind::Effect(effect) => self.effects.push_back(effect),
                 mail::Kind::Ground(change) => self.apply_ground_change(change),
                 mail::Kind::Inventory(owned) => self.apply_inventory(owned),

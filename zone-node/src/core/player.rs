@@ -11,8 +11,10 @@ use tessera_proto::{
 
 use tessera_rules::{Properties, boundary::CharacterId};
 
-use super::{Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, journal::CatchUp, scene::Slot, timers::TimerId, valuables::PendingDeal};
-
+use super::{
+    Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, journal::CatchUp, scene::Slot,
+    timers::TimerId, valuables::PendingDeal,
+};
 
 /// One session of a character, and the gateway that it comes through.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +134,9 @@ impl ZoneCore {
 
     /// A frozen player's motion runs on, and nothing else happens to it.
     pub(super) fn is_frozen(&self, slot: Slot) -> bool {
-        self.actors.character_of(slot).is_some_and(|character| !matches!(self.players[&character].stage, Stage::Playing))
+        self.actors
+            .character_of(slot)
+            .is_some_and(|character| !matches!(self.players[&character].stage, Stage::Playing))
     }
 
     /// Ties the player to `caller`, whose session is at least as new as any before.
@@ -143,8 +147,13 @@ impl ZoneCore {
         if is_new_session {
             (player.session, player.last_command) = (caller.session, 0);
         }
-        player.client =
-            Some(Client { caller, view: Vec::new(), needs_snapshot: true, catch_up: None, unsent: Vec::new() });
+        player.client = Some(Client {
+            caller,
+            view: Vec::new(),
+            needs_snapshot: true,
+            catch_up: None,
+            unsent: Vec::new(),
+        });
         self.timers.clear(&mut player.linger_timer);
         let attached =
             Attached { epoch: self.scene[player.slot].epoch, last_command: player.last_command };
@@ -153,7 +162,8 @@ impl ZoneCore {
 
     /// Sends the client what it is owed, then `last_word`, and forgets it.
     pub(super) fn disconnect(&mut self, character: CharacterId, last_word: Option<Notice>) {
-        let player = self.players.get_mut(&character).expect("the caller knows that the player is here");
+        let player =
+            self.players.get_mut(&character).expect("the caller knows that the player is here");
         let Some(mut client) = player.client.take() else { return };
         self.outbox.output(character, client.caller, player, |out| out.append(&mut client.unsent));
         player.lose_client();

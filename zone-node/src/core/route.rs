@@ -15,7 +15,8 @@ pub fn first_cell(grid: &Grid, movement: Movement, position: Point, goal: Cell) 
     let here = position.cell();
     let (dx, dy) = (position.x - here.centre().x, position.y - here.centre().y);
     let beyond = here.offset(dx.signum(), dy.signum());
-    let is_on_lattice = dx == 0 || dy == 0 || (dx.abs() == dy.abs() && movement != Movement::FourWay);
+    let is_on_lattice =
+        dx == 0 || dy == 0 || (dx.abs() == dy.abs() && movement != Movement::FourWay);
     let cost = |cell: Cell| position.distance(cell.centre()) + octile(cell.centre(), goal.centre());
     if is_on_lattice && grid.can_step(here, beyond) && cost(beyond) < cost(here) {
         beyond
@@ -29,7 +30,8 @@ pub fn cut_short(motion: &Motion, now_ms: u64, until_ms: u64) -> Vec<Point> {
     let (position, legs_done) = motion.progress_at(until_ms);
     let mut corners = motion.corners[motion.progress_at(now_ms).1..legs_done].to_vec();
     let next = motion.corners.get(legs_done);
-    corners.extend(next.map(|&corner| steps_before(position, corner, position.reach(corner) / STEP)));
+    corners
+        .extend(next.map(|&corner| steps_before(position, corner, position.reach(corner) / STEP)));
     corners
 }
 
@@ -38,7 +40,9 @@ pub fn steps(start: Point, corners: &[Point]) -> impl Iterator<Item = (Point, us
     let legs = iter::once(start).chain(corners.iter().copied()).zip(corners).zip(0..);
     legs.flat_map(|((from, &to), leg)| {
         let count = from.reach(to).div_ceil(STEP);
-        (0..count).rev().map(move |back| (steps_before(from, to, back), leg + usize::from(back == 0)))
+        (0..count)
+            .rev()
+            .map(move |back| (steps_before(from, to, back), leg + usize::from(back == 0)))
     })
 }
 
@@ -111,8 +115,14 @@ mod tests {
     fn a_walker_between_cells_does_not_go_back_to_go_on() {
         let grid = Grid::from_fn(9, 9, |_| true);
         let past_centre = Point::new(4 * 256 + 150, 4 * 256 + 128);
-        assert_eq!(first_cell(&grid, Movement::EightWay, past_centre, Cell::new(8, 5)), Cell::new(5, 4));
-        assert_eq!(first_cell(&grid, Movement::EightWay, past_centre, Cell::new(0, 5)), Cell::new(4, 4));
+        assert_eq!(
+            first_cell(&grid, Movement::EightWay, past_centre, Cell::new(8, 5)),
+            Cell::new(5, 4)
+        );
+        assert_eq!(
+            first_cell(&grid, Movement::EightWay, past_centre, Cell::new(0, 5)),
+            Cell::new(4, 4)
+        );
     }
 
     #[test]

@@ -38,7 +38,13 @@ pub struct Routing {
 
 impl Routing {
     pub fn new(movement: Movement) -> Self {
-        Self { search: Search::new(movement), detour: Detour::default(), awaited: BTreeMap::new(), unsent: Vec::new(), last_id: 0 }
+        Self {
+            search: Search::new(movement),
+            detour: Detour::default(),
+            awaited: BTreeMap::new(),
+            unsent: Vec::new(),
+            last_id: 0,
+        }
     }
 
     pub fn take_queries(&mut self) -> Vec<PathQuery> {
@@ -55,12 +61,16 @@ impl ZoneCore {
     /// A player sets off at once if the search is short.
     pub(super) fn walk_to(&mut self, slot: Slot, goal: Cell) {
         let body = &self.scene[slot].body;
-        let (terrain, position) = (&self.world[body.space].terrain, body.motion.position_at(self.now_ms));
+        let (terrain, position) =
+            (&self.world[body.space].terrain, body.motion.position_at(self.now_ms));
         let start = route::first_cell(terrain.grid(), self.world.movement, position, goal);
-        if let Some(player) = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character)) {
+        if let Some(player) =
+            self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character))
+        {
             player.honesty.allow(self.now_ms, [position, goal.centre()], self.now_ms);
             if start.reach(goal) <= TICK_SEARCH_CELLS
-                && let Ok(Some(found)) = self.routing.search.route_within(terrain, start, goal, TICK_BUDGET)
+                && let Ok(Some(found)) =
+                    self.routing.search.route_within(terrain, start, goal, TICK_BUDGET)
             {
                 let corners = self.join_route(slot, position, found.corners);
                 return self.follow(slot, corners);
@@ -70,12 +80,18 @@ impl ZoneCore {
     }
 
     pub(super) fn request_route(&mut self, slot: Slot, goal: Cell, chase_cells_max: Option<u16>) {
-        let coast = route::cut_short(&self.scene[slot].body.motion, self.now_ms, self.now_ms + COAST_MS);
+        let coast =
+            route::cut_short(&self.scene[slot].body.motion, self.now_ms, self.now_ms + COAST_MS);
         self.follow(slot, coast);
         self.abandon_walk(slot);
 
         let body = &self.scene[slot].body;
-        let start = route::first_cell(self.world[body.space].grid(), self.world.movement, body.motion.end(), goal);
+        let start = route::first_cell(
+            self.world[body.space].grid(),
+            self.world.movement,
+            body.motion.end(),
+            goal,
+        );
         self.routing.last_id += 1;
         let request = Request { id: self.routing.last_id, start, goal, chase_cells_max };
         self.routing.awaited.insert(request.id, slot);
@@ -85,15 +101,28 @@ impl ZoneCore {
 
     /// A monster that nobody is near gives up instead, so that it can sleep.
     pub(super) fn route_overdue(&mut self, slot: Slot) {
-        if self.scene.is_watched(slot) { self.send_query(slot); } else { self.abandon_walk(slot); }
+        if self.scene.is_watched(slot) {
+            self.send_query(slot);
+        } else {
+            self.abandon_walk(slot);
+        }
     }
 
     fn send_query(&mut self, slot: Slot) {
         let walk = &mut self.actors[slot].walk;
         let Some(Request { id, start, goal, .. }) = walk.request else { return };
         let space = self.world[self.scene[slot].body.space].key.clone();
-        self.routing.unsent.push(PathQuery { id, space, start: Some(start.into()), goal: Some(goal.into()) });
-        self.timers.reset(&mut walk.timer, self.now_ms + ROUTE_TIMEOUT_MS, Alarm::RouteOverdue(slot));
+        self.routing.unsent.push(PathQuery {
+            id,
+            space,
+            start: Some(start.into()),
+            goal: Some(goal.into()),
+        });
+        self.timers.reset(
+            &mut walk.timer,
+            self.now_ms + ROUTE_TIMEOUT_MS,
+            Alarm::RouteOverdue(slot),
+        );
     }
 
     pub(super) fn receive_route(&mut self, answer: PathAnswer) {
@@ -115,7 +144,14 @@ impl ZoneCore {
     }
 
     /// Ends beside the goal. If bodies are in the way, it goes round them, or as near as it can.
-    fn chase_route(&mut self, slot: Slot, from: Point, cells: Vec<Cell>, request: Request, cells_max: u16) -> Vec<Point> {
+    fn chase_route(
+        &mut self,
+        slot: Slot,
+        from: Point,
+        cells: Vec<Cell>,
+        request: Request,
+        cells_max: u16,
+    ) -> Vec<Point> {
         let corners = route::without_last_step(self.join_route(slot, from, cells));
         if !self.is_solid(slot) || !self.meets_a_body(slot, from, &corners) {
             return corners;
@@ -127,8 +163,11 @@ impl ZoneCore {
     /// At any angle there is no need to go to the centre of the first cell.
     fn join_route(&self, slot: Slot, from: Point, cells: Vec<Cell>) -> Vec<Point> {
         let grid = self.world[self.scene[slot].body.space].grid();
-        let cuts_across = self.world.movement == Movement::AnyAngle && cells.len() > 1 && grid.line_has_room(from, cells[1].centre());
-        let lead = if cuts_across { from } else { cells.first().map_or(from, |cell| cell.centre()) };
+        let cuts_across = self.world.movement == Movement::AnyAngle
+            && cells.len() > 1
+            && grid.line_has_room(from, cells[1].centre());
+        let lead =
+            if cuts_across { from } else { cells.first().map_or(from, |cell| cell.centre()) };
         [lead].into_iter().chain(cells.into_iter().skip(1).map(Cell::centre)).collect()
     }
 }

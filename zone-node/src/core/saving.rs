@@ -20,7 +20,9 @@ impl ZoneCore {
         self.timers.set(next_ms, Alarm::Checkpoints { round: (round + 1) % ROUNDS_PER_CYCLE });
         self.beat();
         let due = self.players.iter().filter(|&(character, player)| {
-            character % ROUNDS_PER_CYCLE == round && player.job.is_none() && matches!(player.stage, Stage::Playing)
+            character % ROUNDS_PER_CYCLE == round
+                && player.job.is_none()
+                && matches!(player.stage, Stage::Playing)
         });
         for character in Vec::from_iter(due.map(|(&character, _)| character)) {
             let state = self.state_of(character);
@@ -31,7 +33,11 @@ impl ZoneCore {
         }
     }
 
-    pub(super) fn checkpoint(&mut self, character: CharacterId, state: CharacterState) -> Checkpoint {
+    pub(super) fn checkpoint(
+        &mut self,
+        character: CharacterId,
+        state: CharacterState,
+    ) -> Checkpoint {
         let (lease, player) = (Some(self.lease(character)), self.player(character));
         player.sequence += 1;
         Checkpoint { lease, sequence: player.sequence, state: Some(state) }
@@ -54,7 +60,10 @@ impl ZoneCore {
 
     pub(super) fn start_job(&mut self, character: CharacterId, kind: job::Kind) {
         let job = self.ask(Asker::Player(character), kind);
-        assert!(self.player(character).job.replace(job).is_none(), "one job in flight per character");
+        assert!(
+            self.player(character).job.replace(job).is_none(),
+            "one job in flight per character"
+        );
     }
 
     pub(super) fn finish_saving(&mut self, character: CharacterId, outcome: Outcome) {

@@ -88,10 +88,10 @@ impl Scene {
             sectors: Sectors::new(world),
             newly_watched: Vec::new(),
             occupancy_changed: Vec::new(),
-advanced: Vec::new(),
-stepped: Vec::new(),
-entities: Slab::new(),
-ghosts: 0,
+            advanced: Vec::new(),
+            stepped: Vec::new(),
+            entities: Slab::new(),
+            ghosts: 0,
             slots: FxHashMap::default(),
             is_player: world
                 .archetypes
@@ -142,8 +142,16 @@ ghosts: 0,
     pub fn insert(&mut self, now_ms: u64, body: Body, epoch: u64, owner: Owner) -> Slot {
         let (id, position) = (body.id, body.motion.position_at(now_ms));
         let sector = self.sectors.at(body.space, position);
-        let entity =
-            Entity { body, epoch, owner, position, sector, place_in_sector: 0, stepped_into: position.cell(), is_moving: false };
+        let entity = Entity {
+            body,
+            epoch,
+            owner,
+            position,
+            sector,
+            place_in_sector: 0,
+            stepped_into: position.cell(),
+            is_moving: false,
+        };
         let slot = self.entities.insert(entity) as Slot;
         self.changes.resize(self.changes.len().max(slot as usize + 1), Changes::default());
         assert!(self.slots.insert(id, slot).is_none(), "a node holds one copy of an entity");
@@ -277,7 +285,8 @@ ghosts: 0,
             before == 0 || *count == 0
         }
         let entity = &self.entities[slot as usize];
-        self.ghosts = self.ghosts.strict_add_signed(if entity.is_owned() { 0 } else { step as isize });
+        self.ghosts =
+            self.ghosts.strict_add_signed(if entity.is_owned() { 0 } else { step as isize });
         if entity.is_owned() && add(&mut self.sectors[entity.sector].owned, step) {
             self.occupancy_changed.push(entity.sector);
         }

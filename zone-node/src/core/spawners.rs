@@ -21,7 +21,9 @@ impl ZoneCore {
     pub(super) fn fill_spawners(&mut self) {
         for index in 0..self.world.spawners.len() {
             let spawner = &self.world.spawners[index];
-            if self.placement.holder(spawner.patch.space, spawner.zone) == Some(self.node) && self.spawned.insert(index) {
+            if self.placement.holder(spawner.patch.space, spawner.zone) == Some(self.node)
+                && self.spawned.insert(index)
+            {
                 self.spawn(index as u32, spawner.count);
             }
         }
@@ -33,12 +35,13 @@ impl ZoneCore {
             let spawner = &self.world.spawners[index as usize];
             let (space, archetype) = (spawner.patch.space, spawner.monster);
             let is_free = |cell| self.holds.holders(space, cell).is_empty();
-            let Some(home) = spawner.patch.random_cell(&self.world[space], &mut self.rng, is_free) else {
+            let Some(home) = spawner.patch.random_cell(&self.world[space], &mut self.rng, is_free)
+            else {
                 let retry_ms = self.now_ms + spawner.respawn_ms.max(CROWDED_RETRY_MS);
                 self.timers.set(retry_ms, Alarm::Spawn { spawner: index, count: left });
                 return;
             };
-            let mind = Mind::Monster(Monster::new(&self.world, archetype, home));
+            let mind = Mind::Monster(Monster::new(&self.world, archetype, home).into());
             let mut properties = Properties::default();
             mind.show(&self.world, &mut properties);
             let motion = Motion::resting(self.now_ms, home.centre(), self.rng.u16(..360));
@@ -53,15 +56,20 @@ impl ZoneCore {
 
     /// To be called as the corpse goes. The wait counts from the death.
     pub(super) fn plan_respawn(&mut self, spawner: u32) {
-        let wait_ms = self.world.spawners[spawner as usize].respawn_ms.saturating_sub(self.world.tuning.corpse_ms);
+        let wait_ms = self.world.spawners[spawner as usize]
+            .respawn_ms
+            .saturating_sub(self.world.tuning.corpse_ms);
         self.timers.set(self.now_ms + wait_ms, Alarm::Spawn { spawner, count: 1 });
     }
 
     pub(super) fn wake_monsters(&mut self) {
         for sector in mem::take(&mut self.scene.newly_watched) {
             let members = self.scene.sectors[sector].members.iter().map(|member| member.slot);
-            let is_asleep = |actor: &Actor| matches!(actor.role, Role::Monster { .. }) && actor.timer.is_none();
-            for slot in Vec::from_iter(members.filter(|&slot| self.actors.get(slot).is_some_and(is_asleep))) {
+            let is_asleep =
+                |actor: &Actor| matches!(actor.role, Role::Monster { .. }) && actor.timer.is_none();
+            for slot in
+                Vec::from_iter(members.filter(|&slot| self.actors.get(slot).is_some_and(is_asleep)))
+            {
                 self.stimulate(slot, Stimulus::Alarm);
             }
         }

@@ -35,9 +35,16 @@ impl View for Surroundings<'_> {
 
     fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body> {
         let mut slots = Vec::new();
-        self.scene.sectors.gather(space, centre.centre(), range_cells + INDEX_SLACK_CELLS, &mut slots);
+        self.scene.sectors.gather(
+            space,
+            centre.centre(),
+            range_cells + INDEX_SLACK_CELLS,
+            &mut slots,
+        );
         let bodies = slots.into_iter().map(|slot| &self.scene[slot].body);
-        let mut bodies = Vec::from_iter(bodies.filter(|body| body.cell_at(self.now_ms).reach(centre) <= range_cells.into()));
+        let mut bodies = Vec::from_iter(
+            bodies.filter(|body| body.cell_at(self.now_ms).reach(centre) <= range_cells.into()),
+        );
         bodies.sort_unstable_by_key(|body| body.id);
         bodies
     }
@@ -52,7 +59,11 @@ impl ZoneCore {
         self.take_turn(slot, |mind, turn| mind.react(turn, stimulus));
     }
 
-    pub(super) fn player_turn<T>(&mut self, character: CharacterId, act: impl FnOnce(&mut Player, &mut Turn) -> T) -> T {
+    pub(super) fn player_turn<T>(
+        &mut self,
+        character: CharacterId,
+        act: impl FnOnce(&mut Player, &mut Turn) -> T,
+    ) -> T {
         let slot = self.player(character).slot;
         self.take_turn(slot, |mind, turn| match mind {
             Mind::Player(player) => act(player, turn),
@@ -70,7 +81,11 @@ impl ZoneCore {
         }
     }
 
-    pub(super) fn take_turn<T>(&mut self, slot: Slot, act: impl FnOnce(&mut Mind, &mut Turn) -> T) -> T {
+    pub(super) fn take_turn<T>(
+        &mut self,
+        slot: Slot,
+        act: impl FnOnce(&mut Mind, &mut Turn) -> T,
+    ) -> T {
         let (actor, mut actions) = (&mut self.actors[slot], Vec::new());
         let speed = actor.mind.speed();
         let mut turn = Turn {
@@ -115,7 +130,9 @@ impl ZoneCore {
         let Body { id, space, .. } = self.scene[slot].body;
         match action {
             Action::WalkTo(goal) => self.walk_to(slot, goal),
-            Action::Chase { goal, path_cells_max } => self.request_route(slot, goal, Some(path_cells_max)),
+            Action::Chase { goal, path_cells_max } => {
+                self.request_route(slot, goal, Some(path_cells_max))
+            }
             Action::Head { degrees } => self.head(slot, degrees),
             Action::Stop { facing } => self.stop(slot, facing),
             Action::Halt => self.halt(slot),
@@ -128,13 +145,24 @@ impl ZoneCore {
                 }
                 self.remove_body(slot, true);
             }
-            Action::Show(kind) => self.record_event(slot, Message::Event(Event { entity: id, kind: Some(kind) })),
+            Action::Show(kind) => {
+                self.record_event(slot, Message::Event(Event { entity: id, kind: Some(kind) }))
+            }
             Action::Say(line) => self.record_event(slot, Message::ChatLine(line)),
-            Action::Send { target, effect } => self.effects.push_back(Effect { target, hops: 0, kind: Some(effect) }),
+            Action::Send { target, effect } => {
+                self.effects.push_back(Effect { target, hops: 0, kind: Some(effect) })
+            }
             Action::Shoot { archetype, to, speed, arrow } => {
                 let from = self.scene[slot].body.motion.position_at(self.now_ms);
-                let motion = Motion::resting(self.now_ms, from, 0).then_walk(self.now_ms, vec![to], speed);
-                let body = Body { id: self.next_entity_id(), archetype, space, motion, properties: Properties::default() };
+                let motion =
+                    Motion::resting(self.now_ms, from, 0).then_walk(self.now_ms, vec![to], speed);
+                let body = Body {
+                    id: self.next_entity_id(),
+                    archetype,
+                    space,
+                    motion,
+                    properties: Properties::default(),
+                };
                 let slot = self.put_body(body, 0, Owner::Here);
                 self.actors.insert(slot, Actor::new(Role::Projectile, Mind::Arrow(arrow)));
                 self.read_mind(slot);
@@ -150,7 +178,11 @@ impl ZoneCore {
         self.remove_body(slot, true);
         self.bury(body.id, epoch);
         (body.id, body.space) = (self.next_entity_id(), space);
-        body.motion = Motion::resting(self.now_ms, self.nearest_free(space, cell, None).centre(), body.motion.facing);
+        body.motion = Motion::resting(
+            self.now_ms,
+            self.nearest_free(space, cell, None).centre(),
+            body.motion.facing,
+        );
         let slot = self.put_body(body, epoch, Owner::Here);
         if let Role::Player(character) = actor.role {
             let player = self.player(character);

@@ -56,20 +56,36 @@ impl ZoneCore {
         // What is stored has the item's benefit, so that no crash spends it for nothing.
         let mut state = self.state_of(character);
         if let Some(item) = uses {
-            state.vitals = Some(self.player_turn(character, |player, turn| player.vitals_after_using(turn, item)));
+            state.vitals = Some(
+                self.player_turn(character, |player, turn| player.vitals_after_using(turn, item)),
+            );
         }
         let checkpoint = Some(self.checkpoint(character, state));
         // The deal may be refused, and then that state is not stored after all.
         self.player(character).saved = None;
-        self.start_job(character, job::Kind::Transact(Transact { checkpoint, operation, time_ms: self.now_ms, plan: Some(plan) }));
+        self.start_job(
+            character,
+            job::Kind::Transact(Transact {
+                checkpoint,
+                operation,
+                time_ms: self.now_ms,
+                plan: Some(plan),
+            }),
+        );
     }
 
     pub(super) fn finish_deal(&mut self, character: CharacterId, done: Transacted) {
         let code = done.code();
         self.spread_changes(done.changes.unwrap_or_default());
         let player = self.player(character);
-        let (slot, pending) = (player.slot, player.deals.pop_front().expect("its job was in flight"));
-        if let Some(item) = pending.plan.ok().and_then(|plan| plan.uses).filter(|_| done.is_fresh && code == ResultCode::Ok) {
+        let (slot, pending) =
+            (player.slot, player.deals.pop_front().expect("its job was in flight"));
+        if let Some(item) = pending
+            .plan
+            .ok()
+            .and_then(|plan| plan.uses)
+            .filter(|_| done.is_fresh && code == ResultCode::Ok)
+        {
             self.stimulate(slot, Stimulus::Used(item));
         }
         if let Some(number) = pending.number {
@@ -89,8 +105,13 @@ impl ZoneCore {
     }
 
     /// One for a player who is between nodes is passed over: a heartbeat will bring it again.
-    pub(super) fn apply_inventory(&mut self, OwnedInventory { character, inventory, .. }: OwnedInventory) {
-        let (Some(player), Some(inventory)) = (self.players.get_mut(&character), inventory) else { return };
+    pub(super) fn apply_inventory(
+        &mut self,
+        OwnedInventory { character, inventory, .. }: OwnedInventory,
+    ) {
+        let (Some(player), Some(inventory)) = (self.players.get_mut(&character), inventory) else {
+            return;
+        };
         let is_news = inventory.version > self.actors[player.slot].as_player().inventory().version;
         if is_news && !matches!(player.stage, Stage::HandingOff { .. }) {
             player.tell(Message::Inventory(inventory.clone()));

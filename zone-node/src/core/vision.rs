@@ -3,7 +3,9 @@
 use std::{mem, ops::Range};
 
 use tessera_proto::{
-    client::{Enter, Leave, LeaveReason, Update, ViewComplete, ViewReset, server_message::Body as Message},
+    client::{
+        Enter, Leave, LeaveReason, Update, ViewComplete, ViewReset, server_message::Body as Message,
+    },
     frame::put_message,
 };
 use tessera_rules::boundary::Body;
@@ -52,7 +54,12 @@ struct Showing<'a> {
 impl ZoneCore {
     pub(super) fn show_players(&mut self) {
         self.vision.begin_tick(&self.scene, &self.journal);
-        let mut showing = Showing { world: &self.world, scene: &self.scene, journal: &self.journal, vision: &mut self.vision };
+        let mut showing = Showing {
+            world: &self.world,
+            scene: &self.scene,
+            journal: &self.journal,
+            vision: &mut self.vision,
+        };
         for (&character, player) in &mut self.players {
             if let Some(mut client) = player.client.take() {
                 client.catch_up.take_if(|catch_up| catch_up.until_ms <= self.now_ms);
@@ -60,7 +67,12 @@ impl ZoneCore {
                     out.append(&mut client.unsent);
                     if mem::take(&mut client.needs_snapshot) {
                         showing.snapshot(self.node, player, &mut client, out);
-                        put_message(Message::Inventory(self.actors[player.slot].as_player().inventory().clone()), out);
+                        put_message(
+                            Message::Inventory(
+                                self.actors[player.slot].as_player().inventory().clone(),
+                            ),
+                            out,
+                        );
                     } else {
                         showing.changes(player, &mut client, out);
                     }
@@ -90,7 +102,14 @@ impl Showing<'_> {
     fn snapshot(&mut self, node: u64, player: &Player, client: &mut Client, out: &mut Vec<u8>) {
         let in_range = self.compare(player, client, out);
         let me = &self.scene[player.slot].body;
-        put_message(Message::ViewReset(ViewReset { you: me.id, space: self.world[me.space].key.clone(), node }), out);
+        put_message(
+            Message::ViewReset(ViewReset {
+                you: me.id,
+                space: self.world[me.space].key.clone(),
+                node,
+            }),
+            out,
+        );
         let mut own = enter(self.world, me);
         own.properties.extend_from_slice(player.private.all());
         put_message(Message::Enter(own), out);
@@ -118,7 +137,8 @@ impl Showing<'_> {
             }
         }
         if player.private.has_changes() {
-            let (entity, properties) = (self.scene[player.slot].body.id, player.private.changes().collect());
+            let (entity, properties) =
+                (self.scene[player.slot].body.id, player.private.changes().collect());
             put_message(Message::Update(Update { entity, motion: None, properties }), out);
         }
         self.finish(player, client, in_range, out);
@@ -129,7 +149,12 @@ impl Showing<'_> {
         let (me, vision) = (&self.scene[player.slot], &mut *self.vision);
         let mut in_range = mem::take(&mut vision.in_range);
         in_range.clear();
-        self.scene.sectors.gather(me.body.space, me.position, self.world[me.body.space].view_range_cells, &mut in_range);
+        self.scene.sectors.gather(
+            me.body.space,
+            me.position,
+            self.world[me.body.space].view_range_cells,
+            &mut in_range,
+        );
         vision.stamp += 1;
         in_range.iter().for_each(|&slot| vision.marks[slot as usize].1 = vision.stamp);
         client.view.iter().for_each(|&slot| vision.marks[slot as usize].0 = vision.stamp);
@@ -140,13 +165,23 @@ impl Showing<'_> {
     }
 
     /// Tells what befell those who have just come into view, and keeps the new view.
-    fn finish(&mut self, player: &Player, client: &mut Client, in_range: Vec<Slot>, out: &mut Vec<u8>) {
+    fn finish(
+        &mut self,
+        player: &Player,
+        client: &mut Client,
+        in_range: Vec<Slot>,
+        out: &mut Vec<u8>,
+    ) {
         let stamp = self.vision.stamp;
         if hears_live_events(player, client) {
             self.tell_events(&in_range, |(was_seen, _)| was_seen != stamp, out);
         } else if let Some(catch_up) = &mut client.catch_up {
             for record in catch_up.take(self.journal) {
-                if self.scene.slot_of(record.event.entity).is_some_and(|slot| self.vision.marks[slot as usize].1 == stamp) {
+                if self
+                    .scene
+                    .slot_of(record.event.entity)
+                    .is_some_and(|slot| self.vision.marks[slot as usize].1 == stamp)
+                {
                     out.extend_from_slice(&record.event.envelope);
                 }
             }
@@ -155,17 +190,28 @@ impl Showing<'_> {
         self.vision.in_range = in_range;
     }
 
-    fn tell_events(&mut self, slots: &[Slot], is_due: impl Fn((u64, u64)) -> bool, out: &mut Vec<u8>) {
+    fn tell_events(
+        &mut self,
+        slots: &[Slot],
+        is_due: impl Fn((u64, u64)) -> bool,
+        out: &mut Vec<u8>,
+    ) {
         let Vision { events, events_to_tell, marks, .. } = &mut *self.vision;
         if events.is_empty() {
             return;
         }
-        for &slot in slots.iter().filter(|&&slot| self.scene.changes_of(slot).events && is_due(marks[slot as usize])) {
+        for &slot in slots
+            .iter()
+            .filter(|&&slot| self.scene.changes_of(slot).events && is_due(marks[slot as usize]))
+        {
             let about = events[events.partition_point(|&(other, _)| other < slot)..].iter();
-            events_to_tell.extend(about.take_while(|&&(other, _)| other == slot).map(|&(_, index)| index));
+            events_to_tell
+                .extend(about.take_while(|&&(other, _)| other == slot).map(|&(_, index)| index));
         }
         events_to_tell.sort_unstable();
-        events_to_tell.drain(..).for_each(|index| out.extend_from_slice(&self.journal.fresh_at(index).event.envelope));
+        events_to_tell
+            .drain(..)
+            .for_each(|index| out.extend_from_slice(&self.journal.fresh_at(index).event.envelope));
     }
 
     fn tell(&mut self, slot: Slot, news: News, out: &mut Vec<u8>) {
@@ -205,7 +251,8 @@ fn message(world: &World, scene: &Scene, slot: Slot, news: News) -> Message {
             properties: body.properties.changes().collect(),
         }),
         News::Leave => {
-            let reason = if changes.destroyed { LeaveReason::Gone } else { LeaveReason::OutOfRange };
+            let reason =
+                if changes.destroyed { LeaveReason::Gone } else { LeaveReason::OutOfRange };
             Message::Leave(Leave { entity: body.id, reason: reason.into() })
         }
     }

@@ -84,7 +84,14 @@ impl ZoneCore {
         self.abandon_walk(slot);
         let body = &self.scene[slot].body;
         let position = body.motion.position_at(self.now_ms);
-        let ray = path::ray(self.world[body.space].grid(), self.world.movement, position, degrees, cells, slide);
+        let ray = path::ray(
+            self.world[body.space].grid(),
+            self.world.movement,
+            position,
+            degrees,
+            cells,
+            slide,
+        );
         self.publish(slot, body.motion.then_walk(self.now_ms, self.up_to_a_body(slot, ray), speed));
     }
 
@@ -127,7 +134,10 @@ impl ZoneCore {
     pub(super) fn stop(&mut self, slot: Slot, facing: Option<u16>) {
         self.abandon_walk(slot);
         let motion = &self.scene[slot].body.motion;
-        self.publish(slot, motion.then_stop(self.now_ms, facing.unwrap_or_else(|| motion.facing_at(self.now_ms))));
+        self.publish(
+            slot,
+            motion.then_stop(self.now_ms, facing.unwrap_or_else(|| motion.facing_at(self.now_ms))),
+        );
     }
 
     pub(super) fn halt(&mut self, slot: Slot) {
@@ -135,16 +145,26 @@ impl ZoneCore {
         let motion = &self.scene[slot].body.motion;
         if self.now_ms < motion.end_ms() {
             let centre = motion.position_at(self.now_ms).cell().centre();
-            self.publish(slot, motion.then_walk(self.now_ms, vec![centre], self.actors[slot].mind.speed()));
+            self.publish(
+                slot,
+                motion.then_walk(self.now_ms, vec![centre], self.actors[slot].mind.speed()),
+            );
         }
     }
 
     pub(super) fn teleport(&mut self, slot: Slot, space: SpaceId, cell: Cell) {
         self.abandon_walk(slot);
         let body = &self.scene[slot].body;
-        let motion = body.motion.then_jump(self.now_ms, self.nearest_free(space, cell, Some(slot)).centre());
-        if let Some(player) = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character)) {
-            player.honesty.allow(self.now_ms, [body.motion.position_at(self.now_ms), motion.start], self.now_ms);
+        let motion =
+            body.motion.then_jump(self.now_ms, self.nearest_free(space, cell, Some(slot)).centre());
+        if let Some(player) =
+            self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character))
+        {
+            player.honesty.allow(
+                self.now_ms,
+                [body.motion.position_at(self.now_ms), motion.start],
+                self.now_ms,
+            );
             if space != body.space {
                 player.renew_view();
             }
@@ -166,17 +186,29 @@ impl ZoneCore {
     fn plan_next_stretch(&mut self, slot: Slot, wait_ms_min: u64) {
         let left_ms = self.scene[slot].body.motion.end_ms().saturating_sub(self.now_ms);
         let wait_ms = (left_ms - (left_ms / 2).min(STRETCH_OVERLAP_MS)).max(wait_ms_min);
-        self.timers.reset(&mut self.actors[slot].walk.timer, self.now_ms + wait_ms, Alarm::NextStretch(slot));
+        self.timers.reset(
+            &mut self.actors[slot].walk.timer,
+            self.now_ms + wait_ms,
+            Alarm::NextStretch(slot),
+        );
     }
 
     /// Unless the published motion already says the same.
     fn publish(&mut self, slot: Slot, motion: Motion) {
         let body = &self.scene[slot].body;
         let is_same_way = motion.corners == body.motion.corners_after(self.now_ms);
-        if is_same_way && if motion.corners.is_empty() { motion.facing == body.motion.facing } else { motion.speed == body.motion.speed } {
+        if is_same_way
+            && if motion.corners.is_empty() {
+                motion.facing == body.motion.facing
+            } else {
+                motion.speed == body.motion.speed
+            }
+        {
             return;
         }
-        if let Some(player) = self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character)) {
+        if let Some(player) =
+            self.actors.character_of(slot).and_then(|character| self.players.get_mut(&character))
+        {
             player.honesty.allow_motion(&motion);
         }
         self.scene.set_motion(self.now_ms, slot, body.space, motion);

@@ -12,7 +12,8 @@ mod trade;
 use std::fmt::Debug;
 
 use tessera_proto::client::{
-    Event, Inventory, PropertyKey, UseSkill, command::Action, event, property::Value, server_message::Body, use_skill::Aim,
+    Event, Inventory, PropertyKey, UseSkill, command::Action, event, property::Value,
+    server_message::Body, use_skill::Aim,
 };
 use tessera_tests::{Cluster, Setup, TestWorld, Who};
 use tessera_world::{Cell, Grid};
@@ -89,7 +90,10 @@ impl Options for TestWorld {
 
 /// The border, in the second run, lies between x = 63 and x = 64.
 #[track_caller]
-fn twice<T: PartialEq + Debug>(world: impl Fn() -> TestWorld, play: impl Fn(&mut Cluster) -> T) -> T {
+fn twice<T: PartialEq + Debug>(
+    world: impl Fn() -> TestWorld,
+    play: impl Fn(&mut Cluster) -> T,
+) -> T {
     let [alone, apart] = [Setup::new(world().load(), 1), split_at_64(world())].map(|setup| {
         let mut cluster = setup.start();
         let outcome = play(&mut cluster);
@@ -122,7 +126,12 @@ fn toward(name: &str, x: i32, y: i32) -> Action {
 
 /// The entities of that archetype in the player's view.
 fn seen(cluster: &Cluster, who: Who, archetype: &str) -> Vec<u64> {
-    cluster[who].mirror.entities().filter(|entity| entity.archetype == archetype).map(|entity| entity.id).collect()
+    cluster[who]
+        .mirror
+        .entities()
+        .filter(|entity| entity.archetype == archetype)
+        .map(|entity| entity.id)
+        .collect()
 }
 
 /// As the player sees it.
@@ -132,7 +141,9 @@ fn property(cluster: &Cluster, who: Who, entity: u64, key: PropertyKey) -> Optio
 }
 
 fn integer(cluster: &Cluster, who: Who, entity: u64, key: PropertyKey) -> i64 {
-    let Some(Value::Integer(integer)) = property(cluster, who, entity, key) else { panic!("no {key:?}") };
+    let Some(Value::Integer(integer)) = property(cluster, who, entity, key) else {
+        panic!("no {key:?}")
+    };
     integer
 }
 
@@ -166,14 +177,19 @@ fn events(cluster: &Cluster, who: Who, about: u64) -> Vec<String> {
 }
 
 fn inventory(cluster: &Cluster, who: Who) -> Inventory {
-    let inventory = |(_, body): &(u64, Body)| if let Body::Inventory(it) = body { Some(it.clone()) } else { None };
+    let inventory = |(_, body): &(u64, Body)| {
+        if let Body::Inventory(it) = body { Some(it.clone()) } else { None }
+    };
     cluster[who].messages.iter().rev().find_map(inventory).expect("it comes with the first view")
 }
 
 /// What the player has been told it has, in words.
 fn holdings(cluster: &Cluster, who: Who) -> String {
     let Inventory { stacks, gold, .. } = inventory(cluster, who);
-    let mut words = Vec::from_iter(stacks.iter().map(|stack| format!("{} {} {}", stack.count, stack.item, stack.worn).trim().to_owned()));
+    let mut words =
+        Vec::from_iter(stacks.iter().map(|stack| {
+            format!("{} {} {}", stack.count, stack.item, stack.worn).trim().to_owned()
+        }));
     words.sort();
     words.extend((gold != 0).then(|| format!("{gold} gold")));
     words.join(", ")

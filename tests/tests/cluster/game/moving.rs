@@ -8,30 +8,45 @@ fn hold_key(direction: u32) -> Action {
 
 #[test]
 fn a_held_key_walks_on_until_a_wall_or_its_release() {
-    twice(|| arena_with(|cell| cell.x == 120), |cluster| {
-        let ada = cluster.enter_at("Ada", 2, 20);
-        assert_eq!([cluster.perform(ada, hold_key(360)), cluster.perform(ada, hold_key(10))], [Code::Malformed, Code::Ok]);
-        cluster.run_ms(23_500);
-        assert_eq!(cluster.position_of(ada), Cell::new(119, 20).centre(), "it never paused");
-        assert!(cluster[ada].mirror.player().unwrap().motion.revision <= 4);
+    twice(
+        || arena_with(|cell| cell.x == 120),
+        |cluster| {
+            let ada = cluster.enter_at("Ada", 2, 20);
+            assert_eq!(
+                [cluster.perform(ada, hold_key(360)), cluster.perform(ada, hold_key(10))],
+                [Code::Malformed, Code::Ok]
+            );
+            cluster.run_ms(23_500);
+            assert_eq!(cluster.position_of(ada), Cell::new(119, 20).centre(), "it never paused");
+            assert!(cluster[ada].mirror.player().unwrap().motion.revision <= 4);
 
-        cluster.perform(ada, hold_key(90));
-        cluster.run_ms(950);
-        cluster.perform(ada, Action::Stop(Stop::default()));
-        cluster.run_ms(2000);
-        assert_eq!(cluster.position_of(ada).cell(), Cell::new(119, 25));
-    });
+            cluster.perform(ada, hold_key(90));
+            cluster.run_ms(950);
+            cluster.perform(ada, Action::Stop(Stop::default()));
+            cluster.run_ms(2000);
+            assert_eq!(cluster.position_of(ada).cell(), Cell::new(119, 25));
+        },
+    );
 }
 
 #[test]
 fn a_world_chooses_its_directions() {
     for (movement, expected) in [("four-way", 2), ("eight-way", 2), ("any-angle", 1)] {
-        let mut cluster = split_at_64(arena().add("world.toml", &format!("movement = '{movement}'"))).start();
+        let mut cluster =
+            split_at_64(arena().add("world.toml", &format!("movement = '{movement}'"))).start();
         let ada = cluster.enter_at("Ada", 10, 10);
         // One short, searched in the tick, and one long.
         for (x, y) in [(20, 14), (60, 50)] {
             cluster.walk(ada, x, y);
-            let legs = Vec::from_iter(cluster[ada].mirror.player().unwrap().motion.legs().map(|(from, to)| (to.x - from.x, to.y - from.y)));
+            let legs = Vec::from_iter(
+                cluster[ada]
+                    .mirror
+                    .player()
+                    .unwrap()
+                    .motion
+                    .legs()
+                    .map(|(from, to)| (to.x - from.x, to.y - from.y)),
+            );
             let is_allowed = |&(dx, dy): &(i32, i32)| match movement {
                 "four-way" => dx == 0 || dy == 0,
                 "eight-way" => dx == 0 || dy == 0 || dx == dy,
@@ -50,7 +65,9 @@ fn a_change_of_speed_takes_effect_mid_walk() {
         cluster.run_ms(1000);
         cluster.perform(ada, skill("mend", None));
         let start_ms = cluster.now_ms;
-        cluster.run_until("it arrived", |cluster| cluster.position_of(ada) == Cell::new(95, 20).centre());
+        cluster.run_until("it arrived", |cluster| {
+            cluster.position_of(ada) == Cell::new(95, 20).centre()
+        });
         // Of 35 cells, 20 are walked in the 2 s of haste.
         assert!((4900..5200).contains(&(cluster.now_ms - start_ms)));
     });
@@ -58,19 +75,26 @@ fn a_change_of_speed_takes_effect_mid_walk() {
 
 #[test]
 fn a_dash_and_a_knock_back_stop_at_walls() {
-    let ends = twice(|| arena_with(|cell| cell.x == 67 && cell.y >= 20).pvp(), |cluster| {
-        let (ada, bo) = pair(cluster, 63, 64);
-        let (pusher, pushed) = (cluster.entity_of(ada), cluster.entity_of(bo));
-        let mut ends = Vec::new();
-        for (who, action, moved) in [(ada, at("shove", pushed), pushed), (bo, toward("dash", 66, 0), pushed), (ada, toward("dash", 70, 20), pusher)] {
-            assert_eq!(cluster.perform(who, action), Code::Ok);
-            cluster.run_ms(600);
-            ends.push((cell(cluster, moved).x, cell(cluster, moved).y));
-        }
-        cluster.command(ada, toward("dash", 50, 20));
-        assert_eq!(cluster.perform(ada, hold_key(0)), Code::TooEarly);
-        ends
-    });
+    let ends = twice(
+        || arena_with(|cell| cell.x == 67 && cell.y >= 20).pvp(),
+        |cluster| {
+            let (ada, bo) = pair(cluster, 63, 64);
+            let (pusher, pushed) = (cluster.entity_of(ada), cluster.entity_of(bo));
+            let mut ends = Vec::new();
+            for (who, action, moved) in [
+                (ada, at("shove", pushed), pushed),
+                (bo, toward("dash", 66, 0), pushed),
+                (ada, toward("dash", 70, 20), pusher),
+            ] {
+                assert_eq!(cluster.perform(who, action), Code::Ok);
+                cluster.run_ms(600);
+                ends.push((cell(cluster, moved).x, cell(cluster, moved).y));
+            }
+            cluster.command(ada, toward("dash", 50, 20));
+            assert_eq!(cluster.perform(ada, hold_key(0)), Code::TooEarly);
+            ends
+        },
+    );
     assert_eq!(ends, [(66, 20), (66, 14), (66, 20)]);
 }
 
@@ -81,12 +105,18 @@ fn a_portal_leads_to_the_nearest_free_cell_of_another_space_on_another_node() {
         .add("world.toml", "spaces.cave = { map = 'field.map', view_range = 12 }")
         .add("portals.toml", "down = { area = { x = 20, y = 20, width = 1, height = 1 }, to_space = 'cave', to = { x = 90, y = 9 } }")
         .add("portals.toml", "up = { space = 'cave', area = { x = 90, y = 8, width = 1, height = 1 }, to_space = 'field', to = { x = 5, y = 5 } }");
-    let mut cluster = Setup::new(world.load(), 2).place(|space, _, _| if space == "cave" { 2 } else { 1 }).start();
-    let [ada, bo, cy] = [("Ada", 17), ("Bo", 14), ("Cy", 11)].map(|(name, x)| cluster.enter_at(name, x, 20));
+    let mut cluster = Setup::new(world.load(), 2)
+        .place(|space, _, _| if space == "cave" { 2 } else { 1 })
+        .start();
+    let [ada, bo, cy] =
+        [("Ada", 17), ("Bo", 14), ("Cy", 11)].map(|(name, x)| cluster.enter_at(name, x, 20));
     for who in [ada, bo] {
         cluster.set_off(who, 25, 20);
         cluster.run_ms(3000);
-        assert_eq!((cluster[who].mirror.space(), cluster[who].mirror.node()), (Some("cave"), Some(2)));
+        assert_eq!(
+            (cluster[who].mirror.space(), cluster[who].mirror.node()),
+            (Some("cave"), Some(2))
+        );
     }
     let [first, second] = [ada, bo].map(|who| cluster.position_of(who).cell());
     assert_eq!(first.reach(second), 1);

@@ -1,4 +1,6 @@
-use tessera_proto::client::{AcceptTrade, CancelTrade, Drop, OfferTrade, Portion, ResultCode as Code};
+use tessera_proto::client::{
+    AcceptTrade, CancelTrade, Drop, OfferTrade, Portion, ResultCode as Code,
+};
 use tessera_tests::Host;
 use tessera_world::COUNT_MAX;
 
@@ -8,8 +10,13 @@ const BEFORE: [&str; 2] = ["1 sword, 8 pelt, 10 gold", "2 potion, 50 gold"];
 const AFTER: [&str; 2] = ["1 potion, 5 pelt, 40 gold", "1 potion, 1 sword, 3 pelt, 20 gold"];
 
 fn offer(cluster: &Cluster, from: Who, to: Who, goods: &[(&str, i64)], gold: i64) -> Action {
-    let portions = goods.iter().map(|&(item, count)| Portion { stack: stack_of(cluster, from, item), count });
-    Action::OfferTrade(OfferTrade { partner: cluster.entity_of(to), portions: portions.collect(), gold })
+    let portions =
+        goods.iter().map(|&(item, count)| Portion { stack: stack_of(cluster, from, item), count });
+    Action::OfferTrade(OfferTrade {
+        partner: cluster.entity_of(to),
+        portions: portions.collect(),
+        gold,
+    })
 }
 
 fn accept(cluster: &Cluster, who: Who) -> Action {
@@ -21,7 +28,10 @@ fn negotiate(cluster: &mut Cluster) -> (Who, Who) {
     let ada = cluster.enter_with("Ada", 62, 20, &[("sword", 1), ("pelt", 8), ("gold", 10)]);
     let bo = cluster.enter_with("Bo", 65, 20, &[("potion", 2), ("gold", 50)]);
     cluster.run_ms(200);
-    assert_eq!(cluster.perform(ada, offer(cluster, ada, bo, &[("sword", 1), ("pelt", 3)], 0)), Code::Ok);
+    assert_eq!(
+        cluster.perform(ada, offer(cluster, ada, bo, &[("sword", 1), ("pelt", 3)], 0)),
+        Code::Ok
+    );
     assert_eq!(cluster.perform(bo, offer(cluster, bo, ada, &[("potion", 1)], 30)), Code::Ok);
     cluster.run_ms(100);
     assert_eq!(cluster.perform(ada, accept(cluster, ada)), Code::Ok);
@@ -39,7 +49,10 @@ fn the_second_acceptance_swaps_all_at_once() {
     twice(arena, |cluster| {
         let (ada, bo) = negotiate(cluster);
         assert_eq!(both(cluster, (ada, bo)), BEFORE);
-        assert_eq!(inventory(cluster, bo).offers_received[0].accepted, inventory(cluster, bo).offer.unwrap().id);
+        assert_eq!(
+            inventory(cluster, bo).offers_received[0].accepted,
+            inventory(cluster, bo).offer.unwrap().id
+        );
         assert_eq!(cluster.perform(bo, accept(cluster, bo)), Code::Ok);
         assert_eq!(both(cluster, (ada, bo)), AFTER);
         assert_eq!([ada, bo].map(|who| inventory(cluster, who).offer), [None, None]);
@@ -68,7 +81,8 @@ fn a_trade_fails_whole_if_the_goods_are_gone_or_the_partner_is_far() {
         cluster.walk(bo, 69, 20);
         assert_eq!(cluster.perform(bo, accept(cluster, bo)), Code::OutOfRange);
         cluster.walk(bo, 65, 20);
-        cluster.perform(ada, Action::Drop(Drop { stack: stack_of(cluster, ada, "pelt"), count: 6 }));
+        cluster
+            .perform(ada, Action::Drop(Drop { stack: stack_of(cluster, ada, "pelt"), count: 6 }));
         assert_eq!(cluster.perform(bo, accept(cluster, bo)), Code::NotOwned);
         assert_eq!(both(cluster, (ada, bo)), ["1 sword, 2 pelt, 10 gold", BEFORE[1]]);
     });
@@ -112,8 +126,8 @@ fn i3_bad_offers_are_refused_and_totals_are_unchanged() {
         let ada = cluster.enter_with("Ada", 62, 20, &[("pelt", 8), ("gold", 10)]);
         let bo = cluster.enter_with("Bo", 65, 20, &[("gold", COUNT_MAX)]);
         cluster.run_ms(200);
-        let cases: [(&[(&str, i64)], i64, Code); 7] = [
-            (&[], -1, Code::BadCount),
+        let cases = [
+            (&[][..], -1, Code::BadCount),
             (&[], i64::MAX, Code::BadCount),
             (&[], 11, Code::NotOwned),
             (&[("pelt", 0)], 0, Code::BadCount),
@@ -122,7 +136,11 @@ fn i3_bad_offers_are_refused_and_totals_are_unchanged() {
             (&[("pelt", 8), ("pelt", 8)], 0, Code::Malformed),
         ];
         for (goods, gold, code) in cases {
-            assert_eq!(cluster.perform(ada, offer(cluster, ada, bo, goods, gold)), code, "{goods:?} {gold}");
+            assert_eq!(
+                cluster.perform(ada, offer(cluster, ada, bo, goods, gold)),
+                code,
+                "{goods:?} {gold}"
+            );
         }
         assert_eq!(cluster.perform(ada, offer(cluster, ada, ada, &[], 1)), Code::NoTarget);
 
@@ -130,7 +148,13 @@ fn i3_bad_offers_are_refused_and_totals_are_unchanged() {
         cluster.perform(ada, offer(cluster, ada, bo, &[("pelt", 1)], 10));
         cluster.perform(bo, offer(cluster, bo, ada, &[], 0));
         cluster.run_ms(100);
-        assert_eq!([ada, bo].map(|who| cluster.perform(who, accept(cluster, who))), [Code::Ok, Code::BadCount]);
-        assert_eq!(both(cluster, (ada, bo)), ["8 pelt, 10 gold".into(), format!("{COUNT_MAX} gold")]);
+        assert_eq!(
+            [ada, bo].map(|who| cluster.perform(who, accept(cluster, who))),
+            [Code::Ok, Code::BadCount]
+        );
+        assert_eq!(
+            both(cluster, (ada, bo)),
+            ["8 pelt, 10 gold".into(), format!("{COUNT_MAX} gold")]
+        );
     });
 }
