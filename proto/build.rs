@@ -3,8 +3,14 @@
 use std::{env, error::Error, fs};
 
 /// Messages whose `Debug` is in `src/secrets.rs`.
-const SECRETS: [&str; 3] =
-    [".tessera.client.v1.LogIn", ".tessera.client.v1.Resume", ".tessera.client.v1.ResumeToken"];
+const SECRETS: [&str; 6] = [
+    ".tessera.client.v1.LogIn",
+    ".tessera.client.v1.Resume",
+    ".tessera.client.v1.ResumeToken",
+    ".tessera.cluster.v1.Register",
+    ".tessera.cluster.v1.SigningKey",
+    ".tessera.cluster.v1.StoredPassword",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=tessera");

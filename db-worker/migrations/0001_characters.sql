@@ -29,24 +29,48 @@ CREATE TABLE placement (
     PRIMARY KEY (space, zone)
 );
 
+CREATE TABLE secrets (
+    name TEXT PRIMARY KEY,
+    value BYTEA NOT NULL
+);
+
 CREATE TABLE accounts (
     id BIGINT PRIMARY KEY,
-    created_ms BIGINT NOT NULL
+    created_ms BIGINT NOT NULL,
+    -- The number of its newest row in `decisions`.
+    last_decision BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE identities (
     method TEXT NOT NULL,
     subject TEXT NOT NULL,
     account BIGINT NOT NULL REFERENCES accounts,
+    -- A PHC string, for the method 'password'.
+    password_hash TEXT,
     PRIMARY KEY (method, subject)
 );
 
+-- What came of an account's latest requests, so that a late repeat of one changes nothing.
+CREATE TABLE decisions (
+    account BIGINT NOT NULL REFERENCES accounts,
+    number BIGINT NOT NULL,
+    nonce BIGINT NOT NULL,
+    -- The session or character that it made, or else an encoded tessera.client.v1.Refused.
+    made BIGINT,
+    refusal BYTEA,
+    PRIMARY KEY (account, number)
+);
+
+-- A deleted character keeps its row, which the ledger refers to, and gives up `folded_name`.
 CREATE TABLE characters (
     id BIGINT PRIMARY KEY,
     account BIGINT NOT NULL REFERENCES accounts,
     name TEXT NOT NULL,
-    folded_name TEXT NOT NULL UNIQUE,
+    folded_name TEXT UNIQUE,
+    class TEXT NOT NULL,
+    appearance TEXT NOT NULL,
     created_ms BIGINT NOT NULL,
+    deleted_ms BIGINT,
     -- Only `owner`, while it lives and `epoch` stands, may write the columns below.
     owner BIGINT REFERENCES nodes,
     epoch BIGINT NOT NULL DEFAULT 0,
@@ -58,12 +82,16 @@ CREATE TABLE characters (
 );
 CREATE INDEX characters_by_account ON characters (account);
 
--- The newest of a character's sessions is the one that counts. Older rows let a late repeat of
--- the job that opened them be recognised.
+-- Each account's newest session, which is the one that counts.
 CREATE TABLE sessions (
-    character BIGINT NOT NULL REFERENCES characters,
+    account BIGINT PRIMARY KEY REFERENCES accounts,
     number BIGINT NOT NULL,
-    nonce BIGINT NOT NULL,
-    opened_ms BIGINT NOT NULL,
-    PRIMARY KEY (character, number)
+    -- NULL once that character is deleted.
+    character BIGINT UNIQUE REFERENCES characters,
+    -- The session that a log-in opened, and that this one is or resumes. NULL once it is closed.
+    log_in BIGINT,
+    -- From the counter 'switches', when the account last changed character.
+    last_switch BIGINT,
+    opened_ms BIGINT NOT NULL
 );
+CREATE INDEX sessions_by_switch ON sessions (last_switch);

@@ -18,7 +18,7 @@ fn join(nonce: u64, zone: u32) -> Kind {
 
 fn open_session(nonce: u64) -> Kind {
     let default_name = Some(Name { shown: "Ada".into(), folded: "ada".into() });
-    Kind::OpenSession(OpenSession { account: 1, character: 0, default_name, nonce })
+    Kind::OpenSession(OpenSession { account: 1, default_name, nonce, ..OpenSession::default() })
 }
 
 fn take(node: u64, epoch: u64, session: u64) -> Kind {
@@ -88,9 +88,8 @@ fn a_repeated_job_changes_nothing_more() {
     assert_eq!((before.owner, before.epoch, before.session), (1, 3, 2));
     assert_eq!(apply(&mut database, hand_off(1, 1, 2)), DONE);
     assert_eq!(apply(&mut database, join(2, 2)), Outcome::Joined(Joined { node: 2 }));
-    assert!(
-        matches!(apply(&mut database, open_session(1)), Outcome::Whereabouts(found) if found.session == 1)
-    );
+    assert!(matches!(apply(&mut database, open_session(1)), Outcome::Refused(_)));
+    assert_eq!(apply(&mut database, open_session(2)), Outcome::Whereabouts(before.clone()));
     assert_eq!(locate(&mut database), before);
 }
 

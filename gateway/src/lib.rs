@@ -1,4 +1,5 @@
 //! Terminates clients and routes them by zone.
 
 pub mod core;
+pub mod credentials;
 pub mod shell;

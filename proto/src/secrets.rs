@@ -13,6 +13,8 @@ macro_rules! conceal {
 }
 
 conceal!(client: LogIn, Resume, ResumeToken);
+#[cfg(feature = "cluster")]
+conceal!(cluster: Register, SigningKey, StoredPassword);
 
 #[cfg(test)]
 mod tests {

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use tessera_db_worker::Database;
 use tessera_gateway::core::{self as gateway, GatewayCore, Sockets};
 use tessera_proto::cluster::{
-    Job, Join, PathAnswer, PathQuery, Retire, Roster, Survey, Zone, job, outcome,
+    Job, Join, PathAnswer, PathQuery, Retire, Roster, SigningKey, Survey, Zone, job, outcome,
 };
 use tessera_world::{World, path::Search};
 use tessera_zone_node::core::{self as zone, ZoneCore};
@@ -44,9 +44,8 @@ impl Setup {
             },
             gateway: gateway::Config {
                 tick_ms: TICK_MS,
-                ping_interval_ms: 5000,
-                silence_timeout_ms: 30_000,
                 guests: true,
+                ..gateway::Config::default()
             },
         }
     }
@@ -82,10 +81,19 @@ impl Setup {
             setup: self,
         };
         for id in 1..=cluster.setup.gateways {
+            let proposed = SigningKey { key: id.to_le_bytes().into() };
+            let outcome::Kind::Key(key) = cluster.apply(job::Kind::AgreeOnKey(proposed)) else {
+                panic!("a gateway got no key");
+            };
             let setup = &cluster.setup;
             cluster.gateways.insert(
                 id,
-                GatewayCore::new(setup.gateway.clone(), setup.world.clone(), setup.seed ^ id << 32),
+                GatewayCore::new(
+                    setup.gateway.clone(),
+                    setup.world.clone(),
+                    &key,
+                    setup.seed ^ id << 32,
+                ),
             );
         }
         for zones in cluster.setup.holdings.clone() {
@@ -292,6 +300,16 @@ impl Cluster {
                 let answers = queries.iter().map(|query| self.answer(query)).collect();
                 self.send(to, from, Message::Zone(zone::Event::Paths(answers)));
             }
+            (_, Host::Checker, Message::Check(connection, check)) => {
+                let checked = gateway::Event::Checked(connection, check.run(None));
+                self.send(to, from, Message::Gateway(checked));
+            }
+            (_, Host::Registry, Message::Broadcast(broadcast)) => {
+                for id in Vec::from_iter(self.gateways.keys().copied()) {
+                    let heard = gateway::Event::Broadcasts(vec![broadcast.clone()]);
+                    self.send(to, Host::Gateway(id), Message::Gateway(heard));
+                }
+            }
             (from, to, message) => panic!("{from:?} cannot send {to:?} {message:?}"),
         }
     }
@@ -364,6 +382,8 @@ impl Cluster {
                     (Host::Zone(to), Message::Zone(zone::Event::FromGateway(id, batch)))
                 }
                 gateway::Output::Jobs(jobs) => (Host::Database, Message::Jobs(jobs)),
+                gateway::Output::Check(id, check) => (Host::Checker, Message::Check(id, check)),
+                gateway::Output::Publish(it) => (Host::Registry, Message::Broadcast(it)),
             };
             self.network.send(self.now_ms, gateway, to, message);
         }

@@ -1,6 +1,7 @@
 //! A whole cluster in one thread: the real cores and persistence jobs, on a simulated network and
 //! a clock that the test moves.
 
+mod accounts;
 mod client;
 mod cluster;
 mod network;

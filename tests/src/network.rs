@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use tessera_gateway::core as gateway;
-use tessera_proto::cluster::{Job, PathQuery};
+use tessera_gateway::{core as gateway, credentials::Check};
+use tessera_proto::cluster::{Broadcast, Job, PathQuery};
 use tessera_zone_node::core as zone;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +13,9 @@ pub enum Host {
     Zone(u64),
     Pathfinder,
     Database,
+    Registry,
+    /// The gateways' threads that check credentials.
+    Checker,
 }
 
 #[derive(Clone, Debug)]
@@ -23,6 +26,8 @@ pub enum Message {
     Close,
     Jobs(Vec<(u64, Job)>),
     Paths(Vec<PathQuery>),
+    Check(gateway::ConnectionId, Check),
+    Broadcast(Broadcast),
 }
 
 type Wire = (Host, Host);

@@ -1,6 +1,9 @@
 //! What a test makes its players do, through the real protocol.
 
-use std::ops::{Index, IndexMut};
+use std::{
+    net::{IpAddr, Ipv4Addr},
+    ops::{Index, IndexMut},
+};
 
 use tessera_gateway::core::Event;
 use tessera_proto::{
@@ -47,12 +50,16 @@ impl IndexMut<Who> for Cluster {
 impl Cluster {
     /// Opens a connection, and says nothing.
     pub fn connect(&mut self, gateway: u64) -> Who {
+        self.connect_from(gateway, Ipv4Addr::LOCALHOST.into())
+    }
+
+    pub fn connect_from(&mut self, gateway: u64, address: IpAddr) -> Who {
         let who = Who(self.clients.len());
         self.clients.push(TestClient::new(gateway, &self.setup.world));
         self.send(
             who.host(),
             Host::Gateway(gateway),
-            Message::Gateway(Event::Connected(who.0 as u64)),
+            Message::Gateway(Event::Connected(who.0 as u64, address)),
         );
         who
     }
@@ -119,9 +126,9 @@ impl Cluster {
         let default_name = Some(Name { shown: name.into(), folded });
         let open = OpenSession {
             account: account.account,
-            character: 0,
             default_name,
             nonce: self.now_ms,
+            ..OpenSession::default()
         };
         let outcome::Kind::Whereabouts(found) = self.apply(job::Kind::OpenSession(open)) else {
             panic!("no session")

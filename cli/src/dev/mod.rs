@@ -13,6 +13,7 @@ use std::{
 };
 
 use anyhow::Context;
+use tessera_gateway::credentials::JwtVerifier;
 use tessera_proto::cluster::{Member, Role};
 use tessera_runtime::{Settings, Shutdown, net, process, registry::EmbeddedRegistry};
 use tokio::task::spawn_blocking;
@@ -47,6 +48,7 @@ impl Args {
             .cluster
             .layers()?
             .default_to("gateway.guests", true)
+            .default_to("gateway.exempt_loopback", true)
             .default_to("telemetry.sample_ratio", 1)
             .flag("--zone-nodes", "dev.zone_nodes", self.zone_nodes)
             .flag("--gateways", "dev.gateways", self.gateways);
@@ -88,6 +90,7 @@ async fn supervise(settings: Settings) -> anyhow::Result<()> {
 
 /// Finds what is wrong before any child does, so that it is said once.
 async fn check(settings: Settings, plan: &Plan) -> anyhow::Result<DataLock> {
+    JwtVerifier::load(&settings.jwt)?;
     spawn_blocking(move || world_source::read_checked(&settings.world)).await??;
     let database = settings.database.file();
     let lock = DataLock::take(&database).await?;

@@ -3,6 +3,7 @@
 // The harness stops clusters by signal.
 #![cfg(unix)]
 
+mod accounts;
 mod bad_clients;
 mod harness;
 mod lifecycle;

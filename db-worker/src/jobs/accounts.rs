@@ -1,49 +1,65 @@
-//! Accounts, and the characters that they have.
+//! Accounts, and the identities that lead to them.
 
 use tessera_proto::{
-    client::{Character, LoggedIn},
-    cluster::{FindAccount, Name},
+    client::{LoggedIn, Refusal},
+    cluster::{FindAccount, Register, SigningKey, StoredPassword},
 };
 
-use super::Outcome;
+use super::{Outcome, character_list, refused};
 use crate::{
     error::Result,
     sql::{Transaction, values},
 };
 
+const PASSWORD: &str = "password";
+
 pub fn find(
     tx: &mut Transaction,
     FindAccount { method, subject }: &FindAccount,
+) -> Result<Outcome> {
+    log_in(tx, method, subject, None)
+}
+
+pub fn find_password(tx: &mut Transaction, subject: &str) -> Result<Outcome> {
+    let hash = password_hash(tx, subject)?.unwrap_or_default();
+    Ok(Outcome::Password(StoredPassword { hash }))
+}
+
+pub fn register(tx: &mut Transaction, Register { subject, hash }: &Register) -> Result<Outcome> {
+    if password_hash(tx, subject)?.is_some_and(|stored| stored != *hash) {
+        return Ok(refused(Refusal::NameTaken, "another account has that name"));
+    }
+    log_in(tx, PASSWORD, subject, Some(hash))
+}
+
+pub fn agree_on_key(tx: &mut Transaction, proposed: &SigningKey) -> Result<Outcome> {
+    let sql = "INSERT INTO secrets VALUES ('resume', ?1) ON CONFLICT (name) DO NOTHING";
+    tx.execute(sql, values![&proposed.key])?;
+    let key = tx.one("SELECT value FROM secrets WHERE name = 'resume'", &[], |row| row.bytes(0))?;
+    Ok(Outcome::Key(SigningKey { key: key.flatten().expect("it is there by now") }))
+}
+
+fn password_hash(tx: &mut Transaction, subject: &str) -> Result<Option<String>> {
+    let sql =
+        "SELECT COALESCE(password_hash, '') FROM identities WHERE method = ?1 AND subject = ?2";
+    tx.one(sql, values![PASSWORD, subject], |row| row.text(0))
+}
+
+/// Makes the account if the identity is new.
+fn log_in(
+    tx: &mut Transaction,
+    method: &str,
+    subject: &str,
+    password_hash: Option<&str>,
 ) -> Result<Outcome> {
     let sql = "SELECT account FROM identities WHERE method = ?1 AND subject = ?2";
     let mut account = tx.number(sql, values![method, subject])?;
     if account == 0 {
         account = tx.next("accounts")?;
-        tx.execute("INSERT INTO accounts VALUES (?1, ?2)", values![account, tx.now_ms])?;
-        tx.execute(
-            "INSERT INTO identities VALUES (?1, ?2, ?3)",
-            values![method, subject, account],
-        )?;
+        let sql = "INSERT INTO accounts (id, created_ms) VALUES (?1, ?2)";
+        tx.execute(sql, values![account, tx.now_ms])?;
+        let sql = "INSERT INTO identities VALUES (?1, ?2, ?3, ?4)";
+        tx.execute(sql, values![method, subject, account, password_hash])?;
     }
-    Ok(Outcome::Account(LoggedIn { account, characters: characters(tx, account)? }))
-}
-
-/// Oldest first.
-pub fn characters(tx: &mut Transaction, account: u64) -> Result<Vec<Character>> {
-    tx.all(
-        "SELECT id, name FROM characters WHERE account = ?1 ORDER BY id",
-        values![account],
-        |row| Ok(Character { id: row.number(0)?, name: row.text(1)?, ..Character::default() }),
-    )
-}
-
-/// Gives the character's id, or nothing if the name is taken.
-pub fn create_character(tx: &mut Transaction, account: u64, name: &Name) -> Result<Option<u64>> {
-    let id = tx.next("characters")?;
-    let created = tx.execute(
-        "INSERT INTO characters (id, account, name, folded_name, created_ms) VALUES (?1, ?2, ?3, ?4, ?5)
-         ON CONFLICT (folded_name) DO NOTHING",
-        values![id, account, &name.shown, &name.folded, tx.now_ms],
-    )?;
-    Ok((created > 0).then_some(id))
+    Ok(Outcome::Account(LoggedIn { account, characters: character_list::of(tx, account)? }))
 }

@@ -23,13 +23,16 @@ pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
             values![job.character, job.node, take.epoch],
         )?;
     }
-    let sql = "SELECT epoch, name, state, transfer FROM characters WHERE id = ?1 AND owner = ?2";
+    let sql = "SELECT epoch, name, state, transfer, class, appearance FROM characters
+               WHERE id = ?1 AND owner = ?2";
     let claimed = tx.one(sql, values![job.character, job.node], |row| {
         Ok(Claimed {
             epoch: row.number(0)?,
             name: row.text(1)?,
             state: row.message(2)?,
             transfer: row.message(3)?,
+            class: row.text(4)?,
+            appearance: row.text(5)?,
             ..Claimed::default()
         })
     })?;

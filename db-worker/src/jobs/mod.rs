@@ -1,7 +1,9 @@
 //! The persistence jobs. Each is safe to apply twice, or late: `store.proto` says what it gives.
 
 mod accounts;
+mod character_list;
 mod characters;
+mod decisions;
 pub mod nodes;
 mod sessions;
 
@@ -25,7 +27,8 @@ pub fn priority(job: &Job) -> u8 {
         Some(Kind::HandOff(_) | Kind::Claim(_) | Kind::Locate(_)) => 1,
         Some(Kind::Transact(_) | Kind::DropLoot(_) | Kind::Heartbeat(_)) => 2,
         Some(Kind::Checkpoint(_) | Kind::Release(_)) => 3,
-        Some(Kind::FindAccount(_) | Kind::OpenSession(_)) | None => 4,
+        // Log-ins, and all else about accounts.
+        _ => 4,
     }
 }
 
@@ -35,7 +38,14 @@ pub fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::Survey(job) => nodes::survey(tx, job),
         Kind::Retire(job) => nodes::end(tx, job.node).map(|()| DONE),
         Kind::FindAccount(job) => accounts::find(tx, job),
+        Kind::FindPassword(job) => accounts::find_password(tx, &job.subject),
+        Kind::Register(job) => accounts::register(tx, job),
+        Kind::AgreeOnKey(job) => accounts::agree_on_key(tx, job),
+        Kind::ManageCharacters(job) => character_list::manage(tx, job),
         Kind::OpenSession(job) => sessions::open(tx, job),
+        Kind::ResumeSession(job) => sessions::resume(tx, job),
+        Kind::CloseSession(job) => sessions::close(tx, job),
+        Kind::ListSwitches(job) => sessions::list_switches(tx, job.after),
         Kind::Locate(job) => sessions::locate(tx, job.character),
         Kind::Claim(job) => characters::claim(tx, job),
         Kind::Checkpoint(job) => characters::checkpoint(tx, job),

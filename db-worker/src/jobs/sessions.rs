@@ -1,78 +1,142 @@
-//! Which connection speaks for a character, and where its body is.
+//! Which connection speaks for an account, and where its character's body is.
 
 use tessera_proto::{
-    client::{Character, Refusal},
-    cluster::{OpenSession, Whereabouts},
+    client::Refusal,
+    cluster::{CloseSession, NewCharacter, OpenSession, ResumeSession, Switches, Whereabouts},
 };
 
-use super::{Outcome, accounts, refused, required};
+use super::{
+    DONE, Outcome,
+    character_list::{self, NO_SUCH_CHARACTER},
+    decisions::{self, Decision, refuse},
+    refused,
+};
 use crate::{
     error::Result,
     sql::{Transaction, values},
 };
 
-/// A job is not repeated after this many later log-ins of the same character.
-const SESSIONS_KEPT: u64 = 16;
+/// The rest wait for the next listing.
+const SWITCHES_LISTED_MAX: u64 = 4096;
+const SESSION_OVER: &str = "the session has logged out, or a later log-in has replaced it";
 
 pub fn open(tx: &mut Transaction, job: &OpenSession) -> Result<Outcome> {
-    let owned = accounts::characters(tx, job.account)?;
-    let character = match owned.iter().find(|owned| job.character == 0 || job.character == owned.id)
-    {
-        Some(character) => character.id,
-        None if job.character != 0 => return Ok(no_such_character()),
-        None => {
-            match accounts::create_character(tx, job.account, required(&job.default_name, "name")?)?
-            {
-                Some(character) => character,
-                None => return Ok(refused(Refusal::NameTaken, "another character has that name")),
-            }
+    let decision = decisions::once(tx, job.account, job.nonce, |tx| match choose(tx, job)? {
+        Ok(character) => start(tx, job.account, character).map(Ok),
+        refusal => Ok(refusal),
+    })?;
+    announce(tx, job.account, decision)
+}
+
+pub fn resume(tx: &mut Transaction, job: &ResumeSession) -> Result<Outcome> {
+    let decision = decisions::once(tx, job.account, job.nonce, |tx| {
+        let sql = "UPDATE sessions SET number = number + 1, opened_ms = ?3
+                   WHERE account = ?1 AND log_in = ?2 RETURNING number";
+        match tx.number(sql, values![job.account, job.log_in, tx.now_ms])? {
+            0 => refuse(Refusal::SessionOver, SESSION_OVER),
+            session => Ok(Ok(session)),
         }
-    };
-    let sql = "SELECT number FROM sessions WHERE character = ?1 AND nonce = ?2";
-    let mut session = tx.number(sql, values![character, job.nonce])?;
-    if session == 0 {
-        session = current(tx, character)? + 1;
-        tx.execute(
-            "INSERT INTO sessions VALUES (?1, ?2, ?3, ?4)",
-            values![character, session, job.nonce, tx.now_ms],
-        )?;
-        let forgotten = session.saturating_sub(SESSIONS_KEPT);
-        tx.execute(
-            "DELETE FROM sessions WHERE character = ?1 AND number <= ?2",
-            values![character, forgotten],
-        )?;
-    }
-    whereabouts(tx, character, session)
+    })?;
+    announce(tx, job.account, decision)
+}
+
+pub fn close(tx: &mut Transaction, job: &CloseSession) -> Result<Outcome> {
+    let sql = "UPDATE sessions SET log_in = NULL WHERE account = ?1 AND number = ?2";
+    tx.execute(sql, values![job.account, job.session])?;
+    Ok(DONE)
+}
+
+pub fn list_switches(tx: &mut Transaction, after: u64) -> Result<Outcome> {
+    let rows = tx.all(
+        "SELECT account, number, last_switch FROM sessions WHERE last_switch > ?1
+         ORDER BY last_switch LIMIT ?2",
+        values![after, SWITCHES_LISTED_MAX],
+        |row| Ok(((row.number(0)?, row.number(1)?), row.number(2)?)),
+    )?;
+    let last = rows.last().map_or(after, |&(_, switch)| switch);
+    let sessions = rows.into_iter().map(|(session, _)| session).collect();
+    Ok(Outcome::Switches(Switches { sessions, last }))
 }
 
 pub fn locate(tx: &mut Transaction, character: u64) -> Result<Outcome> {
-    let session = current(tx, character)?;
-    whereabouts(tx, character, session)
+    let found = whereabouts(tx, character)?.map(Outcome::Whereabouts);
+    Ok(found.unwrap_or_else(|| refused(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER)))
 }
 
+/// The session that plays the character, or 0.
 pub fn current(tx: &mut Transaction, character: u64) -> Result<u64> {
-    tx.number("SELECT MAX(number) FROM sessions WHERE character = ?1", values![character])
+    tx.number("SELECT number FROM sessions WHERE character = ?1", values![character])
 }
 
-fn whereabouts(tx: &mut Transaction, id: u64, session: u64) -> Result<Outcome> {
-    let found = tx.one(
-        "SELECT name, epoch, nodes.id, state FROM characters
-         LEFT JOIN nodes ON nodes.id = owner AND ended_ms IS NULL WHERE characters.id = ?1",
-        values![id],
+/// The character to enter with.
+fn choose(tx: &mut Transaction, job: &OpenSession) -> Result<Decision> {
+    let owned = character_list::of(tx, job.account)?;
+    match owned.iter().find(|owned| job.character == 0 || job.character == owned.id) {
+        Some(character) => Ok(Ok(character.id)),
+        None if job.character != 0 => refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER),
+        None if job.default_name.is_none() => refuse(
+            Refusal::NoSuchCharacter,
+            "the account has no character, and its token no usable `name`: create one first",
+        ),
+        None => {
+            let (name, class) = (job.default_name.clone(), job.default_class.clone());
+            let first = NewCharacter { name, class, appearance: String::new(), characters_max: 1 };
+            character_list::create(tx, job.account, &first)
+        }
+    }
+}
+
+/// Gives the new session's number.
+fn start(tx: &mut Transaction, account: u64, character: u64) -> Result<u64> {
+    let (previous, played) = newest(tx, account)?;
+    let switch = (previous > 0 && played != character).then(|| tx.next("switches")).transpose()?;
+    tx.execute(
+        "INSERT INTO sessions VALUES (?1, ?2, ?3, ?2, ?4, ?5) ON CONFLICT (account) DO UPDATE
+         SET number = ?2, character = ?3, log_in = ?2, opened_ms = ?5,
+             last_switch = COALESCE(?4, sessions.last_switch)",
+        values![account, previous + 1, character, switch, tx.now_ms],
+    )?;
+    Ok(previous + 1)
+}
+
+/// The account's newest session and its character. 0 is none.
+fn newest(tx: &mut Transaction, account: u64) -> Result<(u64, u64)> {
+    let sql = "SELECT number, character FROM sessions WHERE account = ?1";
+    let found = tx.one(sql, values![account], |row| Ok((row.number(0)?, row.number(1)?)))?;
+    Ok(found.unwrap_or_default())
+}
+
+/// The outcome of opening a session, which a repeat may find replaced already.
+fn announce(tx: &mut Transaction, account: u64, decision: Decision) -> Result<Outcome> {
+    let session = match decision {
+        Ok(session) => session,
+        Err(refused) => return Ok(Outcome::Refused(refused)),
+    };
+    let (_, character) = newest(tx, account)?;
+    let Some(found) = whereabouts(tx, character)?.filter(|found| found.session == session) else {
+        return Ok(refused(Refusal::SessionOver, SESSION_OVER));
+    };
+    let last_switch = tx.number("SELECT value FROM counters WHERE name = 'switches'", &[])?;
+    Ok(Outcome::Whereabouts(Whereabouts { last_switch, ..found }))
+}
+
+fn whereabouts(tx: &mut Transaction, character: u64) -> Result<Option<Whereabouts>> {
+    tx.one(
+        "SELECT characters.id, name, class, appearance, sessions.number, epoch, nodes.id, state
+         FROM characters
+         LEFT JOIN sessions ON sessions.account = characters.account
+         LEFT JOIN nodes ON nodes.id = owner AND ended_ms IS NULL
+         WHERE characters.id = ?1 AND deleted_ms IS NULL",
+        values![character],
         |row| {
-            let character = Some(Character { id, name: row.text(0)?, ..Character::default() });
             Ok(Whereabouts {
-                character,
-                session,
-                epoch: row.number(1)?,
-                owner: row.number(2)?,
-                state: row.message(3)?,
+                character: Some(character_list::read(&row)?),
+                session: row.number(4)?,
+                epoch: row.number(5)?,
+                owner: row.number(6)?,
+                state: row.message(7)?,
+                last_switch: 0,
             })
         },
-    )?;
-    Ok(found.map_or_else(no_such_character, Outcome::Whereabouts))
-}
-
-fn no_such_character() -> Outcome {
-    refused(Refusal::NoSuchCharacter, "the account has no such character")
+    )
 }

@@ -1,6 +1,6 @@
 //! A connection's life: its greeting, its pings and deadlines, and its end.
 
-use std::mem;
+use std::{mem, net::IpAddr};
 
 use tessera_proto::{
     PROTOCOL_VERSION,
@@ -8,10 +8,14 @@ use tessera_proto::{
     cluster::{Detach, Name, gateway_request::Kind as Request},
 };
 
-use super::{ConnectionId, GatewayCore, Sockets, send_buffer::SendBuffer, session::Session};
+use super::{
+    ConnectionId, GatewayCore, Sockets, log_in::Attempt, resume::Grant, send_buffer::SendBuffer,
+    session::Session,
+};
 
 pub struct Connection {
     pub phase: Phase,
+    pub address: IpAddr,
     /// The start of a frame whose rest has yet to come.
     pub partial: Vec<u8>,
     pub buffer: SendBuffer,
@@ -25,13 +29,13 @@ pub struct Connection {
 pub enum Phase {
     AwaitingHello,
     Anonymous,
-    /// In the queue, or its job is in flight.
-    LoggingIn {
-        name: Name,
-    },
+    /// In the queue, or one of its steps is in flight.
+    LoggingIn(Attempt),
+    Resuming(Grant),
     LoggedIn(Account),
-    Entering(Account),
-    Playing(Session),
+    /// The database has yet to answer a request about its characters, or to enter.
+    Asking(Account),
+    Playing(Box<Session>),
     /// Its last words have yet to be written.
     Closing,
 }
@@ -40,13 +44,14 @@ pub enum Phase {
 pub struct Account {
     pub id: u64,
     /// For its first character.
-    pub name: Name,
+    pub name: Option<Name>,
 }
 
 impl GatewayCore {
-    pub(super) fn greet(&mut self, id: ConnectionId) {
+    pub(super) fn greet(&mut self, id: ConnectionId, address: IpAddr) {
         let connection = Connection {
             phase: Phase::AwaitingHello,
+            address,
             partial: Vec::new(),
             buffer: SendBuffer::default(),
             pong: None,
@@ -84,6 +89,8 @@ impl GatewayCore {
             self.send(id, Message::Ping(Ping { sent_ms: self.now_ms }));
         }
         self.check_route(id);
+        self.renew_token(id);
+        self.give_up_whispers(id);
         self.set_alarm(id);
     }
 
@@ -93,10 +100,20 @@ impl GatewayCore {
         let mut alarm_ms =
             connection.next_ping_ms.min(after(connection.heard_ms, self.config.silence_timeout_ms));
         if let Phase::Playing(session) = &connection.phase {
-            alarm_ms = alarm_ms.min(session.deadline_ms);
+            alarm_ms = alarm_ms.min(session.alarm_ms());
         }
         self.alarms.remove(&(mem::replace(&mut connection.alarm_ms, alarm_ms), id));
         self.alarms.insert((alarm_ms, id));
+    }
+
+    pub(super) fn set_phase(&mut self, id: ConnectionId, phase: Phase) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.phase = phase;
+        }
+    }
+
+    pub(super) fn end_replaced(&mut self, id: ConnectionId) {
+        self.end(id, DisconnectReason::Replaced, "the account entered on another connection");
     }
 
     pub(super) fn end(&mut self, id: ConnectionId, reason: DisconnectReason, detail: &str) {
@@ -129,9 +146,10 @@ impl GatewayCore {
         let Some(connection) = self.connections.get_mut(&id) else { return false };
         match mem::replace(&mut connection.phase, Phase::Closing) {
             Phase::Closing => return false,
-            Phase::LoggingIn { .. } => self.log_ins.withdraw(id),
+            Phase::LoggingIn(_) | Phase::Resuming(_) => self.queue.withdraw(id),
             Phase::Playing(session) => {
                 self.sessions.remove(&session.key);
+                self.chat.leave(&session);
                 // Any other node that takes the session up is told when it says so.
                 for node in session.nodes() {
                     self.request(node, session.key, Request::Detach(Detach {}));

@@ -1,27 +1,21 @@
 //! All that passes between the gateway core and whatever drives it.
 
-use tessera_proto::cluster::{GatewayBatch, Job, Outcome, Roster, ZoneBatch};
+use std::net::IpAddr;
+
+use tessera_proto::cluster::{Broadcast, GatewayBatch, Job, Outcome, Roster, ZoneBatch};
+
+use crate::credentials::{Check, Verdict};
 
 /// Chosen by the driver, and never used twice.
 pub type ConnectionId = u64;
 /// One incarnation of a zone node, as the database numbered it.
 pub type NodeId = u64;
 
-#[derive(Clone, Debug)]
-pub struct Config {
-    pub tick_ms: u64,
-    /// 0 sends none.
-    pub ping_interval_ms: u64,
-    /// 0 drops nobody.
-    pub silence_timeout_ms: u64,
-    pub guests: bool,
-}
-
 /// A link's batches come in order, between its `Up` and its `Down`. A link is `Down` before
 /// another to the same node is `Up`.
 #[derive(Clone, Debug)]
 pub enum Event<'a> {
-    Connected(ConnectionId),
+    Connected(ConnectionId, IpAddr),
     /// Any piece of the client's stream of frames.
     Received(ConnectionId, &'a [u8]),
     /// The socket closed or failed.
@@ -31,6 +25,10 @@ pub enum Event<'a> {
     FromNode(NodeId, ZoneBatch),
     /// Each job is answered once, and never as `failed`: the driver sends it until it is decided.
     Outcomes(Vec<(u64, Outcome)>),
+    /// Each check is answered once, even if its connection has gone.
+    Checked(ConnectionId, Verdict),
+    /// From the registry's channel. Any may have been lost.
+    Broadcasts(Vec<Broadcast>),
     Roster(Roster),
     /// Tell every client, and close.
     Stop,
@@ -41,6 +39,8 @@ pub enum Output {
     ToNode(NodeId, GatewayBatch),
     /// Each with the number that its outcome is to bear.
     Jobs(Vec<(u64, Job)>),
+    Check(ConnectionId, Check),
+    Publish(Broadcast),
 }
 
 /// The clients' sockets. Bytes go straight from the core's buffers, and so cost no copy.
@@ -59,4 +59,6 @@ pub struct Stats {
     pub ready: bool,
     /// Clients dropped so far for not reading.
     pub dropped_slow: u64,
+    /// World lines of other gateways dropped so far, for want of room.
+    pub dropped_chat: u64,
 }

@@ -1,133 +1,162 @@
-//! From an anonymous connection to a session, through a bounded queue.
+//! From an anonymous connection to an account.
+//!
+//! | Method | Steps |
+//! |---|---|
+//! | guest | find the account |
+//! | jwt | check the token, find the account |
+//! | password | find the hash, check the password, find the account |
+//! | password, to register | hash the password, make the account |
 
-use std::{collections::VecDeque, mem};
+use std::{mem, ops::RangeInclusive};
 
 use tessera_proto::{
-    client::{DisconnectReason, Entered, LogIn, Queued, Refusal, server_message::Body as Message},
-    cluster::{self, FindAccount, OpenSession, Whereabouts, job, outcome::Kind as Outcome},
+    client::{LogIn, LoggedIn, Refusal, server_message::Body as Message},
+    cluster::{FindAccount, FindPassword, Name, Register, StoredPassword, job::Kind as Job},
 };
+use tessera_runtime::Secret;
 
 use super::{
-    ConnectionId, GatewayCore,
+    ConnectionId, GatewayCore, Output,
     connection::{Account, Phase},
     names,
-    session::{Session, SessionKey},
+    requests::Denial,
 };
+use crate::credentials::{Check, Verdict};
 
 const GUEST: &str = "guest";
-/// Log-ins wait while this many jobs are in flight, so that a rush cannot crowd out saves.
-const JOBS_IN_FLIGHT_MAX: usize = 256;
-/// Past this, a log-in is refused as busy.
-const QUEUED_MAX: usize = 20_000;
-const PLACES_INTERVAL_MS: u64 = 1000;
+const JWT: &str = "jwt";
+const PASSWORD: &str = "password";
+const PASSWORD_CHARS: RangeInclusive<usize> = 8..=128;
 
-#[derive(Default)]
-pub struct Queue {
-    waiting: VecDeque<ConnectionId>,
-    places_told_ms: u64,
+pub struct Attempt {
+    method: Method,
+    /// With a token, not known until it is checked, if then.
+    name: Option<Name>,
+    /// Until its check takes it.
+    secret: Secret,
 }
 
-impl Queue {
-    pub fn withdraw(&mut self, id: ConnectionId) {
-        self.waiting.retain(|&waiting| waiting != id);
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Method {
+    Guest,
+    Jwt,
+    Password,
+    Registration,
+}
+
+impl Attempt {
+    fn subject(&self) -> String {
+        self.name.as_ref().map(|name| name.folded.clone()).unwrap_or_default()
+    }
+
+    /// The account whose password this may be a guess at.
+    fn target(&self) -> Option<String> {
+        (self.method == Method::Password).then(|| self.subject())
     }
 }
 
 impl GatewayCore {
-    pub(super) fn log_in(&mut self, id: ConnectionId, log_in: &LogIn) {
-        if log_in.method != GUEST || !self.config.guests {
-            return self.refuse(
-                id,
-                Refusal::MethodNotOffered,
-                "this server does not offer that way to log in",
-            );
-        }
-        if self.log_ins.waiting.len() >= QUEUED_MAX {
-            return self.refuse(id, Refusal::Busy, "too many are waiting to log in");
-        }
-        match names::parse(&log_in.credential) {
-            Ok(name) => {
-                self.set_phase(id, Phase::LoggingIn { name });
-                self.log_ins.waiting.push_back(id);
-            }
-            Err(rule) => self.refuse(id, Refusal::BadName, rule),
+    pub(super) fn log_in(&mut self, id: ConnectionId, log_in: LogIn) {
+        match self.read_log_in(log_in).and_then(|attempt| self.count_attempt(id, attempt)) {
+            Ok(attempt) => self.queue_up(id, Phase::LoggingIn(attempt)),
+            Err((reason, detail)) => self.refuse(id, reason, detail),
         }
     }
 
-    pub(super) fn admit_log_ins(&mut self) {
-        while self.jobs.len() < JOBS_IN_FLIGHT_MAX
-            && let Some(id) = self.log_ins.waiting.pop_front()
-        {
-            if let Some(Phase::LoggingIn { name }) =
-                self.connections.get(&id).map(|connection| &connection.phase)
-            {
-                let find = FindAccount { method: GUEST.into(), subject: name.folded.clone() };
-                self.start_job(id, job::Kind::FindAccount(find));
+    fn read_log_in(&self, log_in: LogIn) -> Result<Attempt, Denial> {
+        let LogIn { method, credential, name, register } = log_in;
+        let config = &self.config;
+        let (method, name) = match (method.as_str(), register) {
+            (GUEST, false) if config.guests => (Method::Guest, Some(&credential)),
+            (JWT, false) if config.jwt => (Method::Jwt, None),
+            (PASSWORD, false) if config.passwords => (Method::Password, Some(&name)),
+            (PASSWORD, true) if config.registration => (Method::Registration, Some(&name)),
+            (_, true) => {
+                Err((Refusal::MethodNotOffered, "this server takes no such registration"))?
             }
-        }
-    }
-
-    pub(super) fn tell_places(&mut self) {
-        if !self.log_ins.waiting.is_empty()
-            && self.log_ins.places_told_ms + PLACES_INTERVAL_MS <= self.now_ms
-        {
-            self.log_ins.places_told_ms = self.now_ms;
-            for (id, place) in self.log_ins.waiting.clone().into_iter().zip(1..) {
-                self.send(id, Message::Queued(Queued { place }));
-            }
-        }
-    }
-
-    pub(super) fn enter_world(&mut self, id: ConnectionId, account: Account, character: u64) {
-        let open = OpenSession {
-            account: account.id,
-            character,
-            default_name: Some(account.name.clone()),
-            nonce: self.rng.u64(..),
+            _ => Err((Refusal::MethodNotOffered, "this server does not offer that way to log in"))?,
         };
-        self.start_job(id, job::Kind::OpenSession(open));
-        self.set_phase(id, Phase::Entering(account));
+        let name = name.map(|name| names::parse(name)).transpose();
+        let name = name.map_err(|rule| (Refusal::BadName, rule))?;
+        if method == Method::Registration && !PASSWORD_CHARS.contains(&credential.chars().count()) {
+            return Err((Refusal::BadPassword, "a password has 8 to 128 characters"));
+        }
+        Ok(Attempt { method, name, secret: credential.into() })
     }
 
-    pub(super) fn finish_job(&mut self, job: u64, outcome: cluster::Outcome) {
-        let (Some(id), Some(outcome)) = (self.jobs.remove(&job), outcome.kind) else { return };
-        let Some(connection) = self.connections.get(&id) else { return };
-        match (&connection.phase, outcome) {
-            (Phase::LoggingIn { name }, Outcome::Account(logged_in)) => {
-                self.set_phase(
-                    id,
-                    Phase::LoggedIn(Account { id: logged_in.account, name: name.clone() }),
-                );
-                self.send(id, Message::LoggedIn(logged_in));
+    fn count_attempt(&mut self, id: ConnectionId, attempt: Attempt) -> Result<Attempt, Denial> {
+        let address = self.connections[&id].address;
+        let is_allowed = attempt.method == Method::Guest
+            || self.attempts.count(address, attempt.target().as_ref(), self.now_ms);
+        is_allowed
+            .then_some(attempt)
+            .ok_or((Refusal::TooManyAttempts, "too many attempts: try again in a minute"))
+    }
+
+    /// Its turn in the queue has come.
+    pub(super) fn start_log_in(&mut self, id: ConnectionId) {
+        let Some(attempt) = self.attempt(id) else { return };
+        let subject = attempt.subject();
+        let check = match attempt.method {
+            Method::Guest => return self.start_job(id, find_account(GUEST, subject)),
+            Method::Password => {
+                return self.start_job(id, Job::FindPassword(FindPassword { subject }));
             }
-            (Phase::Entering(_), Outcome::Whereabouts(whereabouts)) => {
-                self.open_session(id, whereabouts)
+            Method::Jwt => Check::Jwt(mem::take(&mut attempt.secret)),
+            Method::Registration => Check::NewPassword(mem::take(&mut attempt.secret)),
+        };
+        self.start_check(id, check);
+    }
+
+    pub(super) fn check_password(&mut self, id: ConnectionId, stored: StoredPassword) {
+        let Some(attempt) = self.attempt(id) else { return };
+        let password = mem::take(&mut attempt.secret);
+        self.start_check(id, Check::Password { password, hash: stored.hash.into() });
+    }
+
+    fn start_check(&mut self, id: ConnectionId, check: Check) {
+        self.checks_in_flight += 1;
+        self.outputs.push_back(Output::Check(id, check));
+    }
+
+    pub(super) fn finish_check(&mut self, id: ConnectionId, verdict: Verdict) {
+        self.checks_in_flight -= 1;
+        let Some(attempt) = self.attempt(id) else { return };
+        let target = attempt.target();
+        let job = match verdict {
+            Verdict::Refused(detail) => {
+                self.set_phase(id, Phase::Anonymous);
+                return self.refuse(id, Refusal::BadCredential, detail);
             }
-            (Phase::Entering(account), Outcome::Refused(refused)) => {
-                self.set_phase(id, Phase::LoggedIn(account.clone()));
-                self.send(id, Message::Refused(refused));
+            // A registration stays counted, since each one takes a row.
+            Verdict::Hashed(hash) => {
+                let register = Register { subject: attempt.subject(), hash: hash.reveal().into() };
+                return self.start_job(id, Job::Register(register));
             }
-            (Phase::Playing(_), Outcome::Whereabouts(whereabouts)) => {
-                self.located(id, &whereabouts)
+            Verdict::Genuine => find_account(PASSWORD, attempt.subject()),
+            Verdict::Identity { subject, name } => {
+                attempt.name = name.and_then(|name| names::parse(&name).ok());
+                find_account(JWT, subject)
             }
-            _ => {
-                self.end(id, DisconnectReason::Unspecified, "the character can no longer be found")
-            }
+        };
+        self.attempts.forgive(self.connections[&id].address, target.as_ref(), self.now_ms);
+        self.start_job(id, job);
+    }
+
+    pub(super) fn finish_log_in(&mut self, id: ConnectionId, logged_in: LoggedIn) {
+        let name = self.attempt(id).and_then(|attempt| attempt.name.take());
+        self.set_phase(id, Phase::LoggedIn(Account { id: logged_in.account, name }));
+        self.send(id, Message::LoggedIn(logged_in));
+    }
+
+    fn attempt(&mut self, id: ConnectionId) -> Option<&mut Attempt> {
+        match &mut self.connections.get_mut(&id)?.phase {
+            Phase::LoggingIn(attempt) => Some(attempt),
+            _ => None,
         }
     }
+}
 
-    fn open_session(&mut self, id: ConnectionId, mut whereabouts: Whereabouts) {
-        let character = mem::take(&mut whereabouts.character).unwrap_or_default();
-        let key = SessionKey { character: character.id, session: whereabouts.session };
-        self.sessions.insert(key, id);
-        self.set_phase(id, Phase::Playing(Session::new(key)));
-        self.send(id, Message::Entered(Entered { character: Some(character), resume: None }));
-        self.located(id, &whereabouts);
-    }
-
-    fn set_phase(&mut self, id: ConnectionId, phase: Phase) {
-        if let Some(connection) = self.connections.get_mut(&id) {
-            connection.phase = phase;
-        }
-    }
+fn find_account(method: &str, subject: String) -> Job {
+    Job::FindAccount(FindAccount { method: method.into(), subject })
 }

@@ -2,15 +2,24 @@
 //! clock, lock or unordered iteration, so the shell and the simulator drive the same code.
 
 mod assets;
+mod attempts;
+mod characters;
+mod chat;
+mod config;
 mod connection;
 mod io;
+mod jobs;
 mod log_in;
 mod manifest;
 mod names;
+mod queue;
+mod rate;
 mod requests;
+mod resume;
 mod routing;
 mod send_buffer;
 mod session;
+mod switches;
 mod writing;
 
 use std::{
@@ -23,12 +32,15 @@ use rustc_hash::FxHashMap;
 use tessera_proto::{
     Placement,
     client::DisconnectReason,
-    cluster::{GatewayBatch, Job, Roster, job},
+    cluster::{GatewayBatch, Job, Roster, SigningKey},
 };
 use tessera_world::World;
 
-pub use self::io::*;
-use self::{assets::Assets, connection::Connection, session::SessionKey, writing::Writes};
+use self::{
+    assets::Assets, attempts::Attempts, chat::Switchboard, connection::Connection, queue::Queue,
+    rate::Limiter, resume::Signer, session::SessionKey, writing::Writes,
+};
+pub use self::{config::Config, io::*, rate::Rate};
 
 pub struct GatewayCore {
     config: Config,
@@ -41,7 +53,14 @@ pub struct GatewayCore {
     /// When each connection next needs a look.
     alarms: BTreeSet<(u64, ConnectionId)>,
     sessions: BTreeMap<SessionKey, ConnectionId>,
-    log_ins: log_in::Queue,
+    queue: Queue,
+    attempts: Attempts,
+    checks_in_flight: usize,
+    /// Of characters, by account.
+    creations: Limiter<u64>,
+    signer: Signer,
+    switches: switches::Watch,
+    chat: Switchboard,
     placement: Placement,
     /// The nodes whose link is up, each with what the next tick will send it.
     nodes: BTreeMap<NodeId, GatewayBatch>,
@@ -55,19 +74,26 @@ pub struct GatewayCore {
 }
 
 impl GatewayCore {
-    /// `seed` must differ between gateways: it makes their jobs' nonces.
-    pub fn new(config: Config, world: Arc<World>, seed: u64) -> Self {
+    /// All gateways share `key`. `seed` must differ between them: it makes their jobs' nonces.
+    pub fn new(config: Config, world: Arc<World>, key: &SigningKey, seed: u64) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seed);
         Self {
+            attempts: Attempts::new(&config),
             config,
             assets: Assets::new(&world),
             world,
             now_ms: 0,
-            rng: fastrand::Rng::with_seed(seed),
+            chat: Switchboard::new(rng.u64(..)),
+            rng,
             stopping: false,
             connections: FxHashMap::default(),
             alarms: BTreeSet::new(),
             sessions: BTreeMap::new(),
-            log_ins: log_in::Queue::default(),
+            queue: Queue::default(),
+            checks_in_flight: 0,
+            creations: Limiter::new(characters::CREATIONS_PER_ACCOUNT),
+            signer: Signer::new(&key.key),
+            switches: switches::Watch::default(),
             placement: Placement::default(),
             nodes: BTreeMap::new(),
             jobs: BTreeMap::new(),
@@ -82,7 +108,7 @@ impl GatewayCore {
     pub fn handle(&mut self, now_ms: u64, event: Event, sockets: &mut impl Sockets) {
         self.now_ms = self.now_ms.max(now_ms);
         match event {
-            Event::Connected(id) => self.greet(id),
+            Event::Connected(id, address) => self.greet(id, address),
             Event::Received(id, bytes) => self.receive(id, bytes),
             Event::Disconnected(id) => self.forget(id, sockets),
             Event::NodeUp(node) if self.placement.is_dead(node) => {}
@@ -93,8 +119,10 @@ impl GatewayCore {
                 self.writes.hurry_overdue();
             }
             Event::Outcomes(outcomes) => {
-                outcomes.into_iter().for_each(|(job, outcome)| self.finish_job(job, outcome))
+                outcomes.into_iter().for_each(|(job, outcome)| self.finish_job(job, outcome.kind))
             }
+            Event::Checked(id, verdict) => self.finish_check(id, verdict),
+            Event::Broadcasts(all) => all.into_iter().for_each(|one| self.hear_broadcast(one)),
             Event::Roster(roster) => self.adopt_roster(&roster),
             Event::Stop => self.stop(),
         }
@@ -110,6 +138,8 @@ impl GatewayCore {
             self.look_after(id);
         }
         self.tell_places();
+        self.watch_switches();
+        self.send_world_lines();
         self.write_all(sockets);
         for (&node, batch) in self.nodes.iter_mut().filter(|(_, batch)| !batch.requests.is_empty())
         {
@@ -130,6 +160,7 @@ impl GatewayCore {
             players: self.sessions.len(),
             ready: self.placement.version() > 0 && self.placement.holders().all(is_linked),
             dropped_slow: self.dropped_slow,
+            dropped_chat: self.chat.dropped_lines,
         }
     }
 
@@ -149,16 +180,8 @@ impl GatewayCore {
         }
     }
 
-    fn start_job(&mut self, id: ConnectionId, kind: job::Kind) {
-        self.last_job += 1;
-        self.jobs.insert(self.last_job, id);
-        self.unsent_jobs.push((self.last_job, Job { kind: Some(kind) }));
-    }
-
-    fn send_jobs(&mut self) {
-        self.admit_log_ins();
-        if !self.unsent_jobs.is_empty() {
-            self.outputs.push_back(Output::Jobs(mem::take(&mut self.unsent_jobs)));
-        }
+    /// The connections that are in the world. A copy, since serving one may end it.
+    fn players(&self) -> Vec<ConnectionId> {
+        self.sessions.values().copied().collect()
     }
 }

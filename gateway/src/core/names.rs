@@ -23,8 +23,12 @@ pub fn parse(typed: &str) -> Result<Name, &'static str> {
             "a name starts with a letter or digit, and has only those, single spaces and - _ ' .",
         );
     }
-    let folded = shown.nfd().default_case_fold().nfkc().collect();
-    Ok(Name { shown, folded })
+    Ok(Name { folded: fold(&shown), shown })
+}
+
+/// What all spellings of a parsed name share.
+pub fn fold(shown: &str) -> String {
+    shown.nfd().default_case_fold().nfkc().collect()
 }
 
 /// The letters and marks that Unicode calls ignorable. They would let two names look the same.

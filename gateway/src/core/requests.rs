@@ -9,10 +9,14 @@ use tessera_proto::{
         ClientEnvelope, DisconnectReason, FetchAsset, Refusal, Refused,
         client_envelope::Body as Request, server_message::Body as Message,
     },
+    cluster::manage_characters::Change,
     frame::{self, CLIENT_ENVELOPE_BYTES_MAX},
 };
 
 use super::{ConnectionId, GatewayCore, connection::Phase};
+
+/// Why a request is turned down, and the words for it.
+pub type Denial = (Refusal, &'static str);
 
 impl GatewayCore {
     pub(super) fn receive(&mut self, id: ConnectionId, bytes: &[u8]) {
@@ -70,14 +74,27 @@ impl GatewayCore {
             (None, _) => {}
             (Some(Request::Command(command)), _) => self.receive_command(id, command),
             (Some(Request::Ping(ping)), _) => self.send_pong(id, ping.sent_ms),
-            (Some(Request::LogIn(log_in)), Phase::Anonymous) => self.log_in(id, &log_in),
+            (Some(Request::LogIn(log_in)), Phase::Anonymous) => self.log_in(id, log_in),
+            (Some(Request::Resume(resume)), Phase::Anonymous) => self.resume(id, &resume.token),
+            (Some(Request::ListCharacters(_)), Phase::LoggedIn(account)) => {
+                let account = account.clone();
+                self.manage_characters(id, account, None);
+            }
+            (Some(Request::CreateCharacter(create)), Phase::LoggedIn(account)) => {
+                let account = account.clone();
+                self.create_character(id, account, create);
+            }
+            (Some(Request::DeleteCharacter(delete)), Phase::LoggedIn(account)) => {
+                let account = account.clone();
+                self.manage_characters(id, account, Some(Change::Delete(delete.character)));
+            }
             (Some(Request::EnterWorld(enter)), Phase::LoggedIn(account)) => {
                 let account = account.clone();
                 self.enter_world(id, account, enter.character);
             }
             (
                 Some(Request::FetchAsset(fetch)),
-                Phase::LoggedIn(_) | Phase::Entering(_) | Phase::Playing(_),
+                Phase::LoggedIn(_) | Phase::Asking(_) | Phase::Playing(_),
             ) => {
                 self.fetch_asset(id, &fetch);
             }

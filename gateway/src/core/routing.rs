@@ -4,10 +4,11 @@ use std::mem;
 
 use tessera_proto::{
     client::{
-        Command, CommandResult, DisconnectReason, ResultCode, server_message::Body as Message,
+        Command, CommandResult, DisconnectReason, ResultCode, command::Action,
+        server_message::Body as Message,
     },
     cluster::{
-        Attach, Attached, Detach, GatewayRequest, Locate, Whereabouts, ZoneBatch,
+        Attach, Attached, ClientOutput, Detach, GatewayRequest, Locate, Whereabouts, ZoneBatch,
         gateway_request::Kind as Request, job, notice::Kind as Notice,
     },
 };
@@ -32,9 +33,16 @@ impl GatewayCore {
         if command.number <= mem::replace(&mut session.last_number, command.number) {
             return self.end(id, DisconnectReason::BadFrame, "command numbers must rise");
         }
-        if !session.keep(&command) {
+        if session.is_full() {
             return self.answer(id, command.number, ResultCode::TooMany);
         }
+        if let Some(Action::Chat(chat)) = &command.action
+            && !self.speak(id, command.number, chat)
+        {
+            return;
+        }
+        let Some(session) = self.session(id) else { return };
+        session.keep(command.clone());
         if let (Route::Attached(node), key) = (session.route, session.key) {
             self.request(node, key, Request::Command(command));
         }
@@ -65,7 +73,8 @@ impl GatewayCore {
                 .sessions
                 .get(&SessionKey { character: output.character, session: output.session })
             {
-                self.hear(id, node, Said::Output { envelope, last_command: output.last_command });
+                let ClientOutput { last_command, open_commands, .. } = output;
+                self.hear(id, node, Said::Output { envelope, last_command, open_commands });
             }
         }
     }
@@ -76,8 +85,8 @@ impl GatewayCore {
         let is_owner = session.route == Route::Attached(node);
         let is_early = matches!(session.route, Route::Attached(_)) && !is_owner;
         match said {
-            Said::Output { envelope, last_command } if is_owner => {
-                session.settle(last_command).for_each(drop);
+            Said::Output { envelope, last_command, open_commands } if is_owner => {
+                session.settle(last_command, open_commands);
                 self.forward(id, &envelope);
             }
             Said::Notice(Notice::Attached(attached)) if attached.epoch < session.epoch_min => {}
@@ -95,13 +104,22 @@ impl GatewayCore {
             Said::Notice(Notice::NotHere(_)) if session.route == Route::Attaching(node) => {
                 self.wait(id, Some(Route::Unknown), now_ms + RETRY_MS);
             }
-            Said::Notice(Notice::Ended(disconnect)) => self.end_with(id, disconnect),
+            Said::Notice(Notice::Ended(disconnect)) => {
+                if matches!(
+                    disconnect.reason(),
+                    DisconnectReason::LoggedOut | DisconnectReason::Banished
+                ) {
+                    self.void_tokens(id);
+                }
+                self.end_with(id, disconnect);
+            }
             Said::Output { .. } | Said::Notice(Notice::HandedOff(_) | Notice::NotHere(_)) => {}
         }
     }
 
     fn follow(&mut self, id: ConnectionId, node: NodeId, attached: Attached) {
         // They were taken, and had their results come through they would be settled by now.
+        // Nor does a node that attaches answer what was open before.
         self.interrupt(id, attached.last_command);
         let Some(session) = self.session(id) else { return };
         (session.route, session.epoch_min, session.deadline_ms) =
@@ -132,7 +150,7 @@ impl GatewayCore {
 
     pub(super) fn lose_node(&mut self, node: NodeId) {
         self.nodes.remove(&node);
-        for id in self.sessions.values().copied().collect::<Vec<_>>() {
+        for id in self.players() {
             let Some(session) = self.session(id) else { continue };
             session.held.retain(|(from, _)| *from != node);
             match session.route {
@@ -165,11 +183,7 @@ impl GatewayCore {
         session.is_locating = false;
         let key = session.key;
         if whereabouts.session > key.session {
-            return self.end(
-                id,
-                DisconnectReason::Replaced,
-                "the character entered on another connection",
-            );
+            return self.end_replaced(id);
         }
         if matches!(session.route, Route::Attached(_)) {
             return;
@@ -216,20 +230,16 @@ impl GatewayCore {
     }
 
     fn interrupt(&mut self, id: ConnectionId, last: u64) {
-        for number in self
-            .session(id)
-            .map(|session| session.settle(last).collect::<Vec<_>>())
-            .unwrap_or_default()
-        {
+        for number in self.session(id).map(|session| session.abandon(last)).unwrap_or_default() {
             self.answer(id, number, ResultCode::Interrupted);
         }
     }
 
-    fn answer(&mut self, id: ConnectionId, number: u64, code: ResultCode) {
+    pub(super) fn answer(&mut self, id: ConnectionId, number: u64, code: ResultCode) {
         self.send(id, Message::Result(CommandResult { number, code: code.into(), position: None }));
     }
 
-    fn session(&mut self, id: ConnectionId) -> Option<&mut Session> {
+    pub(super) fn session(&mut self, id: ConnectionId) -> Option<&mut Session> {
         match &mut self.connections.get_mut(&id)?.phase {
             Phase::Playing(session) => Some(session),
             _ => None,

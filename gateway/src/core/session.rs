@@ -1,15 +1,15 @@
 //! What the gateway keeps for a character in the world: where its commands go, and which of them
 //! may have to be sent again.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, mem};
 
 use bytes::Bytes;
 use tessera_proto::{client::Command, cluster::notice::Kind as Notice};
 
-use super::NodeId;
+use super::{NodeId, chat::Voice, resume::Grant};
 
 /// Covers a 5 s hand-off stall at 20 commands a second, with room to spare.
-const UNTAKEN_COMMANDS_MAX: usize = 128;
+const UNANSWERED_COMMANDS_MAX: usize = 128;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SessionKey {
@@ -19,6 +19,10 @@ pub struct SessionKey {
 
 pub struct Session {
     pub key: SessionKey,
+    pub grant: Grant,
+    /// When the client is due its next resume token.
+    pub renew_ms: u64,
+    pub voice: Voice,
     pub route: Route,
     /// When the route is given up on. Never, while all is well.
     pub deadline_ms: u64,
@@ -30,6 +34,8 @@ pub struct Session {
     pub last_number: u64,
     /// Commands that no node is known to have taken, oldest first.
     untaken: VecDeque<Command>,
+    /// Those that the owner has taken and has yet to answer, by its last word.
+    open: Vec<u64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,13 +48,16 @@ pub enum Route {
 
 pub enum Said {
     Notice(Notice),
-    Output { envelope: Bytes, last_command: u64 },
+    Output { envelope: Bytes, last_command: u64, open_commands: Vec<u64> },
 }
 
 impl Session {
-    pub fn new(key: SessionKey) -> Self {
+    pub fn new(key: SessionKey, grant: Grant, renew_ms: u64, voice: Voice) -> Self {
         Self {
             key,
+            grant,
+            renew_ms,
+            voice,
             route: Route::Unknown,
             deadline_ms: u64::MAX,
             epoch_min: 0,
@@ -56,7 +65,14 @@ impl Session {
             is_locating: false,
             last_number: 0,
             untaken: VecDeque::new(),
+            open: Vec::new(),
         }
+    }
+
+    /// The nearest of its deadlines.
+    pub fn alarm_ms(&self) -> u64 {
+        let whisper_ms = self.voice.whispers.front().map_or(u64::MAX, |&(_, due_ms)| due_ms);
+        self.deadline_ms.min(self.renew_ms).min(whisper_ms)
     }
 
     /// The nodes that may believe they serve this session.
@@ -70,22 +86,34 @@ impl Session {
         routed.into_iter().chain(successors.map(|(node, _)| *node))
     }
 
-    /// Refuses the newest when full: dropping the oldest would leave a gap in a replay.
-    pub fn keep(&mut self, command: &Command) -> bool {
-        let has_room = self.untaken.len() < UNTAKEN_COMMANDS_MAX;
-        if has_room {
-            self.untaken.push_back(command.clone());
-        }
-        has_room
+    /// If so, the newest command is refused: dropping the oldest would leave a gap in a replay.
+    pub fn is_full(&self) -> bool {
+        self.untaken.len() + self.open.len() + self.voice.whispers.len() >= UNANSWERED_COMMANDS_MAX
+    }
+
+    pub fn keep(&mut self, command: Command) {
+        self.untaken.push_back(command);
     }
 
     pub fn untaken(&self) -> impl Iterator<Item = &Command> {
         self.untaken.iter()
     }
 
-    /// Drops the commands up to `last`, and gives their numbers.
-    pub fn settle(&mut self, last: u64) -> impl Iterator<Item = u64> {
+    /// The owner has taken the commands up to `last`, and answered all of them but `open`.
+    pub fn settle(&mut self, last: u64, open: Vec<u64>) {
+        self.drain_up_to(last).for_each(drop);
+        self.open = open;
+    }
+
+    /// Drops the open commands and the others up to `last`, and gives their numbers.
+    pub fn abandon(&mut self, last: u64) -> Vec<u64> {
+        let mut numbers = mem::take(&mut self.open);
+        numbers.extend(self.drain_up_to(last).map(|command| command.number));
+        numbers
+    }
+
+    fn drain_up_to(&mut self, last: u64) -> impl Iterator<Item = Command> {
         let count = self.untaken.partition_point(|command| command.number <= last);
-        self.untaken.drain(..count).map(|command| command.number)
+        self.untaken.drain(..count)
     }
 }

@@ -43,6 +43,10 @@ impl GatewayCore {
         self.enqueue(id, false, |buffer| buffer.push_message(message));
     }
 
+    pub(super) fn send_encoded(&mut self, id: ConnectionId, envelope: &[u8]) {
+        self.enqueue(id, false, |buffer| buffer.push_envelope(envelope));
+    }
+
     pub(super) fn forward(&mut self, id: ConnectionId, envelope: &[u8]) {
         self.enqueue(id, true, |buffer| buffer.push_envelope(envelope));
     }

@@ -40,6 +40,7 @@ pub struct NodeStatus {
     pub tick_ms_p99: f64,
     pub connections: u64,
     pub dropped_slow: u64,
+    pub dropped_chat: u64,
 }
 
 impl From<Member> for NodeStatus {
@@ -60,6 +61,7 @@ impl From<Member> for NodeStatus {
             tick_ms_p99: load.tick_ms_p99,
             connections: load.connections,
             dropped_slow: load.dropped_slow,
+            dropped_chat: load.dropped_chat,
         }
     }
 }

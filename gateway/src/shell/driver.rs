@@ -7,11 +7,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tessera_proto::cluster::{GatewayBatch, Outcome, Roster, ZoneBatch};
+use tessera_proto::cluster::{Broadcast, GatewayBatch, Outcome, Roster, ZoneBatch};
 use tessera_runtime::{
     Clock, Shutdown, TickMeter, Ticker,
     link::{Dialler, LinkEvent, LinkSink, Outbox},
-    registry::Discovery,
+    registry::{Bus, Discovery},
     store::{JobQueue, Store},
 };
 use tokio::{
@@ -20,8 +20,14 @@ use tokio::{
     time::{sleep, sleep_until},
 };
 
-use super::sockets::{self, Accepted, ClientSockets};
-use crate::core::{Event, GatewayCore, NodeId, Output};
+use super::{
+    checks::Checker,
+    sockets::{self, Accepted, ClientSockets},
+};
+use crate::{
+    core::{ConnectionId, Event, GatewayCore, NodeId, Output},
+    credentials::{Check, Verdict},
+};
 
 /// The tick sends commands on, so it runs this long before the zone nodes' own.
 const TICK_LEAD_MS: u64 = 5;
@@ -37,6 +43,8 @@ enum Input {
     Client(Accepted),
     Link(NodeId, LinkEvent<ZoneBatch, GatewayBatch>),
     Outcomes(Vec<(u64, Outcome)>),
+    Checked(ConnectionId, Verdict),
+    Broadcasts(Vec<Broadcast>),
 }
 
 pub struct Driver {
@@ -47,6 +55,8 @@ pub struct Driver {
     dialler: Dialler<ZoneBatch, GatewayBatch, Input>,
     links: BTreeMap<NodeId, Outbox<GatewayBatch>>,
     jobs: JobQueue,
+    checker: Checker,
+    bus: Bus,
     discovery: Discovery,
     clock: Clock,
     ticker: Ticker,
@@ -54,9 +64,10 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn new(
+    pub async fn new(
         core: GatewayCore,
         tick_ms: u64,
+        checker: Checker,
         store: &Store,
         discovery: Discovery,
     ) -> io::Result<Self> {
@@ -71,6 +82,8 @@ impl Driver {
             core,
             sockets: ClientSockets::new()?,
             jobs: JobQueue::start(store, sink.clone(), Input::Outcomes),
+            checker,
+            bus: Bus::join(&discovery, sink.clone(), Input::Broadcasts).await,
             sink,
             inputs,
             dialler,
@@ -153,7 +166,7 @@ impl Driver {
     fn take(&mut self, input: Input) {
         let event = match input {
             Input::Client(accepted) => match self.sockets.add(accepted) {
-                Ok(connection) => Event::Connected(connection),
+                Ok((connection, address)) => Event::Connected(connection, address),
                 Err(error) => return tracing::warn!(%error, "cannot take a client in"),
             },
             Input::Link(node, LinkEvent::Up(outbox)) => {
@@ -166,6 +179,8 @@ impl Driver {
                 Event::NodeDown(node)
             }
             Input::Outcomes(outcomes) => Event::Outcomes(outcomes),
+            Input::Checked(connection, verdict) => Event::Checked(connection, verdict),
+            Input::Broadcasts(broadcasts) => Event::Broadcasts(broadcasts),
         };
         self.handle(event);
     }
@@ -184,8 +199,18 @@ impl Driver {
                     }
                 }
                 Output::Jobs(jobs) => self.jobs.submit(jobs),
+                Output::Check(connection, check) => self.start_check(connection, check),
+                Output::Publish(broadcast) => self.bus.publish(broadcast),
             }
         }
+    }
+
+    fn start_check(&self, connection: ConnectionId, check: Check) {
+        let (checker, sink) = (self.checker.clone(), self.sink.clone());
+        tokio::spawn(async move {
+            let verdict = checker.run(check).await?;
+            sink.send_async(Input::Checked(connection, verdict)).await.ok()
+        });
     }
 
     fn report(&self) {
@@ -193,6 +218,7 @@ impl Driver {
         self.discovery.update_load(|load| {
             load.connections = stats.connections as u64;
             load.dropped_slow = stats.dropped_slow;
+            load.dropped_chat = stats.dropped_chat + self.bus.dropped();
             load.tick_ms_p99 = self.meter.p99_ms();
         });
         self.discovery.set_ready(stats.ready);

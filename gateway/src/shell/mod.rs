@@ -1,44 +1,55 @@
 //! Drives the gateway core with real sockets, links and time, all on one thread.
 
 pub mod admin;
+mod checks;
 mod driver;
 mod sockets;
 
-use tessera_proto::cluster::Member;
+use anyhow::{Context, bail};
+use tessera_proto::cluster::{Member, SigningKey, job, outcome};
 use tessera_runtime::{Node, net, store::Store};
 
-use self::driver::Driver;
-use crate::core::{Config, GatewayCore};
+use self::{checks::Checker, driver::Driver};
+use crate::{
+    core::{Config, GatewayCore},
+    credentials::JwtVerifier,
+};
+
+const SIGNING_KEY_BYTES: usize = 32;
 
 pub async fn serve(node: Node) -> anyhow::Result<()> {
     let Node { settings, discovery, shutdown } = node;
+    let jwt = JwtVerifier::load(&settings.jwt)?;
+    let checker = Checker::new(jwt, settings.accounts.hash_threads.0 as usize);
     let game = net::listen(settings.gateway.game_address())?;
     let admin = net::listen(settings.gateway.admin_address())?;
     let start = async {
         let store = Store::connect(&discovery).await;
-        anyhow::Ok((store.fetch_world().await?, store.watch_roster().await, store))
+        let (world, key) = (store.fetch_world().await?, agree_on_key(&store).await?);
+        let config = Config::from(&settings);
+        let tick_ms = config.tick_ms;
+        let core = GatewayCore::new(config, world, &key, fastrand::u64(..));
+        let driver = Driver::new(core, tick_ms, checker, &store, discovery.clone()).await?;
+        anyhow::Ok((driver, store.watch_roster().await))
     };
     let Some(started) = shutdown.or_finish(start).await else { return Ok(()) };
-    let (world, roster, store) = started?;
+    let (driver, roster) = started?;
 
     discovery.announce(Member {
         address: game.local_addr()?.to_string(),
         admin_address: admin.local_addr()?.to_string(),
         ..Member::default()
     });
-    admin::serve(admin, discovery.clone());
-    let config = Config {
-        tick_ms: settings.cluster.tick_ms.0.into(),
-        ping_interval_ms: settings.gateway.ping_interval_ms.0.into(),
-        silence_timeout_ms: settings.gateway.silence_timeout_ms.0.into(),
-        guests: settings.gateway.guests,
-    };
-    let tick_ms = config.tick_ms;
-    let driver = Driver::new(
-        GatewayCore::new(config, world, fastrand::u64(..)),
-        tick_ms,
-        &store,
-        discovery,
-    )?;
+    admin::serve(admin, discovery);
     driver.run(game, roster, shutdown).await
+}
+
+/// The key of resume tokens. The first gateway ever to start makes it.
+async fn agree_on_key(store: &Store) -> anyhow::Result<SigningKey> {
+    let mut key = vec![0; SIGNING_KEY_BYTES];
+    getrandom::fill(&mut key).context("cannot make a signing key")?;
+    match store.decide(job::Kind::AgreeOnKey(SigningKey { key })).await {
+        outcome::Kind::Key(agreed) => Ok(agreed),
+        _ => bail!("the database gave no signing key"),
+    }
 }

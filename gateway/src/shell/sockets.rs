@@ -7,13 +7,14 @@ use std::{
     collections::VecDeque,
     io::{self, ErrorKind, Read, Write},
     mem,
-    net::Shutdown,
+    net::{IpAddr, Shutdown},
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use mio::{Events, Interest, Poll, Token, net::TcpStream};
 use rustc_hash::FxHashMap;
+use socket2::SockRef;
 use tessera_runtime::{net, platform};
 use tokio::{
     net::TcpListener,
@@ -24,6 +25,9 @@ use crate::core::{ConnectionId, Event, Sockets};
 
 /// The most that one client is heard in one pass. A flood waits in its own socket.
 const READ_BYTES_MAX: usize = 4096;
+/// Left to itself, the kernel would hold megabytes for a client that has stopped reading. This
+/// still carries a megabyte a second over a round trip of 100 ms.
+const KERNEL_SEND_BYTES: usize = 128 * 1024;
 const EVENTS_PER_POLL: usize = 1024;
 /// Closing a socket that has unread input resets it, which can destroy our last frame on its way.
 /// So we stop writing, and read on until the client hangs up or this has passed.
@@ -33,6 +37,7 @@ const FILES_RESERVED: u64 = 128;
 
 pub struct Accepted {
     stream: TcpStream,
+    address: IpAddr,
     file: OwnedSemaphorePermit,
 }
 
@@ -44,10 +49,12 @@ pub async fn accept<E>(listener: TcpListener, sink: flume::Sender<E>, wrap: fn(A
     let mut warned = false;
     while let Ok(file) = files.clone().acquire_owned().await {
         let Ok(stream) = net::accept(&listener).await.into_std() else { continue };
+        // It fails if the client has gone already.
+        let Ok(peer) = stream.peer_addr() else { continue };
         if files.available_permits() == 0 && !mem::replace(&mut warned, true) {
             tracing::warn!(limit, "the open-file limit is reached, so further clients must wait");
         }
-        let accepted = Accepted { stream: TcpStream::from_std(stream), file };
+        let accepted = Accepted { stream: TcpStream::from_std(stream), address: peer.ip(), file };
         if sink.send_async(wrap(accepted)).await.is_err() {
             return;
         }
@@ -92,7 +99,10 @@ impl ClientSockets {
         self.clients.is_empty()
     }
 
-    pub fn add(&mut self, Accepted { mut stream, file }: Accepted) -> io::Result<ConnectionId> {
+    pub fn add(&mut self, accepted: Accepted) -> io::Result<(ConnectionId, IpAddr)> {
+        let Accepted { mut stream, address, file } = accepted;
+        // Where it cannot be set, the kernel's own limit serves.
+        let _ = SockRef::from(&stream).set_send_buffer_size(KERNEL_SEND_BYTES);
         self.last_id += 1;
         self.poll.registry().register(
             &mut stream,
@@ -101,7 +111,7 @@ impl ClientSockets {
         )?;
         let client = Client { stream, _file: file, queued: false, hung_up: false, closing: false };
         self.clients.insert(self.last_id, client);
-        Ok(self.last_id)
+        Ok((self.last_id, address))
     }
 
     /// Reads once from each client that has input, and reports `Received` or `Disconnected`.
@@ -191,10 +201,11 @@ mod tests {
     fn connect(sockets: &mut ClientSockets) -> (ConnectionId, net::TcpStream) {
         let listener = net::TcpListener::bind("127.0.0.1:0").unwrap();
         let remote = net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
-        let (local, _) = listener.accept().unwrap();
+        let (local, peer) = listener.accept().unwrap();
         local.set_nonblocking(true).unwrap();
         let file = Arc::new(Semaphore::new(1)).try_acquire_owned().unwrap();
-        (sockets.add(Accepted { stream: TcpStream::from_std(local), file }).unwrap(), remote)
+        let accepted = Accepted { stream: TcpStream::from_std(local), address: peer.ip(), file };
+        (sockets.add(accepted).unwrap().0, remote)
     }
 
     /// Each pass that had events, as who sent how many bytes. 0 is a disconnection.
@@ -232,6 +243,15 @@ mod tests {
         let passes = passes_until_empty(&mut sockets);
         assert!(passes.iter().all(|pass| pass.len() == 1 && pass[0].1 <= READ_BYTES_MAX));
         assert_eq!(passes.iter().map(|pass| pass[0].1).sum::<usize>(), 5 * READ_BYTES_MAX);
+    }
+
+    #[test]
+    fn the_kernel_holds_little_for_a_client_that_does_not_read() {
+        let mut sockets = ClientSockets::new().unwrap();
+        let (id, remote) = connect(&mut sockets);
+        let taken: usize = (0..256).map(|_| sockets.write(id, &[0; 1 << 16])).sum();
+        let held_by_client = SockRef::from(&remote).recv_buffer_size().unwrap();
+        assert!(taken > 0 && taken <= held_by_client + 3 * KERNEL_SEND_BYTES, "{taken}");
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::pace::{Pace, Pauses};
 
 #[derive(Clone)]
 pub struct Discovery {
-    registry: Arc<dyn Registry>,
+    pub(super) registry: Arc<dyn Registry>,
     role: Role,
     own: watch::Sender<Option<Member>>,
     members: watch::Sender<Vec<Member>>,

@@ -9,6 +9,7 @@ use tessera_proto::cluster::{
 use tokio::{net::TcpListener, sync::watch, time::Instant};
 use tonic::{Request, Response, Status, service::Routes};
 
+use super::embedded_bus::EmbeddedBus;
 use crate::grpc;
 
 /// Members renew once a second, so a few renewals may be late.
@@ -26,7 +27,8 @@ pub struct EmbeddedRegistry(watch::Sender<Entries>);
 impl EmbeddedRegistry {
     pub fn serve(&self, listener: TcpListener) {
         let service = RegistryServiceServer::new(self.clone());
-        grpc::serve(listener, Routes::new(service.max_decoding_message_size(REQUEST_BYTES_MAX)));
+        let routes = Routes::new(service.max_decoding_message_size(REQUEST_BYTES_MAX));
+        grpc::serve(listener, routes.add_service(EmbeddedBus::service()));
     }
 
     /// Waits until `find` makes something of the members.

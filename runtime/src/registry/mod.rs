@@ -1,20 +1,33 @@
 //! Who is running, where, and under what load. These are hints: the truth is in the database.
 
+mod bus;
 mod discovery;
 mod embedded;
+mod embedded_bus;
 mod remote;
 
-use tessera_proto::cluster::{Member, Role};
+use futures_util::stream::BoxStream;
+use tessera_proto::cluster::{Broadcast, Member, Role, SubscribeResponse};
 
-pub use self::{discovery::Discovery, embedded::EmbeddedRegistry, remote::RemoteRegistry};
+pub use self::{
+    bus::Bus, discovery::Discovery, embedded::EmbeddedRegistry, remote::RemoteRegistry,
+};
 
-/// A store of members that forgets each one that falls silent.
+pub type Subscription = BoxStream<'static, SubscribeResponse>;
+
+/// A store of members that forgets each one that falls silent, and a channel between them.
 #[tonic::async_trait]
 pub trait Registry: Send + Sync {
     /// Renews the caller's own entry, if it has one, and lists all members in order of id.
     async fn exchange(&self, own: Option<Member>) -> anyhow::Result<Vec<Member>>;
 
     async fn withdraw(&self, id: String) -> anyhow::Result<()>;
+
+    /// Sends to all who subscribe at this moment, the caller included.
+    async fn publish(&self, broadcasts: Vec<Broadcast>) -> anyhow::Result<()>;
+
+    /// Gives what is published from now on, and ends if the registry is lost.
+    async fn subscribe(&self) -> anyhow::Result<Subscription>;
 }
 
 /// The role's name, on the command line and everywhere else that people see it.

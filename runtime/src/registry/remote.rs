@@ -1,14 +1,16 @@
 //! The client of a supervisor's embedded registry.
 
-use std::{net::SocketAddr, time::Duration};
+use std::{future, net::SocketAddr, time::Duration};
 
 use anyhow::anyhow;
+use futures_util::StreamExt;
 use tessera_proto::cluster::{
-    ExchangeRequest, Member, WithdrawRequest, registry_service_client::RegistryServiceClient,
+    Broadcast, ExchangeRequest, Member, PublishRequest, SubscribeRequest, WithdrawRequest,
+    bus_service_client::BusServiceClient, registry_service_client::RegistryServiceClient,
 };
 use tonic::{Status, transport::Channel};
 
-use super::Registry;
+use super::{Registry, Subscription};
 use crate::grpc;
 
 const TIMEOUT: Duration = Duration::from_secs(2);
@@ -16,12 +18,14 @@ const TIMEOUT: Duration = Duration::from_secs(2);
 pub struct RemoteRegistry {
     address: SocketAddr,
     client: RegistryServiceClient<Channel>,
+    bus: BusServiceClient<Channel>,
 }
 
 impl RemoteRegistry {
     pub fn new(address: SocketAddr) -> anyhow::Result<Self> {
-        let client = RegistryServiceClient::new(grpc::channel(&address.to_string())?);
-        Ok(Self { address, client })
+        let channel = grpc::channel(&address.to_string())?;
+        let client = RegistryServiceClient::new(channel.clone());
+        Ok(Self { address, client, bus: BusServiceClient::new(channel) })
     }
 
     fn failure(&self, status: &Status) -> anyhow::Error {
@@ -41,5 +45,18 @@ impl Registry for RemoteRegistry {
         let mut client = self.client.clone();
         let answer = grpc::within(TIMEOUT, client.withdraw(WithdrawRequest { id })).await;
         answer.map(drop).map_err(|status| self.failure(&status))
+    }
+
+    async fn publish(&self, broadcasts: Vec<Broadcast>) -> anyhow::Result<()> {
+        let mut bus = self.bus.clone();
+        let answer = grpc::within(TIMEOUT, bus.publish(PublishRequest { broadcasts })).await;
+        answer.map(drop).map_err(|status| self.failure(&status))
+    }
+
+    async fn subscribe(&self) -> anyhow::Result<Subscription> {
+        let mut bus = self.bus.clone();
+        let answer = grpc::within(TIMEOUT, bus.subscribe(SubscribeRequest {})).await;
+        let responses = answer.map_err(|status| self.failure(&status))?;
+        Ok(responses.scan((), |(), response| future::ready(response.ok())).boxed())
     }
 }

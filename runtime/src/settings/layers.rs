@@ -239,9 +239,24 @@ mod tests {
     }
 
     #[test]
+    fn a_log_in_service_is_described_whole_and_its_secret_never_shown() {
+        let named = "[jwt]\nissuer = 'studio'\naudience = 'game'\n";
+        check_refused("jwt.secret = 'sesame'", &[], "jwt.algorithm, jwt.issuer and jwt.audience");
+        check_refused(&format!("{named}algorithm = 'HS256'"), &[], "exactly one of jwt.key_file");
+        check_refused(&format!("{named}algorithm = 'none'"), &[], "a.toml:4: jwt.algorithm: exp");
+        let secret = [("TESSERA_JWT__SECRET", "sesame")];
+        check_refused(&format!("{named}algorithm = 'RS256'"), &secret, "jwt.secret is for HS256");
+        let number = load("jwt.secret = 1234", &[], None);
+        assert_eq!(number, Err("a.toml:1: jwt.secret: expected text".into()));
+        let settings = load(&format!("{named}algorithm = 'HS256'"), &secret, None).unwrap();
+        assert!(!format!("{settings:?}").contains("sesame"));
+    }
+
+    #[test]
     fn settings_survive_the_trip_to_a_child() {
         let file = "world = { map = '007', bodies = 'solid' }\ndatabase.url = 'sqlite://a b.db'
-            telemetry = { otlp = 'http://localhost:1', log = 'debug', sample_ratio = 1 }";
+            telemetry = { otlp = 'http://localhost:1', log = 'debug', sample_ratio = 1 }
+            jwt = { algorithm = 'HS256', secret = '007', issuer = 'a', audience = 'b' }";
         let settings = load(file, &[], Some("0")).unwrap();
         let variables = settings.to_variables().unwrap().into_iter();
         let child = Layers::default().variables(variables.map(|(n, v)| (n.into(), v.into())));

@@ -1,6 +1,7 @@
 //! Every setting, with its default. One file serves all services; each reads its own sections.
 
 mod layers;
+mod players;
 mod values;
 
 use std::{
@@ -13,6 +14,7 @@ use tessera_world::Bodies;
 
 pub use self::{
     layers::{Layers, SettingError},
+    players::{Accounts, Chat, Jwt, JwtAlgorithm},
     values::{CollectorUrl, DatabaseUrl, LogLevel, Ratio, Within},
 };
 
@@ -26,10 +28,13 @@ const GATEWAY_PORT_MAX: u32 = (u16::MAX - PORTS_PER_GATEWAY + 1) as u32;
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Settings {
+    pub accounts: Accounts,
+    pub chat: Chat,
     pub cluster: Cluster,
     pub database: Database,
     pub dev: Dev,
     pub gateway: Gateway,
+    pub jwt: Jwt,
     pub pathfind_node: PathfindNode,
     pub telemetry: Telemetry,
     pub world: World,
@@ -103,6 +108,8 @@ pub struct Gateway {
     pub silence_timeout_ms: Within<0, DAY_MS>,
     /// Whether anyone may log in by a name alone.
     pub guests: bool,
+    /// Whether clients on this machine are free of the limits per address.
+    pub exempt_loopback: bool,
 }
 
 impl Default for Gateway {
@@ -114,6 +121,7 @@ impl Default for Gateway {
             ping_interval_ms: Within(5_000),
             silence_timeout_ms: Within(30_000),
             guests: false,
+            exempt_loopback: false,
         }
     }
 }
@@ -211,7 +219,7 @@ impl Settings {
         } else if (1..=ping_ms).contains(&silence_ms) {
             Some("gateway.silence_timeout_ms must be more than gateway.ping_interval_ms, or 0")
         } else {
-            None
+            self.jwt.conflict()
         }
     }
 }

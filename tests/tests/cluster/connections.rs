@@ -6,7 +6,7 @@ use tessera_proto::{
     },
     frame,
 };
-use tessera_tests::{Cluster, Host, TICK_MS, Who};
+use tessera_tests::{Host, TICK_MS};
 
 use crate::{population, two_nodes};
 
@@ -22,12 +22,6 @@ fn hello() -> Request {
 
 fn guest(name: &str) -> Request {
     Request::LogIn(LogIn { method: "guest".into(), credential: name.into(), ..LogIn::default() })
-}
-
-#[track_caller]
-fn ending(cluster: &mut Cluster, who: Who) -> DisconnectReason {
-    cluster.run_until("the connection closed", |cluster| !cluster[who].is_open);
-    cluster[who].disconnect.as_ref().expect("a reason").reason()
 }
 
 #[test]
@@ -49,7 +43,7 @@ fn a_bad_frame_ends_that_connection_alone() {
         let who = cluster.connect(1);
         cluster[who].answers_pings = false;
         cluster.send_bytes(who, &bytes);
-        assert_eq!(ending(&mut cluster, who), reason);
+        assert_eq!(cluster.ending(who), reason);
         assert!(matches!(cluster[who].messages[0], (_, Body::Welcome(_))));
     }
     cluster.walk(ada, 12, 12);
@@ -104,7 +98,7 @@ fn a_client_is_pinged_and_dropped_when_silent_unless_both_are_off() {
     let [mute, lively] = ["Mute", "Lively"].map(|name| cluster.enter(name));
     cluster[mute].answers_pings = false;
     let start_ms = cluster[mute].messages[0].0;
-    assert_eq!(ending(&mut cluster, mute), DisconnectReason::Silent);
+    assert_eq!(cluster.ending(mute), DisconnectReason::Silent);
     assert!((30_000..30_300).contains(&(cluster.now_ms - start_ms)));
     assert_eq!(
         cluster[mute].messages.iter().filter(|(_, body)| matches!(body, Body::Ping(_))).count(),
@@ -141,7 +135,7 @@ fn a_second_log_in_takes_over_the_living_body() {
     let mut cluster = setup.start();
     let first = cluster.enter_at("Ada", 10, 10);
     let second = cluster.start_entering(2, "ADA");
-    assert_eq!(ending(&mut cluster, first), DisconnectReason::Replaced);
+    assert_eq!(cluster.ending(first), DisconnectReason::Replaced);
     cluster.run_ms(200);
     cluster.walk(second, 12, 12);
     assert_eq!((cluster.entity_of(second), population(&cluster).0), (cluster.entity_of(first), 1));
@@ -156,7 +150,7 @@ fn commands_past_the_bound_are_refused_and_the_rest_applied() {
     let count = |code| cluster[ada].results.values().filter(|result| result.code() == code).count();
     assert_eq!((count(ResultCode::Ok), count(ResultCode::TooMany)), (128, 72));
     cluster.request(ada, Request::Command(Command { number: 200, action: None, operation: 0 }));
-    assert_eq!(ending(&mut cluster, ada), DisconnectReason::BadFrame);
+    assert_eq!(cluster.ending(ada), DisconnectReason::BadFrame);
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Scenarios on the simulated cluster. Every client in them also checks all that it receives, and
 //! that it gets at most one write per tick.
 
+mod accounts;
+mod chat;
 mod connections;
 mod game;
 mod hand_off;
@@ -8,6 +10,7 @@ mod movement;
 mod persistence;
 mod placement;
 mod random_views;
+mod sessions;
 mod vision;
 
 use tessera_tests::{Cluster, Setup, TestWorld};
@@ -15,6 +18,10 @@ use tessera_tests::{Cluster, Setup, TestWorld};
 /// 128 x 64 open cells. Node 1 has x below 64, and node 2 the rest.
 fn two_nodes() -> Setup {
     split_at_64(TestWorld::open(128, 64, 10))
+}
+
+fn two_gateways() -> Setup {
+    Setup { gateways: 2, ..two_nodes() }
 }
 
 fn split_at_64(world: TestWorld) -> Setup {

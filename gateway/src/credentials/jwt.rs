@@ -1,0 +1,124 @@
+//! Tokens from the studio's own log-in service.
+
+#[cfg(test)]
+mod tests;
+
+use std::{fs::File, io::Read, path::Path};
+
+use anyhow::{Context, ensure};
+use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
+use serde::Deserialize;
+use tessera_runtime::settings::{Jwt, JwtAlgorithm};
+
+use super::Verdict;
+
+const KEY_FILE_BYTES_MAX: u64 = 64 * 1024;
+/// RFC 7518 asks for a secret as long as the hash.
+const SECRET_BYTES_MIN: usize = 32;
+const ED25519_KEY_BYTES: usize = 32;
+/// OpenID Connect's limit.
+const SUBJECT_BYTES_MAX: usize = 255;
+/// How far the service's clock may be from this machine's.
+const LEEWAY_SECONDS: u64 = 5;
+
+pub struct JwtVerifier {
+    key: DecodingKey,
+    validation: Validation,
+}
+
+#[derive(Deserialize)]
+struct Claims {
+    sub: String,
+    /// Of any type: one that is no name is ignored.
+    #[serde(default)]
+    name: serde_json::Value,
+}
+
+impl JwtVerifier {
+    /// `None` if the settings name no service.
+    pub fn load(settings: &Jwt) -> anyhow::Result<Option<Self>> {
+        let algorithm = match settings.algorithm {
+            None => return Ok(None),
+            Some(JwtAlgorithm::HS256) => Algorithm::HS256,
+            Some(JwtAlgorithm::RS256) => Algorithm::RS256,
+            Some(JwtAlgorithm::ES256) => Algorithm::ES256,
+            Some(JwtAlgorithm::EdDSA) => Algorithm::EdDSA,
+        };
+        let key = match &settings.key_file {
+            Some(path) => read_key(path)
+                .and_then(|text| parse_key(algorithm, &text))
+                .with_context(|| format!("jwt.key_file: {}", path.display()))?,
+            None => parse_key(algorithm, settings.secret.clone().unwrap_or_default().reveal())
+                .context("jwt.secret")?,
+        };
+        let mut validation = Validation::new(algorithm);
+        validation.set_issuer(settings.issuer.as_slice());
+        validation.set_audience(settings.audience.as_slice());
+        validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
+        (validation.validate_nbf, validation.leeway) = (true, LEEWAY_SECONDS);
+        Ok(Some(Self { key, validation }))
+    }
+
+    pub(super) fn verify(&self, token: &str) -> Verdict {
+        match jsonwebtoken::decode::<Claims>(token, &self.key, &self.validation) {
+            Ok(token) if is_subject(&token.claims.sub) => Verdict::Identity {
+                subject: token.claims.sub,
+                name: token.claims.name.as_str().map(str::to_owned),
+            },
+            Ok(_) => Verdict::Refused("the token's `sub` must be 1 to 255 bytes of plain text"),
+            Err(error) => Verdict::Refused(explain(error.kind())),
+        }
+    }
+}
+
+fn is_subject(text: &str) -> bool {
+    (1..=SUBJECT_BYTES_MAX).contains(&text.len()) && !text.contains(char::is_control)
+}
+
+/// The library's own messages may quote the token.
+fn explain(error: &ErrorKind) -> &'static str {
+    match error {
+        ErrorKind::InvalidAlgorithm => "the token is signed by another algorithm",
+        ErrorKind::InvalidSignature => "the token's signature is wrong",
+        ErrorKind::ExpiredSignature => "the token has expired",
+        ErrorKind::ImmatureSignature => "the token is not valid yet",
+        ErrorKind::InvalidIssuer => "the token is from another issuer",
+        ErrorKind::InvalidAudience => "the token is for another audience",
+        _ => "the token is no signed JWT with `sub`, `iss`, `aud` and `exp`",
+    }
+}
+
+/// Without the byte order mark and line ends that an editor adds.
+fn read_key(path: &Path) -> anyhow::Result<String> {
+    let mut text = String::new();
+    File::open(path)?.take(KEY_FILE_BYTES_MAX + 1).read_to_string(&mut text)?;
+    ensure!(
+        text.len() as u64 <= KEY_FILE_BYTES_MAX,
+        "the file is over the limit of {KEY_FILE_BYTES_MAX} bytes"
+    );
+    Ok(text.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).into())
+}
+
+fn parse_key(algorithm: Algorithm, text: &str) -> anyhow::Result<DecodingKey> {
+    let bytes = text.as_bytes();
+    let key = match algorithm {
+        Algorithm::RS256 => DecodingKey::from_rsa_pem(bytes).ok(),
+        Algorithm::ES256 => DecodingKey::from_ec_pem(bytes).ok(),
+        Algorithm::EdDSA => DecodingKey::from_ed_pem(bytes)
+            .ok()
+            .filter(|key| key.try_get_as_bytes().is_ok_and(|it| it.len() == ED25519_KEY_BYTES)),
+        _ => {
+            // Anyone who knows a public key could sign with it.
+            ensure!(!text.contains("-----BEGIN"), "HS256 needs a secret, and this is a PEM key");
+            ensure!(
+                bytes.len() >= SECRET_BYTES_MIN,
+                "a secret has at least {SECRET_BYTES_MIN} bytes"
+            );
+            return Ok(DecodingKey::from_secret(bytes)?);
+        }
+    };
+    ensure!(!text.contains("PRIVATE KEY"), "expected the public key, and this is the private one");
+    // The library looks inside a key only when it is used.
+    key.filter(|key| jsonwebtoken::crypto::verify("", &[], key, algorithm).is_ok())
+        .with_context(|| format!("expected a public key for {algorithm:?}, as PEM"))
+}
