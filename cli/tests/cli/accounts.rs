@@ -133,10 +133,17 @@ fn chat_and_a_resume_cross_from_one_gateway_to_another() {
     let [one, two] = cluster.addresses("game")[..] else { panic!() };
     play(async {
         let (mut ada, mut sky) = (guest(one, "Ada").await?, guest(two, "하늘").await?);
-        // On a machine that stalls, the receipt may come after the sender has given up.
-        let sent = ada.whisper("하늘", "안녕하세요").await;
-        assert!(matches!(sent, Ok(_) | Err(Error::Rejected(ResultCode::NoTarget))), "{sent:?}");
-        assert_eq!(next_line(&mut sky).await?, (ChatChannel::Whisper, "Ada: 안녕하세요".into()));
+        loop {
+            let sent = ada.whisper("하늘", "안녕하세요").await;
+            assert_eq!(
+                next_line(&mut sky).await?,
+                (ChatChannel::Whisper, "Ada: 안녕하세요".into())
+            );
+            // On a machine that stalls, a receipt may come after the sender has given up.
+            if sent.is_ok() {
+                break;
+            }
+        }
         let lost = ada.whisper("Nobody", "hello").await;
         assert!(matches!(lost, Err(Error::Rejected(ResultCode::NoTarget))), "{lost:?}");
         sky.say_to_world("모두 안녕").await?;
