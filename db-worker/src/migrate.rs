@@ -5,7 +5,10 @@ use crate::{
     sql::{Transaction, values},
 };
 
-const MIGRATIONS: [&str; 1] = [include_str!("../migrations/0001_characters.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("../migrations/0001_characters.sql"),
+    include_str!("../migrations/0002_valuables.sql"),
+];
 
 pub fn migrate(tx: &mut Transaction) -> Result<()> {
     tx.execute_script(

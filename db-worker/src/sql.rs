@@ -91,6 +91,20 @@ impl Transaction<'_> {
         Ok(self.inner.execute_batch(sql)?)
     }
 
+    /// Undoes what `work` wrote if it fails. The transaction goes on either way.
+    pub fn attempt<T, E: From<Error>>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        self.execute("SAVEPOINT attempt", &[])?;
+        let result = work(self);
+        if result.is_err() {
+            self.execute("ROLLBACK TO SAVEPOINT attempt", &[])?;
+        }
+        self.execute("RELEASE SAVEPOINT attempt", &[])?;
+        result
+    }
+
     pub fn all<T>(
         &mut self,
         sql: &str,
@@ -131,11 +145,17 @@ pub struct Row<'a>(&'a rusqlite::Row<'a>);
 impl Row<'_> {
     /// NULL reads as 0.
     pub fn number(&self, column: usize) -> Result<u64> {
-        Ok(self.0.get::<_, Option<i64>>(column)?.unwrap_or(0).cast_unsigned())
+        Ok(self.signed(column)?.cast_unsigned())
     }
 
+    /// NULL reads as 0.
+    pub fn signed(&self, column: usize) -> Result<i64> {
+        Ok(self.0.get::<_, Option<i64>>(column)?.unwrap_or(0))
+    }
+
+    /// NULL reads as empty.
     pub fn text(&self, column: usize) -> Result<String> {
-        Ok(self.0.get(column)?)
+        Ok(self.0.get::<_, Option<String>>(column)?.unwrap_or_default())
     }
 
     pub fn bytes(&self, column: usize) -> Result<Option<Vec<u8>>> {
@@ -150,6 +170,7 @@ impl Row<'_> {
 /// A statement's parameter, written `?1`, `?2`...
 pub enum Value<'a> {
     Null,
+    Flag(bool),
     Number(i64),
     Text(&'a str),
     Bytes(&'a [u8]),
@@ -170,6 +191,24 @@ impl From<u64> for Value<'_> {
 impl From<u32> for Value<'_> {
     fn from(number: u32) -> Self {
         Self::Number(number.into())
+    }
+}
+
+impl From<i64> for Value<'_> {
+    fn from(number: i64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<i32> for Value<'_> {
+    fn from(number: i32) -> Self {
+        Self::Number(number.into())
+    }
+}
+
+impl From<bool> for Value<'_> {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
     }
 }
 
@@ -201,6 +240,7 @@ impl ToSql for Value<'_> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         Ok(ToSqlOutput::Borrowed(match *self {
             Self::Null => ValueRef::Null,
+            Self::Flag(flag) => ValueRef::Integer(flag.into()),
             Self::Number(number) => ValueRef::Integer(number),
             Self::Text(text) => ValueRef::Text(text.as_bytes()),
             Self::Bytes(bytes) => ValueRef::Blob(bytes),

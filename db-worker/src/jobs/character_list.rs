@@ -8,7 +8,7 @@ use tessera_proto::{
 use super::{
     Outcome,
     decisions::{self, Decision, refuse},
-    required,
+    required, valuables,
 };
 use crate::{
     error::Result,
@@ -81,6 +81,7 @@ fn delete(tx: &mut Transaction, account: u64, character: u64) -> Result<Decision
     if deleted == 0 {
         return refuse(Refusal::InWorld, "the character is in the world");
     }
+    valuables::end_trades(tx, character)?;
     let sql = "UPDATE sessions SET character = NULL, log_in = NULL WHERE character = ?1";
     tx.execute(sql, values![character])?;
     Ok(Ok(0))

@@ -3,7 +3,7 @@
 use prost::Message;
 use tessera_proto::cluster::{Checkpoint, Claim, Claimed, HandOff, Lease, Release, TargetDead};
 
-use super::{DONE, FENCED, Outcome, nodes, required, sessions};
+use super::{DONE, FENCED, Outcome, nodes, required, sessions, valuables};
 use crate::{
     error::Result,
     sql::{Transaction, values},
@@ -16,12 +16,15 @@ pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
     if let Some(take) = job.take
         && take.session == sessions::current(tx, job.character)?
     {
-        tx.execute(
+        let taken = tx.execute(
             "UPDATE characters SET owner = ?2, epoch = epoch + 1, sequence = 0, transfer = NULL
              WHERE id = ?1 AND epoch = ?3
              AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner AND ended_ms IS NULL)",
             values![job.character, job.node, take.epoch],
         )?;
+        if taken > 0 {
+            valuables::end_trades(tx, job.character)?;
+        }
     }
     let sql = "SELECT epoch, name, state, transfer, class, appearance FROM characters
                WHERE id = ?1 AND owner = ?2";
@@ -36,7 +39,9 @@ pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
             ..Claimed::default()
         })
     })?;
-    Ok(claimed.map_or(FENCED, Outcome::Claimed))
+    let Some(claimed) = claimed else { return Ok(FENCED) };
+    let inventory = valuables::inventory_of(tx, job.character)?.inventory;
+    Ok(Outcome::Claimed(Claimed { inventory, ..claimed }))
 }
 
 pub fn checkpoint(tx: &mut Transaction, job: &Checkpoint) -> Result<Outcome> {
@@ -44,11 +49,17 @@ pub fn checkpoint(tx: &mut Transaction, job: &Checkpoint) -> Result<Outcome> {
     if !holds(tx, lease)? {
         return Ok(FENCED);
     }
-    tx.execute(
+    store_if_newer(tx, lease, job)?;
+    Ok(DONE)
+}
+
+/// Says whether it was newer. The caller has checked the lease.
+pub fn store_if_newer(tx: &mut Transaction, lease: &Lease, job: &Checkpoint) -> Result<bool> {
+    let stored = tx.execute(
         "UPDATE characters SET sequence = ?2, state = ?3, transfer = NULL WHERE id = ?1 AND sequence < ?2",
         values![lease.character, job.sequence, &required(&job.state, "state")?.encode_to_vec()],
     )?;
-    Ok(DONE)
+    Ok(stored > 0)
 }
 
 pub fn hand_off(tx: &mut Transaction, job: &HandOff) -> Result<Outcome> {
@@ -70,11 +81,12 @@ pub fn release(tx: &mut Transaction, job: &Release) -> Result<Outcome> {
     if !holds(tx, lease)? {
         return Ok(FENCED);
     }
+    valuables::end_trades(tx, lease.character)?;
     end_epoch(tx, lease, None, &required(&job.state, "state")?.encode_to_vec(), None)
 }
 
 /// Whether the node lives, and owns the character at that epoch.
-fn holds(tx: &mut Transaction, lease: &Lease) -> Result<bool> {
+pub fn holds(tx: &mut Transaction, lease: &Lease) -> Result<bool> {
     let sql = "SELECT COUNT(*) FROM characters JOIN nodes ON nodes.id = owner
                WHERE characters.id = ?1 AND owner = ?2 AND epoch = ?3 AND ended_ms IS NULL";
     Ok(tx.number(sql, values![lease.character, lease.node, lease.epoch])? > 0)

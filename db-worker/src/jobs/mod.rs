@@ -6,11 +6,14 @@ mod characters;
 mod decisions;
 pub mod nodes;
 mod sessions;
+mod valuables;
 
 use tessera_proto::{
     client::{Refusal, Refused},
     cluster::{Done, Fenced, Job, job::Kind, outcome::Kind as Outcome},
 };
+#[cfg(test)]
+pub use valuables::inventory_of;
 
 use crate::{
     error::{Error, Result},
@@ -51,9 +54,9 @@ pub fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::Checkpoint(job) => characters::checkpoint(tx, job),
         Kind::HandOff(job) => characters::hand_off(tx, job),
         Kind::Release(job) => characters::release(tx, job),
-        Kind::Transact(_) | Kind::DropLoot(_) | Kind::Heartbeat(_) => {
-            Err(Error::Incomplete("handler"))
-        }
+        Kind::Transact(job) => valuables::transact(tx, job),
+        Kind::DropLoot(job) => valuables::drop_loot(tx, job),
+        Kind::Heartbeat(job) => valuables::heartbeat(tx, job),
     }
 }
 

@@ -1,3 +1,5 @@
+mod valuables;
+
 use tessera_proto::{
     cluster::{job::Kind, outcome::Kind as Outcome, *},
     stored::{CharacterState, Content, Transfer},

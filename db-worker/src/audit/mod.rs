@@ -1,5 +1,7 @@
 //! Looks for stored rows that no job could have written.
 
+mod valuables;
+
 use serde::Serialize;
 use tessera_proto::stored::CharacterState;
 
@@ -8,7 +10,9 @@ use crate::{error::Result, sql::Transaction};
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Audit {
     pub characters: u64,
+    /// Stacks that are not destroyed.
     pub items: u64,
+    /// In balances and on the ground.
     pub gold: u64,
     pub discrepancies: u64,
     /// One line per discrepancy.
@@ -16,7 +20,7 @@ pub struct Audit {
 }
 
 /// Each query lists the ids of the rows that break a rule.
-const RULES: [(&str, &str, &str); 2] = [
+const RULES: [(&str, &str, &str); 6] = [
     (
         "character",
         "belongs to no account",
@@ -26,6 +30,25 @@ const RULES: [(&str, &str, &str); 2] = [
         "character",
         "is owned by a node that never started",
         "SELECT id FROM characters WHERE owner IS NOT NULL AND owner NOT IN (SELECT id FROM nodes)",
+    ),
+    (
+        "item",
+        "is in the ledger, but its row is missing",
+        "SELECT DISTINCT to_stack FROM ledger WHERE to_stack IS NOT NULL
+         AND NOT EXISTS (SELECT 1 FROM items WHERE items.id = to_stack)",
+    ),
+    ("item", "is worn by nobody", "SELECT id FROM items WHERE worn IS NOT NULL AND holder IS NULL"),
+    (
+        "character",
+        "wears two items in one slot",
+        "SELECT holder FROM items WHERE holder IS NOT NULL AND worn IS NOT NULL
+         GROUP BY holder, worn HAVING COUNT(*) > 1",
+    ),
+    (
+        "ledger entry",
+        "has no receipt",
+        "SELECT id FROM ledger WHERE reason <> 'expiry'
+         AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.cause = ledger.cause)",
     ),
 ];
 
@@ -41,6 +64,9 @@ pub fn run(tx: &mut Transaction) -> Result<Audit> {
     let damaged = states.iter().filter(|(_, readable)| !readable);
     findings
         .extend(damaged.map(|(id, _)| format!("character {id} has a state that cannot be read")));
+    valuables::check_items(tx, &mut findings)?;
+    valuables::check_balances(tx, &mut findings)?;
+    let (items, gold) = (valuables::count_items(tx)?, valuables::count_gold(tx)?);
     let (characters, discrepancies) = (states.len() as u64, findings.len() as u64);
-    Ok(Audit { characters, discrepancies, findings, ..Audit::default() })
+    Ok(Audit { characters, items, gold, discrepancies, findings })
 }

@@ -1,0 +1,93 @@
+-- One row per stack. It is in one place: with `holder`, on the ground as `entity`, or with
+-- neither and destroyed.
+CREATE TABLE items (
+    id BIGINT PRIMARY KEY,
+    item TEXT NOT NULL,
+    quantity BIGINT NOT NULL,
+    holder BIGINT REFERENCES characters,
+    -- The slot in which its holder wears it.
+    worn TEXT,
+    -- The rest is a tessera.cluster.v1.GroundItem.
+    entity BIGINT,
+    space TEXT,
+    zone BIGINT,
+    x BIGINT,
+    y BIGINT,
+    z BIGINT,
+    expires_ms BIGINT,
+    reserved_for BIGINT,
+    reserved_until_ms BIGINT
+);
+CREATE INDEX items_by_holder ON items (holder) WHERE holder IS NOT NULL;
+CREATE INDEX items_by_entity ON items (entity) WHERE entity IS NOT NULL;
+CREATE INDEX items_by_zone ON items (space, zone, expires_ms) WHERE space IS NOT NULL;
+
+CREATE TABLE balances (
+    holder BIGINT PRIMARY KEY REFERENCES characters,
+    gold BIGINT NOT NULL
+);
+
+-- A character with no row is at version 0.
+CREATE TABLE inventories (
+    holder BIGINT PRIMARY KEY REFERENCES characters,
+    version BIGINT NOT NULL,
+    last_traded_offer BIGINT,
+    -- Another's job has changed it, and its owner has not acknowledged that.
+    is_unseen BOOLEAN NOT NULL
+);
+CREATE INDEX unseen_inventories ON inventories (holder) WHERE is_unseen;
+
+-- A zone with no row is at version 0.
+CREATE TABLE grounds (
+    space TEXT NOT NULL,
+    zone BIGINT NOT NULL,
+    version BIGINT NOT NULL,
+    PRIMARY KEY (space, zone)
+);
+
+CREATE TABLE offers (
+    id BIGINT PRIMARY KEY,
+    maker BIGINT NOT NULL UNIQUE REFERENCES characters,
+    partner BIGINT NOT NULL REFERENCES characters,
+    -- The offer that its maker has accepted in return. That one may since have gone.
+    accepted BIGINT,
+    -- Encoded tessera.cluster.v1.Propose and tessera.client.v1.Offer.
+    terms BYTEA NOT NULL,
+    shown BYTEA NOT NULL
+);
+CREATE INDEX offers_by_partner ON offers (partner, id);
+
+CREATE TABLE receipts (
+    -- Such as 'character 7 operation 12' or 'monster 1099511627790'.
+    cause TEXT PRIMARY KEY,
+    time_ms BIGINT NOT NULL,
+    -- A tessera.client.v1.ResultCode.
+    code BIGINT NOT NULL,
+    -- The job that it was written for. For loot, the epoch and sequence are 0.
+    node BIGINT NOT NULL,
+    epoch BIGINT NOT NULL,
+    sequence BIGINT NOT NULL
+);
+
+-- One row per move, mint (from nothing) or burn (to nothing). A character with no stack is its
+-- balance, and a stack with no character lies on the ground. Rows are only ever added.
+CREATE TABLE ledger (
+    id BIGINT PRIMARY KEY,
+    time_ms BIGINT NOT NULL,
+    -- 'loot', 'grant', 'collect', 'discard', 'consume', 'trade' or 'expiry'.
+    reason TEXT NOT NULL,
+    -- Of its receipt. An expiry has none.
+    cause TEXT,
+    item TEXT NOT NULL,
+    quantity BIGINT NOT NULL,
+    from_character BIGINT,
+    from_stack BIGINT,
+    to_character BIGINT,
+    to_stack BIGINT,
+    -- Where on the ground.
+    to_entity BIGINT,
+    to_space TEXT,
+    to_zone BIGINT,
+    to_x BIGINT,
+    to_y BIGINT
+);

@@ -1,0 +1,80 @@
+//! How a node learns of what others have changed. With nothing to do, it writes nothing.
+
+use std::collections::BTreeMap;
+
+use tessera_proto::cluster::{Changes, GroundChange, Heartbeat, OwnedInventory, Zone};
+
+use super::{books::Books, ground, inventory::inventory_of};
+use crate::{
+    error::Result,
+    jobs::{FENCED, Outcome, nodes},
+    sql::{Transaction, values},
+};
+
+pub fn heartbeat(tx: &mut Transaction, job: &Heartbeat) -> Result<Outcome> {
+    if !nodes::is_alive(tx, job.node)? {
+        return Ok(FENCED);
+    }
+    let (inventories, ground) = (unseen_inventories(tx, job)?, changed_ground(tx, job)?);
+    Ok(Outcome::Changes(Changes { inventories, ground }))
+}
+
+fn unseen_inventories(tx: &mut Transaction, job: &Heartbeat) -> Result<Vec<OwnedInventory>> {
+    for known in &job.inventories {
+        tx.execute(
+            "UPDATE inventories SET is_unseen = FALSE
+             WHERE holder = ?1 AND version <= ?2 AND is_unseen
+             AND (SELECT owner FROM characters WHERE id = holder) = ?3",
+            values![known.character, known.version, job.node],
+        )?;
+    }
+    let unseen = tx.all(
+        "SELECT holder FROM inventories
+         WHERE is_unseen AND (SELECT owner FROM characters WHERE id = holder) = ?1 ORDER BY holder",
+        values![job.node],
+        |row| row.number(0),
+    )?;
+    unseen.into_iter().map(|character| inventory_of(tx, character)).collect()
+}
+
+fn changed_ground(tx: &mut Transaction, job: &Heartbeat) -> Result<Vec<GroundChange>> {
+    let known = BTreeMap::from_iter(job.ground.iter().filter_map(|known| {
+        known.zone.as_ref().map(|zone| ((zone.space.as_str(), zone.index), known.version))
+    }));
+    let zones = tx.all(
+        "SELECT space, zone, version, (
+             SELECT COUNT(*) FROM items
+             WHERE items.space = grounds.space AND items.zone = grounds.zone AND expires_ms <= ?2
+         ) FROM grounds WHERE ?1 = (
+             SELECT node FROM placement
+             WHERE placement.space = grounds.space AND placement.zone = grounds.zone
+         ) ORDER BY space, zone",
+        values![job.node, ground::comparable(job.time_ms)],
+        |row| {
+            let zone = Zone { space: row.text(0)?, index: row.number(1)? as u32 };
+            Ok((zone, row.number(2)?, row.number(3)? > 0))
+        },
+    )?;
+    let mut changes = Vec::new();
+    for (zone, version, has_expired) in zones {
+        let expiry = if has_expired { expire(tx, &zone, job.time_ms)? } else { None };
+        if known.get(&(zone.space.as_str(), zone.index)) == Some(&version) {
+            changes.extend(expiry);
+        } else {
+            changes.push(GroundChange {
+                version: expiry.map_or(version, |expiry| expiry.version),
+                is_whole: true,
+                added: ground::items_in(tx, &zone)?,
+                removed: Vec::new(),
+                zone: Some(zone),
+            });
+        }
+    }
+    Ok(changes)
+}
+
+fn expire(tx: &mut Transaction, zone: &Zone, time_ms: u64) -> Result<Option<GroundChange>> {
+    let mut books = Books::open(tx, "expiry", None);
+    ground::destroy_expired(&mut books, zone, time_ms)?;
+    Ok(books.close(None)?.ground.pop())
+}

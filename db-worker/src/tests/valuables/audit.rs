@@ -1,0 +1,63 @@
+use super::*;
+
+/// Item 1 is four potions of character 1, who has 50 gold. Item 2 is gold on the ground, and item
+/// 3 is destroyed.
+#[track_caller]
+fn check_tampering(sql: &str, finding: &str) {
+    let mut realm = Realm::new(2);
+    realm.grant(1, "potion", 4);
+    realm.loot("gold", 9);
+    let bread = realm.grant(2, "bread", 1);
+    realm.deal(2, consume(bread));
+    realm.grant(1, "gold", 50);
+    assert_eq!(realm.totals(), (2, 59));
+    realm.database.connection.write(|tx| tx.execute(sql, &[])).unwrap();
+    let audit = realm.database.audit_now().unwrap();
+    assert!(audit.discrepancies == 1 && audit.findings[0].contains(finding), "{audit:?}");
+}
+
+#[test]
+fn a_doubled_or_removed_row_is_found() {
+    check_tampering(
+        "INSERT INTO items (id, item, quantity, holder) VALUES (9, 'potion', 4, 1)",
+        r#"item 9 is 4 "potion" with character 1, but the ledger does not know it"#,
+    );
+    check_tampering(
+        "DELETE FROM items WHERE id = 1",
+        "item 1 is in the ledger, but its row is missing",
+    );
+    check_tampering("DELETE FROM ledger WHERE id = 1", "the ledger does not know it");
+    check_tampering("DELETE FROM receipts WHERE cause LIKE 'monster%'", "entry 2 has no receipt");
+    check_tampering(
+        "INSERT INTO ledger (id, time_ms, reason, cause, item, quantity, to_character)
+         SELECT 99, time_ms, reason, cause, item, quantity, to_character FROM ledger WHERE id = 5",
+        "character 1 has 50 gold, but the ledger says 100",
+    );
+}
+
+#[test]
+fn an_altered_item_is_found() {
+    for (id, change, finding) in [
+        (1, "quantity = 5", r#"5 "potion" with character 1, but the ledger says 4 "potion" with"#),
+        (1, "item = 'crown'", r#"item 1 is 4 "crown" with character 1, but"#),
+        (1, "holder = 2", r#"item 1 is 4 "potion" with character 2, but"#),
+        (1, "holder = NULL", r#"item 1 is 4 "potion" (destroyed), but"#),
+        (2, "holder = 1", r#"item 2 is 9 "gold" with character 1 on the ground as entity 1"#),
+        (2, "zone = 2", r#"in "field" zone 2 at (300, 700), but"#),
+        (2, "x = 0", "at (0, 700), but"),
+        (2, "worn = 'hand'", "item 2 is worn by nobody"),
+        (3, "holder = 2, quantity = 1", r#"but the ledger says 0 "bread" (destroyed)"#),
+    ] {
+        check_tampering(&format!("UPDATE items SET {change} WHERE id = {id}"), finding);
+    }
+}
+
+#[test]
+fn an_altered_balance_is_found() {
+    check_tampering(
+        "UPDATE balances SET gold = -1",
+        "character 1 has -1 gold, but the ledger says 50",
+    );
+    check_tampering("DELETE FROM balances", "character 1 has 0 gold, but the ledger says 50");
+    check_tampering("INSERT INTO balances VALUES (2, 50)", "character 2 has 50 gold");
+}

@@ -1,0 +1,229 @@
+//! Items and gold, through the jobs alone.
+
+mod audit;
+mod deals;
+mod ground;
+mod random;
+mod trade;
+
+use std::collections::BTreeMap;
+
+use tessera_proto::{
+    client::{AcceptTrade, CancelTrade, Inventory, Position, ResultCode as Code},
+    cluster::{deal::Kind as Do, job::Kind, outcome::Kind as Outcome, transact::Plan, *},
+};
+
+use super::{FENCED, apply, join, state};
+use crate::{Database, sql::values};
+
+const SLOTS: u32 = 3;
+const STACK_MAX: u32 = 10;
+const RESERVED_UNTIL_MS: u64 = 100;
+const EXPIRES_MS: u64 = 500;
+
+/// Node 1 holds zone 1 and the odd characters, and node 2 holds zone 2 and the even ones.
+struct Realm {
+    database: Database,
+    leases: BTreeMap<u64, Lease>,
+    /// The last operation, sequence or monster that was used.
+    serial: u64,
+    time_ms: u64,
+}
+
+impl Realm {
+    fn new(characters: u64) -> Self {
+        let database = Database::in_memory().unwrap();
+        let mut realm = Self { database, leases: BTreeMap::new(), serial: 0, time_ms: 0 };
+        realm.apply(join(1, 1));
+        realm.apply(join(2, 2));
+        for id in 1..=characters {
+            let name = format!("c{id}");
+            realm.apply(Kind::FindAccount(FindAccount {
+                method: "guest".into(),
+                subject: name.clone(),
+            }));
+            let default_name = Some(Name { shown: name.clone(), folded: name });
+            let open = OpenSession { account: id, default_name, nonce: id, ..Default::default() };
+            realm.apply(Kind::OpenSession(open));
+            realm.take(id, 2 - id % 2);
+        }
+        realm
+    }
+
+    fn apply(&mut self, job: Kind) -> Outcome {
+        apply(&mut self.database, job)
+    }
+
+    fn whereabouts(&mut self, character: u64) -> Whereabouts {
+        match self.apply(Kind::Locate(Locate { character })) {
+            Outcome::Whereabouts(found) => found,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    /// Loads a character that is the node's, or nobody's.
+    fn take(&mut self, character: u64, node: u64) -> Inventory {
+        let Whereabouts { epoch, session, .. } = self.whereabouts(character);
+        let claim = Claim { node, character, take: Some(Take { epoch, session }) };
+        let Outcome::Claimed(claimed) = self.apply(Kind::Claim(claim)) else { panic!() };
+        self.leases.insert(character, Lease { node, character, epoch: claimed.epoch });
+        claimed.inventory.unwrap()
+    }
+
+    fn release(&mut self, character: u64) {
+        self.apply(Kind::Release(Release {
+            lease: Some(self.leases[&character]),
+            state: state(0),
+        }));
+    }
+
+    fn inventory(&mut self, character: u64) -> Inventory {
+        self.take(character, self.leases[&character].node)
+    }
+
+    /// Such as "5 gold, 2 potion, 1 sword@hand".
+    fn holdings(&mut self, character: u64) -> String {
+        let Inventory { gold, stacks, .. } = self.inventory(character);
+        let stacks = stacks.iter().map(|stack| {
+            format!(", {} {}@{}", stack.count, stack.item, stack.worn)
+                .trim_end_matches('@')
+                .to_owned()
+        });
+        format!("{gold} gold{}", String::from_iter(stacks))
+    }
+
+    /// A job whose checkpoint faces the way of its operation's number.
+    fn job(&mut self, character: u64, deal: Do) -> Transact {
+        self.serial += 1;
+        let (lease, state) = (Some(self.leases[&character]), state(self.serial as u32));
+        Transact {
+            checkpoint: Some(Checkpoint { lease, sequence: self.serial, state }),
+            operation: self.serial,
+            time_ms: self.time_ms,
+            plan: Some(Plan::Deal(Deal { slots: SLOTS, kind: Some(deal) })),
+        }
+    }
+
+    fn send(&mut self, job: &Transact) -> (Code, bool, Changes) {
+        match self.apply(Kind::Transact(job.clone())) {
+            Outcome::Transacted(done) => (done.code(), done.is_fresh, done.changes.unwrap()),
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[track_caller]
+    fn deal(&mut self, character: u64, deal: Do) -> Changes {
+        let job = self.job(character, deal);
+        let (code, is_fresh, changes) = self.send(&job);
+        assert_eq!((code, is_fresh), (Code::Ok, true));
+        changes
+    }
+
+    /// Checks too that the refusal changes nothing.
+    #[track_caller]
+    fn refuses(&mut self, character: u64, deal: Do, expected: Code) {
+        let snapshot = |realm: &mut Self| {
+            let inventories = (1..=realm.leases.len() as u64).map(|id| realm.stored(id));
+            (Vec::from_iter(inventories), realm.whereabouts(character), realm.totals())
+        };
+        let (before, job) = (snapshot(self), self.job(character, deal));
+        let (code, is_fresh, changes) = self.send(&job);
+        assert_eq!((code, is_fresh, changes.ground), (expected, false, Vec::new()));
+        assert_eq!(snapshot(self), before);
+    }
+
+    /// The inventory of a character that may have no owner.
+    fn stored(&mut self, character: u64) -> OwnedInventory {
+        self.database.connection.read(|tx| crate::jobs::inventory_of(tx, character)).unwrap()
+    }
+
+    /// Gives the id of the character's last stack, or 0.
+    fn grant(&mut self, character: u64, item: &str, count: i64) -> u64 {
+        self.deal(character, Do::Grant(goods(item, count)));
+        self.inventory(character).stacks.last().map_or(0, |stack| stack.id)
+    }
+
+    /// Drops loot in zone 1, reserved for character 1, and gives its entity.
+    fn loot(&mut self, item: &str, count: i64) -> u64 {
+        self.serial += 1;
+        let job = loot(self.serial, vec![goods(item, count)]);
+        let Outcome::Changes(changes) = self.apply(job) else { panic!() };
+        changes.ground[0].added[0].entity
+    }
+
+    /// Knows zone `node` at `version`, and acknowledges inventories by character and version.
+    fn heartbeat(&mut self, node: u64, version: u64, seen: &[(u64, u64)]) -> Changes {
+        let ground = vec![KnownGround { zone: zone(node as u32), version }];
+        let known = |&(character, version)| KnownInventory { character, version };
+        let inventories = seen.iter().map(known).collect();
+        match self.apply(Kind::Heartbeat(Heartbeat {
+            node,
+            time_ms: self.time_ms,
+            ground,
+            inventories,
+        })) {
+            Outcome::Changes(changes) => changes,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    /// The stacks and the gold that exist, by an audit that must be clean.
+    #[track_caller]
+    fn totals(&mut self) -> (u64, u64) {
+        let audit = self.database.audit_now().unwrap();
+        assert_eq!(audit.findings, [""; 0]);
+        (audit.items, audit.gold)
+    }
+
+    fn number(&mut self, sql: &str) -> u64 {
+        self.database.connection.read(|tx| tx.number(sql, &[])).unwrap()
+    }
+}
+
+fn goods(item: &str, count: i64) -> Goods {
+    Goods { item: item.into(), count, stack_max: STACK_MAX }
+}
+
+fn zone(index: u32) -> Option<Zone> {
+    Some(Zone { space: "field".into(), index })
+}
+
+fn spot(index: u32) -> Spot {
+    let position = Some(Position { x: 300, y: 700, z: -1 });
+    Spot { zone: zone(index), position, expires_ms: EXPIRES_MS, ..Spot::default() }
+}
+
+fn loot(monster: u64, goods: Vec<Goods>) -> Kind {
+    let spot = Spot { reserved_for: 1, reserved_until_ms: RESERVED_UNTIL_MS, ..spot(1) };
+    Kind::DropLoot(DropLoot { node: 1, monster, goods, spot: Some(spot) })
+}
+
+fn collect(entity: u64) -> Do {
+    Do::Collect(Collect { entity, stack_max: STACK_MAX })
+}
+
+/// Into zone 1.
+fn discard(stack: u64, count: i64) -> Do {
+    Do::Discard(Discard { stack, count, spot: Some(spot(1)) })
+}
+
+fn consume(stack: u64) -> Do {
+    Do::Consume(Consume { stack })
+}
+
+fn wear(stack: u64, slot: &str) -> Do {
+    Do::Wear(Wear { stack, slot: slot.into() })
+}
+
+fn propose(partner: u64, portions: &[(u64, i64)], gold: i64) -> Do {
+    let portion = |&(stack, count)| OfferedPortion { stack, count, stack_max: STACK_MAX };
+    Do::Propose(Propose { partner, portions: portions.iter().map(portion).collect(), gold })
+}
+
+fn accept(offer: u64) -> Do {
+    Do::Accept(AcceptTrade { offer })
+}
+
+fn cancel(offer: u64) -> Do {
+    Do::Cancel(CancelTrade { offer })
+}
