@@ -71,9 +71,10 @@ pub enum Stimulus {
 pub enum Action {
     /// Or to the nearest cell that can be reached. The walk starts when a route is found.
     WalkTo(Cell),
-    /// To a cell beside the goal, if the way is no longer than that.
-    Chase {
+    /// The same, unless the way is longer than `path_cells_max`. With `beside`, it stops a step short.
+    Approach {
         goal: Cell,
+        beside: bool,
         path_cells_max: u16,
     },
     /// On in that direction, until something else is asked.

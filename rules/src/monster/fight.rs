@@ -97,7 +97,7 @@ impl Fight {
         });
         if !is_current && !turn.awaits_route {
             self.chase = Some(Chase { foe: target.id, goal, asked_ms: turn.now_ms });
-            turn.act(Action::Chase { goal, path_cells_max });
+            turn.act(Action::Approach { goal, beside: true, path_cells_max });
         }
     }
 }

@@ -145,13 +145,16 @@ impl Monster {
             self.mode = Mode::Fighting(Fight::against(prey));
         } else if let Mode::Idle { wander_ms } = &mut self.mode
             && *wander_ms <= turn.now_ms
+            && data.wander_range_cells > 0
         {
             *wander_ms = turn.now_ms + data.wander_interval_ms;
             let goal = Area::around(self.home, data.wander_range_cells).random_cell(turn.rng);
             // Behind a wall, a near cell can be a long way round.
-            if goal != turn.cell() && turn.has_sight(self.home, goal) {
-                turn.act(Action::WalkTo(goal));
-            }
+            turn.act(Action::Approach {
+                goal,
+                beside: false,
+                path_cells_max: 3 * data.wander_range_cells,
+            });
         }
     }
 

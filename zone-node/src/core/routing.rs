@@ -23,8 +23,14 @@ pub struct Request {
     id: u64,
     start: Cell,
     pub goal: Cell,
-    /// For a chase, the longest way that it takes.
-    pub chase_cells_max: Option<u16>,
+    pub limit: Option<Limit>,
+}
+
+/// The terms of an approach.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub beside: bool,
+    pub path_cells_max: u16,
 }
 
 pub struct Routing {
@@ -79,7 +85,7 @@ impl ZoneCore {
         self.request_route(slot, goal, None);
     }
 
-    pub(super) fn request_route(&mut self, slot: Slot, goal: Cell, chase_cells_max: Option<u16>) {
+    pub(super) fn request_route(&mut self, slot: Slot, goal: Cell, limit: Option<Limit>) {
         let coast =
             route::cut_short(&self.scene[slot].body.motion, self.now_ms, self.now_ms + COAST_MS);
         self.follow(slot, coast);
@@ -93,7 +99,7 @@ impl ZoneCore {
             goal,
         );
         self.routing.last_id += 1;
-        let request = Request { id: self.routing.last_id, start, goal, chase_cells_max };
+        let request = Request { id: self.routing.last_id, start, goal, limit };
         self.routing.awaited.insert(request.id, slot);
         self.actors[slot].walk.request = Some(request);
         self.send_query(slot);
@@ -130,13 +136,16 @@ impl ZoneCore {
         let request = self.actors[slot].walk.request.expect("it is awaited");
         let cells = Vec::from_iter(answer.corners.into_iter().map(Cell::from));
         let length_cells: u32 = cells.array_windows().map(|[from, to]| from.reach(*to)).sum();
-        let is_too_long = request.chase_cells_max.is_some_and(|most| length_cells > most.into());
+        let is_too_long =
+            request.limit.is_some_and(|limit| length_cells > limit.path_cells_max.into());
         let reaches = cells.last() == Some(&request.goal) && !is_too_long;
 
         let from = self.scene[slot].body.motion.end();
-        let corners = match request.chase_cells_max {
+        let corners = match request.limit {
             _ if is_too_long => Vec::new(),
-            Some(cells_max) if reaches => self.chase_route(slot, from, cells, request, cells_max),
+            Some(Limit { beside: true, path_cells_max: cells_max }) if reaches => {
+                self.chase_route(slot, from, cells, request, cells_max)
+            }
             _ => self.join_route(slot, from, cells),
         };
         self.walk_on(slot, corners);

@@ -16,6 +16,7 @@ use super::{
     Alarm, ZoneCore,
     actors::{Actor, Role},
     holds::Holds,
+    routing::Limit,
     scene::{Owner, Scene, Slot},
 };
 
@@ -130,8 +131,8 @@ impl ZoneCore {
         let Body { id, space, .. } = self.scene[slot].body;
         match action {
             Action::WalkTo(goal) => self.walk_to(slot, goal),
-            Action::Chase { goal, path_cells_max } => {
-                self.request_route(slot, goal, Some(path_cells_max))
+            Action::Approach { goal, beside, path_cells_max } => {
+                self.request_route(slot, goal, Some(Limit { beside, path_cells_max }));
             }
             Action::Head { degrees } => self.head(slot, degrees),
             Action::Stop { facing } => self.stop(slot, facing),

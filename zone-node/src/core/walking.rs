@@ -127,7 +127,7 @@ impl ZoneCore {
         self.publish_next_stretch(slot);
         // The route that it awaited may no longer start where its walk ends.
         if let Some(request) = request {
-            self.request_route(slot, request.goal, request.chase_cells_max);
+            self.request_route(slot, request.goal, request.limit);
         }
     }
 

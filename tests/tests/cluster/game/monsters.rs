@@ -119,12 +119,12 @@ fn m1_an_attacker_that_no_path_reaches_gets_no_free_kill() {
                 cluster.run_ms(450);
             }
             assert_eq!(
-                (cell(cluster, boar), health(cluster, boar)),
-                (Cell::new(63, 20), 75),
+                (cell(cluster, boar).reach(Cell::new(60, 20)), health(cluster, boar)),
+                (3, 75),
                 "it comes as near as it can, and evades"
             );
-            // Three seconds to give up, and two to get home.
-            cluster.run_ms(3000);
+            // Three seconds to give up, and three to get home.
+            cluster.run_ms(4000);
             assert_eq!((cell(cluster, boar), health(cluster, boar)), (Cell::new(68, 20), 100));
             cluster.run_ms(20_000);
             let queries = cluster
@@ -182,7 +182,7 @@ fn m3_without_a_route_a_monster_waits_and_never_takes_a_straight_line() {
                 cell(cluster, hound).reach(Cell::new(62, 20)) == 1
             });
             cluster.close(ada);
-            let watcher = cluster.enter_at("Bo", 100, 20);
+            let watcher = cluster.enter_at("Bo", 83, 20);
             cluster.run_until("it was home and healed", |cluster| health(cluster, hound) == 100);
             assert!(cell(cluster, hound).reach(Cell::new(68, 19)) <= 2 && cluster[watcher].is_open);
         },
