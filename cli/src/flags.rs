@@ -72,7 +72,7 @@ pub struct DatabaseFlags {
     /// Where the SQLite database lives [default: tessera-data]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// Use this SQLite file or sqlite:// URL instead
+    /// Use this instead: postgres://USER:PASSWORD@HOST:PORT/NAME, or an SQLite file
     #[arg(long, value_name = "URL")]
     database: Option<String>,
 }

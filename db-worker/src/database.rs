@@ -1,30 +1,33 @@
 //! The database, as the service and the simulator use it. Every call blocks.
 
-use std::{fs, path::Path};
-
 use prost::Message;
 use sha2::{Digest, Sha256};
 use tessera_proto::{
     cluster::{Job, Outcome, outcome},
     stored,
 };
+use tessera_runtime::settings::DatabaseLocation;
 
 use crate::{
     audit::{self, Audit},
     error::{Error, Result},
     jobs,
     migrate::{known_version, migrate},
-    sql::{Connection, values},
+    sql::{self, Access, Connection, Transaction, values},
 };
+
+/// Other db-workers wait while a transaction lasts. A step is a job, or a run of checkpoints.
+const TRANSACTION_STEPS_MAX: usize = 128;
 
 pub struct Database {
     pub(crate) connection: Connection,
 }
 
 impl Database {
-    /// Makes the file if need be, and migrates it.
-    pub fn open(path: &Path) -> Result<Self> {
-        Connection::open(path).and_then(Self::migrated).map_err(|cause| naming(path, cause))
+    /// Migrates it, and makes an SQLite file if need be.
+    pub fn open(location: &DatabaseLocation) -> Result<Self> {
+        let opened = Connection::open(location, Access::Write).and_then(Self::migrated);
+        opened.map_err(|cause| naming(location, cause))
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -37,15 +40,12 @@ impl Database {
     }
 
     /// Checks a database, which may be in use, without changing it.
-    pub fn audit(path: &Path) -> Result<Audit> {
+    pub fn audit(location: &DatabaseLocation) -> Result<Audit> {
         let check = |mut connection: Connection| {
             connection.read(|tx| known_version(tx).and_then(|_| audit::run(tx)))
         };
-        let present = fs::metadata(path).map_err(Error::Io);
-        present
-            .and_then(|_| Connection::open_read_only(path))
-            .and_then(check)
-            .map_err(|cause| naming(path, cause))
+        let audit = Connection::open(location, Access::Read).and_then(check);
+        audit.map_err(|cause| naming(location, cause))
     }
 
     pub fn audit_now(&mut self) -> Result<Audit> {
@@ -55,26 +55,26 @@ impl Database {
     /// Makes this the current content. Zone nodes that run another are dead from then on, since
     /// nodes name spaces and zones to one another by index.
     pub fn publish(&mut self, content: &stored::Content) -> Result<()> {
-        let files = content.encode_to_vec();
-        let hash = Sha256::digest(&files).to_vec();
-        self.connection.write(|tx| {
-            if tx.number(
-                "SELECT COUNT(*) FROM content WHERE hash = ?1 AND is_current",
-                values![&hash],
-            )? == 0
-            {
-                tx.execute("DELETE FROM content", &[])?;
-                tx.execute("INSERT INTO content VALUES (?1, TRUE, ?2)", values![&hash, &files])?;
-                jobs::nodes::end_all(tx)?;
-            }
-            Ok(())
-        })
+        self.connection.write(|tx| make_current(tx, content))
+    }
+
+    /// Publishes only if there is no content, so that of several who try, one decides.
+    pub fn publish_first(&mut self, content: &stored::Content) -> Result<()> {
+        self.connection
+            .write(|tx| if has_content(tx)? { Ok(()) } else { make_current(tx, content) })
+    }
+
+    pub fn has_content(&mut self) -> Result<bool> {
+        self.connection.read(has_content)
     }
 
     /// The current `stored::Content`, encoded.
     pub fn content(&mut self) -> Result<Option<Vec<u8>>> {
-        let sql = "SELECT files FROM content WHERE is_current";
-        Ok(self.connection.read(|tx| tx.one(sql, &[], |row| row.bytes(0)))?.flatten())
+        self.connection.read(|tx| {
+            tx.lift_time_limits()?;
+            let sql = "SELECT files FROM content WHERE is_current";
+            Ok(tx.one(sql, &[], |row| row.bytes(0))?.flatten())
+        })
     }
 
     pub fn time_ms(&mut self) -> Result<u64> {
@@ -90,32 +90,70 @@ impl Database {
         outcomes
     }
 
-    /// One transaction for all. If a job fails, the rest are tried again without it.
+    /// Many to a transaction. If a job fails, the rest are tried again without it.
     fn apply_together(&mut self, batch: &[Job], order: &[usize], outcomes: &mut [Outcome]) {
         let mut pending = vec![order];
         while let Some(together) = pending.pop() {
-            let mut started = 0;
+            if together.is_empty() {
+                continue;
+            }
+            let (mut done, mut suspects) = (0, 0);
             let result = self.connection.write(|tx| {
-                for &index in together {
-                    started += 1;
-                    outcomes[index].kind = Some(jobs::apply(tx, &batch[index])?);
+                let steps = together.chunk_by(|&a, &b| jobs::share_a_step(&batch[a], &batch[b]));
+                for step in steps.take(TRANSACTION_STEPS_MAX) {
+                    suspects = step.len();
+                    let jobs = Vec::from_iter(step.iter().map(|&index| &batch[index]));
+                    for (&index, kind) in step.iter().zip(jobs::apply_step(tx, &jobs)?) {
+                        outcomes[index].kind = Some(kind);
+                    }
+                    (done, suspects) = (done + step.len(), 0);
                 }
-                // A commit that fails is no job's fault.
-                started = 0;
                 Ok(())
             });
-            let Err(error) = result else { continue };
-            let failed = if started == 0 { together } else { &together[started - 1..started] };
-            for &index in failed {
-                outcomes[index].kind = Some(outcome::Kind::Failed(error.to_string()));
-            }
-            if started > 0 {
-                pending.extend([&together[started..], &together[..started - 1]]);
+            let (before, rest) = together.split_at(done);
+            match result {
+                Ok(()) => pending.push(rest),
+                // It is no job's fault, so the others would fare no better.
+                Err(error) if suspects == 0 || error.is_transient() => {
+                    pending.push(together);
+                    return fail(&pending.concat(), &error, outcomes);
+                }
+                Err(error) if suspects == 1 => {
+                    fail(&rest[..1], &error, outcomes);
+                    pending.extend([&rest[1..], before]);
+                }
+                Err(_) => {
+                    let (first, second) = together.split_at(done + suspects / 2);
+                    pending.extend([second, first]);
+                }
             }
         }
     }
 }
 
-fn naming(path: &Path, cause: Error) -> Error {
-    Error::Open { path: path.into(), cause: Box::new(cause) }
+fn fail(indices: &[usize], error: &Error, outcomes: &mut [Outcome]) {
+    for &index in indices {
+        outcomes[index].kind = Some(outcome::Kind::Failed(error.to_string()));
+    }
+}
+
+fn has_content(tx: &mut Transaction) -> Result<bool> {
+    Ok(tx.number("SELECT COUNT(*) FROM content WHERE is_current", &[])? > 0)
+}
+
+fn make_current(tx: &mut Transaction, content: &stored::Content) -> Result<()> {
+    tx.lift_time_limits()?;
+    let files = content.encode_to_vec();
+    let hash = Sha256::digest(&files).to_vec();
+    let sql = "SELECT COUNT(*) FROM content WHERE hash = ?1 AND is_current";
+    if tx.number(sql, values![&hash])? == 0 {
+        tx.execute("DELETE FROM content", &[])?;
+        tx.execute("INSERT INTO content VALUES (?1, TRUE, ?2)", values![&hash, &files])?;
+        jobs::nodes::end_all(tx)?;
+    }
+    Ok(())
+}
+
+fn naming(location: &DatabaseLocation, cause: Error) -> Error {
+    Error::Open { database: sql::name_of(location), cause: Box::new(cause) }
 }

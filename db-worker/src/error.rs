@@ -1,13 +1,20 @@
 //! Why the database could not be used.
 
-use std::path::PathBuf;
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{}: {cause}", path.display())]
-    Open { path: PathBuf, cause: Box<Self> },
+    #[error("{database}: {cause}")]
+    Open { database: String, cause: Box<Self> },
+    /// If this ends a commit, that may have landed.
     #[error("{0}")]
-    Sqlite(rusqlite::Error),
+    Disconnected(String),
+    /// The database is busy, or short of something.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The database will not have this statement or this log-in, and waiting will not help.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    BadUrl(String),
     #[error("{0}")]
     Io(std::io::Error),
     #[error("the schema is at version {found}, and this release knows only up to {known}")]
@@ -20,9 +27,12 @@ pub enum Error {
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-// Not `#[from]`, which would also make it the source, and so print it twice.
-impl From<rusqlite::Error> for Error {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Sqlite(error)
+impl Error {
+    /// Whether the same may succeed later, with nothing changed on this side.
+    pub fn is_transient(&self) -> bool {
+        match self {
+            Self::Open { cause, .. } => cause.is_transient(),
+            other => matches!(other, Self::Disconnected(_) | Self::Unavailable(_)),
+        }
     }
 }

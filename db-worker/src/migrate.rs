@@ -16,6 +16,7 @@ pub fn migrate(tx: &mut Transaction) -> Result<()> {
     )?;
     let found = known_version(tx)?;
     for (version, script) in (1u64..).zip(MIGRATIONS).skip(found as usize) {
+        tx.lift_time_limits()?;
         tx.execute_script(script)?;
         tx.execute("INSERT INTO migrations VALUES (?1, ?2)", values![version, tx.now_ms])?;
     }

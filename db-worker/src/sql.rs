@@ -1,94 +1,113 @@
-//! The one place that knows the database driver. Jobs see a transaction, values and rows.
+//! The one place that knows the database drivers. Jobs see a transaction, values and rows.
+//!
+//! On both databases writing transactions take turns, so a job never needs a lock of its own.
 
-use std::{
-    path::Path,
-    time::{Duration, SystemTime},
-};
+mod postgres;
+mod sqlite;
+mod value;
 
-use prost::Message;
-use rusqlite::{
-    OpenFlags, ToSql, TransactionBehavior, params_from_iter,
-    types::{ToSqlOutput, ValueRef},
-};
+use tessera_runtime::settings::DatabaseLocation;
 
+pub(crate) use self::value::values;
+pub use self::value::{Row, Value};
+use self::{postgres::Postgres, sqlite::Sqlite};
 use crate::error::{Error, Result};
 
-/// How long to wait for another process's write.
-const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
-/// More than there are statements.
-const STATEMENTS_CACHED: usize = 256;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
 
-pub struct Connection(rusqlite::Connection);
+trait Driver: Send {
+    /// Gives the time at which the transaction got its turn.
+    fn begin(&mut self, access: Access) -> Result<u64>;
+    fn commit(&mut self) -> Result<()>;
+    /// Leaves no transaction open, whatever state the connection is in.
+    fn roll_back(&mut self);
+    fn lift_time_limits(&mut self) -> Result<()>;
+    fn time_ms(&mut self) -> Result<u64>;
+    fn execute_script(&mut self, sql: &str) -> Result<()>;
+    fn execute_each(&mut self, sql: &str, runs: &[&[Value]]) -> Result<Vec<u64>>;
+    fn query(&mut self, sql: &str, values: &[Value], visit: &mut Visitor) -> Result<()>;
+}
+
+type Visitor<'a> = dyn FnMut(Row) -> Result<()> + 'a;
+
+pub struct Connection(Box<dyn Driver>);
+
+/// What to call the database in a message. It holds no password.
+pub fn name_of(location: &DatabaseLocation) -> String {
+    match location {
+        DatabaseLocation::Sqlite(path) => path.display().to_string(),
+        DatabaseLocation::Postgres(url) => postgres::name_of(url),
+    }
+}
 
 impl Connection {
-    pub fn open(path: &Path) -> Result<Self> {
-        let connection = Self::configured(rusqlite::Connection::open(path)?)?;
-        // FULL, since a job is acknowledged as committed and must then outlive a power cut.
-        connection.0.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")?;
-        Ok(connection)
-    }
-
-    pub fn open_read_only(path: &Path) -> Result<Self> {
-        Self::configured(rusqlite::Connection::open_with_flags(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_ONLY,
-        )?)
+    /// For writing, an SQLite file and its folder are made if need be.
+    pub fn open(location: &DatabaseLocation, access: Access) -> Result<Self> {
+        Ok(Self(match location {
+            DatabaseLocation::Sqlite(path) => Box::new(Sqlite::open(path, access)?),
+            DatabaseLocation::Postgres(url) => Box::new(Postgres::open(url)?),
+        }))
     }
 
     pub fn in_memory() -> Result<Self> {
-        Self::configured(rusqlite::Connection::open_in_memory()?)
+        Ok(Self(Box::new(Sqlite::in_memory()?)))
     }
 
-    fn configured(connection: rusqlite::Connection) -> Result<Self> {
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        connection.set_prepared_statement_cache_capacity(STATEMENTS_CACHED);
-        connection.execute_batch("PRAGMA foreign_keys = ON")?;
-        Ok(Self(connection))
-    }
-
-    /// Commits if `work` succeeds, and otherwise rolls back.
+    /// Commits if `work` succeeds, and otherwise rolls back. Nobody else writes meanwhile.
     pub fn write<T>(&mut self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        // A read that turns into a write can fail at once, whatever the busy time-out.
-        self.transact(TransactionBehavior::Immediate, work)
+        self.transact(Access::Write, work)
     }
 
-    /// `work` sees one instant of the database.
+    /// `work` sees one instant of the database, and keeps nobody waiting.
     pub fn read<T>(&mut self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        self.transact(TransactionBehavior::Deferred, work)
+        self.transact(Access::Read, work)
     }
 
-    /// SQLite runs in this process, so its clock is this machine's.
     pub fn time_ms(&mut self) -> Result<u64> {
-        Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64)
+        self.0.time_ms()
     }
 
     fn transact<T>(
         &mut self,
-        behavior: TransactionBehavior,
+        access: Access,
         work: impl FnOnce(&mut Transaction) -> Result<T>,
     ) -> Result<T> {
-        let now_ms = self.time_ms()?;
-        let mut transaction =
-            Transaction { inner: self.0.transaction_with_behavior(behavior)?, now_ms };
-        let value = work(&mut transaction)?;
-        transaction.inner.commit()?;
-        Ok(value)
+        let driver = &mut *self.0;
+        let result = driver.begin(access).and_then(|now_ms| {
+            let value = work(&mut Transaction { driver, now_ms })?;
+            driver.commit().map(|()| value)
+        });
+        result.inspect_err(|_| driver.roll_back())
     }
 }
 
 pub struct Transaction<'a> {
-    inner: rusqlite::Transaction<'a>,
+    driver: &'a mut dyn Driver,
     pub now_ms: u64,
 }
 
 impl Transaction<'_> {
     /// Returns how many rows changed.
     pub fn execute(&mut self, sql: &str, values: &[Value]) -> Result<u64> {
-        Ok(self.inner.prepare_cached(sql)?.execute(params_from_iter(values))? as u64)
+        Ok(self.execute_each(sql, &[values])?.iter().sum())
+    }
+
+    /// Runs a statement many times in one round trip. Returns how many rows each run changed.
+    pub fn execute_each(&mut self, sql: &str, runs: &[&[Value]]) -> Result<Vec<u64>> {
+        self.driver.execute_each(sql, runs)
     }
 
     pub fn execute_script(&mut self, sql: &str) -> Result<()> {
-        Ok(self.inner.execute_batch(sql)?)
+        self.driver.execute_script(sql)
+    }
+
+    /// For work that may rightly take minutes, such as a migration or an audit.
+    pub fn lift_time_limits(&mut self) -> Result<()> {
+        self.driver.lift_time_limits()
     }
 
     /// Undoes what `work` wrote if it fails. The transaction goes on either way.
@@ -111,8 +130,9 @@ impl Transaction<'_> {
         values: &[Value],
         mut read: impl FnMut(Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let mut statement = self.inner.prepare_cached(sql)?;
-        statement.query_and_then(params_from_iter(values), |row| read(Row(row)))?.collect()
+        let mut all = Vec::new();
+        self.driver.query(sql, values, &mut |row| read(row).map(|value| all.push(value)))?;
+        Ok(all)
     }
 
     /// For a query that gives at most one row.
@@ -137,113 +157,5 @@ impl Transaction<'_> {
              ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value",
             values![counter],
         )
-    }
-}
-
-pub struct Row<'a>(&'a rusqlite::Row<'a>);
-
-impl Row<'_> {
-    /// NULL reads as 0.
-    pub fn number(&self, column: usize) -> Result<u64> {
-        Ok(self.signed(column)?.cast_unsigned())
-    }
-
-    /// NULL reads as 0.
-    pub fn signed(&self, column: usize) -> Result<i64> {
-        Ok(self.0.get::<_, Option<i64>>(column)?.unwrap_or(0))
-    }
-
-    /// NULL reads as empty.
-    pub fn text(&self, column: usize) -> Result<String> {
-        Ok(self.0.get::<_, Option<String>>(column)?.unwrap_or_default())
-    }
-
-    pub fn bytes(&self, column: usize) -> Result<Option<Vec<u8>>> {
-        Ok(self.0.get(column)?)
-    }
-
-    pub fn message<M: Message + Default>(&self, column: usize) -> Result<Option<M>> {
-        self.bytes(column)?.map(|bytes| M::decode(&bytes[..]).map_err(Error::Damaged)).transpose()
-    }
-}
-
-/// A statement's parameter, written `?1`, `?2`...
-pub enum Value<'a> {
-    Null,
-    Flag(bool),
-    Number(i64),
-    Text(&'a str),
-    Bytes(&'a [u8]),
-}
-
-macro_rules! values {
-    ($($value:expr),* $(,)?) => { &[$($crate::sql::Value::from($value)),*] };
-}
-pub(crate) use values;
-
-/// SQL has no unsigned numbers; the bits are kept.
-impl From<u64> for Value<'_> {
-    fn from(number: u64) -> Self {
-        Self::Number(number.cast_signed())
-    }
-}
-
-impl From<u32> for Value<'_> {
-    fn from(number: u32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl From<i64> for Value<'_> {
-    fn from(number: i64) -> Self {
-        Self::Number(number)
-    }
-}
-
-impl From<i32> for Value<'_> {
-    fn from(number: i32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl From<bool> for Value<'_> {
-    fn from(flag: bool) -> Self {
-        Self::Flag(flag)
-    }
-}
-
-impl<'a> From<&'a str> for Value<'a> {
-    fn from(text: &'a str) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl<'a> From<&'a String> for Value<'a> {
-    fn from(text: &'a String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl<'a> From<&'a Vec<u8>> for Value<'a> {
-    fn from(bytes: &'a Vec<u8>) -> Self {
-        Self::Bytes(bytes)
-    }
-}
-
-impl<T: Into<Self>> From<Option<T>> for Value<'_> {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Self::Null, Into::into)
-    }
-}
-
-impl ToSql for Value<'_> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        Ok(ToSqlOutput::Borrowed(match *self {
-            Self::Null => ValueRef::Null,
-            Self::Flag(flag) => ValueRef::Integer(flag.into()),
-            Self::Number(number) => ValueRef::Integer(number),
-            Self::Text(text) => ValueRef::Text(text.as_bytes()),
-            Self::Bytes(bytes) => ValueRef::Blob(bytes),
-        }))
     }
 }

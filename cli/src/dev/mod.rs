@@ -15,7 +15,9 @@ use std::{
 use anyhow::Context;
 use tessera_gateway::credentials::JwtVerifier;
 use tessera_proto::cluster::{Member, Role};
-use tessera_runtime::{Settings, Shutdown, net, process, registry::EmbeddedRegistry};
+use tessera_runtime::{
+    Settings, Shutdown, net, process, registry::EmbeddedRegistry, settings::DatabaseLocation,
+};
 use tokio::task::spawn_blocking;
 
 use self::{child::Nursery, lock::DataLock, plan::Plan, supervisor::Supervisor};
@@ -92,12 +94,17 @@ async fn supervise(settings: Settings) -> anyhow::Result<()> {
 async fn check(settings: Settings, plan: &Plan) -> anyhow::Result<DataLock> {
     JwtVerifier::load(&settings.jwt)?;
     spawn_blocking(move || world_source::read_checked(&settings.world)).await??;
-    let database = settings.database.file();
-    let lock = DataLock::take(&database).await?;
+    let database = settings.database.location();
+    let lock = match &database {
+        DatabaseLocation::Sqlite(file) => DataLock::take(file).await?,
+        DatabaseLocation::Postgres(_) => {
+            DataLock::take(&settings.database.data.join("postgres")).await?
+        }
+    };
     for address in plan.public_addresses() {
         net::listen(address)?;
     }
-    tessera_db_worker::shell::open(&database)?;
+    tessera_db_worker::shell::open(database).await?;
     Ok(lock)
 }
 

@@ -33,7 +33,7 @@ fn a_bad_setting() {
         ("--zone-nodes 0", "--zone-nodes: dev.zone_nodes: expected a whole number from 1 to 256"),
         ("--bodies soft", "--bodies: world.bodies: "),
         ("--monsters 5", "world.monsters (--monsters) needs world.map (--map)"),
-        ("--database postgres://localhost/game", "--database: database.url: PostgreSQL is not"),
+        ("--database mysql://localhost/game", "--database: database.url: expected a postgres"),
         ("--redis redis://localhost", "--redis: Redis is not supported"),
     ] {
         check(&mut sandbox.command(&format!("dev --port 0 {words}")), 2, expected);

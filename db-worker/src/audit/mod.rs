@@ -53,6 +53,7 @@ const RULES: [(&str, &str, &str); 6] = [
 ];
 
 pub fn run(tx: &mut Transaction) -> Result<Audit> {
+    tx.lift_time_limits()?;
     let mut findings = Vec::new();
     for (subject, fault, sql) in RULES {
         findings

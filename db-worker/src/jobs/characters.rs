@@ -44,15 +44,6 @@ pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
     Ok(Outcome::Claimed(Claimed { inventory, ..claimed }))
 }
 
-pub fn checkpoint(tx: &mut Transaction, job: &Checkpoint) -> Result<Outcome> {
-    let lease = required(&job.lease, "lease")?;
-    if !holds(tx, lease)? {
-        return Ok(FENCED);
-    }
-    store_if_newer(tx, lease, job)?;
-    Ok(DONE)
-}
-
 /// Says whether it was newer. The caller has checked the lease.
 pub fn store_if_newer(tx: &mut Transaction, lease: &Lease, job: &Checkpoint) -> Result<bool> {
     let stored = tx.execute(

@@ -3,6 +3,7 @@
 mod accounts;
 mod character_list;
 mod characters;
+mod checkpoints;
 mod decisions;
 pub mod nodes;
 mod sessions;
@@ -35,7 +36,24 @@ pub fn priority(job: &Job) -> u8 {
     }
 }
 
-pub fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
+/// Checkpoints are most of all jobs, so a run of them is applied as one step.
+pub fn share_a_step(one: &Job, other: &Job) -> bool {
+    [one, other].iter().all(|job| matches!(job.kind, Some(Kind::Checkpoint(_))))
+}
+
+/// Gives an outcome for each job.
+pub fn apply_step(tx: &mut Transaction, step: &[&Job]) -> Result<Vec<Outcome>> {
+    let run = step.iter().map(|job| match &job.kind {
+        Some(Kind::Checkpoint(checkpoint)) => Some(checkpoint),
+        _ => None,
+    });
+    match run.collect::<Option<Vec<_>>>() {
+        Some(run) => checkpoints::store_all(tx, &run),
+        None => step.iter().map(|job| apply(tx, job)).collect(),
+    }
+}
+
+fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
     match required(&job.kind, "kind")? {
         Kind::Join(job) => nodes::join(tx, job),
         Kind::Survey(job) => nodes::survey(tx, job),
@@ -51,7 +69,7 @@ pub fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::ListSwitches(job) => sessions::list_switches(tx, job.after),
         Kind::Locate(job) => sessions::locate(tx, job.character),
         Kind::Claim(job) => characters::claim(tx, job),
-        Kind::Checkpoint(job) => characters::checkpoint(tx, job),
+        Kind::Checkpoint(job) => Ok(checkpoints::store_all(tx, &[job])?.remove(0)),
         Kind::HandOff(job) => characters::hand_off(tx, job),
         Kind::Release(job) => characters::release(tx, job),
         Kind::Transact(job) => valuables::transact(tx, job),

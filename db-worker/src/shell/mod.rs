@@ -3,21 +3,21 @@
 mod service;
 mod writer;
 
-use std::{fs, path::Path, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use anyhow::Context;
 use tessera_proto::{
     cluster::{Member, store_service_server::StoreServiceServer},
     stored,
 };
-use tessera_runtime::{Node, StopCause, grpc, net, settings};
+use tessera_runtime::{Backoff, Node, StopCause, grpc, net, settings};
 use tessera_world::{FileError, content::Content};
 use tokio::{sync::watch, task::spawn_blocking, time::timeout};
 use tonic::service::Routes;
 
 use self::{service::Service, writer::Writer};
-use crate::Database;
+use crate::{Database, Error};
 
+const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
 /// Every zone node calls once a second, so this much silence means that all have ended.
 const QUIET: Duration = Duration::from_millis(1500);
 /// As long as a zone node tries to save.
@@ -33,14 +33,19 @@ pub async fn serve(
     let Node { settings, discovery, shutdown } = node;
     let listener = net::listen(settings.cluster.listen)?;
     let prepare = move || {
-        let mut database = open(&settings.database.file())?;
-        if settings.world.replace || database.content()?.is_none() {
-            let files = read_world(&settings.world)?.files().clone();
-            database.publish(&stored::Content { files })?;
+        let mut database = Database::open(&settings.database.location())?;
+        if settings.world.replace || !database.has_content()? {
+            let content = stored::Content { files: read_world(&settings.world)?.files().clone() };
+            if settings.world.replace {
+                database.publish(&content)?;
+            } else {
+                database.publish_first(&content)?;
+            }
         }
-        anyhow::Ok(database)
+        Ok(database)
     };
-    let writer = Writer::start(spawn_blocking(prepare).await??)?;
+    let Some(database) = shutdown.or_finish(once_available(prepare)).await else { return Ok(()) };
+    let writer = Writer::start(database?)?;
     let (called, mut calls) = watch::channel(());
     let service = Service { writer: writer.clone(), called };
     discovery.announce(Member { address: listener.local_addr()?.to_string(), ..Member::default() });
@@ -58,10 +63,27 @@ pub async fn serve(
     Ok(())
 }
 
-/// Opens the database, making it and its folder if need be.
-pub fn open(file: &Path) -> anyhow::Result<Database> {
-    if let Some(folder) = file.parent() {
-        fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+/// Opens the database, and waits for one that is not up yet.
+pub async fn open(location: settings::DatabaseLocation) -> anyhow::Result<Database> {
+    once_available(move || Ok(Database::open(&location)?)).await
+}
+
+/// Tries again for as long as the database is away or busy, and warns once if that takes long.
+async fn once_available(
+    open: impl Fn() -> anyhow::Result<Database> + Send + Sync + 'static,
+) -> anyhow::Result<Database> {
+    let (open, mut backoff, mut warned) = (Arc::new(open), RETRY, false);
+    loop {
+        let open = open.clone();
+        match spawn_blocking(move || open()).await? {
+            Err(error) if error.downcast_ref().is_some_and(Error::is_transient) => {
+                if backoff.is_at_longest() && !warned {
+                    tracing::warn!(cause = error.to_string(), "waiting for the database");
+                    warned = true;
+                }
+            }
+            result => return result,
+        }
+        backoff.wait().await;
     }
-    Ok(Database::open(file)?)
 }

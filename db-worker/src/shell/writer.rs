@@ -39,7 +39,7 @@ impl Writer {
         self.call(Request::Content).await
     }
 
-    /// Finishes what is queued, and closes the file.
+    /// Finishes what is queued, and closes the database.
     pub async fn close(&self) {
         let (reply, closed) = oneshot::channel();
         if self.0.send_async(Request::Close(reply)).await.is_ok() {

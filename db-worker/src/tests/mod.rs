@@ -1,3 +1,4 @@
+mod stores;
 mod valuables;
 
 use tessera_proto::{
@@ -5,6 +6,7 @@ use tessera_proto::{
     stored::{CharacterState, Content, Transfer},
 };
 
+use self::stores::{Scratch, empty_database};
 use crate::{Database, sql::values};
 
 const DONE: Outcome = Outcome::Done(Done {});
@@ -65,7 +67,7 @@ fn populate(mut database: Database) -> Database {
 }
 
 fn populated() -> Database {
-    populate(Database::in_memory().unwrap())
+    populate(empty_database())
 }
 
 #[test]
@@ -129,7 +131,7 @@ fn a_job_that_fails_does_not_fail_its_batch() {
 #[test]
 fn only_different_content_ends_the_living_nodes() {
     let content = |text: &str| Content { files: [("world.toml".into(), text.into())].into() };
-    let mut database = Database::in_memory().unwrap();
+    let mut database = empty_database();
     database.publish(&content("one")).unwrap();
     let mut database = populate(database);
     database.publish(&content("one")).unwrap();
@@ -140,20 +142,23 @@ fn only_different_content_ends_the_living_nodes() {
 }
 
 #[test]
-fn a_file_opens_again_unless_a_later_release_has_migrated_it() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("world.db");
-    assert!(Database::audit(&path).unwrap_err().to_string().contains("world.db"));
-    drop(populate(Database::open(&path).unwrap()));
-    let mut database = Database::open(&path).unwrap();
-    assert_eq!((locate(&mut database).epoch, Database::audit(&path).unwrap().characters), (1, 1));
+fn a_database_opens_again_unless_a_later_release_has_migrated_it() {
+    let scratch = Scratch::new();
+    let (location, name) = (&scratch.location, crate::sql::name_of(&scratch.location));
+    assert!(Database::audit(location).unwrap_err().to_string().starts_with(&name));
+    drop(populate(Database::open(location).unwrap()));
+    let mut database = Database::open(location).unwrap();
+    assert_eq!(
+        (locate(&mut database).epoch, Database::audit(location).unwrap().characters),
+        (1, 1)
+    );
 
     database
         .connection
         .write(|tx| tx.execute("INSERT INTO migrations VALUES (99, 0)", &[]))
         .unwrap();
-    let error = Database::open(&path).err().unwrap().to_string();
-    assert!(error.contains("world.db") && error.contains("version 99"), "{error}");
+    let error = Database::open(location).err().unwrap().to_string();
+    assert!(error.starts_with(&name) && error.contains("version 99"), "{error}");
 }
 
 #[test]

@@ -161,7 +161,7 @@ mod tests {
     use std::fs;
 
     use super::*;
-    use crate::settings::Within;
+    use crate::settings::{DatabaseLocation, Within};
 
     fn load(
         file: &str,
@@ -222,7 +222,7 @@ mod tests {
             ("TESSERA_GATEWAY__PROT", "1", "gateway.prot: unknown field `prot`"),
             ("TESSERA_GATEWAY__GUESTS", "maybe", "gateway.guests: expected a boolean"),
             ("TESSERA_TELEMETRY__OTLP", "localhost:4317", "telemetry.otlp: expected a URL"),
-            ("TESSERA_DATABASE__URL", "postgres://db", "database.url: PostgreSQL is not supported"),
+            ("TESSERA_DATABASE__URL", "postgres:/db", "database.url: expected a postgres://"),
         ] {
             check_refused("", &[(name, value)], &format!("{name}: {cause}"));
         }
@@ -260,7 +260,7 @@ mod tests {
         let settings = load(file, &[], Some("0")).unwrap();
         let variables = settings.to_variables().unwrap().into_iter();
         let child = Layers::default().variables(variables.map(|(n, v)| (n.into(), v.into())));
-        assert_eq!(settings.database.file(), Path::new("a b.db"));
+        assert_eq!(settings.database.location(), DatabaseLocation::Sqlite("a b.db".into()));
         assert_eq!(child.load(), Ok(settings));
     }
 }

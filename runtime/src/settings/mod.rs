@@ -15,7 +15,7 @@ use tessera_world::Bodies;
 pub use self::{
     layers::{Layers, SettingError},
     players::{Accounts, Chat, Jwt, JwtAlgorithm},
-    values::{CollectorUrl, DatabaseUrl, LogLevel, Ratio, Within},
+    values::{CollectorUrl, DatabaseLocation, DatabaseUrl, LogLevel, Ratio, Within},
 };
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -74,8 +74,9 @@ impl Default for Database {
 }
 
 impl Database {
-    pub fn file(&self) -> PathBuf {
-        self.url.as_ref().map_or_else(|| self.data.join("tessera.sqlite"), DatabaseUrl::file)
+    pub fn location(&self) -> DatabaseLocation {
+        let embedded = || DatabaseLocation::Sqlite(self.data.join("tessera.sqlite"));
+        self.url.as_ref().map_or_else(embedded, DatabaseUrl::location)
     }
 }
 

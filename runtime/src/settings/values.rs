@@ -5,6 +5,8 @@ use std::{fmt, path::PathBuf};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use tonic::transport::Uri;
 
+use crate::Secret;
+
 /// A whole number from `MIN` to `MAX`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
@@ -80,31 +82,49 @@ impl fmt::Display for CollectorUrl {
     }
 }
 
-/// An SQLite file: `PATH`, `sqlite:PATH` or `sqlite://PATH`.
+/// `postgres://...` or `postgresql://...`, or an SQLite file: `PATH`, `sqlite:PATH` or
+/// `sqlite://PATH`.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(try_from = "String")]
-pub struct DatabaseUrl(String);
+#[serde(try_from = "Secret")]
+pub struct DatabaseUrl(Secret);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DatabaseLocation {
+    Sqlite(PathBuf),
+    /// The URL, which may hold a password.
+    Postgres(Secret),
+}
 
 impl DatabaseUrl {
-    pub fn file(&self) -> PathBuf {
-        sqlite_path(&self.0).into()
+    pub fn location(&self) -> DatabaseLocation {
+        match self.0.reveal() {
+            url if is_postgres(url) => DatabaseLocation::Postgres(self.0.clone()),
+            url => DatabaseLocation::Sqlite(sqlite_path(url).into()),
+        }
     }
+}
+
+fn is_postgres(url: &str) -> bool {
+    url.starts_with("postgres://") || url.starts_with("postgresql://")
 }
 
 fn sqlite_path(url: &str) -> &str {
     ["sqlite://", "sqlite:"].iter().find_map(|scheme| url.strip_prefix(scheme)).unwrap_or(url)
 }
 
-impl TryFrom<String> for DatabaseUrl {
+impl TryFrom<Secret> for DatabaseUrl {
     type Error = &'static str;
 
     /// An error never repeats the URL, which may hold a password.
-    fn try_from(url: String) -> Result<Self, Self::Error> {
-        let path = sqlite_path(&url);
-        if url.starts_with("postgres://") || url.starts_with("postgresql://") {
-            Err("PostgreSQL is not supported by this version; give an SQLite file or sqlite:// URL")
-        } else if path.is_empty() || path == ":memory:" || path.contains("://") {
-            Err("expected an SQLite file or sqlite:// URL")
+    fn try_from(url: Secret) -> Result<Self, Self::Error> {
+        let path = sqlite_path(url.reveal());
+        // Taken for a file's name, these would put a password on the disk and in messages.
+        let is_mistyped =
+            ["://", "postgres:", "postgresql:", "password="].iter().any(|sign| path.contains(sign));
+        if is_postgres(url.reveal()) {
+            Ok(Self(url))
+        } else if path.is_empty() || path == ":memory:" || is_mistyped {
+            Err("expected a postgres:// URL, an SQLite file or an sqlite:// URL")
         } else if path.contains('?') {
             Err("an SQLite URL takes no options")
         } else {

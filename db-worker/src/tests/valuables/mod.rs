@@ -13,7 +13,7 @@ use tessera_proto::{
     cluster::{deal::Kind as Do, job::Kind, outcome::Kind as Outcome, transact::Plan, *},
 };
 
-use super::{FENCED, apply, join, state};
+use super::{FENCED, apply, empty_database, join, state};
 use crate::{Database, sql::values};
 
 const SLOTS: u32 = 3;
@@ -32,7 +32,10 @@ struct Realm {
 
 impl Realm {
     fn new(characters: u64) -> Self {
-        let database = Database::in_memory().unwrap();
+        Self::within(empty_database(), characters)
+    }
+
+    fn within(database: Database, characters: u64) -> Self {
         let mut realm = Self { database, leases: BTreeMap::new(), serial: 0, time_ms: 0 };
         realm.apply(join(1, 1));
         realm.apply(join(2, 2));
