@@ -146,8 +146,8 @@ fn a_database_opens_again_unless_a_later_release_has_migrated_it() {
     let scratch = Scratch::new();
     let (location, name) = (&scratch.location, crate::sql::name_of(&scratch.location));
     assert!(Database::audit(location).unwrap_err().to_string().starts_with(&name));
-    drop(populate(Database::open(location).unwrap()));
-    let mut database = Database::open(location).unwrap();
+    drop(populate(scratch.open()));
+    let mut database = scratch.open();
     assert_eq!(
         (locate(&mut database).epoch, Database::audit(location).unwrap().characters),
         (1, 1)

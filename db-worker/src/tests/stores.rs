@@ -32,6 +32,22 @@ pub fn empty_database() -> Database {
     schema().map_or_else(Database::in_memory, |schema| Database::open(&schema)).unwrap()
 }
 
+pub fn is_postgres() -> bool {
+    env::var_os(SERVER_VARIABLE).is_some()
+}
+
+/// A query for a number that changes with any write to the valuables.
+pub fn count_of_writes() -> &'static str {
+    if is_postgres() {
+        "SELECT SUM(xmin::text::bigint)::bigint FROM (
+             SELECT xmin FROM counters UNION ALL SELECT xmin FROM grounds
+             UNION ALL SELECT xmin FROM items UNION ALL SELECT xmin FROM inventories
+         ) AS writers"
+    } else {
+        "SELECT total_changes()"
+    }
+}
+
 fn schema() -> Option<DatabaseLocation> {
     env::var(SERVER_VARIABLE).ok().map(|url| DatabaseLocation::Postgres(new_schema(&url).into()))
 }

@@ -64,7 +64,8 @@ pub fn raise_version(tx: &mut Transaction, character: u64, is_unseen: bool) -> R
 /// Newest first. The offer of `partner` is always among them, so that strangers cannot crowd a
 /// trade out.
 fn offers_to(tx: &mut Transaction, character: u64, partner: u64) -> Result<Vec<Offer>> {
-    let sql = select_offers!("WHERE partner = ?1 ORDER BY maker = ?2 DESC, id DESC LIMIT ?3");
+    let sql =
+        select_offers!("WHERE partner = ?1 ORDER BY maker = ?2 DESC, offers.id DESC LIMIT ?3");
     let mut offers = tx.all(sql, values![character, partner, OFFERS_RECEIVED_MAX], read_offer)?;
     offers.sort_by_key(|offer| std::cmp::Reverse(offer.id));
     Ok(offers)

@@ -74,6 +74,10 @@ impl Tls {
 
     /// Reads the roots each time, so that a renewed file needs no restart.
     pub fn connector(&self) -> Result<MakeRustlsConnect> {
+        #[expect(
+            deprecated,
+            reason = "ring lacks post-quantum key exchange, but is light to build"
+        )]
         let provider = crypto::ring::default_provider();
         let verifier = Verifier {
             trusted: self.roots.as_ref().map(Roots::load).transpose()?,

@@ -57,11 +57,11 @@ fn a_heartbeat_gives_an_expiry_as_a_change_and_other_news_whole() {
     let added =
         realm.deal(2, Do::Discard(Discard { stack: 0, count: 4, spot })).ground.remove(0).added;
 
-    let writes = realm.number("SELECT total_changes()");
+    let writes = realm.number(stores::count_of_writes());
     assert_eq!(realm.heartbeat(1, 2, &[]), Changes::default());
     realm.time_ms = EXPIRES_MS;
     assert_eq!(realm.heartbeat(2, 0, &[]), Changes::default());
-    assert_eq!(realm.number("SELECT total_changes()"), writes);
+    assert_eq!(realm.number(stores::count_of_writes()), writes);
 
     let change = GroundChange { zone: zone(1), version: 3, ..GroundChange::default() };
     let expiry = GroundChange { removed: vec![fleeting], ..change.clone() };

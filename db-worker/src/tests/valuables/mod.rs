@@ -13,7 +13,7 @@ use tessera_proto::{
     cluster::{deal::Kind as Do, job::Kind, outcome::Kind as Outcome, transact::Plan, *},
 };
 
-use super::{FENCED, apply, empty_database, join, state};
+use super::{FENCED, apply, empty_database, join, state, stores};
 use crate::{Database, sql::values};
 
 const SLOTS: u32 = 3;
