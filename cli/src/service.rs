@@ -19,14 +19,8 @@ pub enum Command {
         #[command(flatten)]
         service: ServiceFlags,
     },
-    /// Run one zone node, which plays the game in its part of the world
+    /// Run one zone node, which plays the game in the zones that it is given
     ZoneNode {
-        /// Which part it takes, counted from 0 [default: 0]
-        #[arg(long, value_name = "K")]
-        seat: Option<String>,
-        /// How many parts there are [default: 1]
-        #[arg(long, value_name = "N")]
-        seats: Option<String>,
         #[command(flatten)]
         service: ServiceFlags,
     },
@@ -63,15 +57,8 @@ impl Command {
                 |layers| ports.over(layers),
                 tessera_gateway::shell::serve,
             ),
-            Self::ZoneNode { seat, seats, service } => {
-                let flags = |layers: Layers| {
-                    layers.flag("--seat", "zone_node.seat", seat).flag(
-                        "--seats",
-                        "zone_node.seats",
-                        seats,
-                    )
-                };
-                service.serve(Role::ZoneNode, flags, tessera_zone_node::shell::serve)
+            Self::ZoneNode { service } => {
+                service.serve(Role::ZoneNode, |layers| layers, tessera_zone_node::shell::serve)
             }
             Self::PathfindNode(service) => {
                 service.serve(Role::PathfindNode, |layers| layers, tessera_pathfind_node::serve)

@@ -18,7 +18,16 @@ CREATE TABLE nodes (
     id BIGINT PRIMARY KEY,
     nonce BIGINT NOT NULL UNIQUE,
     started_ms BIGINT NOT NULL,
-    ended_ms BIGINT
+    ended_ms BIGINT,
+    is_draining BOOLEAN NOT NULL DEFAULT FALSE
+);
+
+-- Apart from `nodes`, whose rows every write of a node reads.
+CREATE TABLE heartbeats (
+    node BIGINT PRIMARY KEY REFERENCES nodes,
+    sequence BIGINT NOT NULL,
+    -- An encoded tessera.stored.v1.NodeReport.
+    report BYTEA NOT NULL
 );
 CREATE INDEX living_nodes ON nodes (id) WHERE ended_ms IS NULL;
 
@@ -26,8 +35,23 @@ CREATE TABLE placement (
     space TEXT NOT NULL,
     zone BIGINT NOT NULL,
     node BIGINT NOT NULL REFERENCES nodes,
+    -- Zones that follow one another touch, so a dead node's can go to its neighbours.
+    ordinal BIGINT NOT NULL,
     PRIMARY KEY (space, zone)
 );
+
+-- The spawners of one zone, with their monsters.
+CREATE TABLE herds (
+    space TEXT NOT NULL,
+    zone BIGINT NOT NULL,
+    owner BIGINT NOT NULL REFERENCES nodes,
+    epoch BIGINT NOT NULL,
+    -- Encoded tessera.stored.v1.Respawns and Herd.
+    respawns BYTEA,
+    transfer BYTEA,
+    PRIMARY KEY (space, zone)
+);
+CREATE INDEX herds_by_owner ON herds (owner);
 
 CREATE TABLE secrets (
     name TEXT PRIMARY KEY,

@@ -10,6 +10,7 @@ pub struct Placement {
     version: u64,
     living: Vec<u64>,
     newest_node: u64,
+    draining: Vec<u64>,
     /// By space and zone.
     holders: Vec<Vec<Option<u64>>>,
 }
@@ -32,6 +33,7 @@ impl Placement {
             version: roster.version,
             living: roster.living.clone(),
             newest_node: roster.newest_node,
+            draining: roster.draining.clone(),
             holders,
         }
     }
@@ -47,6 +49,20 @@ impl Placement {
     /// One per zone of the world.
     pub fn holders(&self) -> impl Iterator<Item = Option<u64>> {
         self.holders.iter().flatten().copied()
+    }
+
+    /// Oldest first.
+    pub fn living(&self) -> &[u64] {
+        &self.living
+    }
+
+    /// The living nodes that are not draining, oldest first.
+    pub fn staying(&self) -> impl Iterator<Item = u64> {
+        self.living.iter().copied().filter(|&node| !self.is_draining(node))
+    }
+
+    pub fn is_draining(&self, node: u64) -> bool {
+        self.draining.contains(&node)
     }
 
     pub fn is_dead(&self, node: u64) -> bool {

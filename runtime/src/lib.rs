@@ -3,6 +3,7 @@
 
 mod backoff;
 mod clock;
+pub mod death_watch;
 pub mod grpc;
 pub mod link;
 pub mod net;

@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use tessera_db_worker::Database;
 use tessera_gateway::core::{self as gateway, GatewayCore, Sockets};
 use tessera_proto::cluster::{
-    Job, Join, PathAnswer, PathQuery, Retire, Roster, SigningKey, Survey, Zone, job, outcome,
+    Holding, Job, Join, PathAnswer, PathQuery, Place, Retire, Roster, SigningKey, Survey, Zone,
+    job, outcome,
 };
 use tessera_world::{World, path::Search};
 use tessera_zone_node::core::{self as zone, ZoneCore};
@@ -29,9 +30,13 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// Zones stay where they are put, unless `zone.plans_placement` is set.
     pub fn new(world: World, nodes: u32) -> Self {
+        let mut holdings = vec![Vec::new(); nodes as usize];
+        let placement = zone::first_placement(&world, &Vec::from_iter(1..=nodes.into()));
+        holdings.iter_mut().zip(placement).for_each(|(zones, holding)| *zones = holding.zones);
         Self {
-            holdings: (0..nodes).map(|seat| zone::zones_of_seat(&world, seat, nodes)).collect(),
+            holdings,
             world: world.into(),
             gateways: 1,
             seed: 1,
@@ -41,6 +46,7 @@ impl Setup {
                 linger_ms: 30_000,
                 claim_tolerance_cells: 3,
                 claim_strikes: 5,
+                plans_placement: false,
             },
             gateway: gateway::Config {
                 tick_ms: TICK_MS,
@@ -96,9 +102,10 @@ impl Setup {
                 ),
             );
         }
-        for zones in cluster.setup.holdings.clone() {
-            cluster.start_node(zones);
-        }
+        let holdings = cluster.setup.holdings.clone();
+        let placement =
+            holdings.into_iter().map(|zones| Holding { node: cluster.add_node(), zones }).collect();
+        cluster.place(placement);
         cluster.run_ms(4 * TICK_MS);
         cluster
     }
@@ -158,11 +165,37 @@ impl Cluster {
         }
     }
 
-    /// Starts an incarnation that takes these zones from whoever has them.
+    /// Starts an incarnation that takes these zones. Whoever had them is dead.
     pub fn start_node(&mut self, zones: Vec<Zone>) -> u64 {
+        let mut placement = self.roster().placement;
+        for former in placement
+            .extract_if(.., |holding| holding.zones.iter().any(|zone| zones.contains(zone)))
+        {
+            self.apply(job::Kind::Retire(Retire { node: former.node }));
+        }
+        let node = self.add_node();
+        placement.push(Holding { node, zones });
+        self.place(placement);
+        node
+    }
+
+    pub fn place(&mut self, placement: Vec<Holding>) {
+        let version = self.roster().version;
+        self.apply(job::Kind::Place(Place { version, placement }));
+        self.announce_roster();
+    }
+
+    pub fn roster(&mut self) -> Roster {
+        let outcome::Kind::Roster(roster) = self.apply(job::Kind::Survey(Survey::default())) else {
+            panic!("a survey gives the roster");
+        };
+        roster
+    }
+
+    /// Starts an incarnation with no zones.
+    pub fn add_node(&mut self) -> u64 {
         self.joins += 1;
-        let outcome::Kind::Joined(joined) =
-            self.apply(job::Kind::Join(Join { nonce: self.joins, zones }))
+        let outcome::Kind::Joined(joined) = self.apply(job::Kind::Join(Join { nonce: self.joins }))
         else {
             panic!("a node could not join");
         };
@@ -249,9 +282,7 @@ impl Cluster {
     }
 
     pub fn announce_roster(&mut self) -> Roster {
-        let outcome::Kind::Roster(roster) = self.apply(job::Kind::Survey(Survey::default())) else {
-            panic!("a survey gives the roster");
-        };
+        let roster = self.roster();
         for &id in self.zones.keys() {
             self.network.send(
                 self.now_ms,
@@ -320,6 +351,13 @@ impl Cluster {
         for (_, outcome) in &outcomes {
             assert!(!matches!(outcome.kind, Some(outcome::Kind::Failed(_))), "{outcome:?}");
         }
+        // As the shells' polls would.
+        if outcomes
+            .iter()
+            .any(|(_, outcome)| matches!(outcome.kind, Some(outcome::Kind::Roster(_))))
+        {
+            self.announce_roster();
+        }
         let reply = match from {
             Host::Zone(_) => Message::Zone(zone::Event::Outcomes(outcomes)),
             _ => Message::Gateway(gateway::Event::Outcomes(outcomes)),
@@ -353,9 +391,9 @@ impl Cluster {
                 }
                 zone::Output::Jobs(jobs) => (Host::Database, Message::Jobs(jobs)),
                 zone::Output::Paths(queries) => (Host::Pathfinder, Message::Paths(queries)),
-                zone::Output::Stopped | zone::Output::Dead => {
+                zone::Output::Stopped | zone::Output::Unreachable | zone::Output::Dead => {
                     self.apply(job::Kind::Retire(Retire { node: id }));
-                    self.zones.remove(&id);
+                    self.kill_node(id);
                     self.announce_roster();
                     continue;
                 }

@@ -28,12 +28,7 @@ impl Plan {
         let mut db_worker = child(Role::DbWorker);
         db_worker.settings.world.replace = true;
         let mut children = vec![db_worker, child(Role::PathfindNode)];
-        let seats = settings.dev.zone_nodes;
-        for seat in 0..seats.0 {
-            let mut node = child(Role::ZoneNode);
-            (node.settings.zone_node.seat, node.settings.zone_node.seats) = (Within(seat), seats);
-            children.push(node);
-        }
+        children.extend((0..settings.dev.zone_nodes.0).map(|_| child(Role::ZoneNode)));
         for index in 0..settings.dev.gateways.0 {
             let mut gateway = child(Role::Gateway);
             let ports = &mut gateway.settings.gateway;

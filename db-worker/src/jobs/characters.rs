@@ -59,7 +59,7 @@ pub fn hand_off(tx: &mut Transaction, job: &HandOff) -> Result<Outcome> {
         // While its holder lives, only the holder ends an epoch: so this job has been here before.
         return Ok(if nodes::is_alive(tx, lease.node)? { DONE } else { FENCED });
     }
-    if !nodes::is_alive(tx, job.target)? {
+    if !nodes::is_staying(tx, job.target)? {
         return Ok(Outcome::TargetDead(TargetDead {}));
     }
     let state = required(&job.state, "state")?.encode_to_vec();

@@ -5,7 +5,10 @@ mod character_list;
 mod characters;
 mod checkpoints;
 mod decisions;
+mod heartbeat;
+mod herds;
 pub mod nodes;
+mod placement;
 mod sessions;
 mod valuables;
 
@@ -27,8 +30,21 @@ const FENCED: Outcome = Outcome::Fenced(Fenced {});
 /// The lower goes first.
 pub fn priority(job: &Job) -> u8 {
     match job.kind {
-        Some(Kind::Join(_) | Kind::Retire(_) | Kind::Survey(_)) => 0,
-        Some(Kind::HandOff(_) | Kind::Claim(_) | Kind::Locate(_)) => 1,
+        Some(
+            Kind::Join(_)
+            | Kind::Retire(_)
+            | Kind::Survey(_)
+            | Kind::Drain(_)
+            | Kind::Place(_)
+            | Kind::Suspect(_),
+        ) => 0,
+        Some(
+            Kind::HandOff(_)
+            | Kind::Claim(_)
+            | Kind::Locate(_)
+            | Kind::ClaimHerd(_)
+            | Kind::PassHerd(_),
+        ) => 1,
         Some(Kind::Transact(_) | Kind::DropLoot(_) | Kind::Heartbeat(_)) => 2,
         Some(Kind::Checkpoint(_) | Kind::Release(_)) => 3,
         // Log-ins, and all else about accounts.
@@ -74,7 +90,12 @@ fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::Release(job) => characters::release(tx, job),
         Kind::Transact(job) => valuables::transact(tx, job),
         Kind::DropLoot(job) => valuables::drop_loot(tx, job),
-        Kind::Heartbeat(job) => valuables::heartbeat(tx, job),
+        Kind::Heartbeat(job) => heartbeat::beat(tx, job),
+        Kind::Suspect(job) => heartbeat::suspect(tx, job),
+        Kind::Drain(job) => nodes::drain(tx, job.node),
+        Kind::Place(job) => nodes::place(tx, job),
+        Kind::ClaimHerd(job) => herds::claim(tx, job),
+        Kind::PassHerd(job) => herds::pass(tx, job),
     }
 }
 

@@ -1,10 +1,8 @@
-//! Incarnations of zone nodes, and the zones that they hold.
+//! Incarnations of zone nodes, and the roster that lists them.
 
-use std::collections::BTreeMap;
+use tessera_proto::cluster::{Join, Joined, Place, Roster, Survey};
 
-use tessera_proto::cluster::{Holding, Join, Joined, Roster, Survey, Zone};
-
-use super::{DONE, Outcome};
+use super::{DONE, Outcome, placement};
 use crate::{
     error::Result,
     sql::{Transaction, values},
@@ -14,36 +12,33 @@ use crate::{
 const ROSTER: &str = "roster";
 
 pub fn join(tx: &mut Transaction, job: &Join) -> Result<Outcome> {
-    let repeated = tx.number("SELECT id FROM nodes WHERE nonce = ?1", values![job.nonce])?;
-    if repeated != 0 {
-        return Ok(Outcome::Joined(Joined { node: repeated }));
-    }
-    let node = tx.next("nodes")?;
-    tx.execute(
-        "INSERT INTO nodes (id, nonce, started_ms) VALUES (?1, ?2, ?3)",
-        values![node, job.nonce, tx.now_ms],
-    )?;
-    for Zone { space, index } in &job.zones {
-        let holder = tx.number(
-            "SELECT node FROM placement WHERE space = ?1 AND zone = ?2",
-            values![space, *index],
+    let mut node = tx.number("SELECT id FROM nodes WHERE nonce = ?1", values![job.nonce])?;
+    if node == 0 {
+        node = tx.next("nodes")?;
+        tx.execute(
+            "INSERT INTO nodes (id, nonce, started_ms) VALUES (?1, ?2, ?3)",
+            values![node, job.nonce, tx.now_ms],
         )?;
-        if holder != 0 {
-            end(tx, holder)?;
-        }
-        tx.execute("INSERT INTO placement VALUES (?1, ?2, ?3)", values![space, *index, node])?;
+        tx.next(ROSTER)?;
     }
-    tx.next(ROSTER)?;
     Ok(Outcome::Joined(Joined { node }))
 }
 
+pub fn drain(tx: &mut Transaction, node: u64) -> Result<Outcome> {
+    let sql = "UPDATE nodes SET is_draining = TRUE WHERE id = ?1 AND ended_ms IS NULL AND NOT is_draining";
+    if tx.execute(sql, values![node])? > 0 {
+        tx.next(ROSTER)?;
+    }
+    Ok(DONE)
+}
+
+/// Irreversible. What the node owned is from now on anyone's to take.
 pub fn end(tx: &mut Transaction, node: u64) -> Result<()> {
-    if tx.execute(
-        "UPDATE nodes SET ended_ms = ?2 WHERE id = ?1 AND ended_ms IS NULL",
-        values![node, tx.now_ms],
-    )? > 0
-    {
-        tx.execute("DELETE FROM placement WHERE node = ?1", values![node])?;
+    let sql = "UPDATE nodes SET ended_ms = ?2 WHERE id = ?1 AND ended_ms IS NULL";
+    if tx.execute(sql, values![node, tx.now_ms])? > 0 {
+        tx.execute("DELETE FROM heartbeats WHERE node = ?1", values![node])?;
+        let heirs = listed(tx, "SELECT id FROM nodes WHERE ended_ms IS NULL AND NOT is_draining")?;
+        placement::bequeath(tx, node, &heirs)?;
         tx.next(ROSTER)?;
     }
     Ok(())
@@ -57,23 +52,52 @@ pub fn is_alive(tx: &mut Transaction, node: u64) -> Result<bool> {
     Ok(tx.number("SELECT id FROM nodes WHERE id = ?1 AND ended_ms IS NULL", values![node])? != 0)
 }
 
-pub fn survey(tx: &mut Transaction, job: &Survey) -> Result<Outcome> {
-    let version = 1 + tx.number("SELECT value FROM counters WHERE name = ?1", values![ROSTER])?;
-    if version == job.known_version {
-        return Ok(DONE);
+/// Whether anything may be handed to it. Once not, never again.
+pub fn is_staying(tx: &mut Transaction, node: u64) -> Result<bool> {
+    Ok(tx.number(
+        "SELECT id FROM nodes WHERE id = ?1 AND ended_ms IS NULL AND NOT is_draining",
+        values![node],
+    )? != 0)
+}
+
+/// Any death or drain raises the version, so a placement that passes names only those who stay.
+pub fn place(tx: &mut Transaction, job: &Place) -> Result<Outcome> {
+    if version(tx)? == job.version {
+        placement::replace(tx, &job.placement)?;
+        tx.next(ROSTER)?;
     }
-    let mut zones_by_node = BTreeMap::<u64, Vec<Zone>>::new();
-    tx.all("SELECT node, space, zone FROM placement ORDER BY space, zone", &[], |row| {
-        let zone = Zone { space: row.text(1)?, index: row.number(2)? as u32 };
-        zones_by_node.entry(row.number(0)?).or_default().push(zone);
-        Ok(())
-    })?;
-    let placement =
-        zones_by_node.into_iter().map(|(node, zones)| Holding { node, zones }).collect();
-    let newest_node = tx.number("SELECT MAX(id) FROM nodes", &[])?;
-    Ok(Outcome::Roster(Roster { version, living: living(tx)?, placement, newest_node }))
+    roster(tx).map(Outcome::Roster)
+}
+
+pub fn survey(tx: &mut Transaction, job: &Survey) -> Result<Outcome> {
+    Ok(roster_unless(tx, job.known_version)?.map_or(DONE, Outcome::Roster))
+}
+
+pub fn roster_unless(tx: &mut Transaction, known_version: u64) -> Result<Option<Roster>> {
+    (version(tx)? != known_version).then(|| roster(tx)).transpose()
+}
+
+pub fn roster(tx: &mut Transaction) -> Result<Roster> {
+    Ok(Roster {
+        version: version(tx)?,
+        living: living(tx)?,
+        placement: placement::holdings(tx)?,
+        newest_node: tx.number("SELECT MAX(id) FROM nodes", &[])?,
+        draining: listed(
+            tx,
+            "SELECT id FROM nodes WHERE ended_ms IS NULL AND is_draining ORDER BY id",
+        )?,
+    })
+}
+
+fn version(tx: &mut Transaction) -> Result<u64> {
+    Ok(1 + tx.number("SELECT value FROM counters WHERE name = ?1", values![ROSTER])?)
 }
 
 fn living(tx: &mut Transaction) -> Result<Vec<u64>> {
-    tx.all("SELECT id FROM nodes WHERE ended_ms IS NULL ORDER BY id", &[], |row| row.number(0))
+    listed(tx, "SELECT id FROM nodes WHERE ended_ms IS NULL ORDER BY id")
+}
+
+fn listed(tx: &mut Transaction, sql: &'static str) -> Result<Vec<u64>> {
+    tx.all(sql, &[], |row| row.number(0))
 }

@@ -1,4 +1,5 @@
 mod stores;
+mod nodes;
 mod valuables;
 
 use tessera_proto::{
@@ -16,8 +17,15 @@ fn apply(database: &mut Database, kind: Kind) -> Outcome {
     database.apply(&[Job { kind: Some(kind) }]).remove(0).kind.unwrap()
 }
 
-fn join(nonce: u64, zone: u32) -> Kind {
-    Kind::Join(Join { nonce, zones: vec![Zone { space: "field".into(), index: zone }] })
+fn join(nonce: u64) -> Kind {
+    Kind::Join(Join { nonce })
+}
+
+/// Zone 1 to node 1, and zone 2 to node 2, once the two have joined.
+fn place() -> Kind {
+    let holding =
+        |node| Holding { node, zones: vec![Zone { space: "field".into(), index: node as u32 }] };
+    Kind::Place(Place { version: 3, placement: vec![holding(1), holding(2)] })
 }
 
 fn open_session(nonce: u64) -> Kind {
@@ -60,7 +68,7 @@ fn locate(database: &mut Database) -> Whereabouts {
 /// Nodes 1 and 2 live. Node 1 holds character 1 at epoch 1, for session 1.
 fn populate(mut database: Database) -> Database {
     let account = Kind::FindAccount(FindAccount { method: "guest".into(), subject: "ada".into() });
-    for job in [join(1, 1), join(2, 2), account, open_session(1), take(1, 0, 1)] {
+    for job in [join(1), join(2), place(), account, open_session(1), take(1, 0, 1)] {
         apply(&mut database, job);
     }
     database
@@ -77,7 +85,7 @@ fn a_checkpoint_needs_the_epoch_a_living_node_and_a_newer_sequence() {
     assert_eq!(apply(&mut database, checkpoint(1, 1, 1, 10)), DONE);
     assert_eq!(apply(&mut database, checkpoint(1, 0, 3, 30)), FENCED);
     assert_eq!(apply(&mut database, checkpoint(2, 1, 3, 30)), FENCED);
-    apply(&mut database, join(3, 1));
+    apply(&mut database, Kind::Retire(Retire { node: 1 }));
     assert_eq!(apply(&mut database, checkpoint(1, 1, 3, 30)), FENCED);
     assert_eq!(locate(&mut database).state, state(20));
 }
@@ -91,7 +99,7 @@ fn a_repeated_job_changes_nothing_more() {
     let before = locate(&mut database);
     assert_eq!((before.owner, before.epoch, before.session), (1, 3, 2));
     assert_eq!(apply(&mut database, hand_off(1, 1, 2)), DONE);
-    assert_eq!(apply(&mut database, join(2, 2)), Outcome::Joined(Joined { node: 2 }));
+    assert_eq!(apply(&mut database, join(2)), Outcome::Joined(Joined { node: 2 }));
     assert!(matches!(apply(&mut database, open_session(1)), Outcome::Refused(_)));
     assert_eq!(apply(&mut database, open_session(2)), Outcome::Whereabouts(before.clone()));
     assert_eq!(locate(&mut database), before);

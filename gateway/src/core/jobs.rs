@@ -33,6 +33,9 @@ impl GatewayCore {
         match (self.jobs.remove(&job), outcome) {
             (Some(id), Some(outcome)) => self.continue_with(id, outcome),
             (None, Some(Outcome::Switches(switches))) => self.end_switched(switches),
+            (None, Some(outcome)) if let Some(node) = self.suspects.remove(&job) => {
+                self.finish_suspicion(node, outcome)
+            }
             _ => {}
         }
     }

@@ -20,6 +20,7 @@ mod routing;
 mod send_buffer;
 mod session;
 mod switches;
+mod watching;
 mod writing;
 
 use std::{
@@ -32,8 +33,9 @@ use rustc_hash::FxHashMap;
 use tessera_proto::{
     Placement,
     client::DisconnectReason,
-    cluster::{GatewayBatch, Job, Roster, SigningKey},
+    cluster::{GatewayBatch, Job, SigningKey},
 };
+use tessera_runtime::death_watch::DeathWatch;
 use tessera_world::World;
 
 use self::{
@@ -62,6 +64,9 @@ pub struct GatewayCore {
     switches: switches::Watch,
     chat: Switchboard,
     placement: Placement,
+    watch: DeathWatch,
+    /// Whom each question in flight is about.
+    suspects: BTreeMap<u64, NodeId>,
     /// The nodes whose link is up, each with what the next tick will send it.
     nodes: BTreeMap<NodeId, GatewayBatch>,
     /// Whose each job in flight is.
@@ -79,6 +84,8 @@ impl GatewayCore {
         let mut rng = fastrand::Rng::with_seed(seed);
         Self {
             attempts: Attempts::new(&config),
+            watch: DeathWatch::new(0, config.tick_ms),
+            suspects: BTreeMap::new(),
             config,
             assets: Assets::new(&world),
             world,
@@ -113,8 +120,12 @@ impl GatewayCore {
             Event::Disconnected(id) => self.forget(id, sockets),
             Event::NodeUp(node) if self.placement.is_dead(node) => {}
             Event::NodeUp(node) => _ = self.nodes.insert(node, GatewayBatch::default()),
-            Event::NodeDown(node) => self.lose_node(node),
+            Event::NodeDown(node) => {
+                self.watch.link_down(node);
+                self.lose_node(node);
+            }
             Event::FromNode(node, batch) => {
+                self.watch.heard(self.now_ms, node);
                 self.receive_from_node(node, batch);
                 self.writes.hurry_overdue();
             }
@@ -139,6 +150,7 @@ impl GatewayCore {
         }
         self.tell_places();
         self.watch_switches();
+        self.watch_nodes();
         self.send_world_lines();
         self.write_all(sockets);
         for (&node, batch) in self.nodes.iter_mut().filter(|(_, batch)| !batch.requests.is_empty())
@@ -161,15 +173,6 @@ impl GatewayCore {
             ready: self.placement.version() > 0 && self.placement.holders().all(is_linked),
             dropped_slow: self.dropped_slow,
             dropped_chat: self.chat.dropped_lines,
-        }
-    }
-
-    fn adopt_roster(&mut self, roster: &Roster) {
-        if roster.version > self.placement.version() {
-            self.placement = Placement::new(roster, &self.world);
-            let dead: Vec<_> =
-                self.nodes.keys().copied().filter(|&node| self.placement.is_dead(node)).collect();
-            dead.into_iter().for_each(|node| self.lose_node(node));
         }
     }
 

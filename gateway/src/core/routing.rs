@@ -198,7 +198,7 @@ impl GatewayCore {
         }
     }
 
-    /// Its owner, or else the node of the zone where it will appear.
+    /// Its owner, or else the node of the zone where it will appear, if that can take it.
     fn node_for(&self, character: u64, whereabouts: &Whereabouts) -> Option<NodeId> {
         if whereabouts.owner != 0 {
             return Some(whereabouts.owner);
@@ -208,7 +208,10 @@ impl GatewayCore {
             Some((self.world.space_id(&state.space)?, Point::from(state.position?).cell()))
         });
         let (space, cell) = saved.unwrap_or_else(|| self.world.start_of(character));
-        self.placement.holder(space, self.world[space].zones.tile_of(cell))
+        let holder = self.placement.holder(space, self.world[space].zones.tile_of(cell));
+        // Any node will do, since it hands the player on when it can.
+        let mut candidates = holder.into_iter().chain(self.placement.holders().flatten());
+        candidates.find(|node| self.nodes.contains_key(node) && !self.placement.is_draining(*node))
     }
 
     pub(super) fn request(

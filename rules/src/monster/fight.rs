@@ -1,6 +1,6 @@
 //! Whom a monster fights, and how it gets to them.
 
-use tessera_proto::client::CreatureState;
+use tessera_proto::{client::CreatureState, stored};
 use tessera_world::{Cell, Shape};
 
 use super::{Mode, Monster, RETRY_MS, data, is_moving};
@@ -37,6 +37,24 @@ struct Chase {
 impl Fight {
     pub fn against(entity: EntityId) -> Self {
         Self { foes: vec![Foe { entity, threat: 0, unreachable_ms: None }], chase: None }
+    }
+
+    pub fn pack(&self, now_ms: u64) -> Vec<stored::Foe> {
+        let pack = |foe: &Foe| stored::Foe {
+            entity: foe.entity,
+            threat: foe.threat,
+            unreachable_for_ms: foe.unreachable_ms.map(|since_ms| now_ms.saturating_sub(since_ms)),
+        };
+        self.foes.iter().map(pack).collect()
+    }
+
+    pub fn unpack(now_ms: u64, foes: &[stored::Foe]) -> Self {
+        let unpack = |foe: &stored::Foe| Foe {
+            entity: foe.entity,
+            threat: foe.threat,
+            unreachable_ms: foe.unreachable_for_ms.map(|for_ms| now_ms.saturating_sub(for_ms)),
+        };
+        Self { foes: foes.iter().map(unpack).collect(), chase: None }
     }
 
     pub fn add_threat(&mut self, Wound { source, damage, .. }: Wound) {

@@ -1,6 +1,7 @@
 //! A monster's life: it idles and wanders, fights, goes home, and dies.
 
 mod fight;
+mod packing;
 mod spoils;
 
 use tessera_proto::client::CreatureState;

@@ -232,7 +232,6 @@ mod tests {
 
     #[test]
     fn values_that_do_not_go_together_are_refused() {
-        check_refused("zone_node.seat = 1", &[], "zone_node.seat must be less");
         check_refused("gateway.silence_timeout_ms = 5000", &[], "gateway.silence_timeout_ms must");
         check_refused("world.monsters = 1", &[], "world.monsters (--monsters) needs");
         assert!(load("gateway.silence_timeout_ms = 0", &[], None).is_ok());

@@ -183,9 +183,6 @@ pub struct World {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct ZoneNode {
-    /// Which of the `seats` regions of the world this node takes, counted from 0.
-    pub seat: Within<0, { ZONE_NODES_MAX - 1 }>,
-    pub seats: Within<1, ZONE_NODES_MAX>,
     /// How long a body stays after its client drops.
     pub linger_ms: Within<0, DAY_MS>,
     /// How far a claimed position may be from any that lag can explain.
@@ -197,8 +194,6 @@ pub struct ZoneNode {
 impl Default for ZoneNode {
     fn default() -> Self {
         Self {
-            seat: Within(0),
-            seats: Within(1),
             linger_ms: Within(30_000),
             claim_tolerance_cells: Within(3),
             claim_strikes: Within(5),
@@ -209,14 +204,12 @@ impl Default for ZoneNode {
 impl Settings {
     /// The first pair of values that are each fine, but do not go together.
     fn conflict(&self) -> Option<&'static str> {
-        let Self { gateway, world, zone_node, .. } = self;
+        let Self { gateway, world, .. } = self;
         let (ping_ms, silence_ms) = (gateway.ping_interval_ms.0, gateway.silence_timeout_ms.0);
         if world.dir.is_some() && world.map.is_some() {
             Some("world.dir (--world) and world.map (--map) cannot both be set")
         } else if world.monsters.is_some() && world.map.is_none() {
             Some("world.monsters (--monsters) needs world.map (--map)")
-        } else if zone_node.seat.0 >= zone_node.seats.0 {
-            Some("zone_node.seat must be less than zone_node.seats")
         } else if (1..=ping_ms).contains(&silence_ms) {
             Some("gateway.silence_timeout_ms must be more than gateway.ping_interval_ms, or 0")
         } else {

@@ -70,7 +70,8 @@ fn an_unknown_name_takes_the_same_steps_and_answer_as_a_wrong_password() {
         cluster.network.log = Some(Vec::new());
         let answer = cluster.ask(who, password(name, "not the password", false));
         assert_eq!(answer, Err(Refusal::BadCredential));
-        let log = cluster.network.log.take().unwrap().into_iter().map(|(_, to, _)| to);
+        let log = cluster.network.log.take().unwrap().into_iter();
+let log = log.filter(|(from, ..)| *from == Host::Gateway(1)).map(|(_, to, _)| to);
         let steps = Vec::from_iter(log.filter(|to| matches!(to, Host::Database | Host::Checker)));
         (steps, cluster[who].messages.last().unwrap().1.clone())
     });

@@ -10,6 +10,7 @@ mod movement;
 mod persistence;
 mod placement;
 mod random_views;
+mod scaling;
 mod sessions;
 mod vision;
 

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use tessera_tests::{Setup, TestWorld};
 use tessera_world::{Grid, World};
-use tessera_zone_node::core::zones_of_seat;
+use tessera_zone_node::core::first_placement;
 
 #[test]
 fn regions_are_contiguous_and_of_about_equal_walkable_area() {
@@ -12,18 +12,19 @@ fn regions_are_contiguous_and_of_about_equal_walkable_area() {
     let zones = world.spaces[0].zones;
     for seats in 1..=7 {
         let mut unplaced = BTreeSet::from_iter(0..zones.count());
-        for seat in 0..seats {
-            let mut region = BTreeSet::from_iter(
-                zones_of_seat(&world, seat, seats).into_iter().map(|zone| zone.index),
-            );
+        for (seat, holding) in
+            first_placement(&world, &Vec::from_iter(1..=seats)).into_iter().enumerate()
+        {
+            let mut region = BTreeSet::from_iter(holding.zones.into_iter().map(|zone| zone.index));
             assert!(region.iter().all(|zone| unplaced.remove(zone)));
             let walkable = region
                 .iter()
                 .flat_map(|&zone| zones.area_of(zone).cells())
                 .filter(|&cell| grid.is_walkable(cell));
+            // The largest region is made as small as it can be, and the smallest may pay for that.
+            let (mean, zone_cells) = (grid.walkable_count() / seats, 32 * 32);
             assert!(
-                (walkable.count() as u64).abs_diff(grid.walkable_count() / u64::from(seats))
-                    <= 32 * 32
+                (mean - 2 * zone_cells..=mean + zone_cells).contains(&(walkable.count() as u64))
             );
 
             let mut reached = Vec::from_iter(region.pop_first());
@@ -43,9 +44,14 @@ fn regions_are_contiguous_and_of_about_equal_walkable_area() {
 #[test]
 fn no_node_goes_without_while_there_are_zones_enough() {
     let world = TestWorld::on(&Grid::from_fn(64, 64, |cell| cell.x < 5 && cell.y < 5), 10).load();
-    let counts =
-        |seats| Vec::from_iter((0..seats).map(|seat| zones_of_seat(&world, seat, seats).len()));
-    assert_eq!((counts(4), counts(5)), (vec![1, 1, 1, 1], vec![1, 1, 1, 1, 0]));
+    let counts = |seats| {
+        Vec::from_iter(
+            first_placement(&world, &Vec::from_iter(1..=seats))
+                .iter()
+                .map(|holding| holding.zones.len()),
+        )
+    };
+    assert_eq!((counts(4), counts(5)), (vec![1, 1, 1, 1], vec![1, 1, 1, 1]));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use tessera_rules::{Mind, Player, boundary::CharacterId};
 
-use super::{ZoneCore, scene::Slot, timers::TimerId, walking::Walk};
+use super::{ZoneCore, player::Stage, scene::Slot, timers::TimerId, walking::Walk};
 
 pub struct Actor {
     pub role: Role,
@@ -88,6 +88,29 @@ impl IndexMut<Slot> for Actors {
 }
 
 impl ZoneCore {
+    /// A frozen entity's motion runs on, and nothing else happens to it.
+    pub(super) fn is_frozen(&self, slot: Slot) -> bool {
+        let is_leaving =
+            |character| matches!(self.players[&character].stage, Stage::Leaving { .. });
+        self.held_effects.contains_key(&self.scene[slot].body.id)
+            || self.actors.character_of(slot).is_some_and(is_leaving)
+    }
+
+    /// For a hand-off. Gives what was to follow the published motion.
+    pub(super) fn freeze_actor(&mut self, slot: Slot) -> Walk {
+        self.hold_effects(self.scene[slot].body.id);
+        self.timers.clear(&mut self.actors[slot].timer);
+        self.abandon_walk(slot)
+    }
+
+    pub(super) fn vanish(&mut self, slot: Slot) {
+        if let Role::Monster { spawner } = self.dismiss_actor(slot).role {
+            self.herd_of(spawner).members.remove(&slot);
+        }
+        self.bury(self.scene[slot].body.id, self.scene[slot].epoch);
+        self.remove_body(slot, true);
+    }
+
     /// Ends the entity's timers and requests. Its body is the caller's to remove or give away.
     pub(super) fn dismiss_actor(&mut self, slot: Slot) -> Actor {
         self.abandon_walk(slot);

@@ -3,8 +3,7 @@
 
 use tessera_proto::{
     cluster::{
-        Claim, Claimed, Effect, NotHere, Take, job, notice::Kind as Notice,
-        outcome::Kind as Outcome,
+        Claim, Claimed, NotHere, Take, job, notice::Kind as Notice, outcome::Kind as Outcome,
     },
     stored::{CharacterState, Transfer},
 };
@@ -15,7 +14,7 @@ use tessera_rules::{
 use tessera_world::{Motion, Point, SpaceId};
 
 use super::{
-    Asker, Life, ZoneCore,
+    Asker, ZoneCore,
     actors::{Actor, Role},
     honesty::Honesty,
     player::{Caller, Player, Stage, replaced},
@@ -30,9 +29,8 @@ const SETTLE_MS: u64 = 5000;
 pub struct Loading {
     /// The newest session that asks for it, and the epoch that its gateway saw.
     pub waiting: Option<(Caller, u64)>,
-    /// The entity that its last owner says is coming, and the effects that have come for it.
-    pub arriving: Option<EntityId>,
-    pub effects: Vec<Effect>,
+    /// The entities that its former owners say are coming. Their effects are held.
+    arriving: Vec<EntityId>,
     /// Word of a hand-off came after the claim was sent, so a refusal is not final.
     arrival_since: bool,
 }
@@ -54,7 +52,7 @@ impl ZoneCore {
                 }
                 _ => return loading.waiting = Some((caller, epoch)),
             }
-        } else if self.life == Life::Running {
+        } else if !self.life.is_draining() {
             return self.start_loading(
                 character,
                 Loading { waiting: Some((caller, epoch)), ..Loading::default() },
@@ -71,9 +69,12 @@ impl ZoneCore {
                 *returning = true;
             }
         } else if let Some(loading) = self.loading.get_mut(&character) {
-            (loading.arriving, loading.arrival_since) = (Some(entity), true);
+            loading.arriving.push(entity);
+            loading.arrival_since = true;
+            self.hold_effects(entity);
         } else {
-            self.start_loading(character, Loading { arriving: Some(entity), ..Loading::default() });
+            self.hold_effects(entity);
+            self.start_loading(character, Loading { arriving: vec![entity], ..Loading::default() });
         }
     }
 
@@ -88,6 +89,10 @@ impl ZoneCore {
 
     pub(super) fn finish_loading(&mut self, character: CharacterId, outcome: Outcome) {
         let loading = self.loading.remove(&character).expect("its job was in flight");
+        if loading.arrival_since && !matches!(outcome, Outcome::Claimed(_)) {
+            return self.start_loading(character, loading);
+        }
+        loading.arriving.into_iter().for_each(|entity| self.release_effects(entity));
         match (outcome, loading.waiting) {
             (Outcome::Claimed(claimed), waiting) => {
                 self.activate(character, claimed);
@@ -97,13 +102,11 @@ impl ZoneCore {
                     self.attach(character, caller, epoch);
                 }
             }
-            _ if loading.arrival_since => return self.start_loading(character, loading),
             (_, Some((caller, _))) => {
                 self.outbox.notice(character, caller, Notice::NotHere(NotHere {}))
             }
             (_, None) => {}
         }
-        self.effects.extend(loading.effects);
     }
 
     fn activate(&mut self, character: CharacterId, claimed: Claimed) {

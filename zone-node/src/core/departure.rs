@@ -4,17 +4,18 @@ use std::mem;
 
 use tessera_proto::{
     client::DisconnectReason,
-    cluster::{Arrival, HandOff, HandedOff, Release, job, mail, notice::Kind as Notice},
+    cluster::{Arrival, HandOff, HandedOff, NotHere, Release, job, mail, notice::Kind as Notice},
     stored::Transfer,
 };
-use tessera_rules::boundary::CharacterId;
+use tessera_rules::boundary::{CharacterId, EntityId};
 use tessera_world::Point;
 
 use super::{
-    Alarm, Life, NodeId, ZoneCore,
+    Alarm, NodeId, ZoneCore,
     journal::CatchUp,
     player::{Player, Stage, ended},
     scene::Slot,
+    zones::ZoneId,
 };
 
 /// A player this near to one of our zones stays ours, so that pacing a border costs nothing.
@@ -27,29 +28,33 @@ const FORWARDING_MS: u64 = 30_000;
 impl ZoneCore {
     pub(super) fn start_departures(&mut self) {
         let (mut leaving, mut crossing) = (Vec::new(), Vec::new());
+        let is_letting_go = self.is_letting_go();
         for (&character, player) in self.players.iter().filter(|(_, player)| player.job.is_none()) {
-            if self.life == Life::Stopping || matches!(player.stage, Stage::Leaving { .. }) {
+            if matches!(player.stage, Stage::Leaving { .. }) {
                 leaving.push(character);
-            } else if crossing.len() < HAND_OFFS_PER_TICK {
-                crossing.extend(self.better_node(player).map(|target| (character, target)));
+            } else if let Some(target) = self.better_node(player) {
+                crossing.push((character, target));
+            } else if is_letting_go {
+                leaving.push(character);
             }
         }
         leaving.into_iter().for_each(|character| self.release(character));
+        crossing.truncate(HAND_OFFS_PER_TICK);
         crossing.into_iter().for_each(|(character, target)| self.hand_off(character, target));
     }
 
     fn better_node(&self, player: &Player) -> Option<NodeId> {
         let entity = &self.scene[player.slot];
         let (space, cell) = (entity.body.space, entity.position.cell());
-        let holder = |dx, dy| {
-            self.placement.holder(space, self.world[space].zones.tile_of(cell.offset(dx, dy)))
-        };
+        let holder = |dx, dy| self.holder(ZoneId::at(&self.world, space, cell.offset(dx, dy)));
         let target = holder(0, 0).filter(|&target| target != self.node)?;
         let mut corners = [(-1, -1), (-1, 1), (1, -1), (1, 1)].into_iter();
         let is_past_margin =
             corners.all(|(dx, dy)| holder(dx * MARGIN_CELLS, dy * MARGIN_CELLS) != Some(self.node));
-        (is_past_margin && player.settled_ms <= self.now_ms && self.is_linked(target))
-            .then_some(target)
+        let is_due =
+            self.life.is_draining() || (is_past_margin && player.settled_ms <= self.now_ms);
+        let gateway = player.client.as_ref().map(|client| client.caller.gateway);
+        (is_due && self.may_hand_to(target, gateway)).then_some(target)
     }
 
     fn hand_off(&mut self, character: CharacterId, target: NodeId) {
@@ -63,7 +68,6 @@ impl ZoneCore {
             target,
             transfer: transfer.into(),
             commands: Vec::new(),
-            effects: Vec::new(),
             returning: false,
         };
     }
@@ -71,8 +75,7 @@ impl ZoneCore {
     /// Stops all that would change the player, and packs it. Its motion runs on.
     fn freeze(&mut self, character: CharacterId) -> Transfer {
         let slot = self.player(character).slot;
-        let walk = self.abandon_walk(slot);
-        self.timers.clear(&mut self.actors[slot].timer);
+        let walk = self.freeze_actor(slot);
         let player = self.players.get_mut(&character).expect("still here");
         let linger_ends_ms = player
             .linger_timer
@@ -115,39 +118,48 @@ impl ZoneCore {
         }
     }
 
-    /// The commit has landed. Returns false if the entity was not being handed off.
-    pub(super) fn confirm_hand_off(&mut self, slot: Slot) -> bool {
-        let Some(character) = self.actors.character_of(slot) else { return false };
-        let Stage::HandingOff { target, returning, ref mut effects, .. } =
-            self.player(character).stage
+    /// The commit has landed. Returns false if the player was not being handed off.
+    pub(super) fn confirm_hand_off(&mut self, character: CharacterId) -> bool {
+        let Player { slot, stage: Stage::HandingOff { target, returning, .. }, .. } =
+            *self.player(character)
         else {
             return false;
         };
-        let effects = mem::take(effects);
-        let (entity, epoch) = (self.scene[slot].body.id, self.scene[slot].epoch);
-        self.announce_departure(slot);
-        self.forget_player(character, Notice::HandedOff(HandedOff { epoch }));
-        self.await_owner(slot, target, epoch + 1);
+        self.forget_player(
+            character,
+            Notice::HandedOff(HandedOff { epoch: self.scene[slot].epoch }),
+        );
+        let entity = self.give_away(slot, target);
         self.post(target, mail::Kind::Arrival(Arrival { character, entity }));
-        let timer = self.timers.set(self.now_ms + FORWARDING_MS, Alarm::ForwardingOver(entity));
-        if let Some((_, earlier)) = self.forwarding.insert(entity, (target, timer)) {
-            self.timers.cancel(earlier);
-        }
         self.hand_offs += 1;
         if returning {
             self.expect_arrival(character, entity);
         }
-        self.effects.extend(effects);
         true
+    }
+
+    /// Turns a frozen entity into a ghost of its next owner's, and passes its effects on.
+    pub(super) fn give_away(&mut self, slot: Slot, target: NodeId) -> EntityId {
+        let (entity, epoch) = (self.scene[slot].body.id, self.scene[slot].epoch);
+        self.announce_departure(slot);
+        self.dismiss_actor(slot);
+        self.await_owner(slot, target, epoch + 1);
+        let timer = self.timers.set(self.now_ms + FORWARDING_MS, Alarm::ForwardingOver(entity));
+        if let Some((_, earlier)) = self.forwarding.insert(entity, (target, timer)) {
+            self.timers.cancel(earlier);
+        }
+        self.release_effects(entity);
+        entity
     }
 
     pub(super) fn cancel_hand_off(&mut self, character: CharacterId) {
         let player = self.player(character);
-        if let Stage::HandingOff { transfer, commands, effects, .. } =
+        let slot = player.slot;
+        if let Stage::HandingOff { transfer, commands, .. } =
             mem::replace(&mut player.stage, Stage::Playing)
         {
+            self.release_effects(self.scene[slot].body.id);
             self.thaw(character, *transfer);
-            self.effects.extend(effects);
             self.deliver_effects();
             commands.into_iter().for_each(|command| self.apply_command(character, command));
         }
@@ -157,32 +169,28 @@ impl ZoneCore {
     pub(super) fn leave_world(&mut self, character: CharacterId) {
         let player =
             self.players.get_mut(&character).expect("the caller knows that the player is here");
-        player.stage = Stage::Leaving { releasing: false };
+        player.stage = Stage::Leaving { last_word: None };
         self.timers.clear(&mut player.linger_timer);
         let slot = player.slot;
         self.stop(slot, None);
     }
 
     fn release(&mut self, character: CharacterId) {
+        // One that is still playing is let go by a draining node. Its gateway will find it another.
+        let last_word = Some(match self.player(character).stage {
+            Stage::Playing => Notice::NotHere(NotHere {}),
+            _ => ended(DisconnectReason::LoggedOut, "the character is saved"),
+        });
         self.leave_world(character);
         let (lease, state) = (Some(self.lease(character)), Some(self.state_of(character)));
         self.start_job(character, job::Kind::Release(Release { lease, state }));
-        self.player(character).stage = Stage::Leaving { releasing: true };
-    }
-
-    pub(super) fn confirm_release(&mut self, character: CharacterId) {
-        let notice = match self.life {
-            Life::Running => ended(DisconnectReason::LoggedOut, "the character is saved"),
-            Life::Stopping | Life::Over => {
-                ended(DisconnectReason::Shutdown, "the server is stopping")
-            }
-        };
-        self.destroy_player(character, notice);
+        self.player(character).stage = Stage::Leaving { last_word };
     }
 
     pub(super) fn destroy_player(&mut self, character: CharacterId, last_word: Notice) {
         let slot = self.player(character).slot;
         self.forget_player(character, last_word);
+        self.dismiss_actor(slot);
         self.bury(self.scene[slot].body.id, self.scene[slot].epoch);
         self.remove_body(slot, true);
     }
@@ -195,6 +203,5 @@ impl ZoneCore {
         if let Some(job) = player.job {
             self.jobs.remove(&job);
         }
-        self.dismiss_actor(player.slot);
     }
 }

@@ -10,6 +10,7 @@ use tessera_world::{ArchetypeId, Motion, SpaceId};
 
 use super::{
     Alarm, NodeId, ZoneCore,
+    actors::Role,
     scene::{Owner, Slot},
 };
 
@@ -35,7 +36,7 @@ impl ZoneCore {
         }
         if let Some(slot) = slot.filter(|&slot| self.scene[slot].is_owned()) {
             // The next owner has outrun the answer to our own commit, and so proves it.
-            if epoch == self.scene[slot].epoch || !self.confirm_hand_off(slot) {
+            if epoch == self.scene[slot].epoch || !self.concede(slot) {
                 return;
             }
         }
@@ -55,6 +56,22 @@ impl ZoneCore {
                 self.bury(entity, epoch);
             }
             (None, _) => {}
+        }
+    }
+
+    /// Makes an own entity a ghost, since another has it at a later epoch. Returns false if that
+    /// cannot be.
+    fn concede(&mut self, slot: Slot) -> bool {
+        match self.actors.get(slot).map(|actor| actor.role) {
+            Some(Role::Player(character)) => self.confirm_hand_off(character),
+            Some(Role::Monster { spawner }) => {
+                self.confirm_herd_passed(self.zone_of_spawner(spawner))
+            }
+            Some(Role::Projectile) => false,
+            None => {
+                self.concede_ground_item(slot);
+                true
+            }
         }
     }
 

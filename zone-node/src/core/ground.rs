@@ -2,18 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tessera_proto::cluster::{DropLoot, Goods, GroundChange, KnownGround, Spot, Zone, job, mail};
+use tessera_proto::cluster::{
+    DropLoot, Goods, GroundChange, KnownGround, Spot, job, mail, outcome::Kind as Outcome,
+};
 use tessera_rules::boundary::{Body, EntityId};
-use tessera_world::SpaceId;
 
-use super::{Asker, ZoneCore, scene::Owner};
+use super::{
+    Asker, ZoneCore,
+    scene::{Owner, Slot},
+    zones::ZoneId,
+};
 
 /// While the database is away, monsters that die past this many drop nothing.
 const LOOT_IN_FLIGHT_MAX: usize = 4096;
 
 #[derive(Default)]
 pub struct Ground {
-    zones: BTreeMap<(SpaceId, u32), ZoneGround>,
+    zones: BTreeMap<ZoneId, ZoneGround>,
     pub loot_in_flight: usize,
 }
 
@@ -34,17 +39,53 @@ impl ZoneCore {
         }
     }
 
+    pub(super) fn finish_loot(&mut self, outcome: Outcome) {
+        self.ground.loot_in_flight -= 1;
+        if let Outcome::Changes(changes) = outcome {
+            self.spread_changes(changes);
+        }
+    }
+
     pub(super) fn known_ground(&self) -> Vec<KnownGround> {
-        let known = self.ground.zones.iter().map(|(&(space, index), ground)| KnownGround {
-            zone: Some(Zone { space: self.world[space].key.clone(), index }),
+        let known = |(zone, ground): (&ZoneId, &ZoneGround)| KnownGround {
+            zone: Some(zone.to_wire(&self.world)),
             version: ground.version,
-        });
-        known.collect()
+        };
+        self.ground.zones.iter().map(known).collect()
+    }
+
+    /// Leaves the ground of zones that are no longer this node's for their holders to show.
+    pub(super) fn review_ground(&mut self) {
+        let is_lost = |zone: &ZoneId, _: &mut ZoneGround| {
+            self.placement.holder(zone.space, zone.index) != Some(self.node)
+        };
+        for (_, ground) in Vec::from_iter(self.ground.zones.extract_if(.., is_lost)) {
+            for entity in ground.entities {
+                self.let_go_of_item(self.scene.slot_of(entity).expect("it lay here"));
+            }
+        }
+    }
+
+    /// Another node shows the item under a later placement. Should the zone be back here by the
+    /// next heartbeat, that brings all of it again.
+    pub(super) fn concede_ground_item(&mut self, slot: Slot) {
+        let entity = &self.scene[slot];
+        for ground in self.ground.zones.values_mut() {
+            if ground.entities.remove(&entity.body.id) {
+                ground.version = 0;
+            }
+        }
+        self.let_go_of_item(slot);
+    }
+
+    fn let_go_of_item(&mut self, slot: Slot) {
+        self.announce_departure(slot);
+        self.await_owner(slot, self.node, self.scene[slot].epoch + 1);
     }
 
     /// Shows a change that this node's job made, or passes it to the node that should.
     pub(super) fn spread_ground_change(&mut self, change: GroundChange) {
-        match self.zone_of(&change).and_then(|(space, zone)| self.placement.holder(space, zone)) {
+        match self.zone_of(&change).and_then(|zone| self.holder(zone)) {
             Some(holder) if holder != self.node => self.post(holder, mail::Kind::Ground(change)),
             _ => self.apply_ground_change(change),
         }
@@ -52,9 +93,7 @@ impl ZoneCore {
 
     /// One that comes out of turn is passed over: the next heartbeat brings the whole zone.
     pub(super) fn apply_ground_change(&mut self, change: GroundChange) {
-        let Some(zone) = self
-            .zone_of(&change)
-            .filter(|&(space, zone)| self.placement.holder(space, zone) == Some(self.node))
+        let Some(zone) = self.zone_of(&change).filter(|&zone| self.holder(zone) == Some(self.node))
         else {
             return;
         };
@@ -75,16 +114,20 @@ impl ZoneCore {
         let added = Vec::from_iter(bodies.filter(|body| ground.entities.insert(body.id)));
 
         for entity in removed {
-            self.remove_body(self.scene.slot_of(entity).expect("it lay here"), true);
+            let slot = self.scene.slot_of(entity).expect("it lay here");
+            self.bury(entity, self.scene[slot].epoch);
+            self.remove_body(slot, true);
         }
         for body in added {
             // Placement says who shows an item, so its version serves as the epoch.
-            self.put_body(body, self.placement.version(), Owner::Here);
+            let slot = self.put_body(body, self.placement.version(), Owner::Here);
+            if change.is_whole {
+                self.announce_arrival(slot);
+            }
         }
     }
 
-    fn zone_of(&self, change: &GroundChange) -> Option<(SpaceId, u32)> {
-        let zone = change.zone.as_ref()?;
-        Some((self.world.space_id(&zone.space)?, zone.index))
+    fn zone_of(&self, change: &GroundChange) -> Option<ZoneId> {
+        ZoneId::from_wire(&self.world, change.zone.as_ref()?)
     }
 }

@@ -18,6 +18,8 @@ pub struct Config {
     pub claim_tolerance_cells: u32,
     /// A client is banished at this many false claims, each within a minute of the last. 0 never banishes.
     pub claim_strikes: u32,
+    /// Without it, zones move only when a node dies or someone else places them.
+    pub plans_placement: bool,
 }
 
 /// A link's batches come in order, between its `Up` and its `Down`. A link is `Down` before
@@ -35,7 +37,7 @@ pub enum Event {
     /// Queries may go unanswered; the core asks again.
     Paths(Vec<PathAnswer>),
     Roster(Roster),
-    /// Save everyone and take nobody in.
+    /// Drain: hand everything to other nodes, or save it if there are none.
     Stop,
 }
 
@@ -46,14 +48,18 @@ pub enum Output {
     /// Each with the number that its outcome is to bear.
     Jobs(Vec<(u64, Job)>),
     Paths(Vec<PathQuery>),
-    /// After `Stop`: all is saved.
+    /// It has drained, and is to be retired.
     Stopped,
+    /// The same, because no gateway could reach it.
+    Unreachable,
     /// The roster says that this incarnation is dead. It can commit nothing more.
     Dead,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
+    /// It has its links, its zones and their monsters, and is not draining.
+    pub is_serving: bool,
     pub zones: usize,
     pub players: usize,
     pub monsters: usize,

@@ -3,6 +3,7 @@
 
 mod actors;
 mod admission;
+mod balance;
 mod bodies;
 mod commands;
 mod curve;
@@ -11,11 +12,13 @@ mod effects;
 mod ghosts;
 mod ground;
 mod heartbeat;
+mod herds;
 mod holds;
 mod honesty;
 mod interest;
 mod io;
 mod journal;
+mod life;
 mod mailbox;
 mod outbox;
 mod peers;
@@ -32,6 +35,7 @@ mod turns;
 mod valuables;
 mod vision;
 mod walking;
+mod zones;
 
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -40,9 +44,10 @@ use std::{
 
 use tessera_proto::{
     Placement,
-    cluster::{Changes, Effect, Outcome, Roster, gateway_request::Kind as Request, job, outcome},
+    cluster::{Effect, Outcome, Roster, gateway_request::Kind as Request, job},
 };
 use tessera_rules::boundary::{Body, CharacterId, EntityId, Stimulus};
+use tessera_runtime::death_watch::DeathWatch;
 use tessera_world::World;
 
 use self::{
@@ -50,18 +55,22 @@ use self::{
     admission::Loading,
     ground::Ground,
     heartbeat::Pulse,
+    herds::Herds,
     holds::Holds,
     interest::Interests,
     journal::Journal,
+    life::Life,
     outbox::Outbox,
     peers::Peer,
+    placement::Planner,
     player::Player,
     routing::Routing,
     scene::{Scene, Slot},
     timers::Timers,
     vision::Vision,
+    zones::{ZoneId, Zones},
 };
-pub use self::{io::*, placement::zones_of_seat};
+pub use self::{io::*, placement::first_placement};
 
 /// The low bits of an entity id count within an incarnation, whose id fills the rest.
 const ENTITY_SERIAL_BITS: u32 = 40;
@@ -73,7 +82,11 @@ pub struct ZoneCore {
     now_ms: u64,
     rng: fastrand::Rng,
     life: Life,
+    zones: Zones,
     placement: Placement,
+    planner: Planner,
+    watch: DeathWatch,
+    herds: Herds,
     scene: Scene,
     actors: Actors,
     holds: Holds,
@@ -81,7 +94,9 @@ pub struct ZoneCore {
     journal: Journal,
     /// Delivered before the event or tick that raised them ends.
     effects: VecDeque<Effect>,
-    /// Where players that have lately been handed off went.
+    /// For entities that are frozen, or on their way here.
+    held_effects: BTreeMap<EntityId, Vec<Effect>>,
+    /// Where entities that have lately been handed off went.
     forwarding: BTreeMap<EntityId, (NodeId, timers::TimerId)>,
     players: BTreeMap<CharacterId, Player>,
     loading: BTreeMap<CharacterId, Loading>,
@@ -97,17 +112,8 @@ pub struct ZoneCore {
     /// Whose each job in flight is.
     jobs: BTreeMap<u64, Asker>,
     pulse: Pulse,
-    /// Which of the world's spawners have been filled here.
-    spawned: BTreeSet<usize>,
     last_entity: EntityId,
     hand_offs: u64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Life {
-    Running,
-    Stopping,
-    Over,
 }
 
 /// Whom a job's outcome is for.
@@ -115,15 +121,20 @@ enum Life {
 enum Asker {
     Player(CharacterId),
     Loading(CharacterId),
+    ClaimingHerd(ZoneId),
+    PassingHerd(ZoneId),
     Loot,
     Heartbeat,
+    Placement,
+    Watch(NodeId),
+    Nobody,
 }
 
 /// What a timer does. One that names a slot is cancelled before that slot is freed.
 #[derive(Clone, Copy, Debug)]
 enum Alarm {
     Mind(Slot),
-    Spawn { spawner: u32, count: u32 },
+    Spawn { spawner: u32 },
     ForwardingOver(EntityId),
     NextStretch(Slot),
     RouteOverdue(Slot),
@@ -144,11 +155,16 @@ impl ZoneCore {
     ) -> Self {
         let scene = Scene::new(&world);
         let mut core = Self {
+            watch: DeathWatch::new(node, config.tick_ms),
             config,
             node,
             now_ms,
             rng: fastrand::Rng::with_seed(seed),
-            life: Life::Running,
+            life: Life::default(),
+            zones: Zones::new(&world),
+            planner: Planner::default(),
+            herds: Herds::new(&world),
+            held_effects: BTreeMap::new(),
             placement: Placement::default(),
             interests: Interests::new(&scene.sectors),
             routing: Routing::new(world.movement),
@@ -170,7 +186,6 @@ impl ZoneCore {
             vision: Vision::default(),
             outbox: Outbox::default(),
             jobs: BTreeMap::new(),
-            spawned: BTreeSet::new(),
             last_entity: node << ENTITY_SERIAL_BITS,
             hand_offs: 0,
         };
@@ -212,7 +227,7 @@ impl ZoneCore {
                 answers.into_iter().for_each(|answer| self.receive_route(answer))
             }
             Event::Roster(roster) => self.adopt_roster(&roster),
-            Event::Stop => self.life = Life::Stopping,
+            Event::Stop => self.start_draining(),
         }
         self.deliver_effects();
         self.flush();
@@ -228,7 +243,7 @@ impl ZoneCore {
         self.wake_monsters();
         for due in self.timers.due(self.now_ms) {
             if let Some(alarm) = self.timers.cancel(due) {
-                self.ring(alarm);
+                self.ring(due, alarm);
                 self.deliver_effects();
             }
         }
@@ -236,8 +251,11 @@ impl ZoneCore {
         self.show_peers();
         self.scene.end_tick();
         self.journal.end_tick(self.now_ms);
-        // After the showing, so that a frozen player has nothing left to tell.
+        // After the showing, so that what freezes has nothing left to tell.
         self.start_departures();
+        self.pass_herds();
+        self.show_life();
+        self.end_if_drained();
         self.flush();
     }
 
@@ -247,6 +265,7 @@ impl ZoneCore {
 
     pub fn stats(&self) -> Stats {
         Stats {
+            is_serving: self.is_serving(),
             zones: self.placement.holders().filter(|&holder| holder == Some(self.node)).count(),
             players: self.players.len(),
             monsters: self.actors.monsters(),
@@ -269,10 +288,10 @@ impl ZoneCore {
     /// Returns whether this node still acts.
     fn advance_to(&mut self, now_ms: u64) -> bool {
         self.now_ms = self.now_ms.max(now_ms);
-        self.life != Life::Over
+        !self.life.is_over
     }
 
-    fn ring(&mut self, alarm: Alarm) {
+    fn ring(&mut self, timer: timers::TimerId, alarm: Alarm) {
         match alarm {
             Alarm::Mind(slot) => {
                 self.actors[slot].timer = None;
@@ -280,7 +299,7 @@ impl ZoneCore {
                     self.stimulate(slot, Stimulus::Alarm);
                 }
             }
-            Alarm::Spawn { spawner, count } => self.spawn(spawner, count),
+            Alarm::Spawn { spawner } => self.spawn_as_planned(spawner, timer),
             Alarm::ForwardingOver(entity) => _ = self.forwarding.remove(&entity),
             Alarm::NextStretch(slot) => self.publish_next_stretch(slot),
             Alarm::RouteOverdue(slot) => self.route_overdue(slot),
@@ -300,29 +319,23 @@ impl ZoneCore {
 
     fn finish_job(&mut self, job: u64, outcome: Outcome) {
         let (Some(asker), Some(outcome)) = (self.jobs.remove(&job), outcome.kind) else { return };
-        let changes = |outcome| {
-            if let outcome::Kind::Changes(changes) = outcome { changes } else { Changes::default() }
-        };
         match asker {
+            _ if self.life.is_over => {}
             Asker::Player(character) => self.finish_saving(character, outcome),
             Asker::Loading(character) => self.finish_loading(character, outcome),
-            Asker::Heartbeat => self.finish_beat(changes(outcome)),
-            Asker::Loot => {
-                self.ground.loot_in_flight -= 1;
-                self.spread_changes(changes(outcome));
-            }
+            Asker::ClaimingHerd(zone) => self.finish_claiming_herd(zone, outcome),
+            Asker::PassingHerd(zone) => self.finish_passing_herd(zone, outcome),
+            Asker::Loot => self.finish_loot(outcome),
+            Asker::Heartbeat => self.finish_beat(outcome),
+            Asker::Placement => self.finish_placing(outcome),
+            Asker::Watch(node) => self.finish_suspicion(node, outcome),
+            Asker::Nobody => {}
         }
     }
 
     fn flush(&mut self) {
-        self.outbox.flush(self.routing.take_queries());
-        if self.life == Life::Stopping
-            && self.players.is_empty()
-            && self.loading.is_empty()
-            && self.ground.loot_in_flight == 0
-        {
-            self.life = Life::Over;
-            self.outbox.push(Output::Stopped);
+        if !self.life.is_over {
+            self.outbox.flush(self.routing.take_queries());
         }
     }
 

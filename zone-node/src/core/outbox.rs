@@ -34,6 +34,8 @@ struct ForGateway {
     notices: Vec<Notice>,
     outputs: Vec<ClientOutput>,
     payload: Vec<u8>,
+    /// It goes even if it is empty.
+    is_due: bool,
 }
 
 impl Outbox {
@@ -70,6 +72,10 @@ impl Outbox {
             self.ready.extend(batch.take(caller.gateway));
         }
         batch.notices.push(Notice { character, session: caller.session, kind: Some(kind) });
+    }
+
+    pub fn sign_of_life(&mut self, gateway: GatewayId) {
+        self.gateways.entry(gateway).or_default().is_due = true;
     }
 
     pub fn peer(&mut self, peer: NodeId) -> &mut PeerBatch {
@@ -111,8 +117,8 @@ impl Outbox {
 
 impl ForGateway {
     fn take(&mut self, gateway: GatewayId) -> Option<Output> {
-        let Self { notices, outputs, payload } = mem::take(self);
-        let is_empty = notices.is_empty() && outputs.is_empty();
+        let Self { notices, outputs, payload, is_due } = mem::take(self);
+        let is_empty = notices.is_empty() && outputs.is_empty() && !is_due;
         (!is_empty).then(|| {
             Output::ToGateway(gateway, ZoneBatch { notices, outputs, payload: payload.into() })
         })

@@ -4,13 +4,14 @@ use std::mem;
 
 use rustc_hash::FxHashSet;
 use tessera_proto::cluster::{
-    GhostChange, GhostRemoval, GhostState, Interest, PeerBatch, ghost_change::Kind as Change, mail,
+    GhostChange, GhostRemoval, GhostState, Interest, PeerBatch, PeerStatus,
+    ghost_change::Kind as Change, mail,
 };
 use tessera_rules::boundary::EntityId;
 use tessera_world::SpaceId;
 
 use super::{
-    NodeId, ZoneCore,
+    GatewayId, NodeId, ZoneCore,
     mailbox::Mailbox,
     scene::{Entity, Scene, Slot},
     sectors::{PerSector, SectorId},
@@ -29,6 +30,9 @@ pub struct Link {
     reconsidered: Vec<SectorId>,
     /// Own entities that the peer may hold a ghost of.
     shown: FxHashSet<EntityId>,
+    told: Option<PeerStatus>,
+    /// The peer's.
+    status: PeerStatus,
 }
 
 impl ZoneCore {
@@ -36,15 +40,25 @@ impl ZoneCore {
         if self.placement.is_dead(node) {
             return;
         }
+        if !self.life.is_ready {
+            self.hurry_beats();
+        }
         let peer = self.peers.entry(node).or_default();
         let wanted = self.scene.sectors.table();
-        peer.link = Some(Link { wanted, reconsidered: Vec::new(), shown: FxHashSet::default() });
+        peer.link = Some(Link {
+            wanted,
+            reconsidered: Vec::new(),
+            shown: FxHashSet::default(),
+            told: None,
+            status: PeerStatus::default(),
+        });
         let batch = self.outbox.peer(node);
         batch.interests = self.interests.announced(&self.scene.sectors);
         batch.mail.extend(peer.mailbox.unacknowledged().cloned());
     }
 
     pub(super) fn unlink_peer(&mut self, node: NodeId) {
+        self.watch.link_down(node);
         if self.peers.get_mut(&node).and_then(|peer| peer.link.take()).is_some() {
             for slot in self.ghosts_from(node) {
                 self.await_owner(slot, node, self.scene[slot].epoch);
@@ -67,8 +81,40 @@ impl ZoneCore {
         self.peers.get(&node).is_some_and(|peer| peer.link.is_some())
     }
 
+    /// Whether the node knows its zones, has its ghosts, and can reach the client's gateway.
+    pub(super) fn may_hand_to(&self, node: NodeId, gateway: Option<GatewayId>) -> bool {
+        let status =
+            self.peers.get(&node).and_then(|peer| peer.link.as_ref()).map(|link| &link.status);
+        let is_fit = |status: &PeerStatus| {
+            status.roster_version >= self.placement.version()
+                && gateway.is_none_or(|gateway| status.gateways.contains(&gateway))
+        };
+        !self.placement.is_draining(node) && status.is_some_and(is_fit)
+    }
+
+    pub(super) fn has_mail_under_way(&self) -> bool {
+        self.peers.values().any(|peer| peer.mailbox.unacknowledged().next().is_some())
+    }
+
+    /// To be called after the interests that go with the roster have been sent.
+    pub(super) fn tell_status(&mut self, even_if_told: bool) {
+        let status = Some(PeerStatus {
+            roster_version: self.placement.version(),
+            gateways: self.gateways.iter().copied().collect(),
+        });
+        for (node, link) in
+            links(&mut self.peers).filter(|(_, link)| even_if_told || link.told != status)
+        {
+            link.told.clone_from(&status);
+            self.outbox.peer(node).status.clone_from(&status);
+        }
+    }
+
     pub(super) fn receive_from_peer(&mut self, node: NodeId, batch: PeerBatch) {
         let Some(Peer { link: Some(link), mailbox }) = self.peers.get_mut(&node) else { return };
+        self.watch.heard(self.now_ms, node);
+        link.status = batch.status.unwrap_or(mem::take(&mut link.status));
+        let is_behind = self.placement.version() < link.status.roster_version;
         batch.interests.into_iter().for_each(|interest| link.take_interest(interest));
         mailbox.acknowledge(batch.mail_received);
         let has_mail = !batch.mail.is_empty();
@@ -93,7 +139,11 @@ impl ZoneCore {
                 mail::Kind::Effect(effect) => self.effects.push_back(effect),
                 mail::Kind::Ground(change) => self.apply_ground_change(change),
                 mail::Kind::Inventory(owned) => self.apply_inventory(owned),
+                mail::Kind::Herd(arrival) => self.expect_herd(arrival),
             }
+        }
+        if is_behind {
+            self.beat();
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use tessera_proto::{
     client::{Command, Disconnect, DisconnectReason, server_message::Body as Message},
-    cluster::{Attached, Effect, notice::Kind as Notice},
+    cluster::{Attached, notice::Kind as Notice},
     frame::put_message,
     stored::{CharacterState, Transfer},
 };
@@ -56,14 +56,13 @@ pub enum Stage {
         transfer: Box<Transfer>,
         /// Applied if the hand-off is refused. Otherwise the gateway replays them to the target.
         commands: Vec<Command>,
-        /// Applied if the hand-off is refused, and otherwise passed on.
-        effects: Vec<Effect>,
         /// It has been handed back already, and is to be loaded again once it has gone.
         returning: bool,
     },
     /// Frozen for its last save, which waits for the job in flight.
     Leaving {
-        releasing: bool,
+        /// For its client, once the save that is in flight has landed.
+        last_word: Option<Notice>,
     },
 }
 
@@ -119,8 +118,7 @@ impl Player {
 }
 
 pub fn ended(reason: DisconnectReason, detail: &str) -> Notice {
-    let retry = reason == DisconnectReason::Shutdown;
-    Notice::Ended(Disconnect { reason: reason.into(), detail: detail.into(), retry })
+    Notice::Ended(Disconnect { reason: reason.into(), detail: detail.into(), retry: false })
 }
 
 pub fn replaced() -> Notice {
@@ -130,13 +128,6 @@ pub fn replaced() -> Notice {
 impl ZoneCore {
     pub(super) fn player(&mut self, character: CharacterId) -> &mut Player {
         self.players.get_mut(&character).expect("the caller knows that the player is here")
-    }
-
-    /// A frozen player's motion runs on, and nothing else happens to it.
-    pub(super) fn is_frozen(&self, slot: Slot) -> bool {
-        self.actors
-            .character_of(slot)
-            .is_some_and(|character| !matches!(self.players[&character].stage, Stage::Playing))
     }
 
     /// Ties the player to `caller`, whose session is at least as new as any before.

@@ -1,7 +1,7 @@
 //! A player's persistence jobs: one in flight at a time, and none of them waited for.
 
 use tessera_proto::{
-    cluster::{Checkpoint, Lease, NotHere, job, notice::Kind as Notice, outcome::Kind as Outcome},
+    cluster::{Checkpoint, Lease, job, outcome::Kind as Outcome},
     stored::CharacterState,
 };
 use tessera_rules::boundary::CharacterId;
@@ -14,11 +14,9 @@ const ROUND_MS: u64 = 500;
 const ROUNDS_PER_CYCLE: u64 = 3;
 
 impl ZoneCore {
-    /// The heartbeat goes with them, and so shares their transaction.
     pub(super) fn checkpoint_round(&mut self, round: u64) {
         let next_ms = (self.now_ms / ROUND_MS + 1) * ROUND_MS;
         self.timers.set(next_ms, Alarm::Checkpoints { round: (round + 1) % ROUNDS_PER_CYCLE });
-        self.beat();
         let due = self.players.iter().filter(|&(character, player)| {
             character % ROUNDS_PER_CYCLE == round
                 && player.job.is_none()
@@ -69,14 +67,16 @@ impl ZoneCore {
     pub(super) fn finish_saving(&mut self, character: CharacterId, outcome: Outcome) {
         let player = self.player(character);
         player.job = None;
-        let slot = player.slot;
         match (&player.stage, outcome) {
             // Fenced too: that is what a repeat of a release hears.
-            (Stage::Leaving { releasing: true }, _) => self.confirm_release(character),
-            // This node is dead and has yet to hear it. The gateway will find the living owner.
-            (_, Outcome::Fenced(_)) => self.destroy_player(character, Notice::NotHere(NotHere {})),
+            (Stage::Leaving { last_word: Some(last_word) }, _) => {
+                let last_word = last_word.clone();
+                self.destroy_player(character, last_word);
+            }
+            // Only its death ends an epoch against the will of the node that holds it.
+            (_, Outcome::Fenced(_)) => self.die(),
             (Stage::HandingOff { .. }, Outcome::TargetDead(_)) => self.cancel_hand_off(character),
-            (Stage::HandingOff { .. }, _) => _ = self.confirm_hand_off(slot),
+            (Stage::HandingOff { .. }, _) => _ = self.confirm_hand_off(character),
             (Stage::Playing | Stage::Leaving { .. }, outcome) => {
                 if let Outcome::Transacted(done) = outcome {
                     self.finish_deal(character, done);

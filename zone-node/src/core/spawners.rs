@@ -1,77 +1,143 @@
-//! Keeps each spawner of this node's zones at its number, and wakes monsters as players come near.
+//! Keeps each spawner of this node's herds at its number, and wakes monsters as players come near.
 
 use std::mem;
 
+use tessera_proto::{
+    cluster::HerdRespawns,
+    stored::{Respawn, Respawns},
+};
 use tessera_rules::{
     Mind, Monster, Properties,
-    boundary::{Body, Stimulus},
+    boundary::{Body, EntityId, Stimulus},
 };
 use tessera_world::Motion;
 
 use super::{
     Alarm, ZoneCore,
     actors::{Actor, Role},
-    scene::Owner,
+    herds::Herd,
+    scene::{Owner, Slot},
+    timers::TimerId,
+    zones::ZoneId,
 };
 
 /// With no free cell, a spawner waits at least this long before it looks again.
 const CROWDED_RETRY_MS: u64 = 1000;
+/// A wait this long is a boss's, and is stored so that no crash cuts it short.
+const STORED_WAIT_MS_MIN: u64 = 60_000;
 
 impl ZoneCore {
-    pub(super) fn fill_spawners(&mut self) {
-        for index in 0..self.world.spawners.len() {
-            let spawner = &self.world.spawners[index];
-            if self.placement.holder(spawner.patch.space, spawner.zone) == Some(self.node)
-                && self.spawned.insert(index)
-            {
-                self.spawn(index as u32, spawner.count);
-            }
-        }
+    pub(super) fn zone_of_spawner(&self, spawner: u32) -> ZoneId {
+        let spawner = &self.world.spawners[spawner as usize];
+        ZoneId { space: spawner.patch.space, index: spawner.zone }
+    }
+
+    pub(super) fn herd_of(&mut self, spawner: u32) -> &mut Herd {
+        let zone = self.zone_of_spawner(spawner);
+        self.herds.owned.get_mut(&zone).expect("a monster and its respawn go with their herd")
     }
 
     /// Each on a random free cell. Those for which there is none come later.
     pub(super) fn spawn(&mut self, index: u32, count: u32) {
         for left in (1..=count).rev() {
             let spawner = &self.world.spawners[index as usize];
-            let (space, archetype) = (spawner.patch.space, spawner.monster);
+            let space = spawner.patch.space;
             let is_free = |cell| self.holds.holders(space, cell).is_empty();
             let Some(home) = spawner.patch.random_cell(&self.world[space], &mut self.rng, is_free)
             else {
-                let retry_ms = self.now_ms + spawner.respawn_ms.max(CROWDED_RETRY_MS);
-                self.timers.set(retry_ms, Alarm::Spawn { spawner: index, count: left });
-                return;
+                return self.plan_spawn(
+                    index,
+                    left,
+                    self.now_ms + spawner.respawn_ms.clamp(CROWDED_RETRY_MS, STORED_WAIT_MS_MIN),
+                );
             };
-            let mind = Mind::Monster(Monster::new(&self.world, archetype, home).into());
-            let mut properties = Properties::default();
-            mind.show(&self.world, &mut properties);
-            let motion = Motion::resting(self.now_ms, home.centre(), self.rng.u16(..360));
-            let body = Body { id: self.next_entity_id(), archetype, space, motion, properties };
-            let slot = self.put_body(body, 0, Owner::Here);
-            self.actors.insert(slot, Actor::new(Role::Monster { spawner: index }, mind));
-            if self.scene.is_watched(slot) {
-                self.stimulate(slot, Stimulus::Alarm);
-            }
+            let monster = Monster::new(&self.world, spawner.monster, home);
+            let (id, motion) = (
+                self.next_entity_id(),
+                Motion::resting(self.now_ms, home.centre(), self.rng.u16(..360)),
+            );
+            let slot = self.put_monster(index, id, motion, monster);
+            self.rouse(slot);
         }
     }
 
-    /// To be called as the corpse goes. The wait counts from the death.
+    pub(super) fn put_monster(
+        &mut self,
+        index: u32,
+        id: EntityId,
+        motion: Motion,
+        monster: Monster,
+    ) -> Slot {
+        let (mind, mut properties) = (Mind::Monster(monster.into()), Properties::default());
+        mind.show(&self.world, &mut properties);
+        let spawner = &self.world.spawners[index as usize];
+        let body =
+            Body { id, archetype: spawner.monster, space: spawner.patch.space, motion, properties };
+        let epoch = self.herd_of(index).epoch;
+        let slot = self.put_body(body, epoch, Owner::Here);
+        self.actors.insert(slot, Actor::new(Role::Monster { spawner: index }, mind));
+        self.herd_of(index).members.insert(slot);
+        slot
+    }
+
+    /// To be called at a monster's death. The next does not come before the corpse has gone.
     pub(super) fn plan_respawn(&mut self, spawner: u32) {
-        let wait_ms = self.world.spawners[spawner as usize]
-            .respawn_ms
-            .saturating_sub(self.world.tuning.corpse_ms);
-        self.timers.set(self.now_ms + wait_ms, Alarm::Spawn { spawner, count: 1 });
+        let wait_ms =
+            self.world.spawners[spawner as usize].respawn_ms.max(self.world.tuning.corpse_ms);
+        self.herd_of(spawner).is_unsaved |= wait_ms >= STORED_WAIT_MS_MIN;
+        self.plan_spawn(spawner, 1, self.now_ms + wait_ms);
+    }
+
+    pub(super) fn plan_spawn(&mut self, spawner: u32, count: u32, due_ms: u64) {
+        let timer = self.timers.set(due_ms, Alarm::Spawn { spawner });
+        self.herd_of(spawner).respawns.insert(timer, (spawner, count));
+    }
+
+    pub(super) fn spawn_as_planned(&mut self, spawner: u32, timer: TimerId) {
+        let (_, count) = self.herd_of(spawner).respawns.remove(&timer).expect("its timer was set");
+        self.spawn(spawner, count);
+    }
+
+    pub(super) fn pack_respawns(&self, herd: &Herd) -> Respawns {
+        let pack = |(timer, &(spawner, count)): (&TimerId, &(u32, u32))| Respawn {
+            spawner: self.world.spawners[spawner as usize].key.clone(),
+            count,
+            due_ms: timer.deadline_ms,
+        };
+        Respawns { respawns: herd.respawns.iter().map(pack).collect() }
+    }
+
+    pub(super) fn take_unsaved_respawns(&mut self) -> Vec<HerdRespawns> {
+        let unsaved =
+            self.herds.owned.iter().filter(|(_, herd)| herd.is_unsaved && herd.passing.is_none());
+        let packed = Vec::from_iter(unsaved.map(|(zone, herd)| HerdRespawns {
+            zone: Some(zone.to_wire(&self.world)),
+            epoch: herd.epoch,
+            respawns: Some(self.pack_respawns(herd)),
+        }));
+        self.herds.owned.values_mut().for_each(|herd| herd.is_unsaved &= herd.passing.is_some());
+        packed
     }
 
     pub(super) fn wake_monsters(&mut self) {
         for sector in mem::take(&mut self.scene.newly_watched) {
-            let members = self.scene.sectors[sector].members.iter().map(|member| member.slot);
-            let is_asleep =
-                |actor: &Actor| matches!(actor.role, Role::Monster { .. }) && actor.timer.is_none();
             for slot in
-                Vec::from_iter(members.filter(|&slot| self.actors.get(slot).is_some_and(is_asleep)))
+                Vec::from_iter(self.scene.sectors[sector].members.iter().map(|member| member.slot))
             {
-                self.stimulate(slot, Stimulus::Alarm);
+                self.rouse(slot);
             }
+        }
+    }
+
+    /// Wakes the entity, if it is a sleeping monster with a player near.
+    pub(super) fn rouse(&mut self, slot: Slot) {
+        let is_asleep =
+            |actor: &Actor| matches!(actor.role, Role::Monster { .. }) && actor.timer.is_none();
+        if self.actors.get(slot).is_some_and(is_asleep)
+            && self.scene.is_watched(slot)
+            && !self.is_frozen(slot)
+        {
+            self.stimulate(slot, Stimulus::Alarm);
         }
     }
 }

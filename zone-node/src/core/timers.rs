@@ -51,6 +51,10 @@ impl<T> Timers<T> {
         self.pending.keys().copied().take_while(|id| id.deadline_ms <= now_ms).collect()
     }
 
+    pub fn payloads(&self) -> impl Iterator<Item = &T> {
+        self.pending.values()
+    }
+
     pub fn len(&self) -> usize {
         self.pending.len()
     }

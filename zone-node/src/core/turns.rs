@@ -124,6 +124,9 @@ impl ZoneCore {
         }
         if was_alive != self.scene[slot].body.is_alive() {
             self.hold_cells(slot);
+            if let Role::Monster { spawner } = self.actors[slot].role {
+                self.plan_respawn(spawner);
+            }
         }
     }
 
@@ -140,12 +143,7 @@ impl ZoneCore {
             Action::Push { degrees, cells, speed } => self.push(slot, degrees, cells, speed),
             Action::Teleport { space, cell } => self.teleport(slot, space, cell),
             Action::Respawn { space, cell } => self.respawn(slot, space, cell),
-            Action::Vanish => {
-                if let Role::Monster { spawner } = self.dismiss_actor(slot).role {
-                    self.plan_respawn(spawner);
-                }
-                self.remove_body(slot, true);
-            }
+            Action::Vanish => self.vanish(slot),
             Action::Show(kind) => {
                 self.record_event(slot, Message::Event(Event { entity: id, kind: Some(kind) }))
             }

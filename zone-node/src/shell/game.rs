@@ -28,7 +28,8 @@ pub enum Input {
 }
 
 pub enum Ending {
-    Saved,
+    Drained,
+    Unreachable,
     Dead,
 }
 
@@ -42,9 +43,6 @@ pub struct Game {
     clock: Clock,
     ticker: Ticker,
     meter: TickMeter,
-    /// By the latest roster.
-    living: Vec<NodeId>,
-    seats: usize,
 }
 
 impl Game {
@@ -60,8 +58,6 @@ impl Game {
             ticker: Ticker::new(node.settings.cluster.tick_ms.0.into(), 0, clock.now_ms()),
             clock,
             meter: TickMeter::default(),
-            living: Vec::new(),
-            seats: node.settings.zone_node.seats.0 as usize,
         }
     }
 
@@ -120,12 +116,7 @@ impl Game {
                 self.peers.remove(&peer);
                 Event::PeerDown(peer)
             }
-            Input::Event(event) => {
-                if let Event::Roster(roster) = &event {
-                    self.living.clone_from(&roster.living);
-                }
-                event
-            }
+            Input::Event(event) => event,
         }
     }
 
@@ -144,7 +135,8 @@ impl Game {
                 }
                 Output::Jobs(jobs) => self.jobs.submit(jobs),
                 Output::Paths(queries) => self.paths.submit(queries),
-                Output::Stopped => return Break(Ending::Saved),
+                Output::Stopped => return Break(Ending::Drained),
+                Output::Unreachable => return Break(Ending::Unreachable),
                 Output::Dead => return Break(Ending::Dead),
             }
         }
@@ -165,8 +157,7 @@ impl Game {
             load.hand_offs = stats.hand_offs;
             load.tick_ms_p99 = tick_ms_p99;
         });
-        let linked = self.living.iter().filter(|node| self.peers.contains_key(node)).count();
-        let ready = linked + 1 >= self.seats && self.discovery.knows_of(Role::PathfindNode);
+        let ready = stats.is_serving && self.discovery.knows_of(Role::PathfindNode);
         self.discovery.set_ready(ready);
     }
 }

@@ -13,12 +13,13 @@ use tessera_world::World;
 use tokio::{sync::watch, time::timeout};
 
 use self::game::{Ending, Game, Input};
-use crate::core::{Config, Event, NodeId, ZoneCore, zones_of_seat};
+use crate::core::{Config, Event, NodeId, ZoneCore};
 
 /// The game thread's queue. When it is full, links stop reading and so hold up their senders.
 const INPUTS_MAX: usize = 1024;
 /// How long a node that is told to stop waits for the database.
-const STOP_TIMEOUT: Duration = Duration::from_secs(10);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(25);
+const RETIRE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub async fn serve(node: Node) -> anyhow::Result<()> {
     let Node { settings, discovery, shutdown } = &node;
@@ -26,7 +27,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
     let start = async {
         let store = Store::connect(discovery).await;
         let world = store.fetch_world().await?;
-        let id = join(&store, &world, settings).await?;
+        let id = join(&store).await?;
         anyhow::Ok((id, world, store.watch_roster().await, store))
     };
     let Some(started) = shutdown.or_finish(start).await else { return Ok(()) };
@@ -45,24 +46,26 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         sink.clone(),
     ));
 
-    if let Some(ending) = shutdown.or_finish(&mut ending).await {
-        return conclude(ending?, id);
-    }
-    let stop = async {
-        // If the game thread has ended already, `ending` says why.
-        let _ = sink.send_async(Input::Event(Event::Stop)).await;
-        conclude(ending.await?, id)?;
-        store.decide(job::Kind::Retire(Retire { node: id })).await;
-        Ok(())
+    let ending = match shutdown.or_finish(&mut ending).await {
+        Some(ending) => ending?,
+        None => {
+            // If the game thread has ended already, `ending` says why.
+            let _ = sink.send_async(Input::Event(Event::Stop)).await;
+            let late = || format!("zone node {id} could not drain in {DRAIN_TIMEOUT:?}");
+            timeout(DRAIN_TIMEOUT, ending).await.ok().with_context(late)??
+        }
     };
-    let late = || format!("zone node {id} could not save its players in {STOP_TIMEOUT:?}");
-    timeout(STOP_TIMEOUT, stop).await.ok().with_context(late)?
+    // If the database has just gone, the others will declare it dead instead.
+    let _ = timeout(RETIRE_TIMEOUT, store.decide(job::Kind::Retire(Retire { node: id }))).await;
+    match ending {
+        Ending::Drained => Ok(()),
+        Ending::Unreachable => bail!("zone node {id} has retired, since no gateway can reach it"),
+        Ending::Dead => bail!("zone node {id} has been declared dead"),
+    }
 }
 
-/// Takes this seat's zones, which ends whichever incarnation held them.
-async fn join(store: &Store, world: &World, settings: &Settings) -> anyhow::Result<NodeId> {
-    let zones = zones_of_seat(world, settings.zone_node.seat.0, settings.zone_node.seats.0);
-    match store.decide(job::Kind::Join(Join { nonce: fastrand::u64(1..), zones })).await {
+async fn join(store: &Store) -> anyhow::Result<NodeId> {
+    match store.decide(job::Kind::Join(Join { nonce: fastrand::u64(1..) })).await {
         outcome::Kind::Joined(joined) => Ok(joined.node),
         other => bail!("the database did not let this zone node join: {other:?}"),
     }
@@ -80,6 +83,7 @@ fn build_core(
         linger_ms: settings.zone_node.linger_ms.0.into(),
         claim_tolerance_cells: settings.zone_node.claim_tolerance_cells.0,
         claim_strikes: settings.zone_node.claim_strikes.0,
+        plans_placement: true,
     };
     ZoneCore::new(config, world, id, roster, fastrand::u64(..), now_ms)
 }
@@ -98,12 +102,5 @@ async fn follow_roster(
             return;
         }
         dialler.keep_linked(&elders);
-    }
-}
-
-fn conclude(ending: Ending, id: NodeId) -> anyhow::Result<()> {
-    match ending {
-        Ending::Saved => Ok(()),
-        Ending::Dead => bail!("zone node {id} is dead in the roster: another has taken its zones"),
     }
 }

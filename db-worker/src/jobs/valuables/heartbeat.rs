@@ -7,16 +7,12 @@ use tessera_proto::cluster::{Changes, GroundChange, Heartbeat, OwnedInventory, Z
 use super::{books::Books, ground, inventory::inventory_of};
 use crate::{
     error::Result,
-    jobs::{FENCED, Outcome, nodes},
     sql::{Transaction, values},
 };
 
-pub fn heartbeat(tx: &mut Transaction, job: &Heartbeat) -> Result<Outcome> {
-    if !nodes::is_alive(tx, job.node)? {
-        return Ok(FENCED);
-    }
+pub fn heartbeat(tx: &mut Transaction, job: &Heartbeat) -> Result<Changes> {
     let (inventories, ground) = (unseen_inventories(tx, job)?, changed_ground(tx, job)?);
-    Ok(Outcome::Changes(Changes { inventories, ground }))
+    Ok(Changes { inventories, ground })
 }
 
 fn unseen_inventories(tx: &mut Transaction, job: &Heartbeat) -> Result<Vec<OwnedInventory>> {

@@ -57,6 +57,10 @@ fn a_heartbeat_gives_an_expiry_as_a_change_and_other_news_whole() {
     let added =
         realm.deal(2, Do::Discard(Discard { stack: 0, count: 4, spot })).ground.remove(0).added;
 
+    // These repeat one sequence number, so only the first of each node stores anything.
+    for node in [1, 2] {
+ realm.heartbeat(node, 0, &[]);
+}
     let writes = realm.number(stores::count_of_writes());
     assert_eq!(realm.heartbeat(1, 2, &[]), Changes::default());
     realm.time_ms = EXPIRES_MS;

@@ -37,8 +37,9 @@ impl Realm {
 
     fn within(database: Database, characters: u64) -> Self {
         let mut realm = Self { database, leases: BTreeMap::new(), serial: 0, time_ms: 0 };
-        realm.apply(join(1, 1));
-        realm.apply(join(2, 2));
+        realm.apply(join(1));
+        realm.apply(join(2));
+        realm.apply(super::place());
         for id in 1..=characters {
             let name = format!("c{id}");
             realm.apply(Kind::FindAccount(FindAccount {
@@ -164,8 +165,9 @@ impl Realm {
             time_ms: self.time_ms,
             ground,
             inventories,
+            ..Heartbeat::default()
         })) {
-            Outcome::Changes(changes) => changes,
+            Outcome::Beat(beat) => beat.changes.unwrap(),
             other => panic!("{other:?}"),
         }
     }

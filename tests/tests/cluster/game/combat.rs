@@ -148,7 +148,7 @@ fn an_arrow_is_removed_even_if_its_node_dies() {
     cluster.run_until("Bo saw the arrow", |cluster| !seen(cluster, bo, "skill:shoot").is_empty());
     cluster.kill_node(1);
     cluster.run_ms(4000);
-    assert_eq!(cluster.view_of(bo).len(), 1);
+    assert!(seen(&cluster, bo, "skill:shoot").is_empty());
 }
 
 #[test]

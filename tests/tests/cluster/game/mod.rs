@@ -8,6 +8,7 @@ mod loot;
 mod monsters;
 mod moving;
 mod trade;
+mod upheaval;
 
 use std::fmt::Debug;
 

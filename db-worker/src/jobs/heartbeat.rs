@@ -1,0 +1,49 @@
+//! A node's sign of life, and the finding that it has stopped.
+
+use prost::Message;
+use tessera_proto::cluster::{Beat, Heartbeat, Pulse, Suspect};
+
+use super::{FENCED, Outcome, herds, nodes, valuables};
+use crate::{
+    error::Result,
+    sql::{Transaction, values},
+};
+
+pub fn beat(tx: &mut Transaction, job: &Heartbeat) -> Result<Outcome> {
+    if !nodes::is_alive(tx, job.node)? {
+        return Ok(FENCED);
+    }
+    let report = job.report.as_ref().map(Message::encode_to_vec).unwrap_or_default();
+    let sql = "INSERT INTO heartbeats VALUES (?1, ?2, ?3)
+               ON CONFLICT (node) DO UPDATE SET sequence = ?2, report = ?3 WHERE heartbeats.sequence < ?2";
+    if tx.execute(sql, values![job.node, job.sequence, &report])? > 0 {
+        job.respawns
+            .iter()
+            .try_for_each(|respawns| herds::save_respawns(tx, job.node, respawns))?;
+    }
+    let reports = tx.all("SELECT node, report FROM heartbeats", &[], |row| {
+        Ok((row.number(0)?, row.message(1)?.unwrap_or_default()))
+    })?;
+    Ok(Outcome::Beat(Beat {
+        changes: Some(valuables::heartbeat(tx, job)?),
+        roster: nodes::roster_unless(tx, job.known_roster)?,
+        reports: reports.into_iter().collect(),
+        herds: herds::owned_by(tx, job.node)?,
+    }))
+}
+
+pub fn suspect(tx: &mut Transaction, job: &Suspect) -> Result<Outcome> {
+    let pulse = Pulse {
+        sequence: tx
+            .number("SELECT sequence FROM heartbeats WHERE node = ?1", values![job.node])?,
+    };
+    let is_heeded = job.accuser == 0 || nodes::is_alive(tx, job.accuser)?;
+    if is_heeded && job.stopped == Some(pulse) {
+        nodes::end(tx, job.node)?;
+    }
+    if is_heeded && nodes::is_alive(tx, job.node)? {
+        Ok(Outcome::Pulse(pulse))
+    } else {
+        nodes::roster(tx).map(Outcome::Roster)
+    }
+}

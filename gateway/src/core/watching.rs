@@ -1,0 +1,36 @@
+//! Follows which zone nodes live, and declares dead one that has stopped.
+
+use tessera_proto::{
+    Placement,
+    cluster::{Roster, job, outcome::Kind as Outcome},
+};
+
+use super::{GatewayCore, NodeId};
+
+impl GatewayCore {
+    pub(super) fn adopt_roster(&mut self, roster: &Roster) {
+        if roster.version > self.placement.version() {
+            self.placement = Placement::new(roster, &self.world);
+            self.watch.watch(self.now_ms, &roster.living);
+            let dead = Vec::from_iter(
+                self.nodes.keys().copied().filter(|&node| self.placement.is_dead(node)),
+            );
+            dead.into_iter().for_each(|node| self.lose_node(node));
+        }
+    }
+
+    pub(super) fn watch_nodes(&mut self) {
+        for suspect in self.watch.questions(self.now_ms) {
+            let job = self.number_job(job::Kind::Suspect(suspect));
+            self.suspects.insert(job, suspect.node);
+        }
+    }
+
+    pub(super) fn finish_suspicion(&mut self, node: NodeId, outcome: Outcome) {
+        match outcome {
+            Outcome::Pulse(pulse) => self.watch.answered(self.now_ms, node, pulse),
+            Outcome::Roster(roster) => self.adopt_roster(&roster),
+            _ => {}
+        }
+    }
+}

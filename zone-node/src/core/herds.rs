@@ -1,0 +1,251 @@
+//! A herd is one zone's spawners, with their monsters. It follows its zone from node to node as a
+//! player would: frozen, committed under its epoch, and then claimed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tessera_proto::{
+    cluster::{
+        ClaimHerd, ClaimedHerd, HerdArrival, PassHerd, Zone, job, mail, outcome::Kind as Outcome,
+    },
+    stored::{self, HerdMember},
+};
+use tessera_rules::{Mind, Monster, boundary::EntityId};
+use tessera_world::{Motion, World};
+
+use super::{Asker, NodeId, ZoneCore, actors::Role, scene::Slot, timers::TimerId, zones::ZoneId};
+
+/// Keeps a change of placement from stalling a tick.
+const MOVING_MAX: usize = 8;
+/// What one job carries. The rest of a larger herd vanish, and spawn afresh.
+const MEMBERS_CARRIED_MAX: usize = 8192;
+
+#[derive(Default)]
+pub struct Herds {
+    /// The world's spawners, by index.
+    spawners: BTreeMap<ZoneId, Vec<u32>>,
+    pub owned: BTreeMap<ZoneId, Herd>,
+    /// Those that may be this node's to claim, with the monsters that are said to be coming.
+    expected: BTreeMap<ZoneId, Vec<EntityId>>,
+    /// Those whose claim is in flight, likewise.
+    claiming: BTreeMap<ZoneId, Vec<EntityId>>,
+}
+
+#[derive(Default)]
+pub struct Herd {
+    pub epoch: u64,
+    pub members: BTreeSet<Slot>,
+    /// For each timer, the spawner and how many it is to make.
+    pub respawns: BTreeMap<TimerId, (u32, u32)>,
+    pub is_unsaved: bool,
+    /// The target and the job, while it is frozen.
+    pub passing: Option<(NodeId, u64)>,
+}
+
+impl Herds {
+    pub fn new(world: &World) -> Self {
+        let mut herds = Self::default();
+        for (spawner, index) in world.spawners.iter().zip(0..) {
+            herds
+                .spawners
+                .entry(ZoneId { space: spawner.patch.space, index: spawner.zone })
+                .or_default()
+                .push(index);
+        }
+        herds
+    }
+
+    fn expect(&mut self, zone: ZoneId) -> Option<&mut Vec<EntityId>> {
+        let is_wanting = self.spawners.contains_key(&zone) && !self.owned.contains_key(&zone);
+        is_wanting.then(|| self.expected.entry(zone).or_default())
+    }
+}
+
+impl ZoneCore {
+    /// `stored` are this node's by the database. Those of its zones may be free to take.
+    pub(super) fn expect_herds(&mut self, stored: &[Zone]) {
+        let placed = self
+            .herds
+            .spawners
+            .keys()
+            .copied()
+            .filter(|&zone| self.holder(zone) == Some(self.node) && !self.life.is_draining());
+        for zone in Vec::from_iter(
+            placed.chain(stored.iter().filter_map(|zone| ZoneId::from_wire(&self.world, zone))),
+        ) {
+            if !self.herds.claiming.contains_key(&zone) {
+                self.herds.expect(zone);
+            }
+        }
+        self.claim_herds();
+    }
+
+    pub(super) fn expect_herd(&mut self, HerdArrival { zone, entities }: HerdArrival) {
+        let zone = zone.and_then(|zone| ZoneId::from_wire(&self.world, &zone));
+        if let Some(expected) = zone.and_then(|zone| self.herds.expect(zone)) {
+            expected.extend(&entities);
+            entities.into_iter().for_each(|entity| self.hold_effects(entity));
+            self.claim_herds();
+        }
+    }
+
+    pub(super) fn herds_are_settled(&self) -> bool {
+        self.herds.spawners.keys().all(|zone| {
+            self.herds.owned.contains_key(zone) == (self.holder(*zone) == Some(self.node))
+        })
+    }
+
+    /// Whoever takes a herd that was left fills it afresh.
+    pub(super) fn herds_may_be_left(&self) -> bool {
+        let may_be_left = |herd: &Herd| {
+            self.is_letting_go()
+                && herd.passing.is_none()
+                && !herd.is_unsaved
+                && !self.pulse.is_in_flight
+        };
+        self.herds.claiming.is_empty() && self.herds.owned.values().all(may_be_left)
+    }
+
+    fn claim_herds(&mut self) {
+        let Herds { expected, claiming, .. } = &mut self.herds;
+        let room = MOVING_MAX.saturating_sub(claiming.len());
+        for (zone, entities) in Vec::from_iter(
+            expected.extract_if(.., |zone, _| !claiming.contains_key(zone)).take(room),
+        ) {
+            self.herds.claiming.insert(zone, entities);
+            self.ask(
+                Asker::ClaimingHerd(zone),
+                job::Kind::ClaimHerd(ClaimHerd {
+                    node: self.node,
+                    zone: Some(zone.to_wire(&self.world)),
+                }),
+            );
+        }
+    }
+
+    pub(super) fn finish_claiming_herd(&mut self, zone: ZoneId, outcome: Outcome) {
+        let mut entities = self.herds.claiming.remove(&zone).expect("its job was in flight");
+        if let Outcome::Herd(claimed) = outcome {
+            entities.extend(self.herds.expected.remove(&zone).unwrap_or_default());
+            self.settle_herd(zone, claimed);
+        }
+        entities.into_iter().for_each(|entity| self.release_effects(entity));
+        self.claim_herds();
+    }
+
+    fn settle_herd(&mut self, zone: ZoneId, ClaimedHerd { epoch, respawns, herd }: ClaimedHerd) {
+        self.herds.owned.insert(zone, Herd { epoch, ..Herd::default() });
+        let world = std::sync::Arc::clone(&self.world);
+        // By key: each spawner's index, and how many it lacks.
+        let mut spawners = BTreeMap::from_iter(self.herds.spawners[&zone].iter().map(|&index| {
+            let spawner = &world.spawners[index as usize];
+            (&spawner.key, (index, spawner.count))
+        }));
+        for HerdMember { entity, spawner, motion, state } in herd.unwrap_or_default().members {
+            let motion = motion.and_then(|motion| Motion::try_from(&motion).ok());
+            let (Some((index, lacking)), Some(motion), Some(state)) =
+                (spawners.get_mut(&spawner), motion, state)
+            else {
+                continue;
+            };
+            let monster = Monster::unpack(
+                &world,
+                self.now_ms,
+                world.spawners[*index as usize].monster,
+                &state,
+            );
+            let slot = self.put_monster(*index, entity, motion, monster);
+            *lacking = lacking.saturating_sub(self.scene[slot].body.is_alive().into());
+            self.announce_arrival(slot);
+            self.read_mind(slot);
+            self.rouse(slot);
+        }
+        for respawn in respawns.unwrap_or_default().respawns {
+            if let Some((index, lacking)) =
+                spawners.get_mut(&respawn.spawner).filter(|_| self.now_ms < respawn.due_ms)
+            {
+                let count = respawn.count.min(*lacking);
+                *lacking -= count;
+                self.plan_spawn(*index, count, respawn.due_ms);
+            }
+        }
+        spawners.into_values().for_each(|(index, lacking)| self.spawn(index, lacking));
+    }
+
+    /// Hands off the herds whose zones are now another's.
+    pub(super) fn pass_herds(&mut self) {
+        let room = MOVING_MAX.saturating_sub(
+            self.herds.owned.values().filter(|herd| herd.passing.is_some()).count(),
+        );
+        let resting = self.herds.owned.iter().filter(|(_, herd)| herd.passing.is_none());
+        let leaving = resting.filter_map(|(&zone, _)| {
+            Some((zone, self.holder(zone).filter(|&target| self.may_hand_to(target, None))?))
+        });
+        for (zone, target) in Vec::from_iter(leaving.take(room)) {
+            let herd = &self.herds.owned[&zone];
+            let (epoch, respawns, slots) = (
+                herd.epoch,
+                self.pack_respawns(herd),
+                Vec::from_iter(herd.members.iter().copied()),
+            );
+            herd.respawns.keys().for_each(|&timer| _ = self.timers.cancel(timer));
+            let (carried, left) = slots.split_at(slots.len().min(MEMBERS_CARRIED_MAX));
+            left.iter().for_each(|&slot| self.vanish(slot));
+            let members = carried.iter().map(|&slot| self.freeze_monster(slot)).collect();
+            let (zone_named, respawns, herd) =
+                (Some(zone.to_wire(&self.world)), Some(respawns), Some(stored::Herd { members }));
+            let pass =
+                PassHerd { node: self.node, zone: zone_named, epoch, target, respawns, herd };
+            let job = self.ask(Asker::PassingHerd(zone), job::Kind::PassHerd(pass));
+            self.herds.owned.get_mut(&zone).expect("still here").passing = Some((target, job));
+        }
+    }
+
+    fn freeze_monster(&mut self, slot: Slot) -> HerdMember {
+        self.freeze_actor(slot);
+        let (actor, body) = (&self.actors[slot], &self.scene[slot].body);
+        let (Role::Monster { spawner }, Mind::Monster(monster)) = (actor.role, &actor.mind) else {
+            unreachable!("a herd has only monsters")
+        };
+        HerdMember {
+            entity: body.id,
+            spawner: self.world.spawners[spawner as usize].key.clone(),
+            motion: Some((&body.motion).into()),
+            state: Some(monster.pack(&self.world, self.now_ms)),
+        }
+    }
+
+    pub(super) fn finish_passing_herd(&mut self, zone: ZoneId, outcome: Outcome) {
+        match outcome {
+            Outcome::Fenced(_) => self.die(),
+            Outcome::TargetDead(_) => self.keep_herd(zone),
+            _ => _ = self.confirm_herd_passed(zone),
+        }
+    }
+
+    /// The commit has landed. Returns false if the herd was not being handed off.
+    pub(super) fn confirm_herd_passed(&mut self, zone: ZoneId) -> bool {
+        let Some((target, job)) = self.herds.owned[&zone].passing else { return false };
+        self.jobs.remove(&job);
+        let herd = self.herds.owned.remove(&zone).expect("it was just read");
+        let entities = herd.members.into_iter().map(|slot| self.give_away(slot, target)).collect();
+        self.post(
+            target,
+            mail::Kind::Herd(HerdArrival { zone: Some(zone.to_wire(&self.world)), entities }),
+        );
+        true
+    }
+
+    fn keep_herd(&mut self, zone: ZoneId) {
+        let herd = self.herds.owned.get_mut(&zone).expect("its job was in flight");
+        herd.passing = None;
+        let (slots, respawns) = (herd.members.clone(), std::mem::take(&mut herd.respawns));
+        respawns.into_iter().for_each(|(timer, (spawner, count))| {
+            self.plan_spawn(spawner, count, timer.deadline_ms)
+        });
+        for slot in slots {
+            self.release_effects(self.scene[slot].body.id);
+            self.read_mind(slot);
+            self.rouse(slot);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The world's zones in one order, along a curve through each space, so that any run of them is
+//! a compact region.
+
+use tessera_proto::cluster::Zone;
+use tessera_world::{Cell, SpaceId, World};
+
+use super::curve;
+
+/// What the whole world weighs with nobody in it, shared by walkable area: five players' worth.
+const IDLE_LOAD: u64 = 5000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ZoneId {
+    pub space: SpaceId,
+    pub index: u32,
+}
+
+impl ZoneId {
+    pub fn at(world: &World, space: SpaceId, cell: Cell) -> Self {
+        Self { space, index: world[space].zones.tile_of(cell) }
+    }
+
+    pub fn from_wire(world: &World, zone: &Zone) -> Option<Self> {
+        let space = world.space_id(&zone.space)?;
+        (zone.index < world[space].zones.count()).then_some(Self { space, index: zone.index })
+    }
+
+    pub fn to_wire(self, world: &World) -> Zone {
+        Zone { space: world[self.space].key.clone(), index: self.index }
+    }
+}
+
+pub struct Zones {
+    pub along_curve: Vec<ZoneId>,
+    /// Along the curve.
+    pub idle_loads: Vec<u64>,
+    /// By space and index.
+    places: Vec<Vec<u32>>,
+}
+
+impl Zones {
+    pub fn new(world: &World) -> Self {
+        let (mut along_curve, mut areas, mut places) = (Vec::new(), Vec::new(), Vec::new());
+        for (space, data) in world.space_ids().zip(&world.spaces) {
+            let places = places.push_mut(vec![0; data.zones.count() as usize]);
+            for [column, row] in curve::through_grid(data.zones.columns(), data.zones.rows()) {
+                let index = row as u32 * data.zones.columns() + column as u32;
+                places[index as usize] = along_curve.len() as u32;
+                along_curve.push(ZoneId { space, index });
+                areas.push(
+                    data.zones
+                        .area_of(index)
+                        .cells()
+                        .filter(|&cell| data.grid().is_walkable(cell))
+                        .count() as u64,
+                );
+            }
+        }
+        let total: u64 = areas.iter().sum();
+        Self {
+            along_curve,
+            idle_loads: areas.iter().map(|area| (area * IDLE_LOAD).div_ceil(total)).collect(),
+            places,
+        }
+    }
+
+    /// Where the zone is along the curve.
+    pub fn place_of(&self, zone: ZoneId) -> u32 {
+        self.places[zone.space.index()][zone.index as usize]
+    }
+}
