@@ -5,6 +5,7 @@
 
 mod accounts;
 mod bad_clients;
+mod game;
 mod harness;
 mod lifecycle;
 mod maps;

@@ -47,6 +47,7 @@ pub async fn run(swarm: Arc<Swarm>, address: String, name: String, mut rng: Rng)
             Err(error) => return record_error(&swarm, &name, error),
         };
         entry = enter(&swarm, &address, &name, token.as_deref()).await;
+        swarm.tally().counts.returns += u64::from(entry.is_some() && swarm.is_measuring(now()));
     }
 }
 

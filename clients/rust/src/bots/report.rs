@@ -20,6 +20,8 @@ pub struct Report {
     /// Of those, the ones whose result did not say that they were applied.
     pub commands_failed: u64,
     pub node_changes: u64,
+    /// Times that a bot logged out or dropped its socket, and was in the world again.
+    pub returns: u64,
     pub kills: u64,
     pub items_picked: u64,
     pub trades: u64,
@@ -52,6 +54,7 @@ impl fmt::Display for Report {
         writeln!(f, "violations     {}", self.violations)?;
         writeln!(f, "commands       {} ({} failed)", self.commands, self.commands_failed)?;
         writeln!(f, "node changes   {}", self.node_changes)?;
+        writeln!(f, "returns        {}", self.returns)?;
         writeln!(f, "kills          {}", self.kills)?;
         writeln!(f, "items picked   {}", self.items_picked)?;
         writeln!(f, "trades         {}", self.trades)?;
