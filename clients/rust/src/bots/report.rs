@@ -19,6 +19,8 @@ pub struct Report {
     pub commands: u64,
     /// Of those, the ones whose result did not say that they were applied.
     pub commands_failed: u64,
+    /// The same, by result code. Most are a normal part of play.
+    pub failures: BTreeMap<String, u64>,
     pub node_changes: u64,
     /// Times that a bot logged out or dropped its socket, and was in the world again.
     pub returns: u64,
@@ -53,6 +55,9 @@ impl fmt::Display for Report {
         writeln!(f, "disconnects    {}", self.disconnects)?;
         writeln!(f, "violations     {}", self.violations)?;
         writeln!(f, "commands       {} ({} failed)", self.commands, self.commands_failed)?;
+        for (code, count) in &self.failures {
+            writeln!(f, "               {count} {code}")?;
+        }
         writeln!(f, "node changes   {}", self.node_changes)?;
         writeln!(f, "returns        {}", self.returns)?;
         writeln!(f, "kills          {}", self.kills)?;

@@ -207,7 +207,10 @@ impl<'a> Meter<'a> {
             let mut tally = self.swarm.tally();
             tally.latency.record(outcome.latency);
             tally.longest_stall = tally.longest_stall.max(outcome.latency);
-            tally.counts.commands_failed += u64::from(outcome.applied().is_err());
+            if outcome.applied().is_err() {
+                tally.counts.commands_failed += 1;
+                *tally.counts.failures.entry(format!("{:?}", outcome.code)).or_default() += 1;
+            }
             tally.counts.items_picked += u64::from(self.gains.is_pick_up(outcome));
         }
     }

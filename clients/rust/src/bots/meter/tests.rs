@@ -90,6 +90,7 @@ fn latency_is_of_commands_sent_in_the_window() {
     ]);
     assert_eq!(report.latency_ms, Percentiles { p50: 20.0, p99: 70.0, max: 70.0 });
     assert_eq!((report.longest_stall_ms, report.commands_failed), (70.0, 1));
+    assert_eq!(report.failures, [("OffMap".into(), 1)].into());
 }
 
 #[test]

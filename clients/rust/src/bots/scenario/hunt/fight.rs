@@ -31,7 +31,7 @@ impl Job for Fight {
         let there = sight.cell_of(monster);
         let can_attack = !mem::take(&mut self.must_close_in)
             && !sight.is_safe(sight.here)
-            && sight.terrain.grid().line_is_clear(sight.here.centre(), there.centre());
+            && sight.has_line_to(there);
         let attack = can_attack.then(|| attack(sight, monster)).flatten();
         Some(attack.unwrap_or(Step::Approach(there)))
     }

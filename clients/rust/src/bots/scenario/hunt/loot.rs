@@ -17,14 +17,16 @@ pub struct Loot {
 impl Job for Loot {
     fn step(&mut self, sight: &Sight<'_>, _: &mut Rng) -> Option<Step> {
         let item = self.item.follow(sight, |entity| is_worth_fetching(sight, entity))?;
-        Some(match sight.cells_to(item) <= sight.content.manifest().pick_up_range_cells {
+        let (there, range_cells) =
+            (sight.cell_of(item), sight.content.manifest().pick_up_range_cells);
+        Some(match sight.here.reach(there) <= range_cells && sight.has_line_to(there) {
             true => Step::Send(Action::PickUp(PickUp { entity: item.id })),
-            false => Step::Approach(sight.cell_of(item)),
+            false => Step::Approach(there),
         })
     }
 
     fn handle_refusal(&mut self, code: ResultCode, sight: &Sight<'_>) {
-        if code != ResultCode::OutOfRange {
+        if !matches!(code, ResultCode::OutOfRange | ResultCode::NoLineOfSight) {
             self.item.give_up(sight);
         }
     }

@@ -47,6 +47,10 @@ impl<'a> Sight<'a> {
         self.here.reach(self.cell_of(entity))
     }
 
+    pub fn has_line_to(&self, cell: Cell) -> bool {
+        self.terrain.grid().line_is_clear(self.here.centre(), cell.centre())
+    }
+
     /// Whether it is a living creature of that kind, and not the bot.
     pub fn is_living(&self, kind: ArchetypeKind, entity: &Entity) -> bool {
         self.content.kind_of(&entity.archetype) == kind
