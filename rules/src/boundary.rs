@@ -137,9 +137,15 @@ impl<'a> Turn<'a> {
         self.me.cell_at(self.now_ms)
     }
 
-    /// Another entity in the same space.
+    /// Another entity within view. Any farther, and whether it is known would depend on where the
+    /// nodes' borders lie.
     pub fn other(&self, id: EntityId) -> Option<&'a Body> {
-        self.view.body(id).filter(|body| body.space == self.me.space && id != self.me.id)
+        let range_cells = self.world[self.me.space].view_range_cells.into();
+        self.view.body(id).filter(|body| {
+            body.space == self.me.space
+                && id != self.me.id
+                && body.cell_at(self.now_ms).reach(self.cell()) <= range_cells
+        })
     }
 
     /// Walls block sight. Bodies do not.

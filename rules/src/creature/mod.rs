@@ -153,6 +153,11 @@ impl Creature {
         }
     }
 
+    /// With no event.
+    pub fn gain_health(&mut self, health: i64) {
+        self.health = (self.health + health).min(self.stats.health);
+    }
+
     pub fn gain_mana(&mut self, mana: i64) {
         self.mana = (self.mana + mana).min(self.stats.mana);
     }

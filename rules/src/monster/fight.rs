@@ -67,24 +67,23 @@ impl Fight {
         self.foes.iter_mut().find(|foe| foe.entity == entity)
     }
 
-    /// Forgets those who are gone, dead, sheltered or given up on, and picks the greatest threat.
+    /// Forgets those who have been out of reach for too long, and returns the damage they dealt.
+    fn give_up(&mut self, turn: &Turn) -> i64 {
+        let is_overdue = |since_ms| since_ms + turn.world.tuning.give_up_ms <= turn.now_ms;
+        let given_up = self.foes.extract_if(.., |foe| foe.unreachable_ms.is_some_and(is_overdue));
+        given_up.map(|foe| foe.threat).sum()
+    }
+
+    /// Forgets those who are gone, dead or sheltered, and picks the greatest threat. Those that
+    /// it cannot reach come last, so that nobody shoots from behind them untested.
     fn choose_target<'a>(&mut self, turn: &Turn<'a>) -> Option<&'a Body> {
         let standing = |body| Standing::of(body, turn.world, turn.now_ms);
-        // Any farther, and whether it knew of them would depend on where the nodes' borders lie.
-        let range_cells = turn.world[turn.me.space].view_range_cells.into();
         self.foes.retain(|foe| {
-            let is_given_up = foe
-                .unreachable_ms
-                .is_some_and(|since_ms| since_ms + turn.world.tuning.give_up_ms <= turn.now_ms);
-            let body = turn
-                .other(foe.entity)
-                .filter(|body| body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells);
-            !is_given_up
-                && body.is_some_and(|body| {
-                    body.is_alive() && standing(turn.me).may_harm(standing(body))
-                })
+            turn.other(foe.entity)
+                .is_some_and(|body| body.is_alive() && standing(turn.me).may_harm(standing(body)))
         });
-        turn.other(self.foes.iter().rev().max_by_key(|foe| foe.threat)?.entity)
+        let rank = |foe: &&Foe| (foe.unreachable_ms.is_none(), foe.threat);
+        turn.other(self.foes.iter().rev().max_by_key(rank)?.entity)
     }
 
     fn pursue(&mut self, turn: &mut Turn, target: &Body, path_cells_max: u16) {
@@ -106,6 +105,8 @@ impl Monster {
     pub(super) fn fight(&mut self, turn: &mut Turn) {
         let Mode::Fighting(fight) = &mut self.mode else { return };
         let (world, data) = (turn.world, data(turn.world, self.archetype));
+        // Or two who are out of reach could keep the fight going by turns, and wear it down.
+        self.creature.gain_health(fight.give_up(turn));
         let is_leashed = turn.cell().reach(self.home) <= data.leash_cells.into();
         let Some(target) = fight.choose_target(turn).filter(|_| is_leashed) else {
             return self.turn_home(turn);

@@ -188,3 +188,23 @@ fn m3_without_a_route_a_monster_waits_and_never_takes_a_straight_line() {
         },
     );
 }
+
+#[test]
+fn m1_two_attackers_that_no_path_reaches_cannot_take_turns_at_a_free_kill() {
+    let island = |cell: Cell| cell.reach(Cell::new(63, 20)) == 2;
+    twice(
+        || arena_with(island).monster_at("boar", Cell::new(68, 20)),
+        |cluster| {
+            let (ada, bo) = pair(cluster, 63, 64);
+            let boar = seen(cluster, ada, "boar")[0];
+            for round in 0..60 {
+                cluster.perform(ada, at("lob", boar));
+                if round > 2 {
+                    cluster.perform(bo, at("lob", boar));
+                }
+                cluster.run_ms(400);
+                assert!(health(cluster, boar) >= 50, "each lands one blow at most");
+            }
+        },
+    );
+}
