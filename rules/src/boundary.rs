@@ -58,9 +58,11 @@ pub enum Stimulus {
     Routed {
         reaches: bool,
     },
-    /// A player has moved from that cell into another, in a space with portals.
+    /// A player has moved into another cell, in a space with portals.
     Stepped {
+        /// Where it was at `since_ms`.
         from: Cell,
+        since_ms: u64,
     },
     /// One of these has been spent, for good.
     Used(ItemId),

@@ -2,6 +2,7 @@
 
 mod commands;
 mod deals;
+mod portals;
 
 use tessera_proto::{
     client::{
@@ -38,6 +39,8 @@ pub struct Player {
     combat_until_ms: Option<u64>,
     /// None while there is nothing to regain.
     regeneration_ms: Option<u64>,
+    /// When a hand-off froze it, until the steps that it has taken since are made up for.
+    frozen_ms: Option<u64>,
 }
 
 impl Profile {
@@ -72,6 +75,7 @@ impl Player {
             combat_until_ms: vitals.and_then(|vitals| after(vitals.combat_remaining_ms)),
             regeneration_ms: activity
                 .and_then(|activity| after(activity.regeneration_remaining_ms)),
+            frozen_ms: activity.map(|activity| activity.frozen_ms.min(now_ms)),
         };
         player.restat(world);
         match vitals {
@@ -108,7 +112,11 @@ impl Player {
     pub fn pack_activity(&self, world: &World, now_ms: u64) -> Activity {
         let regeneration_remaining_ms =
             self.regeneration_ms.map_or(0, |due_ms| due_ms.saturating_sub(now_ms).max(1));
-        Activity { regeneration_remaining_ms, ..self.creature.pack_activity(world, now_ms) }
+        Activity {
+            regeneration_remaining_ms,
+            frozen_ms: now_ms,
+            ..self.creature.pack_activity(world, now_ms)
+        }
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -137,7 +145,7 @@ impl Player {
     }
 
     pub(crate) fn alarm_ms(&self) -> Option<u64> {
-        [self.creature.alarm_ms(), self.combat_until_ms, self.regeneration_ms]
+        [self.creature.alarm_ms(), self.combat_until_ms, self.regeneration_ms, self.frozen_ms]
             .into_iter()
             .flatten()
             .min()
@@ -154,16 +162,7 @@ impl Player {
             Stimulus::Effect(Effect::Reward(reward)) => {
                 self.gain_experience(turn, reward.experience)
             }
-            Stimulus::Stepped { from } => {
-                let (portals, here) = (&turn.world[turn.me.space].portals, turn.cell());
-                // Only stepping in counts, so that one who arrives in a portal is not sent on.
-                if let Some(portal) = portals
-                    .iter()
-                    .find(|portal| portal.area.contains(here) && !portal.area.contains(from))
-                {
-                    turn.act(Action::Teleport { space: portal.to_space, cell: portal.to });
-                }
-            }
+            Stimulus::Stepped { from, since_ms } => self.take_portal(turn, from, since_ms),
             Stimulus::Used(item) => self.benefit_from(turn, &turn.world[item]),
             Stimulus::Routed { .. } => {}
         }
@@ -172,6 +171,9 @@ impl Player {
 
     fn catch_up(&mut self, turn: &mut Turn) {
         let now_ms = turn.now_ms;
+        if let Some(frozen_ms) = self.frozen_ms.take() {
+            self.take_portal(turn, turn.me.cell_at(frozen_ms), frozen_ms);
+        }
         if !self.creature.catch_up(turn, |_| false).is_empty() {
             self.enter_combat(turn);
         }

@@ -71,6 +71,9 @@ pub struct Scene {
     pub advanced: Vec<Slot>,
     /// The own entities that it took into another cell, each with the cell that it left.
     pub stepped: Vec<(Slot, Cell)>,
+    /// When they were in those cells: the time of the `advance` before.
+    pub stepped_since_ms: u64,
+    advanced_ms: u64,
     entities: Slab<Entity>,
     ghosts: usize,
     slots: FxHashMap<EntityId, Slot>,
@@ -90,6 +93,8 @@ impl Scene {
             occupancy_changed: Vec::new(),
             advanced: Vec::new(),
             stepped: Vec::new(),
+            stepped_since_ms: 0,
+            advanced_ms: 0,
             entities: Slab::new(),
             ghosts: 0,
             slots: FxHashMap::default(),
@@ -207,6 +212,7 @@ impl Scene {
         let mut moving = mem::take(&mut self.moving);
         self.advanced.clear();
         self.stepped.clear();
+        self.stepped_since_ms = mem::replace(&mut self.advanced_ms, now_ms);
         moving.retain(|&slot| {
             if self.changes_of(slot).removed {
                 return false;

@@ -74,10 +74,11 @@ impl ZoneCore {
 
     /// Tells those who have walked into another cell, where that can matter.
     pub(super) fn report_steps(&mut self) {
+        let since_ms = self.scene.stepped_since_ms;
         for (slot, from) in mem::take(&mut self.scene.stepped) {
             let has_portals = !self.world[self.scene[slot].body.space].portals.is_empty();
             if has_portals && self.actors.character_of(slot).is_some() && !self.is_frozen(slot) {
-                self.stimulate(slot, Stimulus::Stepped { from });
+                self.stimulate(slot, Stimulus::Stepped { from, since_ms });
             }
         }
     }

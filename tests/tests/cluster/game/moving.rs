@@ -1,4 +1,5 @@
 use tessera_proto::client::{ResultCode as Code, Stop, Walk};
+use tessera_tests::Host;
 
 use super::*;
 
@@ -122,4 +123,52 @@ fn a_portal_leads_to_the_nearest_free_cell_of_another_space_on_another_node() {
     assert_eq!(first.reach(second), 1);
     assert_eq!([ada, bo, cy].map(|who| cluster.view_of(who).len()), [2, 2, 1]);
     [ada, bo, cy].into_iter().for_each(|who| cluster.assert_true_view(who));
+}
+
+#[test]
+fn what_is_out_of_view_is_no_target_even_on_the_same_node() {
+    let codes = twice(
+        || arena().pvp(),
+        |cluster| {
+            let (ada, bo) = pair(cluster, 5, 120);
+            ["dash", "slash"].map(|name| cluster.perform(ada, at(name, cluster.entity_of(bo))))
+        },
+    );
+    assert_eq!(codes, [Code::NoTarget; 2]);
+}
+
+/// With a portal of one cell, in row 20, that leads to (5, 5).
+fn arena_with_portal(x: i32) -> TestWorld {
+    let portal = format!("hole = {{ area = {{ x = {x}, y = 20 }}, to = {{ x = 5, y = 5 }} }}");
+    arena().add("portals.toml", &portal)
+}
+
+#[test]
+fn a_portal_takes_one_who_walks_into_it_during_a_hand_off() {
+    for goal_x in [69, 80] {
+        let end = twice(
+            || arena_with_portal(69),
+            |cluster| {
+                let ada = cluster.enter_at("Ada", 62, 20);
+                cluster.network.delay(Host::Zone(1), Host::Database, 250);
+                cluster.network.delay(Host::Zone(2), Host::Database, 250);
+                cluster.set_off(ada, goal_x, 20);
+                cluster.run_ms(4000);
+                cluster.position_of(ada).cell()
+            },
+        );
+        assert_eq!(end, Cell::new(5, 5));
+    }
+}
+
+#[test]
+fn no_walker_is_so_fast_that_it_skips_a_portal() {
+    let world = arena_with_portal(30).set("classes.toml", "walker = { speed = 50 }");
+    let mut cluster = split_at_64(world).start();
+    for x in 20..25 {
+        let who = cluster.enter_at(&format!("P{x}"), x, 20);
+        cluster.set_off(who, 40, 20);
+        cluster.run_ms(1000);
+        assert_eq!(cluster.position_of(who).cell(), Cell::new(5, 5), "from {x}");
+    }
 }
