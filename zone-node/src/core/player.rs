@@ -41,6 +41,8 @@ pub struct Player {
     pub sequence: u64,
     /// What is stored, if that is known.
     pub saved: Option<CharacterState>,
+    /// Its round found a job in flight, so a checkpoint goes before the next deal.
+    pub missed_round: bool,
     /// The first is in flight, unless a checkpoint is.
     pub deals: VecDeque<PendingDeal>,
     /// The properties that only its own client sees.
@@ -90,6 +92,7 @@ impl Player {
             job: None,
             sequence: 0,
             saved: None,
+            missed_round: false,
             deals: VecDeque::new(),
             private: Properties::default(),
         }

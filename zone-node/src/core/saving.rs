@@ -19,12 +19,17 @@ impl ZoneCore {
         let next_ms = (self.now_ms / ROUND_MS + 1) * ROUND_MS;
         self.timers.set(next_ms, Alarm::Checkpoints { round: (round + 1) % ROUNDS_PER_CYCLE });
         self.beat();
-        let due = self.players.iter().filter(|&(character, player)| {
-            character % ROUNDS_PER_CYCLE == round
-                && player.job.is_none()
-                && matches!(player.stage, Stage::Playing)
-        });
-        for character in Vec::from_iter(due.map(|(&character, _)| character)) {
+        let due = self.players.keys().filter(|&character| character % ROUNDS_PER_CYCLE == round);
+        for character in Vec::from_iter(due.copied()) {
+            self.save_if_changed(character);
+        }
+    }
+
+    /// A refused deal stores nothing, so deals cannot stand in for this.
+    fn save_if_changed(&mut self, character: CharacterId) {
+        let player = self.player(character);
+        player.missed_round = player.job.is_some() && !player.deals.is_empty();
+        if player.job.is_none() && matches!(player.stage, Stage::Playing) {
             let state = self.state_of(character);
             if self.player(character).saved.replace(state.clone()).as_ref() != Some(&state) {
                 let checkpoint = self.checkpoint(character, state);
@@ -80,6 +85,9 @@ impl ZoneCore {
             (Stage::Playing | Stage::Leaving { .. }, outcome) => {
                 if let Outcome::Transacted(done) = outcome {
                     self.finish_deal(character, done);
+                    if self.player(character).missed_round {
+                        self.save_if_changed(character);
+                    }
                 }
                 self.start_next_deal(character);
             }

@@ -1,4 +1,5 @@
 use tessera_proto::client::{Drop, Equip, LogOut, PickUp, ResultCode as Code, Unequip, UseItem};
+use tessera_proto::cluster::{Locate, job, outcome};
 use tessera_tests::Host;
 
 use super::*;
@@ -300,4 +301,19 @@ fn s1_a_second_log_in_keeps_unsaved_progress_and_a_queued_drop_happens_once() {
         (100, "3 potion".into())
     );
     assert_eq!(seen(&cluster, second, "item:potion").len(), 1);
+}
+
+#[test]
+fn a_stream_of_refused_deals_does_not_keep_a_player_from_being_saved() {
+    let mut cluster = Setup::new(arena().load(), 1).start();
+    let ada = cluster.enter_at("Ada", 10, 20);
+    cluster.network.delay(Host::Database, Host::Zone(1), 100);
+    cluster.set_off(ada, 20, 20);
+    for _ in 0..80 {
+        cluster.command(ada, Action::UseItem(UseItem { stack: 999 }));
+        cluster.run_ms(50);
+    }
+    let locate = job::Kind::Locate(Locate { character: cluster.character_of(ada) });
+    let outcome::Kind::Whereabouts(stored) = cluster.apply(locate) else { panic!("not stored") };
+    assert_eq!(stored.state.unwrap().position, Some(Cell::new(20, 20).centre().into()));
 }
