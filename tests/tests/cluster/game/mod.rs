@@ -5,6 +5,7 @@ mod bodies;
 mod borders;
 mod combat;
 mod loot;
+mod monkey;
 mod monsters;
 mod moving;
 mod trade;
