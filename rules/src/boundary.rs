@@ -58,9 +58,11 @@ pub enum Stimulus {
     Routed {
         reaches: bool,
     },
-    /// A player has moved from that cell into another, in a space with portals.
+    /// A player has moved into another cell, in a space with portals.
     Stepped {
+        /// Where it was at `since_ms`.
         from: Cell,
+        since_ms: u64,
     },
     /// One of these has been spent, for good.
     Used(ItemId),
@@ -137,9 +139,15 @@ impl<'a> Turn<'a> {
         self.me.cell_at(self.now_ms)
     }
 
-    /// Another entity in the same space.
+    /// Another entity within view. Any farther, and whether it is known would depend on where the
+    /// nodes' borders lie.
     pub fn other(&self, id: EntityId) -> Option<&'a Body> {
-        self.view.body(id).filter(|body| body.space == self.me.space && id != self.me.id)
+        let range_cells = self.world[self.me.space].view_range_cells.into();
+        self.view.body(id).filter(|body| {
+            body.space == self.me.space
+                && id != self.me.id
+                && body.cell_at(self.now_ms).reach(self.cell()) <= range_cells
+        })
     }
 
     /// Walls block sight. Bodies do not.

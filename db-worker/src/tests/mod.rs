@@ -1,5 +1,5 @@
-mod stores;
 mod nodes;
+mod stores;
 mod valuables;
 
 use tessera_proto::{

@@ -30,6 +30,10 @@ impl ZoneCore {
         operation: u64,
         plan: Result<Plan, ResultCode>,
     ) -> Result<(), ResultCode> {
+        // A player leaves only between deals, so an endless run of them would hold up a drain.
+        if self.is_letting_go() {
+            return Err(ResultCode::TooEarly);
+        }
         let deals = &mut self.player(character).deals;
         if operation == 0 {
             return Err(ResultCode::Malformed);

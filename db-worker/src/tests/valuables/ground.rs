@@ -59,8 +59,8 @@ fn a_heartbeat_gives_an_expiry_as_a_change_and_other_news_whole() {
 
     // These repeat one sequence number, so only the first of each node stores anything.
     for node in [1, 2] {
- realm.heartbeat(node, 0, &[]);
-}
+        realm.heartbeat(node, 0, &[]);
+    }
     let writes = realm.number(stores::count_of_writes());
     assert_eq!(realm.heartbeat(1, 2, &[]), Changes::default());
     realm.time_ms = EXPIRES_MS;
