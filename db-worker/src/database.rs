@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Other db-workers wait while a transaction lasts. A step is a job, or a run of checkpoints.
-const TRANSACTION_STEPS_MAX: usize = 128;
+const TRANSACTION_STEPS_MAX: usize = 32;
 
 pub struct Database {
     pub(crate) connection: Connection,

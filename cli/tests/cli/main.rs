@@ -10,5 +10,6 @@ mod lifecycle;
 mod maps;
 mod play;
 mod player;
+mod postgres;
 mod refusals;
 mod traces;

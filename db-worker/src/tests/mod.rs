@@ -1,3 +1,4 @@
+mod postgres;
 mod stores;
 mod valuables;
 
@@ -173,4 +174,55 @@ fn the_audit_finds_a_damaged_character() {
         database.audit_now().unwrap().findings,
         ["character 1 has a state that cannot be read"]
     );
+}
+
+#[test]
+fn each_checkpoint_of_a_run_has_its_own_outcome() {
+    let mut database = populated();
+    let broken = Kind::Checkpoint(Checkpoint { lease: None, sequence: 9, state: state(90) });
+    let run = [checkpoint(1, 1, 2, 20), checkpoint(1, 0, 5, 50), checkpoint(1, 1, 1, 10), broken];
+    let outcomes = database.apply(&run.map(|kind| Job { kind: Some(kind) }));
+    let failed = Outcome::Failed("the job lacks its lease".into());
+    assert_eq!(
+        Vec::from_iter(outcomes.into_iter().flat_map(|outcome| outcome.kind)),
+        [DONE, FENCED, DONE, failed]
+    );
+    assert_eq!(locate(&mut database).state, state(20));
+}
+
+#[test]
+fn a_batch_too_long_for_one_transaction_is_applied_whole_and_in_order() {
+    let find = |subject: u64| FindAccount { method: "guest".into(), subject: subject.to_string() };
+    let batch = Vec::from_iter((1..=300).map(|id| Job { kind: Some(Kind::FindAccount(find(id))) }));
+    for (id, outcome) in (1..).zip(empty_database().apply(&batch)) {
+        assert!(matches!(outcome.kind, Some(Outcome::Account(found)) if found.account == id));
+    }
+}
+
+#[test]
+fn odd_text_is_kept_and_told_apart() {
+    let mut database = empty_database();
+    let texts = ["a", "a\0", "a\0b", "a\u{1}0", "\u{10ffff}\u{fffe}\u{202e}", "'?1\\"];
+    for (account, text) in (1..).zip(texts) {
+        let find = Kind::FindAccount(FindAccount { method: "guest".into(), subject: text.into() });
+        apply(&mut database, find.clone());
+        let default_name = Some(Name { shown: text.into(), folded: text.into() });
+        let open = OpenSession { account, default_name, ..OpenSession::default() };
+        apply(&mut database, Kind::OpenSession(open));
+        let Outcome::Account(found) = apply(&mut database, find) else { panic!() };
+        assert_eq!((found.account, found.characters[0].name.as_str()), (account, text));
+    }
+}
+
+#[tokio::test]
+async fn db_workers_that_start_at_once_agree_on_the_schema_and_the_content() {
+    let scratch = Scratch::new();
+    let starts = (0..4).map(async |worker| {
+        let mut database = crate::shell::open(scratch.location.clone()).await.unwrap();
+        let content = Content { files: [("world.toml".into(), vec![worker])].into() };
+        let publish = move || database.publish_first(&content).and_then(|()| database.content());
+        tokio::task::spawn_blocking(publish).await.unwrap().unwrap().unwrap()
+    });
+    let contents = futures_util::future::join_all(starts).await;
+    assert!(contents.iter().all(|content| *content == contents[0]), "{contents:?}");
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod deals;
 mod ground;
+mod races;
 mod random;
 mod trade;
 

@@ -1,0 +1,179 @@
+//! Several db-workers on one database, applying jobs at the same instant.
+
+use std::{
+    sync::{
+        Barrier,
+        atomic::{AtomicU32, Ordering},
+    },
+    thread,
+    time::Instant,
+};
+
+use tessera_runtime::settings::DatabaseLocation;
+use tessera_test_postgres::Postgres;
+
+use super::{stores::Scratch, *};
+
+const ROUNDS: u64 = 20;
+
+struct Workers {
+    databases: [Database; 2],
+    /// How many batches had to be sent again.
+    repeats: AtomicU32,
+}
+
+impl Workers {
+    /// They come with a realm on a third connection.
+    fn start(location: &DatabaseLocation, characters: u64) -> (Self, Realm) {
+        let open = || Database::open(location).unwrap();
+        let realm = Realm::within(open(), characters);
+        (Self { databases: [open(), open()], repeats: AtomicU32::new(0) }, realm)
+    }
+
+    /// Each applies its batch until all of it is decided, as callers do.
+    fn race(&mut self, batches: [Vec<Kind>; 2]) -> [Vec<Outcome>; 2] {
+        let (start, repeats) = (&Barrier::new(2), &self.repeats);
+        let run = |database: &mut Database, batch: Vec<Kind>| {
+            let jobs = Vec::from_iter(batch.into_iter().map(|kind| Job { kind: Some(kind) }));
+            start.wait();
+            loop {
+                let outcomes = database.apply(&jobs).into_iter().map(|it| it.kind.unwrap());
+                let outcomes = Vec::from_iter(outcomes);
+                let Some(failed) = outcomes.iter().find(|it| matches!(it, Outcome::Failed(_)))
+                else {
+                    return outcomes;
+                };
+                assert!(repeats.fetch_add(1, Ordering::Relaxed) < 20, "{failed:?}");
+            }
+        };
+        let ([one, other], [first, second]) = (&mut self.databases, batches);
+        thread::scope(|scope| {
+            let first = scope.spawn(|| run(one, first));
+            let second = run(other, second);
+            [first.join().unwrap(), second]
+        })
+    }
+
+    fn race_deals(&mut self, realm: &mut Realm, deals: [(u64, Do); 2]) -> [Code; 2] {
+        let batches = deals.map(|(who, deal)| vec![Kind::Transact(realm.job(who, deal))]);
+        let mut codes = self.race(batches).map(|outcomes| match &outcomes[0] {
+            Outcome::Transacted(done) => done.code(),
+            other => panic!("{other:?}"),
+        });
+        codes.sort();
+        codes
+    }
+}
+
+fn checkpoint(realm: &mut Realm, character: u64) -> Kind {
+    Kind::Checkpoint(realm.job(character, consume(0)).checkpoint.unwrap())
+}
+
+#[test]
+fn one_of_two_pick_ups_wins() {
+    let scratch = Scratch::new();
+    let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
+    realm.time_ms = RESERVED_UNTIL_MS;
+    for _ in 0..ROUNDS {
+        let entity = realm.loot("gold", 1);
+        let codes = workers.race_deals(&mut realm, [(1, collect(entity)), (2, collect(entity))]);
+        assert_eq!(codes, [Code::Ok, Code::NoTarget]);
+    }
+    assert_eq!(realm.totals(), (0, ROUNDS));
+}
+
+#[test]
+fn two_acceptances_at_once_swap_once() {
+    let scratch = Scratch::new();
+    let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
+    realm.grant(1, "gold", 100);
+    for round in 1..=ROUNDS as i64 {
+        realm.deal(1, propose(2, &[], 1));
+        realm.deal(2, propose(1, &[], 0));
+        let [one, two] = [1, 2].map(|maker| realm.inventory(maker).offer.unwrap().id);
+        let codes = workers.race_deals(&mut realm, [(1, accept(two)), (2, accept(one))]);
+        assert_eq!(codes, [Code::Ok; 2]);
+        assert_eq!([1, 2].map(|id| realm.inventory(id).gold), [100 - round, round]);
+    }
+    assert_eq!(realm.totals(), (0, 100));
+}
+
+#[test]
+fn gold_is_not_both_traded_and_dropped() {
+    let scratch = Scratch::new();
+    let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
+    for round in 1..=ROUNDS {
+        realm.grant(1, "gold", 1);
+        realm.deal(1, propose(2, &[], 1));
+        realm.deal(2, propose(1, &[], 0));
+        let [one, two] = [1, 2].map(|maker| realm.inventory(maker).offer.unwrap().id);
+        realm.deal(1, accept(two));
+        let codes = workers.race_deals(&mut realm, [(1, discard(0, 1)), (2, accept(one))]);
+        assert_eq!((codes, realm.totals().1), ([Code::Ok, Code::NotOwned], round));
+    }
+}
+
+#[test]
+fn no_write_commits_after_its_nodes_death() {
+    let scratch = Scratch::new();
+    let (mut workers, mut realm) = Workers::start(&scratch.location, 1);
+    for round in 1..=ROUNDS {
+        let node = realm.leases[&1].node;
+        let death = vec![Kind::Retire(Retire { node }), Kind::Locate(Locate { character: 1 })];
+        let [_, seen] = workers.race([vec![checkpoint(&mut realm, 1)], death]);
+        assert_eq!(seen[1], Outcome::Whereabouts(realm.whereabouts(1)));
+        let Outcome::Joined(next) = realm.apply(join(100 + round, 1)) else { panic!() };
+        realm.take(1, next.node);
+    }
+}
+
+#[test]
+fn a_counter_never_repeats() {
+    let scratch = Scratch::new();
+    let (mut workers, _) = Workers::start(&scratch.location, 0);
+    let mut accounts = Vec::new();
+    for round in 0..ROUNDS {
+        let find = |method: &str| FindAccount { method: method.into(), subject: round.to_string() };
+        let outcomes = workers.race(["a", "b"].map(|method| vec![Kind::FindAccount(find(method))]));
+        accounts.extend(outcomes.concat().iter().map(|outcome| match outcome {
+            Outcome::Account(found) => found.account,
+            other => panic!("{other:?}"),
+        }));
+    }
+    accounts.sort();
+    assert_eq!(accounts, Vec::from_iter(1..=2 * ROUNDS));
+}
+
+/// With `--nocapture` it prints the rates that `docs/stores.md` gives.
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn two_workers_get_through_a_hunt() {
+    const CHARACTERS: u64 = 200;
+    let server = Postgres::start();
+    server.configure("fsync = on");
+    server.stop();
+    server.start_again();
+    let location = DatabaseLocation::Postgres(server.url().into());
+    let (mut workers, mut realm) = Workers::start(&location, CHARACTERS);
+    for kills in [0, 5] {
+        let (started, mut jobs) = (Instant::now(), 0);
+        for _ in 0..ROUNDS {
+            let batches = [1, 2].map(|first| {
+                let own = (first..=CHARACTERS).step_by(2);
+                let mut batch = Vec::from_iter(own.clone().map(|id| checkpoint(&mut realm, id)));
+                for id in own.take(kills) {
+                    batch.push(Kind::Transact(realm.job(id, Do::Grant(goods("gold", 1)))));
+                    batch.push(loot(realm.serial, vec![goods("potion", 1)]));
+                }
+                batch
+            });
+            jobs += workers.race(batches).concat().len();
+        }
+        let rate = jobs as f64 / started.elapsed().as_secs_f64();
+        println!(
+            "{kills} kills per 100 checkpoints: {rate:.0} jobs/s, {:?} repeats",
+            workers.repeats
+        );
+    }
+    assert_eq!(realm.totals(), (ROUNDS * 10, ROUNDS * 10));
+}
