@@ -254,8 +254,8 @@ impl ZoneCore {
         // After the showing, so that what freezes has nothing left to tell.
         self.start_departures();
         self.pass_herds();
-        self.show_life();
         self.end_if_drained();
+        self.show_life();
         self.flush();
     }
 

@@ -13,8 +13,11 @@ fn monsters(cluster: &Cluster) -> usize {
     cluster.zones.values().map(|core| core.stats().monsters).sum()
 }
 
+/// The other node keeps one far zone, and so is the heir if this one dies.
 fn place_all_on(cluster: &mut Cluster, node: u64) {
-    cluster.place(vec![Holding { node, zones: cluster.setup.holdings.concat() }]);
+    let mut zones = cluster.setup.holdings.concat();
+    let far = Holding { node: 3 - node, zones: zones.split_off(zones.len() - 1) };
+    cluster.place(vec![Holding { node, zones }, far]);
 }
 
 /// Nothing gets to the node or from it, as if its process had stopped.
@@ -32,7 +35,7 @@ fn start_hand_off(cluster: &mut Cluster, of_herd: bool, held: (Host, Host)) -> (
     cluster.run_ms(1000);
     if of_herd {
         place_all_on(cluster, 2);
-        cluster.run_until("both knew", |cluster| cluster.zones[&1].stats().zones == 0);
+        cluster.run_until("both knew", |cluster| cluster.zones[&1].stats().zones == 1);
     } else {
         cluster.set_off(ada, 69, 20);
         cluster.run_until("she was at the margin", |cluster| {
