@@ -1,7 +1,9 @@
 //! `tessera bots`: real clients over real sockets.
 
 use std::{
+    fs::File,
     io::{self, Write},
+    path::PathBuf,
     process::ExitCode,
     time::Duration,
 };
@@ -16,7 +18,7 @@ const SPARE_FILES: u64 = 32;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A gateway's game port. Repeat it to deal the bots among several
+    /// A gateway's game port. Repeat it to deal the bots among several, and resume on any
     #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7777", value_parser = address)]
     gateway: Vec<String>,
     /// How many bots play
@@ -32,6 +34,9 @@ pub struct Args {
     /// The same seed logs in the same characters, and makes the same choices
     #[arg(long, value_name = "K", default_value_t = 1)]
     seed: u64,
+    /// Write what each character was last told that it owns, as JSON
+    #[arg(long, value_name = "FILE")]
+    owned: Option<PathBuf>,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -39,7 +44,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { gateway: gateways, count, seconds, scenario, seed, json } = self;
+        let Self { gateway: gateways, count, seconds, scenario, seed, owned, json } = self;
+        let cannot_write = |path: &PathBuf| format!("cannot write {}", path.display());
+        // Made first, so that a wrong path does not waste the run.
+        let owned_file =
+            owned.as_ref().map(|path| File::create(path).with_context(|| cannot_write(path)));
+        let owned_file = owned_file.transpose()?;
         allow_sockets(count)?;
         let duration = Duration::from_secs(seconds.into());
         let options = Options { gateways, count, duration, scenario, seed };
@@ -51,6 +61,10 @@ impl Args {
         bar.finish_and_clear();
 
         let report = report?;
+        if let Some((mut file, path)) = owned_file.zip(owned) {
+            let text = serde_json::to_string(&report.owned())?;
+            writeln!(file, "{text}").with_context(|| cannot_write(&path))?;
+        }
         let text = if json { serde_json::to_string(&report)? } else { report.to_string() };
         writeln!(io::stdout(), "{text}").context("cannot write to standard output")?;
         Ok(if report.is_clean() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tessera_runtime::settings::{Layers, SettingError};
+use tessera_runtime::settings::Layers;
 
 #[derive(clap::Args)]
 pub struct ConfigFlag {
@@ -25,19 +25,16 @@ pub struct ClusterFlags {
     /// Send traces to this collector, as OTLP over gRPC
     #[arg(long, value_name = "URL")]
     otlp: Option<String>,
-    /// Not supported by this version, which has only the embedded registry
+    /// Use this redis:// or rediss:// server as the registry. TESSERA_REDIS__PASSWORD keeps its
+    /// password off the command line
     #[arg(long, value_name = "URL")]
     redis: Option<String>,
 }
 
 impl ClusterFlags {
-    pub fn layers(self) -> Result<Layers, SettingError> {
-        if self.redis.is_some() {
-            let why =
-                "Redis is not supported by this version; the registry is embedded in `tessera dev`";
-            return Err(SettingError(format!("--redis: {why}")));
-        }
-        Ok(self.config.layers().flag("--otlp", "telemetry.otlp", self.otlp))
+    pub fn layers(self) -> Layers {
+        let layers = self.config.layers().flag("--otlp", "telemetry.otlp", self.otlp);
+        layers.flag("--redis", "redis.url", self.redis)
     }
 }
 

@@ -42,6 +42,12 @@ pub struct ServiceFlags {
     /// The registry of the cluster to join, as on the `ready` line of `tessera dev`
     #[arg(long, value_name = "IP:PORT")]
     registry: Option<String>,
+    /// Where other nodes call this one. A gateway is never called [default: 127.0.0.1:0]
+    #[arg(long, value_name = "IP:PORT")]
+    listen: Option<String>,
+    /// The address or name by which they reach it [default: the one it listens on]
+    #[arg(long, value_name = "HOST")]
+    advertise: Option<String>,
     #[command(flatten)]
     cluster: ClusterFlags,
     /// Stop when standard input speaks or closes
@@ -86,7 +92,12 @@ impl ServiceFlags {
         own_flags: impl FnOnce(Layers) -> Layers,
         service: impl AsyncFnOnce(Node) -> anyhow::Result<()>,
     ) -> anyhow::Result<ExitCode> {
-        let layers = self.cluster.layers()?.flag("--registry", "cluster.registry", self.registry);
+        let layers = self
+            .cluster
+            .layers()
+            .flag("--registry", "cluster.registry", self.registry)
+            .flag("--listen", "cluster.listen", self.listen)
+            .flag("--advertise", "cluster.advertise", self.advertise);
         process::serve(role, own_flags(layers).load()?, self.supervised, service)?;
         Ok(ExitCode::SUCCESS)
     }

@@ -17,8 +17,11 @@ use self::workers::Workers;
 pub async fn serve(node: Node) -> anyhow::Result<()> {
     let Node { settings, discovery, shutdown } = node;
     let listener = net::listen(settings.cluster.listen)?;
-    let fetch = async { Store::connect(&discovery).await.fetch_world().await };
-    let Some(world) = shutdown.or_finish(fetch).await else { return Ok(()) };
+    let fetch = async {
+        let store = Store::connect(&discovery).await;
+        (store.fetch_world().await, store)
+    };
+    let Some((world, store)) = shutdown.or_finish(fetch).await else { return Ok(()) };
     let threads = match settings.pathfind_node.threads {
         Some(threads) => threads.0 as usize,
         None => thread::available_parallelism().map_or(1, NonZero::get),
@@ -27,8 +30,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
     discovery.announce(Member { address: listener.local_addr()?.to_string(), ..Member::default() });
     discovery.set_ready(true);
     grpc::serve(listener, Routes::new(PathServiceServer::new(paths)));
-    shutdown.requested().await;
-    Ok(())
+    shutdown.or_finish(store.world_replaced()).await.map_or(Ok(()), Err)
 }
 
 struct Paths {

@@ -18,8 +18,9 @@ pub const MESSAGE_BYTES_MAX: usize = 256 << 20;
 const WINDOW_BYTES: u32 = 16 << 20;
 const FRAME_BYTES_MAX: u32 = 1 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(5);
-const KEEP_ALIVE_TIMEOUT: Duration = Duration::from_secs(10);
+/// Together these end a connection within 5 s of its other end freezing or being cut off.
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(1);
+const KEEP_ALIVE_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Connects at first use, and again after a failure.
 pub fn channel(address: &str) -> Result<Channel, Status> {

@@ -5,7 +5,9 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use tessera_proto::cluster::Role;
+use tokio::time::timeout;
 use tonic::{Status, transport::Channel};
 
 use crate::{
@@ -13,10 +15,12 @@ use crate::{
     registry::{Discovery, subcommand},
 };
 
-/// How long a member that failed a call is passed over, if there is another.
+/// How long a member that failed a call, or was late, is passed over if there is another.
 const SUSPICION: Duration = Duration::from_secs(5);
+/// Bounds the extra work that one call makes when all members are slow for the same reason.
+const ATTEMPTS_AT_ONCE_MAX: usize = 3;
 
-/// Takes the members in turn, and goes round those that fail.
+/// Takes the members in turn, and goes round those that are dead or frozen.
 #[derive(Clone)]
 pub struct Pool {
     role: Role,
@@ -28,7 +32,7 @@ pub struct Pool {
 struct Server {
     id: String,
     channel: Channel,
-    failed_at: Option<Instant>,
+    suspected_at: Option<Instant>,
 }
 
 impl Pool {
@@ -36,39 +40,68 @@ impl Pool {
         Self { role, discovery: discovery.clone(), servers: Arc::default() }
     }
 
-    /// Makes one attempt, on one member.
-    pub async fn call<T, F>(&self, call: impl FnOnce(Channel) -> F) -> Result<T, Status>
+    /// Gives the first answer. Whenever a member fails, or is silent for `patience`, one more is
+    /// asked, so the call must be safe to repeat. It fails when each has failed once.
+    pub async fn call<T, F>(
+        &self,
+        patience: Duration,
+        call: impl Fn(Channel) -> F,
+    ) -> Result<T, Status>
     where
         F: Future<Output = Result<T, Status>>,
     {
-        let Some((id, channel)) = self.pick() else {
-            self.discovery.hurry();
-            return Err(Status::unavailable(format!("no {} is running", subcommand(self.role))));
-        };
-        let result = call(channel).await;
-        if let Some(server) = self.servers().iter_mut().find(|server| server.id == id) {
-            server.failed_at = result.is_err().then(Instant::now);
+        let mut asked = Vec::new();
+        let mut attempts = FuturesUnordered::new();
+        let mut failure = None;
+        loop {
+            if attempts.len() < ATTEMPTS_AT_ONCE_MAX
+                && let Some((id, channel)) = self.pick(&asked)
+            {
+                asked.push(id.clone());
+                let attempt = call(channel);
+                attempts.push(async move { (id, attempt.await) });
+            }
+            match timeout(patience, attempts.next()).await {
+                Ok(Some((id, Ok(answer)))) => {
+                    self.judge(&id, None);
+                    return Ok(answer);
+                }
+                Ok(Some((id, Err(status)))) => {
+                    self.judge(&id, Some(Instant::now()));
+                    failure = Some(status);
+                }
+                Ok(None) => break,
+                Err(_) => asked.iter().for_each(|id| self.judge(id, Some(Instant::now()))),
+            }
         }
-        result.inspect_err(|_| self.discovery.hurry())
+        self.discovery.hurry();
+        let nobody = || Status::unavailable(format!("no {} is running", subcommand(self.role)));
+        Err(failure.unwrap_or_else(nobody))
     }
 
-    fn pick(&self) -> Option<(String, Channel)> {
+    fn judge(&self, id: &str, suspected_at: Option<Instant>) {
+        if let Some(server) = self.servers().iter_mut().find(|server| server.id == id) {
+            server.suspected_at = suspected_at;
+        }
+    }
+
+    fn pick(&self, asked: &[String]) -> Option<(String, Channel)> {
         let mut servers = self.servers();
         let members = self.discovery.members_in(self.role);
         // The registry is only a hint: one that it has lost is kept until it fails.
         servers.retain(|server| {
-            server.failed_at.is_none() || members.iter().any(|member| member.id == server.id)
+            server.suspected_at.is_none() || members.iter().any(|member| member.id == server.id)
         });
         for member in members {
             if !servers.iter().any(|server| server.id == member.id)
                 && let Ok(channel) = grpc::channel(&member.address)
             {
-                servers.insert(0, Server { id: member.id, channel, failed_at: None });
+                servers.insert(0, Server { id: member.id, channel, suspected_at: None });
             }
         }
-        let recent_failure =
-            |server: &Server| server.failed_at.filter(|at| at.elapsed() < SUSPICION);
-        let best = (0..servers.len()).min_by_key(|&index| recent_failure(&servers[index]))?;
+        let suspicion = |server: &Server| server.suspected_at.filter(|at| at.elapsed() < SUSPICION);
+        let unasked = servers.iter().enumerate().filter(|(_, server)| !asked.contains(&server.id));
+        let (best, _) = unasked.min_by_key(|(_, server)| suspicion(server))?;
         servers[best..].rotate_left(1);
         servers.last().map(|server| (server.id.clone(), server.channel.clone()))
     }

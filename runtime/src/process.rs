@@ -1,14 +1,14 @@
 //! The life of a process: its runtime, its telemetry and its place in the registry.
 
-use std::{panic, process, sync::Arc};
+use std::{panic, process};
 
 use anyhow::Context;
 use tessera_proto::cluster::Role;
 
 use crate::{
     Settings, Shutdown,
-    registry::{Discovery, RemoteRegistry, subcommand},
-    settings::{self, SettingError},
+    registry::{self, Discovery, subcommand},
+    settings,
     telemetry::Telemetry,
 };
 
@@ -45,13 +45,10 @@ pub fn serve(
     supervised: bool,
     service: impl AsyncFnOnce(Node) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    let registry = settings.cluster.registry.ok_or_else(|| {
-        let hint = "give --registry the address that `tessera dev` prints";
-        SettingError(format!("cluster.registry is not set: {hint}"))
-    })?;
     run(subcommand(role), &settings.telemetry.clone(), async {
         let shutdown = Shutdown::listen(supervised).context("cannot listen for signals")?;
-        let discovery = Discovery::start(Arc::new(RemoteRegistry::new(registry)?), role);
+        let discovery = Discovery::start(registry::open(&settings)?, role)
+            .advertising(settings.cluster.advertise.clone());
         let result = service(Node { settings, discovery: discovery.clone(), shutdown }).await;
         discovery.withdraw().await;
         result

@@ -1,4 +1,4 @@
-//! One child process, started again whenever it dies.
+//! One child process, started again whenever it dies, unless it was drained.
 
 use std::{
     env,
@@ -10,10 +10,8 @@ use std::{
 };
 
 use anyhow::{Context, bail, ensure};
-use tessera_runtime::{
-    Backoff, platform,
-    registry::{EmbeddedRegistry, subcommand},
-};
+use tessera_proto::cluster::Role;
+use tessera_runtime::{Backoff, platform, registry::subcommand};
 use tokio::{
     io::AsyncWriteExt,
     process::{self, ChildStdin, Command},
@@ -21,7 +19,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{lock::DataLock, plan::ChildPlan};
+use super::{lock::DataLock, lookout::Lookout, plan::ChildPlan};
 
 /// Also how long a child must live for its next restart to be prompt.
 const RESTART_DELAY_MAX: Duration = Duration::from_secs(5);
@@ -32,7 +30,7 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 #[derive(Clone)]
 pub struct Nursery {
     program: PathBuf,
-    registry: EmbeddedRegistry,
+    lookout: Lookout,
     lock: Arc<File>,
 }
 
@@ -45,9 +43,9 @@ struct Child {
 }
 
 impl Nursery {
-    pub fn new(registry: &EmbeddedRegistry, lock: &DataLock) -> anyhow::Result<Self> {
+    pub fn new(lookout: &Lookout, lock: &DataLock) -> anyhow::Result<Self> {
         let program = env::current_exe().context("cannot find this program's own file")?;
-        Ok(Self { program, registry: registry.clone(), lock: Arc::new(lock.share()?) })
+        Ok(Self { program, lookout: lookout.clone(), lock: Arc::new(lock.share()?) })
     }
 
     /// Runs the child until `stop`. One that fails before it has ever served is not tried again.
@@ -57,20 +55,25 @@ impl Nursery {
         loop {
             let mut child = self.spawn(&plan)?;
             let (name, pid, started) = (child.name, child.pid, Instant::now());
+            self.lookout.handle_start(pid);
             let status = loop {
-                let serving =
-                    self.registry.wait_for(|all| all.iter().find(|it| it.pid == pid).cloned());
                 tokio::select! {
                     biased;
                     () = stop.cancelled() => return child.stop().await,
-                    member = serving, if !has_served => {
+                    member = self.lookout.wait_until_serving(pid), if !has_served => {
                         plan.settle(&member);
                         has_served = true;
                     }
                     status = child.process.wait() => break status?,
                 }
             };
-            self.registry.forget_process(pid);
+            self.lookout.handle_end(pid);
+            // A zone node ends well only once it has been emptied, by `tessera drain` or a signal.
+            if plan.role == Role::ZoneNode && status.success() {
+                tracing::info!(pid, "a {name} was drained");
+                stop.cancelled().await;
+                return Ok(());
+            }
             ensure!(has_served || !is_own_failure(status), "the {name} could not start");
             tracing::warn!(pid, "a {name} ended ({status}); starting another");
             if started.elapsed() > RESTART_DELAY_MAX {

@@ -2,6 +2,7 @@
 
 mod child;
 mod lock;
+mod lookout;
 mod plan;
 mod supervisor;
 
@@ -16,11 +17,14 @@ use anyhow::Context;
 use tessera_gateway::credentials::JwtVerifier;
 use tessera_proto::cluster::{Member, Role};
 use tessera_runtime::{
-    Settings, Shutdown, net, process, registry::EmbeddedRegistry, settings::DatabaseLocation,
+    Settings, Shutdown, net, process,
+    registry::{self, EmbeddedRegistry, Registry},
+    settings::DatabaseLocation,
 };
+use tessera_world::World;
 use tokio::task::spawn_blocking;
 
-use self::{child::Nursery, lock::DataLock, plan::Plan, supervisor::Supervisor};
+use self::{child::Nursery, lock::DataLock, lookout::Lookout, plan::Plan, supervisor::Supervisor};
 use crate::{
     flags::{ClusterFlags, DatabaseFlags, PortFlags, WorldFlags},
     world_source,
@@ -48,7 +52,7 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let layers = self
             .cluster
-            .layers()?
+            .layers()
             .default_to("gateway.guests", true)
             .default_to("gateway.exempt_loopback", true)
             .default_to("telemetry.sample_ratio", 1)
@@ -60,24 +64,23 @@ impl Args {
     }
 }
 
-async fn supervise(settings: Settings) -> anyhow::Result<()> {
+async fn supervise(mut settings: Settings) -> anyhow::Result<()> {
     let shutdown = Shutdown::listen(false).context("cannot listen for signals")?;
-    let listener = net::listen((Ipv4Addr::LOCALHOST, 0).into())?;
-    let registry_address = listener.local_addr()?;
-    let plan = Plan::new(&settings, registry_address)?;
-    let Some(lock) = shutdown.or_finish(check(settings, &plan)).await else { return Ok(()) };
-    let lock = lock?;
+    if settings.redis.url.is_none() {
+        let listener = net::listen((Ipv4Addr::LOCALHOST, 0).into())?;
+        settings.cluster.registry = Some(listener.local_addr()?);
+        EmbeddedRegistry::default().serve(listener);
+    }
+    let (registry, embedded) = (registry::open(&settings)?, settings.cluster.registry);
+    let plan = Plan::new(&settings)?;
+    let checks = check(settings, &plan, &*registry);
+    let Some(checked) = shutdown.or_finish(checks).await else { return Ok(()) };
+    let (lock, zone_count) = checked?;
 
-    let registry = EmbeddedRegistry::default();
-    registry.serve(listener);
-    let child_count = plan.children.len();
-    let mut supervisor = Supervisor::start(plan, &Nursery::new(&registry, &lock)?);
-    let all_ready = registry.wait_for(|members| {
-        let ready = members.iter().filter(|member| member.ready).count() >= child_count;
-        ready.then(|| ready_line(members, registry_address))
-    });
+    let (lookout, child_count) = (Lookout::start(registry), plan.children.len());
+    let mut supervisor = Supervisor::start(plan, &Nursery::new(&lookout, &lock)?);
     let announce = async {
-        let line = all_ready.await;
+        let line = ready_line(&lookout.wait_until_ready(child_count, zone_count).await, embedded);
         // A reader that has gone is no reason to stop the world.
         let _ = writeln!(io::stdout(), "{line}");
         future::pending().await
@@ -90,10 +93,16 @@ async fn supervise(settings: Settings) -> anyhow::Result<()> {
     result.and(supervisor.stop().await)
 }
 
-/// Finds what is wrong before any child does, so that it is said once.
-async fn check(settings: Settings, plan: &Plan) -> anyhow::Result<DataLock> {
+/// Finds what is wrong before any child does, so that it is said once. It also counts the zones.
+async fn check(
+    settings: Settings,
+    plan: &Plan,
+    registry: &dyn Registry,
+) -> anyhow::Result<(DataLock, u64)> {
     JwtVerifier::load(&settings.jwt)?;
-    spawn_blocking(move || world_source::read_checked(&settings.world)).await??;
+    let world =
+        spawn_blocking(move || World::load(&world_source::read(&settings.world)?)).await??;
+    registry.exchange(None).await?;
     let database = settings.database.location();
     let lock = match &database {
         DatabaseLocation::Sqlite(file) => DataLock::take(file).await?,
@@ -105,14 +114,16 @@ async fn check(settings: Settings, plan: &Plan) -> anyhow::Result<DataLock> {
         net::listen(address)?;
     }
     tessera_db_worker::shell::open(database).await?;
-    Ok(lock)
+    let zones = world.spaces.iter().map(|space| space.zones.columns() * space.zones.rows());
+    Ok((lock, zones.map(u64::from).sum()))
 }
 
-fn ready_line(members: &[Member], registry: SocketAddr) -> String {
+fn ready_line(members: &[Member], embedded: Option<SocketAddr>) -> String {
     let mut gateways: Vec<_> =
         members.iter().filter(|member| member.role() == Role::Gateway).collect();
     gateways.sort_by_key(|gateway| gateway.address.parse::<SocketAddr>().ok());
     let ports =
-        gateways.iter().map(|it| format!("game={} admin={} ", it.address, it.admin_address));
-    format!("ready {}registry={registry}", ports.collect::<String>())
+        gateways.iter().map(|it| format!(" game={} admin={}", it.address, it.admin_address));
+    let registry = embedded.map(|address| format!(" registry={address}"));
+    format!("ready{}", String::from_iter(ports.chain(registry)))
 }

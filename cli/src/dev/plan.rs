@@ -18,11 +18,10 @@ pub struct ChildPlan {
 }
 
 impl Plan {
-    pub fn new(settings: &Settings, registry: SocketAddr) -> Result<Self, SettingError> {
+    pub fn new(settings: &Settings) -> Result<Self, SettingError> {
         let child = |role| {
             let mut settings = settings.clone();
-            settings.cluster.registry = Some(registry);
-            settings.cluster.listen = SocketAddr::new(registry.ip(), 0);
+            settings.cluster.listen.set_port(0);
             ChildPlan { role, settings }
         };
         let mut db_worker = child(Role::DbWorker);
@@ -81,7 +80,7 @@ mod tests {
     fn ports(first: u32, gateways: u32) -> Result<Vec<u16>, SettingError> {
         let mut settings = Settings::default();
         (settings.gateway.port, settings.dev.gateways) = (Within(first), Within(gateways));
-        let plan = Plan::new(&settings, ([127, 0, 0, 1], 1).into())?;
+        let plan = Plan::new(&settings)?;
         Ok(plan.public_addresses().map(|address| address.port()).collect())
     }
 

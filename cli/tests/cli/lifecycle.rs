@@ -6,6 +6,7 @@ use tessera_client::{Error, proto::DisconnectReason};
 use crate::{
     harness::{Cluster, Sandbox, eventually, is_running, signal},
     player::Player,
+    service::Service,
 };
 
 const DEV: &str = "dev --map open.map --monsters 0";
@@ -82,17 +83,13 @@ fn a_service_started_by_hand_joins_and_leaves() {
     let sandbox = sandbox();
     let cluster = Cluster::start(&sandbox, DEV);
     let words = format!("gateway --port 0 --registry {}", cluster.addresses("registry")[0]);
-    let mut command = sandbox.command(&words);
-    // Supervised, so that it ends with this test whatever happens.
-    command.arg("--supervised").stdin(std::process::Stdio::piped());
-    let mut gateway = command.env("TESSERA_GATEWAY__GUESTS", "true").spawn().unwrap();
-    let pid = gateway.id();
+    let mut gateway = Service::start(&sandbox, &words);
+    let pid = gateway.pid();
     let nodes =
         cluster.nodes_when("it is ready", |all| all.iter().any(|it| it.pid == pid && it.ready));
     Player::enter(&nodes.iter().find(|node| node.pid == pid).unwrap().address, "Ada").stroll();
 
     signal(pid, Signal::TERM);
-    assert_eq!(eventually("it ends", || gateway.try_wait().unwrap()).code(), Some(0));
+    assert_eq!(gateway.exit_code(), Some(0));
     cluster.nodes_when("it is gone", |nodes| nodes.iter().all(|node| node.pid != pid));
-    gateway.wait().unwrap();
 }

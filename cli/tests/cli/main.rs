@@ -12,5 +12,10 @@ mod maps;
 mod play;
 mod player;
 mod postgres;
+mod redis;
+#[path = "../../../runtime/tests/runtime/redis_server.rs"]
+mod redis_server;
 mod refusals;
+mod scale;
+mod service;
 mod traces;

@@ -34,13 +34,15 @@ fn a_bad_setting() {
         ("--bodies soft", "--bodies: world.bodies: "),
         ("--monsters 5", "world.monsters (--monsters) needs world.map (--map)"),
         ("--database mysql://localhost/game", "--database: database.url: expected a postgres"),
-        ("--redis redis://localhost", "--redis: Redis is not supported"),
+        ("--redis localhost:6379", "--redis: redis.url: expected a URL such as redis://"),
     ] {
         check(&mut sandbox.command(&format!("dev --port 0 {words}")), 2, expected);
     }
     let tick = "TESSERA_CLUSTER__TICK_MS";
     check(sandbox.command("--port 0").env(tick, "fast"), 2, &format!("{tick}: cluster.tick_ms: "));
     check(&mut sandbox.command("zone-node"), 2, "cluster.registry is not set");
+    check(&mut sandbox.command("zone-node --listen 0.0.0.0:0"), 2, "cluster.listen (--listen) on");
+    check(&mut sandbox.command("zone-node --advertise a:1"), 2, "--advertise: cluster.advertise: ");
     check(&mut sandbox.command("status --admin 7779"), 2, "invalid value '7779' for '--admin");
 }
 

@@ -35,14 +35,18 @@ pub struct Client {
 impl Client {
     /// Connects to `HOST:PORT`, and waits for the gateway's greeting.
     pub async fn connect(address: &str) -> Result<Self, Error> {
-        let failed = |cause: std::io::Error| Error::Connect {
-            address: address.to_owned(),
-            cause: cause.into(),
-        };
-        let connection = Connection::open(address).await.map_err(failed)?;
+        let connection = Connection::open(address).await?;
         let mut client = Self { connection, backlog: VecDeque::new(), missed_events: 0 };
         client.reply(|reply| matches!(reply, Reply::Welcome(_)).then_some(())).await?;
         Ok(client)
+    }
+
+    /// Has the client, once it is in the world, resume by itself whenever its connection is lost,
+    /// falls silent, or is ended with the advice to retry. It tries these gateways in turn for
+    /// [`RESUME_TIMEOUT`](crate::RESUME_TIMEOUT), and tells of it with [`Event::ConnectionLost`]
+    /// and [`Event::Resumed`].
+    pub fn resume_over(&mut self, gateways: impl IntoIterator<Item = impl Into<String>>) {
+        self.connection.resume_over(gateways.into_iter().map(Into::into).collect());
     }
 
     /// Downloads the manifest and every map, once logged in, and [uses](Self::use_content) them.
@@ -169,7 +173,7 @@ impl Client {
 
     /// The gateway's address, resolved.
     pub fn gateway(&self) -> Result<SocketAddr, Error> {
-        self.connection.socket.peer_addr().map_err(|cause| Error::Io(cause.into()))
+        self.connection.gateway()
     }
 
     /// Waits for the reply that `pick` takes, or a refusal.
@@ -183,6 +187,10 @@ impl Client {
                     if let Some(picked) = pick(reply) {
                         return Ok(picked);
                     }
+                }
+                lost @ Event::ConnectionLost { .. } => {
+                    self.keep(lost);
+                    return Err(Error::Resuming);
                 }
                 other => self.keep(other),
             }

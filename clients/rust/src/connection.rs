@@ -1,12 +1,13 @@
-//! Drives a session with a socket and a timer. It runs only while it is polled.
+//! Drives a session with a socket and a timer, and finds it another socket when that one is lost.
+//! It runs only while it is polled, and keeps all its state, so a wait can be cancelled.
 
 use std::{
     future::poll_fn,
-    io,
     mem::MaybeUninit,
+    net::SocketAddr,
     pin::Pin,
     task::{Context, Poll, ready},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use tokio::{
@@ -15,16 +16,32 @@ use tokio::{
     time::{self, Sleep},
 };
 
-use crate::{Error, Event, Session};
+use crate::{
+    Error, Event, Session,
+    gateways::{self, Gateways, Verdict, Watchdog},
+};
 
+/// How long a client tries to resume: as long as its body lingers, by default.
+pub const RESUME_TIMEOUT: Duration = Duration::from_secs(30);
 /// On the stack, so that a waiting connection holds none of it.
 const READ_BYTES_MAX: usize = 16 * 1024;
 
 pub struct Connection {
     pub session: Session,
-    pub socket: TcpStream,
+    /// As it was given to [`Self::open`].
+    first_address: String,
+    transport: Transport,
+    /// Present if the session is to be resumed.
+    fallback: Option<(Gateways, Watchdog)>,
     /// Set again only when the deadline changes, and never for a message.
     timer: Pin<Box<Sleep>>,
+}
+
+enum Transport {
+    Open(TcpStream),
+    Dialling(Pin<Box<dyn Future<Output = Result<TcpStream, Error>> + Send + Sync>>),
+    /// Resuming has failed, or a dial has and the next is not yet begun.
+    Closed,
 }
 
 /// By tokio's clock, which a test can move.
@@ -33,16 +50,31 @@ pub fn now() -> Instant {
 }
 
 impl Connection {
-    pub async fn open(address: &str) -> io::Result<Self> {
-        let socket = TcpStream::connect(address).await?;
-        socket.set_nodelay(true)?;
-        let timer = Box::pin(time::sleep_until(now().into()));
-        Ok(Self { session: Session::new(now()), socket, timer })
+    pub async fn open(address: &str) -> Result<Self, Error> {
+        Ok(Self {
+            transport: Transport::Open(gateways::dial(address).await?),
+            session: Session::new(now()),
+            first_address: address.to_owned(),
+            fallback: None,
+            timer: Box::pin(time::sleep_until(now().into())),
+        })
+    }
+
+    pub fn resume_over(&mut self, addresses: Vec<String>) {
+        let watchdog = Watchdog::new(now(), self.session.bytes_received());
+        self.fallback = Gateways::new(addresses, &self.first_address).map(|it| (it, watchdog));
+    }
+
+    pub fn gateway(&self) -> Result<SocketAddr, Error> {
+        let Transport::Open(socket) = &self.transport else { return Err(Error::Resuming) };
+        socket.peer_addr().map_err(|cause| Error::Io(cause.into()))
     }
 
     /// Writes what the socket takes at once. Waiting for an event writes the rest.
     pub fn try_flush(&mut self) {
-        if let Ok(bytes) = self.socket.try_write(self.session.outgoing()) {
+        if let Transport::Open(socket) = &self.transport
+            && let Ok(bytes) = socket.try_write(self.session.outgoing())
+        {
             self.session.handle_written(bytes);
         }
     }
@@ -58,43 +90,82 @@ impl Connection {
         deadline: Option<Instant>,
     ) -> Poll<Result<Option<Event>, Error>> {
         loop {
-            if let Some(event) = self.session.poll_event()? {
-                return Poll::Ready(Ok(Some(event)));
+            match self.session.poll_event() {
+                Ok(Some(event)) => return Poll::Ready(Ok(Some(event))),
+                Ok(None) => {}
+                Err(cause) => {
+                    self.try_next_gateway(cause)?;
+                    continue;
+                }
             }
-            self.flush(context);
-            if self.poll_read(context).is_ready() {
+            if self.poll_transport(context).is_ready() {
                 continue;
             }
-            let Some(wake_at) = deadline.into_iter().chain(self.session.timeout()).min() else {
-                return Poll::Pending;
-            };
+            let check_at = self.fallback.as_ref().map(|(_, watchdog)| watchdog.check_at);
+            let alarms = [deadline, self.session.timeout(), check_at];
+            let Some(wake_at) = alarms.into_iter().flatten().min() else { return Poll::Pending };
             ready!(self.poll_timer(context, wake_at));
             if deadline == Some(wake_at) {
                 return Poll::Ready(Ok(None));
             }
             self.session.handle_timeout(wake_at);
+            if check_at == Some(wake_at) {
+                self.check_for_silence();
+            }
         }
     }
 
-    /// A failed write is left for reading to find, as the gateway may have said why it closed.
-    fn flush(&mut self, context: &mut Context<'_>) {
-        while !self.session.outgoing().is_empty()
-            && let Poll::Ready(Ok(bytes @ 1..)) =
-                Pin::new(&mut self.socket).poll_write(context, self.session.outgoing())
-        {
-            self.session.handle_written(bytes);
+    fn try_next_gateway(&mut self, cause: Error) -> Result<(), Error> {
+        let Some((gateways, _)) = &mut self.fallback else { return Err(cause) };
+        match self.session.time_away(now()) {
+            None => gateways.reset_pause(),
+            Some(away) if away >= RESUME_TIMEOUT && cause.is_passing() => {
+                self.transport = Transport::Closed;
+                return Err(Error::NotResumed { waited: RESUME_TIMEOUT, last: cause.into() });
+            }
+            Some(_) => {}
+        }
+        self.session.start_resuming(now())?;
+        let (address, pause) = gateways.next_attempt();
+        self.transport = Transport::Dialling(Box::pin(gateways::redial(address, pause)));
+        Ok(())
+    }
+
+    fn check_for_silence(&mut self) {
+        let Some((_, watchdog)) = &mut self.fallback else { return };
+        let verdict = watchdog.check(now(), self.session.bytes_received());
+        // A gateway may answer pings and yet never let the player in.
+        let is_overdue = self.session.time_away(now()).is_some_and(|away| away >= RESUME_TIMEOUT);
+        match verdict {
+            _ if !matches!(self.transport, Transport::Open(_)) => {}
+            _ if is_overdue => self.session.handle_end(Error::Silent),
+            Verdict::Wait => {}
+            Verdict::Probe => self.session.probe(),
+            Verdict::GiveUp => self.session.handle_end(Error::Silent),
         }
     }
 
-    /// Unlike `try_read`, tokio's `poll_read` takes a short read to mean that the socket is empty,
-    /// which saves a system call per tick.
-    fn poll_read(&mut self, context: &mut Context<'_>) -> Poll<()> {
-        let mut space = [MaybeUninit::uninit(); READ_BYTES_MAX];
-        let mut buffer = ReadBuf::uninit(&mut space);
-        match ready!(Pin::new(&mut self.socket).poll_read(context, &mut buffer)) {
-            Ok(()) if buffer.filled().is_empty() => self.session.handle_end(Error::Closed),
-            Ok(()) => self.session.handle_bytes(now(), buffer.filled()),
-            Err(cause) => self.session.handle_end(Error::Io(cause.into())),
+    /// Ready when the session has been given something.
+    fn poll_transport(&mut self, context: &mut Context<'_>) -> Poll<()> {
+        match &mut self.transport {
+            Transport::Open(socket) => {
+                flush(socket, &mut self.session, context);
+                ready!(poll_read(socket, &mut self.session, context));
+            }
+            Transport::Dialling(dial) => match ready!(dial.as_mut().poll(context)) {
+                Ok(socket) => {
+                    self.transport = Transport::Open(socket);
+                    if let Some((_, watchdog)) = &mut self.fallback {
+                        *watchdog =
+                            Watchdog::awaiting_welcome(now(), self.session.bytes_received());
+                    }
+                }
+                Err(cause) => {
+                    self.transport = Transport::Closed;
+                    self.session.handle_end(cause);
+                }
+            },
+            Transport::Closed => self.session.handle_end(Error::Closed),
         }
         Poll::Ready(())
     }
@@ -105,4 +176,27 @@ impl Connection {
         }
         self.timer.as_mut().poll(context)
     }
+}
+
+/// A failed write is left for reading to find, as the gateway may have said why it closed.
+fn flush(socket: &mut TcpStream, session: &mut Session, context: &mut Context<'_>) {
+    while !session.outgoing().is_empty()
+        && let Poll::Ready(Ok(bytes @ 1..)) =
+            Pin::new(&mut *socket).poll_write(context, session.outgoing())
+    {
+        session.handle_written(bytes);
+    }
+}
+
+/// Unlike `try_read`, tokio's `poll_read` takes a short read to mean that the socket is empty,
+/// which saves a system call per tick.
+fn poll_read(socket: &mut TcpStream, session: &mut Session, context: &mut Context<'_>) -> Poll<()> {
+    let mut space = [MaybeUninit::uninit(); READ_BYTES_MAX];
+    let mut buffer = ReadBuf::uninit(&mut space);
+    match ready!(Pin::new(socket).poll_read(context, &mut buffer)) {
+        Ok(()) if buffer.filled().is_empty() => session.handle_end(Error::Closed),
+        Ok(()) => session.handle_bytes(now(), buffer.filled()),
+        Err(cause) => session.handle_end(Error::Io(cause.into())),
+    }
+    Poll::Ready(())
 }

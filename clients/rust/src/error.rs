@@ -1,6 +1,6 @@
 //! Why a call failed.
 
-use std::{io, sync::Arc};
+use std::{io, sync::Arc, time::Duration};
 
 use tessera_proto::{
     PROTOCOL_VERSION,
@@ -27,10 +27,17 @@ pub enum Error {
     BadFrame(String),
     #[error("the gateway does not read what it is sent")]
     Stalled,
+    #[error("the gateway does not answer")]
+    Silent,
+    #[error("no gateway took the session back in {} s; the last attempt: {last}", waited.as_secs())]
+    NotResumed { waited: Duration, last: Arc<Error> },
 
     /// A request other than a command was turned down. The connection stays open.
     #[error("the gateway refused ({reason:?}){}", quoted(detail))]
     Refused { reason: Refusal, detail: String },
+    /// A request other than a command met a lost connection. Ask again after `Event::Resumed`.
+    #[error("the connection was lost, and the session is being resumed")]
+    Resuming,
     #[error("a message of {0} bytes is over the limit of {CLIENT_ENVELOPE_BYTES_MAX}")]
     TooLong(usize),
     #[error("the gateway sent an asset that {0}")]
@@ -44,6 +51,22 @@ pub enum Error {
     /// The command was interrupted or its result is overdue.
     #[error("the command may or may not have been applied")]
     OutcomeUnknown,
+}
+
+impl Error {
+    /// Whether another connection, perhaps to another gateway, may fare better.
+    pub fn is_passing(&self) -> bool {
+        matches!(
+            self,
+            Self::Connect { .. }
+                | Self::Io(_)
+                | Self::Closed
+                | Self::Disconnected { retry: true, .. }
+                | Self::Stalled
+                | Self::Silent
+                | Self::Refused { reason: Refusal::Busy | Refusal::TooManyAttempts, .. }
+        )
+    }
 }
 
 /// Escaped, since the text is the server's and may reach a terminal.

@@ -26,6 +26,15 @@ pub enum Event {
         place: u32,
     },
     Violation(Violation),
+    /// The client is trying its gateways. Until it has resumed, the view stands still and commands
+    /// wait. Those that were open end as `Interrupted`, except valuables, which are sent again.
+    ConnectionLost {
+        cause: String,
+    },
+    /// The view is true again. Chat and one-shot events of the time between are lost.
+    Resumed {
+        after: Duration,
+    },
     /// This many events were dropped unread. The view is still true.
     Lagged {
         missed: u64,

@@ -8,6 +8,7 @@
 //!
 //! # async fn play() -> Result<(), tessera_client::Error> {
 //! let mut client = Client::connect("127.0.0.1:7777").await?;
+//! client.resume_over(["127.0.0.1:7777", "127.0.0.1:7780"]);
 //! client.log_in_as_guest("Ada").await?;
 //! client.enter_world().await?;
 //! client.move_to(Cell::new(40, 25).centre()).await?;
@@ -25,6 +26,7 @@ mod connection;
 mod content;
 mod error;
 mod event;
+mod gateways;
 mod mirror;
 mod operation;
 #[cfg(test)]
@@ -33,6 +35,7 @@ mod session;
 mod violation;
 
 pub use client::Client;
+pub use connection::RESUME_TIMEOUT;
 pub use content::{Content, Download};
 pub use error::Error;
 pub use event::{Event, Outcome, Reply};

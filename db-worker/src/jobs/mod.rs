@@ -74,6 +74,7 @@ fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::Join(job) => nodes::join(tx, job),
         Kind::Survey(job) => nodes::survey(tx, job),
         Kind::Retire(job) => nodes::end(tx, job.node).map(|()| DONE),
+        Kind::NameContent(_) => name_content(tx),
         Kind::FindAccount(job) => accounts::find(tx, job),
         Kind::FindPassword(job) => accounts::find_password(tx, &job.subject),
         Kind::Register(job) => accounts::register(tx, job),
@@ -97,6 +98,11 @@ fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
         Kind::ClaimHerd(job) => herds::claim(tx, job),
         Kind::PassHerd(job) => herds::pass(tx, job),
     }
+}
+
+fn name_content(tx: &mut Transaction) -> Result<Outcome> {
+    let hash = tx.one("SELECT hash FROM content WHERE is_current", &[], |row| row.bytes(0))?;
+    Ok(Outcome::ContentHash(hash.flatten().unwrap_or_default()))
 }
 
 fn required<'a, T>(field: &'a Option<T>, name: &'static str) -> Result<&'a T> {

@@ -9,7 +9,7 @@ use std::{
 
 use tessera_proto::cluster::{Broadcast, GatewayBatch, Outcome, Roster, ZoneBatch};
 use tessera_runtime::{
-    Clock, Shutdown, TickMeter, Ticker,
+    Clock, TickMeter, Ticker,
     link::{Dialler, LinkEvent, LinkSink, Outbox},
     registry::{Bus, Discovery},
     store::{JobQueue, Store},
@@ -95,17 +95,18 @@ impl Driver {
         })
     }
 
+    /// Serves until `stop`, whose result it returns once it has told the clients to resume elsewhere.
     pub async fn run(
         mut self,
         listener: TcpListener,
         mut roster: watch::Receiver<Roster>,
-        shutdown: Shutdown,
+        stop: impl Future<Output = anyhow::Result<()>>,
     ) -> anyhow::Result<()> {
         let accepting = tokio::spawn(sockets::accept(listener, self.sink.clone(), Input::Client));
         let inputs = self.inputs.clone();
-        let mut stop = pin!(shutdown.requested());
+        let mut stop = pin!(stop);
         let mut pass = pin!(sleep(Duration::ZERO));
-        loop {
+        let result = loop {
             tokio::select! {
                 biased;
                 () = &mut pass => {
@@ -114,9 +115,9 @@ impl Driver {
                 }
                 Ok(()) = roster.changed() => self.follow(roster.borrow_and_update().clone()),
                 Ok(input) = inputs.recv_async() => self.timed(|driver| driver.take(input)),
-                _ = &mut stop => break,
+                result = &mut stop => break result,
             }
-        }
+        };
         accepting.abort();
         self.handle(Event::Stop);
         let deadline = Instant::now() + FAREWELL;
@@ -124,7 +125,7 @@ impl Driver {
             sleep_until(self.next_pass().into()).await;
             self.pass()?;
         }
-        Ok(())
+        result
     }
 
     fn timed<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {

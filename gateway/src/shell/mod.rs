@@ -30,10 +30,10 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         let tick_ms = config.tick_ms;
         let core = GatewayCore::new(config, world, &key, fastrand::u64(..));
         let driver = Driver::new(core, tick_ms, checker, &store, discovery.clone()).await?;
-        anyhow::Ok((driver, store.watch_roster().await))
+        anyhow::Ok((driver, store.watch_roster().await, store))
     };
     let Some(started) = shutdown.or_finish(start).await else { return Ok(()) };
-    let (driver, roster) = started?;
+    let (driver, roster, store) = started?;
 
     discovery.announce(Member {
         address: game.local_addr()?.to_string(),
@@ -41,7 +41,8 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         ..Member::default()
     });
     admin::serve(admin, discovery);
-    driver.run(game, roster, shutdown).await
+    let stop = async { shutdown.or_finish(store.world_replaced()).await.map_or(Ok(()), Err) };
+    driver.run(game, roster, stop).await
 }
 
 /// The key of resume tokens. The first gateway ever to start makes it.

@@ -1,33 +1,51 @@
 //! One process's dealings with the registry: it keeps its own entry fresh, and a copy of the rest.
 
-use std::{process, sync::Arc};
+use std::{net::SocketAddr, process, sync::Arc, time::Duration};
 
 use tessera_proto::cluster::{Load, Member, Role};
-use tokio::sync::watch;
+use tokio::{sync::watch, time::Instant};
 
-use super::{Registry, subcommand};
-use crate::pace::{Pace, Pauses};
+use super::{Registry, known::Known, subcommand};
+use crate::{
+    Backoff,
+    pace::{Pace, Pauses},
+    settings::Host,
+};
+
+const RETRY_DELAY_MAX: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Discovery {
     pub(super) registry: Arc<dyn Registry>,
     role: Role,
     own: watch::Sender<Option<Member>>,
-    members: watch::Sender<Vec<Member>>,
+    known: watch::Sender<Known>,
+    advertised_host: Option<Host>,
     pace: Pace,
 }
 
 impl Discovery {
     /// Starts to look. The others learn of this process only from [`announce`](Self::announce).
     pub fn start(registry: Arc<dyn Registry>, role: Role) -> Self {
-        let (own, members) = Default::default();
-        let discovery = Self { registry, role, own, members, pace: Pace::lacking() };
+        let (own, known, advertised_host) = Default::default();
+        let discovery = Self { registry, role, own, known, advertised_host, pace: Pace::lacking() };
         tokio::spawn(discovery.clone().poll());
         discovery
     }
 
+    /// Has the others look for this process's gRPC service at that host.
+    pub fn advertising(self, advertised_host: Option<Host>) -> Self {
+        Self { advertised_host, ..self }
+    }
+
     /// Enters the registry with these addresses and this incarnation. The rest is filled in.
-    pub fn announce(&self, member: Member) {
+    pub fn announce(&self, mut member: Member) {
+        if self.role != Role::Gateway
+            && let Some(host) = &self.advertised_host
+            && let Ok(bound) = member.address.parse::<SocketAddr>()
+        {
+            member.address = format!("{host}:{}", bound.port());
+        }
         let id = match member.incarnation {
             0 => format!("{}-{:08x}", subcommand(self.role), fastrand::u32(..)),
             incarnation => format!("{}-{incarnation}", subcommand(self.role)),
@@ -47,7 +65,13 @@ impl Discovery {
     pub fn update_load(&self, update: impl FnOnce(&mut Load)) {
         self.own.send_if_modified(|own| {
             if let Some(own) = own {
-                update(own.load.get_or_insert_default());
+                let load = own.load.get_or_insert_default();
+                let zones = load.zones;
+                update(load);
+                // A supervisor's `ready` and a drain's progress wait for this figure.
+                if load.zones != zones {
+                    self.hurry();
+                }
             }
             false
         });
@@ -58,13 +82,13 @@ impl Discovery {
         self.pace.hurry();
     }
 
-    /// As last heard.
+    /// As last heard, with those that have only just gone from the registry.
     pub fn members_in(&self, role: Role) -> Vec<Member> {
-        self.members.borrow().iter().filter(|member| member.role() == role).cloned().collect()
+        self.known.borrow().members().filter(|member| member.role() == role).cloned().collect()
     }
 
     pub fn knows_of(&self, role: Role) -> bool {
-        self.members.borrow().iter().any(|member| member.role() == role)
+        self.known.borrow().members().any(|member| member.role() == role)
     }
 
     /// Waits until a member has the role.
@@ -74,12 +98,17 @@ impl Discovery {
 
     /// Waits until a member is as wanted.
     pub async fn find(&self, wanted: impl Fn(&Member) -> bool) -> Member {
-        let mut members = self.members.subscribe();
+        self.wait_until(|members| members.into_iter().find(|member| wanted(member)).cloned()).await
+    }
+
+    /// Waits until `find` makes something of the members.
+    pub async fn wait_until<T>(&self, find: impl Fn(Vec<&Member>) -> Option<T>) -> T {
+        let mut known = self.known.subscribe();
         loop {
-            if let Some(member) = members.borrow_and_update().iter().find(|member| wanted(member)) {
-                return member.clone();
+            if let Some(found) = find(known.borrow_and_update().members().collect()) {
+                return found;
             }
-            members.changed().await.expect("this holds the sender");
+            known.changed().await.expect("this holds the sender");
         }
     }
 
@@ -87,9 +116,12 @@ impl Discovery {
     pub async fn refresh(&self) -> anyhow::Result<Vec<Member>> {
         let ready = self.pace.is_ready();
         let own = self.own.borrow().clone().map(|own| Member { ready, ..own });
-        let members = self.registry.exchange(own).await?;
-        self.members.send_replace(members.clone());
-        Ok(members)
+        let listing = self.registry.exchange(own).await;
+        self.known.send_modify(|known| match &listing {
+            Ok(members) => known.handle_listing(members, Instant::now()),
+            Err(_) => known.handle_outage(),
+        });
+        listing
     }
 
     pub(crate) fn pauses(&self) -> Pauses {
@@ -106,14 +138,27 @@ impl Discovery {
 
     async fn poll(self) {
         let mut pauses = self.pauses();
-        let mut was_reachable = true;
+        let mut backoff = Backoff::up_to(RETRY_DELAY_MAX);
+        // An outage is told once, and again if its cause changes.
+        let mut last_warning = None;
         loop {
-            let result = self.refresh().await;
-            if was_reachable && let Err(error) = &result {
-                tracing::warn!("{error}");
+            match self.refresh().await {
+                Ok(_) => {
+                    if last_warning.take().is_some() {
+                        tracing::info!("the registry answers again");
+                    }
+                    backoff.reset();
+                    pauses.next().await;
+                }
+                Err(error) => {
+                    let warning = error.to_string();
+                    if last_warning.as_ref() != Some(&warning) {
+                        tracing::warn!("{warning}");
+                    }
+                    last_warning = Some(warning);
+                    backoff.wait().await;
+                }
             }
-            was_reachable = result.is_ok();
-            pauses.next().await;
         }
     }
 }

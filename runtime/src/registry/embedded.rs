@@ -1,28 +1,27 @@
 //! The registry that a supervisor hosts in its own memory.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard},
+};
 
 use tessera_proto::cluster::{
     ExchangeRequest, ExchangeResponse, Member, WithdrawRequest, WithdrawResponse,
     registry_service_server::{RegistryService, RegistryServiceServer},
 };
-use tokio::{net::TcpListener, sync::watch, time::Instant};
+use tokio::{net::TcpListener, time::Instant};
 use tonic::{Request, Response, Status, service::Routes};
 
-use super::embedded_bus::EmbeddedBus;
+use super::{EXPIRY, MEMBERS_MAX, embedded_bus::EmbeddedBus};
 use crate::grpc;
 
-/// Members renew once a second, so a few renewals may be late.
-const EXPIRY: Duration = Duration::from_secs(5);
-/// Far more than one machine runs. Past it, newcomers are refused.
-const MEMBERS_MAX: usize = 1024;
 const REQUEST_BYTES_MAX: usize = 1024;
 
 /// By id, each with the time at which it expires.
 type Entries = BTreeMap<String, (Member, Instant)>;
 
 #[derive(Clone, Default)]
-pub struct EmbeddedRegistry(watch::Sender<Entries>);
+pub struct EmbeddedRegistry(Arc<Mutex<Entries>>);
 
 impl EmbeddedRegistry {
     pub fn serve(&self, listener: TcpListener) {
@@ -31,38 +30,25 @@ impl EmbeddedRegistry {
         grpc::serve(listener, routes.add_service(EmbeddedBus::service()));
     }
 
-    /// Waits until `find` makes something of the members.
-    pub async fn wait_for<T>(&self, mut find: impl FnMut(&[Member]) -> Option<T>) -> T {
-        let mut changes = self.0.subscribe();
-        loop {
-            if let Some(found) = find(&self.members(Instant::now())) {
-                return found;
-            }
-            changes.changed().await.expect("this holds the sender");
-        }
-    }
-
-    /// For a process that is known to have ended.
-    pub fn forget_process(&self, pid: u32) {
-        self.0.send_modify(|entries| entries.retain(|_, (member, _)| member.pid != pid));
-    }
-
     fn members(&self, now: Instant) -> Vec<Member> {
-        let entries = self.0.borrow();
+        let entries = self.entries();
         let living = entries.values().filter(|(_, expiry)| *expiry > now);
         living.map(|(member, _)| member.clone()).collect()
     }
 
     /// Whether there was room.
     fn renew(&self, member: Member, now: Instant) -> bool {
-        self.0.send_if_modified(|entries| {
-            entries.retain(|_, (_, expiry)| *expiry > now);
-            let fits = entries.len() < MEMBERS_MAX || entries.contains_key(&member.id);
-            if fits {
-                entries.insert(member.id.clone(), (member, now + EXPIRY));
-            }
-            fits
-        })
+        let mut entries = self.entries();
+        entries.retain(|_, (_, expiry)| *expiry > now);
+        let fits = entries.len() < MEMBERS_MAX || entries.contains_key(&member.id);
+        if fits {
+            entries.insert(member.id.clone(), (member, now + EXPIRY));
+        }
+        fits
+    }
+
+    fn entries(&self) -> MutexGuard<'_, Entries> {
+        self.0.lock().expect("a panic ends the process")
     }
 }
 
@@ -83,7 +69,7 @@ impl RegistryService for EmbeddedRegistry {
         &self,
         request: Request<WithdrawRequest>,
     ) -> Result<Response<WithdrawResponse>, Status> {
-        self.0.send_if_modified(|entries| entries.remove(&request.get_ref().id).is_some());
+        self.entries().remove(&request.get_ref().id);
         Ok(Response::new(WithdrawResponse {}))
     }
 }

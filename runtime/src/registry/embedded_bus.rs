@@ -1,26 +1,21 @@
 //! The embedded registry's publish/subscribe channel.
 
-use futures_util::{StreamExt, stream, stream::BoxStream};
+use futures_util::{StreamExt, stream::BoxStream};
 use tessera_proto::cluster::{
-    Broadcast, PublishRequest, PublishResponse, SubscribeRequest, SubscribeResponse,
+    PublishRequest, PublishResponse, SubscribeRequest, SubscribeResponse,
     bus_service_server::{BusService, BusServiceServer},
 };
-use tokio::sync::broadcast::{self, error::RecvError};
 use tonic::{Request, Response, Status};
 
-/// A subscriber that is further behind misses the oldest, and is told how many.
-const PUBLICATIONS_KEPT: usize = 256;
+use super::fan_out::FanOut;
+
 const REQUEST_BYTES_MAX: usize = 1 << 20;
 
-pub struct EmbeddedBus(broadcast::Sender<Vec<Broadcast>>);
+pub struct EmbeddedBus(FanOut);
 
 impl EmbeddedBus {
-    fn new() -> Self {
-        Self(broadcast::Sender::new(PUBLICATIONS_KEPT))
-    }
-
     pub fn service() -> BusServiceServer<Self> {
-        BusServiceServer::new(Self::new()).max_decoding_message_size(REQUEST_BYTES_MAX)
+        BusServiceServer::new(Self(FanOut::default())).max_decoding_message_size(REQUEST_BYTES_MAX)
     }
 }
 
@@ -32,8 +27,7 @@ impl BusService for EmbeddedBus {
         &self,
         request: Request<PublishRequest>,
     ) -> Result<Response<PublishResponse>, Status> {
-        // It fails only when nobody listens.
-        let _ = self.0.send(request.into_inner().broadcasts);
+        self.0.publish(request.into_inner().broadcasts);
         Ok(Response::new(PublishResponse {}))
     }
 
@@ -41,34 +35,6 @@ impl BusService for EmbeddedBus {
         &self,
         _: Request<SubscribeRequest>,
     ) -> Result<Response<Self::SubscribeStream>, Status> {
-        let responses = stream::unfold(self.0.subscribe(), async |mut receiver| {
-            let response = match receiver.recv().await {
-                Ok(broadcasts) => SubscribeResponse { broadcasts, missed: 0 },
-                Err(RecvError::Lagged(missed)) => {
-                    SubscribeResponse { broadcasts: Vec::new(), missed }
-                }
-                Err(RecvError::Closed) => return None,
-            };
-            Some((Ok(response), receiver))
-        });
-        Ok(Response::new(responses.boxed()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[tokio::test]
-    async fn a_subscriber_that_falls_behind_misses_the_oldest() {
-        let bus = EmbeddedBus::new();
-        let mut heard =
-            bus.subscribe(Request::new(SubscribeRequest {})).await.unwrap().into_inner();
-        for origin in 0..PUBLICATIONS_KEPT as u64 + 3 {
-            let broadcasts = vec![Broadcast { origin, kind: None }];
-            bus.publish(Request::new(PublishRequest { broadcasts })).await.unwrap();
-        }
-        assert_eq!(heard.next().await.unwrap().unwrap().missed, 3);
-        assert_eq!(heard.next().await.unwrap().unwrap().broadcasts[0].origin, 3);
+        Ok(Response::new(self.0.subscribe().map(Ok).boxed()))
     }
 }

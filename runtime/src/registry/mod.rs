@@ -4,14 +4,26 @@ mod bus;
 mod discovery;
 mod embedded;
 mod embedded_bus;
+mod fan_out;
+mod known;
+mod redis;
 mod remote;
+
+use std::{sync::Arc, time::Duration};
 
 use futures_util::stream::BoxStream;
 use tessera_proto::cluster::{Broadcast, Member, Role, SubscribeResponse};
 
 pub use self::{
-    bus::Bus, discovery::Discovery, embedded::EmbeddedRegistry, remote::RemoteRegistry,
+    bus::Bus, discovery::Discovery, embedded::EmbeddedRegistry, redis::RedisRegistry,
+    remote::RemoteRegistry,
 };
+use crate::{Settings, settings::SettingError};
+
+/// Members renew once a second, so a few renewals may be late.
+const EXPIRY: Duration = Duration::from_secs(5);
+/// Past it, newcomers are refused.
+const MEMBERS_MAX: usize = 1024;
 
 pub type Subscription = BoxStream<'static, SubscribeResponse>;
 
@@ -28,6 +40,18 @@ pub trait Registry: Send + Sync {
 
     /// Gives what is published from now on, and ends if the registry is lost.
     async fn subscribe(&self) -> anyhow::Result<Subscription>;
+}
+
+/// The registry that the settings name. It connects at first use, and again after a failure.
+pub fn open(settings: &Settings) -> anyhow::Result<Arc<dyn Registry>> {
+    match (&settings.redis.url, settings.cluster.registry) {
+        (Some(url), _) => Ok(Arc::new(RedisRegistry::new(url, &settings.redis)?)),
+        (None, Some(address)) => Ok(Arc::new(RemoteRegistry::new(address)?)),
+        (None, None) => {
+            let hint = "give --redis a URL, or --registry the address that `tessera dev` prints";
+            Err(SettingError(format!("cluster.registry is not set: {hint}")).into())
+        }
+    }
 }
 
 /// The role's name, on the command line and everywhere else that people see it.

@@ -2,6 +2,7 @@
 
 mod layers;
 mod players;
+mod redis;
 mod values;
 
 use std::{
@@ -15,7 +16,8 @@ use tessera_world::Bodies;
 pub use self::{
     layers::{Layers, SettingError},
     players::{Accounts, Chat, Jwt, JwtAlgorithm},
-    values::{CollectorUrl, DatabaseLocation, DatabaseUrl, LogLevel, Ratio, Within},
+    redis::{Redis, RedisUrl},
+    values::{CollectorUrl, DatabaseLocation, DatabaseUrl, Host, LogLevel, Ratio, Within},
 };
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
@@ -36,6 +38,7 @@ pub struct Settings {
     pub gateway: Gateway,
     pub jwt: Jwt,
     pub pathfind_node: PathfindNode,
+    pub redis: Redis,
     pub telemetry: Telemetry,
     pub world: World,
     pub zone_node: ZoneNode,
@@ -46,15 +49,22 @@ pub struct Settings {
 pub struct Cluster {
     /// The embedded registry of a running supervisor.
     pub registry: Option<SocketAddr>,
-    /// Where this process serves gRPC, and where it tells the others to find it.
+    /// Where this process serves gRPC.
     pub listen: SocketAddr,
+    /// The host at which the others find it. Left out, the address that it listens on.
+    pub advertise: Option<Host>,
     /// The same on every gateway and zone node.
     pub tick_ms: Within<10, 1000>,
 }
 
 impl Default for Cluster {
     fn default() -> Self {
-        Self { registry: None, listen: SocketAddr::new(LOOPBACK, 0), tick_ms: Within(50) }
+        Self {
+            registry: None,
+            listen: SocketAddr::new(LOOPBACK, 0),
+            advertise: None,
+            tick_ms: Within(50),
+        }
     }
 }
 
@@ -212,8 +222,12 @@ impl Settings {
             Some("world.monsters (--monsters) needs world.map (--map)")
         } else if (1..=ping_ms).contains(&silence_ms) {
             Some("gateway.silence_timeout_ms must be more than gateway.ping_interval_ms, or 0")
+        } else if self.cluster.registry.is_some() && self.redis.url.is_some() {
+            Some("cluster.registry (--registry) and redis.url (--redis) cannot both be set")
+        } else if self.cluster.listen.ip().is_unspecified() && self.cluster.advertise.is_none() {
+            Some("cluster.listen (--listen) on every address needs cluster.advertise (--advertise)")
         } else {
-            self.jwt.conflict()
+            self.jwt.conflict().or(self.redis.conflict())
         }
     }
 }

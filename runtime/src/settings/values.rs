@@ -1,6 +1,6 @@
 //! Values that check themselves as they are read, which is when the file and line are known.
 
-use std::{fmt, path::PathBuf};
+use std::{fmt, net::IpAddr, path::PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 use tonic::transport::Uri;
@@ -58,6 +58,31 @@ impl TryFrom<String> for LogLevel {
             "debug" => Ok(Self::Debug),
             _ => Err("expected `error`, `warn`, `info` or `debug`"),
         }
+    }
+}
+
+/// An IP address or a host name, as it is written before `:PORT`.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct Host(String);
+
+impl TryFrom<String> for Host {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let fits_a_name = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
+        match text.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(ip) if ip.is_unspecified() => Err("expected an address that others can reach"),
+            Ok(ip) if ip.is_ipv6() => Ok(Self(format!("[{ip}]"))),
+            _ if (1..=253).contains(&text.len()) && text.bytes().all(fits_a_name) => Ok(Self(text)),
+            _ => Err("expected an IP address or a host name, with no port"),
+        }
+    }
+}
+
+impl fmt::Display for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 

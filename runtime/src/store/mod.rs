@@ -4,7 +4,10 @@ mod content;
 mod jobs;
 mod roster;
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{Arc, OnceLock},
+    time::{Duration, Instant},
+};
 
 use tessera_proto::cluster::{
     ApplyRequest, ApplyResponse, Job, Outcome, Role, job, outcome,
@@ -15,7 +18,8 @@ use tonic::Status;
 pub use self::jobs::JobQueue;
 use crate::{Backoff, Clock, Pool, grpc, registry::Discovery, telemetry};
 
-/// After this a db-worker is taken for stuck, and the jobs go to another.
+/// After this the jobs go to another db-worker as well. It is short, as a heartbeat may be among them.
+const APPLY_PATIENCE: Duration = Duration::from_millis(400);
 const APPLY_TIMEOUT: Duration = Duration::from_secs(5);
 const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
 /// The first round trip also opens the connection, so it is a poor sample.
@@ -26,6 +30,8 @@ pub struct Store {
     workers: Pool,
     discovery: Discovery,
     clock: Clock,
+    /// Of the content that this process runs, once it is fetched.
+    content_hash: Arc<OnceLock<Vec<u8>>>,
 }
 
 impl Store {
@@ -33,7 +39,12 @@ impl Store {
     pub async fn connect(discovery: &Discovery) -> Self {
         discovery.wait_for(Role::DbWorker).await;
         let workers = Pool::new(discovery, Role::DbWorker);
-        let store = Self { workers, discovery: discovery.clone(), clock: Clock::new() };
+        let store = Self {
+            workers,
+            discovery: discovery.clone(),
+            clock: Clock::new(),
+            content_hash: Arc::default(),
+        };
         for _ in 0..CLOCK_SAMPLES_AT_START {
             persist("read the database's clock", || store.apply_timed(Vec::new())).await;
         }
@@ -56,15 +67,16 @@ impl Store {
     /// One attempt. On success there is an outcome for each job.
     async fn apply(&self, jobs: Vec<Job>) -> Result<ApplyResponse, Status> {
         let count = jobs.len();
-        let call = async |channel| {
+        let jobs = &jobs;
+        let call = |channel| async move {
             let mut client =
                 StoreServiceClient::new(channel).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
-            let request = telemetry::traced(ApplyRequest { jobs });
+            let request = telemetry::traced(ApplyRequest { jobs: jobs.clone() });
             let response = grpc::within(APPLY_TIMEOUT, client.apply(request)).await?;
             let whole = response.outcomes.len() == count;
             whole.then_some(response).ok_or_else(|| Status::internal("outcomes are missing"))
         };
-        self.workers.call(call).await
+        self.workers.call(APPLY_PATIENCE, call).await
     }
 
     /// Also corrects the clock. That is only for jobs that write nothing: a commit would lengthen

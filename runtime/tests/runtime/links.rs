@@ -1,8 +1,13 @@
 use tessera_proto::cluster::{
-    GatewayBatch, PeerBatch, Role, ZoneBatch,
+    GatewayBatch, Member, PeerBatch, Role, ZoneBatch,
     zone_service_server::{ZoneService, ZoneServiceServer},
 };
-use tessera_runtime::link::{Acceptor, Dialler, LinkEvent, LinkSink, Outbox, Replies};
+use tessera_runtime::{
+    grpc,
+    link::{Acceptor, Dialler, LinkEvent, LinkSink, Outbox, Replies},
+    net,
+};
+use tokio::{io::copy_bidirectional, net::TcpStream};
 use tonic::{Request, Response, Status, Streaming, service::Routes};
 
 use crate::{Cluster, next};
@@ -109,4 +114,28 @@ async fn a_party_that_dials_again_is_down_before_it_is_up() {
     let _second = gateway(&cluster);
     down(&at_node).await;
     up(&at_node, GATEWAY).await;
+}
+
+#[tokio::test]
+async fn a_link_that_is_silently_cut_goes_down_at_both_ends() {
+    let listen = || net::listen(([127, 0, 0, 1], 0).into()).unwrap();
+    let (cluster, relay, node, (sink, at_node)) = (Cluster::new(), listen(), listen(), sink());
+    let address = relay.local_addr().unwrap().to_string();
+    let node_address = node.local_addr().unwrap();
+    grpc::serve(node, Routes::new(ZoneServiceServer::new(ZoneNode(Acceptor::new(NODE, sink)))));
+    cluster.join(Role::ZoneNode).announce(Member {
+        address,
+        incarnation: NODE,
+        ..Member::default()
+    });
+    let (_dialler, at_gateway) = gateway(&cluster);
+    let mut near = net::accept(&relay).await;
+    let mut far = TcpStream::connect(node_address).await.unwrap();
+    // Once the link is up, nothing more is relayed, and both sockets stay open.
+    let _outboxes = tokio::select! {
+        outboxes = async { (up(&at_node, GATEWAY).await, up(&at_gateway, NODE).await) } => outboxes,
+        _ = copy_bidirectional(&mut near, &mut far) => panic!("the link closed"),
+    };
+    down(&at_gateway).await;
+    down(&at_node).await;
 }

@@ -1,6 +1,9 @@
 //! The runtime's clients against stand-in services, over real sockets on loopback.
 
 mod links;
+mod pool;
+mod redis_server;
+mod registry;
 mod store;
 
 use std::{sync::Arc, time::Duration};

@@ -1,4 +1,4 @@
-//! Carries the core's path queries to the pathfind nodes. Each is tried once: the core asks again.
+//! Carries the core's path queries to the pathfind nodes. If all fail, the core asks again.
 
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ const WAITING_MAX: usize = 64;
 const CALLS_MAX: usize = 8;
 /// A larger batch is split, so that several nodes can share it.
 const CALL_QUERIES_MAX: usize = 512;
+/// After this another node is asked as well.
+const CALL_PATIENCE: Duration = Duration::from_millis(500);
 const CALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct PathQueue(mpsc::Sender<Vec<PathQuery>>);
@@ -58,13 +60,14 @@ async fn dispatch(
 }
 
 async fn ask(nodes: Pool, queries: Vec<PathQuery>, sink: flume::Sender<Input>) {
-    let call = async |channel| {
+    let queries = &queries;
+    let call = |channel| async move {
         let mut node =
             PathServiceClient::new(channel).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
-        let request = telemetry::traced(FindPathsRequest { queries });
+        let request = telemetry::traced(FindPathsRequest { queries: queries.clone() });
         grpc::within(CALL_TIMEOUT, node.find_paths(request)).await
     };
-    match nodes.call(call).await {
+    match nodes.call(CALL_PATIENCE, call).await {
         // The game thread is gone only when the process is ending.
         Ok(found) => drop(sink.send_async(Input::Event(Event::Paths(found.answers))).await),
         Err(status) => tracing::debug!(cause = status.message(), "path queries went unanswered"),

@@ -15,7 +15,7 @@ use super::{
     scenario::{Behaviour, Departure, Turn},
     swarm::Swarm,
 };
-use crate::{Client, Error, Event, connection::now};
+use crate::{Client, Error, Event, Session, connection::now, gateways::Gateways};
 
 const ENTRY_TIMEOUT: Duration = Duration::from_secs(60);
 const BUSY_RETRY_INTERVAL: Duration = Duration::from_millis(250);
@@ -39,11 +39,14 @@ pub async fn run(swarm: Arc<Swarm>, address: String, name: String, mut rng: Rng)
         let meter = Meter::new(&swarm, &name, client.session());
         let mut bot = Bot { swarm: &swarm, name: &name, client, meter };
         let departure = bot.visit(&mut *behaviour, &mut rng).await;
+        // The meter has counted the loss that a failed resume began with.
+        let is_counted = bot.client.session().time_away(now()).is_some();
         let last_token = bot.hang_up();
         let token = match departure {
             Ok(Some(Departure::Drop)) => last_token,
             Ok(Some(Departure::LogOut)) => None,
             Ok(None) => return,
+            Err(error) if is_counted => return swarm.record_loss(&name, error),
             Err(error) => return record_error(&swarm, &name, error),
         };
         entry = enter(&swarm, &address, &name, token.as_deref()).await;
@@ -59,29 +62,48 @@ pub async fn log_in(client: &mut Client, name: &str) -> Result<(), Error> {
     Ok(())
 }
 
-/// Resumes if it has a token, and else logs in. `None` if the bot is lost.
+/// Starts at `address`, and goes round the gateways that are away. `None` if the bot is lost.
 async fn enter(swarm: &Swarm, address: &str, name: &str, token: Option<&[u8]>) -> Option<Client> {
-    let attempt = async {
-        let mut client = Client::connect(address).await?;
-        client.use_content(&swarm.atlas.content)?;
-        if token.is_none() {
-            log_in(&mut client, name).await?;
+    let mut others = Gateways::new(swarm.gateways.clone(), address)?;
+    let attempts = async {
+        let mut entry = enter_at(swarm, address, name, token).await;
+        while let Some(error) = entry.as_ref().err().filter(|error| error.is_passing()) {
+            swarm.tally().counts.disconnects += u64::from(is_disconnect(error));
+            let (address, pause) = others.next_attempt();
+            time::sleep(pause).await;
+            entry = enter_at(swarm, &address, name, token).await;
         }
-        while is_busy(match token {
-            Some(token) => client.resume(token).await,
-            None => client.enter_world().await,
-        })? {
-            time::sleep(BUSY_RETRY_INTERVAL).await;
-        }
-        Ok(client)
+        entry
     };
     // Boxed, so that its state is not carried for the whole run.
-    match Box::pin(time::timeout(ENTRY_TIMEOUT, attempt)).await {
+    match Box::pin(time::timeout(ENTRY_TIMEOUT, attempts)).await {
         Ok(Ok(client)) => return Some(client),
         Ok(Err(error)) => record_error(swarm, name, error),
         Err(_) => swarm.record_loss(name, format_args!("not in after {ENTRY_TIMEOUT:?}")),
     }
     None
+}
+
+/// Resumes if it has a token, and else logs in.
+async fn enter_at(
+    swarm: &Swarm,
+    address: &str,
+    name: &str,
+    token: Option<&[u8]>,
+) -> Result<Client, Error> {
+    let mut client = Client::connect(address).await?;
+    client.use_content(&swarm.atlas.content)?;
+    if token.is_none() {
+        log_in(&mut client, name).await?;
+    }
+    while is_busy(match token {
+        Some(token) => client.resume(token).await,
+        None => client.enter_world().await,
+    })? {
+        time::sleep(BUSY_RETRY_INTERVAL).await;
+    }
+    client.resume_over(&swarm.gateways);
+    Ok(client)
 }
 
 fn is_busy<T>(reply: Result<T, Error>) -> Result<bool, Error> {
@@ -91,14 +113,16 @@ fn is_busy<T>(reply: Result<T, Error>) -> Result<bool, Error> {
     }
 }
 
+fn is_disconnect(error: &Error) -> bool {
+    !matches!(error, Error::Connect { .. } | Error::Refused { .. } | Error::OtherContent)
+}
+
 fn record_error(swarm: &Swarm, name: &str, error: Error) {
-    let never_played =
-        matches!(error, Error::Connect { .. } | Error::Refused { .. } | Error::OtherContent);
-    swarm.tally().counts.disconnects += u64::from(!never_played);
+    swarm.tally().counts.disconnects += u64::from(is_disconnect(&error));
     swarm.record_loss(name, error);
 }
 
-/// A bot on one connection.
+/// A bot in one session.
 struct Bot<'a> {
     swarm: &'a Swarm,
     name: &'a str,
@@ -119,7 +143,10 @@ impl Bot<'_> {
             Some(Departure::LogOut) => {}
             None => self.watch_until(now() + QUIET_BEFORE_LOG_OUT).await?,
         }
-        while self.client.session().open_commands().next().is_some() {
+        let is_unsettled = |session: &Session| {
+            session.open_commands().next().is_some() || session.time_away(now()).is_some()
+        };
+        while is_unsettled(self.client.session()) {
             let event = self.client.next_event().await?;
             self.meter.handle_event(&event, self.client.session());
         }
@@ -166,6 +193,11 @@ impl Bot<'_> {
         self.client.send(Action::LogOut(LogOut {}))?;
         match self.watch_until(now() + LOG_OUT_TIMEOUT).await {
             Err(Error::Disconnected { reason: DisconnectReason::LoggedOut, .. }) => Ok(()),
+            // It was leaving anyway, so it has nothing to get back to.
+            Err(error) if error.is_passing() => {
+                self.swarm.tally().counts.disconnects += 1;
+                Ok(())
+            }
             Err(error) => Err(error),
             Ok(()) => {
                 let violation = format!("still connected {LOG_OUT_TIMEOUT:?} after logging out");

@@ -2,12 +2,14 @@
 
 mod bot;
 mod meter;
+mod owned;
 mod report;
 mod scenario;
 mod swarm;
 
 use std::{sync::Arc, time::Duration};
 
+pub use owned::{Owned, OwnedStack};
 pub use report::{Percentiles, Report};
 pub use scenario::{Scenario, UnknownScenario};
 use tokio::{task::JoinSet, time};
@@ -23,7 +25,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Each `HOST:PORT`. Bots are dealt among them in turn.
+    /// Each `HOST:PORT`. Bots are dealt among them in turn, and resume on any.
     pub gateways: Vec<String>,
     /// From 1 to [`COUNT_MAX`].
     pub count: u32,
@@ -75,7 +77,8 @@ pub async fn run(
     }
     let content = fetch_content(first, guest_name(options.seed, 0));
     let atlas = Atlas::new(ask(first, CONTENT_TIMEOUT, content).await?, options.scenario);
-    let swarm = Arc::new(Swarm::new(options, atlas));
+    let swarm =
+        Arc::new(Swarm::new(&Options { gateways: addresses.clone(), ..options.clone() }, atlas));
 
     let mut rng = fastrand::Rng::with_seed(options.seed);
     let mut bots = JoinSet::new();

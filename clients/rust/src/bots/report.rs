@@ -6,7 +6,9 @@ use hdrhistogram::Histogram;
 use serde::Serialize;
 use tessera_proto::client::Inventory;
 
-/// `lost`, `disconnects` and `violations` count throughout, and all after them from when all had entered.
+use super::Owned;
+
+/// The figures down to `violations` count throughout, and the rest from when all had entered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Report {
     pub count: u32,
@@ -15,6 +17,10 @@ pub struct Report {
     pub lost: u64,
     /// Connections that the bot did not close itself.
     pub disconnects: u64,
+    /// The times that a bot then got back by itself.
+    pub resumes: u64,
+    /// From noticing the loss of a connection to having a whole view again.
+    pub longest_resume_ms: f64,
     pub violations: u64,
     pub commands: u64,
     /// Of those, the ones whose result did not say that they were applied.
@@ -42,6 +48,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// [`Self::told`], in a form to write to a file.
+    pub fn owned(&self) -> Vec<Owned> {
+        self.told.iter().map(|(&character, inventory)| Owned::new(character, inventory)).collect()
+    }
+
     /// Whether no bot was lost or saw a violation.
     pub fn is_clean(&self) -> bool {
         self.entered == self.count && self.lost == 0 && self.violations == 0
@@ -53,6 +64,7 @@ impl fmt::Display for Report {
         writeln!(f, "entered        {} of {}", self.entered, self.count)?;
         writeln!(f, "lost           {}", self.lost)?;
         writeln!(f, "disconnects    {}", self.disconnects)?;
+        writeln!(f, "resumes        {} (longest {:.1} ms)", self.resumes, self.longest_resume_ms)?;
         writeln!(f, "violations     {}", self.violations)?;
         writeln!(f, "commands       {} ({} failed)", self.commands, self.commands_failed)?;
         for (code, count) in &self.failures {

@@ -23,6 +23,7 @@ const TROUBLES_TOLD_MAX: u64 = 5;
 pub struct Swarm {
     pub scenario: Scenario,
     pub atlas: Atlas,
+    pub gateways: Vec<String>,
     /// A bot holds a permit while it connects and enters.
     pub entrance: Semaphore,
     /// Set when the last bot enters. It is empty if one could not.
@@ -39,6 +40,7 @@ impl Swarm {
         Self {
             scenario: options.scenario,
             atlas,
+            gateways: options.gateways.clone(),
             entrance: Semaphore::new(ENTERING_AT_ONCE_MAX),
             window: SetOnce::new(),
             count: options.count,

@@ -64,6 +64,8 @@ pub struct Mirror {
     grid: Option<Arc<Grid>>,
     last_reset: Option<ViewReset>,
     complete: bool,
+    /// From a lost connection to the end of the next snapshot.
+    is_stale: bool,
     entities: BTreeMap<u64, Entity>,
     inventory: Option<Inventory>,
 }
@@ -98,6 +100,11 @@ impl Mirror {
         if let Err(violation) = outcome {
             report(ViewEvent::Violation(violation));
         }
+    }
+
+    /// Notes that messages were lost. The next snapshot's motions need not follow from those held.
+    pub fn interrupt(&mut self) {
+        (self.complete, self.is_stale) = (false, true);
     }
 
     /// The id of the player's own entity. A respawn changes it.
@@ -157,7 +164,12 @@ impl Mirror {
                 let expected = std::mem::take(&mut held.unconfirmed);
                 held.archetype = archetype;
                 let properties = held.replace_properties(properties);
-                change(held, Some(motion), properties, grid, report);
+                if self.is_stale && held.motion != motion {
+                    held.motion = motion;
+                    report(ViewEvent::Changed { entity: id, motion: true, properties });
+                } else {
+                    change(held, Some(motion), properties, grid, report);
+                }
                 if expected { Ok(()) } else { Err(Violation::DuplicateEnter { entity: id }) }
             }
         }
@@ -221,7 +233,7 @@ impl Mirror {
             return Err(Violation::StrayViewComplete);
         };
         self.remove_where(|entity| entity.unconfirmed, report);
-        self.complete = true;
+        (self.complete, self.is_stale) = (true, false);
         report(ViewEvent::Complete { node });
         self.player().map(drop).ok_or(Violation::SnapshotLacksPlayer { you })
     }

@@ -5,11 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tessera_proto::client::{CommandResult, ResultCode};
+use tessera_proto::client::{Command, CommandResult, ResultCode, command::Action};
 
 use crate::{Error, Outcome, Violation};
 
-/// A command that has no result after this long is a violation.
+/// A command that has no result this long after it went out is a violation.
 pub const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Beyond any gateway's own limit. A further command is rejected without being sent.
 pub const OPEN_COMMANDS_MAX: usize = 1024;
@@ -17,8 +17,17 @@ pub const OPEN_COMMANDS_MAX: usize = 1024;
 #[derive(Default)]
 pub struct Commands {
     last_number: u64,
-    /// Number and time of sending, oldest first.
-    open: VecDeque<(u64, Instant)>,
+    /// Oldest first.
+    open: VecDeque<Open>,
+    /// The number of a log-out that has not been turned down.
+    log_out: Option<u64>,
+}
+
+struct Open {
+    command: Command,
+    given_at: Instant,
+    /// `None` while it waits for the session to be resumed.
+    sent_at: Option<Instant>,
 }
 
 impl Commands {
@@ -27,30 +36,64 @@ impl Commands {
         has_room.then_some(self.last_number + 1).ok_or(Error::Rejected(ResultCode::TooMany))
     }
 
-    pub fn record_sent(&mut self, now: Instant, number: u64) {
-        self.last_number = number;
-        self.open.push_back((number, now));
+    pub fn record(&mut self, now: Instant, command: Command, is_sent: bool) {
+        self.last_number = command.number;
+        if matches!(command.action, Some(Action::LogOut(_))) {
+            self.log_out = Some(command.number);
+        }
+        self.open.push_back(Open { command, given_at: now, sent_at: is_sent.then_some(now) });
     }
 
     pub fn open(&self) -> impl Iterator<Item = u64> {
-        self.open.iter().map(|&(number, _)| number)
+        self.open.iter().map(|open| open.command.number)
+    }
+
+    pub fn is_logging_out(&self) -> bool {
+        let is_held = |open: &Open| open.sent_at.is_none();
+        self.log_out.is_some() && !self.open.iter().any(is_held)
     }
 
     pub fn close(&mut self, now: Instant, result: CommandResult) -> Result<Outcome, Violation> {
         let command = result.number;
         let index = self.open().position(|number| number == command);
         let closed = index.and_then(|index| self.open.remove(index));
-        let (_, sent_at) = closed.ok_or(Violation::StrayResult { command })?;
-        let (code, position) = (result.code(), result.position.map(Into::into));
-        Ok(Outcome { command, code, position, sent_at, latency: now.duration_since(sent_at) })
+        let closed = closed.ok_or(Violation::StrayResult { command })?;
+        self.log_out.take_if(|&mut number| number == command && result.code() != ResultCode::Ok);
+        let position = result.position.map(Into::into);
+        Ok(Outcome { position, ..closed.outcome(now, result.code()) })
+    }
+
+    /// The connection is lost. Ends the commands that may have been applied and must not be
+    /// applied twice, and holds the rest.
+    pub fn interrupt(&mut self, now: Instant, mut report: impl FnMut(Outcome)) {
+        self.open.retain_mut(|open| {
+            let is_safe = open.sent_at.take().is_none() || open.command.operation != 0;
+            if !is_safe {
+                report(open.outcome(now, ResultCode::Interrupted));
+            }
+            is_safe
+        });
+    }
+
+    /// The session is resumed: gives the commands that were held, to be sent now.
+    pub fn release(&mut self, now: Instant) -> Vec<Command> {
+        self.open.iter_mut().for_each(|open| open.sent_at = Some(now));
+        self.open.iter().map(|open| open.command.clone()).collect()
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.open.front().map(|&(_, sent_at)| sent_at + RESULT_TIMEOUT)
+        Some(self.open.front()?.sent_at? + RESULT_TIMEOUT)
     }
 
     pub fn pop_overdue(&mut self, now: Instant) -> Option<Violation> {
-        let overdue = self.open.pop_front_if(|(_, sent_at)| *sent_at + RESULT_TIMEOUT <= now);
-        overdue.map(|(command, _)| Violation::MissingResult { command })
+        self.deadline().filter(|&deadline| deadline <= now)?;
+        self.open.pop_front().map(|open| Violation::MissingResult { command: open.command.number })
+    }
+}
+
+impl Open {
+    fn outcome(&self, now: Instant, code: ResultCode) -> Outcome {
+        let (command, latency) = (self.command.number, now.duration_since(self.given_at));
+        Outcome { command, code, position: None, sent_at: self.given_at, latency }
     }
 }

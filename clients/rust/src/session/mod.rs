@@ -4,6 +4,7 @@
 mod clock;
 mod commands;
 mod inbox;
+mod resuming;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +15,7 @@ use prost::Message;
 use tessera_proto::{
     PROTOCOL_VERSION,
     client::{
-        ClientEnvelope, Command, Hello, Pong, ResumeToken, Welcome,
+        ClientEnvelope, Command, Hello, Ping, Pong, ResumeToken, Welcome,
         client_envelope::Body as Request, command::Action, server_message::Body,
     },
     frame::{self, CLIENT_ENVELOPE_BYTES_MAX},
@@ -42,6 +43,8 @@ pub struct Session {
     commands: Commands,
     view: Mirror,
     ended: Option<Error>,
+    /// From the loss of a connection until the view is whole again on another.
+    lost_at: Option<Instant>,
 }
 
 impl Session {
@@ -59,6 +62,7 @@ impl Session {
             commands: Commands::default(),
             view: Mirror::default(),
             ended: None,
+            lost_at: None,
         };
         session.put(Request::Hello(Hello { protocol_version: PROTOCOL_VERSION }));
         session.ping_if_due(now);
@@ -117,15 +121,22 @@ impl Session {
 
     /// Sends a request, which an [`Event::Reply`] will answer.
     pub fn request(&mut self, request: Request) -> Result<(), Error> {
-        let envelope = ClientEnvelope { body: Some(request) };
-        if envelope.encoded_len() > CLIENT_ENVELOPE_BYTES_MAX {
-            return Err(Error::TooLong(envelope.encoded_len()));
+        self.check_open()?;
+        if self.lost_at.is_some() {
+            return Err(Error::Resuming);
         }
-        self.put_envelope(&envelope);
+        self.put_envelope(&enclose(request)?);
         self.check_open()
     }
 
-    /// Sends a command, and gives the number that its [`Event::Outcome`] will bear.
+    /// Asks a silent gateway for a sign of life.
+    pub fn probe(&mut self) {
+        // The clock takes no notice of the pong, as it never sends this time.
+        self.put(Request::Ping(Ping { sent_ms: u64::MAX }));
+    }
+
+    /// Sends a command, and gives the number that its [`Event::Outcome`] will bear. While the
+    /// session is being resumed, the command waits.
     pub fn command(&mut self, now: Instant, action: Action) -> Result<u64, Error> {
         self.command_as(now, action, None)
     }
@@ -139,8 +150,14 @@ impl Session {
     ) -> Result<u64, Error> {
         let number = self.commands.next_number()?;
         let operation = operation.map_or(0, |operation| operation.0.get());
-        self.request(Request::Command(Command { number, action: Some(action), operation }))?;
-        self.commands.record_sent(now, number);
+        let command = Command { number, action: Some(action), operation };
+        let envelope = enclose(Request::Command(command.clone()))?;
+        let is_connected = self.lost_at.is_none();
+        if is_connected {
+            self.put_envelope(&envelope);
+        }
+        self.check_open()?;
+        self.commands.record(now, command, is_connected);
         Ok(number)
     }
 
@@ -204,6 +221,11 @@ impl Session {
             Body::Welcome(welcome) if welcome.protocol_version != PROTOCOL_VERSION => {
                 return self.handle_end(Error::WrongVersion(welcome.protocol_version));
             }
+            Body::Welcome(welcome)
+                if self.lost_at.is_some() && welcome.content_hash != self.content_hash() =>
+            {
+                return self.handle_end(Error::OtherContent);
+            }
             Body::Welcome(welcome) => {
                 self.clock.guess(now, welcome.time_ms);
                 self.welcome = Some(welcome.clone());
@@ -225,10 +247,14 @@ impl Session {
             Body::AssetChunk(reply) => Event::Reply(Reply::AssetChunk(reply)),
             Body::Refused(reply) => Event::Reply(Reply::Refused(reply)),
             about_view => {
-                return self.view.apply(about_view, |event| self.events.push_back(event.into()));
+                self.view.apply(about_view, |event| self.events.push_back(event.into()));
+                return self.finish_resuming_if_whole(now);
             }
         };
-        self.events.push_back(event);
+        match event {
+            Event::Reply(reply) if self.lost_at.is_some() => self.handle_reply_to_resume(reply),
+            event => self.events.push_back(event),
+        }
     }
 
     fn ping_if_due(&mut self, now: Instant) {
@@ -251,5 +277,13 @@ impl Session {
 
     fn check_open(&self) -> Result<(), Error> {
         self.ended.as_ref().map_or(Ok(()), |cause| Err(cause.clone()))
+    }
+}
+
+fn enclose(request: Request) -> Result<ClientEnvelope, Error> {
+    let envelope = ClientEnvelope { body: Some(request) };
+    match envelope.encoded_len() {
+        ..=CLIENT_ENVELOPE_BYTES_MAX => Ok(envelope),
+        bytes => Err(Error::TooLong(bytes)),
     }
 }

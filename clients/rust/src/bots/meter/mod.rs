@@ -114,6 +114,12 @@ impl<'a> Meter<'a> {
         match event {
             Event::View(change) => self.handle_view(change, session),
             Event::Outcome(outcome) => self.handle_outcome(outcome),
+            Event::ConnectionLost { .. } => self.swarm.tally().counts.disconnects += 1,
+            &Event::Resumed { after } => {
+                let counts = &mut self.swarm.tally().counts;
+                counts.resumes += 1;
+                counts.longest_resume_ms = counts.longest_resume_ms.max(milliseconds(after));
+            }
             Event::Violation(violation) => {
                 self.swarm.record_violation(self.name, violation);
                 if matches!(violation, Violation::MissingResult { .. }) {

@@ -1,0 +1,192 @@
+//! One suite for both registries, and then what only Redis has.
+
+use std::{fs, path::Path, process::Command, sync::Arc, time::Duration};
+
+use futures_util::StreamExt;
+use tessera_proto::cluster::{Broadcast, Load, Member, Role};
+use tessera_runtime::{
+    Secret, Settings,
+    registry::{self, Bus, Discovery, Registry},
+};
+use tokio::time::{sleep, timeout};
+
+use crate::{Cluster, next, redis_server::RedisServer};
+
+macro_rules! on_both {
+    ($($test:ident),*) => {
+        mod embedded {
+            $(#[tokio::test]
+            async fn $test() {
+                super::$test(super::Cluster::new().0).await;
+            })*
+        }
+
+        mod redis {
+            $(#[tokio::test]
+            #[ignore = "needs redis-server"]
+            async fn $test() {
+                let server = super::RedisServer::start("");
+                super::$test(super::open(&super::settings("redis://", &server))).await;
+            })*
+        }
+    };
+}
+
+on_both!(
+    members_are_listed_in_order_with_their_latest_load,
+    a_silent_member_expires,
+    a_subscriber_hears_what_is_published_from_then_on,
+    a_member_advertises_another_host
+);
+
+fn settings(url_start: &str, server: &RedisServer) -> Settings {
+    let mut settings = Settings::default();
+    let url = Secret::from(format!("{url_start}127.0.0.1:{}", server.port));
+    settings.redis.url = Some(url.try_into().unwrap());
+    settings
+}
+
+fn open(settings: &Settings) -> Arc<dyn Registry> {
+    registry::open(settings).unwrap()
+}
+
+async fn failure(settings: &Settings) -> String {
+    format!("{:#}", open(settings).exchange(None).await.unwrap_err())
+}
+
+fn member(id: &str, players: u64) -> Member {
+    Member { id: id.into(), load: Some(Load { players, ..Load::default() }), ..Member::default() }
+}
+
+fn line(origin: u64) -> Broadcast {
+    Broadcast { origin, kind: None }
+}
+
+async fn eventually(mut is_so: impl AsyncFnMut() -> bool) {
+    let wait = async {
+        while !is_so().await {
+            sleep(Duration::from_millis(50)).await;
+        }
+    };
+    timeout(Duration::from_secs(60), wait).await.unwrap();
+}
+
+async fn members_are_listed_in_order_with_their_latest_load(registry: Arc<dyn Registry>) {
+    assert_eq!(registry.exchange(None).await.unwrap(), []);
+    registry.exchange(Some(member("b", 1))).await.unwrap();
+    registry.exchange(Some(member("a", 2))).await.unwrap();
+    let listed = registry.exchange(Some(member("b", 200))).await.unwrap();
+    assert_eq!(listed, [member("a", 2), member("b", 200)]);
+    registry.withdraw("a".into()).await.unwrap();
+    registry.withdraw("nobody".into()).await.unwrap();
+    assert_eq!(registry.exchange(None).await.unwrap(), [member("b", 200)]);
+}
+
+async fn a_silent_member_expires(registry: Arc<dyn Registry>) {
+    registry.exchange(Some(member("silent", 0))).await.unwrap();
+    let renew = async || registry.exchange(Some(member("alive", 0))).await.unwrap();
+    assert_eq!(renew().await.len(), 2);
+    eventually(async || renew().await == [member("alive", 0)]).await;
+}
+
+async fn a_subscriber_hears_what_is_published_from_then_on(registry: Arc<dyn Registry>) {
+    registry.publish(vec![line(1)]).await.unwrap();
+    let subscriptions = [registry.subscribe().await.unwrap(), registry.subscribe().await.unwrap()];
+    registry.publish(vec![line(2), line(3)]).await.unwrap();
+    registry.publish(vec![line(4)]).await.unwrap();
+    for mut heard in subscriptions {
+        assert_eq!(heard.next().await.unwrap().broadcasts, [line(2), line(3)]);
+        assert_eq!(heard.next().await.unwrap().broadcasts, [line(4)]);
+    }
+}
+
+async fn a_member_advertises_another_host(registry: Arc<dyn Registry>) {
+    for (host, expected) in [("db-0.inner", "db-0.inner:9"), ("fd00::1", "[fd00::1]:9")] {
+        let host = host.to_owned().try_into().unwrap();
+        let discovery = Discovery::start(registry.clone(), Role::DbWorker).advertising(Some(host));
+        discovery.announce(Member { address: "0.0.0.0:9".into(), ..Member::default() });
+        assert!(discovery.refresh().await.unwrap().iter().any(|it| it.address == expected));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn members_are_remembered_and_the_channel_reopens_when_redis_restarts() {
+    let mut server = RedisServer::start("");
+    let registry = open(&settings("redis://", &server));
+    let gateway = Discovery::start(registry.clone(), Role::Gateway);
+    let (sink, heard) = flume::unbounded();
+    let bus = Bus::join(&gateway, sink, |lines| lines).await;
+    let worker = Member { role: Role::DbWorker.into(), ..member("slow to renew", 0) };
+    registry.exchange(Some(worker.clone())).await.unwrap();
+    gateway.refresh().await.unwrap();
+
+    server.stop();
+    assert!(gateway.refresh().await.is_err());
+    server.restart();
+    eventually(async || gateway.refresh().await.is_ok_and(|listed| listed.is_empty())).await;
+    assert_eq!(gateway.members_in(Role::DbWorker), [worker]);
+    eventually(async || {
+        bus.publish(line(7));
+        !heard.is_empty()
+    })
+    .await;
+    assert_eq!(next(&heard).await[0], line(7));
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_password_is_needed_and_never_shown() {
+    let server = RedisServer::start("requirepass open/sesame");
+    for (url_start, cause) in [("redis://", "NOAUTH"), ("redis://:wrong-sesame@", "WRONGPASS")] {
+        let error = failure(&settings(url_start, &server)).await;
+        assert!(error.starts_with(&format!("cannot use Redis at 127.0.0.1:{}: ", server.port)));
+        assert!(error.contains(cause) && !error.contains("sesame"), "{error}");
+    }
+    let mut apart = settings("redis://", &server);
+    apart.redis.password = Some("open/sesame".to_owned().into());
+    for settings in [settings("redis://:open%2Fsesame@", &server), apart] {
+        a_subscriber_hears_what_is_published_from_then_on(open(&settings)).await;
+    }
+}
+
+/// Writes `NAME.crt` and `NAME.key`, for 127.0.0.1 and signed by itself.
+fn make_certificate(folder: &Path, name: &str) {
+    let words = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE \
+         -keyout {name}.key -out {name}.crt"
+    );
+    let made = Command::new("openssl").args(words.split(' ')).current_dir(folder).output().unwrap();
+    assert!(made.status.success(), "{made:?}");
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn tls_trusts_only_the_given_certificates() {
+    let folder = tempfile::tempdir().unwrap();
+    make_certificate(folder.path(), "own");
+    make_certificate(folder.path(), "other");
+    let file = |name| folder.path().join(name);
+    let server = RedisServer::start(&format!(
+        "port 0\ntls-port PORT\ntls-auth-clients no\ntls-cert-file {:?}\ntls-key-file {:?}",
+        file("own.crt"),
+        file("own.key"),
+    ));
+    let trusting = |name: Option<&'static str>| {
+        let mut settings = settings("rediss://", &server);
+        settings.redis.ca_file = name.map(file);
+        settings
+    };
+    let pem = fs::read_to_string(file("own.crt")).unwrap().replace('\n', "\r\n");
+    fs::write(file("windows.crt"), format!("\u{feff}{pem}\r\n")).unwrap();
+    for name in ["own.crt", "windows.crt"] {
+        a_subscriber_hears_what_is_published_from_then_on(open(&trusting(Some(name)))).await;
+    }
+    for name in [None, Some("other.crt")] {
+        let error = failure(&trusting(name)).await;
+        assert!(error.contains("certificate"), "{error}");
+    }
+    let error = format!("{:#}", registry::open(&trusting(Some("own.key"))).err().unwrap());
+    assert!(error.ends_with("own.key (redis.ca_file): it holds no certificate in PEM"), "{error}");
+}
