@@ -3,8 +3,10 @@
 mod audit;
 mod bots;
 mod dev;
+mod drain;
 mod flags;
 mod map;
+mod operator_api;
 mod path;
 mod picture;
 mod service;
@@ -37,6 +39,8 @@ enum Command {
     Bots(bots::Args),
     /// Show the live cluster
     Status(status::Args),
+    /// Move a zone node's zones and players to the others, and end it
+    Drain(drain::Args),
     /// Check what is stored
     Audit(audit::Args),
     /// Look at a map file
@@ -54,6 +58,7 @@ impl Command {
             Self::Service(command) => command.run(),
             Self::Bots(args) => args.run(),
             Self::Status(args) => args.run(),
+            Self::Drain(args) => args.run(),
             Self::Audit(args) => args.run(),
             Self::Map(command) => command.run(),
             Self::Path(command) => command.run(),

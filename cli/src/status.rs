@@ -3,20 +3,13 @@
 use std::{
     io::{self, Write},
     process::ExitCode,
-    time::Duration,
 };
 
-use anyhow::{Context, anyhow, ensure};
-use http_body_util::{BodyExt, Limited};
-use hyper::{Request, body::Bytes, client::conn::http1, header};
-use hyper_util::rt::TokioIo;
+use anyhow::Context;
+use hyper::Method;
 use tessera_gateway::shell::admin::{NodeStatus, STATUS_PATH, Status};
-use tokio::{net::TcpStream, time::timeout};
 
-use crate::flags::host_and_port;
-
-const TIMEOUT: Duration = Duration::from_secs(5);
-const ANSWER_BYTES_MAX: usize = 4 << 20;
+use crate::operator_api::OperatorApi;
 
 type Column = (&'static str, fn(&NodeStatus) -> String);
 
@@ -37,10 +30,8 @@ const COLUMNS: [Column; 12] = [
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A gateway's operator API: its game port + 2
-    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:7779")]
-    #[arg(value_parser = host_and_port)]
-    admin: String,
+    #[command(flatten)]
+    api: OperatorApi,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -49,32 +40,13 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let status = runtime
-            .block_on(async { timeout(TIMEOUT, fetch(&self.admin)).await })
-            .unwrap_or_else(|_| Err(anyhow!("no answer in {TIMEOUT:?}")))
-            .with_context(|| format!("cannot get the status from {}", self.admin))?;
+        let status: Status = runtime
+            .block_on(self.api.call(Method::GET, STATUS_PATH))
+            .with_context(|| format!("cannot get the status from {}", self.api))?;
         let text = if self.json { serde_json::to_string(&status)? } else { table(&status.nodes) };
         writeln!(io::stdout(), "{text}").context("cannot write to standard output")?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-async fn fetch(admin: &str) -> anyhow::Result<Status> {
-    const WRONG_PORT: &str = "it does not answer as an operator API, which is on the game port + 2";
-    let (mut server, connection) =
-        http1::handshake(TokioIo::new(TcpStream::connect(admin).await?)).await?;
-    tokio::spawn(connection);
-    let request = Request::get(STATUS_PATH).header(header::HOST, admin).body(String::new())?;
-    let (head, body) = server.send_request(request).await.ok().context(WRONG_PORT)?.into_parts();
-    let body =
-        Limited::new(body, ANSWER_BYTES_MAX).collect().await.map_err(|error| anyhow!(error))?;
-    let body = body.to_bytes();
-    ensure!(head.status.is_success(), "{}: {:?}", head.status, excerpt(&body));
-    serde_json::from_slice(&body).ok().context(WRONG_PORT)
-}
-
-fn excerpt(body: &Bytes) -> String {
-    String::from_utf8_lossy(body).chars().take(200).collect()
 }
 
 fn table(nodes: &[NodeStatus]) -> String {

@@ -24,7 +24,7 @@ use super::{lock::DataLock, lookout::Lookout, plan::ChildPlan};
 /// Also how long a child must live for its next restart to be prompt.
 const RESTART_DELAY_MAX: Duration = Duration::from_secs(5);
 /// Longer than any service gives itself to stop.
-const STOP_TIMEOUT: Duration = Duration::from_secs(15);
+const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What all children are started from.
 #[derive(Clone)]

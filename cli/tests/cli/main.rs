@@ -5,6 +5,7 @@
 
 mod accounts;
 mod bad_clients;
+mod drain;
 mod game;
 mod harness;
 mod lifecycle;

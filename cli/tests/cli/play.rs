@@ -8,6 +8,7 @@ use tessera_gateway::shell::admin::NodeStatus;
 use crate::{
     harness::{Cluster, Sandbox},
     player::Player,
+    service::Bots,
 };
 
 fn total(nodes: &[NodeStatus], figure: fn(&NodeStatus) -> u64) -> u64 {
@@ -51,15 +52,13 @@ fn bare_tessera_runs_the_demo() {
 fn bots_roam_over_two_nodes_through_two_gateways() {
     let sandbox = Sandbox::new().with_open_map(256, 32);
     let cluster = Cluster::start(&sandbox, "dev --map open.map --monsters 40 --gateways 2");
-    let gateways = cluster.addresses("game").join(" --gateway ");
-    let report = sandbox.json(&format!("bots --gateway {gateways} --count 40 --seconds 3"));
-    check_clean(&report, 40);
-    assert!(report["commands"].as_u64() >= Some(40), "{report}");
-
-    // Their bodies linger.
+    let bots = Bots::start(&sandbox, &cluster.addresses("game"), "--count 40 --seconds 8");
     let nodes = cluster.nodes_when("all show", |nodes| {
         total(nodes, |node| node.players) == 40 && total(nodes, |node| node.path_queries) > 0
     });
+    let report = bots.finish();
+    check_clean(&report, 40);
+    assert!(report["commands"].as_u64() >= Some(40), "{report}");
     assert_eq!(total(&nodes, |node| node.monsters), 40);
     for node in nodes.iter().filter(|node| node.role == "zone-node") {
         assert_eq!(node.zones, 1);

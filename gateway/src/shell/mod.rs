@@ -40,7 +40,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         admin_address: admin.local_addr()?.to_string(),
         ..Member::default()
     });
-    admin::serve(admin, discovery);
+    admin::serve(admin, discovery, store.clone());
     let stop = async { shutdown.or_finish(store.world_replaced()).await.map_or(Ok(()), Err) };
     driver.run(game, roster, stop).await
 }

@@ -6,9 +6,13 @@ use tokio::sync::watch;
 use super::{Store, decision, persist};
 
 impl Store {
+    pub async fn roster(&self) -> Roster {
+        self.survey(0).await.unwrap_or_default()
+    }
+
     /// The roster as it is now, and as it changes for as long as anyone looks.
     pub async fn watch_roster(&self) -> watch::Receiver<Roster> {
-        let (sender, mut roster) = watch::channel(self.survey(0).await.unwrap_or_default());
+        let (sender, mut roster) = watch::channel(self.roster().await);
         let store = self.clone();
         tokio::spawn(async move {
             let mut pauses = store.discovery.pauses();

@@ -46,7 +46,12 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         sink.clone(),
     ));
 
-    let ending = match shutdown.or_finish(&mut ending).await {
+    let unasked_ending = tokio::select! {
+        ending = shutdown.or_finish(&mut ending) => ending,
+        // A new world ends the nodes that have joined, which this one may not yet have done.
+        error = store.world_replaced() => return Err(error),
+    };
+    let ending = match unasked_ending {
         Some(ending) => ending?,
         None => {
             // If the game thread has ended already, `ending` says why.

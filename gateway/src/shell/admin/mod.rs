@@ -1,5 +1,7 @@
 //! The operator API. It listens on loopback, and answers no web page but its own.
 
+mod drain;
+
 use std::net::IpAddr;
 
 use axum::{
@@ -12,10 +14,21 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 use tessera_proto::cluster::Member;
-use tessera_runtime::registry::{Discovery, subcommand};
+use tessera_runtime::{
+    registry::{Discovery, subcommand},
+    store::Store,
+};
 use tokio::net::TcpListener;
 
+pub use self::drain::{DRAIN_PATH, Remainder};
+
 pub const STATUS_PATH: &str = "/v1/status";
+
+#[derive(Clone)]
+struct Cluster {
+    discovery: Discovery,
+    store: Store,
+}
 
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Status {
@@ -67,16 +80,17 @@ impl From<Member> for NodeStatus {
 }
 
 /// Serves in the background for as long as the process runs.
-pub(super) fn serve(listener: TcpListener, discovery: Discovery) {
+pub(super) fn serve(listener: TcpListener, discovery: Discovery, store: Store) {
     let routes = Router::new()
         .route(STATUS_PATH, get(status))
+        .route(DRAIN_PATH, get(drain::progress).post(drain::start))
         .layer(middleware::from_fn(refuse_web_pages))
-        .with_state(discovery);
+        .with_state(Cluster { discovery, store });
     tokio::spawn(axum::serve(listener, routes).into_future());
 }
 
-async fn status(State(discovery): State<Discovery>) -> Response {
-    match discovery.refresh().await {
+async fn status(State(cluster): State<Cluster>) -> Response {
+    match cluster.discovery.refresh().await {
         Ok(mut members) => {
             members.sort_by_key(|member| (member.role, member.incarnation));
             Json(Status { nodes: members.into_iter().map(Into::into).collect() }).into_response()
