@@ -33,7 +33,7 @@ fn a_node_is_drained_under_bots_and_not_restarted() {
 
     cluster.nodes_when("the other has it all", |nodes| {
         let zone_nodes = nodes.iter().filter(|node| node.role == "zone-node");
-        zone_nodes.map(|node| (node.zones, node.monsters)).eq([(2, 20)])
+        zone_nodes.map(|node| (node.zones, node.monsters)).eq([(4, 20)])
     });
     assert!(!cluster.log().contains("starting another"));
 }

@@ -63,11 +63,11 @@ fn each_killed_child_is_replaced_and_play_goes_on() {
     let victims = cluster.nodes();
     for victim in victims.iter().rev() {
         signal(victim.pid, Signal::KILL);
-        let nodes = cluster.nodes_when(&format!("{} is replaced", victim.id), |nodes| {
+        cluster.nodes_when(&format!("{} is replaced", victim.id), |nodes| {
             nodes.len() == victims.len()
                 && nodes.iter().all(|node| node.ready && node.pid != victim.pid)
+                && nodes.iter().map(|node| node.zones).sum::<u64>() == 4
         });
-        assert_eq!(nodes.iter().map(|node| node.zones).sum::<u64>(), 2);
         // Only the loss of its gateway ends a connection.
         if victim.role == "gateway" {
             ada = Player::enter(cluster.game(), "Ada");

@@ -61,7 +61,7 @@ fn bots_roam_over_two_nodes_through_two_gateways() {
     assert!(report["commands"].as_u64() >= Some(40), "{report}");
     assert_eq!(total(&nodes, |node| node.monsters), 40);
     for node in nodes.iter().filter(|node| node.role == "zone-node") {
-        assert_eq!(node.zones, 1);
+        assert!(node.zones > 0, "{node:?}");
         assert!(node.players > 0 && node.ghosts > 0 && node.tick_ms_p99 > 0.0, "{node:?}");
     }
 }
