@@ -122,7 +122,7 @@ fn no_write_commits_after_its_nodes_death() {
         let death = vec![Kind::Retire(Retire { node }), Kind::Locate(Locate { character: 1 })];
         let [_, seen] = workers.race([vec![checkpoint(&mut realm, 1)], death]);
         assert_eq!(seen[1], Outcome::Whereabouts(realm.whereabouts(1)));
-        let Outcome::Joined(next) = realm.apply(join(100 + round, 1)) else { panic!() };
+        let Outcome::Joined(next) = realm.apply(join(100 + round)) else { panic!() };
         realm.take(1, next.node);
     }
 }
