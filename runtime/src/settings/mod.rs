@@ -197,7 +197,7 @@ pub struct ZoneNode {
     pub linger_ms: Within<0, DAY_MS>,
     /// How far a claimed position may be from any that lag can explain.
     pub claim_tolerance_cells: Within<0, 65_535>,
-    /// A client is banished at this many false claims in a row. 0 never banishes.
+    /// A client is banished at this many false claims, each within a minute of the last. 0 never banishes.
     pub claim_strikes: Within<0, 1_000_000>,
 }
 
