@@ -1,5 +1,6 @@
 //! Tessera's protocols, as Rust types.
 
+mod command;
 mod convert;
 pub mod frame;
 #[cfg(feature = "cluster")]

@@ -105,7 +105,7 @@ impl Client {
     /// Sends a command without waiting. Give its number to [`Self::outcome`], or look for it in an
     /// [`Event::Outcome`]. A valuable gets a random operation.
     pub fn send(&mut self, action: Action) -> Result<u64, Error> {
-        let operation = Operation::random_for(&action);
+        let operation = action.is_valuable().then(Operation::random);
         self.send_as(action, operation)
     }
 

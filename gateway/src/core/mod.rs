@@ -64,6 +64,9 @@ pub struct GatewayCore {
     placement: Placement,
     /// The nodes whose link is up, each with what the next tick will send it.
     nodes: BTreeMap<NodeId, GatewayBatch>,
+    /// Those whose batch holds a valuable, and so goes at once. Sent with the tick, its commit
+    /// would miss the node's own, and its result wait for another.
+    hurried: BTreeSet<NodeId>,
     /// Whose each job in flight is.
     jobs: BTreeMap<u64, ConnectionId>,
     unsent_jobs: Vec<(u64, Job)>,
@@ -96,6 +99,7 @@ impl GatewayCore {
             switches: switches::Watch::default(),
             placement: Placement::default(),
             nodes: BTreeMap::new(),
+            hurried: BTreeSet::new(),
             jobs: BTreeMap::new(),
             unsent_jobs: Vec::new(),
             last_job: 0,
@@ -149,6 +153,12 @@ impl GatewayCore {
     }
 
     pub fn poll_output(&mut self) -> Option<Output> {
+        // Only now, so that the valuables of all events since the last call share a batch.
+        while let Some(node) = self.hurried.pop_first() {
+            if let Some(batch) = self.nodes.get_mut(&node).filter(|it| !it.requests.is_empty()) {
+                self.outputs.push_back(Output::ToNode(node, mem::take(batch)));
+            }
+        }
         self.outputs.pop_front()
     }
 

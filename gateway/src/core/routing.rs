@@ -44,6 +44,9 @@ impl GatewayCore {
         let Some(session) = self.session(id) else { return };
         session.keep(command.clone());
         if let (Route::Attached(node), key) = (session.route, session.key) {
+            if command.action.as_ref().is_some_and(Action::is_valuable) {
+                self.hurried.insert(node);
+            }
             self.request(node, key, Request::Command(command));
         }
     }

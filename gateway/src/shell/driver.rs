@@ -32,7 +32,7 @@ use crate::{
 /// The tick sends commands on, so it runs this long before the zone nodes' own.
 const TICK_LEAD_MS: u64 = 5;
 /// Clients are read in passes, since a wake-up for each command would cost more than the command,
-/// which waits for the tick anyway. This is the most that a pass adds to a ping's round trip.
+/// which as a rule waits for the tick. This is the most that a pass adds to a ping's round trip.
 const READ_INTERVAL_MS: u64 = 10;
 /// When it is full, links and the listener wait.
 const INPUTS_MAX: usize = 256;

@@ -1,6 +1,6 @@
 use tessera_proto::client::{Drop, Equip, LogOut, PickUp, ResultCode as Code, Unequip, UseItem};
 use tessera_proto::cluster::{Locate, job, outcome};
-use tessera_tests::Host;
+use tessera_tests::{Host, TICK_MS};
 
 use super::*;
 
@@ -316,4 +316,15 @@ fn a_stream_of_refused_deals_does_not_keep_a_player_from_being_saved() {
     let locate = job::Kind::Locate(Locate { character: cluster.character_of(ada) });
     let outcome::Kind::Whereabouts(stored) = cluster.apply(locate) else { panic!("not stored") };
     assert_eq!(stored.state.unwrap().position, Some(Cell::new(20, 20).centre().into()));
+}
+
+#[test]
+fn a_valuable_commits_in_time_for_the_next_tick() {
+    let mut cluster = Setup::new(arena().load(), 1).start();
+    let ada = cluster.enter_with("Ada", 63, 20, &[("gold", 50)]);
+    cluster.network.delay(Host::Database, Host::Zone(1), 10);
+    cluster.run_ms(TICK_MS - cluster.now_ms % TICK_MS + 5);
+    let sent_ms = cluster.now_ms;
+    assert_eq!(cluster.perform(ada, drop(0, 20)), Code::Ok);
+    assert!(cluster.now_ms - sent_ms < TICK_MS, "it took {} ms", cluster.now_ms - sent_ms);
 }
