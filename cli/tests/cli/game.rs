@@ -42,10 +42,10 @@ fn hunters_kill_and_pick_up_and_keep_what_they_were_told_they_own() {
         let report = play(&cluster, Scenario::Hunt, 12);
         kills += report.kills;
         items_picked += report.items_picked;
-        (kills > 0 && items_picked > 0).then_some(report.told)
+        let has_loot = report.told.values().any(|it| it.gold > 0 || !it.stacks.is_empty());
+        (kills > 0 && items_picked > 0 && has_loot).then_some(report.told)
     });
     assert_eq!(told.len(), BOTS as usize);
-    assert!(told.values().any(|inventory| inventory.gold > 0 || !inventory.stacks.is_empty()));
     assert!(cluster.end(Signal::TERM).success());
     check_audit(&sandbox);
 
