@@ -3,6 +3,7 @@
 use prost::Message;
 use sha2::{Digest, Sha256};
 use tessera_proto::{
+    client::Inventory,
     cluster::{Job, Outcome, outcome},
     stored,
 };
@@ -50,6 +51,12 @@ impl Database {
 
     pub fn audit_now(&mut self) -> Result<Audit> {
         self.connection.read(audit::run)
+    }
+
+    /// What is stored for a character, whoever has its body.
+    pub fn inventory(&mut self, character: u64) -> Result<Inventory> {
+        let owned = self.connection.read(|tx| jobs::inventory_of(tx, character))?;
+        Ok(owned.inventory.unwrap_or_default())
     }
 
     /// Makes this the current content. Zone nodes that run another are dead from then on, since

@@ -6,6 +6,7 @@ mod client;
 mod cluster;
 mod network;
 mod players;
+pub mod simulation;
 mod test_world;
 mod truth;
 

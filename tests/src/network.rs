@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use tessera_gateway::{core as gateway, credentials::Check};
-use tessera_proto::cluster::{Broadcast, Job, PathQuery};
+use tessera_proto::cluster::{Broadcast, Job, Outcome, PathQuery, Roster};
 use tessera_zone_node::core as zone;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +30,40 @@ pub enum Message {
     Broadcast(Broadcast),
 }
 
+impl Message {
+    pub(crate) fn roster(to: Host, roster: Roster) -> Self {
+        match to {
+            Host::Zone(_) => Self::Zone(zone::Event::Roster(roster)),
+            _ => Self::Gateway(gateway::Event::Roster(roster)),
+        }
+    }
+
+    pub(crate) fn outcomes(to: Host, outcomes: Vec<(u64, Outcome)>) -> Self {
+        match to {
+            Host::Zone(_) => Self::Zone(zone::Event::Outcomes(outcomes)),
+            _ => Self::Gateway(gateway::Event::Outcomes(outcomes)),
+        }
+    }
+
+    pub(crate) fn link_up(from: Host, to: Host) -> Self {
+        match (from, to) {
+            (Host::Zone(peer), Host::Zone(_)) => Self::Zone(zone::Event::PeerUp(peer)),
+            (Host::Gateway(id), Host::Zone(_)) => Self::Zone(zone::Event::GatewayUp(id)),
+            (Host::Zone(node), Host::Gateway(_)) => Self::Gateway(gateway::Event::NodeUp(node)),
+            _ => panic!("{from:?} has no link to {to:?}"),
+        }
+    }
+
+    pub(crate) fn link_down(from: Host, to: Host) -> Self {
+        match (from, to) {
+            (Host::Zone(peer), Host::Zone(_)) => Self::Zone(zone::Event::PeerDown(peer)),
+            (Host::Gateway(id), Host::Zone(_)) => Self::Zone(zone::Event::GatewayDown(id)),
+            (Host::Zone(node), Host::Gateway(_)) => Self::Gateway(gateway::Event::NodeDown(node)),
+            _ => panic!("{from:?} has no link to {to:?}"),
+        }
+    }
+}
+
 type Wire = (Host, Host);
 
 pub struct Network {
@@ -42,6 +76,7 @@ pub struct Network {
     wires: BTreeMap<Wire, VecDeque<(u64, Message)>>,
     delays_ms: BTreeMap<Wire, u64>,
     held: BTreeSet<Wire>,
+    paused: BTreeSet<Host>,
 }
 
 impl Network {
@@ -54,6 +89,7 @@ impl Network {
             wires: BTreeMap::new(),
             delays_ms: BTreeMap::new(),
             held: BTreeSet::new(),
+            paused: BTreeSet::new(),
         }
     }
 
@@ -68,6 +104,23 @@ impl Network {
 
     pub fn release_all(&mut self) {
         self.held.clear();
+    }
+
+    /// The process gets no messages and no ticks until it is woken.
+    pub fn pause(&mut self, host: Host) {
+        self.paused.insert(host);
+    }
+
+    pub fn wake(&mut self, host: Host) {
+        self.paused.remove(&host);
+    }
+
+    pub(crate) fn is_paused(&self, host: Host) -> bool {
+        self.paused.contains(&host)
+    }
+
+    pub(crate) fn is_open(&self, from: Host, to: Host) -> bool {
+        !self.held.contains(&(from, to)) && !self.is_paused(to)
     }
 
     pub fn delay(&mut self, from: Host, to: Host, delay_ms: u64) {
@@ -104,7 +157,7 @@ impl Network {
     }
 
     fn next_wire(&self) -> Option<(u64, Wire)> {
-        let open = self.wires.iter().filter(|(wire, _)| !self.held.contains(wire));
+        let open = self.wires.iter().filter(|&(&(from, to), _)| self.is_open(from, to));
         open.map(|(&wire, queue)| (queue[0].0, wire)).min()
     }
 }

@@ -16,7 +16,6 @@ use tessera_proto::{
     client::{Refusal, Refused},
     cluster::{Done, Fenced, Job, job::Kind, outcome::Kind as Outcome},
 };
-#[cfg(test)]
 pub use valuables::inventory_of;
 
 use crate::{

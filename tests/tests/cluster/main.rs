@@ -12,6 +12,7 @@ mod placement;
 mod random_views;
 mod scaling;
 mod sessions;
+mod simulation;
 mod vision;
 
 use tessera_tests::{Cluster, Setup, TestWorld};

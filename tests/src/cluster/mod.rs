@@ -1,0 +1,132 @@
+//! The cluster, and the passing of its time.
+
+mod members;
+mod setup;
+mod shells;
+
+use std::collections::BTreeMap;
+
+use tessera_db_worker::Database;
+use tessera_gateway::core::GatewayCore;
+use tessera_proto::cluster::{Job, job, outcome};
+use tessera_world::{ClockOffset, path::Search};
+use tessera_zone_node::core::ZoneCore;
+
+pub use self::setup::Setup;
+use crate::{Host, Message, Network, TestClient};
+
+pub const TICK_MS: u64 = 50;
+/// A gateway ticks this long before the zone nodes.
+const GATEWAY_LEAD_MS: u64 = 5;
+
+pub struct Cluster {
+    pub setup: Setup,
+    pub now_ms: u64,
+    pub network: Network,
+    pub database: Database,
+    pub zones: BTreeMap<u64, ZoneCore>,
+    pub gateways: BTreeMap<u64, GatewayCore>,
+    /// The processes whose clocks do not show `now_ms`.
+    pub clocks: BTreeMap<Host, ClockOffset>,
+    /// Nodes that have ended by themselves, and have yet to retire.
+    pub(crate) exited: Vec<u64>,
+    pub(crate) clients: Vec<TestClient>,
+    search: Search,
+    next_tick_ms: u64,
+    gateways_have_ticked: bool,
+    joins: u64,
+}
+
+impl Cluster {
+    pub fn run_ms(&mut self, duration_ms: u64) {
+        let end_ms = self.now_ms + duration_ms;
+        while self.next_step_ms() <= end_ms {
+            self.step();
+        }
+        self.now_ms = end_ms;
+    }
+
+    /// Stops at the very step after which `is_done` holds.
+    #[track_caller]
+    pub fn run_until(&mut self, what: &str, mut is_done: impl FnMut(&Self) -> bool) {
+        let limit_ms = self.now_ms + 300_000;
+        while !is_done(self) {
+            assert!(self.now_ms < limit_ms, "it never happened that {what}");
+            self.step();
+        }
+    }
+
+    /// Delivers one message, or runs one tick.
+    pub fn step(&mut self) {
+        if let Some((from, to, message)) = self.advance() {
+            self.deliver(from, to, message);
+        }
+        self.retire_exited();
+    }
+
+    /// Runs one tick, or gives the message that is next to be delivered.
+    pub(crate) fn advance(&mut self) -> Option<(Host, Host, Message)> {
+        self.now_ms = self.now_ms.max(self.next_step_ms());
+        if self.now_ms < self.next_timer_ms() {
+            return self.network.deliver();
+        }
+        let is_gateways_turn = !self.gateways_have_ticked;
+        for host in self.processes() {
+            let now_ms = self.time_at(host);
+            match host {
+                _ if self.network.is_paused(host) => {}
+                Host::Gateway(id) if is_gateways_turn => {
+                    self.with_gateway(id, |core, sockets| core.tick(now_ms, sockets))
+                }
+                Host::Zone(id) if !is_gateways_turn => self.with_zone(id, |core| core.tick(now_ms)),
+                _ => {}
+            }
+        }
+        if is_gateways_turn {
+            self.clients.iter_mut().for_each(|client| client.writes_this_tick = 0);
+        } else {
+            self.next_tick_ms += TICK_MS;
+        }
+        self.gateways_have_ticked = is_gateways_turn;
+        None
+    }
+
+    /// Time passes with no ticks, as if every machine were suspended.
+    pub fn skip_ticks(&mut self, ticks: u64) {
+        self.now_ms += ticks * TICK_MS;
+        self.next_tick_ms += ticks * TICK_MS;
+    }
+
+    pub fn time_at(&self, host: Host) -> u64 {
+        self.clocks.get(&host).map_or(self.now_ms, |clock| clock.cluster_ms(self.now_ms))
+    }
+
+    /// The process learns that the database's clock is this far ahead of `now_ms`. It steps to the
+    /// first such reading, and slews to later ones.
+    pub fn read_clock(&mut self, host: Host, ahead_ms: i64) {
+        let clock = self.clocks.entry(host).or_default();
+        clock.observe(self.now_ms, self.now_ms.saturating_add_signed(ahead_ms), 0);
+        clock.settle();
+    }
+
+    /// Applies a job at once, from outside the cluster.
+    pub fn apply(&mut self, kind: job::Kind) -> outcome::Kind {
+        self.database
+            .apply(&[Job { kind: Some(kind) }])
+            .remove(0)
+            .kind
+            .expect("every job has an outcome")
+    }
+
+    pub fn send(&mut self, from: Host, to: Host, message: Message) {
+        self.network.send(self.now_ms, from, to, message);
+    }
+
+    fn next_timer_ms(&self) -> u64 {
+        self.next_tick_ms - if self.gateways_have_ticked { 0 } else { GATEWAY_LEAD_MS }
+    }
+
+    pub(crate) fn next_step_ms(&self) -> u64 {
+        self.network.next_arrival_ms().unwrap_or(u64::MAX).min(self.next_timer_ms())
+    }
+}

@@ -1,0 +1,153 @@
+//! A player who does not give up: it resumes when it is dropped, and sends each valuable again,
+//! under the same operation, until it hears what came of it.
+
+use std::{collections::BTreeMap, hash::Hasher, mem};
+
+use fastrand::Rng;
+use tessera_proto::client::{
+    EnterWorld, Inventory, LogIn, ResultCode, Resume, client_envelope::Body as Request,
+    command::Action, server_message::Body,
+};
+
+use super::{Plan, Simulation, world::GOODS};
+use crate::{Cluster, Who};
+
+/// How long it waits to be let into the world before it tries another connection.
+const PATIENCE_MS: u64 = 4000;
+
+pub struct Actor {
+    pub character: u64,
+    pub who: Who,
+    /// What it was last told that it owns, on any connection.
+    pub inventory: Inventory,
+    /// The valuables of which it has not heard the result, by operation.
+    pub undecided: BTreeMap<u64, Action>,
+    pub has_left: bool,
+    name: String,
+    token: Option<Vec<u8>>,
+    connected_ms: u64,
+    /// This connection's unanswered commands, by number. Operation 0 is no valuable.
+    open: BTreeMap<u64, u64>,
+}
+
+impl Actor {
+    pub fn enter(cluster: &mut Cluster, index: usize, plan: &Plan, rng: &mut Rng) -> Self {
+        let name = format!("Actor{index}");
+        let cell = cluster.setup.world.spaces[0].grid().area().random_cell(rng);
+        let who = cluster.enter_with(&name, cell.x, cell.y, &GOODS);
+        cluster[who].last_command = plan.last_command;
+        Self {
+            character: cluster.character_of(who),
+            who,
+            inventory: Inventory::default(),
+            undecided: BTreeMap::new(),
+            has_left: false,
+            name,
+            token: None,
+            connected_ms: cluster.now_ms,
+            open: BTreeMap::new(),
+        }
+    }
+
+    pub fn is_playing(&self, cluster: &Cluster) -> bool {
+        cluster[self.who].is_open && cluster[self.who].mirror.is_complete()
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.open.is_empty() && self.undecided.is_empty()
+    }
+
+    pub fn command(&mut self, cluster: &mut Cluster, action: Action, operation: u64) {
+        if operation != 0 {
+            self.undecided.insert(operation, action.clone());
+        }
+        self.open.insert(cluster.command_as(self.who, action, operation), operation);
+    }
+
+    fn connect(&mut self, cluster: &mut Cluster, gateway: u64, last_command: u64) {
+        if cluster[self.who].is_open {
+            cluster.close(self.who);
+        }
+        (self.who, self.connected_ms) = (cluster.greet(gateway), cluster.now_ms);
+        cluster[self.who].last_command = last_command;
+        self.open.clear();
+        self.identify(cluster);
+    }
+
+    fn identify(&self, cluster: &mut Cluster) {
+        let request = match self.token.clone() {
+            Some(token) => Request::Resume(Resume { token }),
+            None => Request::LogIn(LogIn {
+                method: "guest".into(),
+                credential: self.name.clone(),
+                ..LogIn::default()
+            }),
+        };
+        cluster.request(self.who, request);
+    }
+
+    /// Gives an operation that the message decides, and its result.
+    fn hear(&mut self, cluster: &mut Cluster, body: Body) -> Option<(u64, Action, ResultCode)> {
+        match body {
+            Body::LoggedIn(_) => {
+                cluster.request(self.who, Request::EnterWorld(EnterWorld::default()))
+            }
+            Body::Entered(entered) => self.token = entered.resume.map(|resume| resume.token),
+            Body::ResumeToken(renewed) => self.token = Some(renewed.token),
+            Body::Refused(_) if self.token.take().is_some() => self.identify(cluster),
+            Body::Inventory(inventory) => {
+                assert!(inventory.version >= self.inventory.version, "an inventory went back");
+                self.inventory = inventory;
+            }
+            Body::Result(result) => {
+                use ResultCode::{Interrupted, NotInWorld, TooEarly, TooMany};
+                let operation = self.open.remove(&result.number).expect("a result has a command");
+                if !matches!(result.code(), Interrupted | NotInWorld | TooEarly | TooMany) {
+                    return Some((operation, self.undecided.remove(&operation)?, result.code()));
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Gives how many it sent.
+    fn resend(&mut self, cluster: &mut Cluster) -> u64 {
+        let mut unsent = self.undecided.clone();
+        unsent.retain(|operation, _| self.open.values().all(|open| open != operation));
+        let count = unsent.len() as u64;
+        unsent.into_iter().for_each(|(operation, action)| self.command(cluster, action, operation));
+        count
+    }
+}
+
+impl Simulation {
+    pub(super) fn keep_actors_in_play(&mut self) {
+        let cluster = &mut self.cluster;
+        let mut bytes = Vec::new();
+        for actor in self.actors.iter_mut().filter(|actor| !actor.has_left) {
+            let client = &mut cluster[actor.who];
+            client.view_events.clear();
+            client.results.clear();
+            for (time_ms, body) in mem::take(&mut client.messages) {
+                bytes.extend(time_ms.to_le_bytes());
+                body.encode(&mut bytes);
+                if let Some((operation, action, code)) = actor.hear(cluster, body) {
+                    self.books.acknowledge(operation, &action, code);
+                }
+            }
+            let client = &cluster[actor.who];
+            let is_kept_waiting =
+                client.mirror.you().is_none() && actor.connected_ms + PATIENCE_MS <= cluster.now_ms;
+            let is_due = self.rng.u32(..4) == 0;
+            if is_due && (!client.is_open || is_kept_waiting) {
+                if let Some(&gateway) = self.rng.choice(cluster.gateways.keys()) {
+                    actor.connect(cluster, gateway, self.plan.last_command);
+                }
+            } else if is_due && actor.is_playing(cluster) {
+                self.tally.resends += actor.resend(cluster);
+            }
+        }
+        self.heard.write(&bytes);
+    }
+}

@@ -1,0 +1,101 @@
+//! Nothing valuable is lost or doubled: the simulator keeps books of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tessera_proto::{
+    client::{Inventory, PropertyKey, ResultCode, command::Action},
+    cluster::{DropLoot, Transact, job, outcome::Kind as Outcome},
+};
+
+use super::{ACTORS, Simulation, world::GOODS};
+
+pub struct Books {
+    /// What was minted less what clients were told they had spent, by item.
+    totals: BTreeMap<String, i64>,
+    looted_monsters: BTreeSet<u64>,
+    /// The operations that have changed an inventory.
+    applied: BTreeSet<u64>,
+    /// Those whose client was told that they were refused.
+    refused: BTreeSet<u64>,
+}
+
+impl Books {
+    pub fn new() -> Self {
+        Self {
+            totals: GOODS.map(|(item, count)| (item.into(), count * ACTORS as i64)).into(),
+            looted_monsters: BTreeSet::new(),
+            applied: BTreeSet::new(),
+            refused: BTreeSet::new(),
+        }
+    }
+
+    /// Returns whether it is this monster's first.
+    pub fn mint_loot(&mut self, loot: &DropLoot) -> bool {
+        let is_first = self.looted_monsters.insert(loot.monster);
+        for goods in loot.goods.iter().filter(|_| is_first) {
+            self.add(&goods.item, goods.count);
+        }
+        is_first
+    }
+
+    pub fn acknowledge(&mut self, operation: u64, action: &Action, code: ResultCode) {
+        let is_applied = self.applied.contains(&operation);
+        // To wear what is worn, or to agree again, changes nothing.
+        let may_be_idle =
+            matches!(action, Action::Equip(_) | Action::Unequip(_) | Action::AcceptTrade(_));
+        let is_true = if code == ResultCode::Ok { is_applied || may_be_idle } else { !is_applied };
+        assert!(is_true, "{action:?} was answered {code:?}, yet applied: {is_applied}");
+        if code != ResultCode::Ok {
+            self.refused.insert(operation);
+        } else if matches!(action, Action::UseItem(_)) {
+            self.add("potion", -1);
+        }
+    }
+
+    fn add(&mut self, item: &str, count: i64) {
+        *self.totals.entry(item.into()).or_default() += count;
+    }
+}
+
+impl Simulation {
+    pub(super) fn stored_inventory(&mut self, character: u64) -> Inventory {
+        self.cluster.database.inventory(character).expect("the database can be read")
+    }
+
+    pub(super) fn apply_deal(&mut self, deal: &Transact, character: u64) -> Outcome {
+        let before = self.stored_inventory(character);
+        let outcome = self.cluster.apply(job::Kind::Transact(deal.clone()));
+        let after = self.stored_inventory(character);
+        if after != before {
+            assert!(self.books.applied.insert(deal.operation), "applied twice: {deal:?}");
+            assert!(
+                !self.books.refused.contains(&deal.operation),
+                "refused, then applied: {deal:?}"
+            );
+            self.tally.deals += 1;
+            self.tally.trades += u64::from(after.last_traded_offer != before.last_traded_offer);
+        }
+        outcome
+    }
+
+    /// For a cluster at rest. What lies on the ground is counted as the nodes show it.
+    pub(super) fn check_books(&mut self) {
+        let audit = self.cluster.database.audit_now().expect("the database can be read");
+        assert_eq!(audit.findings, [""; 0], "the audit");
+
+        let mut found = BTreeMap::from(GOODS.map(|(item, _)| (item.to_owned(), 0)));
+        let mut count = |item: &str, count: i64| *found.entry(item.into()).or_default() += count;
+        for index in 0..ACTORS {
+            let stored = self.stored_inventory(self.actors[index].character);
+            assert_eq!(self.actors[index].inventory, stored, "what was told, and what is stored");
+            count("gold", stored.gold);
+            stored.stacks.iter().for_each(|stack| count(&stack.item, stack.count));
+        }
+        for (body, _) in self.cluster.zones.values().flat_map(|core| core.owned()) {
+            if let Some(item) = self.cluster.setup.world[body.archetype].key.strip_prefix("item:") {
+                count(item, body.properties.integer(PropertyKey::Count));
+            }
+        }
+        assert_eq!(found, self.books.totals, "what exists, and what was minted and not spent");
+    }
+}

@@ -1,0 +1,211 @@
+//! The deterministic simulator. A seed makes a small cluster, plays on it through random faults,
+//! and checks the four invariants and that play resumes. See `docs/simulator.md`.
+
+mod actor;
+mod books;
+mod faults;
+mod links;
+mod settling;
+mod store;
+mod whims;
+mod world;
+mod writers;
+
+use std::{
+    fmt,
+    hash::{DefaultHasher, Hasher},
+    panic::{self, AssertUnwindSafe},
+};
+
+use fastrand::Rng;
+use tessera_proto::cluster::{Job, Retire, job};
+
+use self::{
+    actor::Actor, books::Books, faults::Faults, links::Links, store::Store, writers::Writers,
+};
+use crate::{Cluster, Host, Message, Setup, TICK_MS};
+
+const ACTORS: usize = 6;
+const NODES_MAX: usize = 4;
+const GATEWAYS_MAX: usize = 2;
+const LINGER_MS: u64 = 2000;
+/// Far more than a node with all the actors and monsters has cause for.
+const JOBS_IN_FLIGHT_MAX: usize = 64;
+const TIMERS_MAX: usize = 256;
+
+/// All that decides a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plan {
+    pub seed: u64,
+    pub nodes: usize,
+    pub play_ms: u64,
+    /// The mean time between faults. None makes none.
+    pub fault_interval_ms: Option<u64>,
+    /// How far each process's clock may be from the true time.
+    pub skew_ms_max: i64,
+    pub start_ms: u64,
+    /// Each connection numbers its commands from the one after this.
+    pub last_command: u64,
+}
+
+impl Plan {
+    pub fn of_seed(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        Self {
+            seed,
+            nodes: rng.usize(1..=NODES_MAX),
+            play_ms: rng.u64(10_000..=15_000),
+            fault_interval_ms: rng.choice([400, 800, 1600]),
+            skew_ms_max: [0, 20, 200, 2000][rng.usize(..4)],
+            start_ms: 1_800_000_000_000,
+            last_command: 0,
+        }
+    }
+
+    pub fn run(&self) -> Result<Tally, Failure> {
+        let mut simulation = Simulation::start(self.clone());
+        let run = panic::catch_unwind(AssertUnwindSafe(|| {
+            simulation.play();
+            simulation.settle();
+        }));
+        let Err(payload) = run else { return Ok(simulation.tally()) };
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        simulation.note(format_args!("FAILED: {cause}"));
+        Err(Failure { plan: self.clone(), story: simulation.story })
+    }
+}
+
+/// What a run did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    pub faults: u64,
+    pub hand_offs: u64,
+    pub deals: u64,
+    pub trades: u64,
+    pub loot_drops: u64,
+    /// Jobs that came from a dead node, or for an epoch that was over.
+    pub stale_jobs: u64,
+    /// Valuables that a client sent again.
+    pub resends: u64,
+    /// Of all that the clients received, and when.
+    pub digest: u64,
+}
+
+pub struct Failure {
+    plan: Plan,
+    story: Vec<String>,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { plan: plan @ Plan { seed, .. }, story } = self;
+        writeln!(formatter, "{plan:?}\n{}", story.join("\n"))?;
+        let own = Plan::of_seed(*seed);
+        if (Plan { play_ms: plan.play_ms, ..own.clone() }) == *plan {
+            let command = "cargo run --release -p tessera-tests --example simulate";
+            write!(formatter, "To repeat it: {command} -- --seeds {seed}")?;
+            if own != *plan {
+                write!(formatter, " --seconds {}", plan.play_ms / 1000)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A check that fails panics, as do the cores' own assertions.
+pub struct Simulation {
+    pub cluster: Cluster,
+    plan: Plan,
+    rng: Rng,
+    actors: Vec<Actor>,
+    faults: Faults,
+    links: Links,
+    store: Store,
+    books: Books,
+    writers: Writers,
+    tally: Tally,
+    heard: DefaultHasher,
+    /// The faults so far, each with its time.
+    story: Vec<String>,
+}
+
+impl Simulation {
+    pub fn start(plan: Plan) -> Self {
+        let mut rng = Rng::with_seed(!plan.seed);
+        let mut setup = Setup {
+            seed: plan.seed,
+            start_ms: plan.start_ms,
+            gateways: rng.u64(1..=GATEWAYS_MAX as u64),
+            ..Setup::new(world::random(&mut rng), plan.nodes as u32)
+        };
+        (setup.zone.plans_placement, setup.zone.linger_ms) = (true, LINGER_MS);
+        // Every actor comes from the one address.
+        setup.gateway.exempt_loopback = true;
+        let mut cluster = setup.start();
+        let actors = (0..ACTORS).map(|index| Actor::enter(&mut cluster, index, &plan, &mut rng));
+        let mut simulation = Self {
+            actors: actors.collect(),
+            faults: Faults::new(&cluster),
+            links: Links::all_up(&cluster),
+            store: Store::default(),
+            books: Books::new(),
+            writers: Writers::default(),
+            tally: Tally::default(),
+            heard: DefaultHasher::new(),
+            story: Vec::new(),
+            cluster,
+            plan,
+            rng,
+        };
+        simulation.cluster.processes().into_iter().for_each(|host| simulation.skew_clock(host));
+        simulation
+    }
+
+    /// The actors play, and faults strike.
+    pub fn play(&mut self) {
+        for _ in 0..self.plan.play_ms / TICK_MS {
+            self.strike_at_random();
+            self.follow_whims();
+            self.turn();
+        }
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally { digest: self.heard.finish(), ..self.tally.clone() }
+    }
+
+    /// One tick of everything.
+    fn turn(&mut self) {
+        self.mend_what_is_due();
+        self.keep_links();
+        self.serve_store();
+        self.keep_actors_in_play();
+        let end_ms = self.cluster.now_ms + TICK_MS;
+        while self.cluster.next_step_ms() <= end_ms {
+            match self.cluster.advance() {
+                Some((from, _, Message::Jobs(jobs))) => self.receive_jobs(from, jobs),
+                Some((from, to, _)) if self.links.is_broken(from, to) => {}
+                Some((from, to, message)) => self.cluster.deliver(from, to, message),
+                None => {}
+            }
+        }
+        self.cluster.now_ms = end_ms;
+        while let Some(node) = self.cluster.exited.pop() {
+            self.note(format_args!("Zone({node}) exits"));
+            let retire = Job { kind: Some(job::Kind::Retire(Retire { node })) };
+            self.cluster.send(Host::Zone(node), Host::Database, Message::Jobs(vec![(0, retire)]));
+            self.break_links_of(Host::Zone(node), 0);
+        }
+        self.check_writers();
+        for stats in self.cluster.zones.values().map(|core| core.stats()) {
+            let is_bounded =
+                stats.jobs_in_flight <= JOBS_IN_FLIGHT_MAX && stats.timers <= TIMERS_MAX;
+            assert!(is_bounded && stats.players <= ACTORS, "a queue grows: {stats:?}");
+        }
+    }
+
+    fn note(&mut self, what: fmt::Arguments) {
+        self.story.push(format!("{:>7} ms  {what}", self.cluster.now_ms - self.plan.start_ms));
+    }
+}

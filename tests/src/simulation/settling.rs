@@ -1,0 +1,110 @@
+//! Once the faults stop, play resumes, views are true, and every queue empties.
+
+use tessera_proto::client::{PropertyKey, Respawn, command::Action};
+use tessera_runtime::death_watch::HEARTBEAT_MS;
+
+use super::{ACTORS, Simulation, actor::Actor};
+use crate::TICK_MS;
+
+/// The longest that any stage may take.
+const STAGE_MS_MAX: u64 = 20_000;
+/// Past the longest that a node remembers anything of a player who has gone.
+const FORGETTING_MS: u64 = 30_000;
+
+impl Simulation {
+    pub fn settle(&mut self) {
+        self.stop_faults();
+        self.wait_until("the cluster serves", Self::serves);
+        self.wait_until("every client is back and answered", Self::all_are_answered);
+        for actor in &mut self.actors {
+            actor.command(&mut self.cluster, Action::Respawn(Respawn {}), 0);
+        }
+        self.wait_until("a new command is answered", Self::all_are_answered);
+        for index in 0..ACTORS {
+            self.wait_until(&format!("actor {index} has a true view"), |it| {
+                it.has_true_view(&it.actors[index])
+            });
+        }
+        self.wait_until("every spawner has its number", Self::spawners_are_full);
+        // A heartbeat brings whatever a lost notice did not.
+        self.wait_until("no loot is under way", |it| {
+            it.cluster.zones.values().all(|core| core.stats().jobs_in_flight == 0)
+        });
+        (0..2 * HEARTBEAT_MS / TICK_MS).for_each(|_| self.turn());
+        self.check_books();
+
+        for actor in &mut self.actors {
+            actor.has_left = true;
+            self.cluster.close(actor.who);
+        }
+        self.wait_until("every player has gone", |it| {
+            it.cluster.zones.values().all(|core| core.stats().players == 0)
+        });
+        self.cluster.skip_ticks(FORGETTING_MS / TICK_MS);
+        self.wait_until("the cluster is idle", Self::is_idle);
+    }
+
+    fn wait_until(&mut self, what: &str, is_so: impl Fn(&Self) -> bool) {
+        let limit_ms = self.cluster.now_ms + STAGE_MS_MAX;
+        while !is_so(self) {
+            if self.cluster.now_ms >= limit_ms {
+                let nodes =
+                    Vec::from_iter(self.cluster.zones.iter().map(|(id, it)| (id, it.stats())));
+                let gateways = Vec::from_iter(self.cluster.gateways.values().map(|it| it.stats()));
+                panic!("it never happens that {what}\n{nodes:?}\n{gateways:?}");
+            }
+            // As a supervisor would.
+            if self.cluster.zones.is_empty() {
+                self.start_node();
+            }
+            self.turn();
+        }
+    }
+
+    fn serves(&self) -> bool {
+        let cluster = &self.cluster;
+        self.store.is_idle()
+            && self.links.are_all_up(cluster)
+            && cluster.zones.keys().eq(&self.store.roster.living)
+            && cluster.zones.values().all(|core| core.stats().is_serving)
+            && cluster.gateways.values().all(|core| core.stats().ready)
+    }
+
+    fn all_are_answered(&self) -> bool {
+        self.actors.iter().all(|actor| actor.is_playing(&self.cluster) && actor.is_answered())
+    }
+
+    /// Monsters never rest, so this holds at some moments only; with a stale entity, at none.
+    fn has_true_view(&self, actor: &Actor) -> bool {
+        let (cluster, who, bodies) = (&self.cluster, actor.who, self.cluster.bodies());
+        actor.is_playing(cluster)
+            && bodies.contains_key(&cluster.entity_of(who))
+            && cluster.view_of(who) == cluster.scan(who, cluster.now_ms, 0)
+            && cluster[who].mirror.entities().all(|seen| {
+                let body = bodies[&seen.id];
+                let public = seen.properties.iter().filter(|it| it.key < PropertyKey::Mana as u32);
+                seen.motion == body.motion
+                    && public.count() == body.properties.all().len()
+                    && body.properties.all().iter().all(|it| seen.properties.contains(it))
+            })
+    }
+
+    fn spawners_are_full(&self) -> bool {
+        let spawners = &self.cluster.setup.world.spawners;
+        let bodies = || self.cluster.zones.values().flat_map(|core| core.owned());
+        spawners.iter().all(|spawner| {
+            let alike = spawners.iter().filter(|other| other.monster == spawner.monster);
+            let living =
+                bodies().filter(|(body, _)| body.archetype == spawner.monster && body.is_alive());
+            living.count() as u32 == alike.map(|other| other.count).sum::<u32>()
+        })
+    }
+
+    /// The one timer is that of the checkpoints.
+    fn is_idle(&self) -> bool {
+        let mut nodes = self.cluster.zones.values().map(|core| core.stats());
+        let mut gateways = self.cluster.gateways.values().map(|core| core.stats());
+        nodes.all(|stats| (stats.players, stats.jobs_in_flight, stats.timers) == (0, 0, 1))
+            && gateways.all(|stats| (stats.connections, stats.players) == (0, 0))
+    }
+}

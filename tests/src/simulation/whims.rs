@@ -1,0 +1,100 @@
+//! What an actor does next.
+
+use fastrand::Rng;
+use tessera_client::Entity;
+use tessera_proto::client::{
+    AcceptTrade, CancelTrade, Drop, Equip, Inventory, LogOut, MoveTo, OfferTrade, PickUp, Portion,
+    Respawn, Unequip, UseItem, UseSkill, command::Action, use_skill::Aim,
+};
+use tessera_world::SUBCELLS_PER_CELL;
+
+use super::{Simulation, actor::Actor, world::SKILLS};
+use crate::Cluster;
+
+const TICKS_PER_WHIM: u32 = 6;
+/// With this many valuables undecided, an actor starts no more.
+const UNDECIDED_MAX: usize = 3;
+const NEAR_CELLS: i32 = 8;
+
+impl Simulation {
+    pub(super) fn follow_whims(&mut self) {
+        let (cluster, rng) = (&mut self.cluster, &mut self.rng);
+        for actor in &mut self.actors {
+            if !actor.is_playing(cluster) || rng.u32(..TICKS_PER_WHIM) != 0 {
+                continue;
+            }
+            let may_deal = actor.undecided.len() < UNDECIDED_MAX && rng.bool();
+            match may_deal.then(|| valuable(cluster, actor, rng)).flatten() {
+                Some(action) => actor.command(cluster, action, rng.u64(1..u64::MAX / 2)),
+                None => actor.command(cluster, pastime(cluster, actor, rng), 0),
+            }
+        }
+    }
+}
+
+fn pastime(cluster: &Cluster, actor: &Actor, rng: &mut Rng) -> Action {
+    let foe = nearby(cluster, actor, rng, |entity| !entity.archetype.contains(':'));
+    match (rng.u32(..100), foe) {
+        (..2, _) => Action::LogOut(LogOut {}),
+        (2..12, _) => Action::Respawn(Respawn {}),
+        (12..65, Some(foe)) => {
+            let skill = SKILLS[rng.usize(..SKILLS.len())].into();
+            Action::UseSkill(UseSkill { skill, aim: Some(Aim::Entity(foe)) })
+        }
+        _ => {
+            let cell = cluster.setup.world.spaces[0].grid().area().random_cell(rng);
+            Action::MoveTo(MoveTo { destination: Some(cell.centre().into()) })
+        }
+    }
+}
+
+fn valuable(cluster: &Cluster, actor: &Actor, rng: &mut Rng) -> Option<Action> {
+    let stack = rng.choice(&actor.inventory.stacks).map_or(0, |stack| stack.id);
+    Some(match rng.u32(..20) {
+        ..4 => {
+            let entity = nearby(cluster, actor, rng, |it| it.archetype.starts_with("item:"))?;
+            Action::PickUp(PickUp { entity })
+        }
+        4..6 => Action::Drop(Drop { stack, count: 1 }),
+        6 => Action::Drop(Drop { stack: 0, count: rng.i64(1..10) }),
+        7..10 => Action::UseItem(UseItem { stack }),
+        10 if rng.bool() => Action::Equip(Equip { stack }),
+        10 => Action::Unequip(Unequip { stack }),
+        11 => Action::CancelTrade(CancelTrade { offer: actor.inventory.offer.as_ref()?.id }),
+        _ => trade(cluster, actor, rng, stack)?,
+    })
+}
+
+/// The next step towards a swap.
+fn trade(cluster: &Cluster, actor: &Actor, rng: &mut Rng, stack: u64) -> Option<Action> {
+    let Inventory { offer: own, offers_received, .. } = &actor.inventory;
+    let answer =
+        offers_received.iter().find(|it| own.as_ref().is_some_and(|own| own.to == it.from));
+    if let Some(answer) = answer {
+        return Some(Action::AcceptTrade(AcceptTrade { offer: answer.id }));
+    }
+    let suitor = rng.choice(offers_received).map(|offer| offer.from);
+    let is_partner = |it: &Entity| {
+        it.character().is_some_and(|character| suitor.is_none_or(|suitor| suitor == character))
+    };
+    let partner = nearby(cluster, actor, rng, is_partner)?;
+    let portions = Vec::from_iter((stack != 0).then_some(Portion { stack, count: 1 }));
+    Some(Action::OfferTrade(OfferTrade { partner, portions, gold: rng.i64(0..10) }))
+}
+
+fn nearby(
+    cluster: &Cluster,
+    actor: &Actor,
+    rng: &mut Rng,
+    is_wanted: impl Fn(&Entity) -> bool,
+) -> Option<u64> {
+    let (you, here) = (cluster.entity_of(actor.who), cluster.position_of(actor.who));
+    let is_near = |it: &Entity| {
+        it.position_at(cluster.now_ms).reach(here) as i32 <= NEAR_CELLS * SUBCELLS_PER_CELL
+    };
+    let others = cluster[actor.who]
+        .mirror
+        .entities()
+        .filter(|it| it.id != you && is_near(it) && is_wanted(it));
+    rng.choice(Vec::from_iter(others)).map(|it| it.id)
+}
