@@ -9,8 +9,9 @@ use tessera_proto::client::{Command, CommandResult, ResultCode, command::Action}
 
 use crate::{Error, Outcome, Violation};
 
-/// A command that has no result this long after it went out is a violation.
-pub const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A command that has no result this long after it went out is a violation. Valuables and
+/// hand-offs wait for the database, so it must outlast a restart of that.
+pub const RESULT_TIMEOUT: Duration = Duration::from_secs(60);
 /// Beyond any gateway's own limit. A further command is rejected without being sent.
 pub const OPEN_COMMANDS_MAX: usize = 1024;
 

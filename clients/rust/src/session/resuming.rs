@@ -81,7 +81,7 @@ mod tests {
     }
 
     fn give(script: &mut Script, action: Action) -> Option<Operation> {
-        let operation = Operation::random_for(&action);
+        let operation = action.is_valuable().then(Operation::random);
         script.session.command_as(script.at(0), action, operation).unwrap();
         operation
     }

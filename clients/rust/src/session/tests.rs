@@ -141,10 +141,10 @@ fn results_may_come_in_any_order() {
 fn catches_a_command_with_no_result() {
     let mut script = Script::new();
     command(&mut script, 10).unwrap();
-    assert_eq!(script.session.timeout(), Some(script.at(10_010)));
-    script.session.handle_timeout(script.at(10_009));
+    assert_eq!(script.session.timeout(), Some(script.at(60_010)));
+    script.session.handle_timeout(script.at(60_009));
     assert_eq!(script.events(), []);
-    script.session.handle_timeout(script.at(10_010));
+    script.session.handle_timeout(script.at(60_010));
     assert_eq!(script.events(), [Event::Violation(Violation::MissingResult { command: 1 })]);
 }
 
