@@ -19,7 +19,7 @@ use crate::{Client, Error, Event, Session, connection::now, gateways::Gateways};
 
 const ENTRY_TIMEOUT: Duration = Duration::from_secs(60);
 const BUSY_RETRY_INTERVAL: Duration = Duration::from_millis(250);
-/// How often a bot with nothing else to do looks whether the window has been set.
+/// How often a bot with nothing else to do looks whether the run is over.
 const WINDOW_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Keeps the rush of log-outs out of the latency of the last commands.
 const QUIET_BEFORE_LOG_OUT: Duration = Duration::from_millis(250);
@@ -169,8 +169,9 @@ impl Bot<'_> {
         loop {
             let (now, session) = (now(), self.client.session());
             self.meter.advance(now, session);
-            let check_at = swarm.window.get().map_or(now + WINDOW_CHECK_INTERVAL, |it| it.end);
-            if now >= check_at {
+            let soon = now + WINDOW_CHECK_INTERVAL;
+            let check_at = swarm.window.get().map_or(soon, |window| window.end.min(soon));
+            if now >= check_at || swarm.is_stopped() {
                 return Ok(None);
             }
             let plan = behaviour.plan(Turn { now, session, atlas: &swarm.atlas, rng });

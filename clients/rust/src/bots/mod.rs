@@ -7,7 +7,7 @@ mod report;
 mod scenario;
 mod swarm;
 
-use std::{sync::Arc, time::Duration};
+use std::{future, sync::Arc, time::Duration};
 
 pub use owned::{Owned, OwnedStack};
 pub use report::{Percentiles, Report};
@@ -66,6 +66,15 @@ pub enum StartError {
 /// Plays one run, on tasks that end with it. A bot that cannot enter ends the run early.
 pub async fn run(
     options: &Options,
+    on_progress: impl FnMut(Progress),
+) -> Result<Report, StartError> {
+    run_until(options, future::pending(), on_progress).await
+}
+
+/// As [`run`], but once `stop` is ready the bots log out as if their time were up.
+pub async fn run_until(
+    options: &Options,
+    stop: impl Future<Output = ()>,
     mut on_progress: impl FnMut(Progress),
 ) -> Result<Report, StartError> {
     let (Some(first), 1..=COUNT_MAX) = (options.gateways.first(), options.count) else {
@@ -86,7 +95,16 @@ pub async fn run(
         let name = guest_name(options.seed, index);
         bots.spawn(bot::run(swarm.clone(), address.clone(), name, rng.fork()));
     }
-    supervise(&swarm, bots, &mut on_progress).await;
+    let stopping = async {
+        stop.await;
+        swarm.stop();
+        future::pending().await
+    };
+    tokio::select! {
+        biased;
+        () = stopping => {}
+        () = supervise(&swarm, bots, &mut on_progress) => {}
+    }
     Ok(swarm.report())
 }
 

@@ -38,6 +38,10 @@ pub struct Report {
     pub bytes_per_client_s: f64,
     /// The longest that a command waited for its result, or in vain.
     pub longest_stall_ms: f64,
+    /// The longest wait for a result of those that move items or gold, and so need the database.
+    pub longest_valuable_stall_ms: f64,
+    /// And of the others, such as walking and fighting.
+    pub longest_action_stall_ms: f64,
     /// From sending a command to its result.
     pub latency_ms: Percentiles,
     /// From the start of another player's motion to hearing of it.

@@ -2,7 +2,10 @@
 
 use std::{
     fmt::Display,
-    sync::{Mutex, MutexGuard},
+    sync::{
+        Mutex, MutexGuard,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -28,6 +31,7 @@ pub struct Swarm {
     pub entrance: Semaphore,
     /// Set when the last bot enters. It is empty if one could not.
     pub window: SetOnce<Window>,
+    is_stopped: AtomicBool,
     count: u32,
     duration: Duration,
     tally: Mutex<Tally>,
@@ -43,6 +47,7 @@ impl Swarm {
             gateways: options.gateways.clone(),
             entrance: Semaphore::new(ENTERING_AT_ONCE_MAX),
             window: SetOnce::new(),
+            is_stopped: AtomicBool::new(false),
             count: options.count,
             duration: options.duration,
             tally: Mutex::default(),
@@ -77,6 +82,15 @@ impl Swarm {
     pub fn call_off(&self) {
         self.entrance.close();
         self.open_window(Duration::ZERO);
+    }
+
+    /// Has the bots log out before the window closes.
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Ordering::Relaxed)
     }
 
     pub fn record_violation(&self, bot: &str, violation: impl Display) {

@@ -42,6 +42,8 @@ pub struct Tally {
     pub counts: Report,
     exposure: Exposure,
     longest_stall: Duration,
+    longest_valuable_stall: Duration,
+    longest_action_stall: Duration,
     latency: Waits,
     view_delay: Waits,
 }
@@ -62,6 +64,8 @@ impl Tally {
             mean_in_view: per_second(in_view_seconds),
             bytes_per_client_s: per_second(bytes as f64),
             longest_stall_ms: milliseconds(self.longest_stall),
+            longest_valuable_stall_ms: milliseconds(self.longest_valuable_stall),
+            longest_action_stall_ms: milliseconds(self.longest_action_stall),
             latency_ms: self.latency.percentiles(),
             view_delay_ms: self.view_delay.percentiles(),
             ..self.counts.clone()
@@ -80,6 +84,8 @@ pub struct Meter<'a> {
     counted_bytes: u64,
     exposure: Exposure,
     gains: Gains,
+    /// The numbers of those that await their results.
+    open_valuables: Vec<u64>,
     character: Option<u64>,
     /// Of the inventory on the bot's last connection, until this one has told another.
     earlier_version: Option<u64>,
@@ -99,6 +105,7 @@ impl<'a> Meter<'a> {
             counted_bytes: session.bytes_received(),
             exposure: Exposure::default(),
             gains: Gains::default(),
+            open_valuables: Vec::new(),
             character,
             earlier_version,
         }
@@ -106,6 +113,7 @@ impl<'a> Meter<'a> {
 
     pub fn handle_command(&mut self, now: Instant, command: u64, action: &Action) {
         self.gains.handle_command(command, action);
+        self.open_valuables.extend(action.is_valuable().then_some(command));
         self.swarm.tally().counts.commands += u64::from(self.swarm.is_measuring(now));
     }
 
@@ -208,11 +216,19 @@ impl<'a> Meter<'a> {
         }
     }
 
-    fn handle_outcome(&self, outcome: &Outcome) {
+    fn handle_outcome(&mut self, outcome: &Outcome) {
+        let is_valuable = self.open_valuables.contains(&outcome.command);
+        self.open_valuables.retain(|&command| command != outcome.command);
         if self.swarm.is_measuring(outcome.sent_at) {
             let mut tally = self.swarm.tally();
             tally.latency.record(outcome.latency);
             tally.longest_stall = tally.longest_stall.max(outcome.latency);
+            let longest = if is_valuable {
+                &mut tally.longest_valuable_stall
+            } else {
+                &mut tally.longest_action_stall
+            };
+            *longest = outcome.latency.max(*longest);
             if outcome.applied().is_err() {
                 tally.counts.commands_failed += 1;
                 *tally.counts.failures.entry(format!("{:?}", outcome.code)).or_default() += 1;
