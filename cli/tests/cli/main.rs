@@ -6,6 +6,8 @@
 mod accounts;
 mod bad_clients;
 mod drain;
+#[cfg(target_os = "linux")]
+mod faults;
 mod game;
 mod harness;
 mod lifecycle;

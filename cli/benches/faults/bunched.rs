@@ -1,0 +1,46 @@
+//! How evenly four zone nodes share bots that all start in one quarter of the demo's map.
+
+use std::{fs, thread, time::Duration};
+
+use tessera_client::bots::Scenario;
+use tessera_proto::cluster::Role;
+
+use crate::{
+    harness::Sandbox,
+    suite::{Crowd, Fleet},
+};
+
+const ZONE_NODES: usize = 4;
+const PLAZA: &str = "x = 240, y = 240, width = 32, height = 32";
+const QUARTER: &str = "x = 0, y = 0, width = 256, height = 256";
+/// An overload must last 5 s before zones move, and the players follow them.
+const SETTLING: Duration = Duration::from_secs(12);
+
+pub fn run(bots: u32) -> String {
+    let fleet = Fleet::start(sandbox_with_world(), None, "--world world", ZONE_NODES);
+    let crowd = Crowd::enter(&fleet, Scenario::Roam, bots);
+    thread::sleep(SETTLING);
+    let nodes = fleet.members_in(Role::ZoneNode);
+    let players = Vec::from_iter(nodes.iter().map(|node| node.load.unwrap_or_default().players));
+    let (report, troubles) = crowd.finish();
+    assert!(report.is_clean() && report.disconnects == 0, "{report}\n{troubles:#?}");
+    let mean = players.iter().sum::<u64>() as f64 / ZONE_NODES as f64;
+    let excess_percent = (*players.iter().max().unwrap() as f64 / mean - 1.0) * 100.0;
+    format!(
+        "the nodes end with {players:?} players, the busiest {excess_percent:.0}% over the mean; \
+         longest stall {:.0} ms",
+        report.longest_stall_ms
+    )
+}
+
+/// It has no spawners, so a node's load is its players.
+fn sandbox_with_world() -> Sandbox {
+    let (sandbox, demo) = (Sandbox::new(), tessera_worlds::demo());
+    fs::create_dir_all(sandbox.path("world/maps")).unwrap();
+    for (name, bytes) in demo.files().iter().filter(|(name, _)| *name != "spawners.toml") {
+        fs::write(sandbox.path("world").join(name), bytes).unwrap();
+    }
+    let settings = fs::read_to_string(sandbox.path("world/world.toml")).unwrap();
+    assert!(settings.contains(PLAZA), "the demo's start has moved");
+    sandbox.with("world/world.toml", &settings.replace(PLAZA, QUARTER))
+}
