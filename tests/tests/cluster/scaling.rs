@@ -224,3 +224,12 @@ fn the_last_node_saves_its_players_who_carry_on_when_another_starts() {
     cluster.run_until("she was back", |cluster| cluster[ada].nodes() == [1, 2]);
     assert_eq!(cluster.position_of(ada).cell(), Cell::new(9, 9));
 }
+
+#[test]
+fn the_last_node_ends_though_a_slow_database_always_has_its_heartbeat() {
+    let mut cluster = field(1);
+    cluster.run_ms(1000);
+    cluster.network.delay(Host::Zone(1), Host::Database, 600);
+    cluster.stop_node(1);
+    cluster.run_until("it ended", |cluster| cluster.zones.is_empty());
+}

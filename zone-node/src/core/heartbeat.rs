@@ -17,7 +17,9 @@ const HURRY_MS: u64 = 500;
 
 #[derive(Default)]
 pub struct Pulse {
-    pub is_in_flight: bool,
+    is_in_flight: bool,
+    /// Whether the heartbeat in flight has respawn times to store.
+    pub is_saving: bool,
     sequence: u64,
     beat_ms: u64,
     sign_ms: u64,
@@ -74,11 +76,12 @@ impl ZoneCore {
             }),
             respawns: self.take_unsaved_respawns(),
         };
+        self.pulse.is_saving = !heartbeat.respawns.is_empty();
         self.ask(Asker::Heartbeat, job::Kind::Heartbeat(heartbeat));
     }
 
     pub(super) fn finish_beat(&mut self, outcome: Outcome) {
-        self.pulse.is_in_flight = false;
+        (self.pulse.is_in_flight, self.pulse.is_saving) = (false, false);
         let Outcome::Beat(Beat { changes, roster, reports, herds }) = outcome else {
             return self.die();
         };

@@ -100,7 +100,7 @@ impl ZoneCore {
             self.is_letting_go()
                 && herd.passing.is_none()
                 && !herd.is_unsaved
-                && !self.pulse.is_in_flight
+                && !self.pulse.is_saving
         };
         self.herds.claiming.is_empty() && self.herds.owned.values().all(may_be_left)
     }
