@@ -60,6 +60,9 @@ fn work(mut database: Database, requests: &flume::Receiver<Request>) {
     let mut transaction = Transaction::default();
     while let Ok(request) = requests.recv() {
         match request {
+            // Another db-worker has answered, or the caller will ask again. When the database is
+            // slow all calls go to several, and applying each twice would slow it further.
+            Request::Apply(_, reply) if reply.is_closed() => {}
             Request::Apply(jobs, reply) => transaction.add(jobs, reply),
             Request::Content(reply) => drop(reply.send(content(&mut database))),
             Request::Close(reply) => {
@@ -101,5 +104,29 @@ impl Transaction {
             let outcomes = outcomes.by_ref().take(count).collect();
             let _ = reply.send(time_ms.clone().map(|time_ms| ApplyResponse { outcomes, time_ms }));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tessera_proto::cluster::{Join, Joined, job, outcome};
+
+    use super::*;
+
+    #[test]
+    fn a_call_whose_caller_has_gone_is_not_applied() {
+        let (sender, requests) = flume::unbounded();
+        let join = |nonce| {
+            let (reply, answer) = oneshot::channel();
+            let job = Job { kind: Some(job::Kind::Join(Join { nonce })) };
+            sender.send(Request::Apply(vec![job], reply)).unwrap();
+            answer
+        };
+        drop(join(1));
+        let answer = join(2);
+        drop(sender);
+        work(Database::in_memory().unwrap(), &requests);
+        let outcomes = answer.blocking_recv().unwrap().unwrap().outcomes;
+        assert_eq!(outcomes[0].kind, Some(outcome::Kind::Joined(Joined { node: 1 })));
     }
 }
