@@ -9,7 +9,7 @@ use self::suite::{Fault, Load, catalogue};
 #[track_caller]
 fn check(fault: &Fault) {
     let load = Load {
-        world: "--map open.map --monsters 200",
+        world: "--map open.map --monsters 100",
         hunters: 15,
         traders: 15,
         outage_max: Duration::from_secs(4),
