@@ -23,7 +23,8 @@ const BUSY_RETRY_INTERVAL: Duration = Duration::from_millis(250);
 const WINDOW_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// Keeps the rush of log-outs out of the latency of the last commands.
 const QUIET_BEFORE_LOG_OUT: Duration = Duration::from_millis(250);
-const LOG_OUT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Longer than a result may take, since the last save waits for the database too.
+const LOG_OUT_TIMEOUT: Duration = Duration::from_secs(90);
 
 pub async fn run(swarm: Arc<Swarm>, address: String, name: String, mut rng: Rng) {
     let Ok(permit) = swarm.entrance.acquire().await else { return };

@@ -68,12 +68,12 @@ async fn a_command_with_no_result_is_waited_for_at_the_end() {
         _ => {}
     });
     let report = report.await.unwrap();
-    assert_eq!((report.commands, report.violations, report.longest_stall_ms), (2, 4, 10_000.0));
+    assert_eq!((report.commands, report.violations, report.longest_stall_ms), (2, 4, 60_000.0));
     let expected = [
         "command 1 got no result in time",
         "command 2 got no result in time",
         "command 3 got no result in time",
-        "still connected 30s after logging out",
+        "still connected 90s after logging out",
     ];
     assert_eq!(lines, expected.map(|line| format!("bot bff-0 saw a violation: {line}")));
 }
