@@ -37,6 +37,8 @@ impl Motion {
 
     /// The motion that stops this one.
     pub fn then_stop(&self, now_ms: u64, facing: u16) -> Self {
+        // An entity's next owner may have a clock that is behind its last one's.
+        let now_ms = now_ms.max(self.start_ms);
         let (revision, jumps) = (self.revision.wrapping_add(1), self.jumps);
         Self { revision, jumps, ..Self::resting(now_ms, self.position_at(now_ms), facing) }
     }
