@@ -66,6 +66,17 @@ impl ZoneCore {
         }
     }
 
+    /// Under a placement that this node never saw, another may have shown its items. Peers would
+    /// then take all that it says of them for stale.
+    pub(super) fn reassert_ground(&mut self) {
+        let entities = self.ground.zones.values().flat_map(|ground| &ground.entities);
+        for entity in Vec::from_iter(entities.copied()) {
+            let slot = self.scene.slot_of(entity).expect("it lies here");
+            self.scene.set_owner(slot, self.placement.version(), Owner::Here);
+            self.announce_arrival(slot);
+        }
+    }
+
     /// Another node shows the item under a later placement. Should the zone be back here by the
     /// next heartbeat, that brings all of it again.
     pub(super) fn concede_ground_item(&mut self, slot: Slot) {
@@ -111,7 +122,15 @@ impl ZoneCore {
         }
         removed.retain(|entity| ground.entities.remove(entity));
         let bodies = change.added.iter().filter_map(|item| Body::of_ground_item(&self.world, item));
-        let added = Vec::from_iter(bodies.filter(|body| ground.entities.insert(body.id)));
+        // What another shows under a later placement stays its own, until a heartbeat says more.
+        let (conceded, mut added): (Vec<_>, Vec<_>) = bodies.partition(|body| {
+            let slot = self.scene.slot_of(body.id);
+            slot.is_some_and(|slot| self.scene[slot].epoch > self.placement.version())
+        });
+        if !conceded.is_empty() {
+            ground.version = 0;
+        }
+        added.retain(|body| ground.entities.insert(body.id));
 
         for entity in removed {
             let slot = self.scene.slot_of(entity).expect("it lay here");

@@ -62,6 +62,7 @@ impl ZoneCore {
         if roster.version <= self.placement.version() {
             return;
         }
+        let has_missed_one = roster.version > self.placement.version() + 1;
         self.placement = Placement::new(roster, &self.world);
         if self.placement.is_dead(self.node) {
             return self.die();
@@ -78,6 +79,9 @@ impl ZoneCore {
             self.interests.set_home(&self.scene.sectors, id, is_home);
         }
         self.review_ground();
+        if has_missed_one {
+            self.reassert_ground();
+        }
         self.hurry_beats();
     }
 
