@@ -46,6 +46,8 @@ pub struct Plan {
     pub start_ms: u64,
     /// Each connection numbers its commands from the one after this.
     pub last_command: u64,
+    /// The books balance only if nothing expires.
+    pub ground_item_seconds: u32,
 }
 
 impl Plan {
@@ -59,6 +61,7 @@ impl Plan {
             skew_ms_max: [0, 20, 200, 2000][rng.usize(..4)],
             start_ms: 1_800_000_000_000,
             last_command: 0,
+            ground_item_seconds: 86_400,
         }
     }
 
@@ -67,6 +70,7 @@ impl Plan {
         let run = panic::catch_unwind(AssertUnwindSafe(|| {
             simulation.play();
             simulation.settle();
+            simulation.leave();
         }));
         let Err(payload) = run else { return Ok(simulation.tally()) };
         let text = payload.downcast_ref::<String>().map(String::as_str);
@@ -137,7 +141,7 @@ impl Simulation {
             seed: plan.seed,
             start_ms: plan.start_ms,
             gateways: rng.u64(1..=GATEWAYS_MAX as u64),
-            ..Setup::new(world::random(&mut rng), plan.nodes as u32)
+            ..Setup::new(world::random(&mut rng, plan.ground_item_seconds), plan.nodes as u32)
         };
         (setup.zone.plans_placement, setup.zone.linger_ms) = (true, LINGER_MS);
         // Every actor comes from the one address.

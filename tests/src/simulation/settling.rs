@@ -1,6 +1,8 @@
 //! Once the faults stop, play resumes, views are true, and every queue empties.
 
+use tessera_client::Entity;
 use tessera_proto::client::{PropertyKey, Respawn, command::Action};
+use tessera_rules::boundary::Body;
 use tessera_runtime::death_watch::HEARTBEAT_MS;
 
 use super::{ACTORS, Simulation, actor::Actor};
@@ -12,7 +14,7 @@ const STAGE_MS_MAX: u64 = 20_000;
 const FORGETTING_MS: u64 = 30_000;
 
 impl Simulation {
-    pub fn settle(&mut self) {
+    pub(super) fn settle(&mut self) {
         self.stop_faults();
         self.wait_until("the cluster serves", Self::serves);
         self.wait_until("every client is back and answered", Self::all_are_answered);
@@ -32,7 +34,10 @@ impl Simulation {
         });
         (0..2 * HEARTBEAT_MS / TICK_MS).for_each(|_| self.turn());
         self.check_books();
+    }
 
+    /// The actors go, and the cluster must come to be idle.
+    pub fn leave(&mut self) {
         for actor in &mut self.actors {
             actor.has_left = true;
             self.cluster.close(actor.who);
@@ -51,7 +56,8 @@ impl Simulation {
                 let nodes =
                     Vec::from_iter(self.cluster.zones.iter().map(|(id, it)| (id, it.stats())));
                 let gateways = Vec::from_iter(self.cluster.gateways.values().map(|it| it.stats()));
-                panic!("it never happens that {what}\n{nodes:?}\n{gateways:?}");
+                let views = Vec::from_iter(self.actors.iter().map(|it| self.errors_in_view(it)));
+                panic!("it never happens that {what}\n{nodes:?}\n{gateways:?}\n{}", views.concat());
             }
             // As a supervisor would.
             if self.cluster.zones.is_empty() {
@@ -76,17 +82,26 @@ impl Simulation {
 
     /// Monsters never rest, so this holds at some moments only; with a stale entity, at none.
     fn has_true_view(&self, actor: &Actor) -> bool {
+        actor.is_playing(&self.cluster) && self.errors_in_view(actor).is_empty()
+    }
+
+    /// A line for each entity that the actor has otherwise than its owner does.
+    fn errors_in_view(&self, actor: &Actor) -> String {
         let (cluster, who, bodies) = (&self.cluster, actor.who, self.cluster.bodies());
-        actor.is_playing(cluster)
-            && bodies.contains_key(&cluster.entity_of(who))
-            && cluster.view_of(who) == cluster.scan(who, cluster.now_ms, 0)
-            && cluster[who].mirror.entities().all(|seen| {
-                let body = bodies[&seen.id];
-                let public = seen.properties.iter().filter(|it| it.key < PropertyKey::Mana as u32);
-                seen.motion == body.motion
-                    && public.count() == body.properties.all().len()
-                    && body.properties.all().iter().all(|it| seen.properties.contains(it))
-            })
+        if !cluster[who].mirror.you().is_some_and(|you| bodies.contains_key(&you)) {
+            return format!("character {} has no body\n", actor.character);
+        }
+        let in_range = cluster.scan(who, cluster.now_ms, 0);
+        let mut errors = String::new();
+        for &id in in_range.union(&cluster.view_of(who)) {
+            let (seen, body) = (cluster[who].mirror.entity(id), bodies.get(&id));
+            if !in_range.contains(&id)
+                || !seen.zip(body).is_some_and(|(seen, body)| is_same(seen, body))
+            {
+                errors += &format!("character {} sees {seen:?} for {body:?}\n", actor.character);
+            }
+        }
+        errors
     }
 
     fn spawners_are_full(&self) -> bool {
@@ -107,4 +122,11 @@ impl Simulation {
         nodes.all(|stats| (stats.players, stats.jobs_in_flight, stats.timers) == (0, 0, 1))
             && gateways.all(|stats| (stats.connections, stats.players) == (0, 0))
     }
+}
+
+fn is_same(seen: &Entity, body: &Body) -> bool {
+    let public = seen.properties.iter().filter(|it| it.key < PropertyKey::Mana as u32);
+    seen.motion == body.motion
+        && public.count() == body.properties.all().len()
+        && body.properties.all().iter().all(|it| seen.properties.contains(it))
 }

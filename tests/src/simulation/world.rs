@@ -9,7 +9,7 @@ pub const SKILLS: [&str; 4] = ["strike", "shoot", "sting", "shove"];
 /// What each character starts with.
 pub const GOODS: [(&str, i64); 3] = [("potion", 8), ("sword", 1), ("gold", 100)];
 
-pub fn random(rng: &mut Rng) -> World {
+pub fn random(rng: &mut Rng, ground_item_seconds: u32) -> World {
     let (width, height) = [(32, 32), (64, 12), (48, 24)][rng.usize(..3)];
     let grid = Grid::from_fn(width, height, |cell| cell.x % 7 != 3 || cell.y % 5 != 2);
     let options = format!(
@@ -24,7 +24,7 @@ pub fn random(rng: &mut Rng) -> World {
         trade_range = 10
         corpse_seconds = 1
         loot_reserved_seconds = 1
-        ground_item_seconds = 86400",
+        ground_item_seconds = {ground_item_seconds}",
         if rng.bool() { "solid" } else { "passable" },
         rng.bool(),
     );

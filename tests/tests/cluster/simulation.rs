@@ -1,10 +1,43 @@
-//! Fixed seeds of the simulator. The example `simulate` runs more.
+//! Fixed seeds of the simulator, and the scenarios about long runs and clocks. The example
+//! `simulate` runs more.
 
-use tessera_tests::simulation::{Plan, Tally};
+use std::{mem, ops::Range};
+
+use tessera_proto::client::{ResultCode, UseSkill, command::Action};
+use tessera_tests::{
+    Host, Setup, TICK_MS, TestWorld,
+    simulation::{Plan, Simulation, Tally},
+};
+use tessera_world::Cell;
+
+use crate::split_at_64;
 
 #[track_caller]
 fn run(plan: Plan) -> Tally {
     plan.run().unwrap_or_else(|failure| panic!("{failure}"))
+}
+
+/// They must also have done all that the checks are about.
+fn check_seeds(seeds: Range<u64>) {
+    let tallies = Vec::from_iter(seeds.map(|seed| run(Plan::of_seed(seed))));
+    let counts = |it: &Tally| {
+        [it.faults, it.hand_offs, it.deals, it.trades, it.loot_drops, it.stale_jobs, it.resends]
+    };
+    let sums = tallies
+        .iter()
+        .map(counts)
+        .reduce(|sums, counts| std::array::from_fn(|index| sums[index] + counts[index]));
+    assert!(sums.unwrap().iter().all(|&sum| sum >= 10), "{sums:?}");
+}
+
+#[test]
+fn seeds_0_to_20_pass() {
+    check_seeds(0..20);
+}
+
+#[test]
+fn seeds_20_to_40_pass() {
+    check_seeds(20..40);
 }
 
 #[test]
@@ -12,4 +45,79 @@ fn the_same_seed_gives_the_same_run() {
     let [first, again, other] = [1, 1, 2].map(|seed| run(Plan::of_seed(seed)));
     assert_eq!(first, again);
     assert_ne!(first.digest, other.digest);
+}
+
+fn calm(seed: u64) -> Plan {
+    Plan { nodes: 2, fault_interval_ms: None, skew_ms_max: 0, ..Plan::of_seed(seed) }
+}
+
+/// What the cores hold after that much play, found by dropping them.
+fn bytes_held_after(play_ms: u64) -> i64 {
+    let mut simulation = Simulation::start(Plan { play_ms, ground_item_seconds: 5, ..calm(3) });
+    simulation.play();
+    simulation.leave();
+    let cores =
+        (mem::take(&mut simulation.cluster.zones), mem::take(&mut simulation.cluster.gateways));
+    -allocation_counter::measure(|| drop(cores)).bytes_current
+}
+
+/// Leaving checks that players, timers, jobs and connections are back at their idle values.
+#[test]
+fn o3_memory_levels_off_and_counts_return_to_idle() {
+    let (early, late) = (bytes_held_after(60_000), bytes_held_after(240_000));
+    assert!(early > 0 && late < early * 5 / 4, "{early} bytes, then {late}");
+}
+
+/// Milliseconds, and then ticks.
+const LIMITS_MS: [u64; 4] = [1 << 16, 1 << 32, TICK_MS << 16, TICK_MS << 32];
+
+#[test]
+fn o4_play_goes_on_past_16_and_32_bits_with_clocks_that_differ_by_seconds() {
+    for (seed, limit_ms) in (0..).zip(LIMITS_MS) {
+        let last_command = (1 << [16, 32][seed as usize % 2]) - 5;
+        let tally =
+            run(Plan { start_ms: limit_ms - 6000, last_command, skew_ms_max: 3000, ..calm(seed) });
+        assert!(tally.hand_offs > 0 && tally.deals > 0, "{tally:?}");
+    }
+}
+
+/// The client checks for itself that no motion jumps.
+#[test]
+fn o4_no_cooldown_or_lease_ends_early_or_hangs_when_the_clock_steps_back() {
+    for (limit_ms, ahead_ms) in LIMITS_MS.into_iter().zip([3000, -3000, -3000, 3000]) {
+        let world = TestWorld::open(128, 64, 10)
+            .set("classes.toml", "walker = { speed = 5, skills = ['rest'] }")
+            .add("skills.toml", "rest = { shape = 'self', heal = 1, cooldown_seconds = 10 }");
+        let mut cluster = Setup { start_ms: limit_ms - 8000, ..split_at_64(world) }.start();
+        cluster.read_clock(Host::Zone(1), 0);
+        cluster.read_clock(Host::Zone(2), ahead_ms);
+        // A core's time stands still until its clock is past the last that it was told.
+        cluster.run_ms(3000);
+        let (ada, idler) = (cluster.enter_at("Ada", 62, 20), cluster.enter_at("Bo", 62, 22));
+        let rest = || Action::UseSkill(UseSkill { skill: "rest".into(), aim: None });
+        assert_eq!(cluster.perform(ada, rest()), ResultCode::Ok);
+        let used_ms = cluster.now_ms;
+
+        cluster.walk(ada, 70, 20);
+        cluster.read_clock(Host::Zone(2), ahead_ms - 5000);
+        while cluster.perform(ada, rest()) == ResultCode::TooEarly {
+            assert!(cluster.now_ms < used_ms + 11_000, "the cooldown hangs");
+        }
+        assert!(cluster.now_ms >= used_ms + 10_000, "{} ms", cluster.now_ms - used_ms);
+        assert_eq!((cluster[ada].nodes(), cluster.roster().living), (vec![1, 2], vec![1, 2]));
+
+        cluster.walk(idler, 63, 25);
+        let seen = cluster[ada].mirror.entity(cluster.entity_of(idler)).unwrap();
+        assert_eq!(seen.motion.end().cell(), Cell::new(63, 25));
+    }
+}
+
+#[test]
+fn a_motion_does_not_jump_when_its_next_owners_clock_is_behind() {
+    [37, 53, 84].into_iter().for_each(|seed| _ = run(Plan::of_seed(seed)));
+}
+
+#[test]
+fn ground_items_are_seen_when_their_zone_went_and_came_back_unnoticed() {
+    run(Plan::of_seed(1233));
 }
