@@ -30,7 +30,7 @@ use crate::{
 };
 
 /// The tick sends commands on, so it runs this long before the zone nodes' own.
-const TICK_LEAD_MS: u64 = 5;
+const TICK_LEAD_MS: u64 = 10;
 /// Clients are read in passes, since a wake-up for each command would cost more than the command,
 /// which as a rule waits for the tick. This is the most that a pass adds to a ping's round trip.
 const READ_INTERVAL_MS: u64 = 10;
@@ -90,7 +90,7 @@ impl Driver {
             links: BTreeMap::new(),
             discovery,
             clock: store.clock(),
-            ticker: Ticker::new(tick_ms, TICK_LEAD_MS, store.clock().now_ms()),
+            ticker: Ticker::new(tick_ms, TICK_LEAD_MS.min(tick_ms / 2), store.clock().now_ms()),
             meter: TickMeter::default(),
         })
     }
