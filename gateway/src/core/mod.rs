@@ -131,7 +131,7 @@ impl GatewayCore {
             Event::FromNode(node, batch) => {
                 self.watch.heard(self.now_ms, node);
                 self.receive_from_node(node, batch);
-                self.writes.hurry_overdue();
+                self.hurry_overdue(node);
             }
             Event::Outcomes(outcomes) => {
                 outcomes.into_iter().for_each(|(job, outcome)| self.finish_job(job, outcome.kind))

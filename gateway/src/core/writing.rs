@@ -8,7 +8,9 @@ use std::mem;
 
 use tessera_proto::client::{DisconnectReason, Pong, server_message::Body as Message};
 
-use super::{ConnectionId, GatewayCore, Sockets, connection::Phase, send_buffer::SendBuffer};
+use super::{
+    ConnectionId, GatewayCore, NodeId, Sockets, connection::Phase, send_buffer::SendBuffer,
+};
 
 /// Over a minute of the densest view. A client this far behind has stopped reading, and is dropped.
 const BACKLOG_BYTES_MAX: usize = 1 << 20;
@@ -32,13 +34,21 @@ impl Writes {
             self.listed.push(id);
         }
     }
-
-    pub fn hurry_overdue(&mut self) {
-        self.urgent.append(&mut self.overdue);
-    }
 }
 
 impl GatewayCore {
+    /// To be called after a node's batch. Another node's players wait for their own, or this would
+    /// take their write just before it came, and so make them overdue again in every period.
+    pub(super) fn hurry_overdue(&mut self, node: NodeId) {
+        let awaits_another = |id: &ConnectionId| match self.connections.get(id).map(|it| &it.phase)
+        {
+            Some(Phase::Playing(session)) => session.nodes().any(|other| other != node),
+            _ => false,
+        };
+        let Writes { urgent, overdue, .. } = &mut self.writes;
+        urgent.extend(overdue.extract_if(.., |id| !awaits_another(id)));
+    }
+
     pub(super) fn send(&mut self, id: ConnectionId, message: Message) {
         self.enqueue(id, false, |buffer| buffer.push_message(message));
     }

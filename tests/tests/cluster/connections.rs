@@ -186,3 +186,16 @@ fn when_a_link_breaks_open_commands_are_interrupted_and_play_goes_on() {
     cluster.walk(ada, 10, 20);
     cluster.assert_true_view(ada);
 }
+
+#[test]
+fn a_ping_and_another_nodes_output_never_make_a_busy_client_late() {
+    let mut cluster = two_nodes().start();
+    let players = [("Ada", 10), ("Bo", 100)].map(|(name, x)| cluster.enter_at(name, x, 10));
+    for _ in 0..130 {
+        let numbers =
+            players.map(|who| cluster.set_off(who, cluster.position_of(who).cell().x, 12));
+        let sent_ms = cluster.now_ms;
+        players.into_iter().zip(numbers).for_each(|(who, number)| _ = cluster.result(who, number));
+        assert!(cluster.now_ms - sent_ms <= TICK_MS + 5, "{} ms", cluster.now_ms - sent_ms);
+    }
+}
