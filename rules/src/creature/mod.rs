@@ -39,7 +39,8 @@ pub struct Creature {
     /// When each skill that has been used is ready again.
     cooldowns: Vec<(SkillId, u64)>,
     buffs: Vec<ActiveBuff>,
-    cast: Option<Cast>,
+    /// Boxed, since most creatures sleep.
+    cast: Option<Box<Cast>>,
     /// Until then a dash or a knock-back has it.
     pushed_until_ms: u64,
 }
@@ -114,7 +115,8 @@ impl Creature {
 
     pub fn alarm_ms(&self) -> Option<u64> {
         let buffs = self.buffs.iter().map(ActiveBuff::alarm_ms);
-        buffs.chain(self.cast.map(|cast| cast.ends_ms)).chain(self.memory.alarm_ms()).min()
+        let cast = self.cast.as_ref().map(|cast| cast.ends_ms);
+        buffs.chain(cast).chain(self.memory.alarm_ms()).min()
     }
 
     pub fn set_base(&mut self, world: &World, base: Stats) {
@@ -130,7 +132,7 @@ impl Creature {
     pub fn catch_up(&mut self, turn: &mut Turn, evades: impl Fn(EntityId) -> bool) -> Vec<Wound> {
         let wounds = self.run_buffs(turn, evades);
         if let Some(cast) = self.cast.take_if(|cast| cast.ends_ms <= turn.now_ms) {
-            self.finish_cast(turn, cast);
+            self.finish_cast(turn, *cast);
         }
         wounds
     }

@@ -48,10 +48,11 @@ impl Creature {
     }
 
     pub fn pack_activity(&self, world: &World, now_ms: u64) -> Activity {
-        let (aim_entity, aim_position) = self.cast.map_or(Aim::Nothing, |cast| cast.aim).parts();
+        let cast = self.cast.as_deref();
+        let (aim_entity, aim_position) = cast.map_or(Aim::Nothing, |cast| cast.aim).parts();
         Activity {
-            skill: self.cast.map(|cast| world[cast.skill].key.clone()).unwrap_or_default(),
-            cast_remaining_ms: self.cast.map_or(0, |cast| cast.ends_ms.saturating_sub(now_ms)),
+            skill: cast.map(|cast| world[cast.skill].key.clone()).unwrap_or_default(),
+            cast_remaining_ms: cast.map_or(0, |cast| cast.ends_ms.saturating_sub(now_ms)),
             aim_entity,
             aim_position,
             target: self.target.unwrap_or(0),
@@ -66,11 +67,9 @@ impl Creature {
             (0, Some(position)) => Aim::Position(position.into()),
             (entity, _) => Aim::Entity(entity),
         };
-        self.cast = world.skill_id(&activity.skill).map(|skill| Cast {
-            skill,
-            aim,
-            ends_ms: now_ms + activity.cast_remaining_ms,
-        });
+        let ends_ms = now_ms + activity.cast_remaining_ms;
+        self.cast =
+            world.skill_id(&activity.skill).map(|skill| Box::new(Cast { skill, aim, ends_ms }));
         self.target = (activity.target != 0).then_some(activity.target);
         self.pushed_until_ms = now_ms + activity.push_remaining_ms;
     }

@@ -118,7 +118,7 @@ impl Creature {
         if skill.cast_ms == 0 {
             self.release(turn, id, aim, point);
         } else {
-            self.cast = Some(Cast { skill: id, aim, ends_ms: now_ms + skill.cast_ms });
+            self.cast = Some(Box::new(Cast { skill: id, aim, ends_ms: now_ms + skill.cast_ms }));
             turn.act(Action::Stop { facing: Some(direction(turn, point)) });
         }
         Ok(())

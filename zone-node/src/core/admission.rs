@@ -160,10 +160,11 @@ impl ZoneCore {
         );
         self.actors.insert(slot, Actor::new(Role::Player(character), mind));
         let settled_ms = if transfer.is_some() { self.now_ms + SETTLE_MS } else { 0 };
-        let visit = state.as_ref().and_then(|state| state.visit.clone());
-        let last_summons = state.as_ref().map_or(0, |state| state.last_summons);
+        let saved = state.map(Box::new);
+        let visit = saved.as_ref().and_then(|state| state.visit.clone());
+        let last_summons = saved.as_ref().map_or(0, |state| state.last_summons);
         let player =
-            Player { honesty, settled_ms, saved: state, visit, last_summons, ..Player::new(slot) };
+            Player { honesty, settled_ms, saved, visit, last_summons, ..Player::new(slot) };
         self.players.insert(character, player);
         self.read_mind(slot);
         match transfer {

@@ -23,6 +23,7 @@ pub struct Caller {
     pub session: u64,
 }
 
+/// Every tick goes through them all, so what is large and seldom read is boxed.
 pub struct Player {
     pub slot: Slot,
     pub stage: Stage,
@@ -42,7 +43,7 @@ pub struct Player {
     /// Of the last checkpoint in this epoch.
     pub sequence: u64,
     /// What is stored, if that is known.
-    pub saved: Option<CharacterState>,
+    pub saved: Option<Box<CharacterState>>,
     /// Its round found a job in flight, so a checkpoint goes before the next deal.
     pub missed_round: bool,
     /// The first is in flight, unless a checkpoint is.

@@ -29,7 +29,9 @@ impl ZoneCore {
         player.missed_round = player.job.is_some() && !player.deals.is_empty();
         if player.job.is_none() && matches!(player.stage, Stage::Playing) {
             let state = self.state_of(character);
-            if self.player(character).saved.replace(state.clone()).as_ref() != Some(&state) {
+            let saved = &mut self.player(character).saved;
+            if saved.as_deref() != Some(&state) {
+                *saved = Some(state.clone().into());
                 let checkpoint = self.checkpoint(character, state);
                 self.start_job(character, job::Kind::Checkpoint(checkpoint));
             }

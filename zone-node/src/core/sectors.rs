@@ -52,6 +52,8 @@ pub struct Member {
 }
 
 const LANES: usize = 8;
+/// A search makes room for this many at a time.
+const GATHER_ROOM: usize = 8 * LANES;
 /// Out of every range, so that a lane that is not in use needs no test of its own.
 const NOWHERE: i32 = i32::MIN;
 
@@ -74,13 +76,17 @@ pub struct Sector {
 }
 
 impl Block {
-    /// A bit for each lane that is in the square.
-    fn within(&self, corner: Point, side: u32) -> u8 {
+    /// Puts those that are in the square first in `found`, and counts them. It has no branch, since
+    /// which they are cannot be predicted.
+    fn within(&self, corner: Point, side: u32, found: &mut [Slot; LANES]) -> usize {
         let is_within = |at: i32, least: i32| at.wrapping_sub(least).cast_unsigned() <= side;
-        let lanes: [bool; LANES] = array::from_fn(|lane| {
-            is_within(self.x[lane], corner.x) & is_within(self.y[lane], corner.y)
+        let hits: [u32; LANES] = array::from_fn(|lane| {
+            (is_within(self.x[lane], corner.x) & is_within(self.y[lane], corner.y)).into()
         });
-        (0..LANES).fold(0, |bits, lane| bits | u8::from(lanes[lane]) << lane)
+        (0..LANES).fold(0, |count, lane| {
+            found[count % LANES] = self.slots[lane];
+            count + hits[lane] as usize
+        })
     }
 }
 
@@ -175,21 +181,19 @@ impl Sectors {
         let range = i32::from(range_cells) * SUBCELLS_PER_CELL;
         let (corner, side) = (Point::new(centre.x - range, centre.y - range), 2 * range as u32);
         let area = Area::around(centre.cell(), range_cells);
+        let mut count = found.len();
         for row in self.tilings[space.index()].rows_in(area) {
             for sector in &self.sectors.0[space.index()][row.start as usize..row.end as usize] {
                 for block in &sector.blocks {
-                    let mut lanes = block.within(corner, side);
-                    if lanes == u8::MAX {
-                        found.extend(block.slots);
-                        continue;
+                    if found.len() < count + LANES {
+                        found.resize(count + GATHER_ROOM, 0);
                     }
-                    while lanes != 0 {
-                        found.push(block.slots[lanes.trailing_zeros() as usize]);
-                        lanes &= lanes - 1;
-                    }
+                    let room = found[count..].first_chunk_mut().expect("it has just been made");
+                    count += block.within(corner, side, room);
                 }
             }
         }
+        found.truncate(count);
     }
 }
 
