@@ -28,6 +28,7 @@ pub mod trace;
 
 pub use backoff::Backoff;
 pub use clock::Clock;
+pub use pace::next_round;
 pub use pool::Pool;
 pub use process::Node;
 pub use secret::Secret;

@@ -1,17 +1,28 @@
-//! How often a process polls the registry and the roster: seldom, unless it lacks something.
+//! How often a process does its chores, such as polling the registry and the roster: once a second,
+//! unless it lacks something.
 
-use std::time::Duration;
+use std::{sync::LazyLock, time::Duration};
 
 use tokio::{
     sync::watch,
-    time::{Instant, sleep, timeout},
+    time::{Instant, sleep, sleep_until, timeout_at},
 };
 
-const WHEN_READY: Duration = Duration::from_secs(1);
 const QUICKEST: Duration = Duration::from_millis(10);
 const SLOWEST_WHEN_LACKING: Duration = Duration::from_millis(250);
 /// A poll waits this fraction of the time spent lacking, so a long outage costs little.
 const PATIENCE_DIVISOR: u32 = 16;
+
+/// Waits for the process's next second. Chores share it, since a wake-up costs more than they do.
+pub async fn next_round() {
+    sleep_until(round_after(Instant::now())).await;
+}
+
+fn round_after(now: Instant) -> Instant {
+    static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let into_round = Duration::from_nanos((now - *FIRST).subsec_nanos().into());
+    now + Duration::from_secs(1) - into_round
+}
 
 #[derive(Clone)]
 pub struct Pace {
@@ -49,10 +60,10 @@ impl Pace {
 impl Pauses {
     pub async fn next(&mut self) {
         let start = Instant::now();
-        let pause = self.0.borrow().map_or(WHEN_READY, |since| {
-            (since.elapsed() / PATIENCE_DIVISOR).clamp(QUICKEST, SLOWEST_WHEN_LACKING)
+        let end = self.0.borrow().map_or(round_after(start), |since| {
+            start + (since.elapsed() / PATIENCE_DIVISOR).clamp(QUICKEST, SLOWEST_WHEN_LACKING)
         });
-        if timeout(pause, self.0.changed()).await.is_ok() {
+        if timeout_at(end, self.0.changed()).await.is_ok() {
             sleep(QUICKEST.saturating_sub(start.elapsed())).await;
         }
     }

@@ -1,18 +1,16 @@
 //! The life of a process: its runtime, its telemetry and its place in the registry.
 
-use std::{panic, process, time::Duration};
+use std::{panic, process};
 
 use anyhow::Context;
 use tessera_proto::cluster::Role;
 
 use crate::{
-    Settings, Shutdown, health, metrics,
+    Settings, Shutdown, health, metrics, next_round,
     registry::{Discovery, subcommand},
     settings,
     telemetry::{self, endpoints},
 };
-
-const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Marks an error that is in the log already, and so is not to be printed.
 #[derive(Debug, thiserror::Error)]
@@ -83,7 +81,7 @@ async fn report(discovery: Discovery, shutdown: Shutdown) {
         health::show_life("network thread");
         let queues = metrics::queue_loads();
         discovery.update_load(|load| load.queues = queues);
-        tokio::time::sleep(REPORT_INTERVAL).await;
+        next_round().await;
     }
 }
 

@@ -3,17 +3,14 @@
 use std::{
     collections::BTreeSet,
     sync::{Arc, Mutex, MutexGuard},
-    time::Duration,
 };
 
 use tessera_proto::cluster::{Member, Role};
 use tessera_runtime::{
     grpc::Trust,
-    health,
+    health, next_round,
     registry::{Discovery, Registry, subcommand},
 };
-
-const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
 /// It goes by process ids, since the registry may also list services that others started.
 #[derive(Clone)]
@@ -81,7 +78,7 @@ impl Lookout {
         let is_missing = |role: &Role| !self.discovery.members_in(*role).iter().any(|it| it.ready);
         loop {
             health::report_missing(roles.into_iter().find(is_missing).map(subcommand));
-            tokio::time::sleep(REPORT_INTERVAL).await;
+            next_round().await;
         }
     }
 

@@ -8,7 +8,7 @@ use tessera_runtime::{
 
 use crate::core::{GatewayCore, Refusals};
 
-/// For the figures that take a look at every connection.
+/// For the figures that take a look at every connection, or at every recent tick.
 const CENSUS_INTERVAL_MS: u64 = 1000;
 
 pub struct Reporter {
@@ -60,11 +60,11 @@ impl Reporter {
             load.edition = stats.edition;
             load.dropped_slow = stats.dropped_slow;
             load.dropped_chat = stats.dropped_chat + bus.dropped();
-            load.tick_ms_p99 = meter.p99_ms();
         });
         if self.census_due_ms <= now_ms {
             self.census_due_ms = now_ms + CENSUS_INTERVAL_MS;
             metrics::publish_queues(core.queues());
+            self.discovery.update_load(|load| load.tick_ms_p99 = meter.p99_ms());
         }
         self.discovery.set_ready(stats.ready);
     }

@@ -27,9 +27,10 @@ const CONNECTION_WINDOW_BYTES: u32 = 2 * STREAM_WINDOW_BYTES;
 const UNSEEN_RESETS_MAX: usize = 1024;
 const FRAME_BYTES_MAX: u32 = 1 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
-/// Together these end a connection within 5 s of its other end freezing or being cut off.
-const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(1);
-const KEEP_ALIVE_TIMEOUT: Duration = Duration::from_secs(4);
+/// Together these end a connection within 5 s of its other end freezing or being cut off. One that
+/// is polled each second is never pinged.
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_millis(1200);
+const KEEP_ALIVE_TIMEOUT: Duration = Duration::from_millis(3800);
 
 /// A connection whose every call carries the cluster's secret.
 pub type Channel = InterceptedService<tonic::transport::Channel, Pass>;

@@ -11,7 +11,7 @@ use tessera_runtime::{
 
 use crate::core::{Stats, Strain, ZoneCore};
 
-/// For the figures that take a look at every player.
+/// For the figures that take a look at every player, or at every recent tick.
 const CENSUS_INTERVAL_MS: u64 = 1000;
 
 pub struct Reporter {
@@ -74,11 +74,11 @@ impl Reporter {
             load.monsters = stats.monsters as u64;
             load.ghosts = stats.ghosts as u64;
             load.hand_offs = stats.hand_offs;
-            load.tick_ms_p99 = meter.p99_ms();
         });
         if self.census_due_ms <= now_ms {
             self.census_due_ms = now_ms + CENSUS_INTERVAL_MS;
             self.take_census(core);
+            self.discovery.update_load(|load| load.tick_ms_p99 = meter.p99_ms());
         }
         self.discovery.set_ready(stats.is_serving && self.discovery.knows_of(Role::PathfindNode));
         if stats.is_draining {
