@@ -93,6 +93,8 @@ pub struct GatewayCore {
     /// Those whose batch holds a valuable, and so goes at once. Sent with the tick, its commit
     /// would miss the node's own, and its result wait for another.
     hurried: BTreeSet<NodeId>,
+    /// But not before this: many small commits would cost the database more than two a tick.
+    hurry_from_ms: u64,
     /// Whose each job in flight is.
     jobs: BTreeMap<u64, ConnectionId>,
     unsent_jobs: Vec<(u64, Job)>,
@@ -134,6 +136,7 @@ impl GatewayCore {
             placement: Placement::default(),
             nodes: BTreeMap::new(),
             hurried: BTreeSet::new(),
+            hurry_from_ms: 0,
             jobs: BTreeMap::new(),
             unsent_jobs: Vec::new(),
             last_job: 0,
@@ -195,6 +198,7 @@ impl GatewayCore {
         self.send_world_lines();
         self.repeat_trace_orders();
         self.end_period(sockets);
+        self.send_hurried();
         for (&node, batch) in self.nodes.iter_mut().filter(|(_, batch)| !batch.requests.is_empty())
         {
             self.outputs.push_back(Output::ToNode(node, mem::take(batch)));
@@ -204,12 +208,19 @@ impl GatewayCore {
 
     pub fn poll_output(&mut self) -> Option<Output> {
         // Only now, so that the valuables of all events since the last call share a batch.
+        if self.hurry_from_ms <= self.now_ms {
+            self.send_hurried();
+        }
+        self.outputs.pop_front()
+    }
+
+    fn send_hurried(&mut self) {
         while let Some(node) = self.hurried.pop_first() {
+            self.hurry_from_ms = self.now_ms + self.config.tick_ms / 2;
             if let Some(batch) = self.nodes.get_mut(&node).filter(|it| !it.requests.is_empty()) {
                 self.outputs.push_back(Output::ToNode(node, mem::take(batch)));
             }
         }
-        self.outputs.pop_front()
     }
 
     pub fn stats(&self) -> Stats {

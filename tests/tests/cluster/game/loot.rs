@@ -328,3 +328,24 @@ fn a_valuable_commits_in_time_for_the_next_tick() {
     assert_eq!(cluster.perform(ada, drop(0, 20)), Code::Ok);
     assert!(cluster.now_ms - sent_ms < TICK_MS, "it took {} ms", cluster.now_ms - sent_ms);
 }
+
+#[test]
+fn a_stream_of_valuables_goes_on_twice_a_tick() {
+    const TICKS: u64 = 3;
+    let mut cluster = Setup::new(arena().load(), 1).start();
+    let ada = cluster.enter_with("Ada", 63, 20, &[("gold", 50)]);
+    cluster.network.log = Some(Vec::new());
+    let commands = Vec::from_iter((0..TICKS * TICK_MS / 5).map(|_| {
+        let command = cluster.command(ada, drop(0, 1));
+        cluster.run_ms(5);
+        command
+    }));
+    let log = cluster.network.log.take().unwrap();
+    let batches =
+        log.iter().filter(|(from, to, _)| (*from, *to) == (Host::Gateway(1), Host::Zone(1)));
+    let batches = batches.count() as u64;
+    assert!((2 * TICKS..=2 * TICKS + 1).contains(&batches), "{batches} batches");
+    for command in commands {
+        assert_eq!(cluster.result(ada, command).code(), Code::Ok);
+    }
+}
