@@ -10,7 +10,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use rusqlite::{OpenFlags, ffi, params_from_iter};
+use rusqlite::{OpenFlags, config::DbConfig, ffi, params_from_iter};
 use tempfile::NamedTempFile;
 
 use self::reserve::Reserve;
@@ -67,6 +67,8 @@ impl Sqlite {
     fn configured(connection: rusqlite::Connection) -> Result<Self> {
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(STATEMENTS_CACHED);
+        // Or a statement whose plan might depend on its values is compiled anew at each run.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // Without the second, a deleted account would stay in the file's free space.
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
         Ok(Self { connection, reserve: None, aborted: None })
@@ -111,16 +113,17 @@ impl Sqlite {
 
 impl Driver for Sqlite {
     fn begin(&mut self, access: Access) -> Result<u64> {
-        self.execute_script(match access {
+        let sql = match access {
             Access::Read => "BEGIN DEFERRED",
             // A read that turns into a write can fail at once, whatever the busy time-out.
             Access::Write => "BEGIN IMMEDIATE",
-        })?;
+        };
+        self.execute_each(sql, &[&[]])?;
         self.time_ms()
     }
 
     fn commit(&mut self) -> Result<()> {
-        self.execute_script("COMMIT")
+        self.execute_each("COMMIT", &[&[]]).map(drop)
     }
 
     fn roll_back(&mut self) {
