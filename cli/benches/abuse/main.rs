@@ -39,6 +39,9 @@ struct Options {
     /// Of each phase: before, during and after. Under 30, a slow sender is not yet dropped
     #[arg(long, default_value_t = 60, value_parser = value_parser!(u64).range(2..))]
     seconds: u64,
+    /// Of abuse and calm. A second tells a leak from buffers that have grown once
+    #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(1..))]
+    rounds: u32,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -52,7 +55,7 @@ struct Phase {
 }
 
 fn main() -> ExitCode {
-    let Options { bots, scenario, pests, seconds, bench } = Options::parse();
+    let Options { bots, scenario, pests, seconds, rounds, bench } = Options::parse();
     if !bench {
         return ExitCode::SUCCESS;
     }
@@ -67,12 +70,14 @@ fn main() -> ExitCode {
         let memory_mb = nodes.iter().map(|node| anonymous_mb(node.pid).expect("a process ended"));
         Phase { name, memory_mb: memory_mb.collect(), report: bots.finish() }
     };
-    let before = play("Before");
-    let pests = Pests::start(cluster.game(), &Pest::ALL.repeat(pests), DEMO_SIDE_CELLS);
-    let during = play("During");
-    let answers = pests.answers();
-    drop(pests);
-    let phases = [before, during, play("After")];
+    let (mut phases, mut answers) = (vec![play("Before")], Default::default());
+    for _ in 0..rounds {
+        let pests = Pests::start(cluster.game(), &Pest::ALL.repeat(pests), DEMO_SIDE_CELLS);
+        phases.push(play("During"));
+        answers = pests.answers();
+        drop(pests);
+        phases.push(play("After"));
+    }
 
     let roles = String::from_iter(nodes.iter().map(|node| format!(" {}, MB |", node.role)));
     println!("| Phase | Disconnects | Latency p50, ms | p99, ms |{roles}");
@@ -82,7 +87,7 @@ fn main() -> ExitCode {
         let memory = String::from_iter(memory_mb.iter().map(|mb| format!(" {mb:.1} |")));
         println!("| {name} | {disconnects} | {} | {} |{memory}", latency["p50"], latency["p99"]);
     }
-    println!("\n| Pest | The gateway's answer | Times |\n|---|---|--:|");
+    println!("\n| Pest | The gateway's answer | Times, in the last round |\n|---|---|--:|");
     for ((pest, answer), times) in answers {
         println!("| {pest:?} | {answer:?} | {times} |");
     }
