@@ -53,17 +53,19 @@ fn bots_roam_over_two_nodes_through_two_gateways() {
     let sandbox = Sandbox::new().with_open_map(256, 32);
     let cluster = Cluster::start(&sandbox, "dev --map open.map --monsters 40 --gateways 2");
     let bots = Bots::start(&sandbox, &cluster.addresses("game"), "--count 40 --seconds 8");
-    let nodes = cluster.nodes_when("all show", |nodes| {
-        total(nodes, |node| node.players) == 40 && total(nodes, |node| node.path_queries) > 0
+    // A node's figures reach the status at different times.
+    let takes_part = |node: &NodeStatus| {
+        node.zones > 0 && node.players > 0 && node.ghosts > 0 && node.tick_ms_p99 > 0.0
+    };
+    let nodes = cluster.nodes_when("all show, and both zone nodes take part", |nodes| {
+        total(nodes, |node| node.players) == 40
+            && total(nodes, |node| node.path_queries) > 0
+            && nodes.iter().filter(|node| node.role == "zone-node" && takes_part(node)).count() == 2
     });
     let report = bots.finish();
     check_clean(&report, 40);
     assert!(report["commands"].as_u64() >= Some(40), "{report}");
     assert_eq!(total(&nodes, |node| node.monsters), 40);
-    for node in nodes.iter().filter(|node| node.role == "zone-node") {
-        assert!(node.zones > 0, "{node:?}");
-        assert!(node.players > 0 && node.ghosts > 0 && node.tick_ms_p99 > 0.0, "{node:?}");
-    }
 }
 
 #[test]
