@@ -238,6 +238,8 @@ fn two_who_grab_one_item_in_the_same_tick_get_it_once() {
         cluster.perform(ada, drop(stack_of(cluster, ada, "sword"), 1));
         cluster.run_ms(200);
         let sword = seen(cluster, bo, "item:sword")[0];
+        // So that the second comes during the first one's commit.
+        cluster.network.delay(Host::Zone(1), Host::Database, 100);
         let grabs = [ada, bo].map(|who| (who, cluster.command(who, pick_up(sword))));
         let mut outcomes =
             grabs.map(|(who, number)| (cluster.result(who, number).code(), holdings(cluster, who)));

@@ -164,6 +164,8 @@ fn a_double_click_on_an_item_does_not_pass_its_guard_twice() {
     let mut cluster = Setup::new(world.load(), 1).start();
     let ada = cluster.enter_with("Ada", 20, 20, &[("potion", 3)]);
     let drink = Action::UseItem(UseItem { stack: stack_of(&cluster, ada, "potion") });
+    // So that the second comes during the first one's commit.
+    cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 100);
     let clicks = [(); 2].map(|()| cluster.command(ada, drink.clone()));
     assert_eq!(clicks.map(|click| cluster.result(ada, click).code()), [Code::Ok, Code::Changed]);
     assert_eq!(holdings(&cluster, ada), "2 potion");
