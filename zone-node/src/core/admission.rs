@@ -150,7 +150,8 @@ impl ZoneCore {
             (self.next_entity_id(), Motion::resting(self.now_ms, position, facing))
         });
         let packed_honesty = transfer.as_ref().and_then(|transfer| transfer.honesty);
-        let mut honesty = Honesty::unpack(self.now_ms, packed_honesty.unwrap_or_default());
+        let mut honesty =
+            Box::new(Honesty::unpack(self.now_ms, packed_honesty.unwrap_or_default()));
         honesty.allow_motion(&motion);
 
         let slot = self.put_body(
@@ -161,7 +162,7 @@ impl ZoneCore {
         self.actors.insert(slot, Actor::new(Role::Player(character), mind));
         let settled_ms = if transfer.is_some() { self.now_ms + SETTLE_MS } else { 0 };
         let saved = state.map(Box::new);
-        let visit = saved.as_ref().and_then(|state| state.visit.clone());
+        let visit = saved.as_ref().and_then(|state| state.visit.clone().map(Box::new));
         let last_summons = saved.as_ref().map_or(0, |state| state.last_summons);
         let player =
             Player { honesty, settled_ms, saved, visit, last_summons, ..Player::new(slot) };

@@ -68,7 +68,7 @@ impl ZoneCore {
         let admitted = self.placement.instances().find(|(_, open)| open.id == instance);
         match admitted.map(|(copy, _)| copy) {
             Some(copy) => {
-                player.visit = Some(Visit { instance, ..visit });
+                player.visit = Some(Box::new(Visit { instance, ..visit }));
                 self.teleport(slot, copy, cell);
             }
             None => self.carry_out(slot, Action::notice("There is no room there now.".into())),
@@ -80,7 +80,7 @@ impl ZoneCore {
         let player = &self.players[&character];
         player
             .visit
-            .as_ref()
+            .as_deref()
             .filter(|_| !self.world[self.scene[player.slot].body.space].is_shared())
     }
 

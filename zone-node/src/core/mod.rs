@@ -5,6 +5,7 @@ mod actors;
 mod admission;
 mod balance;
 mod bodies;
+mod cache;
 mod commands;
 mod curve;
 mod departure;

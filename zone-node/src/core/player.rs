@@ -33,7 +33,7 @@ pub struct Player {
     /// Set while there is no client.
     pub linger_timer: Option<TimerId>,
     pub last_command: u64,
-    pub honesty: Honesty,
+    pub honesty: Box<Honesty>,
     /// It leaves because this node drains, not by its own will.
     pub is_let_go: bool,
     /// It is not handed off before this.
@@ -55,7 +55,7 @@ pub struct Player {
     /// The properties that only its own client sees.
     pub private: Properties,
     /// The last that it began. It counts only while the body is in a copy.
-    pub visit: Option<Visit>,
+    pub visit: Option<Box<Visit>>,
     /// The last action by which an operator moved it.
     pub last_summons: u64,
 }
@@ -97,7 +97,7 @@ impl Player {
             client: None,
             linger_timer: None,
             last_command: 0,
-            honesty: Honesty::default(),
+            honesty: Box::default(),
             is_let_go: false,
             settled_ms: 0,
             job: None,

@@ -11,7 +11,7 @@ use tessera_rules::{
 use tessera_world::{Cell, Motion, Point, SpaceId, World};
 
 use super::{
-    NodeId,
+    NodeId, cache,
     sectors::{Member, SectorId, Sectors},
     timers::TimerId,
     zones::ZoneId,
@@ -227,27 +227,21 @@ impl Scene {
 
     /// Moves all that is on the move to where its motion has it now.
     pub fn advance(&mut self, now_ms: u64) {
-        let mut moving = mem::take(&mut self.moving);
-        self.advanced.clear();
+        let mut advanced = mem::take(&mut self.advanced);
+        advanced.clear();
+        advanced.extend(self.moving.drain(..).filter(|&it| !self.changes[it as usize].removed));
         self.stepped.clear();
         self.stepped_since_ms = mem::replace(&mut self.advanced_ms, now_ms);
-        moving.retain(|&slot| {
-            if self.changes_of(slot).removed {
-                return false;
+        for batch in advanced.chunks(cache::BATCH) {
+            for Entity { body: Body { motion, .. }, position, owner, .. } in
+                batch.iter().map(|&slot| &self[slot])
+            {
+                cache::warm((motion.start_ms, motion.speed, motion.corners.first().copied()));
+                cache::warm((*position, matches!(owner, Owner::Here)));
             }
-            let entity = &mut self.entities[slot as usize];
-            let (position, legs_done) = entity.body.motion.progress_at(now_ms);
-            let is_moving = legs_done < entity.body.motion.corners.len();
-            entity.is_moving = is_moving;
-            self.advanced.push(slot);
-            let from = mem::replace(&mut entity.stepped_into, position.cell());
-            if entity.is_owned() && from != position.cell() {
-                self.stepped.push((slot, from));
-            }
-            self.place(slot, position);
-            is_moving
-        });
-        self.moving = moving;
+            batch.iter().for_each(|&slot| self.advance_entity(now_ms, slot));
+        }
+        self.advanced = advanced;
     }
 
     pub fn end_tick(&mut self) {
@@ -260,6 +254,20 @@ impl Scene {
                 self.entities[slot].body.properties.forget_changes();
             }
         }
+    }
+
+    fn advance_entity(&mut self, now_ms: u64, slot: Slot) {
+        let entity = &mut self.entities[slot as usize];
+        let (position, legs_done) = entity.body.motion.progress_at(now_ms);
+        entity.is_moving = legs_done < entity.body.motion.corners.len();
+        if entity.is_moving {
+            self.moving.push(slot);
+        }
+        let from = mem::replace(&mut entity.stepped_into, position.cell());
+        if entity.is_owned() && from != position.cell() {
+            self.stepped.push((slot, from));
+        }
+        self.place(slot, position);
     }
 
     fn start_moving(&mut self, slot: Slot) {

@@ -1,7 +1,7 @@
 //! The spatial index: which entities stand in each sector, and exactly where.
 
 use std::{
-    array,
+    array, hint,
     ops::{Index, IndexMut},
 };
 
@@ -80,9 +80,10 @@ impl Block {
     /// which they are cannot be predicted.
     fn within(&self, corner: Point, side: u32, found: &mut [Slot; LANES]) -> usize {
         let is_within = |at: i32, least: i32| at.wrapping_sub(least).cast_unsigned() <= side;
-        let hits: [u32; LANES] = array::from_fn(|lane| {
+        // Or the compiler merges the two loops, and then tests a lane at a time.
+        let hits: [u32; LANES] = hint::black_box(array::from_fn(|lane| {
             (is_within(self.x[lane], corner.x) & is_within(self.y[lane], corner.y)).into()
-        });
+        }));
         (0..LANES).fold(0, |count, lane| {
             found[count % LANES] = self.slots[lane];
             count + hits[lane] as usize

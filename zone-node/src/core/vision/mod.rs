@@ -24,7 +24,7 @@ use self::{
     news::{News, Newsroom},
 };
 use super::{
-    Config, NodeId, Strain, ZoneCore,
+    Config, NodeId, Strain, ZoneCore, cache,
     doors::Doors,
     journal::Journal,
     player::{Client, Player, Stage},
@@ -103,21 +103,35 @@ impl ZoneCore {
             journal: &self.journal,
             vision: &mut self.vision,
         };
-        for (&character, player) in &mut self.players {
-            if let Some(caller) = player.client.as_ref().map(|client| client.caller) {
-                self.outbox.output(character, caller, player, |player, out| {
-                    if showing.show(player, out) {
-                        let inventory = self.actors[player.slot].as_player().inventory();
-                        put_message(Message::Inventory(inventory.clone()), out);
-                    }
-                });
+        let mut rest = self.players.as_mut_slice();
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at_mut(cache::BATCH.min(rest.len()));
+            batch.values().for_each(|player| showing.warm(player));
+            for (&character, player) in batch {
+                if let Some(caller) = player.client.as_ref().map(|client| client.caller) {
+                    self.outbox.output(character, caller, player, |player, out| {
+                        if showing.show(player, out) {
+                            let inventory = self.actors[player.slot].as_player().inventory();
+                            put_message(Message::Inventory(inventory.clone()), out);
+                        }
+                    });
+                }
+                player.private.forget_changes();
             }
-            player.private.forget_changes();
         }
     }
 }
 
 impl Showing<'_> {
+    fn warm(&self, player: &Player) {
+        let Some(Client { view, unsent, .. }) = &player.client else { return };
+        let entity = &self.scene[player.slot];
+        cache::warm((entity.position, entity.body.space, unsent.len()));
+        cache::warm((view.slots.first().copied(), view.slots.last().copied()));
+        cache::warm((matches!(player.stage, Stage::Playing), player.private.has_changes()));
+    }
+
     /// Returns whether it was a snapshot.
     fn show(&mut self, player: &mut Player, out: &mut Vec<u8>) -> bool {
         let Some(client) = &mut player.client else { return false };
