@@ -159,10 +159,17 @@ impl GatewayCore {
 
     /// The owner went without a marker. Unless a successor tells, nobody knows what it applied.
     fn lose_owner(&mut self, id: ConnectionId) {
-        self.trace_new_entry(id, "re_enter");
-        if self.session(id).is_some_and(|session| session.held.is_empty()) {
+        let Some(session) = self.session(id) else { return };
+        let (has_successor, is_logging_out) = (!session.held.is_empty(), session.log_out.is_some());
+        if !has_successor {
             self.interrupt(id, u64::MAX);
+            // To follow the character would bring it back into the world.
+            if is_logging_out {
+                self.void_tokens(id);
+                return self.end(id, DisconnectReason::LoggedOut, "its zone node went away");
+            }
         }
+        self.trace_new_entry(id, "re_enter");
         self.leave_owner(id, self.now_ms);
     }
 
@@ -276,8 +283,12 @@ impl GatewayCore {
     }
 
     fn interrupt(&mut self, id: ConnectionId, last: u64) {
-        for number in self.session(id).map(|session| session.abandon(last)).unwrap_or_default() {
-            self.answer(id, number, ResultCode::Interrupted);
+        let Some(session) = self.session(id) else { return };
+        let log_out = session.log_out;
+        for number in session.abandon(last) {
+            let code =
+                if log_out == Some(number) { ResultCode::Ok } else { ResultCode::Interrupted };
+            self.answer(id, number, code);
         }
     }
 

@@ -4,7 +4,10 @@
 use std::{collections::VecDeque, mem};
 
 use bytes::Bytes;
-use tessera_proto::{client::Command, cluster::notice::Kind as Notice};
+use tessera_proto::{
+    client::{Command, command::Action},
+    cluster::notice::Kind as Notice,
+};
 
 use super::{NodeId, chat::Voice, resume::Grant};
 
@@ -38,6 +41,8 @@ pub struct Session {
     /// How many times running the database has named an owner to which there is no link.
     pub misses: u64,
     pub last_number: u64,
+    /// The number of its `LogOut`, which no node turns down.
+    pub log_out: Option<u64>,
     /// Commands that no node is known to have taken, oldest first.
     untaken: VecDeque<Command>,
     /// Those that the owner has taken and has yet to answer, by its last word.
@@ -79,6 +84,7 @@ impl Session {
             is_locating: false,
             misses: 0,
             last_number: 0,
+            log_out: None,
             untaken: VecDeque::new(),
             open: Vec::new(),
         }
@@ -118,6 +124,9 @@ impl Session {
     }
 
     pub fn keep(&mut self, command: Command) {
+        if matches!(command.action, Some(Action::LogOut(_))) {
+            self.log_out.get_or_insert(command.number);
+        }
         self.untaken.push_back(command);
     }
 

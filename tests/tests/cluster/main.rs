@@ -9,6 +9,7 @@ mod game;
 mod hand_off;
 mod library;
 mod limits;
+mod log_out;
 mod movement;
 mod persistence;
 mod placement;

@@ -9,7 +9,7 @@ use tessera_world::{Point, SUBCELLS_PER_CELL};
 
 use super::{
     ZoneCore,
-    player::{Caller, Stage, ended},
+    player::{Caller, Player, Stage, ended},
 };
 
 impl ZoneCore {
@@ -43,11 +43,11 @@ impl ZoneCore {
         }
         player.last_command = number;
         let action = match action {
+            Some(Action::LogOut(_)) => return self.log_out(character, number),
             _ if !matches!(player.stage, Stage::Playing) => {
                 return self.answer(character, number, ResultCode::NotInWorld, None);
             }
             None => return self.answer(character, number, ResultCode::UnknownCommand, None),
-            Some(Action::LogOut(_)) => return self.log_out(character, number),
             Some(Action::MoveTo(MoveTo { destination: Some(goal) }))
                 if !self.may_walk_to(character, Point::from(goal).cell()) =>
             {
@@ -94,7 +94,8 @@ impl ZoneCore {
     /// It is no way out of a fight.
     fn log_out(&mut self, character: CharacterId, number: u64) {
         self.answer(character, number, ResultCode::Ok, None);
-        let slot = self.player(character).slot;
+        // If a drain is letting it go already, its gateway ends the session.
+        let Player { slot, stage: Stage::Playing, .. } = *self.player(character) else { return };
         if self.actors[slot].as_player().is_in_combat() {
             self.send_away(
                 character,
