@@ -132,7 +132,7 @@ namespace Tessera
         public Task<CommandResult> LeavePartyAsync(ulong character = 0) =>
             SendAsync(new Command { LeaveParty = new LeaveParty { Character = character } });
 
-        /// <summary>Completes once the character is saved and the client closed.</summary>
+        /// <summary>Completes once the client is closed: as a rule, when the character is saved.</summary>
         public async Task LogOutAsync()
         {
             var result = await SendAsync(new Command { LogOut = new LogOut() });

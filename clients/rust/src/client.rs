@@ -111,7 +111,8 @@ impl Client {
         self.perform(Action::Stop(stop), None).await
     }
 
-    /// Returns once the character is saved. Events still unread stay so.
+    /// Returns once the session is over: as a rule, when the character is saved. Events still
+    /// unread stay so.
     pub async fn log_out(&mut self) -> Result<(), Error> {
         let command = self.send(Action::LogOut(LogOut {}))?;
         let mut progress = self.outcome(command).await.map(drop);

@@ -294,7 +294,7 @@ export class Client {
     return this.command({ cancelTrade: { offer } }, operation);
   }
 
-  /** Resolves once the character is saved and the session over. */
+  /** Resolves once the session is over: as a rule, when the character is saved. */
   async logOut() {
     try {
       await this.command({ logOut: {} });

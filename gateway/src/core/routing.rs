@@ -160,17 +160,21 @@ impl GatewayCore {
     /// The owner went without a marker. Unless a successor tells, nobody knows what it applied.
     fn lose_owner(&mut self, id: ConnectionId) {
         let Some(session) = self.session(id) else { return };
-        let (has_successor, is_logging_out) = (!session.held.is_empty(), session.log_out.is_some());
-        if !has_successor {
-            self.interrupt(id, u64::MAX);
+        if session.held.is_empty() {
             // To follow the character would bring it back into the world.
-            if is_logging_out {
-                self.void_tokens(id);
-                return self.end(id, DisconnectReason::LoggedOut, "its zone node went away");
+            if session.log_out.is_some() {
+                return self.log_out_without_node(id);
             }
+            self.interrupt(id, u64::MAX);
         }
         self.trace_new_entry(id, "re_enter");
         self.leave_owner(id, self.now_ms);
+    }
+
+    fn log_out_without_node(&mut self, id: ConnectionId) {
+        self.interrupt(id, u64::MAX);
+        self.void_tokens(id);
+        self.end(id, DisconnectReason::LoggedOut, "its zone node is out of reach");
     }
 
     pub(super) fn lose_node(&mut self, node: NodeId) {
@@ -220,7 +224,8 @@ impl GatewayCore {
         let Some(session) = self.session(id) else { return };
         session.misses = if is_miss { session.misses + 1 } else { 0 };
         let may_wait = session.is_newcomer && whereabouts.owner == 0;
-        if session.misses * RETRY_MS > CUT_OFF_MS {
+        let is_logging_out = session.log_out.is_some();
+        if session.misses * RETRY_MS > CUT_OFF_MS && !is_logging_out {
             return self.end(id, DisconnectReason::Shutdown, "this gateway cannot reach the world");
         }
         let zone = self.zone_for(key.character, whereabouts);
@@ -233,6 +238,7 @@ impl GatewayCore {
                 self.request(node, key, Request::Attach(Attach { epoch: whereabouts.epoch }));
                 self.wait(id, Some(Route::Attaching(node)), self.now_ms + ATTACH_TIMEOUT_MS);
             }
+            None if is_logging_out => self.log_out_without_node(id),
             None => self.wait(id, Some(Route::Unknown), self.now_ms + RETRY_MS),
         }
     }

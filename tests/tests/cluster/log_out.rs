@@ -74,3 +74,13 @@ fn it_is_taken_from_a_player_whom_the_last_node_is_letting_go() {
     assert_eq!(cluster.perform(ada, Action::LogOut(LogOut {})), ResultCode::Ok);
     assert_eq!(cluster.ending(ada), DisconnectReason::LoggedOut);
 }
+
+#[test]
+fn it_needs_no_node_to_come_back() {
+    let mut cluster = two_nodes().start();
+    let ada = cluster.enter_at("Ada", 5, 20);
+    cluster.unlink(GATEWAY, 1);
+    cluster.run_ms(500);
+    assert_eq!(cluster.perform(ada, Action::LogOut(LogOut {})), ResultCode::Ok);
+    assert_eq!(cluster.ending(ada), DisconnectReason::LoggedOut);
+}
