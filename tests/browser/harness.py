@@ -17,6 +17,7 @@ from playwright.sync_api import Browser, ConsoleMessage, Locator, expect, sync_p
 # Only a hang takes this long, however busy the machine is.
 PATIENCE_MS = 60_000
 HERE = Path(__file__).parent
+DEMO = HERE.parents[1] / "worlds/demo"
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
@@ -62,7 +63,7 @@ def running_cluster(*flags: str, is_scripted: bool = False) -> Iterator[Cluster]
         world = shutil.copytree(HERE / "world", folder / "world")
         if is_scripted:
             shutil.copytree(HERE / "village", world, dirs_exist_ok=True)
-            shutil.copytree(HERE.parents[1] / "worlds/demo/scripts/lib", world / "scripts/lib")
+            shutil.copytree(DEMO / "scripts/lib", world / "scripts/lib")
         (world / "maps").mkdir()
         (world / "maps/field.map").write_text("type octile\nheight 32\nwidth 64\nmap\n" + ("." * 64 + "\n") * 32)
         cluster = Cluster(folder, *(flags or ("--world", str(world))))

@@ -1,8 +1,12 @@
 """Two players make a party, and enter the demo's dungeon together."""
 
+import shutil
+import tempfile
+from pathlib import Path
+
 from playwright.sync_api import expect
 
-from harness import PHONE, BrowserTest, Player
+from harness import DEMO, PHONE, BrowserTest, Player
 
 
 class Party(BrowserTest):
@@ -51,7 +55,15 @@ class Party(BrowserTest):
 
 
 class Dungeon(BrowserTest):
-    flags = ("--zone-nodes", "1")
+    def setUp(self) -> None:
+        """The demo without the rats that stroll by the stairs: a click that lands on one attacks it."""
+        world = shutil.copytree(DEMO, Path(self.enterContext(tempfile.TemporaryDirectory())) / "demo")
+        spawners = (world / "spawners.toml").read_text().splitlines(keepends=True)
+        (rats,) = (line for line in spawners if line.startswith("west_streets"))
+        spawners.remove(rats)
+        (world / "spawners.toml").write_text("".join(spawners))
+        self.flags = "--world", str(world), "--zone-nodes", "1"
+        super().setUp()
 
     def test_a_party_has_a_copy_of_its_own(self) -> None:
         ada, bo = self.enter("Ada"), self.enter("Bo")
