@@ -2928,7 +2928,7 @@ namespace Tessera.Client.V1 {
 
   /// <summary>
   /// Saves the character and takes it out of the world. Disconnect follows, once it is saved.
-  /// In a fight, or if its zone node is lost meanwhile, it is left as if the client had dropped.
+  /// In a fight, or if its zone node is out of reach, Disconnect comes at once and the body may linger.
   /// </summary>
   public sealed partial class LogOut : pb::IMessage<LogOut>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
