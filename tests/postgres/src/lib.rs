@@ -1,5 +1,7 @@
 //! A private PostgreSQL server on loopback, for tests. Whatever goes wrong is a panic.
 
+mod proxy;
+
 use std::{
     fs,
     net::{Ipv4Addr, TcpListener},
@@ -11,6 +13,8 @@ use std::{
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
 };
+
+pub use proxy::{CommitCounts, Hold, Proxy};
 
 pub const PASSWORD: &str = "open-sesame";
 /// Below those that the OS hands out, so that none is taken while its server is stopped.
@@ -29,8 +33,17 @@ pub struct Postgres {
 }
 
 impl Postgres {
-    /// Returns once it takes connections.
+    /// Returns once it takes connections. It does not wait for the disk.
     pub fn start() -> Self {
+        Self::start_with("fsync = off")
+    }
+
+    /// With PostgreSQL's own settings, and so with `fsync` on: for benchmarks.
+    pub fn start_with_defaults() -> Self {
+        Self::start_with("")
+    }
+
+    fn start_with(settings: &str) -> Self {
         let folder = tempfile::Builder::new().prefix("tessera-postgres").tempdir().unwrap().keep();
         let id = |flag| output(Command::new("id").args([flag, "postgres"])).parse().unwrap();
         let owner = (fs::metadata(&folder).unwrap().uid() == 0).then(|| (id("-u"), id("-g")));
@@ -47,7 +60,7 @@ impl Postgres {
             "initdb -D data -U tessera --pwfile password -A scram-sha-256 -E UTF8 --no-locale -N",
         );
         server.configure(&format!(
-            "listen_addresses = '127.0.0.1'\nport = {port}\nunix_socket_directories = ''\nfsync = off"
+            "listen_addresses = '127.0.0.1'\nport = {port}\nunix_socket_directories = ''\n{settings}"
         ));
         server.start_again();
         server
@@ -55,7 +68,7 @@ impl Postgres {
 
     /// Of a database that starts empty, with the password.
     pub fn url(&self) -> String {
-        format!("postgres://tessera:{PASSWORD}@127.0.0.1:{}/postgres", self.port)
+        url_at(self.port)
     }
 
     pub fn port(&self) -> u16 {
@@ -155,11 +168,16 @@ pub fn new_schema(url: &str) -> String {
     format!("{url}{separator}options=-csearch_path%3D{schema}")
 }
 
-/// The newest that Debian has installed, or else whichever is on the path.
-fn program(name: &str) -> PathBuf {
+/// One of PostgreSQL's programs, such as `pgbench`: the newest that Debian has installed, or else
+/// whichever is on the path.
+pub fn program(name: &str) -> PathBuf {
     let versions = fs::read_dir(VERSIONS_FOLDER).into_iter().flatten().flatten();
     let found = versions.map(|version| version.path().join("bin").join(name));
     found.filter(|file| file.exists()).max().unwrap_or_else(|| Path::new(name).into())
+}
+
+fn url_at(port: u16) -> String {
+    format!("postgres://tessera:{PASSWORD}@127.0.0.1:{port}/postgres")
 }
 
 fn output(command: &mut Command) -> String {
