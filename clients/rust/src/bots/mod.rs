@@ -11,7 +11,7 @@ mod swarm;
 use std::{future, sync::Arc, time::Duration};
 
 pub use owned::{Owned, OwnedStack};
-pub use report::{Percentiles, Report};
+pub use report::{PERIOD, Percentiles, Report, Waits};
 pub use scenario::{Scenario, UnknownScenario};
 use tokio::{task::JoinSet, time};
 

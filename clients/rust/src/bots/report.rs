@@ -3,10 +3,13 @@
 use std::{collections::BTreeMap, fmt, time::Duration};
 
 use hdrhistogram::Histogram;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tessera_proto::client::Inventory;
 
 use super::Owned;
+
+/// The step of [`Report::latency_ms_by_period`].
+pub const PERIOD: Duration = Duration::from_secs(5);
 
 /// The figures down to `violations` count throughout, and the rest from when all had entered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -46,6 +49,8 @@ pub struct Report {
     pub longest_action_stall_ms: f64,
     /// From sending a command to its result.
     pub latency_ms: Percentiles,
+    /// The same, for the results that came in each [`PERIOD`].
+    pub latency_ms_by_period: Vec<Percentiles>,
     /// From the start of another player's motion to hearing of it.
     pub view_delay_ms: Percentiles,
     /// What each bot was last told that it owns, by character, to compare with what is stored.
@@ -90,7 +95,7 @@ impl fmt::Display for Report {
 }
 
 /// In milliseconds, to three figures. All 0 when nothing was measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Percentiles {
     pub p50: f64,
     pub p99: f64,
@@ -140,4 +145,34 @@ impl Waits {
             |quantile| max.min(self.histogram.value_at_quantile(quantile) as f64 / STEPS_PER_MS);
         Percentiles { p50: at(0.5), p99: at(0.99), max }
     }
+}
+
+/// Waiting times, period by period. Only the last period needs a histogram.
+#[derive(Default)]
+pub struct Timeline {
+    past: Vec<Percentiles>,
+    present: Waits,
+}
+
+impl Timeline {
+    /// The wait ended this long after the first period began.
+    pub fn record(&mut self, ended: Duration, wait: Duration) {
+        while ended >= PERIOD * (self.past.len() as u32 + 1) {
+            self.past.push(std::mem::take(&mut self.present).percentiles());
+        }
+        self.present.record(wait);
+    }
+
+    pub fn percentiles(&self) -> Vec<Percentiles> {
+        [&self.past[..], &[self.present.percentiles()]].concat()
+    }
+}
+
+#[test]
+fn a_wait_counts_in_the_period_in_which_it_ended() {
+    let mut timeline = Timeline::default();
+    for (ended_s, wait_ms) in [(0, 30), (4, 20), (10, 7)] {
+        timeline.record(Duration::from_secs(ended_s), Duration::from_millis(wait_ms));
+    }
+    assert_eq!(Vec::from_iter(timeline.percentiles().iter().map(|it| it.max)), [30.0, 0.0, 7.0]);
 }

@@ -11,7 +11,7 @@ use tessera_proto::client::{ArchetypeKind, command::Action, event::Kind};
 use self::gains::Gains;
 use super::{
     Report,
-    report::{Waits, milliseconds},
+    report::{Timeline, Waits, milliseconds},
     swarm::Swarm,
 };
 use crate::{
@@ -46,6 +46,7 @@ pub struct Tally {
     longest_action_stall: Duration,
     longest_hand_off_stall: Duration,
     latency: Waits,
+    latency_by_period: Timeline,
     view_delay: Waits,
 }
 
@@ -69,6 +70,7 @@ impl Tally {
             longest_action_stall_ms: milliseconds(self.longest_action_stall),
             longest_hand_off_stall_ms: milliseconds(self.longest_hand_off_stall),
             latency_ms: self.latency.percentiles(),
+            latency_ms_by_period: self.latency_by_period.percentiles(),
             view_delay_ms: self.view_delay.percentiles(),
             ..self.counts.clone()
         }
@@ -247,9 +249,11 @@ impl<'a> Meter<'a> {
     fn handle_outcome(&mut self, outcome: &Outcome) {
         let is_valuable = self.open_valuables.contains(&outcome.command);
         self.open_valuables.retain(|&command| command != outcome.command);
-        if self.swarm.is_measuring(outcome.sent_at) {
+        if let Some(window) = self.swarm.window.get().filter(|it| it.contains(outcome.sent_at)) {
             let mut tally = self.swarm.tally();
             tally.latency.record(outcome.latency);
+            let ended = outcome.sent_at + outcome.latency - window.start;
+            tally.latency_by_period.record(ended, outcome.latency);
             tally.longest_stall = tally.longest_stall.max(outcome.latency);
             if is_valuable {
                 tally.longest_valuable_stall = tally.longest_valuable_stall.max(outcome.latency);
