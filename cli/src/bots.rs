@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use tessera_client::{
     Tls,
     bots::{self, COUNT_MAX, Options, Progress, Scenario},
@@ -75,8 +75,8 @@ impl Args {
         let options = Options { gateways, tls, count, duration, scenario, seed };
         let mut runtime = Builder::new_multi_thread();
         let runtime = runtime.worker_threads(threads(count)).enable_all().build()?;
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
-        let bar = ProgressBar::new(count.into()).with_style(style).with_message("bots entered");
+        let bar = tool::progress_bar().with_message("bots entered");
+        bar.set_length(count.into());
         let report = runtime.block_on(bots::run(&options, |step| show(step, &options, &bar)));
         bar.finish_and_clear();
 

@@ -5,6 +5,7 @@ mod audit;
 mod backup;
 mod bots;
 mod check;
+mod child;
 mod completions;
 mod config;
 mod data_lock;
@@ -22,6 +23,7 @@ mod reload;
 mod secret_files;
 mod service;
 mod status;
+mod store;
 mod support;
 mod test;
 mod tool;
@@ -83,6 +85,9 @@ enum Command {
     Backup(backup::BackupArgs),
     /// Put a backup in the place of an SQLite world, which is kept beside it
     Restore(backup::RestoreArgs),
+    /// Try out a database
+    #[command(subcommand)]
+    Store(store::Command),
     /// Look at a map file
     #[command(subcommand)]
     Map(map::Command),
@@ -114,6 +119,7 @@ impl Command {
             Self::Audit(args) => args.run(),
             Self::Backup(args) => args.run(),
             Self::Restore(args) => args.run(),
+            Self::Store(command) => command.run(),
             Self::Map(command) => command.run(),
             Self::Path(command) => command.run(),
             Self::Config(args) => args.run(),

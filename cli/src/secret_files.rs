@@ -48,13 +48,17 @@ fn kept(folder: &Path, name: &str) -> anyhow::Result<PathBuf> {
     Ok(file)
 }
 
-/// The file appears whole or not at all, and only its owner can ever read it.
-fn generate(folder: &Path, file: &Path) -> io::Result<()> {
+pub fn random_secret() -> io::Result<String> {
     let mut random = [0; RANDOM_BYTES];
     getrandom::fill(&mut random).map_err(io::Error::other)?;
+    Ok(String::from_iter(random.map(|byte| format!("{byte:02x}"))))
+}
+
+/// The file appears whole or not at all, and only its owner can ever read it.
+fn generate(folder: &Path, file: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     let mut draft = NamedTempFile::new_in(folder)?;
-    writeln!(draft, "{}", String::from_iter(random.map(|byte| format!("{byte:02x}"))))?;
+    writeln!(draft, "{}", random_secret()?)?;
     draft.as_file().sync_all()?;
     match draft.persist_noclobber(file) {
         Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),

@@ -7,6 +7,7 @@ use std::{
 };
 
 use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
 use tessera_world::FileError;
 
 pub const CANNOT_PRINT: &str = "cannot write to standard output";
@@ -19,6 +20,12 @@ pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Res
 /// As `println!`, which would panic if the reader had gone.
 pub fn print(line: impl Display) -> anyhow::Result<()> {
     writeln!(io::stdout(), "{line}").context(CANNOT_PRINT)
+}
+
+/// On standard error, if that is a terminal.
+pub fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}");
+    ProgressBar::no_length().with_style(style.expect("the template is valid"))
 }
 
 pub fn warn(warnings: &[FileError]) {

@@ -1,7 +1,7 @@
 //! `tessera dev` and `serve`: the whole cluster as child processes, and their registry.
 
-mod child;
 mod lookout;
+mod nursery;
 mod plan;
 mod settings;
 mod stamps;
@@ -28,7 +28,7 @@ use tessera_world::content::Content;
 use tokio::task::spawn_blocking;
 
 pub use self::settings::{Mode, SupervisorFlags};
-use self::{child::Nursery, lookout::Lookout, plan::Plan, supervisor::Supervisor};
+use self::{lookout::Lookout, nursery::Nursery, plan::Plan, supervisor::Supervisor};
 use crate::{data_lock::DataLock, secret_files, world_source};
 
 #[derive(clap::Args)]

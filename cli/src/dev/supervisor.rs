@@ -5,7 +5,7 @@ use tessera_proto::cluster::Role;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::{child::Nursery, plan::Plan};
+use super::{nursery::Nursery, plan::Plan};
 
 /// Players leave, then their bodies are saved, and only then does what saves them go.
 const STOP_ORDER: [Role; 4] = [Role::Gateway, Role::ZoneNode, Role::PathfindNode, Role::DbWorker];
