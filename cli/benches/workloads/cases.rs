@@ -1,5 +1,13 @@
 //! What is run.
 
+use std::path::Path;
+
+use anyhow::ensure;
+
+/// The map of `hunt`.
+pub const CITY: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/maps/movingai/Berlin_0_1024.map");
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Workload {
     Field,
@@ -62,4 +70,9 @@ impl Peer {
             Self::Floor(share) => format!("floor({share})"),
         }
     }
+}
+
+pub fn check_city(city: &Path) -> anyhow::Result<()> {
+    ensure!(city.is_absolute() && city.is_file(), "--city needs a whole path, not {city:?}");
+    Ok(())
 }

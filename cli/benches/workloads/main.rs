@@ -3,6 +3,8 @@
 //!
 //! `cargo bench --bench workloads -- --help` lists the options. It needs Linux and two cores.
 
+#[expect(dead_code, reason = "the benchmark of the store uses the rest")]
+mod bots;
 mod cases;
 #[path = "../../tests/cli/telemetry/collector.rs"]
 #[expect(dead_code, reason = "the tests read the spans")]
@@ -16,23 +18,22 @@ mod harness;
 mod peers;
 mod report;
 mod scripts;
+#[path = "../common/target.rs"]
+mod target;
 mod targets;
+#[expect(dead_code, reason = "the benchmark of the store uses the rest")]
 mod tessera;
 mod tracing;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::ensure;
 use clap::{Parser, builder::PossibleValuesParser, value_parser};
 
 use crate::{
-    cases::{CASES, Workload},
+    cases::{CASES, CITY, Workload},
     peers::Peers,
     report::Results,
 };
-
-const CITY: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/maps/movingai/Berlin_0_1024.map");
 
 #[derive(Parser)]
 #[command(bin_name = "cargo bench --bench workloads --")]
@@ -80,14 +81,13 @@ fn compare(options: &Options) -> anyhow::Result<bool> {
     let cases = CASES.iter().filter(|case| is_wanted(case.name));
     let mut results = Vec::from_iter(cases.map(Results::new));
     if results.iter().any(|it| it.case.workload == Workload::Hunt) {
-        let city = &options.city;
-        ensure!(city.is_absolute() && city.is_file(), "--city needs a whole path, not {city:?}");
+        cases::check_city(&options.city)?;
     }
     let peers = Peers::build()?;
     for round in 1..=options.rounds {
         for Results { case, runs, peer_runs } in &mut results {
             eprintln!("round {round} of {}: {}", options.rounds, case.name);
-            runs.push(tessera::measure(case, options, "")?);
+            runs.push(tessera::measure(case, &options.city, options.seconds, "")?);
             peer_runs.extend(peers.measure(case, options)?);
         }
     }

@@ -2,12 +2,13 @@
 
 use crate::{
     Options,
+    bots::BotsReport,
     cases::Case,
     common::median,
     guards,
     peers::PeerRun,
-    targets::{self, Bound, Target},
-    tessera::{BotsReport, Run},
+    target, targets,
+    tessera::{ROLES, Run},
 };
 
 const SECONDS_MIN: u16 = 20;
@@ -35,7 +36,7 @@ impl Results {
 /// Returns whether every guard held in every round, and every target was met.
 pub fn print(options: &Options, results: &[Results]) -> bool {
     println!("Medians of {} x {} s.\n", options.rounds, options.seconds);
-    let mut passed = print_targets(results);
+    let mut passed = target::print(&targets::all(results));
     print_play(results);
     print_costs(results);
     for Results { case, runs, .. } in results {
@@ -53,24 +54,6 @@ pub fn print(options: &Options, results: &[Results]) -> bool {
         println!("This was a trial: figures to quote need at least {SECONDS_MIN} s.");
     }
     passed
-}
-
-fn print_targets(results: &[Results]) -> bool {
-    println!("| Measure | Target | Measured |\n|---|--:|--:|");
-    let mut are_met = true;
-    for Target { measure, bound, figure } in targets::all(results) {
-        let Some(figure) = figure else { continue };
-        let target = match bound {
-            Bound::AtLeast(least) => format!("≥ {least}"),
-            Bound::AtMost(most) => format!("≤ {most}"),
-        };
-        let decimals = if figure < 100.0 { 2 } else { 0 };
-        let verdict = if bound.admits(figure) { "" } else { " **missed**" };
-        println!("| {measure} | {target} | {figure:.decimals$}{verdict} |");
-        are_met &= bound.admits(figure);
-    }
-    println!();
-    are_met
 }
 
 fn print_play(results: &[Results]) {
@@ -98,7 +81,6 @@ fn print_play(results: &[Results]) {
 }
 
 fn print_costs(results: &[Results]) {
-    const ROLES: [&str; 5] = ["gateway", "zone-node", "pathfind-node", "db-worker", "supervisor"];
     println!(
         "| CPU, % of a core | {} | Of all that, the kernel's | The bots | RSS, MB | Ghosts | Hand-offs per s |",
         ROLES.join(" | ")

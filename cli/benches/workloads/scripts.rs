@@ -45,7 +45,7 @@ fn measure(options: &Options, is_scripted: bool) -> anyhow::Result<Run> {
     }
     let words = format!("dev --config a.toml --world world --zone-nodes {}", HUNT.zone_nodes);
     let cluster = Cluster::spawn(&sandbox, &mut sandbox.command(&words));
-    let run = tessera::play(&HUNT, options, &sandbox, &cluster)?;
+    let run = tessera::play(&HUNT, options.seconds, &sandbox, &cluster)?;
     // A script that fails would leave the built-in mind to do its work.
     ensure!(!cluster.log().contains("monsters.luau"), "the script has failed");
     Ok(run)

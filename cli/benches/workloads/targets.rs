@@ -1,29 +1,13 @@
 //! The figures that Tessera is held to.
 
-use crate::{cases::*, report::Results, tessera::Run};
+use crate::{
+    cases::*,
+    report::Results,
+    target::{Bound, Target},
+    tessera::Run,
+};
 
-pub struct Target {
-    pub measure: &'static str,
-    pub bound: Bound,
-    /// None if a case that it needs was not run.
-    pub figure: Option<f64>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Bound {
-    AtLeast(f64),
-    AtMost(f64),
-}
-
-impl Bound {
-    pub fn admits(self, figure: f64) -> bool {
-        match self {
-            Self::AtLeast(least) => figure >= least,
-            Self::AtMost(most) => figure <= most,
-        }
-    }
-}
-
+/// Those whose cases were run.
 pub fn all(results: &[Results]) -> Vec<Target> {
     use Bound::{AtLeast, AtMost};
 
@@ -81,5 +65,8 @@ pub fn all(results: &[Results]) -> Vec<Target> {
         ),
         ("The same: kB per monster", AtMost(1.0), added_kb(&EMPTY, &ASLEEP, SLEEPERS)),
     ];
-    targets.map(|(measure, bound, figure)| Target { measure, bound, figure }).into()
+    let measured = |(measure, bound, figure): (&str, _, Option<f64>)| {
+        Some(Target { measure: measure.into(), bound, figure: figure? })
+    };
+    targets.into_iter().filter_map(measured).collect()
 }

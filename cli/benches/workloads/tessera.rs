@@ -2,24 +2,23 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader},
     path::Path,
-    process::Stdio,
+    process::Command,
     thread,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, ensure};
-use serde::Deserialize;
+use anyhow::Context;
 
 use crate::{
-    Options,
+    bots::{Bots, BotsReport},
     cases::{Case, HUNTED_MONSTERS, Workload},
     harness::{Cluster, Endpoint, Sandbox, memory::status_mb, sum},
 };
 
 pub const ZONE_NODE: &str = "zone-node";
-const WARM_UP_SECONDS: u64 = 5;
+pub const ROLES: [&str; 5] = ["gateway", ZONE_NODE, "pathfind-node", "db-worker", "supervisor"];
+pub const WARM_UP_SECONDS: u64 = 5;
 /// The unit of CPU times in `/proc` (Linux's `USER_HZ`).
 const CLOCK_HZ: f64 = 100.0;
 
@@ -28,6 +27,8 @@ pub struct Run {
     processes: Vec<ProcessCost>,
     pub bots: Option<BotsReport>,
     pub bots_cores: f64,
+    /// From starting the bots until all had entered.
+    pub entry_seconds: f64,
     /// How long the bots played, which their counts cover.
     pub played_seconds: u64,
     /// The mean of the zone nodes.
@@ -37,6 +38,8 @@ pub struct Run {
     pub ghosts: f64,
     /// Whether any shed work at any time in the measurement, or put off updates for a budget.
     pub held_back: bool,
+    /// The zone nodes' metrics, before and after the measurement.
+    pages: [String; 2],
 }
 
 struct ProcessCost {
@@ -45,25 +48,6 @@ struct ProcessCost {
     user_cores: f64,
     kernel_cores: f64,
     rss_mb: f64,
-}
-
-#[derive(Deserialize)]
-pub struct BotsReport {
-    pub entered: f64,
-    pub disconnects: f64,
-    pub violations: f64,
-    pub commands: f64,
-    pub kills: f64,
-    pub mean_in_view: f64,
-    pub bytes_per_client_s: f64,
-    pub latency_ms: Spread,
-    pub view_delay_ms: Spread,
-}
-
-#[derive(Deserialize)]
-pub struct Spread {
-    pub p50: f64,
-    pub p99: f64,
 }
 
 impl ProcessCost {
@@ -97,12 +81,27 @@ impl Run {
         self.bots.as_ref().map_or(0.0, figure)
     }
 
+    /// The mean time from a zone node's asking for a job of this kind to its commit.
+    pub fn job_wait_ms(&self, kind: &str) -> f64 {
+        let [seconds, jobs] = ["sum", "count"].map(|part| {
+            let series = format!("tessera_job_seconds_{part}{{kind=\"{kind}\"}}");
+            sum(&self.pages[1], &series) - sum(&self.pages[0], &series)
+        });
+        1000.0 * seconds / jobs
+    }
+
     fn each_of(&self, role: &str) -> impl Iterator<Item = f64> {
         self.processes.iter().filter(move |it| it.role == role).map(ProcessCost::cores)
     }
 }
 
-pub fn measure(case: &Case, options: &Options, dev_flags: &str) -> anyhow::Result<Run> {
+pub fn measure(case: &Case, city: &Path, seconds: u16, dev_flags: &str) -> anyhow::Result<Run> {
+    let (sandbox, mut dev) = prepare(case, city, dev_flags);
+    play(case, seconds, &sandbox, &Cluster::spawn(&sandbox, &mut dev))
+}
+
+/// Gives the `tessera dev` of a case, and the folder that it runs in.
+pub fn prepare(case: &Case, city: &Path, dev_flags: &str) -> (Sandbox, Command) {
     let side = if case.workload == Workload::Crowd { 48 } else { 1024 };
     let sandbox = Sandbox::new().with_open_map(side, side).with("a.toml", Endpoint::SETTINGS);
     let (monsters, bodies) = match case.workload {
@@ -110,53 +109,59 @@ pub fn measure(case: &Case, options: &Options, dev_flags: &str) -> anyhow::Resul
         Workload::Hunt => (HUNTED_MONSTERS, "solid"),
         Workload::Asleep(monsters) => (monsters, "solid"),
     };
-    let map = if case.workload == Workload::Hunt { &options.city } else { Path::new("open.map") };
+    let map = if case.workload == Workload::Hunt { city } else { Path::new("open.map") };
     let mut dev = sandbox.command(&format!(
         "dev --config a.toml --zone-nodes {} --monsters {monsters} --bodies {bodies} {dev_flags}",
         case.zone_nodes
     ));
-    play(case, options, &sandbox, &Cluster::spawn(&sandbox, dev.arg("--map").arg(map)))
+    dev.arg("--map").arg(map);
+    (sandbox, dev)
 }
 
 /// The cluster runs with [`Endpoint::SETTINGS`].
 pub fn play(
     case: &Case,
-    options: &Options,
+    seconds: u16,
     sandbox: &Sandbox,
     cluster: &Cluster,
 ) -> anyhow::Result<Run> {
-    let scenario = match case.workload {
-        Workload::Field | Workload::Crowd => "roam",
-        Workload::Hunt => "hunt",
-        Workload::Asleep(_) => return watch(cluster, None, options.seconds),
-    };
-
-    // The last second keeps their leaving out of the measurement.
-    let played_seconds = WARM_UP_SECONDS + u64::from(options.seconds) + 1;
-    let (game, players) = (cluster.game(), case.players);
-    let words = format!(
-        "bots --gateway {game} --count {players} --seconds {played_seconds} --scenario {scenario} --json"
-    );
-    let mut bots = sandbox.command(&words).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let stderr = bots.stderr.take().expect("it is piped");
-    let mut lines =
-        BufReader::new(stderr).lines().map_while(Result::ok).inspect(|line| eprintln!("{line}"));
-    let all_entered = lines.any(|line| line == format!("all {players} bots entered"));
-    let relay = thread::spawn(move || lines.count());
-    let run = all_entered.then(|| watch(cluster, Some(bots.id()), options.seconds));
-
-    let output = bots.wait_with_output()?;
-    ensure!(relay.join().is_ok(), "cannot pass on what the bots say");
-    let log = cluster.log();
-    log.lines().filter(|line| !line.contains("\"INFO\"")).for_each(|line| eprintln!("{line}"));
-    Ok(Run {
-        bots: serde_json::from_slice(&output.stdout).context("the bots gave no report")?,
-        played_seconds,
-        ..run.context("not all bots entered")??
+    play_while(case, seconds, sandbox, cluster, |duration| {
+        thread::sleep(duration);
+        Ok(())
     })
 }
 
-fn watch(cluster: &Cluster, bots: Option<u32>, seconds: u16) -> anyhow::Result<Run> {
+/// As [`play`]. `meanwhile` is given the measured time, and must return when that is over.
+pub fn play_while(
+    case: &Case,
+    seconds: u16,
+    sandbox: &Sandbox,
+    cluster: &Cluster,
+    meanwhile: impl FnOnce(Duration) -> anyhow::Result<()>,
+) -> anyhow::Result<Run> {
+    let meanwhile = || meanwhile(Duration::from_secs(seconds.into()));
+    let scenario = match case.workload {
+        Workload::Field | Workload::Crowd => "roam",
+        Workload::Hunt => "hunt",
+        Workload::Asleep(_) => return watch(cluster, None, meanwhile),
+    };
+
+    // The last second keeps their leaving out of the measurement.
+    let played_seconds = WARM_UP_SECONDS + u64::from(seconds) + 1;
+    let flags = format!("--seconds {played_seconds} --scenario {scenario}");
+    let bots = Bots::enter(sandbox, cluster, case.players, &flags)?;
+    let run = watch(cluster, Some(bots.pid()), meanwhile);
+    let (entry_seconds, report) = (bots.entry_seconds, bots.finish());
+    let log = cluster.log();
+    log.lines().filter(|line| !line.contains("\"INFO\"")).for_each(|line| eprintln!("{line}"));
+    Ok(Run { bots: Some(report?), entry_seconds, played_seconds, ..run? })
+}
+
+fn watch(
+    cluster: &Cluster,
+    bots: Option<u32>,
+    meanwhile: impl FnOnce() -> anyhow::Result<()>,
+) -> anyhow::Result<Run> {
     let mut processes = vec![("supervisor".to_owned(), cluster.pid())];
     processes.extend(cluster.nodes().into_iter().map(|node| (node.role, node.pid)));
     processes.extend(bots.map(|pid| ("bots".to_owned(), pid)));
@@ -171,7 +176,7 @@ fn watch(cluster: &Cluster, bots: Option<u32>, seconds: u16) -> anyhow::Result<R
     };
     let log_bytes = cluster.log().len();
     let (start, cpu_before, metrics_before) = sample()?;
-    thread::sleep(Duration::from_secs(seconds.into()));
+    meanwhile()?;
     let (end, cpu, metrics) = sample()?;
 
     let rate = |before: f64, after: f64| (after - before) / (end - start).as_secs_f64();
@@ -192,12 +197,13 @@ fn watch(cluster: &Cluster, bots: Option<u32>, seconds: u16) -> anyhow::Result<R
         held_back: rate_of("tessera_deferred_updates_total") > 0.0
             || sum(&metrics_before, "tessera_strain") > 0.0
             || cluster.log()[log_bytes..].contains("overloaded"),
+        pages: [metrics_before, metrics],
         ..Run::default()
     })
 }
 
 /// User and system.
-fn cpu_seconds(pid: u32) -> anyhow::Result<[f64; 2]> {
+pub fn cpu_seconds(pid: u32) -> anyhow::Result<[f64; 2]> {
     let stat = read_proc(pid, "stat")?;
     let (_, after_name) = stat.rsplit_once(')').context("a process has no name")?;
     let mut fields = after_name.split_whitespace().skip(11);

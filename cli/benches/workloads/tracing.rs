@@ -26,7 +26,8 @@ pub fn compare(options: &Options) -> anyhow::Result<bool> {
         // Each goes first in turn, so that a drift of the machine favours neither.
         let mut flags = [String::new(), format!("--otlp {}", collector.url)];
         flags.rotate_left(usize::from(round % 2));
-        let mut runs = flags.map(|flags| tessera::measure(&FIELD_1000, options, &flags));
+        let mut runs = flags
+            .map(|flags| tessera::measure(&FIELD_1000, &options.city, options.seconds, &flags));
         runs.rotate_left(usize::from(round % 2));
         let [plain, traced] = runs;
         pairs.push(Pair { plain: plain?, traced: traced?, spans: collector.spans().len() });
