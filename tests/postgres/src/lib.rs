@@ -1,5 +1,6 @@
 //! A private PostgreSQL server on loopback, for tests. Whatever goes wrong is a panic.
 
+mod pgbouncer;
 mod proxy;
 
 use std::{
@@ -14,6 +15,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
+pub use pgbouncer::PgBouncer;
 pub use proxy::{CommitCounts, Hold, Proxy};
 
 pub const PASSWORD: &str = "open-sesame";
@@ -47,8 +49,7 @@ impl Postgres {
         let folder = tempfile::Builder::new().prefix("tessera-postgres").tempdir().unwrap().keep();
         let id = |flag| output(Command::new("id").args([flag, "postgres"])).parse().unwrap();
         let owner = (fs::metadata(&folder).unwrap().uid() == 0).then(|| (id("-u"), id("-g")));
-        let is_free = |&port: &u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
-        let port = std::iter::repeat_with(|| fastrand::u16(PORTS)).find(is_free).unwrap();
+        let port = free_port();
         fs::write(folder.join("password"), PASSWORD).unwrap();
         if let Some((user, group)) = owner {
             chown(&folder, Some(user), Some(group)).unwrap();
@@ -174,6 +175,11 @@ pub fn program(name: &str) -> PathBuf {
     let versions = fs::read_dir(VERSIONS_FOLDER).into_iter().flatten().flatten();
     let found = versions.map(|version| version.path().join("bin").join(name));
     found.filter(|file| file.exists()).max().unwrap_or_else(|| Path::new(name).into())
+}
+
+fn free_port() -> u16 {
+    let is_free = |&port: &u16| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
+    std::iter::repeat_with(|| fastrand::u16(PORTS)).find(is_free).unwrap()
 }
 
 fn url_at(port: u16) -> String {
