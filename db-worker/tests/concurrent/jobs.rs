@@ -1,0 +1,96 @@
+//! Makes jobs. Each has numbers of its own, so only a copy of one counts as a repeat.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tessera_proto::{
+    client::Position,
+    cluster::{deal::Kind as Do, job::Kind, transact::Plan, *},
+    stored::{CharacterState, Transfer},
+};
+
+pub const SLOTS: u32 = 4;
+pub const PARTY_SIZE: u32 = 3;
+pub const STACK_MAX: u32 = 10;
+/// In the year 2286.
+const NEVER_MS: u64 = 10_000_000_000_000;
+
+/// Rises with each call.
+pub fn serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+pub fn find_account() -> Kind {
+    Kind::FindAccount(FindAccount { method: "guest".into(), subject: serial().to_string() })
+}
+
+/// Makes the account's first character.
+pub fn open_session(account: u64) -> Kind {
+    let default_name = Some(Name { shown: format!("c{account}"), folded: format!("c{account}") });
+    Kind::OpenSession(OpenSession { account, default_name, nonce: serial(), ..Default::default() })
+}
+
+pub fn locate(character: u64) -> Kind {
+    Kind::Locate(Locate { character })
+}
+
+/// For a character that has no owner.
+pub fn take(node: u64, found: &Whereabouts) -> Kind {
+    let take = Some(Take { epoch: found.epoch, session: found.session });
+    Kind::Claim(Claim { node, character: found.character.as_ref().unwrap().id, take })
+}
+
+/// For a character that is the node's already.
+pub fn claim(node: u64, character: u64) -> Kind {
+    Kind::Claim(Claim { node, character, take: None })
+}
+
+pub fn checkpoint(lease: Lease) -> Checkpoint {
+    Checkpoint { lease: Some(lease), sequence: serial(), state: state() }
+}
+
+pub fn hand_off(lease: Lease, target: u64) -> Kind {
+    let transfer = Some(Transfer::default());
+    Kind::HandOff(HandOff { lease: Some(lease), target, state: state(), transfer })
+}
+
+pub fn release(lease: Lease) -> Kind {
+    Kind::Release(Release { lease: Some(lease), state: state() })
+}
+
+pub fn transact(lease: Lease, deal: Do) -> Kind {
+    let plan = Some(Plan::Deal(Deal { slots: SLOTS, party_size: PARTY_SIZE, kind: Some(deal) }));
+    let checkpoint = Some(checkpoint(lease));
+    Kind::Transact(Transact { checkpoint, operation: serial(), plan, ..Default::default() })
+}
+
+pub fn collect(entity: u64) -> Do {
+    Do::Collect(Collect { entity, stack_max: STACK_MAX })
+}
+
+pub fn kill(node: u64, goods: Vec<Goods>) -> Kind {
+    Kind::DropLoot(DropLoot { node, monster: serial(), goods, spot: spot(), ..Default::default() })
+}
+
+pub fn swap_variable(node: u64, swap: Swap) -> Kind {
+    Kind::SwapVariable(SwapVariable { node, number: serial(), swap: Some(swap) })
+}
+
+pub fn goods(item: &str, count: i64) -> Goods {
+    Goods { item: item.into(), count, stack_max: STACK_MAX }
+}
+
+pub fn zone(index: u32) -> Zone {
+    Zone { space: "field".into(), index }
+}
+
+/// All that is dropped lies in one zone, for anyone and for good.
+pub fn spot() -> Option<Spot> {
+    let position = Some(Position::default());
+    Some(Spot { zone: Some(zone(0)), position, expires_ms: NEVER_MS, ..Default::default() })
+}
+
+/// No two are alike, so a stored one shows which job wrote it.
+fn state() -> Option<CharacterState> {
+    Some(CharacterState { facing: serial() as u32, ..Default::default() })
+}

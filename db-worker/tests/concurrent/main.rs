@@ -1,0 +1,8 @@
+//! Several db-workers on a real PostgreSQL, through the public API alone. The simulator applies
+//! jobs one at a time, so only these tests can see a lock that is missing, or one too many.
+
+mod frozen;
+mod jobs;
+mod race;
+mod round_trips;
+mod worker;

@@ -1,0 +1,120 @@
+//! What a group should have, worked out from the outcomes of its jobs alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tessera_proto::{
+    client::{Inventory, ScriptValue},
+    cluster::{deal::Kind as Do, job::Kind, *},
+};
+use tessera_world::GOLD;
+
+use super::request::Request;
+use crate::jobs;
+
+/// As the audit counts them: held or on the ground, where gold is a stack too.
+#[derive(Debug, Default, PartialEq)]
+pub struct Totals {
+    pub stacks: i64,
+    pub gold: i64,
+}
+
+pub struct Books {
+    /// By item, over all characters, so a trade changes nothing.
+    held: BTreeMap<String, i64>,
+    ground: Totals,
+    /// Those on the ground whose entities are known, oldest first.
+    heaps: Vec<GroundItem>,
+    /// A world variable that each swap raises by one.
+    counter: String,
+    swaps: u64,
+    /// The once-only keys of this round, by character.
+    paid: BTreeSet<(usize, String)>,
+    round: u64,
+}
+
+impl Books {
+    pub fn new() -> Self {
+        let (held, ground, heaps, paid) = Default::default();
+        let counter = format!("counter {}", jobs::serial());
+        Self { held, ground, heaps, counter, swaps: 0, paid, round: 0 }
+    }
+
+    pub fn heaps(&self) -> &[GroundItem] {
+        &self.heaps
+    }
+
+    /// Succeeds unless another is ahead of it.
+    pub fn next_swap(&self) -> Swap {
+        let value = |count: u64| (count > 0).then(|| ScriptValue::from(count as f64));
+        Swap { name: self.counter.clone(), from: value(self.swaps), to: value(self.swaps + 1) }
+    }
+
+    pub fn any_once_key(&self) -> String {
+        format!("quest {} of round {}", fastrand::u8(..2), self.round)
+    }
+
+    pub fn add_heaps(&mut self, heaps: Vec<GroundItem>) {
+        self.heaps.extend(heaps);
+    }
+
+    /// Enters a transaction that has committed.
+    pub fn post(&mut self, request: &Request) {
+        match (&request.job, request.deal()) {
+            (Kind::DropLoot(loot), _) => {
+                loot.goods.iter().for_each(|goods| self.lay(1, &goods.item, goods.count));
+            }
+            (Kind::SwapVariable(job), _) => self.count(job.swap.as_ref().unwrap()),
+            (_, Some(Do::Grant(goods))) => self.hold(&goods.item, goods.count),
+            (_, Some(Do::Consume(_))) => self.hold(&request.stack_item, -1),
+            (_, Some(Do::Discard(discard))) => {
+                self.hold(&request.stack_item, -discard.count);
+                self.lay(1, &request.stack_item, discard.count);
+            }
+            (_, Some(Do::Collect(Collect { entity, .. }))) => {
+                let index = self.heaps.iter().position(|heap| heap.entity == *entity);
+                let index = index.unwrap_or_else(|| panic!("heap {entity} was collected twice"));
+                let heap = self.heaps.remove(index);
+                self.lay(-1, &heap.item, heap.count);
+                self.hold(&heap.item, heap.count);
+            }
+            (_, Some(Do::Exchange(Exchange { take, give, once, swaps, .. }))) => {
+                take.iter().for_each(|goods| self.hold(&goods.item, -goods.count));
+                give.iter().for_each(|goods| self.hold(&goods.item, goods.count));
+                swaps.iter().for_each(|swap| self.count(swap));
+                let key = (request.actor.unwrap(), once.clone());
+                assert!(once.is_empty() || self.paid.insert(key), "`{once}` was paid twice");
+            }
+            _ => {}
+        }
+    }
+
+    /// Compares with what is stored, while no job is in flight, and starts the next round.
+    pub fn close_round(&mut self, stored: &[Inventory], counter: Option<&ScriptValue>) -> Totals {
+        assert_eq!(counter, self.next_swap().from.as_ref(), "the counter (left) is not its swaps");
+        let stacks = Vec::from_iter(stored.iter().flat_map(|inventory| &inventory.stacks));
+        let gold = stored.iter().map(|inventory| inventory.gold).sum();
+        let mut held = BTreeMap::from([(GOLD.to_owned(), gold)]);
+        stacks.iter().for_each(|it| *held.entry(it.item.clone()).or_default() += it.count);
+        [&mut held, &mut self.held].into_iter().for_each(|it| it.retain(|_, count| *count != 0));
+        assert_eq!(held, self.held, "the inventories (left) differ from the books");
+
+        self.paid.clear();
+        self.round += 1;
+        Totals { stacks: self.ground.stacks + stacks.len() as i64, gold: self.ground.gold + gold }
+    }
+
+    fn hold(&mut self, item: &str, count: i64) {
+        *self.held.entry(item.into()).or_default() += count;
+    }
+
+    /// `heaps` is 1 for one that is put down, and -1 for one that is taken.
+    fn lay(&mut self, heaps: i64, item: &str, count: i64) {
+        self.ground.stacks += heaps;
+        self.ground.gold += if item == GOLD { heaps * count } else { 0 };
+    }
+
+    fn count(&mut self, swap: &Swap) {
+        assert_eq!(swap, &self.next_swap(), "two swaps from one value have succeeded");
+        self.swaps += 1;
+    }
+}

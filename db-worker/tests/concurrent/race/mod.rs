@@ -1,0 +1,133 @@
+//! Workers race over a few hot characters, heaps, offers and parties, while nodes die and
+//! connections are cut. Books that are kept from the outcomes alone must agree with the store.
+//!
+//! `TESSERA_TEST_TRANSACTIONS` sets how long the main test runs, and `--nocapture` shows what
+//! happened in it. Threads decide the order of events, so there is no seed that repeats a run.
+
+mod books;
+mod character;
+mod deals;
+mod deaths;
+mod group;
+mod request;
+mod tally;
+
+use std::{
+    env,
+    sync::{Mutex, MutexGuard},
+    thread,
+    time::Duration,
+};
+
+use tessera_test_postgres::{PgBouncer, Postgres, Proxy};
+
+use self::{books::Totals, group::Group, tally::Tally};
+use crate::worker::Worker;
+
+const WORKERS: usize = 4;
+/// Every batch has jobs of every group, so any two batches contend.
+const GROUPS: usize = 8;
+const JOBS_PER_GROUP: usize = 4;
+/// For each commit, and for each side of it.
+const CUT_CHANCE: f64 = 0.05;
+const TRANSACTIONS_PER_DEATH: u64 = 250;
+/// After so many, all comes to rest and the books are checked.
+const TRANSACTIONS_PER_ROUND: u64 = 2000;
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_books_agree_with_the_store() {
+    let transactions = env::var("TESSERA_TEST_TRANSACTIONS")
+        .map_or(10_000, |it| it.parse().expect("TESSERA_TEST_TRANSACTIONS is a number"));
+    let server = Postgres::start();
+    let proxy = Proxy::start(&server, Duration::ZERO);
+    run(&server, &proxy, &proxy.url(), transactions);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and pgbouncer"]
+fn the_books_agree_through_a_transaction_pooler() {
+    let server = Postgres::start();
+    let proxy = Proxy::start(&server, Duration::ZERO);
+    let pooler = PgBouncer::start(proxy.port(), WORKERS / 2);
+    run(&server, &proxy, &pooler.url(), 2 * TRANSACTIONS_PER_ROUND);
+}
+
+/// The racing workers connect to `url`, which leads through the proxy.
+fn run(server: &Postgres, proxy: &Proxy, url: &str, transactions: u64) {
+    let mut workers = Vec::from_iter((0..WORKERS).map(|_| Worker::open(url)));
+    // It sets up, ends nodes and reads the store, and the proxy never holds it up.
+    let mut referee = Worker::open(&server.url());
+    let tally = Tally::new(proxy);
+    let groups = (0..GROUPS).map(|_| Mutex::new(Group::enter(&mut referee, &tally))).collect();
+    let race = Race { groups, tally: &tally, proxy };
+    proxy.cut_commits(CUT_CHANCE, CUT_CHANCE);
+
+    let rounds = transactions.div_ceil(TRANSACTIONS_PER_ROUND);
+    for round in 1..=rounds {
+        race.play(&mut workers, &mut referee, transactions.min(round * TRANSACTIONS_PER_ROUND));
+        let totals = race.check_books(&mut referee);
+        // An audit reads the whole ledger, so they get rarer.
+        if round.is_power_of_two() || round == rounds {
+            let audit = referee.database.audit_now().unwrap();
+            assert_eq!(audit.findings, [""; 0]);
+            let stored = Totals { stacks: audit.items as i64, gold: audit.gold as i64 };
+            assert_eq!(stored, totals, "the audit (left) differs from the books");
+        }
+    }
+    tally.assert_all_happened();
+}
+
+struct Race<'a> {
+    groups: Vec<Mutex<Group<'a>>>,
+    tally: &'a Tally<'a>,
+    proxy: &'a Proxy,
+}
+
+impl<'a> Race<'a> {
+    /// Returns once so many transactions have run in all, and every job has its outcome.
+    fn play(&self, workers: &mut [Worker], referee: &mut Worker, until: u64) {
+        thread::scope(|scope| {
+            let threads = workers.iter_mut().map(|it| scope.spawn(move || self.work(it, until)));
+            let threads = Vec::from_iter(threads);
+            let mut next_death = self.tally.transactions() + TRANSACTIONS_PER_DEATH / 2;
+            while !threads.iter().all(|thread| thread.is_finished()) {
+                if self.tally.transactions() >= next_death {
+                    deaths::end_a_node(self, referee);
+                    next_death = self.tally.transactions() + TRANSACTIONS_PER_DEATH;
+                }
+                thread::sleep(Duration::from_millis(2));
+            }
+        });
+    }
+
+    fn work(&self, worker: &mut Worker, until: u64) {
+        loop {
+            let wanted = if self.tally.transactions() < until { JOBS_PER_GROUP } else { 0 };
+            let mut batch = Vec::new();
+            for index in 0..GROUPS {
+                batch.extend(self.group(index).draw(wanted).into_iter().map(|it| (index, it)));
+            }
+            if batch.is_empty() {
+                return;
+            }
+            let outcomes = worker.try_all(batch.iter().map(|(_, request)| request.job.clone()));
+            for ((index, request), outcome) in batch.into_iter().zip(outcomes) {
+                self.group(index).hear(request, &outcome);
+            }
+        }
+    }
+
+    fn check_books(&self, referee: &mut Worker) -> Totals {
+        let mut sum = Totals::default();
+        for index in 0..GROUPS {
+            let Totals { stacks, gold } = self.group(index).check_books(referee);
+            sum = Totals { stacks: sum.stacks + stacks, gold: sum.gold + gold };
+        }
+        sum
+    }
+
+    fn group(&self, index: usize) -> MutexGuard<'_, Group<'a>> {
+        self.groups[index].lock().expect("another thread has failed")
+    }
+}

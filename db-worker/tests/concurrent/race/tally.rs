@@ -1,0 +1,94 @@
+//! Counts what has happened, since a race that never ran proves nothing.
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
+    thread,
+    time::Instant,
+};
+
+use tessera_proto::client::ResultCode as Code;
+use tessera_test_postgres::{CommitCounts, Proxy};
+
+const MUST_HAPPEN: [&str; 27] = [
+    "acceptance: Ok",
+    "answer: Ok",
+    "answer: PartyFull",
+    "cancellation: Ok",
+    "claim from the dead",
+    "death",
+    "drop: Ok",
+    "exchange: Changed",
+    "exchange: Ok",
+    "fenced",
+    "grant: Ok",
+    "hand-off",
+    "hand-off to the dead",
+    "invitation: Ok",
+    "kill: Ok",
+    "leaving: Ok",
+    "offer: Ok",
+    "pick-up: NoTarget",
+    "pick-up: Ok",
+    "quest: AlreadyDone",
+    "quest: Ok",
+    "release",
+    "repeat",
+    "side of a trade",
+    "swap: Changed",
+    "swap: Ok",
+    "use: Ok",
+];
+
+/// Prints itself when it is dropped, which a failure does too.
+pub struct Tally<'a> {
+    /// Committed or refused, with a receipt. A repeat is not counted again.
+    transactions: AtomicU64,
+    events: Mutex<BTreeMap<String, u64>>,
+    proxy: &'a Proxy,
+    started: Instant,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(proxy: &'a Proxy) -> Self {
+        Self { transactions: 0.into(), events: Mutex::default(), proxy, started: Instant::now() }
+    }
+
+    pub fn transactions(&self) -> u64 {
+        self.transactions.load(Ordering::Relaxed)
+    }
+
+    pub fn note_transaction(&self, name: &str, code: Code) {
+        self.transactions.fetch_add(1, Ordering::Relaxed);
+        self.note(&format!("{name}: {code:?}"));
+    }
+
+    pub fn note(&self, event: &str) {
+        *self.events.lock().unwrap().entry(event.into()).or_default() += 1;
+    }
+
+    pub fn assert_all_happened(&self) {
+        let events = self.events.lock().unwrap().clone();
+        let missing =
+            Vec::from_iter(MUST_HAPPEN.into_iter().filter(|&it| !events.contains_key(it)));
+        assert_eq!(missing, [""; 0], "these never happened");
+        let commits = self.proxy.commits();
+        assert!(commits.cut_before > 0 && commits.cut_after > 0, "{commits:?}");
+    }
+}
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        for (event, count) in self.events.get_mut().unwrap() {
+            println!("{count:>9} {event}");
+        }
+        let CommitCounts { passed, cut_before, cut_after } = self.proxy.commits();
+        println!("commits: {passed} passed, {cut_before} cut before, {cut_after} cut after");
+        let verdict = if thread::panicking() { "FAILED" } else { "passed" };
+        let (transactions, time) = (self.transactions(), self.started.elapsed());
+        println!("{verdict} after {transactions} transactions and {time:.1?}");
+    }
+}

@@ -1,0 +1,109 @@
+//! A batch takes a fixed number of round trips, whatever its size.
+
+use std::time::Duration;
+
+use tessera_proto::cluster::{Holding, Place, Survey, job::Kind};
+use tessera_test_postgres::{Postgres, Proxy};
+
+use crate::{
+    jobs,
+    worker::{Worker, extract, is_success},
+};
+
+const ROUND_TRIPS_MAX: u64 = 4;
+/// A busy machine must send a whole pipeline within it, or that counts as two round trips.
+const ROUND_TRIP: Duration = Duration::from_millis(200);
+
+/// `prepare` makes a batch of a given size, and is given a worker and a node to set it up with.
+#[track_caller]
+fn check(size: usize, prepare: impl Fn(&mut Worker, u64, usize) -> Vec<Kind>) {
+    let server = Postgres::start();
+    let proxy = Proxy::start(&server, Duration::ZERO);
+    let (mut near, mut far) = (Worker::open(&server.url()), Worker::open(&proxy.url()));
+    let node = near.join();
+    let mut round_trips_of = |size| {
+        let (batch, before) = (prepare(&mut near, node, size), proxy.round_trips());
+        for outcome in far.try_all(batch) {
+            assert!(is_success(&outcome), "{outcome:?}");
+        }
+        proxy.round_trips() - before
+    };
+    // A connection's first batch may have statements to prepare.
+    round_trips_of(2);
+    proxy.set_round_trip(ROUND_TRIP);
+    let small = round_trips_of(2);
+    assert!(small <= ROUND_TRIPS_MAX, "{small} round trips for 2");
+    let large = round_trips_of(size);
+    assert!(large <= small, "{large} round trips for {size}, and {small} for 2");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn pick_ups() {
+    check(200, |worker, node, size| {
+        let players = worker.enter(node, size);
+        worker.pick_ups(&players)
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn checkpoints() {
+    check(200, |worker, node, size| {
+        let players = worker.enter(node, size);
+        players.iter().map(|player| Kind::Checkpoint(jobs::checkpoint(player.lease))).collect()
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn kills() {
+    check(200, |_, node, size| {
+        let loot = vec![jobs::goods("gold", 5), jobs::goods("potion", 1)];
+        (0..size).map(|_| jobs::kill(node, loot.clone())).collect()
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn hand_offs() {
+    check(200, |worker, node, size| {
+        let (players, target) = (worker.enter(node, size), worker.join());
+        players.iter().map(|player| jobs::hand_off(player.lease, target)).collect()
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn claims() {
+    check(200, |worker, node, size| {
+        worker.log_in(size).iter().map(|found| jobs::take(node, found)).collect()
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn new_accounts() {
+    check(200, |_, _, size| (0..size).map(|_| jobs::find_account()).collect());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn first_sessions() {
+    check(200, |worker, _, size| {
+        worker.make_accounts(size).into_iter().map(jobs::open_session).collect()
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn zones_of_a_placement() {
+    check(1000, |worker, node, size| {
+        let mut version = extract!(Roster, worker.apply(Kind::Survey(Survey::default()))).version;
+        // From an empty placement, so that the answer shows whether the new one was taken.
+        let clear = Kind::Place(Place { version, placement: Vec::new() });
+        version = extract!(Roster, worker.apply(clear)).version;
+        let zones = (0..size as u32).map(jobs::zone).collect();
+        vec![Kind::Place(Place { version, placement: vec![Holding { node, zones }] })]
+    });
+}
