@@ -2,6 +2,7 @@
 
 mod conversation;
 mod recording;
+mod store;
 mod surface;
 
 use std::{
@@ -11,9 +12,8 @@ use std::{
 
 use serde_json::Value;
 
+use self::store::{Site, Store};
 use crate::harness::{Cluster, Sandbox};
-
-const DEV: &str = "dev --zone-nodes 1 --world";
 
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
@@ -39,14 +39,13 @@ fn run(sandbox: &Sandbox, words: &str, path: &Path) -> String {
     stdout
 }
 
-/// The release's world, on a copy of its database.
-fn start<'a>(sandbox: &'a Sandbox, release: &Path) -> Cluster<'a> {
-    fs::create_dir(sandbox.path("tessera-data")).unwrap();
-    fs::copy(release.join("tessera.sqlite"), sandbox.path("tessera-data/tessera.sqlite")).unwrap();
-    let mut dev = sandbox.command(DEV);
+/// The release's world, on the site's database.
+fn start<'a>(site: &'a Site, release: &Path) -> Cluster<'a> {
+    let mut dev = site.sandbox.command(&site.on_database("dev --zone-nodes 1"));
+    dev.arg("--world").arg(release.join("worlds/demo"));
     // The conversation repeats an operation, however old the release is by now.
-    dev.arg(release.join("worlds/demo")).env("TESSERA_DATABASE__KEEP_RECEIPTS_DAYS", "0");
-    Cluster::spawn(sandbox, &mut dev)
+    dev.env("TESSERA_DATABASE__KEEP_RECEIPTS_DAYS", "0");
+    Cluster::spawn(&site.sandbox, &mut dev)
 }
 
 /// An object may have gained keys, and nothing else may differ.
@@ -64,20 +63,26 @@ fn assert_kept(path: &str, then: &Value, now: &Value) {
     }
 }
 
-fn check_database_and_conversation(release: &Path) {
-    let sandbox = Sandbox::new();
-    let cluster = start(&sandbox, release);
-    let answers: Value = serde_json::from_str(&read(release, "answers.json")).unwrap();
+fn check_database_and_conversation(release: &Path, store: Store) {
+    let site = store.load(release);
+    let cluster = start(&site, release);
+    let answers: Value = serde_json::from_str(&read(release, store.answers_file())).unwrap();
     for (command, then) in answers.as_object().unwrap() {
-        assert_kept(command, then, &recording::answer(&sandbox, &cluster, command));
+        assert_kept(command, then, &recording::answer(&site.sandbox, &cluster, command));
     }
     conversation::replay(cluster.game(), &read(release, "conversation.txt"));
-    assert_eq!(sandbox.json("audit")["discrepancies"], 0);
+    assert_eq!(site.sandbox.json(&site.on_database("audit"))["discrepancies"], 0);
 }
 
 #[test]
 fn each_database_opens_whole_and_each_conversation_goes_as_it_did() {
-    releases().iter().for_each(|release| check_database_and_conversation(release));
+    releases().iter().for_each(|release| check_database_and_conversation(release, Store::Sqlite));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn each_postgres_database_opens_whole_and_each_conversation_goes_as_it_did() {
+    releases().iter().for_each(|release| check_database_and_conversation(release, Store::Postgres));
 }
 
 fn check_worlds(release: &Path) {
@@ -102,7 +107,6 @@ fn each_settings_file_means_what_it_did() {
     }
 }
 
-/// PostgreSQL runs the same files, so this is what keeps its databases opening too.
 #[test]
 fn no_command_flag_setting_or_migration_has_gone_or_changed() {
     let now = surface::describe();
@@ -113,12 +117,28 @@ fn no_command_flag_setting_or_migration_has_gone_or_changed() {
     }
 }
 
+/// A recording is thrown away, unless `tests/releases/record` asks for it.
+fn recording_folder(sandbox: &Sandbox) -> PathBuf {
+    env::var("RECORD_RELEASE").map_or(sandbox.path("release"), |it| in_repository(&it))
+}
+
 #[test]
 fn this_version_can_be_recorded() {
     let sandbox = Sandbox::new();
-    let release =
-        env::var("RECORD_RELEASE").map_or(sandbox.path("release"), |it| in_repository(&it));
+    let release = recording_folder(&sandbox);
     recording::record(&release);
-    check_database_and_conversation(&release);
+    check_database_and_conversation(&release, Store::Sqlite);
     check_worlds(&release);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_postgres_database_can_be_added_to_a_recording() {
+    let sandbox = Sandbox::new();
+    let release = recording_folder(&sandbox);
+    if !release.exists() {
+        recording::record(&release);
+    }
+    recording::record_database(&release, Store::Postgres);
+    check_database_and_conversation(&release, Store::Postgres);
 }

@@ -9,7 +9,11 @@ use tessera_proto::client::{
     client_envelope::Body as Request, command::Action, server_message::Body, *,
 };
 
-use super::{DEV, conversation, in_repository, run, start, surface};
+use super::{
+    conversation, in_repository, run, start,
+    store::{Site, Store},
+    surface,
+};
 use crate::{
     accounts::play,
     harness::{Cluster, Sandbox},
@@ -33,19 +37,17 @@ pub fn record(release: &Path) {
     copy_folder(&in_repository("worlds/demo"), &release.join("worlds/demo"));
     run(&Sandbox::new(), "new", &release.join("worlds/starter"));
     write("surface.txt", surface::describe().join("\n") + "\n");
-    record_database(release);
+    record_database(release, Store::Sqlite);
 
-    let sandbox = Sandbox::new();
-    let cluster = start(&sandbox, release);
-    let answers = Map::from_iter(QUESTIONS.map(|it| (it.into(), answer(&sandbox, &cluster, it))));
-    write("answers.json", format!("{:#}\n", Value::from(answers)));
+    let site = Store::Sqlite.load(release);
+    let cluster = start(&site, release);
     write("conversation.txt", conversation::record(cluster.game(), requests()));
 
     let settings = release.join("settings.toml");
     let unusual = in_repository("cli/tests/cli/releases/settings.toml");
-    write("settings.toml", run(&sandbox, "config serve --config", &unusual));
+    write("settings.toml", run(&site.sandbox, "config serve --config", &unusual));
     let in_force: Value =
-        serde_json::from_str(&run(&sandbox, "config --json --config", &settings)).unwrap();
+        serde_json::from_str(&run(&site.sandbox, "config --json --config", &settings)).unwrap();
     write("settings.json", format!("{in_force:#}\n"));
 }
 
@@ -53,11 +55,23 @@ pub fn answer(sandbox: &Sandbox, cluster: &Cluster, command: &str) -> Value {
     sandbox.json(&format!("{command} --admin {}", cluster.addresses("admin")[0]))
 }
 
-fn record_database(release: &Path) {
-    let sandbox = Sandbox::new();
-    let mut cluster =
-        Cluster::spawn(&sandbox, sandbox.command(DEV).arg(release.join("worlds/demo")));
-    let order = |words: &str| drop(answer(&sandbox, &cluster, &format!("{words} --by Operator")));
+/// Keeps a database, and what the support tools say of it. The release must have its worlds.
+pub fn record_database(release: &Path, store: Store) {
+    let played = store.empty();
+    fill(&played, release);
+    played.save(release);
+
+    let site = store.load(release);
+    let cluster = start(&site, release);
+    let answers = QUESTIONS.map(|it| (it.into(), answer(&site.sandbox, &cluster, it)));
+    let answers = Value::from(Map::from_iter(answers));
+    fs::write(release.join(store.answers_file()), format!("{answers:#}\n")).unwrap();
+}
+
+fn fill(site: &Site, release: &Path) {
+    let mut cluster = start(site, release);
+    let order =
+        |words: &str| drop(answer(&site.sandbox, &cluster, &format!("{words} --by Operator")));
     play(async {
         let [mut sky, mut bo, mut troll] = [
             Client::connect(cluster.game()).await?,
@@ -85,7 +99,6 @@ fn record_database(release: &Path) {
     order("player mute Bo");
     order("player ban Troll --message Botting --reason report");
     assert!(cluster.end(Signal::TERM).success());
-    run(&sandbox, "backup", &release.join("tessera.sqlite"));
 }
 
 async fn take_a_quest(client: &mut Client) -> Result<(), Error> {
