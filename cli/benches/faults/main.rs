@@ -1,4 +1,4 @@
-//! What each fault costs hunting bots, as a Markdown table.
+//! What each fault costs hunting bots, with the database 2 ms away, as a Markdown table.
 //!
 //! `cargo bench --bench faults -- --help` lists the options. It needs Linux, PostgreSQL and
 //! `redis-server`, and for the partitions iproute2, nftables and root.

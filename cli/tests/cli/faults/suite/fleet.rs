@@ -92,7 +92,7 @@ impl Fleet {
         let listen = island.as_ref().map_or(self.host, |island| &island.address);
         let flags = match role {
             Role::Gateway => "--port 0".into(),
-            Role::DbWorker => format!("--database {} {}", self.store.server.url(), self.world),
+            Role::DbWorker => format!("--database {} {}", self.store.distant_url(), self.world),
             _ => String::new(),
         };
         let mut command = self.sandbox.command(&format!(

@@ -3,10 +3,12 @@
 use std::{thread, time::Duration};
 
 use tessera_client::bots::Owned;
-use tessera_test_postgres::{Postgres, psql};
+use tessera_test_postgres::{Postgres, Proxy, psql};
 
 use crate::harness::eventually;
 
+/// As between two machines of a cluster.
+const ROUND_TRIP: Duration = Duration::from_millis(2);
 /// Each question starts a process and a connection, which takes from the cluster's CPU.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const INVENTORIES: &str = "
@@ -23,15 +25,19 @@ const INVENTORIES: &str = "
 
 pub struct Store {
     pub server: Postgres,
+    proxy: Proxy,
 }
 
 impl Store {
     /// Commits take the time that they take in earnest.
     pub fn start() -> Self {
-        let server = Postgres::start();
-        psql(&server.url(), "ALTER SYSTEM SET fsync = on");
-        psql(&server.url(), "SELECT pg_reload_conf()");
-        Self { server }
+        let server = Postgres::start_with_defaults();
+        Self { proxy: Proxy::start(&server, ROUND_TRIP), server }
+    }
+
+    /// For the db-workers, to which it is [`ROUND_TRIP`] away.
+    pub fn distant_url(&self) -> String {
+        self.proxy.url()
     }
 
     /// Returns once a bot has picked up one more thing.
