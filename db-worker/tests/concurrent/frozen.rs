@@ -18,6 +18,8 @@ fn others_of_the_same_node_and_zone_go_on() {
     let (mut frozen, mut other) = (Worker::open(&proxy.url()), Worker::open(&server.url()));
     let (node, neighbour) = (other.join(), other.join());
     let players = other.enter(node, 4);
+    // A connection's first batch may have more to do, such as leasing ids.
+    frozen.apply_all(other.pick_ups(&players[..1]));
     let [stuck, pick_up] = other.pick_ups(&players[..2]).try_into().unwrap();
     let batch = [
         pick_up,
