@@ -33,6 +33,8 @@ const CUT_CHANCE: f64 = 0.05;
 const TRANSACTIONS_PER_DEATH: u64 = 250;
 /// After so many, all comes to rest and the books are checked.
 const TRANSACTIONS_PER_ROUND: u64 = 2000;
+/// A short run goes on until the rarest events have happened too.
+const EXTRA_ROUNDS_MAX: u64 = 10;
 
 #[test]
 #[ignore = "needs PostgreSQL"]
@@ -64,18 +66,21 @@ fn run(server: &Postgres, proxy: &Proxy, url: &str, transactions: u64) {
     proxy.cut_commits(CUT_CHANCE, CUT_CHANCE);
 
     let rounds = transactions.div_ceil(TRANSACTIONS_PER_ROUND);
-    for round in 1..=rounds {
-        race.play(&mut workers, &mut referee, transactions.min(round * TRANSACTIONS_PER_ROUND));
+    for round in 1..=rounds + EXTRA_ROUNDS_MAX {
+        race.play(&mut workers, &mut referee, round * TRANSACTIONS_PER_ROUND);
         let totals = race.check_books(&mut referee);
         // An audit reads the whole ledger, so they get rarer.
-        if round.is_power_of_two() || round == rounds {
+        if round.is_power_of_two() || round >= rounds {
             let audit = referee.database.audit_now().unwrap();
             assert_eq!(audit.findings, [""; 0]);
             let stored = Totals { stacks: audit.items as i64, gold: audit.gold as i64 };
             assert_eq!(stored, totals, "the audit (left) differs from the books");
         }
+        if round >= rounds && tally.missing().is_empty() {
+            return;
+        }
     }
-    tally.assert_all_happened();
+    panic!("these never happened: {:?}", tally.missing());
 }
 
 struct Race<'a> {

@@ -70,13 +70,12 @@ impl<'a> Tally<'a> {
         *self.events.lock().unwrap().entry(event.into()).or_default() += 1;
     }
 
-    pub fn assert_all_happened(&self) {
-        let events = self.events.lock().unwrap().clone();
-        let missing =
-            Vec::from_iter(MUST_HAPPEN.into_iter().filter(|&it| !events.contains_key(it)));
-        assert_eq!(missing, [""; 0], "these never happened");
-        let commits = self.proxy.commits();
-        assert!(commits.cut_before > 0 && commits.cut_after > 0, "{commits:?}");
+    /// What must happen, and has not yet.
+    pub fn missing(&self) -> Vec<&'static str> {
+        let (events, commits) = (self.events.lock().unwrap(), self.proxy.commits());
+        let counts = MUST_HAPPEN.map(|event| (event, events.get(event).copied().unwrap_or(0)));
+        let cuts = [("cut before", commits.cut_before), ("cut after", commits.cut_after)];
+        counts.into_iter().chain(cuts).filter(|&(_, count)| count == 0).map(|it| it.0).collect()
     }
 }
 
