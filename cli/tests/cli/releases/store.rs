@@ -9,7 +9,7 @@ use crate::harness::Sandbox;
 
 const SQLITE_FILE: &str = "tessera.sqlite";
 const POSTGRES_FILE: &str = "postgres.sql";
-/// The starts of lines that a dump can do without. Only later versions of `psql` know the last three.
+/// How the lines start that a dump can do without. An older `psql` fails on the last three.
 const NEEDLESS: [&str; 4] = ["--", "\\restrict", "\\unrestrict", "SET transaction_timeout"];
 
 #[derive(Clone, Copy)]
