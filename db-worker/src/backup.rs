@@ -12,12 +12,14 @@ use tessera_runtime::settings::DatabaseLocation;
 
 use crate::{
     Audit, Database, Error,
-    jobs::nodes,
+    batch::{Attempt, Rows},
+    jobs::{RESUME_KEY, nodes, together},
     migrate::known_version,
     sql::{
-        Access, Connection, Transaction,
+        Access, Connection,
         sqlite::files::{self, SIDE_SUFFIXES},
     },
+    tables::accounts::Secret,
 };
 
 /// The database may be in use. `backup` appears whole or not at all, and must not exist.
@@ -51,7 +53,7 @@ impl Restoration {
         let revive = || {
             let mut restored = Database::open(&DatabaseLocation::Sqlite(draft.file.to_path_buf()))?;
             let audit = restored.audit_now()?;
-            restored.connection.write(end_the_run)?;
+            restored.exclusively(end_the_run)?;
             drop(restored);
             files::close_log(&draft.file).map(|()| audit)
         };
@@ -79,20 +81,21 @@ impl Restoration {
 }
 
 /// Nothing of the run in which the backup was taken may carry on in the restored world.
-fn end_the_run(tx: &mut Transaction) -> Result<(), Error> {
-    for node in tx.all("SELECT id FROM nodes WHERE ended_ms IS NULL", &[], |row| row.number(0))? {
-        nodes::end(tx, node)?;
-    }
+fn end_the_run(rows: &mut Rows) -> Attempt {
+    let living = nodes::living(rows)?;
+    together(living.iter().map(|node| nodes::end(rows, node.id)))?;
     // Account ids from after the backup will be given out again, so their tokens must not resume.
-    tx.execute("DELETE FROM secrets WHERE name = 'resume'", &[]).map(drop)
+    rows.get::<Secret>(RESUME_KEY.into())?.iter().try_for_each(|key| rows.remove(key))
 }
 
 /// Fails unless this release can run the world in the file.
 fn recognise(file: &Path) -> anyhow::Result<()> {
-    let sql = "SELECT COUNT(*) FROM sqlite_schema WHERE name IN ('migrations', 'ledger', 'herds')";
+    let sql =
+        "SELECT COUNT(*) FROM sqlite_schema WHERE name IN ('migrations', 'ledger', 'placement')";
     let mut connection = Connection::open(&DatabaseLocation::Sqlite(file.into()), Access::Read)?;
-    ensure!(connection.read(|tx| tx.number(sql, &[]))? == 3, "it holds no Tessera world");
-    connection.read(known_version)?;
+    let found = connection.slowly(Access::Read, |tx| tx.number(sql))?;
+    ensure!(found == Some(3), "it holds no Tessera world");
+    connection.slowly(Access::Read, known_version)?;
     Ok(())
 }
 

@@ -1,52 +1,38 @@
 //! The world's files, of which only the current edition is kept.
 
-use prost::Message;
+use bytes::Bytes;
 use sha2::{Digest, Sha256};
 use tessera_proto::stored;
 
 use crate::{
-    error::Result,
-    jobs::{herds, nodes},
-    sql::{Transaction, values},
+    batch::{Attempt, Lock, Rows},
+    jobs::nodes,
+    tables::{ONLY, cluster::RosterHead, encode, world::Content},
 };
 
 /// Content as it is stored. Making it is slow, and so is done outside the transaction.
 pub struct Packed {
-    files: Vec<u8>,
-    hash: Vec<u8>,
+    files: Bytes,
+    hash: Bytes,
 }
 
 impl Packed {
     pub fn new(content: &stored::Content) -> Self {
-        let files = content.encode_to_vec();
-        Self { hash: Sha256::digest(&files).to_vec(), files }
+        let files = encode(content);
+        Self { hash: Sha256::digest(&files).to_vec().into(), files }
     }
 }
 
-/// 0 until something is published.
-pub fn edition(tx: &mut Transaction) -> Result<u64> {
-    tx.number("SELECT edition FROM content", &[])
-}
-
-pub fn current(tx: &mut Transaction) -> Result<Option<(u64, Vec<u8>)>> {
-    tx.lift_time_limits()?;
-    tx.one("SELECT edition, files FROM content", &[], |row| {
-        Ok((row.number(0)?, row.bytes(1)?.unwrap_or_default()))
-    })
-}
-
-/// Gives its edition.
-pub fn publish(tx: &mut Transaction, Packed { files, hash }: &Packed) -> Result<u64> {
-    let same = tx.number("SELECT edition FROM content WHERE hash = ?1", values![hash])?;
-    if same != 0 {
-        return Ok(same);
+/// Gives the current edition. Unless it `replaces`, it publishes only if there is no content.
+pub fn publish(rows: &mut Rows, Packed { files, hash }: &Packed, replaces: bool) -> Attempt<u64> {
+    rows.want_alone(Lock::Roster);
+    rows.want_key::<RosterHead>(ONLY);
+    let is_same = !rows.view(Content::edition_with_hash(hash))?.is_empty();
+    let edition = rows.expect::<RosterHead>(ONLY)?.edition;
+    if is_same || edition > 0 && !replaces {
+        return Ok(edition);
     }
-    tx.lift_time_limits()?;
-    let edition = tx.next("editions")?;
-    tx.execute("DELETE FROM content", &[])?;
-    tx.execute("INSERT INTO content VALUES (?1, ?2, ?3)", values![edition, hash, files])?;
-    // A hand-off from the edition that ends here may still be under way.
-    herds::forget_transfers_before(tx, edition - 1)?;
-    nodes::raise_roster(tx)?;
+    let edition = nodes::change_roster(rows, |head| head.edition += 1)?.edition;
+    Content { edition, files: files.clone() }.store(rows, hash);
     Ok(edition)
 }

@@ -1,24 +1,25 @@
 //! The database, as the service and the simulator use it. Every call blocks.
 
+use bytes::Bytes;
 use tessera_proto::{
     client::Inventory,
-    cluster::{Job, Outcome, outcome},
+    cluster::{Job, Outcome},
     stored,
 };
 use tessera_runtime::settings::DatabaseLocation;
 
 use crate::{
     audit::{self, Audit},
+    batch::{self, Attempt, Manner, Rows},
     content::{self, Packed},
     error::{Error, Result},
     jobs,
-    migrate::{known_version, migrate},
+    migrate::{is_current, known_version, migrate},
     prune::{self, Horizons},
-    sql::{self, Access, Connection},
+    sql::{self, Access, Connection, Dialect, Pace},
+    tables::{cluster::RosterHead, feed, world::Content},
+    task::{self, Group, Task},
 };
-
-/// Other db-workers wait while a transaction lasts. A step is a job, or a run of checkpoints.
-const TRANSACTION_STEPS_MAX: usize = 32;
 
 pub struct Database {
     pub(crate) connection: Connection,
@@ -36,26 +37,36 @@ impl Database {
     }
 
     fn migrated(mut connection: Connection) -> Result<Self> {
-        connection.write(migrate)?;
-        Ok(Self { connection })
+        migrate(&mut connection).map(|()| Self { connection })
     }
 
     /// Checks a database, which may be in use, without changing it.
     pub fn audit(location: &DatabaseLocation) -> Result<Audit> {
-        let check = |mut connection: Connection| {
-            connection.read(|tx| known_version(tx).and_then(|_| audit::run(tx)))
-        };
-        let audit = Connection::open(location, Access::Read).and_then(check);
-        audit.map_err(|cause| naming(location, cause))
+        inspect(location, |tx, _| match known_version(tx)? {
+            found if is_current(found) => audit::run(tx),
+            found => Err(Error::SchemaTooOld { found }),
+        })
+    }
+
+    /// Whether anything has been published or played there, by any release. It changes nothing.
+    pub fn holds_world(location: &DatabaseLocation) -> Result<bool> {
+        inspect(location, |tx, dialect| {
+            let has_schema = match dialect {
+                Dialect::Sqlite => "SELECT 1 FROM sqlite_schema WHERE name = 'migrations'",
+                Dialect::Postgres => "SELECT 1 WHERE to_regclass('migrations') IS NOT NULL",
+            };
+            let is_used = "SELECT 1 FROM content UNION ALL SELECT 1 FROM accounts LIMIT 1";
+            Ok(tx.number(has_schema)?.is_some() && tx.number(is_used)?.is_some())
+        })
     }
 
     pub fn audit_now(&mut self) -> Result<Audit> {
-        self.connection.read(audit::run)
+        self.connection.slowly(Access::Read, audit::run)
     }
 
     /// What is stored for a character, whoever has its body.
     pub fn inventory(&mut self, character: u64) -> Result<Inventory> {
-        let owned = self.connection.read(|tx| jobs::inventory_of(tx, character))?;
+        let owned = self.read(|rows| jobs::inventory_of(rows, character))?;
         Ok(owned.inventory.unwrap_or_default())
     }
 
@@ -66,99 +77,90 @@ impl Database {
     }
 
     pub(crate) fn publish_packed(&mut self, packed: &Packed) -> Result<u64> {
-        self.connection.write(|tx| content::publish(tx, packed))
+        self.exclusively(|rows| content::publish(rows, packed, true))
     }
 
     /// Publishes only if there is no content, so that of several who try, one decides.
     pub fn publish_first(&mut self, content: &stored::Content) -> Result<()> {
         let packed = Packed::new(content);
-        self.connection.write(|tx| {
-            if content::edition(tx)? == 0 {
-                content::publish(tx, &packed)?;
-            }
-            Ok(())
-        })
+        self.exclusively(|rows| content::publish(rows, &packed, false)).map(drop)
     }
 
     pub fn has_content(&mut self) -> Result<bool> {
-        Ok(self.connection.read(content::edition)? > 0)
+        Ok(self.read(|rows| rows.one(RosterHead::unlocked()))?.edition > 0)
     }
 
     /// The current edition, and its `stored::Content`, encoded.
-    pub fn content(&mut self) -> Result<Option<(u64, Vec<u8>)>> {
-        self.connection.read(content::current)
+    pub fn content(&mut self) -> Result<Option<(u64, Bytes)>> {
+        let current = self.read(|rows| rows.view(Content::current()))?.pop();
+        Ok(current.map(|it| (it.edition, it.files)))
     }
 
     pub fn time_ms(&mut self) -> Result<u64> {
-        self.connection.time_ms()
+        self.read(|rows| Ok(rows.now_ms))
     }
 
-    /// One short step. Says whether more may be due.
+    /// One short step, unless another db-worker is taking one. Says whether more may be due.
     pub(crate) fn prune(&mut self, horizons: Horizons) -> Result<bool> {
-        self.connection.write(|tx| prune::step(tx, horizons))
+        Ok(self.unless_busy(|rows| prune::step(rows, horizons))?.unwrap_or(false))
     }
 
-    /// Applies the jobs, the urgent first, and gives their outcomes in the order of `batch`.
-    pub fn apply(&mut self, batch: &[Job]) -> Vec<Outcome> {
-        let mut order: Vec<usize> = (0..batch.len()).collect();
-        order.sort_by_key(|&index| jobs::priority(&batch[index]));
-        let mut outcomes = vec![Outcome::default(); batch.len()];
-        self.apply_together(batch, &order, &mut outcomes);
-        outcomes
+    pub(crate) fn prune_feed(&mut self) -> Result<()> {
+        self.unless_busy(feed::prune).map(drop)
     }
 
-    /// Many to a transaction. If a job fails, the rest are tried again without it.
-    fn apply_together(&mut self, batch: &[Job], order: &[usize], outcomes: &mut [Outcome]) {
-        let (mut pending, mut was_full) = (vec![order], false);
-        while let Some(together) = pending.pop() {
-            if together.is_empty() {
-                continue;
-            }
-            let (mut done, mut suspects) = (0, 0);
-            let result = self.connection.write(|tx| {
-                let steps = together.chunk_by(|&a, &b| jobs::share_a_step(&batch[a], &batch[b]));
-                for step in steps.take(TRANSACTION_STEPS_MAX) {
-                    suspects = step.len();
-                    let jobs = Vec::from_iter(step.iter().map(|&index| &batch[index]));
-                    for (&index, kind) in step.iter().zip(jobs::apply_step(tx, &jobs)?) {
-                        outcomes[index].kind = Some(kind);
-                    }
-                    (done, suspects) = (done + step.len(), 0);
-                }
-                Ok(())
-            });
-            let (before, rest) = together.split_at(done);
-            let is_full = matches!(result, Err(Error::Full(_)));
-            match result {
-                Ok(()) => pending.push(rest),
-                // Valuables are now refused, and some room may have been found for the rest.
-                Err(_) if is_full && !was_full => {
-                    was_full = true;
-                    pending.push(together);
-                }
-                // It is no job's fault, so the others would fare no better. On a full disk they
-                // may, if they need no room.
-                Err(error) if suspects == 0 || error.is_transient() && !is_full => {
-                    pending.push(together);
-                    return fail(&pending.concat(), &error, outcomes);
-                }
-                Err(error) if suspects == 1 => {
-                    fail(&rest[..1], &error, outcomes);
-                    pending.extend([&rest[1..], before]);
-                }
-                Err(_) => {
-                    let (first, second) = together.split_at(done + suspects / 2);
-                    pending.extend([second, first]);
-                }
-            }
+    /// Decides the jobs, the urgent first, and gives their outcomes in the order of `jobs`.
+    pub fn apply(&mut self, jobs: &[Job]) -> Vec<Outcome> {
+        let mut tasks = Vec::from_iter(jobs.iter().cloned().map(Task::new));
+        let jobs_max = task::jobs_per_batch_max(self.connection.dialect());
+        loop {
+            let mut due = Vec::from_iter(tasks.iter_mut().filter(|task| task.outcome.is_none()));
+            let kind = |task: &Task| -> (Group, bool) { (task.group(), task.keeps_losing()) };
+            due.sort_by_key(|task| (kind(task), task.job.class()));
+            let Some(first) = due.first().map(|task| kind(task)) else { break };
+            due.retain(|task| kind(task) == first);
+            due.truncate(jobs_max);
+            task::attempt(&mut self.connection, &mut due);
         }
+        tasks.into_iter().map(|task| Outcome { kind: task.outcome }).collect()
+    }
+
+    pub(crate) fn read<T>(&mut self, work: impl Fn(&mut Rows) -> Attempt<T>) -> Result<T> {
+        self.alone(Access::Read, false, work)?.ok_or_else(busy)
+    }
+
+    /// It waits for the keys that it asks for at first.
+    pub(crate) fn exclusively<T>(&mut self, work: impl Fn(&mut Rows) -> Attempt<T>) -> Result<T> {
+        self.alone(Access::Write, true, work)?.ok_or_else(busy)
+    }
+
+    fn unless_busy<T>(&mut self, work: impl Fn(&mut Rows) -> Attempt<T>) -> Result<Option<T>> {
+        self.alone(Access::Write, false, work)
+    }
+
+    fn alone<T>(
+        &mut self,
+        access: Access,
+        waits: bool,
+        work: impl Fn(&mut Rows) -> Attempt<T>,
+    ) -> Result<Option<T>> {
+        batch::run_one(&mut self.connection, Manner { access, pace: Pace::Slow, waits }, work)
     }
 }
 
-fn fail(indices: &[usize], error: &Error, outcomes: &mut [Outcome]) {
-    for &index in indices {
-        outcomes[index].kind = Some(outcome::Kind::Failed(error.to_string()));
-    }
+fn inspect<T>(
+    location: &DatabaseLocation,
+    work: impl FnOnce(&mut sql::Transaction, Dialect) -> Result<T>,
+) -> Result<T> {
+    let found = Connection::open(location, Access::Read).and_then(|mut connection| {
+        let dialect = connection.dialect();
+        connection.slowly(Access::Read, |tx| work(tx, dialect))
+    });
+    found.map_err(|cause| naming(location, cause))
+}
+
+fn busy() -> Error {
+    Error::Contended("another db-worker holds a lock that this needs".into())
 }
 
 fn naming(location: &DatabaseLocation, cause: Error) -> Error {

@@ -10,6 +10,12 @@ pub enum Error {
     /// The database is busy, or short of something.
     #[error("{0}")]
     Unavailable(String),
+    /// Another transaction held a lock for too long, or the two waited for each other.
+    #[error("{0}")]
+    Contended(String),
+    /// The server is out of memory, as a rule in its table of locks. A smaller batch may fit.
+    #[error("{0}; raise max_locks_per_transaction")]
+    TooManyLocks(String),
     /// The disk has no room for a write.
     #[error("{0}")]
     Full(String),
@@ -24,8 +30,16 @@ pub enum Error {
     Io(std::io::Error),
     #[error("the schema is at version {found}, and this release knows only up to {known}")]
     SchemaTooNew { found: u64, known: u64 },
+    #[error(
+        "the schema is at version {found}, which a db-worker must migrate before it is audited"
+    )]
+    SchemaTooOld { found: u64 },
     #[error("a stored value is damaged: {0}")]
     Damaged(prost::DecodeError),
+    #[error("the column {column} holds {found}, which it never should")]
+    Misfit { column: String, found: String },
+    #[error("the database lacks {0}; run `tessera audit`")]
+    Absent(String),
     #[error("the job lacks its {0}")]
     Incomplete(&'static str),
     #[error("{what} is {bytes} bytes, and at most {bytes_max} can be stored")]
@@ -39,7 +53,12 @@ impl Error {
     pub fn is_transient(&self) -> bool {
         match self {
             Self::Open { cause, .. } => cause.is_transient(),
-            other => matches!(other, Self::Disconnected(_) | Self::Unavailable(_) | Self::Full(_)),
+            Self::Disconnected(_)
+            | Self::Unavailable(_)
+            | Self::Contended(_)
+            | Self::TooManyLocks(_)
+            | Self::Full(_) => true,
+            _ => false,
         }
     }
 }

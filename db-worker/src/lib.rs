@@ -2,14 +2,18 @@
 
 mod audit;
 mod backup;
+mod batch;
 mod content;
 mod database;
 mod error;
 mod jobs;
 mod migrate;
 mod prune;
+mod rules;
 pub mod shell;
 mod sql;
+mod tables;
+mod task;
 #[cfg(test)]
 mod tests;
 

@@ -2,32 +2,79 @@
 
 use crate::{
     error::{Error, Result},
-    sql::{Transaction, values},
+    sql::{Access, Connection, Dialect, Step, Transaction, Typed, row, values},
+    tables::{
+        feed::FORGET_FOREIGN_ENTRIES,
+        receipts::{Cause, FOR_GOOD_MS, Receipt},
+    },
 };
 
-const MIGRATIONS: [&str; 4] = [
-    include_str!("../migrations/0001_characters.sql"),
-    include_str!("../migrations/0002_valuables.sql"),
-    include_str!("../migrations/0003_world.sql"),
-    include_str!("../migrations/0004_support.sql"),
-];
+/// What a migration does that SQL cannot, after its script.
+type Finish = fn(&mut Transaction) -> Result<()>;
 
-pub fn migrate(tx: &mut Transaction) -> Result<()> {
-    tx.execute_script(
-        "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, applied_ms BIGINT NOT NULL)",
-    )?;
-    let found = known_version(tx)?;
-    for (version, script) in (1u64..).zip(MIGRATIONS).skip(found as usize) {
-        tx.lift_time_limits()?;
-        tx.execute_script(script)?;
-        tx.execute("INSERT INTO migrations VALUES (?1, ?2)", values![version, tx.now_ms])?;
-    }
-    Ok(())
+const MIGRATIONS: [(&str, Option<Finish>); 5] = [
+    (include_str!("../migrations/0001_characters.sql"), None),
+    (include_str!("../migrations/0002_valuables.sql"), None),
+    (include_str!("../migrations/0003_world.sql"), None),
+    (include_str!("../migrations/0004_support.sql"), None),
+    (include_str!("../migrations/0005_batches.sql"), Some(give_actions_receipts)),
+];
+const KNOWN: u64 = MIGRATIONS.len() as u64;
+
+pub fn migrate(connection: &mut Connection) -> Result<()> {
+    let dialect = connection.dialect();
+    connection.slowly(Access::Write, |tx| {
+        tx.run(Step::Exclude { and_batches: false })?;
+        tx.run(Step::Script(
+            "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, applied_ms BIGINT NOT NULL)".into(),
+        ))?;
+        let found = known_version(tx)?;
+        if (1..KNOWN).contains(&found) {
+            tracing::info!(from = found, to = KNOWN, "migrating the database");
+            tx.run(Step::Exclude { and_batches: true })?;
+        }
+        for (version, (script, finish)) in (1u64..).zip(MIGRATIONS).skip(found as usize) {
+            let mut now_ms = 0u64;
+            let steps = [Step::Script(written_for(dialect, script)), Step::Clock];
+            tx.send(&steps, &mut |_, _, row| row.get(0).map(|it| now_ms = it))?;
+            finish.map_or(Ok(()), |finish| finish(tx))?;
+            let sql = "INSERT INTO migrations VALUES (?1, ?2)".into();
+            tx.run(Step::Statement { sql, values: values![version, now_ms] })?;
+        }
+        tx.run(Step::Script(FORGET_FOREIGN_ENTRIES.into()))
+    })
 }
 
 /// The schema's version, unless a later release made it.
 pub fn known_version(tx: &mut Transaction) -> Result<u64> {
-    let (found, known) =
-        (tx.number("SELECT MAX(version) FROM migrations", &[])?, MIGRATIONS.len() as u64);
-    if found > known { Err(Error::SchemaTooNew { found, known }) } else { Ok(found) }
+    let found = tx.number("SELECT MAX(version) FROM migrations")?.unwrap_or(0);
+    check_version(found).map(|()| found)
+}
+
+pub fn check_version(found: u64) -> Result<()> {
+    if found > KNOWN { Err(Error::SchemaTooNew { found, known: KNOWN }) } else { Ok(()) }
+}
+
+pub fn is_current(version: u64) -> bool {
+    version == KNOWN
+}
+
+/// With the lines that are for this database no longer comments.
+fn written_for(dialect: Dialect, script: &str) -> String {
+    script.replace(if dialect == Dialect::Sqlite { "\n--sqlite:" } else { "\n--postgres:" }, "\n")
+}
+
+fn give_actions_receipts(tx: &mut Transaction) -> Result<()> {
+    row! {
+        struct Keyed { id: u64, request_key: String }
+    }
+    for actions in tx.all::<Keyed>("actions")?.chunks(10_000) {
+        let receipt = |it: &Keyed| Receipt {
+            made: Some(it.id),
+            ..Cause::operator_key(&it.request_key).receipt(FOR_GOOD_MS)
+        };
+        let rows = actions.iter().map(|it| receipt(it).values()).collect();
+        tx.run(Step::Insert { table: "receipts", columns: Receipt::COLUMNS, rows })?;
+    }
+    Ok(())
 }

@@ -2,6 +2,40 @@
 
 use crate::cluster::{Job, job::Kind};
 
+/// What a job is queued with. Past the store's ceiling, the earlier of these go first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum JobClass {
+    /// Heartbeats, and changes to the roster.
+    Cluster,
+    /// Polls, which write nothing.
+    Read,
+    /// Checkpoints and hand-offs.
+    Save,
+    Command,
+    /// With all else about accounts.
+    LogIn,
+    Loot,
+    /// Support's searches, which write nothing and may be slow.
+    LookUp,
+}
+
+impl JobClass {
+    pub const ALL: [Self; 7] = [
+        Self::Cluster,
+        Self::Read,
+        Self::Save,
+        Self::Command,
+        Self::LogIn,
+        Self::Loot,
+        Self::LookUp,
+    ];
+
+    /// Its name in metrics.
+    pub fn name(self) -> &'static str {
+        ["cluster", "read", "save", "command", "log_in", "loot", "look_up"][self as usize]
+    }
+}
+
 impl From<Kind> for Job {
     fn from(kind: Kind) -> Self {
         Self { kind: Some(kind), trace: None }
@@ -9,6 +43,40 @@ impl From<Kind> for Job {
 }
 
 impl Job {
+    pub fn class(&self) -> JobClass {
+        let Some(kind) = &self.kind else { return JobClass::Read };
+        match kind {
+            Kind::Join(_)
+            | Kind::Retire(_)
+            | Kind::Drain(_)
+            | Kind::Place(_)
+            | Kind::Suspect(_)
+            | Kind::Heartbeat(_)
+            | Kind::OpenInstance(_)
+            | Kind::CloseInstance(_) => JobClass::Cluster,
+            Kind::Survey(_) | Kind::Locate(_) | Kind::FindPassword(_) | Kind::ReadBulletin(_) => {
+                JobClass::Read
+            }
+            Kind::Checkpoint(_)
+            | Kind::HandOff(_)
+            | Kind::Claim(_)
+            | Kind::Release(_)
+            | Kind::ClaimHerd(_)
+            | Kind::PassHerd(_) => JobClass::Save,
+            Kind::Transact(_) | Kind::MoveDoor(_) | Kind::SwapVariable(_) => JobClass::Command,
+            Kind::FindAccount(_)
+            | Kind::Register(_)
+            | Kind::AgreeOnKey(_)
+            | Kind::ManageCharacters(_)
+            | Kind::OpenSession(_)
+            | Kind::ResumeSession(_)
+            | Kind::CloseSession(_)
+            | Kind::Act(_) => JobClass::LogIn,
+            Kind::DropLoot(_) | Kind::Expire(_) => JobClass::Loot,
+            Kind::LookUp(_) => JobClass::LookUp,
+        }
+    }
+
     /// Its name in metrics and traces. Those that no player waits for share one.
     pub fn name(&self) -> &'static str {
         match self.kind {

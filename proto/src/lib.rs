@@ -2,6 +2,8 @@
 
 mod command;
 mod convert;
+#[cfg(feature = "cluster")]
+mod cursor;
 pub mod frame;
 #[cfg(feature = "cluster")]
 mod job;
@@ -11,6 +13,8 @@ mod script;
 mod secrets;
 
 pub use convert::BadMotion;
+#[cfg(feature = "cluster")]
+pub use job::JobClass;
 #[cfg(feature = "cluster")]
 pub use placement::Placement;
 pub use tessera::client::v1 as client;

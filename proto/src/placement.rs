@@ -1,6 +1,6 @@
 //! A roster, laid out for look-up.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use tessera_world::{Point, SpaceId, World};
 
@@ -37,15 +37,19 @@ impl Placement {
                 }
             }
         }
-        let copy = |it: &Instance| Some((world.space_id(&it.space)?, it.clone()));
         Self {
-            instances: roster.instances.iter().filter_map(copy).collect(),
+            instances: by_copy(roster, world),
             version: roster.version,
             living: roster.living.clone(),
             newest_node: roster.newest_node,
             draining: roster.draining.clone(),
             holders,
         }
+    }
+
+    /// For a roster that differs only in its instances.
+    pub fn adopt_instances(&mut self, roster: &Roster, world: &World) {
+        (self.version, self.instances) = (roster.version, by_copy(roster, world));
     }
 
     pub fn version(&self) -> u64 {
@@ -103,6 +107,21 @@ impl Placement {
 
     pub fn is_dead(&self, node: u64) -> bool {
         node <= self.newest_node && !self.living.contains(&node)
+    }
+}
+
+fn by_copy(roster: &Roster, world: &World) -> BTreeMap<SpaceId, Instance> {
+    let copy = |it: &Instance| Some((world.space_id(&it.space)?, it.clone()));
+    roster.instances.iter().filter_map(copy).collect()
+}
+
+impl Roster {
+    /// Becomes `newer`, which may have left out a placement that is as it was.
+    pub fn update(&mut self, mut newer: Self) {
+        if newer.placement_version <= self.version {
+            newer.placement = mem::take(&mut self.placement);
+        }
+        *self = newer;
     }
 }
 

@@ -8,9 +8,9 @@ mod workers;
 
 use std::{process::ExitCode, time::Duration};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, ensure};
 use clap::value_parser;
-use tessera_db_worker::{Database, Error};
+use tessera_db_worker::Database;
 use tessera_runtime::{
     Settings, Shutdown, process,
     settings::{DatabaseLocation, LogLevel, Telemetry},
@@ -80,13 +80,9 @@ fn refuse_a_world(location: &DatabaseLocation) -> anyhow::Result<()> {
     if matches!(location, DatabaseLocation::Sqlite(file) if !file.exists()) {
         return Ok(());
     }
-    let lacks_schema =
-        |cause: &Error| matches!(cause, Error::Refused(why) if why.contains("migrations"));
-    match Database::audit(location) {
-        Err(Error::Open { cause, .. }) if lacks_schema(&cause) => Ok(()),
-        Err(error) => Err(error.into()),
-        Ok(_) => bail!("{} holds a world already; the bench needs an empty one", name(location)),
-    }
+    let holds_world = Database::holds_world(location)?;
+    ensure!(!holds_world, "{} holds a world already; the bench needs an empty one", name(location));
+    Ok(())
 }
 
 /// A URL may hold a password.

@@ -160,13 +160,17 @@ fn a_stock_client_is_served_by_every_inner_service_with_the_secret_and_by_none_w
     let address_of = |role| &*nodes.iter().find(|node| node.role == role).unwrap().address;
     for (address, method, answer) in [
         (cluster.addresses("registry")[0], "RegistryService/Exchange", "ROLE_ZONE_NODE"),
-        (address_of("db-worker"), "StoreService/Apply", "timeMs"),
+        (address_of("db-worker"), "StoreService/Decide", "timeMs"),
         (address_of("pathfind-node"), "PathService/FindPaths", "{}"),
         (address_of("zone-node"), "ZoneService/Play", "tessera-from must be an id"),
     ] {
         let member = |words: &str| grpcurl(Some(&secret), words);
         assert!(member(&format!("{address} grpc.health.v1.Health/Check")).contains("\"SERVING\""));
-        let request = if method.starts_with("PathService") { r#"{"edition":1}"# } else { "{}" };
+        let request = match method {
+            "PathService/FindPaths" => r#"{"edition":1}"#,
+            "StoreService/Decide" => r#"{"jobs":[{"survey":{}}]}"#,
+            _ => "{}",
+        };
         let answered = member(&format!("-d {request} {address} tessera.cluster.v1.{method}"));
         assert!(answered.contains(answer), "{method}: {answered}");
 

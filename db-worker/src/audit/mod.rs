@@ -5,7 +5,11 @@ mod valuables;
 use serde::Serialize;
 use tessera_proto::{client::ScriptValue, stored::CharacterState};
 
-use crate::{error::Result, sql::Transaction};
+use crate::{
+    error::Result,
+    sql::{Transaction, row},
+    tables::{characters::Save, decode, decode_any, world::Variable},
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Audit {
@@ -19,9 +23,9 @@ pub struct Audit {
     pub findings: Vec<String>,
 }
 
-/// Each query lists the ids of the rows that break a rule. None has `NOT IN`, for which PostgreSQL
+/// Each query lists the ids of the rows that break a rule. None has `NOT IN` a query, for which PostgreSQL
 /// takes quadratic time once the list outgrows `work_mem`.
-const RULES: [(&str, &str, &str); 10] = [
+const RULES: [(&str, &str, &str); 11] = [
     (
         "character",
         "belongs to no account",
@@ -30,41 +34,53 @@ const RULES: [(&str, &str, &str); 10] = [
     ),
     (
         "character",
+        "has no save",
+        "SELECT id FROM characters WHERE NOT EXISTS (SELECT 1 FROM saves WHERE character = id)",
+    ),
+    (
+        "character",
+        "does not exist, but has a save or an item",
+        "SELECT id FROM (SELECT character AS id FROM saves UNION SELECT holder FROM stacks) AS named
+         WHERE NOT EXISTS (SELECT 1 FROM characters WHERE characters.id = named.id)",
+    ),
+    (
+        "character",
         "is owned by a node that never started",
-        "SELECT id FROM characters WHERE owner IS NOT NULL
+        "SELECT character AS id FROM saves WHERE owner IS NOT NULL
          AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner)",
     ),
     (
-        "item",
-        "is in the ledger, but its row is missing",
-        "SELECT DISTINCT to_stack FROM ledger WHERE to_stack IS NOT NULL
-         AND NOT EXISTS (SELECT 1 FROM items WHERE items.id = to_stack)",
-    ),
-    ("item", "is worn by nobody", "SELECT id FROM items WHERE worn IS NOT NULL AND holder IS NULL"),
-    (
         "character",
         "wears two items in one slot",
-        "SELECT holder FROM items WHERE holder IS NOT NULL AND worn IS NOT NULL
+        "SELECT holder AS id FROM stacks WHERE worn IS NOT NULL
          GROUP BY holder, worn HAVING COUNT(*) > 1",
     ),
     (
         "ledger entry",
         "has no receipt",
-        "SELECT id FROM ledger WHERE reason <> 'expiry' AND reason <> 'opening'
-         AND time_ms > (SELECT COALESCE(MAX(value), -1) FROM counters WHERE name = 'receipts pruned')
-         AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.cause = ledger.cause)",
+        "SELECT id FROM ledger WHERE reason NOT IN ('expiry', 'opening', 'support')
+         AND time_ms > (SELECT receipts_ms FROM pruning)
+         AND NOT EXISTS (SELECT 1 FROM receipts
+                         WHERE receipts.subject = ledger.subject AND receipts.operation = ledger.operation)",
+    ),
+    (
+        "ledger entry",
+        "has no operator's action",
+        "SELECT id FROM ledger WHERE reason = 'support'
+         AND NOT EXISTS (SELECT 1 FROM actions WHERE actions.id = operation)",
     ),
     (
         "character",
         "has a once-only key with no receipt",
-        "SELECT DISTINCT character FROM once_keys
-         WHERE time_ms > (SELECT COALESCE(MAX(value), -1) FROM counters WHERE name = 'receipts pruned')
-         AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.cause = once_keys.cause)",
+        "SELECT DISTINCT character AS id FROM once_keys
+         WHERE time_ms > (SELECT receipts_ms FROM pruning)
+         AND NOT EXISTS (SELECT 1 FROM receipts
+                         WHERE subject = 8 * character AND receipts.operation = once_keys.operation)",
     ),
     (
         "party",
         "has only one member",
-        "SELECT party FROM members GROUP BY party HAVING COUNT(*) < 2",
+        "SELECT party AS id FROM members GROUP BY party HAVING COUNT(*) < 2",
     ),
     (
         "character",
@@ -79,27 +95,27 @@ const RULES: [(&str, &str, &str); 10] = [
 ];
 
 pub fn run(tx: &mut Transaction) -> Result<Audit> {
-    tx.lift_time_limits()?;
-    let mut findings = Vec::new();
-    for (subject, fault, sql) in RULES {
-        findings
-            .extend(tx.all(sql, &[], |row| Ok(format!("{subject} {} {fault}", row.number(0)?)))?);
+    row! {
+        struct Broken { id: u64 }
     }
-    let states = tx.all("SELECT id, state FROM characters ORDER BY id", &[], |row| {
-        if row.message::<CharacterState>(1).is_err() {
-            findings.push(format!("character {} has a state that cannot be read", row.number(0)?));
+    let (mut findings, mut characters) = (Vec::new(), 0);
+    for (subject, fault, sql) in RULES {
+        let source = format!("({sql}) AS broken ORDER BY id");
+        tx.each(&source, |Broken { id }| findings.push(format!("{subject} {id} {fault}")))?;
+    }
+    tx.each("saves ORDER BY character", |Save { character, state, .. }| {
+        characters += 1;
+        if decode_any::<CharacterState>(&state).is_err() {
+            findings.push(format!("character {character} has a state that cannot be read"));
         }
-        Ok(())
     })?;
-    tx.all("SELECT name, value FROM variables ORDER BY version", &[], |row| {
-        if row.message::<ScriptValue>(1).is_err() {
-            findings.push(format!("variable {:?} has a value that cannot be read", row.text(0)?));
+    tx.each("variables ORDER BY name", |Variable { name, value }| {
+        if decode::<ScriptValue>(&value).is_err() {
+            findings.push(format!("variable {name:?} has a value that cannot be read"));
         }
-        Ok(())
     })?;
     valuables::check_items(tx, &mut findings)?;
     valuables::check_balances(tx, &mut findings)?;
     let (items, gold) = (valuables::count_items(tx)?, valuables::count_gold(tx)?);
-    let (characters, discrepancies) = (states.len() as u64, findings.len() as u64);
-    Ok(Audit { characters, items, gold, discrepancies, findings })
+    Ok(Audit { characters, items, gold, discrepancies: findings.len() as u64, findings })
 }

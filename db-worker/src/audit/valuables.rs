@@ -1,23 +1,23 @@
 //! Compares stored items and gold with what the ledger says there should be.
 
-use std::{collections::BTreeMap, fmt};
-
-use tessera_world::GOLD;
+use std::{collections::BTreeMap, fmt, mem};
 
 use crate::{
     error::Result,
-    sql::{Row, Transaction, values},
+    sql::{Transaction, row},
+    tables::Number,
 };
 
-/// Each item's id, its row, and the row that the ledger implies: the sum of what came and went,
-/// in the place where the last of it arrived. The sum is in two halves, since past 64 bits it would
-/// fail the query.
-const ITEMS_BESIDE_LEDGER: &str = "
-    SELECT items.id, arrival.id,
-        items.item, items.quantity, holder, entity, space, zone, x, y,
-        arrival.item, low, to_character, to_entity, to_space, to_zone, to_x, to_y, high
-    FROM items
-    LEFT JOIN (
+/// Each stack as it is stored, and as the ledger has it: the sum of what came and went, in the
+/// place where the last of it arrived. The sum is in two halves, since past 64 bits it would fail
+/// the query.
+const STACKS_BESIDE_LEDGER: &str = "(
+    SELECT stack, FALSE AS is_recorded, item, quantity AS low, 0 AS high,
+        CAST(NULL AS BIGINT) AS holder, entity, space, zone, x, y FROM heaps
+    UNION ALL SELECT id, FALSE, item, quantity, 0, holder, NULL, NULL, NULL, NULL, NULL FROM stacks
+    UNION ALL SELECT stack, TRUE, COALESCE(item, ''), low, high,
+        to_character, to_entity, to_space, to_zone, to_x, to_y
+    FROM (
         SELECT stack, MAX(entry) AS last_entry,
             CAST(SUM(sign * (quantity % 4294967296)) AS BIGINT) AS low,
             CAST(SUM(sign * (quantity / 4294967296)) AS BIGINT) AS high
@@ -25,42 +25,72 @@ const ITEMS_BESIDE_LEDGER: &str = "
             SELECT to_stack AS stack, 1 AS sign, quantity, id AS entry FROM ledger
             UNION ALL SELECT from_stack, -1, quantity, 0 FROM ledger
         ) AS flows WHERE stack IS NOT NULL GROUP BY stack
-    ) AS totals ON stack = items.id
-    LEFT JOIN ledger AS arrival ON arrival.id = last_entry
-    ORDER BY items.id";
+    ) AS totals LEFT JOIN ledger ON id = last_entry
+) AS accounts ORDER BY stack";
+
+row! {
+    struct Stack {
+        stack: u64,
+        is_recorded: bool,
+        item: String,
+        low: i64,
+        high: i64,
+        holder: Option<u64>,
+        entity: Option<u64>,
+        space: Option<String>,
+        zone: Option<i64>,
+        x: Option<i64>,
+        y: Option<i64>,
+    }
+}
 
 pub fn check_items(tx: &mut Transaction, findings: &mut Vec<String>) -> Result<()> {
-    tx.all(ITEMS_BESIDE_LEDGER, &[], |row| {
-        let (id, is_recorded) = (row.number(0)?, row.number(1)? != 0);
-        let (stored, mut recorded) = (Stack::read(&row, 2)?, Stack::read(&row, 10)?);
-        recorded.quantity += i128::from(row.signed(18)?) << 32;
-        if recorded.quantity == 0 {
-            recorded.place = Place::default();
+    let mut same_id = Vec::<Stack>::new();
+    tx.each(STACKS_BESIDE_LEDGER, |stack: Stack| {
+        if same_id.first().is_some_and(|last| last.stack != stack.stack) {
+            findings.extend(compare(mem::take(&mut same_id)));
         }
-        if !is_recorded {
-            findings.push(format!("item {id} is {stored}, but the ledger does not know it"));
-        } else if stored != recorded {
-            findings.push(format!("item {id} is {stored}, but the ledger says {recorded}"));
-        }
-        Ok(())
+        same_id.push(stack);
     })?;
+    findings.extend(compare(same_id));
     Ok(())
 }
 
+fn compare(same_id: Vec<Stack>) -> Option<String> {
+    let id = same_id.first()?.stack;
+    let (recorded, stored): (Vec<_>, Vec<_>) = same_id.into_iter().partition(|it| it.is_recorded);
+    Some(match (&stored[..], recorded.first()) {
+        ([], Some(recorded)) if recorded.quantity() != 0 => {
+            format!("item {id} is in the ledger, but its row is missing")
+        }
+        ([stored], None) => format!("item {id} is {stored}, but the ledger does not know it"),
+        ([stored], Some(recorded))
+            if stored.quantity() == 0 || stored.to_string() != recorded.to_string() =>
+        {
+            format!("item {id} is {stored}, but the ledger says {recorded}")
+        }
+        ([one, other, ..], _) => format!("item {id} is both {one} and {other}"),
+        _ => return None,
+    })
+}
+
 pub fn check_balances(tx: &mut Transaction, findings: &mut Vec<String>) -> Result<()> {
+    row! {
+        struct Flow { holder: u64, gold: i64, received: i64, given: i64 }
+    }
     // Summed here, since all that one character has ever received may not fit a BIGINT.
     let mut balances = BTreeMap::<u64, (i128, i128)>::new();
-    let sql = "
-        SELECT holder, gold, 0, 0 FROM balances
+    let source = "(
+        SELECT character AS holder, gold, 0 AS received, 0 AS given FROM saves
         UNION ALL SELECT to_character, 0, quantity, 0 FROM ledger
             WHERE to_character IS NOT NULL AND to_stack IS NULL
         UNION ALL SELECT from_character, 0, 0, quantity FROM ledger
-            WHERE from_character IS NOT NULL AND from_stack IS NULL";
-    tx.all(sql, &[], |row| {
-        let (stored, recorded) = balances.entry(row.number(0)?).or_default();
-        *stored += i128::from(row.signed(1)?);
-        *recorded += i128::from(row.signed(2)?) - i128::from(row.signed(3)?);
-        Ok(())
+            WHERE from_character IS NOT NULL AND from_stack IS NULL
+    ) AS flows";
+    tx.each(source, |flow: Flow| {
+        let (stored, recorded) = balances.entry(flow.holder).or_default();
+        *stored += i128::from(flow.gold);
+        *recorded += i128::from(flow.received) - i128::from(flow.given);
     })?;
     let wrong = balances.into_iter().filter(|(_, (stored, recorded))| stored != recorded);
     findings.extend(wrong.map(|(id, (stored, recorded))| {
@@ -70,63 +100,36 @@ pub fn check_balances(tx: &mut Transaction, findings: &mut Vec<String>) -> Resul
 }
 
 pub fn count_items(tx: &mut Transaction) -> Result<u64> {
-    tx.number("SELECT COUNT(*) FROM items WHERE holder IS NOT NULL OR entity IS NOT NULL", &[])
+    let sql = "SELECT (SELECT COUNT(*) FROM stacks) + (SELECT COUNT(*) FROM heaps)";
+    Ok(tx.number(sql)?.unwrap_or(0))
 }
 
 pub fn count_gold(tx: &mut Transaction) -> Result<u64> {
-    let sql = "SELECT gold FROM balances
-               UNION ALL SELECT quantity FROM items WHERE item = ?1 AND entity IS NOT NULL";
+    let source = "(
+        SELECT gold AS number FROM saves UNION ALL SELECT quantity FROM heaps WHERE item = 'gold'
+    ) AS amounts WHERE number > 0";
     let mut total = 0u64;
-    tx.all(sql, values![GOLD], |row| {
-        total = total.saturating_add(row.signed(0)?.max(0).cast_unsigned());
-        Ok(())
-    })?;
-    Ok(total)
-}
-
-#[derive(PartialEq)]
-struct Stack {
-    item: String,
-    quantity: i128,
-    place: Place,
-}
-
-/// The default is nowhere.
-#[derive(Default, PartialEq)]
-struct Place {
-    holder: u64,
-    entity: u64,
-    space: String,
-    zone: u64,
-    x: i64,
-    y: i64,
+    tx.each(source, |it: Number| total = total.saturating_add(it.number)).map(|()| total)
 }
 
 impl Stack {
-    fn read(row: &Row, first: usize) -> Result<Self> {
-        let place = Place {
-            holder: row.number(first + 2)?,
-            entity: row.number(first + 3)?,
-            space: row.text(first + 4)?,
-            zone: row.number(first + 5)?,
-            x: row.signed(first + 6)?,
-            y: row.signed(first + 7)?,
-        };
-        Ok(Self { item: row.text(first)?, quantity: row.signed(first + 1)?.into(), place })
+    fn quantity(&self) -> i128 {
+        i128::from(self.low) + (i128::from(self.high) << 32)
     }
 }
 
 impl fmt::Display for Stack {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Place { holder, entity, ref space, zone, x, y } = self.place;
-        write!(f, "{} {:?}", self.quantity, self.item)?;
-        if holder != 0 {
+        write!(f, "{} {:?}", self.quantity(), self.item)?;
+        if self.is_recorded && self.quantity() == 0 {
+            return f.write_str(" (destroyed)");
+        }
+        if let Some(holder) = self.holder {
             write!(f, " with character {holder}")?;
         }
-        if self.place != (Place { holder, ..Place::default() }) {
+        if let (Some(entity), Some(space)) = (self.entity, &self.space) {
+            let [zone, x, y] = [self.zone, self.x, self.y].map(Option::unwrap_or_default);
             write!(f, " on the ground as entity {entity} in {space:?} zone {zone} at ({x}, {y})")?;
-        } else if holder == 0 {
-            f.write_str(" (destroyed)")?;
         }
         Ok(())
     }

@@ -2,13 +2,16 @@
 
 use tessera_proto::{
     client::{Refusal, Refused},
-    cluster::{Access, Maintenance, OpenSession},
+    cluster::{self, Maintenance, OpenSession},
 };
 
 use super::refusal;
 use crate::{
-    error::Result,
-    sql::{Transaction, values},
+    batch::{Attempt, Lock, Rows, Scope},
+    tables::{
+        ONLY,
+        accounts::{Access, Account, Pass, Session, places_of, players, players_at_most},
+    },
 };
 
 /// An account keeps its place for this long with no body: from its entry until a node loads it, and
@@ -16,117 +19,104 @@ use crate::{
 const PLACE_HELD_MS: u64 = 10_000;
 pub const DELETED: &str = "the account has been deleted";
 
-/// A query that counts the accounts that hold a place. `?1` is [`PLACE_HELD_MS`] ago.
-macro_rules! holders {
-    ($condition:literal) => {
-        concat!(
-            "SELECT COUNT(*) FROM (
-                 SELECT account FROM characters WHERE owner IS NOT NULL
-                 AND owner IN (SELECT id FROM nodes WHERE ended_ms IS NULL OR ended_ms > ?1) ",
-            $condition,
-            " UNION SELECT account FROM sessions WHERE opened_ms > ?1 AND log_in IS NOT NULL ",
-            $condition,
-            ") AS holders"
-        )
-    };
+pub fn want(rows: &mut Rows, account: u64) {
+    rows.want_key::<Account>(account);
+    rows.want_key::<Access>(ONLY);
 }
 
 /// The refusal for an account that may do nothing at all.
-pub fn bar(tx: &mut Transaction, account: u64) -> Result<Option<Refused>> {
-    let sql = "SELECT deleted_ms, ban_notice FROM accounts
-               WHERE id = ?1 AND (deleted_ms IS NOT NULL OR banned_until_ms > ?2)";
-    tx.one(sql, values![account, tx.now_ms], |row| {
-        Ok(match row.number(0)? {
-            0 => refusal(Refusal::Banned, &row.text(1)?),
-            _ => refusal(Refusal::BadCredential, DELETED),
-        })
-    })
+pub fn bar(rows: &mut Rows, account: u64) -> Attempt<Option<Refused>> {
+    Ok(rows.get::<Account>(account)?.and_then(|it| match it.deleted_ms {
+        Some(_) => Some(refusal(Refusal::BadCredential, DELETED)),
+        None => {
+            (it.banned_until_ms > rows.now_ms).then(|| refusal(Refusal::Banned, &it.ban_notice))
+        }
+    }))
 }
 
 /// The refusal for an account that may not enter the world.
-pub fn bar_entry(tx: &mut Transaction, account: u64) -> Result<Option<Refused>> {
-    if let Some(refusal) = bar(tx, account)? {
+pub fn bar_entry(rows: &mut Rows, account: u64) -> Attempt<Option<Refused>> {
+    if let Some(refusal) = bar(rows, account)? {
         return Ok(Some(refusal));
     }
-    let sql = "SELECT message FROM access
-               WHERE is_in_maintenance AND NOT EXISTS (SELECT 1 FROM passes WHERE account = ?1)";
-    tx.one(sql, values![account], |row| Ok(refusal(Refusal::Maintenance, &row.text(0)?)))
+    let access = rows.expect::<Access>(ONLY)?;
+    let is_barred = access.is_in_maintenance && rows.get::<Pass>(account)?.is_none();
+    Ok(is_barred.then(|| refusal(Refusal::Maintenance, &access.message)))
 }
 
 /// Those who were playing may resume during maintenance, unless it has sent them out.
-pub fn bar_resume(tx: &mut Transaction, account: u64) -> Result<Option<Refused>> {
-    match tx.number("SELECT COUNT(*) FROM access WHERE is_cleared", &[])? {
-        0 => bar(tx, account),
-        _ => bar_entry(tx, account),
+pub fn bar_resume(rows: &mut Rows, account: u64) -> Attempt<Option<Refused>> {
+    match rows.expect::<Access>(ONLY)?.is_cleared {
+        true => bar_entry(rows, account),
+        false => bar(rows, account),
     }
 }
 
-pub fn has_room_for(tx: &mut Transaction, job: &OpenSession) -> Result<bool> {
-    let max_players = max_players(tx)?;
-    let sql = holders!("AND account = ?2");
-    Ok(max_players == 0
-        || tx.number(sql, values![held_since_ms(tx), job.account])? > 0
-        || !job.is_behind_others
-            && (players_at_most(tx)? < max_players || players(tx)? < max_players))
+/// Where there is a limit, batches with log-ins take turns.
+pub fn has_room_for(rows: &mut Rows, job: &OpenSession) -> Attempt<bool> {
+    let max_players = u64::from(rows.expect::<Access>(ONLY)?.max_players);
+    if max_players == 0 {
+        return Ok(true);
+    }
+    let since_ms = held_since_ms(rows);
+    rows.want(players_at_most(since_ms).after(Lock::Places));
+    let mut entered = Vec::from_iter(rows.changes::<Session>().filter_map(|(_, now)| now.cloned()));
+    entered.retain(|it| it.log_in_number.is_some() && it.opened_ms > since_ms);
+    let mut has_place =
+        |account| -> Attempt<bool> { Ok(rows.one(places_of(account, since_ms))?.number > 0) };
+    if has_place(job.account)? || entered.iter().any(|it| it.account == job.account) {
+        return Ok(true);
+    }
+    // The counts do not show those whom this batch has let in.
+    let had_places = super::together(entered.iter().map(|it| has_place(it.account)))?;
+    let left = max_players.saturating_sub(had_places.iter().filter(|had| !**had).count() as u64);
+    // The first count is quick, and spares most log-ins the second.
+    Ok(!job.is_behind_others
+        && (rows.one(players_at_most(since_ms).after(Lock::Places))?.number < left
+            || rows.one(players(since_ms).after(Lock::Places))?.number < left))
 }
 
 /// Where waiting is of no use there is no end of them, so that all try again and get their answer.
-pub fn vacancies(tx: &mut Transaction) -> Result<u64> {
-    match tx.number("SELECT max_players FROM access WHERE NOT is_in_maintenance", &[])? {
-        0 => Ok(u64::MAX),
-        max_players => Ok(max_players.saturating_sub(players(tx)?)),
+pub fn vacancies(rows: &mut Rows) -> Attempt<u64> {
+    let access = rows.expect::<Access>(ONLY)?;
+    if access.max_players == 0 || access.is_in_maintenance {
+        return Ok(u64::MAX);
     }
+    Ok(u64::from(access.max_players).saturating_sub(count_players(rows)?))
 }
 
-pub fn current(tx: &mut Transaction) -> Result<Access> {
-    let sql = "SELECT is_in_maintenance, message FROM access";
-    let maintenance = tx.one(sql, &[], |row| Ok((row.number(0)? != 0, row.text(1)?)))?;
-    let (is_in_maintenance, message) = maintenance.unwrap_or_default();
-    Ok(Access {
-        players: players(tx)?,
-        max_players: max_players(tx)? as u32,
-        is_in_maintenance,
-        message,
-        allowed_accounts: passes(tx)?,
-    })
+pub fn current(rows: &mut Rows) -> Attempt<cluster::Access> {
+    let Access { max_players, is_in_maintenance, message, .. } = rows.expect(ONLY)?;
+    let (passes, players) = (passes(rows), count_players(rows)?);
+    let allowed_accounts = passes?.iter().map(|pass| pass.account).collect();
+    Ok(cluster::Access { players, max_players, is_in_maintenance, message, allowed_accounts })
 }
 
-pub fn set_max_players(tx: &mut Transaction, max_players: u32) -> Result<()> {
-    tx.execute("UPDATE access SET max_players = ?1", values![max_players]).map(drop)
+pub fn set_max_players(rows: &mut Rows, max_players: u32) -> Attempt {
+    let access = rows.expect(ONLY)?;
+    rows.put(Access { max_players, ..access })
 }
 
-pub fn set_maintenance(tx: &mut Transaction, terms: &Maintenance, allowed: &[u64]) -> Result<()> {
-    tx.execute(
-        "UPDATE access SET is_in_maintenance = ?1, is_cleared = ?1 AND (is_cleared OR ?2), message = ?3",
-        values![terms.is_on, terms.kicks, &terms.message],
-    )?;
-    tx.execute("DELETE FROM passes", &[])?;
-    for &account in allowed {
-        tx.execute("INSERT INTO passes VALUES (?1) ON CONFLICT DO NOTHING", values![account])?;
-    }
-    Ok(())
+pub fn set_maintenance(rows: &mut Rows, terms: &Maintenance, allowed: &[u64]) -> Attempt {
+    let (before, access) = (passes(rows)?, rows.expect::<Access>(ONLY)?);
+    let is_cleared = terms.is_on && (access.is_cleared || terms.kicks);
+    rows.put(Access {
+        is_in_maintenance: terms.is_on,
+        is_cleared,
+        message: terms.message.clone(),
+        ..access
+    })?;
+    rows.replace(&before, &Vec::from_iter(allowed.iter().map(|&account| Pass { account })))
 }
 
-fn passes(tx: &mut Transaction) -> Result<Vec<u64>> {
-    tx.all("SELECT account FROM passes ORDER BY account", &[], |row| row.number(0))
+fn passes(rows: &mut Rows) -> Attempt<Vec<Pass>> {
+    rows.all(Scope::all(Lock::Access), |_| true)
 }
 
-fn max_players(tx: &mut Transaction) -> Result<u64> {
-    tx.number("SELECT max_players FROM access", &[])
+fn count_players(rows: &mut Rows) -> Attempt<u64> {
+    Ok(rows.one(players(held_since_ms(rows)))?.number)
 }
 
-fn players(tx: &mut Transaction) -> Result<u64> {
-    tx.number(holders!(""), values![held_since_ms(tx)])
-}
-
-/// From two indexes alone, which spares most log-ins the exact count.
-fn players_at_most(tx: &mut Transaction) -> Result<u64> {
-    let sql = "SELECT (SELECT COUNT(*) FROM characters WHERE owner IN (
-                           SELECT id FROM nodes WHERE ended_ms IS NULL OR ended_ms > ?1))
-                    + (SELECT COUNT(*) FROM sessions WHERE opened_ms > ?1)";
-    tx.number(sql, values![held_since_ms(tx)])
-}
-
-fn held_since_ms(tx: &Transaction) -> u64 {
-    tx.now_ms.saturating_sub(PLACE_HELD_MS)
+fn held_since_ms(rows: &Rows) -> u64 {
+    rows.begun_ms.saturating_sub(PLACE_HELD_MS)
 }

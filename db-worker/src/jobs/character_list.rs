@@ -1,93 +1,98 @@
 //! The characters that an account has: listing, making and deleting them.
 
 use tessera_proto::{
-    client::{Character, CharacterList, Refusal},
+    client::{self, CharacterList, Refusal},
     cluster::{ManageCharacters, NewCharacter, manage_characters::Change},
 };
 
 use super::{
     Outcome, access,
-    decisions::{self, Decision, refuse},
-    required, summonses, valuables,
+    accounts::{self, Decision, refuse},
+    characters, required, teleports, valuables,
 };
 use crate::{
-    error::Result,
-    sql::{Row, Transaction, values},
+    batch::{Attempt, Rows, Series},
+    tables::{
+        accounts::Session,
+        characters::{Character, Save, Teleport},
+    },
 };
 
 pub const NO_SUCH_CHARACTER: &str = "the account has no such character";
 
-pub fn manage(tx: &mut Transaction, job: &ManageCharacters) -> Result<Outcome> {
+pub fn manage(rows: &mut Rows, job: &ManageCharacters) -> Attempt<Outcome> {
+    rows.want(Character::of_account(job.account));
     let decision = match &job.change {
-        None => access::bar(tx, job.account)?.map_or(Ok(0), Err),
-        Some(change) => decisions::once(tx, job.account, job.nonce, |tx| {
-            match (access::bar(tx, job.account)?, change) {
+        None => access::bar(rows, job.account)?.map_or(Ok(0), Err),
+        Some(change) => accounts::once(rows, job.account, job.nonce, |rows| {
+            match (access::bar(rows, job.account)?, change) {
                 (Some(refusal), _) => Ok(Err(refusal)),
-                (None, Change::Create(new)) => create(tx, job.account, new),
-                (None, Change::Delete(character)) => delete(tx, job.account, *character),
+                (None, Change::Create(new)) => create(rows, job.account, new),
+                (None, Change::Delete(character)) => delete(rows, job.account, *character),
             }
         })?,
     };
     Ok(match decision {
         Ok(created) => {
-            Outcome::Characters(CharacterList { characters: of(tx, job.account)?, created })
+            Outcome::Characters(CharacterList { characters: shown(rows, job.account)?, created })
         }
         Err(refused) => Outcome::Refused(refused),
     })
 }
 
-/// Oldest first.
-pub fn of(tx: &mut Transaction, account: u64) -> Result<Vec<Character>> {
-    let sql = "SELECT id, name, class, appearance FROM characters
-               WHERE account = ?1 AND deleted_ms IS NULL ORDER BY id";
-    tx.all(sql, values![account], |row| read(&row))
+/// Oldest first, and with those that are deleted.
+pub fn all(rows: &mut Rows, account: u64) -> Attempt<Vec<Character>> {
+    rows.all(Character::of_account(account), |it| it.account == account)
 }
 
-/// From a row that starts with id, name, class and appearance.
-pub fn read(row: &Row) -> Result<Character> {
-    Ok(Character {
-        id: row.number(0)?,
-        name: row.text(1)?,
-        class: row.text(2)?,
-        appearance: row.text(3)?,
-    })
+pub fn shown(rows: &mut Rows, account: u64) -> Attempt<Vec<client::Character>> {
+    let living = all(rows, account)?.into_iter().filter(|it| it.deleted_ms.is_none());
+    Ok(living.map(Character::shown).collect())
 }
 
-pub fn create(tx: &mut Transaction, account: u64, new: &NewCharacter) -> Result<Decision> {
+pub fn create(rows: &mut Rows, account: u64, new: &NewCharacter) -> Attempt<Decision> {
     let name = required(&new.name, "name")?;
-    if of(tx, account)?.len() >= new.characters_max as usize {
+    if shown(rows, account)?.len() >= new.characters_max as usize {
         let detail = format!("an account has at most {} characters", new.characters_max);
         return refuse(Refusal::TooManyCharacters, &detail);
     }
-    let id = tx.next("characters")?;
-    let created = tx.execute(
-        "INSERT INTO characters (id, account, name, folded_name, class, appearance, created_ms, search_name)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (folded_name) DO NOTHING",
-        values![id, account, &name.shown, &name.folded, &new.class, &new.appearance, tx.now_ms, &Vec::from(name.folded.as_str())],
-    )?;
-    if created == 0 {
+    let folded_name = Some(name.folded.clone());
+    if !rows.all(Character::named(&name.folded), |it| it.folded_name == folded_name)?.is_empty() {
         return refuse(Refusal::NameTaken, "another character has that name");
     }
-    Ok(Ok(id))
+    let id = rows.new_id(Series::Characters);
+    rows.put(Character {
+        id,
+        account,
+        name: name.shown.clone(),
+        folded_name,
+        search_name: Some(name.folded.clone().into()),
+        class: new.class.clone(),
+        appearance: new.appearance.clone(),
+        created_ms: rows.now_ms,
+        deleted_ms: None,
+    })?;
+    rows.put(Save { character: id, ..Save::default() }).map(|()| Ok(id))
 }
 
-pub fn delete(tx: &mut Transaction, account: u64, character: u64) -> Result<Decision> {
-    if !of(tx, account)?.iter().any(|owned| owned.id == character) {
-        return refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER);
-    }
-    // The new epoch fences a claim that is on its way.
-    let deleted = tx.execute(
-        "UPDATE characters SET deleted_ms = ?2, folded_name = NULL, owner = NULL, epoch = epoch + 1
-         WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner AND ended_ms IS NULL)",
-        values![character, tx.now_ms],
-    )?;
-    if deleted == 0 {
+pub fn delete(rows: &mut Rows, account: u64, id: u64) -> Attempt<Decision> {
+    let owned = all(rows, account)?.into_iter().find(|it| it.id == id && it.deleted_ms.is_none());
+    let Some(character) = owned else { return refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER) };
+    rows.want_key::<Teleport>(id);
+    rows.want_key::<Session>(account);
+    valuables::want_inventory(rows, id);
+    if characters::owner_of(rows, id)?.is_some() {
         return refuse(Refusal::InWorld, "the character is in the world");
     }
-    valuables::end_trades(tx, character)?;
-    valuables::end_company(tx, character)?;
-    summonses::withdraw(tx, character)?;
-    let sql = "UPDATE sessions SET character = NULL, log_in = NULL WHERE character = ?1";
-    tx.execute(sql, values![character])?;
+    rows.put(Character { deleted_ms: Some(rows.now_ms), folded_name: None, ..character })?;
+    // The new epoch fences a claim that is on its way.
+    let save = rows.expect(id)?;
+    rows.put(characters::next_epoch(save, None))?;
+    valuables::end_trades(rows, id)?;
+    valuables::end_company(rows, id)?;
+    teleports::withdraw(rows, id)?;
+    if let Some(session) = rows.get::<Session>(account)?.filter(|it| it.character == Some(id)) {
+        rows.put(Session { character: None, log_in_number: None, ..session })?;
+    }
     Ok(Ok(0))
 }

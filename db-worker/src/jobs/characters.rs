@@ -1,105 +1,120 @@
 //! A character's ownership and checkpoints. This is where "one writer" is enforced.
 
-use tessera_proto::cluster::{Checkpoint, Claim, Claimed, HandOff, Lease, Release, TargetDead};
+use bytes::Bytes;
+use tessera_proto::cluster::{Checkpoint, Claim, Claimed, HandOff, Lease, Release};
 
-use super::{DONE, FENCED, Outcome, encoding, nodes, required, sessions, summonses, valuables};
+use super::{DONE, FENCED, Outcome, TARGET_DEAD, encoding, nodes, required, teleports, valuables};
 use crate::{
-    error::Result,
-    sql::{Transaction, values},
+    batch::{Attempt, Rows},
+    tables::{
+        accounts::Session,
+        characters::{Character, Save, Teleport},
+        cluster::Node,
+        decode_any,
+        social::Offer,
+    },
 };
 
-pub fn claim(tx: &mut Transaction, job: &Claim) -> Result<Outcome> {
-    if !nodes::is_alive(tx, job.node)? {
+pub fn claim(rows: &mut Rows, &Claim { node, character, take }: &Claim) -> Attempt<Outcome> {
+    rows.want_key::<Character>(character);
+    rows.want_key::<Teleport>(character);
+    rows.want(Session::playing(character));
+    valuables::want_inventory(rows, character);
+    if !nodes::is_alive(rows, node)? {
         return Ok(FENCED);
     }
-    if let Some(take) = job.take
-        && take.session == sessions::current(tx, job.character)?
+    let Some(save) = rows.get::<Save>(character)? else { return Ok(FENCED) };
+    let sessions = rows.all(Session::playing(character), |it| it.character == Some(character))?;
+    let session = sessions.first().map_or(0, |session| session.number);
+    if take.is_some_and(|take| (take.epoch, take.session) == (save.epoch, session))
+        && nodes::living_owner(rows, save.owner)?.is_none()
     {
-        let taken = tx.execute(
-            "UPDATE characters SET owner = ?2, epoch = epoch + 1, sequence = 0, transfer = NULL
-             WHERE id = ?1 AND epoch = ?3
-             AND NOT EXISTS (SELECT 1 FROM nodes WHERE nodes.id = owner AND ended_ms IS NULL)",
-            values![job.character, job.node, take.epoch],
-        )?;
-        if taken > 0 {
-            valuables::end_trades(tx, job.character)?;
-        }
+        rows.put(Save { transfer: None, ..next_epoch(save, Some(node)) })?;
+        valuables::end_trades(rows, character)?;
     }
-    let sql = "SELECT epoch, name, state, transfer, class, appearance FROM characters
-               WHERE id = ?1 AND owner = ?2";
-    let claimed = tx.one(sql, values![job.character, job.node], |row| {
-        Ok(Claimed {
-            epoch: row.number(0)?,
-            name: row.text(1)?,
-            state: row.message(2)?,
-            transfer: row.message(3)?,
-            class: row.text(4)?,
-            appearance: row.text(5)?,
-            ..Claimed::default()
-        })
-    })?;
-    let Some(claimed) = claimed else { return Ok(FENCED) };
-    let inventory = valuables::inventory_of(tx, job.character)?.inventory;
-    Ok(Outcome::Claimed(Claimed { inventory, ..claimed }))
+
+    let save = rows.expect::<Save>(character)?;
+    if save.owner != Some(node) {
+        return Ok(FENCED);
+    }
+    let Character { name, class, appearance, .. } = rows.expect(character)?;
+    let state = decode_any(&save.state)?;
+    Ok(Outcome::Claimed(Claimed {
+        epoch: save.epoch,
+        transfer: decode_any(&save.transfer)?,
+        inventory: valuables::inventory_of(rows, character)?.inventory,
+        summons: teleports::pending(rows, character, state.as_ref())?,
+        name,
+        class,
+        appearance,
+        state,
+    }))
 }
 
-/// Says whether it was newer. The caller has checked the lease.
-pub fn store_if_newer(tx: &mut Transaction, lease: &Lease, job: &Checkpoint) -> Result<bool> {
-    let stored = tx.execute(
-        "UPDATE characters SET sequence = ?2, state = ?3, transfer = NULL WHERE id = ?1 AND sequence < ?2",
-        values![lease.character, job.sequence, &encoding::state(lease, &job.state)?],
-    )?;
-    Ok(stored > 0)
-}
-
-pub fn hand_off(tx: &mut Transaction, job: &HandOff) -> Result<Outcome> {
+pub fn checkpoint(rows: &mut Rows, job: &Checkpoint) -> Attempt<Outcome> {
     let lease = required(&job.lease, "lease")?;
-    if !holds(tx, lease)? {
-        // While its holder lives, only the holder ends an epoch: so this job has been here before.
-        return Ok(if nodes::is_alive(tx, lease.node)? { DONE } else { FENCED });
+    let Some(save) = held(rows, lease)? else { return Ok(FENCED) };
+    store_if_newer(rows, save, job).map(|_| DONE)
+}
+
+/// Says whether it was newer. `save` is what [`held`] gave.
+pub fn store_if_newer(rows: &mut Rows, save: Save, job: &Checkpoint) -> Attempt<bool> {
+    let state = Some(encoding::state(required(&job.lease, "lease")?, &job.state)?);
+    let is_newer = save.sequence < job.sequence;
+    if is_newer {
+        rows.put(Save { sequence: job.sequence, state, transfer: None, ..save })?;
     }
-    if !nodes::is_staying(tx, job.target)? {
-        return Ok(Outcome::TargetDead(TargetDead {}));
+    Ok(is_newer)
+}
+
+pub fn hand_off(rows: &mut Rows, job: &HandOff) -> Attempt<Outcome> {
+    let lease = required(&job.lease, "lease")?;
+    rows.want_key::<Node>(job.target);
+    let Some(save) = held(rows, lease)? else {
+        // While its holder lives, only the holder ends an epoch: so this job has been here before.
+        return Ok(if nodes::is_alive(rows, lease.node)? { DONE } else { FENCED });
+    };
+    if !nodes::is_staying(rows, job.target)? {
+        return Ok(TARGET_DEAD);
     }
     let state = encoding::state(lease, &job.state)?;
     let transfer = encoding::transfer(lease, &job.transfer)?;
-    end_epoch(tx, lease, Some(job.target), &state, Some(&transfer))
+    end_epoch(rows, save, Some(job.target), state, Some(transfer)).map(|()| DONE)
 }
 
-pub fn release(tx: &mut Transaction, job: &Release) -> Result<Outcome> {
+pub fn release(rows: &mut Rows, job: &Release) -> Attempt<Outcome> {
     let lease = required(&job.lease, "lease")?;
-    if !holds(tx, lease)? {
-        return Ok(FENCED);
-    }
-    valuables::end_trades(tx, lease.character)?;
-    end_epoch(tx, lease, None, &encoding::state(lease, &job.state)?, None)?;
-    summonses::settle(tx, lease.character, required(&job.state, "state")?).map(|()| DONE)
+    rows.want(Offer::by_or_to(lease.character));
+    rows.want_key::<Teleport>(lease.character);
+    let Some(save) = held(rows, lease)? else { return Ok(FENCED) };
+    end_epoch(rows, save, None, encoding::state(lease, &job.state)?, None)?;
+    valuables::end_trades(rows, lease.character)?;
+    teleports::settle(rows, lease.character, required(&job.state, "state")?).map(|()| DONE)
 }
 
-/// Whether the node lives, and owns the character at that epoch.
-pub fn holds(tx: &mut Transaction, lease: &Lease) -> Result<bool> {
-    let sql = "SELECT COUNT(*) FROM characters JOIN nodes ON nodes.id = owner
-               WHERE characters.id = ?1 AND owner = ?2 AND epoch = ?3 AND ended_ms IS NULL";
-    Ok(tx.number(sql, values![lease.character, lease.node, lease.epoch])? > 0)
+/// The character's save, if the node lives and owns it at that epoch.
+pub fn held(rows: &mut Rows, lease: &Lease) -> Attempt<Option<Save>> {
+    let (is_alive, save) = (nodes::is_alive(rows, lease.node), rows.get::<Save>(lease.character)?);
+    let is_alive = is_alive?;
+    Ok(save.filter(|it| is_alive && (it.owner, it.epoch) == (Some(lease.node), lease.epoch)))
 }
 
-/// Whether a living node owns it.
-pub fn is_in_world(tx: &mut Transaction, character: u64) -> Result<bool> {
-    let sql = "SELECT COUNT(*) FROM characters JOIN nodes ON nodes.id = owner
-               WHERE characters.id = ?1 AND ended_ms IS NULL";
-    Ok(tx.number(sql, values![character])? > 0)
+/// The living node that has its body.
+pub fn owner_of(rows: &mut Rows, character: u64) -> Attempt<Option<u64>> {
+    let owner = rows.get::<Save>(character)?.and_then(|save| save.owner);
+    nodes::living_owner(rows, owner)
+}
+
+pub fn next_epoch(save: Save, owner: Option<u64>) -> Save {
+    Save { owner, epoch: save.epoch + 1, sequence: 0, ..save }
 }
 
 fn end_epoch(
-    tx: &mut Transaction,
-    lease: &Lease,
+    rows: &mut Rows,
+    save: Save,
     next_owner: Option<u64>,
-    state: &Vec<u8>,
-    transfer: Option<&Vec<u8>>,
-) -> Result<Outcome> {
-    tx.execute(
-        "UPDATE characters SET owner = ?2, epoch = epoch + 1, sequence = 0, state = ?3, transfer = ?4 WHERE id = ?1",
-        values![lease.character, next_owner, state, transfer],
-    )?;
-    Ok(DONE)
+    state: Bytes,
+    transfer: Option<Bytes>,
+) -> Attempt {
+    rows.put(Save { state: Some(state), transfer, ..next_epoch(save, next_owner) })
 }

@@ -3,6 +3,7 @@
 //! The rules refuse growth long before these bounds. They keep a node that has gone wrong from
 //! storing what no answer could carry back.
 
+use bytes::Bytes;
 use prost::Message;
 use tessera_proto::{
     cluster::{Lease, Zone},
@@ -10,7 +11,10 @@ use tessera_proto::{
 };
 
 use super::required;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    tables::encode,
+};
 
 const STATE_BYTES_MAX: usize = 256 << 10;
 /// Most of a large one is a route through a maze.
@@ -18,19 +22,19 @@ const TRANSFER_BYTES_MAX: usize = 1 << 20;
 /// Also for its respawn times.
 const HERD_BYTES_MAX: usize = 64 << 20;
 
-pub fn state(lease: &Lease, state: &Option<CharacterState>) -> Result<Vec<u8>> {
+pub fn state(lease: &Lease, state: &Option<CharacterState>) -> Result<Bytes> {
     within(STATE_BYTES_MAX, state, "state", || format!("character {}", lease.character))
 }
 
-pub fn transfer(lease: &Lease, transfer: &Option<Transfer>) -> Result<Vec<u8>> {
+pub fn transfer(lease: &Lease, transfer: &Option<Transfer>) -> Result<Bytes> {
     within(TRANSFER_BYTES_MAX, transfer, "transfer", || format!("character {}", lease.character))
 }
 
-pub fn herd(zone: &Zone, herd: &Option<Herd>) -> Result<Vec<u8>> {
+pub fn herd(zone: &Zone, herd: &Option<Herd>) -> Result<Bytes> {
     within(HERD_BYTES_MAX, herd, "herd", || name_of(zone))
 }
 
-pub fn respawns(zone: &Zone, respawns: &Option<Respawns>) -> Result<Vec<u8>> {
+pub fn respawns(zone: &Zone, respawns: &Option<Respawns>) -> Result<Bytes> {
     within(HERD_BYTES_MAX, respawns, "list of respawns", || name_of(zone))
 }
 
@@ -43,12 +47,12 @@ fn within(
     field: &Option<impl Message>,
     name: &'static str,
     owner: impl FnOnce() -> String,
-) -> Result<Vec<u8>> {
+) -> Result<Bytes> {
     let message = required(field, name)?;
     let bytes = message.encoded_len();
     if bytes > bytes_max {
         let what = format!("the {name} of {}", owner());
         return Err(Error::TooLarge { what, bytes, bytes_max });
     }
-    Ok(message.encode_to_vec())
+    Ok(encode(message))
 }

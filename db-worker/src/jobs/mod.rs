@@ -5,121 +5,79 @@ mod accounts;
 mod bulletin;
 mod character_list;
 mod characters;
-mod checkpoints;
-mod decisions;
 mod doors;
 mod encoding;
 mod heartbeat;
-pub mod herds;
 mod instances;
 pub mod nodes;
 mod placement;
 mod sessions;
-mod summonses;
+mod spawn_groups;
 mod support;
+mod teleports;
 mod valuables;
+mod variables;
 
+pub use accounts::RESUME_KEY;
 use tessera_proto::{
     client::{Refusal, Refused},
-    cluster::{Done, Fenced, Job, job::Kind, outcome::Kind as Outcome},
+    cluster::{Done, Fenced, Job, TargetDead, job::Kind, outcome::Kind as Outcome},
 };
 pub use valuables::inventory_of;
 
 use crate::{
+    batch::{Attempt, Rows},
     error::{Error, Result},
-    sql::Transaction,
 };
 
 const DONE: Outcome = Outcome::Done(Done {});
 const FENCED: Outcome = Outcome::Fenced(Fenced {});
+const TARGET_DEAD: Outcome = Outcome::TargetDead(TargetDead {});
 
-/// The lower goes first.
-pub fn priority(job: &Job) -> u8 {
-    match job.kind {
-        Some(
-            Kind::Join(_)
-            | Kind::Retire(_)
-            | Kind::Survey(_)
-            | Kind::Drain(_)
-            | Kind::Place(_)
-            | Kind::Suspect(_),
-        ) => 0,
-        Some(
-            Kind::HandOff(_)
-            | Kind::Claim(_)
-            | Kind::Locate(_)
-            | Kind::ClaimHerd(_)
-            | Kind::PassHerd(_)
-            | Kind::OpenInstance(_),
-        ) => 1,
-        Some(
-            Kind::Transact(_)
-            | Kind::DropLoot(_)
-            | Kind::Heartbeat(_)
-            | Kind::MoveDoor(_)
-            | Kind::SwapVariable(_),
-        ) => 2,
-        Some(Kind::Checkpoint(_) | Kind::Release(_) | Kind::CloseInstance(_)) => 3,
-        // Log-ins, and all else about accounts.
-        _ => 4,
-    }
-}
-
-/// Checkpoints are most of all jobs, so a run of them is applied as one step.
-pub fn share_a_step(one: &Job, other: &Job) -> bool {
-    [one, other].iter().all(|job| matches!(job.kind, Some(Kind::Checkpoint(_))))
-}
-
-/// Gives an outcome for each job.
-pub fn apply_step(tx: &mut Transaction, step: &[&Job]) -> Result<Vec<Outcome>> {
-    let run = step.iter().map(|job| match &job.kind {
-        Some(Kind::Checkpoint(checkpoint)) => Some(checkpoint),
-        _ => None,
-    });
-    match run.collect::<Option<Vec<_>>>() {
-        Some(run) => checkpoints::store_all(tx, &run),
-        None => step.iter().map(|job| apply(tx, job)).collect(),
-    }
-}
-
-fn apply(tx: &mut Transaction, job: &Job) -> Result<Outcome> {
+pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
     match required(&job.kind, "kind")? {
-        Kind::Join(job) => nodes::join(tx, job),
-        Kind::Survey(job) => nodes::survey(tx, job),
-        Kind::Retire(job) => nodes::end(tx, job.node).map(|()| DONE),
-        Kind::FindAccount(job) => accounts::find(tx, job),
-        Kind::FindPassword(job) => accounts::find_password(tx, &job.subject),
-        Kind::Register(job) => accounts::register(tx, job),
-        Kind::AgreeOnKey(job) => accounts::agree_on_key(tx, job),
-        Kind::ManageCharacters(job) => character_list::manage(tx, job),
-        Kind::OpenSession(job) => sessions::open(tx, job),
-        Kind::ResumeSession(job) => sessions::resume(tx, job),
-        Kind::CloseSession(job) => sessions::close(tx, job),
-        Kind::ReadBulletin(job) => bulletin::read(tx, job),
-        Kind::Locate(job) => sessions::locate(tx, job.character),
-        Kind::Claim(job) => characters::claim(tx, job),
-        Kind::Checkpoint(job) => Ok(checkpoints::store_all(tx, &[job])?.remove(0)),
-        Kind::HandOff(job) => characters::hand_off(tx, job),
-        Kind::Release(job) => characters::release(tx, job),
-        Kind::Transact(job) => valuables::transact(tx, job),
-        Kind::DropLoot(job) => valuables::drop_loot(tx, job),
-        Kind::Heartbeat(job) => heartbeat::beat(tx, job),
-        Kind::Suspect(job) => heartbeat::suspect(tx, job),
-        Kind::Drain(job) => nodes::drain(tx, job.node),
-        Kind::Place(job) => nodes::place(tx, job),
-        Kind::ClaimHerd(job) => herds::claim(tx, job),
-        Kind::PassHerd(job) => herds::pass(tx, job),
-        Kind::MoveDoor(job) => doors::move_door(tx, job),
-        Kind::OpenInstance(job) => instances::open(tx, job),
-        Kind::CloseInstance(job) => instances::close(tx, job),
-        Kind::SwapVariable(job) => valuables::swap_variable(tx, job),
-        Kind::Act(job) => support::act(tx, job),
-        Kind::LookUp(job) => support::look_up(tx, job),
+        Kind::Join(job) => nodes::join(rows, job),
+        Kind::Survey(job) => nodes::survey(rows, job),
+        Kind::Retire(job) => nodes::end(rows, job.node).map(|()| DONE),
+        Kind::Drain(job) => nodes::drain(rows, job.node),
+        Kind::Place(job) => nodes::place(rows, job),
+        Kind::Heartbeat(job) => heartbeat::beat(rows, job),
+        Kind::Suspect(job) => heartbeat::suspect(rows, job),
+        Kind::OpenInstance(job) => instances::open(rows, job),
+        Kind::CloseInstance(job) => instances::close(rows, job),
+        Kind::ClaimHerd(job) => spawn_groups::claim(rows, job),
+        Kind::PassHerd(job) => spawn_groups::pass(rows, job),
+        Kind::FindAccount(job) => accounts::find(rows, job),
+        Kind::FindPassword(job) => accounts::find_password(rows, &job.subject),
+        Kind::Register(job) => accounts::register(rows, job),
+        Kind::AgreeOnKey(job) => accounts::agree_on_key(rows, job),
+        Kind::ManageCharacters(job) => character_list::manage(rows, job),
+        Kind::OpenSession(job) => sessions::open(rows, job),
+        Kind::ResumeSession(job) => sessions::resume(rows, job),
+        Kind::CloseSession(job) => sessions::close(rows, job),
+        Kind::Locate(job) => sessions::locate(rows, job.character),
+        Kind::ReadBulletin(job) => bulletin::read(rows, job),
+        Kind::Claim(job) => characters::claim(rows, job),
+        Kind::Checkpoint(job) => characters::checkpoint(rows, job),
+        Kind::HandOff(job) => characters::hand_off(rows, job),
+        Kind::Release(job) => characters::release(rows, job),
+        Kind::Transact(job) => valuables::transact(rows, job),
+        Kind::DropLoot(job) => valuables::drop_loot(rows, job),
+        Kind::Expire(job) => valuables::expire(rows, job),
+        Kind::MoveDoor(job) => doors::move_door(rows, job),
+        Kind::SwapVariable(job) => variables::swap_alone(rows, job),
+        Kind::Act(job) => support::act(rows, job),
+        Kind::LookUp(job) => support::look_up(rows, job),
     }
 }
 
 fn required<'a, T>(field: &'a Option<T>, name: &'static str) -> Result<&'a T> {
     field.as_ref().ok_or(Error::Incomplete(name))
+}
+
+/// Tries all before it halts for any, so that one look brings what they all lack.
+pub fn together<T>(attempts: impl Iterator<Item = Attempt<T>>) -> Attempt<Vec<T>> {
+    Vec::from_iter(attempts).into_iter().collect()
 }
 
 fn refusal(reason: Refusal, detail: &str) -> Refused {

@@ -4,112 +4,147 @@ use tessera_proto::cluster::{Join, Joined, Place, Roster, Survey};
 
 use super::{DONE, Outcome, instances, placement};
 use crate::{
-    content,
-    error::Result,
-    sql::{Transaction, values},
+    batch::{Attempt, Lock, Rows, Scope, Series},
+    tables::{
+        ONLY,
+        cluster::{Instance, LastBeat, Node, Placed, RosterHead},
+    },
 };
 
-/// The counter that rises with every change to what a `Roster` holds.
-const ROSTER: &str = "roster";
-
-pub fn join(tx: &mut Transaction, job: &Join) -> Result<Outcome> {
-    let mut node = tx.number("SELECT id FROM nodes WHERE nonce = ?1", values![job.nonce])?;
-    if node == 0 {
-        node = tx.next("nodes")?;
-        tx.execute(
-            "INSERT INTO nodes (id, nonce, started_ms) VALUES (?1, ?2, ?3)",
-            values![node, job.nonce, tx.now_ms],
-        )?;
-        instances::rehome(tx)?;
-        raise_roster(tx)?;
+pub fn join(rows: &mut Rows, job: &Join) -> Attempt<Outcome> {
+    want_to_change_roster(rows);
+    let known = rows.all(Node::with_nonce(job.nonce), |node| node.nonce == job.nonce)?;
+    if let Some(known) = known.first() {
+        return Ok(Outcome::Joined(Joined { node: known.id }));
     }
-    Ok(Outcome::Joined(Joined { node }))
+    let id = rows.new_id(Series::Nodes);
+    rows.put(Node { id, nonce: job.nonce, started_ms: rows.now_ms, ..Node::default() })?;
+    instances::rehome(rows)?;
+    change_roster(rows, |head| head.newest_node = id)?;
+    Ok(Outcome::Joined(Joined { node: id }))
 }
 
-pub fn drain(tx: &mut Transaction, node: u64) -> Result<Outcome> {
-    let sql = "UPDATE nodes SET is_draining = TRUE WHERE id = ?1 AND ended_ms IS NULL AND NOT is_draining";
-    if tx.execute(sql, values![node])? > 0 {
-        instances::rehome(tx)?;
-        raise_roster(tx)?;
+pub fn drain(rows: &mut Rows, id: u64) -> Attempt<Outcome> {
+    if let Some(node) = living_node(rows, id)?.filter(|node| !node.is_draining) {
+        want_to_change_roster(rows);
+        rows.put(Node { is_draining: true, ..node })?;
+        instances::rehome(rows)?;
+        change_roster(rows, |_| ())?;
     }
     Ok(DONE)
 }
 
-/// Irreversible. What the node owned is from now on anyone's to take.
-pub fn end(tx: &mut Transaction, node: u64) -> Result<()> {
-    let sql = "UPDATE nodes SET ended_ms = ?2 WHERE id = ?1 AND ended_ms IS NULL";
-    if tx.execute(sql, values![node, tx.now_ms])? > 0 {
-        tx.execute("DELETE FROM heartbeats WHERE node = ?1", values![node])?;
-        let heirs = staying(tx)?;
-        placement::bequeath(tx, node, &heirs)?;
-        instances::rehome(tx)?;
-        instances::close_all_on(tx, node)?;
-        raise_roster(tx)?;
+/// Irreversible. What the node owned is from now on anyone's to take. To change its row waits for
+/// every batch that has a write of the node's.
+pub fn end(rows: &mut Rows, id: u64) -> Attempt {
+    let Some(node) = living_node(rows, id)? else { return Ok(()) };
+    want_to_change_roster(rows);
+    rows.want_key::<LastBeat>(id);
+    rows.put(Node { ended_ms: Some(rows.now_ms), ..node })?;
+    if let Some(beat) = rows.get::<LastBeat>(id)? {
+        rows.remove(&beat)?;
     }
-    Ok(())
+    let heirs = staying(rows)?;
+    placement::bequeath(rows, id, &heirs)?;
+    instances::rehome(rows)?;
+    instances::close_all_on(rows, id)?;
+    change_roster(rows, |_| ()).map(drop)
 }
 
-pub fn is_alive(tx: &mut Transaction, node: u64) -> Result<bool> {
-    Ok(tx.number("SELECT id FROM nodes WHERE id = ?1 AND ended_ms IS NULL", values![node])? != 0)
+/// If it lives, it does until the batch has committed.
+pub fn is_alive(rows: &mut Rows, id: u64) -> Attempt<bool> {
+    Ok(living_node(rows, id)?.is_some())
 }
 
 /// Whether anything may be handed to it. Once not, never again.
-pub fn is_staying(tx: &mut Transaction, node: u64) -> Result<bool> {
-    Ok(tx.number(
-        "SELECT id FROM nodes WHERE id = ?1 AND ended_ms IS NULL AND NOT is_draining",
-        values![node],
-    )? != 0)
+pub fn is_staying(rows: &mut Rows, id: u64) -> Attempt<bool> {
+    Ok(living_node(rows, id)?.is_some_and(|node| !node.is_draining))
+}
+
+/// A character's or a spawn group's owner, unless that is dead.
+pub fn living_owner(rows: &mut Rows, owner: Option<u64>) -> Attempt<Option<u64>> {
+    let Some(id) = owner else { return Ok(None) };
+    Ok(is_alive(rows, id)?.then_some(id))
 }
 
 /// Any death or drain raises the version, so a placement that passes names only those who stay.
-pub fn place(tx: &mut Transaction, job: &Place) -> Result<Outcome> {
-    if version(tx)? == job.version {
-        placement::replace(tx, &job.placement)?;
-        raise_roster(tx)?;
+pub fn place(rows: &mut Rows, job: &Place) -> Attempt<Outcome> {
+    want_to_change_roster(rows);
+    let head = rows.expect::<RosterHead>(ONLY)?;
+    if (head.placement_version..=head.version).contains(&job.version) {
+        placement::replace(rows, &job.placement)?;
+        change_roster(rows, |_| ())?;
     }
-    roster(tx).map(Outcome::Roster)
+    roster(rows, 0).map(Outcome::Roster)
 }
 
-pub fn survey(tx: &mut Transaction, job: &Survey) -> Result<Outcome> {
-    Ok(roster_unless(tx, job.known_version)?.map_or(DONE, Outcome::Roster))
+pub fn survey(rows: &mut Rows, job: &Survey) -> Attempt<Outcome> {
+    Ok(roster_unless(rows, job.known_version)?.map_or(DONE, Outcome::Roster))
 }
 
-pub fn roster_unless(tx: &mut Transaction, known_version: u64) -> Result<Option<Roster>> {
-    (version(tx)? != known_version).then(|| roster(tx)).transpose()
+/// It takes no lock unless the roster has changed.
+pub fn roster_unless(rows: &mut Rows, known_version: u64) -> Attempt<Option<Roster>> {
+    let head = rows.one(RosterHead::unlocked())?;
+    if head.version == known_version {
+        return Ok(None);
+    }
+    if known_version < head.placement_version {
+        rows.want(Scope::<Placed>::all(Lock::Roster));
+    }
+    roster(rows, known_version).map(Some)
 }
 
-pub fn roster(tx: &mut Transaction) -> Result<Roster> {
+pub fn roster(rows: &mut Rows, known_version: u64) -> Attempt<Roster> {
+    rows.want(Node::living());
+    rows.want(Scope::<Instance>::all(Lock::Roster));
+    let RosterHead { version, placement_version, edition, newest_node, .. } = rows.expect(ONLY)?;
+    let (living, instances) = (living(rows)?, instances::all(rows)?);
+    let is_known = (placement_version..=version).contains(&known_version);
     Ok(Roster {
-        version: version(tx)?,
-        living: living(tx)?,
-        placement: placement::holdings(tx)?,
-        newest_node: tx.number("SELECT MAX(id) FROM nodes", &[])?,
-        draining: listed(
-            tx,
-            "SELECT id FROM nodes WHERE ended_ms IS NULL AND is_draining ORDER BY id",
-        )?,
-        edition: content::edition(tx)?,
-        instances: instances::all(tx)?,
+        placement: if is_known { Vec::new() } else { placement::holdings(rows)? },
+        draining: living.iter().filter(|node| node.is_draining).map(|node| node.id).collect(),
+        living: living.iter().map(|node| node.id).collect(),
+        instances: instances.into_iter().map(instances::shown).collect(),
+        version,
+        placement_version,
+        newest_node,
+        edition,
     })
 }
 
-/// Gives the new version.
-pub fn raise_roster(tx: &mut Transaction) -> Result<u64> {
-    Ok(1 + tx.next(ROSTER)?)
+pub fn want_to_change_roster(rows: &mut Rows) {
+    rows.want_alone(Lock::Roster);
+    rows.want_key::<RosterHead>(ONLY);
+    rows.want(Node::living());
+    rows.want(Scope::<Placed>::all(Lock::Roster));
+    rows.want(Scope::<Instance>::all(Lock::Roster));
+    rows.want(LastBeat::of_all());
 }
 
-pub fn staying(tx: &mut Transaction) -> Result<Vec<u64>> {
-    listed(tx, "SELECT id FROM nodes WHERE ended_ms IS NULL AND NOT is_draining ORDER BY id")
+/// Raises the version, for a change that every node must plan anew for.
+pub fn change_roster(rows: &mut Rows, change: impl FnOnce(&mut RosterHead)) -> Attempt<RosterHead> {
+    let mut head = rows.expect::<RosterHead>(ONLY)?;
+    head.version += 1;
+    head.placement_version = head.version;
+    change(&mut head);
+    rows.put(head.clone()).map(|()| head)
 }
 
-fn version(tx: &mut Transaction) -> Result<u64> {
-    Ok(1 + tx.counter(ROSTER)?)
+/// Raises the version, for an instance that opens or closes, and gives it.
+pub fn change_instances(rows: &mut Rows) -> Attempt<u64> {
+    let head = rows.expect::<RosterHead>(ONLY)?;
+    let version = head.version + 1;
+    rows.put(RosterHead { version, ..head }).map(|()| version)
 }
 
-fn living(tx: &mut Transaction) -> Result<Vec<u64>> {
-    listed(tx, "SELECT id FROM nodes WHERE ended_ms IS NULL ORDER BY id")
+pub fn living(rows: &mut Rows) -> Attempt<Vec<Node>> {
+    rows.all(Node::living(), |node| node.ended_ms.is_none())
 }
 
-fn listed(tx: &mut Transaction, sql: &'static str) -> Result<Vec<u64>> {
-    tx.all(sql, &[], |row| row.number(0))
+pub fn staying(rows: &mut Rows) -> Attempt<Vec<u64>> {
+    Ok(living(rows)?.iter().filter(|node| !node.is_draining).map(|node| node.id).collect())
+}
+
+fn living_node(rows: &mut Rows, id: u64) -> Attempt<Option<Node>> {
+    Ok(rows.get::<Node>(id)?.filter(|node| node.ended_ms.is_none()))
 }

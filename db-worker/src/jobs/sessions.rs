@@ -1,105 +1,112 @@
 //! Which connection speaks for an account, and where its character's body is.
 
-use prost::Message;
 use tessera_proto::{
     client::{Disconnect, DisconnectReason, Refusal},
     cluster::{CloseSession, NewCharacter, NoRoom, OpenSession, ResumeSession, Whereabouts},
 };
 
 use super::{
-    DONE, Outcome, access, bulletin,
+    DONE, Outcome, access,
+    accounts::{self, Decision, refuse},
+    bulletin,
     character_list::{self, NO_SUCH_CHARACTER},
-    decisions::{self, Decision, refuse},
-    refused,
+    nodes, refused,
 };
 use crate::{
-    error::Result,
-    sql::{Transaction, values},
+    batch::{Attempt, Rows},
+    tables::{
+        ONLY,
+        accounts::{Access, Account, Session},
+        characters::{Character, Save},
+        decode_any, encode, feed,
+        receipts::Cause,
+    },
 };
 
 /// Two log-ins this close are both of clients that still wait, and the last to land wins.
 const SAME_INSTANT_MS: u64 = 1000;
 const SESSION_OVER: &str = "the session has ended, or a later log-in has replaced it";
 
-pub fn open(tx: &mut Transaction, job: &OpenSession) -> Result<Outcome> {
-    if let Some(refusal) = access::bar_entry(tx, job.account)? {
+pub fn open(rows: &mut Rows, job: &OpenSession) -> Attempt<Outcome> {
+    want(rows, job.account, job.nonce);
+    if let Some(refusal) = access::bar_entry(rows, job.account)? {
         return Ok(Outcome::Refused(refusal));
     }
-    if !access::has_room_for(tx, job)? {
+    if !access::has_room_for(rows, job)? {
         return Ok(Outcome::NoRoom(NoRoom {}));
     }
     let asked_ms = job.asked_ms + SAME_INSTANT_MS;
-    let decision = in_turn(tx, job.account, job.nonce, asked_ms, |tx| match choose(tx, job)? {
-        Ok(character) => start(tx, job, character).map(Ok),
-        refusal => Ok(refusal),
+    let decision = in_turn(rows, job.account, job.nonce, asked_ms, |rows, last| {
+        choose(rows, job)?.map_or_else(|it| Ok(Err(it)), |it| start(rows, job, last, it).map(Ok))
     })?;
-    announce(tx, job.account, decision)
+    announce(rows, job.account, decision)
 }
 
-pub fn resume(tx: &mut Transaction, job: &ResumeSession) -> Result<Outcome> {
-    if let Some(refusal) = access::bar_resume(tx, job.account)? {
+pub fn resume(rows: &mut Rows, job: &ResumeSession) -> Attempt<Outcome> {
+    want(rows, job.account, job.nonce);
+    if let Some(refusal) = access::bar_resume(rows, job.account)? {
         return Ok(Outcome::Refused(refusal));
     }
-    let decision = in_turn(tx, job.account, job.nonce, job.asked_ms, |tx| {
-        let sql = "UPDATE sessions SET number = number + 1, opened_ms = ?3
-                   WHERE account = ?1 AND log_in = ?2 RETURNING number";
-        match tx.number(sql, values![job.account, job.log_in, job.asked_ms])? {
-            0 => refuse(Refusal::SessionOver, SESSION_OVER),
-            session => Ok(Ok(session)),
+    let decision = in_turn(rows, job.account, job.nonce, job.asked_ms, |rows, last| {
+        if last.log_in_number != Some(job.log_in) {
+            return refuse(Refusal::SessionOver, SESSION_OVER);
         }
+        last.character.into_iter().for_each(|character| rows.want_key::<Save>(character));
+        let number = last.number + 1;
+        rows.put(Session { number, opened_ms: job.asked_ms, ..last }).map(|()| Ok(number))
     })?;
-    announce(tx, job.account, decision)
+    announce(rows, job.account, decision)
 }
 
-pub fn close(tx: &mut Transaction, job: &CloseSession) -> Result<Outcome> {
-    let sql = "UPDATE sessions SET log_in = NULL WHERE account = ?1 AND number = ?2";
-    tx.execute(sql, values![job.account, job.session])?;
+pub fn close(rows: &mut Rows, job: &CloseSession) -> Attempt<Outcome> {
+    if let Some(newest) = rows.get::<Session>(job.account)?.filter(|it| it.number == job.session) {
+        rows.put(Session { log_in_number: None, ..newest })?;
+    }
     Ok(DONE)
 }
 
 /// Ends the account's newest session on whichever gateway has it, for good.
-pub fn end(
-    tx: &mut Transaction,
-    account: u64,
-    reason: DisconnectReason,
-    detail: &str,
-) -> Result<()> {
+pub fn end(rows: &mut Rows, account: u64, reason: DisconnectReason, detail: &str) -> Attempt {
+    let Some(newest) = rows.get::<Session>(account)? else { return Ok(()) };
     let ending = Disconnect { reason: reason.into(), detail: detail.into(), retry: false };
-    let sql = "UPDATE sessions SET log_in = NULL, ending = ?2 WHERE account = ?1";
-    tx.execute(sql, values![account, &ending.encode_to_vec()])?;
-    bulletin::post(tx, account)
+    bulletin::post(rows, account);
+    rows.put(Session { log_in_number: None, ending: Some(encode(&ending)), ..newest })
 }
 
-pub fn locate(tx: &mut Transaction, character: u64) -> Result<Outcome> {
-    let found = whereabouts(tx, character)?.map(Outcome::Whereabouts);
+pub fn locate(rows: &mut Rows, character: u64) -> Attempt<Outcome> {
+    let found = whereabouts(rows, character)?.map(Outcome::Whereabouts);
     Ok(found.unwrap_or_else(|| refused(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER)))
 }
 
-/// The session that plays the character, or 0.
-pub fn current(tx: &mut Transaction, character: u64) -> Result<u64> {
-    tx.number("SELECT number FROM sessions WHERE character = ?1", values![character])
+fn want(rows: &mut Rows, account: u64, nonce: u64) {
+    access::want(rows, account);
+    Cause::account(account, nonce).want(rows);
+    rows.want_key::<Session>(account);
+    rows.want(Character::of_account(account));
+    rows.want(feed::commits());
 }
 
 /// Decides a request for a session once, unless one that was asked for later has been opened.
+/// `decide` is given the newest, whose number is 0 if there has been none.
 fn in_turn(
-    tx: &mut Transaction,
+    rows: &mut Rows,
     account: u64,
     nonce: u64,
     asked_ms: u64,
-    decide: impl FnOnce(&mut Transaction) -> Result<Decision>,
-) -> Result<Decision> {
-    decisions::once(tx, account, nonce, |tx| {
-        let sql = "SELECT opened_ms FROM sessions WHERE account = ?1";
-        if asked_ms < tx.number(sql, values![account])? {
+    decide: impl FnOnce(&mut Rows, Session) -> Attempt<Decision>,
+) -> Attempt<Decision> {
+    accounts::once(rows, account, nonce, |rows| {
+        let last = rows.get(account)?.unwrap_or(Session { account, ..Session::default() });
+        if asked_ms < last.opened_ms {
             return refuse(Refusal::Busy, "the account has just entered on another connection");
         }
-        decide(tx)
+        decide(rows, last)
     })
 }
 
 /// The character to enter with.
-fn choose(tx: &mut Transaction, job: &OpenSession) -> Result<Decision> {
-    let owned = character_list::of(tx, job.account)?;
+fn choose(rows: &mut Rows, job: &OpenSession) -> Attempt<Decision> {
+    let owned = character_list::shown(rows, job.account)?;
     match owned.iter().find(|owned| job.character == 0 || job.character == owned.id) {
         Some(character) => Ok(Ok(character.id)),
         None if job.character != 0 => refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER),
@@ -110,70 +117,56 @@ fn choose(tx: &mut Transaction, job: &OpenSession) -> Result<Decision> {
         None => {
             let (name, class) = (job.default_name.clone(), job.default_class.clone());
             let first = NewCharacter { name, class, appearance: String::new(), characters_max: 1 };
-            character_list::create(tx, job.account, &first)
+            character_list::create(rows, job.account, &first)
         }
     }
 }
 
 /// Gives the new session's number.
-fn start(tx: &mut Transaction, job: &OpenSession, character: u64) -> Result<u64> {
-    let account = job.account;
-    let (previous, played) = newest(tx, account)?;
-    tx.execute(
-        "INSERT INTO sessions (account, number, character, log_in, opened_ms)
-         VALUES (?1, ?2, ?3, ?2, ?4) ON CONFLICT (account) DO UPDATE
-         SET number = ?2, character = ?3, log_in = ?2, opened_ms = ?4, ending = NULL",
-        values![account, previous + 1, character, job.asked_ms],
-    )?;
+fn start(rows: &mut Rows, job: &OpenSession, last: Session, character: u64) -> Attempt<u64> {
+    rows.want_key::<Save>(character);
+    let (account, number, character) = (job.account, last.number + 1, Some(character));
     // No zone node sees both characters, so none can end the older connection.
-    if previous > 0 && played != character {
-        bulletin::post(tx, account)?;
+    if last.number > 0 && last.character != character {
+        bulletin::post(rows, account);
     }
-    Ok(previous + 1)
-}
-
-/// The account's newest session and its character. 0 is none.
-fn newest(tx: &mut Transaction, account: u64) -> Result<(u64, u64)> {
-    let sql = "SELECT number, character FROM sessions WHERE account = ?1";
-    let found = tx.one(sql, values![account], |row| Ok((row.number(0)?, row.number(1)?)))?;
-    Ok(found.unwrap_or_default())
+    let (log_in_number, opened_ms) = (Some(number), job.asked_ms);
+    rows.put(Session { account, number, character, log_in_number, opened_ms, ending: None })?;
+    Ok(number)
 }
 
 /// The outcome of opening a session, which a repeat may find replaced already.
-fn announce(tx: &mut Transaction, account: u64, decision: Decision) -> Result<Outcome> {
-    let session = match decision {
-        Ok(session) => session,
+fn announce(rows: &mut Rows, account: u64, decision: Decision) -> Attempt<Outcome> {
+    let number = match decision {
+        Ok(number) => number,
         Err(refused) => return Ok(Outcome::Refused(refused)),
     };
-    let sql = "SELECT character, muted_until_ms FROM sessions JOIN accounts ON id = account
-               WHERE account = ?1 AND number = ?2 AND ending IS NULL";
     let open =
-        tx.one(sql, values![account, session], |row| Ok((row.number(0)?, row.number(1)?)))?;
-    let (character, muted_until_ms) = open.unwrap_or_default();
-    let Some(found) = whereabouts(tx, character)? else {
+        rows.get::<Session>(account)?.filter(|it| it.number == number && it.ending.is_none());
+    let found = open.and_then(|it| it.character).map(|it| whereabouts(rows, it)).transpose()?;
+    let Some(found) = found.flatten() else {
         return Ok(refused(Refusal::SessionOver, SESSION_OVER));
     };
-    let last_bulletin = bulletin::last_number(tx)?;
-    Ok(Outcome::Whereabouts(Whereabouts { last_bulletin, muted_until_ms, ..found }))
+    Ok(Outcome::Whereabouts(Whereabouts {
+        cursor: Some(feed::cursor(rows)?),
+        last_proclamation: rows.expect::<Access>(ONLY)?.last_proclamation,
+        muted_until_ms: rows.expect::<Account>(account)?.muted_until_ms,
+        ..found
+    }))
 }
 
-fn whereabouts(tx: &mut Transaction, character: u64) -> Result<Option<Whereabouts>> {
-    tx.one(
-        "SELECT characters.id, name, class, appearance, sessions.number, epoch, nodes.id, state
-         FROM characters
-         LEFT JOIN sessions ON sessions.account = characters.account
-         LEFT JOIN nodes ON nodes.id = owner AND ended_ms IS NULL
-         WHERE characters.id = ?1 AND deleted_ms IS NULL",
-        values![character],
-        |row| {
-            Ok(Whereabouts {
-                character: Some(character_list::read(&row)?),
-                session: row.number(4)?,
-                epoch: row.number(5)?,
-                owner: row.number(6)?,
-                state: row.message(7)?,
-                ..Whereabouts::default()
-            })
-        },
-    )
+fn whereabouts(rows: &mut Rows, id: u64) -> Attempt<Option<Whereabouts>> {
+    rows.want_key::<Save>(id);
+    let living = rows.get::<Character>(id)?.filter(|it| it.deleted_ms.is_none());
+    let Some(character) = living else { return Ok(None) };
+    rows.want_key::<Session>(character.account);
+    let save = rows.expect::<Save>(id)?;
+    Ok(Some(Whereabouts {
+        owner: nodes::living_owner(rows, save.owner)?.unwrap_or(0),
+        session: rows.get::<Session>(character.account)?.map_or(0, |it| it.number),
+        epoch: save.epoch,
+        state: decode_any(&save.state)?,
+        character: Some(character.shown()),
+        ..Whereabouts::default()
+    }))
 }

@@ -1,9 +1,12 @@
 //! Serves the database over gRPC.
 
+mod call;
+mod lanes;
+mod meters;
 mod publishing;
+mod queue;
 mod service;
 mod upkeep;
-mod writer;
 
 use std::{sync::Arc, time::Duration};
 
@@ -19,7 +22,7 @@ use tessera_runtime::{
 use tessera_world::content::Content;
 use tokio::{sync::watch, task::spawn_blocking, time::timeout};
 
-use self::{publishing::Publisher, service::Service, upkeep::Upkeep, writer::Writer};
+use self::{lanes::Lanes, publishing::Publisher, service::Service, upkeep::Upkeep};
 use crate::{Database, Error};
 
 const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
@@ -53,9 +56,10 @@ pub async fn serve(
         Ok(database)
     };
     let Some(database) = shutdown.or_finish(once_available(prepare)).await else { return Ok(()) };
-    let writer = Writer::start(database?, upkeep)?;
+    let lanes = Lanes::start(database?)?;
+    let upkeep = tokio::spawn(upkeep.run(lanes.clone()));
     let (called, mut calls) = watch::channel(());
-    let service = Service { writer: writer.clone(), publisher: Publisher::new(check), called };
+    let service = Service { lanes: lanes.clone(), publisher: Publisher::new(check), called };
     // A job that is too large to store must get as far as being told so.
     let service =
         StoreServiceServer::new(service).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
@@ -70,7 +74,8 @@ pub async fn serve(
     };
     let quiet = async { while let Ok(Ok(())) = timeout(QUIET, calls.changed()).await {} };
     let _ = timeout(linger, quiet).await;
-    writer.close().await;
+    upkeep.abort();
+    lanes.close().await;
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Takes in a world that a caller publishes, and checks it away from the database's thread.
+//! Takes in a world that a caller publishes, and checks it away from the lanes.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,7 +10,7 @@ use tessera_world::content::Content;
 use tokio::{sync::Semaphore, task::spawn_blocking, time::timeout};
 use tonic::Status;
 
-use super::writer::Writer;
+use super::{lanes::Lanes, service::status};
 use crate::content::Packed;
 
 /// Each holds a world in memory. One more is refused, and its caller may try again.
@@ -37,7 +37,7 @@ impl Publisher {
     pub async fn publish(
         &self,
         pieces: impl Stream<Item = Result<PublishContentRequest, Status>> + Unpin,
-        writer: &Writer,
+        lanes: &Lanes,
     ) -> Result<u64, Status> {
         let busy = |_| Status::resource_exhausted("other worlds are being published just now");
         let place = self.places.clone().try_acquire_owned().map_err(busy)?;
@@ -45,7 +45,8 @@ impl Publisher {
         // The place goes along, since a check runs on when its caller has gone.
         let checked = spawn_blocking(move || (pack_if_sound(bytes, check), place)).await;
         let (packed, _place) = checked.map_err(|error| Status::internal(error.to_string()))?;
-        writer.publish(packed?).await
+        let packed = packed?;
+        lanes.run(move |database| database.publish_packed(&packed)).await.map_err(status)
     }
 }
 
@@ -102,10 +103,7 @@ mod tests {
     };
 
     use super::*;
-    use crate::{
-        Database,
-        shell::{service::Service, upkeep::Upkeep},
-    };
+    use crate::{shell::service::Service, tests::Scratch};
 
     type Client = StoreServiceClient<Channel>;
 
@@ -114,15 +112,16 @@ mod tests {
         content.files().get("errors").map_or(Ok(()), |it| Err(String::from_utf8_lossy(it).into()))
     }
 
-    fn writer() -> Writer {
-        Writer::start(Database::in_memory().unwrap(), Upkeep::new(&Default::default())).unwrap()
+    async fn lanes(scratch: &Scratch) -> Arc<Lanes> {
+        Lanes::start(crate::shell::open(scratch.location.clone()).await.unwrap()).unwrap()
     }
 
-    async fn serve() -> Client {
+    async fn serve(scratch: &Scratch) -> Client {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let (publisher, called) = (Publisher::new(check), Default::default());
-        let service = StoreServiceServer::new(Service { writer: writer(), publisher, called });
+        let service =
+            StoreServiceServer::new(Service { lanes: lanes(scratch).await, publisher, called });
         tokio::spawn(Server::builder().serve_with_incoming(service, TcpIncoming::from(listener)));
         Client::connect(url).await.unwrap()
     }
@@ -151,7 +150,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_world_goes_up_and_comes_down_in_pieces_with_its_edition() {
-        let mut client = serve().await;
+        let scratch = Scratch::new();
+        let mut client = serve(&scratch).await;
         let (small, large) = (world("map", "."), world("map", &".".repeat(5 << 19)));
         for (bytes, edition) in [(&small, 1), (&small, 1), (&large, 2)] {
             assert_eq!(publish(&mut client, bytes, bytes.len()).await.unwrap(), edition);
@@ -161,7 +161,8 @@ mod tests {
 
     #[tokio::test]
     async fn one_that_is_unsound_or_not_whole_is_refused_and_the_old_one_stays() {
-        let mut client = serve().await;
+        let scratch = Scratch::new();
+        let mut client = serve(&scratch).await;
         let (old, new) = (world("map", "old"), world("map", "new"));
         let (faulty, hopeless) =
             (world("errors", "a.luau:3: no"), world("errors", &"€".repeat(99_999)));
@@ -183,15 +184,17 @@ mod tests {
 
     #[tokio::test]
     async fn a_third_publication_at_once_is_refused() {
-        let (publisher, writer, bytes) = (Publisher::new(check), writer(), world("map", "."));
+        let scratch = Scratch::new();
+        let (publisher, lanes, bytes) =
+            (Publisher::new(check), lanes(&scratch).await, world("map", "."));
         let whole = || stream::iter(pieces(&bytes, bytes.len())).map(Ok);
-        let mut stalled = [0, 1].map(|_| Box::pin(publisher.publish(stream::pending(), &writer)));
+        let mut stalled = [0, 1].map(|_| Box::pin(publisher.publish(stream::pending(), &lanes)));
         for publication in &mut stalled {
             assert!(futures_util::FutureExt::now_or_never(publication).is_none());
         }
-        let refusal = publisher.publish(whole(), &writer).await.unwrap_err();
+        let refusal = publisher.publish(whole(), &lanes).await.unwrap_err();
         assert_eq!(refusal.code(), Code::ResourceExhausted);
         drop(stalled);
-        assert_eq!(publisher.publish(whole(), &writer).await.unwrap(), 1);
+        assert_eq!(publisher.publish(whole(), &lanes).await.unwrap(), 1);
     }
 }

@@ -1,62 +1,108 @@
-//! The gRPC face of the database's thread.
+//! The gRPC face of the lanes.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use futures_util::{
     StreamExt,
     stream::{self, BoxStream},
 };
 use tessera_proto::cluster::{
-    ApplyRequest, ApplyResponse, FetchContentRequest, FetchContentResponse, PublishContentRequest,
-    PublishContentResponse, outcome::Kind as Outcome, store_service_server::StoreService,
+    DecideRequest, DecideResponse, FetchContentRequest, FetchContentResponse,
+    PublishContentRequest, PublishContentResponse, outcome::Kind as Outcome,
+    store_service_server::StoreService,
 };
-use tessera_runtime::telemetry;
-use tokio::sync::watch;
+use tessera_runtime::{telemetry, trace::Span};
+use tokio::{
+    sync::{mpsc, watch},
+    time::timeout,
+};
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{publishing::Publisher, writer::Writer};
+use super::{lanes::Lanes, publishing::Publisher};
+use crate::{Database, Error};
 
 const CONTENT_PIECE_BYTES: usize = 1 << 20;
+/// Well within a caller's patience, so that it asks no other db-worker while this one is at work.
+const REASSURANCE: Duration = Duration::from_millis(150);
 
 pub struct Service {
-    pub writer: Writer,
+    pub lanes: Arc<Lanes>,
     pub publisher: Publisher,
-    /// Changes with each call of `apply`.
+    /// Changes with each call of `decide`.
     pub called: watch::Sender<()>,
+}
+
+pub fn status(error: Error) -> Status {
+    Status::internal(error.to_string())
+}
+
+/// The answers to one call.
+struct Answers {
+    lanes: Arc<Lanes>,
+    decided: mpsc::UnboundedReceiver<DecideResponse>,
+    /// By the index of their jobs.
+    spans: BTreeMap<u32, Span>,
+}
+
+impl Answers {
+    async fn next(&mut self) -> Option<DecideResponse> {
+        let progress = self.lanes.progress();
+        loop {
+            match timeout(REASSURANCE, self.decided.recv()).await {
+                Ok(answer) => return answer.inspect(|answer| self.end_spans(answer)),
+                Err(_) if self.lanes.progress() > progress => {
+                    return Some(DecideResponse::default());
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn end_spans(&mut self, answer: &DecideResponse) {
+        for decided in &answer.decided {
+            let Some(mut span) = self.spans.remove(&decided.index) else { continue };
+            match decided.outcome.as_ref().and_then(|outcome| outcome.kind.as_ref()) {
+                Some(Outcome::Failed(_)) => span.fail("rolled back"),
+                Some(Outcome::Fenced(_)) => _ = span.text("tessera.result", "fenced"),
+                Some(Outcome::TargetDead(_)) => _ = span.text("tessera.result", "target dead"),
+                _ => {}
+            }
+            telemetry::end_serving(span);
+        }
+    }
 }
 
 #[tonic::async_trait]
 impl StoreService for Service {
+    type DecideStream = BoxStream<'static, Result<DecideResponse, Status>>;
     type FetchContentStream = BoxStream<'static, Result<FetchContentResponse, Status>>;
 
-    async fn apply(
+    async fn decide(
         &self,
-        request: Request<ApplyRequest>,
-    ) -> Result<Response<ApplyResponse>, Status> {
+        request: Request<DecideRequest>,
+    ) -> Result<Response<Self::DecideStream>, Status> {
         self.called.send_replace(());
         let jobs = request.into_inner().jobs;
-        let spans = Vec::from_iter(jobs.iter().enumerate().filter_map(|(index, job)| {
+        let spans = BTreeMap::from_iter(jobs.iter().zip(0..).filter_map(|(job, index)| {
             let mut span = telemetry::begin_serving("apply_job", job.trace)?;
             span.text("tessera.job", job.name()).number("tessera.batch", jobs.len() as u64);
             Some((index, span))
         }));
-        let answer = self.writer.apply(jobs).await;
-        for (index, mut span) in spans {
-            match answer.as_ref().map(|answer| &answer.outcomes[index].kind) {
-                Err(_) => span.fail("the call failed"),
-                Ok(Some(Outcome::Failed(_))) => span.fail("rolled back"),
-                Ok(Some(Outcome::Fenced(_))) => _ = span.text("tessera.result", "fenced"),
-                Ok(Some(Outcome::TargetDead(_))) => _ = span.text("tessera.result", "target dead"),
-                Ok(_) => {}
-            }
-            telemetry::end_serving(span);
-        }
-        answer.map(Response::new)
+        let mut answers =
+            Answers { lanes: self.lanes.clone(), decided: self.lanes.decide(jobs), spans };
+        // The first goes out with the headers, which saves the caller a wake-up.
+        let first = answers.next().await;
+        let rest = stream::unfold(answers, async |mut it| Some((it.next().await?, it)));
+        Ok(Response::new(stream::iter(first).chain(rest).map(Ok).boxed()))
     }
 
     async fn fetch_content(
         &self,
         _: Request<FetchContentRequest>,
     ) -> Result<Response<Self::FetchContentStream>, Status> {
-        let (edition, content) = self.writer.content().await?;
+        let current = self.lanes.run(Database::content).await.map_err(status)?;
+        let (edition, content) =
+            current.ok_or_else(|| Status::not_found("the database holds no world"))?;
         let pieces = (0..content.len()).step_by(CONTENT_PIECE_BYTES).map(move |start| {
             let end = content.len().min(start + CONTENT_PIECE_BYTES);
             Ok(FetchContentResponse { data: content[start..end].to_vec(), edition })
@@ -68,7 +114,7 @@ impl StoreService for Service {
         &self,
         request: Request<Streaming<PublishContentRequest>>,
     ) -> Result<Response<PublishContentResponse>, Status> {
-        let edition = self.publisher.publish(request.into_inner(), &self.writer).await?;
+        let edition = self.publisher.publish(request.into_inner(), &self.lanes).await?;
         Ok(Response::new(PublishContentResponse { edition }))
     }
 }

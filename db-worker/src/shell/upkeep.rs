@@ -1,15 +1,21 @@
-//! What the database's thread does between transactions: it watches the disk, and prunes.
+//! What a db-worker does between batches: it watches the disk, and prunes.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tessera_runtime::{
     metrics::{self, Gauge},
     settings,
 };
+use tokio::time::sleep;
 
-use crate::{Database, Error, prune::Horizons};
+use super::lanes::Lanes;
+use crate::{Database, error::Result, prune::Horizons};
 
-const ROOM_INTERVAL: Duration = Duration::from_secs(2);
+/// For the disk and the change feed.
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 /// While nothing is due.
 const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
 /// After each step of a backlog, jobs have the database for this many times as long.
@@ -18,66 +24,69 @@ const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 pub struct Upkeep {
     retention: Retention,
-    room_due: Instant,
-    prune_due: Instant,
     /// As it was last logged.
     is_full: Gauge,
 }
 
 impl Upkeep {
     pub fn new(settings: &settings::Database) -> Self {
-        Self {
-            retention: Retention::new(settings),
-            room_due: Instant::now(),
-            prune_due: Instant::now(),
-            is_full: metrics::gauge(
-                "storage_full",
-                "1 while valuables are refused for want of room",
-            ),
-        }
+        let is_full =
+            metrics::gauge("storage_full", "1 while valuables are refused for want of room");
+        Self { retention: Retention::new(settings), is_full }
     }
 
-    pub fn next_due(&self) -> Instant {
-        self.room_due.min(self.prune_due)
+    /// It never ends.
+    pub async fn run(self, lanes: Arc<Lanes>) {
+        tokio::join!(check(&lanes, self.is_full), prune(&lanes, self.retention));
     }
+}
 
-    pub fn do_what_is_due(&mut self, database: &mut Database) {
-        self.report_room(database);
-        if self.room_due <= Instant::now() {
+async fn check(lanes: &Lanes, is_full: Gauge) {
+    loop {
+        let is_full = is_full.clone();
+        let checked = lanes.run(move |database| {
+            report_room(database, &is_full);
             database.connection.check_room();
-            self.report_room(database);
-            self.room_due = Instant::now() + ROOM_INTERVAL;
-        }
+            report_room(database, &is_full);
+            database.prune_feed()
+        });
+        warn_of(checked.await);
+        sleep(CHECK_INTERVAL).await;
+    }
+}
+
+fn report_room(database: &Database, is_full: &Gauge) {
+    let shortage = database.connection.shortage();
+    match (is_full.set(shortage.is_some().into()), shortage) {
+        (0, Some(cause)) => tracing::error!(
+            cause,
+            "the database's disk is full; valuables are refused until there is room"
+        ),
+        (1, None) => tracing::info!("the database's disk has room again"),
+        _ => {}
+    }
+}
+
+async fn prune(lanes: &Lanes, mut retention: Retention) {
+    loop {
         let start = Instant::now();
-        if self.prune_due <= start {
-            let has_more = self.prune(database).unwrap_or_else(|error| {
-                // Of an outage, the jobs have told already.
-                if !error.is_transient() {
-                    tracing::warn!(cause = error.to_string(), "cannot prune the database");
-                }
-                false
-            });
-            let rest = if has_more { start.elapsed() * REST_PER_STEP } else { PRUNE_INTERVAL };
-            self.prune_due = Instant::now() + rest;
-        }
+        let step = async {
+            let horizons = retention.horizons(lanes.run(Database::time_ms).await?, Instant::now());
+            lanes.run(move |database| database.prune(horizons)).await
+        };
+        let has_more = warn_of(step.await);
+        sleep(if has_more { start.elapsed() * REST_PER_STEP } else { PRUNE_INTERVAL }).await;
     }
+}
 
-    fn report_room(&self, database: &Database) {
-        let shortage = database.connection.shortage();
-        match (self.is_full.set(shortage.is_some().into()), shortage) {
-            (0, Some(cause)) => tracing::error!(
-                cause,
-                "the database's disk is full; valuables are refused until there is room"
-            ),
-            (1, None) => tracing::info!("the database's disk has room again"),
-            _ => {}
+fn warn_of<T: Default>(result: Result<T>) -> T {
+    result.unwrap_or_else(|error| {
+        // Of an outage, the jobs have told already.
+        if !error.is_transient() {
+            tracing::warn!(cause = error.to_string(), "cannot prune the database");
         }
-    }
-
-    fn prune(&mut self, database: &mut Database) -> Result<bool, Error> {
-        let horizons = self.retention.horizons(database.time_ms()?, Instant::now());
-        database.prune(horizons)
-    }
+        T::default()
+    })
 }
 
 struct Retention {
@@ -108,7 +117,30 @@ impl Retention {
 
 #[cfg(test)]
 mod tests {
+    use tessera_proto::cluster::{Join, job};
+
     use super::*;
+    use crate::tests::Scratch;
+
+    #[test]
+    fn old_receipts_go_by_themselves_between_jobs() {
+        let scratch = Scratch::new();
+        let mut watcher = scratch.open();
+        watcher.change(
+            "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 3000)
+             INSERT INTO receipts (subject, operation, time_ms) SELECT 1, n, n FROM numbers",
+        );
+        let (lanes, runtime) =
+            (Lanes::start(scratch.open()).unwrap(), tokio::runtime::Runtime::new().unwrap());
+        runtime.spawn(Upkeep::new(&Default::default()).run(lanes.clone()));
+        // Less than the pause that follows a step with nothing more to do.
+        let deadline = Instant::now() + Duration::from_secs(50);
+        while watcher.number("SELECT COUNT(*) FROM receipts") > 0 {
+            assert!(Instant::now() < deadline);
+            lanes.decide(vec![job::Kind::Join(Join { nonce: 1 }).into()]).blocking_recv().unwrap();
+        }
+        runtime.block_on(lanes.close());
+    }
 
     #[test]
     fn by_default_receipts_are_kept_for_30_days_that_have_really_passed_and_the_ledger_for_good() {

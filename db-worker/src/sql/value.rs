@@ -1,12 +1,33 @@
 //! What goes into a statement, and what comes out.
 
-use prost::Message;
+use bytes::Bytes;
+use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
 
-/// A driver's row. `None` is NULL.
+/// `None` is NULL, which has a type too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    Flag(Option<bool>),
+    Number(Option<i64>),
+    Text(Option<String>),
+    Bytes(Option<Bytes>),
+}
+
+pub type Values = SmallVec<[Value; 2]>;
+
+macro_rules! values {
+    ($($value:expr),* $(,)?) => {
+        smallvec::smallvec![$($crate::sql::Column::value(Some(&$value))),*]
+    };
+}
+pub(crate) use values;
+
+/// A driver's row. `None` is NULL, and a column of another type is an error.
 pub(super) trait Columns {
-    fn signed(&self, column: usize) -> Result<Option<i64>>;
+    fn name(&self, column: usize) -> String;
+    fn flag(&self, column: usize) -> Result<Option<bool>>;
+    fn number(&self, column: usize) -> Result<Option<i64>>;
     fn text(&self, column: usize) -> Result<Option<String>>;
     fn bytes(&self, column: usize) -> Result<Option<Vec<u8>>>;
 }
@@ -14,96 +35,123 @@ pub(super) trait Columns {
 pub struct Row<'a>(pub(super) &'a dyn Columns);
 
 impl Row<'_> {
-    /// NULL reads as 0.
-    pub fn number(&self, column: usize) -> Result<u64> {
-        Ok(self.signed(column)?.cast_unsigned())
+    pub fn get<C: Column>(&self, column: usize) -> Result<C> {
+        C::read(self, column)?.ok_or_else(|| self.misfit(column, "NULL"))
     }
 
-    /// NULL reads as 0.
-    pub fn signed(&self, column: usize) -> Result<i64> {
-        Ok(self.0.signed(column)?.unwrap_or(0))
-    }
-
-    /// NULL reads as empty.
-    pub fn text(&self, column: usize) -> Result<String> {
-        Ok(self.0.text(column)?.unwrap_or_default())
-    }
-
-    pub fn bytes(&self, column: usize) -> Result<Option<Vec<u8>>> {
-        self.0.bytes(column)
-    }
-
-    pub fn message<M: Message + Default>(&self, column: usize) -> Result<Option<M>> {
-        self.bytes(column)?.map(|bytes| M::decode(&bytes[..]).map_err(Error::Damaged)).transpose()
+    fn misfit(&self, column: usize, found: impl ToString) -> Error {
+        Error::Misfit { column: self.0.name(column), found: found.to_string() }
     }
 }
 
-/// A statement's parameter, written `?1`, `?2`...
-#[derive(Debug)]
-pub enum Value<'a> {
-    Null,
-    Flag(bool),
-    Number(i64),
-    Text(&'a str),
-    Bytes(&'a [u8]),
+/// A Rust type that a column can hold. Only an `Option` can hold NULL.
+pub trait Column: Sized {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>>;
+    fn value(it: Option<&Self>) -> Value;
 }
 
-macro_rules! values {
-    ($($value:expr),* $(,)?) => { &[$($crate::sql::Value::from($value)),*] };
+impl<C: Column> Column for Option<C> {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+        C::read(row, column).map(Some)
+    }
+
+    fn value(it: Option<&Self>) -> Value {
+        C::value(it.and_then(Option::as_ref))
+    }
 }
-pub(crate) use values;
+
+impl Column for bool {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+        row.0.flag(column)
+    }
+
+    fn value(it: Option<&Self>) -> Value {
+        Value::Flag(it.copied())
+    }
+}
 
 /// SQL has no unsigned numbers; the bits are kept.
-impl From<u64> for Value<'_> {
-    fn from(number: u64) -> Self {
-        Self::Number(number.cast_signed())
+impl Column for u64 {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+        Ok(row.0.number(column)?.map(i64::cast_unsigned))
+    }
+
+    fn value(it: Option<&Self>) -> Value {
+        Value::Number(it.map(|it| it.cast_signed()))
     }
 }
 
-impl From<u32> for Value<'_> {
-    fn from(number: u32) -> Self {
-        Self::Number(number.into())
+macro_rules! number_columns {
+    ($($number:ty),*) => {$(
+        impl Column for $number {
+            fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+                let narrow = |wide| Self::try_from(wide).map_err(|_| row.misfit(column, wide));
+                row.0.number(column)?.map(narrow).transpose()
+            }
+
+            fn value(it: Option<&Self>) -> Value {
+                Value::Number(it.map(|&it| it.into()))
+            }
+        }
+    )*};
+}
+number_columns!(i64, u32, i32);
+
+impl Column for String {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+        row.0.text(column)
+    }
+
+    fn value(it: Option<&Self>) -> Value {
+        Value::Text(it.cloned())
     }
 }
 
-impl From<i64> for Value<'_> {
-    fn from(number: i64) -> Self {
-        Self::Number(number)
+impl Column for Bytes {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+        Ok(row.0.bytes(column)?.map(Self::from))
+    }
+
+    fn value(it: Option<&Self>) -> Value {
+        Value::Bytes(it.cloned())
     }
 }
 
-impl From<i32> for Value<'_> {
-    fn from(number: i32) -> Self {
-        Self::Number(number.into())
+/// A struct whose fields are columns of the same names. See [`row!`].
+pub trait Typed: Clone + PartialEq + 'static {
+    const COLUMNS: &[&str];
+
+    fn read(row: &Row) -> Result<Self>;
+    fn values(&self) -> Values;
+
+    fn select(source: &str) -> String {
+        format!("SELECT {} FROM {source}", Self::COLUMNS.join(", "))
     }
 }
 
-impl From<bool> for Value<'_> {
-    fn from(flag: bool) -> Self {
-        Self::Flag(flag)
-    }
-}
+/// Declares a [`Typed`] struct. Its fields write the list of columns, so none can be misplaced.
+macro_rules! row {
+    ($(#[$about:meta])* $visibility:vis struct $name:ident {
+        $($(#[$note:meta])* $field:ident: $type:ty),* $(,)?
+    }) => {
+        $(#[$about])*
+        #[derive(Clone, Debug, Default, PartialEq)]
+        $visibility struct $name {
+            $($(#[$note])* pub $field: $type),*
+        }
 
-impl<'a> From<&'a str> for Value<'a> {
-    fn from(text: &'a str) -> Self {
-        Self::Text(text)
-    }
-}
+        impl $crate::sql::Typed for $name {
+            const COLUMNS: &[&str] = &[$(stringify!($field)),*];
 
-impl<'a> From<&'a String> for Value<'a> {
-    fn from(text: &'a String) -> Self {
-        Self::Text(text)
-    }
-}
+            fn read(row: &$crate::sql::Row) -> $crate::error::Result<Self> {
+                let mut columns = 0..;
+                Ok(Self { $($field: row.get(columns.next().unwrap_or_default())?),* })
+            }
 
-impl<'a> From<&'a Vec<u8>> for Value<'a> {
-    fn from(bytes: &'a Vec<u8>) -> Self {
-        Self::Bytes(bytes)
-    }
+            fn values(&self) -> $crate::sql::Values {
+                $crate::sql::values![$(self.$field),*]
+            }
+        }
+    };
 }
-
-impl<T: Into<Self>> From<Option<T>> for Value<'_> {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Self::Null, Into::into)
-    }
-}
+pub(crate) use row;

@@ -18,12 +18,17 @@ fn only_different_content_is_a_new_edition_and_none_ends_a_node() {
     for (text, edition) in [("one", 1), ("one", 1), ("two", 2), ("one", 3)] {
         assert_eq!(database.publish(&content(text)).unwrap(), edition);
         let version = before.version + edition;
-        assert_eq!(roster(&mut database), Roster { version, edition, ..before.clone() });
-        assert_eq!(database.content().unwrap(), Some((edition, content(text).encode_to_vec())));
+        assert_eq!(
+            roster(&mut database),
+            Roster { version, placement_version: version, edition, ..before.clone() }
+        );
+        assert_eq!(
+            database.content().unwrap(),
+            Some((edition, content(text).encode_to_vec().into()))
+        );
     }
     assert_eq!(apply(&mut database, checkpoint(1, 1, 1, 10)), DONE);
-    let rows = database.connection.read(|tx| tx.number("SELECT COUNT(*) FROM content", &[]));
-    assert_eq!(rows.unwrap(), 1);
+    assert_eq!(database.number("SELECT COUNT(*) FROM content"), 1);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 mod backup;
 mod content;
+mod feed;
 mod limits;
 mod nodes;
 mod postgres;
@@ -7,6 +8,7 @@ mod small_disk;
 mod sqlite;
 mod stores;
 mod support;
+mod upgrade;
 mod valuables;
 
 use tessera_proto::{
@@ -14,8 +16,9 @@ use tessera_proto::{
     stored::{CharacterState, Content, Transfer},
 };
 
-use self::stores::{Scratch, empty_database};
-use crate::{Database, sql::values};
+pub use self::stores::Scratch;
+use self::stores::empty_database;
+use crate::{Database, sql::Access, tables::Number};
 
 const DONE: Outcome = Outcome::Done(Done {});
 const FENCED: Outcome = Outcome::Fenced(Fenced {});
@@ -108,7 +111,8 @@ fn a_repeated_job_changes_nothing_more() {
     assert_eq!(apply(&mut database, hand_off(1, 1, 2)), DONE);
     assert_eq!(apply(&mut database, join(2)), Outcome::Joined(Joined { node: 2 }));
     assert!(matches!(apply(&mut database, open_session(1)), Outcome::Refused(_)));
-    assert_eq!(apply(&mut database, open_session(2)), Outcome::Whereabouts(before.clone()));
+    let Outcome::Whereabouts(again) = apply(&mut database, open_session(2)) else { panic!() };
+    assert_eq!(Whereabouts { cursor: None, ..again }, before);
     assert_eq!(locate(&mut database), before);
 }
 
@@ -154,22 +158,36 @@ fn a_database_opens_again_unless_a_later_release_has_migrated_it() {
         (1, 1)
     );
 
-    database
-        .connection
-        .write(|tx| tx.execute("INSERT INTO migrations VALUES (99, 0)", &[]))
-        .unwrap();
+    database.change("INSERT INTO migrations VALUES (99, 0)");
+    let refusal = apply(&mut database, checkpoint(1, 1, 1, 10));
+    assert!(matches!(&refusal, Outcome::Failed(why) if why.contains("version 99")), "{refusal:?}");
     let error = Database::open(location).err().unwrap().to_string();
     assert!(error.starts_with(&name) && error.contains("version 99"), "{error}");
+}
+
+#[test]
+fn a_value_that_does_not_fit_its_column_fails_its_job_and_no_other() {
+    let mut database = populated();
+    database.change("UPDATE placement SET zone = -1 WHERE node = 2");
+    let batch = [Kind::Survey(Survey::default()), Kind::Locate(Locate { character: 1 })];
+    let outcomes = database.apply(&batch.map(Job::from));
+    let misfit = Outcome::Failed("the column zone holds -1, which it never should".into());
+    assert_eq!(outcomes[0].kind, Some(misfit));
+    assert!(matches!(outcomes[1].kind, Some(Outcome::Whereabouts(_))));
+
+    let source = "(SELECT last_traded_offer AS number FROM saves) AS offers";
+    let read = database.connection.slowly(Access::Read, |tx| tx.all::<Number>(source));
+    assert_eq!(
+        read.unwrap_err().to_string(),
+        "the column number holds NULL, which it never should"
+    );
 }
 
 #[test]
 fn the_audit_finds_a_damaged_character() {
     let mut database = populated();
     assert_eq!(database.audit_now().unwrap().discrepancies, 0);
-    database
-        .connection
-        .write(|tx| tx.execute("UPDATE characters SET state = ?1", values![&vec![0xff]]))
-        .unwrap();
+    database.set("UPDATE saves SET state = ?1", vec![0xff]);
     assert_eq!(
         database.audit_now().unwrap().findings,
         ["character 1 has a state that cannot be read"]
@@ -193,7 +211,7 @@ fn each_checkpoint_of_a_run_has_its_own_outcome() {
 #[test]
 fn a_batch_too_long_for_one_transaction_is_applied_whole_and_in_order() {
     let find = |subject: u64| FindAccount { method: "guest".into(), subject: subject.to_string() };
-    let batch = Vec::from_iter((1..=300).map(|id| Job::from(Kind::FindAccount(find(id)))));
+    let batch = Vec::from_iter((1..=1100).map(|id| Job::from(Kind::FindAccount(find(id)))));
     for (id, outcome) in (1..).zip(empty_database().apply(&batch)) {
         assert!(matches!(outcome.kind, Some(Outcome::Account(found)) if found.account == id));
     }

@@ -6,9 +6,23 @@ use tessera_runtime::settings::DatabaseLocation;
 use tessera_test_postgres::{PASSWORD, Postgres, psql};
 
 use super::*;
+use crate::{
+    batch::Lock,
+    sql::{Pace, Step, Transaction, values},
+};
 
 fn at(url: &str) -> DatabaseLocation {
     DatabaseLocation::Postgres(url.to_owned().into())
+}
+
+/// Begins as a batch does, and takes character 1's lock.
+fn begin(tx: &mut Transaction) -> crate::error::Result<()> {
+    let lock = Step::Lock { keys: vec![values![Lock::Character(1).number(), true]], waits: true };
+    tx.send(&[Step::Begin(Access::Write, Pace::Quick), lock], &mut |_, _, _| Ok(()))
+}
+
+fn script(sql: &str) -> Step {
+    Step::Script(sql.into())
 }
 
 #[track_caller]
@@ -21,8 +35,8 @@ fn check_refused(url: &str, expected: &str) {
 
 #[track_caller]
 fn is_encrypted(url: &str) -> bool {
-    let sql = "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
-    Database::open(&at(url)).unwrap().connection.read(|tx| tx.number(sql, &[])).unwrap() == 1
+    let sql = "SELECT ssl::int FROM pg_stat_ssl WHERE pid = pg_backend_pid()";
+    Database::open(&at(url)).unwrap().number(sql) == 1
 }
 
 #[test]
@@ -88,15 +102,15 @@ fn jobs_fail_while_the_server_is_away_and_not_after() {
 fn a_transaction_does_not_go_on_over_another_connection() {
     let server = Postgres::start();
     let mut database = Database::open(&at(&server.url())).unwrap();
-    let result = database.connection.write(|tx| {
-        tx.next("lost")?;
+    let result = database.connection.guarded(|tx| {
+        begin(tx)?;
         server.stop();
         server.start_again();
-        assert!(tx.next("lost").is_err() && tx.next("lost").is_err());
-        Ok(())
+        assert!(tx.run(script("UPDATE access SET max_players = 1")).is_err());
+        tx.run(script("UPDATE access SET max_players = 2"))
     });
     assert!(result.unwrap_err().is_transient());
-    assert_eq!(database.connection.write(|tx| tx.next("lost")).unwrap(), 1);
+    assert_eq!(database.number("SELECT max_players FROM access"), 0);
 }
 
 #[tokio::test]
@@ -115,24 +129,25 @@ async fn start_up_waits_for_the_server() {
 fn a_frozen_writer_is_cut_off_and_commits_nothing() {
     let server = Postgres::start();
     let open = || Database::open(&at(&server.url())).unwrap();
-    let mut healthy = open();
+    let mut healthy = populate(open());
     // The second is as one that froze in mid-statement, which the server does not count as idle.
-    for (round, script) in (1..).zip(["", "SET LOCAL idle_in_transaction_session_timeout = 0"]) {
+    for (round, setting) in (1..).zip(["", "SET LOCAL idle_in_transaction_session_timeout = 0"]) {
         let ((frozen, is_frozen), (wake, is_woken)) = (mpsc::channel(), mpsc::channel());
         let mut sleeper = open();
         let sleeper = thread::spawn(move || {
-            sleeper.connection.write(|tx| {
-                tx.execute_script(script)?;
-                frozen.send(tx.next("turns")?).unwrap();
+            sleeper.connection.guarded(|tx| {
+                begin(tx)?;
+                tx.run(script(&format!("UPDATE saves SET gold = 9; {setting}")))?;
+                frozen.send(()).unwrap();
                 is_woken.recv().unwrap();
-                Ok(())
+                tx.run(Step::Commit { has_used_id: false })
             })
         });
-        assert_eq!(is_frozen.recv(), Ok(round));
-        let turn = (0..5).find_map(|_| healthy.connection.write(|tx| tx.next("turns")).ok());
-        assert_eq!(turn, Some(round));
+        is_frozen.recv().unwrap();
+        assert_eq!(apply(&mut healthy, checkpoint(1, 1, round, 10)), DONE);
         wake.send(()).unwrap();
         assert!(sleeper.join().unwrap().unwrap_err().is_transient());
+        assert_eq!(healthy.inventory(1).unwrap().gold, 0);
     }
 }
 
@@ -143,8 +158,8 @@ fn a_commit_waits_for_the_disk_whatever_the_servers_default() {
     for (default, expected) in [("off", "on"), ("remote_apply", "remote_apply")] {
         psql(&server.url(), &format!("ALTER DATABASE postgres SET synchronous_commit = {default}"));
         let mut database = Database::open(&at(&server.url())).unwrap();
-        let sql = "SELECT current_setting('synchronous_commit')";
-        let setting = database.connection.write(|tx| tx.one(sql, &[], |row| row.text(0)));
-        assert_eq!(setting.unwrap().unwrap(), expected);
+        let sql = format!("SELECT (current_setting('synchronous_commit') = '{expected}')::int");
+        let is_so = database.connection.guarded(|tx| begin(tx).and_then(|()| tx.number(&sql)));
+        assert_eq!(is_so.unwrap(), Some(1), "{default}");
     }
 }

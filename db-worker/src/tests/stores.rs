@@ -2,11 +2,15 @@
 
 use std::{env, process::Command};
 
+use bytes::Bytes;
 use tempfile::TempDir;
 use tessera_runtime::settings::DatabaseLocation;
 use tessera_test_postgres::{Postgres, new_schema};
 
-use crate::Database;
+use crate::{
+    Database,
+    sql::{Access, Step, row, values},
+};
 
 const SERVER_VARIABLE: &str = "TESSERA_TEST_POSTGRES";
 
@@ -36,15 +40,29 @@ pub fn is_postgres() -> bool {
     env::var_os(SERVER_VARIABLE).is_some()
 }
 
-/// A query for a number that changes with any write to the valuables.
-pub fn count_of_writes() -> &'static str {
-    if is_postgres() {
-        "SELECT SUM(xmin::text::bigint)::bigint FROM (
-             SELECT xmin FROM counters UNION ALL SELECT xmin FROM grounds
-             UNION ALL SELECT xmin FROM items UNION ALL SELECT xmin FROM inventories
-         ) AS writers"
-    } else {
-        "SELECT total_changes()"
+impl Database {
+    /// Runs statements behind the jobs' backs.
+    pub fn change(&mut self, sql: &str) {
+        self.connection.slowly(Access::Write, |tx| tx.run(Step::Script(sql.into()))).unwrap();
+    }
+
+    /// The same for one, with these bytes as `?1`.
+    pub fn set(&mut self, sql: &str, bytes: Vec<u8>) {
+        let step = Step::Statement { sql: sql.into(), values: values![Bytes::from(bytes)] };
+        self.connection.slowly(Access::Write, |tx| tx.run(step)).unwrap();
+    }
+
+    pub fn number(&mut self, sql: &str) -> u64 {
+        self.connection.slowly(Access::Read, |tx| tx.number(sql)).unwrap().unwrap_or(0)
+    }
+
+    /// `source` gives a column `line`.
+    pub fn lines(&mut self, source: &str) -> Vec<String> {
+        row! {
+            struct Line { line: String }
+        }
+        let lines = self.connection.slowly(Access::Read, |tx| tx.all::<Line>(source)).unwrap();
+        lines.into_iter().map(|it| it.line).collect()
     }
 }
 

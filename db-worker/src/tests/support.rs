@@ -48,8 +48,11 @@ fn entry(database: &mut Database, name: &str) -> Outcome {
     apply(database, Kind::OpenSession(open))
 }
 
-fn bulletin(database: &mut Database, after: u64) -> Bulletin {
-    match apply(database, Kind::ReadBulletin(ReadBulletin { after, wants_vacancies: true })) {
+fn bulletin(database: &mut Database, cursor: Cursor) -> Bulletin {
+    match apply(
+        database,
+        Kind::ReadBulletin(ReadBulletin { cursor: Some(cursor), wants_vacancies: true }),
+    ) {
         Outcome::Bulletin(bulletin) => bulletin,
         other => panic!("{other:?}"),
     }
@@ -94,7 +97,7 @@ fn pages_of_the_ledger_join_with_no_gap_and_a_stack_has_its_own() {
 fn a_place_is_held_from_the_entry_and_through_the_death_of_a_node() {
     let database = &mut populated();
     act(database, "a", act::Kind::MaxPlayers(2));
-    assert_eq!(bulletin(database, 0).vacancies, 1);
+    assert_eq!(bulletin(database, Cursor::default()).vacancies, 1);
     assert!(matches!(entry(database, "bo"), Outcome::Whereabouts(_)));
     apply(database, Kind::Retire(Retire { node: 1 }));
     assert_eq!(entry(database, "cy"), Outcome::NoRoom(NoRoom {}));
@@ -103,6 +106,24 @@ fn a_place_is_held_from_the_entry_and_through_the_death_of_a_node() {
         look_up(database, look_up::Kind::Access(AccessQuery {}), 0).access.unwrap().players,
         2
     );
+}
+
+#[test]
+fn one_batch_lets_in_no_more_than_there_is_room_for() {
+    let database = &mut populated();
+    act(database, "a", act::Kind::MaxPlayers(4));
+    let asked_ms = database.time_ms().unwrap();
+    let entries = Vec::from_iter((0..40).map(|guest| {
+        let find = FindAccount { method: "guest".into(), subject: guest.to_string() };
+        let Outcome::Account(found) = apply(database, Kind::FindAccount(find)) else { panic!() };
+        let default_name = Some(Name { shown: guest.to_string(), folded: guest.to_string() });
+        let open =
+            OpenSession { account: found.account, default_name, asked_ms, ..Default::default() };
+        Job::from(Kind::OpenSession(open))
+    }));
+    let outcomes = database.apply(&entries).into_iter().flat_map(|outcome| outcome.kind);
+    let turned_away = Vec::from_iter(outcomes.filter(|it| !matches!(it, Outcome::Whereabouts(_))));
+    assert_eq!(turned_away, vec![Outcome::NoRoom(NoRoom {}); 37]);
 }
 
 #[test]
@@ -117,15 +138,15 @@ fn maintenance_and_sanctions_reach_the_bulletin_and_a_ban_runs_out() {
     act(database, "end", act::Kind::Maintenance(Maintenance::default()));
     act(database, "b", act::Kind::Mute(u64::MAX));
     act(database, "c", act::Kind::Ban(Ban { duration_ms: 3_600_000, message: "spam".into() }));
-    let Bulletin { standings, last, proclamations, .. } = bulletin(database, 0);
+    let Bulletin { standings, cursor, proclamations, .. } = bulletin(database, Cursor::default());
     assert_eq!(proclamations[0].spared, [1]);
     assert_eq!(standings[&1].muted_until_ms, i64::MAX as u64);
     assert!(standings[&1].ending.as_ref().unwrap().detail.starts_with("spam (until 2"));
-    assert!(bulletin(database, last).standings.is_empty());
+    assert!(bulletin(database, cursor.unwrap()).standings.is_empty());
 
     let an_hour_later =
         "UPDATE accounts SET banned_until_ms = banned_until_ms - 3600000 WHERE id = 1";
-    database.connection.write(|tx| tx.execute(an_hour_later, &[])).unwrap();
+    database.change(an_hour_later);
     assert!(matches!(entry(database, "ada"), Outcome::Whereabouts(_)));
 }
 
@@ -134,20 +155,26 @@ fn a_summons_stands_until_a_checkpoint_shows_it_obeyed() {
     let database = &mut populated();
     let to = Destination { space: "field".into(), cell: Some(Cell::new(3, 4).into()) };
     act(database, "a", act::Kind::Teleport(to.clone()));
-    let summonses = |database: &mut Database, node| {
+    let posted = |database: &mut Database, node| {
         let beat = apply(database, Kind::Heartbeat(Heartbeat { node, ..Heartbeat::default() }));
         let Outcome::Beat(beat) = beat else { panic!() };
-        beat.summonses
+        Vec::from_iter(beat.changes.into_iter().flat_map(|changes| changes.summonses))
     };
-    assert_eq!(summonses(database, 2), []);
-    assert_eq!(summonses(database, 1), [Summons { character: 1, action: 1, to: Some(to) }]);
+    let claimed = |database: &mut Database| match apply(database, take(2, 2, 1)) {
+        Outcome::Claimed(claimed) => claimed.summons,
+        other => panic!("{other:?}"),
+    };
+    let summons = Summons { character: 1, action: 1, to: Some(to) };
+    assert_eq!([posted(database, 1), posted(database, 2)], [vec![summons.clone()], vec![]]);
+    apply(database, hand_off(1, 1, 2));
+    assert_eq!(claimed(database), Some(summons));
     let state = Some(CharacterState { last_summons: 1, ..CharacterState::default() });
-    apply(database, Kind::Checkpoint(Checkpoint { lease: lease(1, 1), sequence: 1, state }));
-    assert_eq!(summonses(database, 1), []);
+    apply(database, Kind::Checkpoint(Checkpoint { lease: lease(2, 2), sequence: 1, state }));
+    assert_eq!(claimed(database), None);
 
     let to = Destination { space: "cave".into(), cell: Some(Cell::new(0, 0).into()) };
     act(database, "b", act::Kind::Teleport(to));
-    apply(database, Kind::Release(Release { lease: lease(1, 1), state: super::state(1) }));
+    apply(database, Kind::Release(Release { lease: lease(2, 2), state: super::state(1) }));
     assert_eq!(locate(database).state.unwrap().space, "cave");
 }
 
@@ -185,8 +212,8 @@ fn a_deleted_account_is_found_by_no_name_and_keeps_nothing_of_its_player() {
         assert_eq!(act(database, "c", act::Kind::Erase(Erase {})), "");
     }
     assert_eq!(search(database, "ada"), 0);
-    let sql = "SELECT COUNT(*) FROM characters WHERE name <> '' OR state IS NOT NULL";
-    assert_eq!(database.connection.read(|tx| tx.number(sql, &[])).unwrap(), 0);
+    let sql = "SELECT COUNT(*) FROM characters JOIN saves ON character = id WHERE name <> '' OR state IS NOT NULL";
+    assert_eq!(database.number(sql), 0);
     let audit = database.audit_now().unwrap();
     assert_eq!((audit.items, audit.discrepancies), (0, 0));
 

@@ -3,7 +3,7 @@
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, DisconnectReason, server_message::Body as Message},
-    cluster::{Bulletin, Proclamation, ReadBulletin, Standing, job::Kind as Job},
+    cluster::{Bulletin, Cursor, Proclamation, ReadBulletin, Standing, job::Kind as Job},
 };
 
 use super::{ConnectionId, GatewayCore};
@@ -14,15 +14,18 @@ const INTERVAL_MS: u64 = 500;
 #[derive(Default)]
 pub struct Reader {
     /// Where the next reading starts.
-    after: Option<u64>,
+    after: Option<Cursor>,
     is_reading: bool,
     due_ms: u64,
 }
 
 impl Reader {
     /// A session's opening may be heard of after an entry that concerns it, so this can go back.
-    pub fn read_after(&mut self, number: u64) {
-        self.after = Some(self.after.map_or(number, |after| after.min(number)));
+    pub fn read_after(&mut self, cursor: Cursor) {
+        match &mut self.after {
+            Some(after) => after.rewind_to(&cursor),
+            None => self.after = Some(cursor),
+        }
     }
 }
 
@@ -31,21 +34,20 @@ impl GatewayCore {
         if self.bulletin.is_reading || self.now_ms < self.bulletin.due_ms {
             return;
         }
-        let after = self.bulletin.after.take().filter(|_| !self.sessions.is_empty());
+        // With nobody in the world, no entry is of interest.
+        let cursor = self.bulletin.after.take().filter(|_| !self.sessions.is_empty());
         let wants_vacancies = self.entries.waiting() > 0;
-        if after.is_some() || wants_vacancies {
-            // With nobody in the world, no entry is of interest.
-            let after = after.unwrap_or(i64::MAX as u64);
-            self.number_job(Job::ReadBulletin(ReadBulletin { after, wants_vacancies }));
+        if cursor.is_some() || wants_vacancies {
+            self.number_job(Job::ReadBulletin(ReadBulletin { cursor, wants_vacancies }));
             self.bulletin.is_reading = true;
             self.bulletin.due_ms = self.now_ms + INTERVAL_MS;
         }
     }
 
     pub(super) fn heed_bulletin(&mut self, bulletin: Bulletin) {
-        let Bulletin { standings, last, proclamations, vacancies } = bulletin;
+        let Bulletin { standings, cursor, proclamations, vacancies } = bulletin;
         self.bulletin.is_reading = false;
-        self.bulletin.read_after(last);
+        self.bulletin.read_after(cursor.unwrap_or_default());
         self.fill_vacancies(vacancies);
         if standings.is_empty() && proclamations.is_empty() {
             return;

@@ -94,10 +94,10 @@ impl GatewayCore {
         let key = SessionKey { character: character.id, session: found.session };
         let (token, renew_ms) = self.issue_token(grant);
         let voice = Voice::new(&character.name, found.muted_until_ms);
-        let session = Session::new(key, grant, renew_ms, voice, found.last_bulletin);
+        let session = Session::new(key, grant, renew_ms, voice, found.last_proclamation);
         self.sessions.insert(key, id);
         self.chat.join(&session, id);
-        self.bulletin.read_after(found.last_bulletin);
+        self.bulletin.read_after(found.cursor.clone().unwrap_or_default());
         self.set_phase(id, Phase::Playing(Box::new(session)));
         self.trace_character(id);
         self.send(

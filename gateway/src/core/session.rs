@@ -68,14 +68,14 @@ impl Session {
         grant: Grant,
         renew_ms: u64,
         voice: Voice,
-        last_bulletin: u64,
+        last_proclamation: u64,
     ) -> Self {
         Self {
             key,
             grant,
             renew_ms,
             voice,
-            last_proclamation: last_bulletin,
+            last_proclamation,
             route: Route::Unknown,
             deadline_ms: u64::MAX,
             epoch_min: 0,

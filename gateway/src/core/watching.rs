@@ -10,7 +10,7 @@ use super::{GatewayCore, NodeId};
 impl GatewayCore {
     pub(super) fn adopt_roster(&mut self, roster: Roster) {
         if roster.version > self.placement.version() {
-            self.roster = roster;
+            self.roster.update(roster);
             self.lay_out_roster();
             self.watch.watch(self.now_ms, &self.roster.living);
             let dead = Vec::from_iter(

@@ -26,6 +26,8 @@ static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(|| {
 /// One label, whose values are fixed in the code so that there cannot be one per player.
 pub type Label = [(&'static str, &'static str); 1];
 
+pub type Histograms = Family<Label, Histogram>;
+
 /// Its name gains `_total`.
 pub fn counter(name: &str, help: &str) -> Counter {
     register(name, help, Counter::default())
@@ -40,7 +42,7 @@ pub fn histogram(name: &str, help: &str) -> Histogram {
     register(name, help, Histogram::new(BUCKETS_SECONDS))
 }
 
-pub fn histograms(name: &str, help: &str) -> Family<Label, Histogram> {
+pub fn histograms(name: &str, help: &str) -> Histograms {
     let one: fn() -> Histogram = || Histogram::new(BUCKETS_SECONDS);
     register(name, help, Family::new_with_constructor(one))
 }

@@ -3,15 +3,19 @@
 use std::{collections::VecDeque, time::Instant};
 
 use prost::Message;
-use tessera_proto::cluster::{Job, Outcome};
-use tokio::{sync::mpsc, task::JoinSet};
+use tessera_proto::{
+    JobClass,
+    cluster::{Decided, Job, Outcome},
+};
+use tokio::sync::mpsc;
+use tonic::Status;
 
 use super::{RETRY, Store, decision};
 use crate::{Backoff, metrics, trace::trace_id};
 
-/// Jobs that come while this many batches are out wait, and so make a larger batch.
+/// Jobs that come while this many calls have had no word wait, and so make a larger batch. A
+/// heartbeat may make one more.
 const CALLS_MAX: usize = 4;
-/// Keeps a transaction short enough that an urgent job behind it is hardly delayed.
 const BATCH_JOBS_MAX: usize = 1024;
 const BATCH_BYTES_MAX: usize = 1 << 20;
 
@@ -45,6 +49,14 @@ impl JobQueue {
     }
 }
 
+/// What becomes of a call.
+enum Report {
+    /// A db-worker has taken it up, or none will.
+    Taken,
+    Decided(Vec<(Pending, Outcome)>),
+    Rested(Vec<Pending>),
+}
+
 async fn dispatch<E>(
     store: Store,
     mut submitted: mpsc::UnboundedReceiver<Vec<(u64, Job)>>,
@@ -52,10 +64,8 @@ async fn dispatch<E>(
     wrap: fn(Vec<(u64, Outcome)>) -> E,
 ) {
     let latencies = metrics::histograms("job_seconds", "From asking for a job to its commit");
-    let mut waiting = VecDeque::new();
-    let mut submissions = Vec::new();
-    let mut calls = JoinSet::new();
-    let mut resting = JoinSet::new();
+    let (reporter, mut reports) = mpsc::unbounded_channel();
+    let (mut waiting, mut submissions, mut untaken) = (Waiting::default(), Vec::new(), 0);
     loop {
         tokio::select! {
             count = submitted.recv_many(&mut submissions, BATCH_JOBS_MAX) => {
@@ -66,76 +76,108 @@ async fn dispatch<E>(
                 let pending = |(number, job)| Pending { number, job, submitted, backoff: RETRY };
                 waiting.extend(submissions.drain(..).flatten().map(pending));
             }
-            Some(Ok(Attempt { decided, undecided })) = calls.join_next() => {
-                if !undecided.is_empty() {
-                    resting.spawn(rest(undecided));
-                }
-                let now = Instant::now();
-                let decided = Vec::from_iter(decided.into_iter().map(|(pending, outcome)| {
-                    let latency = latencies.get_or_create(&[("kind", pending.job.name())]);
-                    latency.observe((now - pending.submitted).as_secs_f64());
-                    (pending.number, outcome)
-                }));
-                if !decided.is_empty() && sink.send_async(wrap(decided)).await.is_err() {
-                    return;
+            Some(report) = reports.recv() => match report {
+                Report::Taken => untaken -= 1,
+                Report::Rested(jobs) => waiting.extend(jobs),
+                Report::Decided(decided) => {
+                    let now = Instant::now();
+                    let decided = Vec::from_iter(decided.into_iter().map(|(pending, outcome)| {
+                        let latency = latencies.get_or_create(&[("kind", pending.job.name())]);
+                        latency.observe((now - pending.submitted).as_secs_f64());
+                        (pending.number, outcome)
+                    }));
+                    if sink.send_async(wrap(decided)).await.is_err() {
+                        return;
+                    }
                 }
             }
-            Some(Ok(rested)) = resting.join_next() => waiting.extend(rested),
         }
-        while calls.len() < CALLS_MAX && !waiting.is_empty() {
-            calls.spawn(attempt(store.clone(), take_batch(&mut waiting)));
+        while let Some(batch) = waiting.take_batch(untaken) {
+            untaken += 1;
+            tokio::spawn(attempt(store.clone(), batch, reporter.clone()));
         }
     }
 }
 
-/// At least one job, however large.
-fn take_batch(waiting: &mut VecDeque<Pending>) -> Vec<Pending> {
-    let mut bytes = 0;
-    let fitting = waiting.iter().take(BATCH_JOBS_MAX).take_while(|pending| {
-        bytes += pending.job.encoded_len();
-        bytes <= BATCH_BYTES_MAX
-    });
-    let count = fitting.count().max(1);
-    waiting.drain(..count).collect()
-}
-
+/// By class.
 #[derive(Default)]
-struct Attempt {
-    decided: Vec<(Pending, Outcome)>,
-    undecided: Vec<Pending>,
+struct Waiting([VecDeque<Pending>; JobClass::ALL.len()]);
+
+impl Waiting {
+    fn extend(&mut self, jobs: impl IntoIterator<Item = Pending>) {
+        jobs.into_iter().for_each(|it| self.0[it.job.class() as usize].push_back(it));
+    }
+
+    /// The urgent first, and at least one job, however large.
+    fn take_batch(&mut self, untaken_calls: usize) -> Option<Vec<Pending>> {
+        let has_heartbeat = !self.0[JobClass::Cluster as usize].is_empty();
+        if untaken_calls >= CALLS_MAX + usize::from(has_heartbeat) {
+            return None;
+        }
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        for class in &mut self.0 {
+            let fitting = class.iter().take(BATCH_JOBS_MAX - batch.len()).take_while(|pending| {
+                bytes += pending.job.encoded_len();
+                bytes <= BATCH_BYTES_MAX
+            });
+            let count = fitting.count().max(usize::from(batch.is_empty())).min(class.len());
+            batch.extend(class.drain(..count));
+        }
+        (!batch.is_empty()).then_some(batch)
+    }
 }
 
-async fn attempt(store: Store, batch: Vec<Pending>) -> Attempt {
-    let jobs = batch.iter().map(|pending| pending.job.clone()).collect();
-    let outcomes = match store.apply(jobs).await {
-        Ok(response) => response.outcomes,
-        Err(status) => {
-            // If this lasts, the roster's poll fails too, and warns.
-            let trace_id = first_trace(&batch);
-            tracing::debug!(cause = status.message(), trace_id, "jobs did not reach a db-worker");
-            return Attempt { decided: Vec::new(), undecided: batch };
-        }
-    };
-    let mut attempt = Attempt::default();
-    let mut stubborn = None;
-    for (pending, outcome) in batch.into_iter().zip(outcomes) {
-        match decision(Some(outcome)) {
-            Ok(kind) => attempt.decided.push((pending, Outcome { kind: Some(kind) })),
-            Err(status) => {
-                stubborn = stubborn.or(pending.backoff.is_at_longest().then_some(status));
-                attempt.undecided.push(pending);
+/// A report that cannot be sent is of a process that is ending.
+async fn attempt(store: Store, batch: Vec<Pending>, reporter: mpsc::UnboundedSender<Report>) {
+    let call = store.call(batch.iter().map(|pending| pending.job.clone()).collect()).await;
+    let _ = reporter.send(Report::Taken);
+    let (mut left, mut open) = (batch.len(), Vec::from_iter(batch.into_iter().map(Some)));
+    let listen = async {
+        let mut answers = call?;
+        while left > 0 {
+            let (mut decided, mut failed) = (Vec::new(), Vec::new());
+            for Decided { index, outcome } in answers.next().await?.decided {
+                let Some(pending) = open.get_mut(index as usize).and_then(Option::take) else {
+                    continue;
+                };
+                left -= 1;
+                match decision(outcome) {
+                    Ok(kind) => decided.push((pending, Outcome { kind: Some(kind) })),
+                    Err(status) => failed.push((pending, status)),
+                }
+            }
+            if !decided.is_empty() {
+                let _ = reporter.send(Report::Decided(decided));
+            }
+            if !failed.is_empty() {
+                tokio::spawn(rest(warn_if_stubborn(failed), reporter.clone()));
             }
         }
+        // To leave before the end would cost a reset of the stream.
+        answers.next().await.map(drop).or(Ok::<_, Status>(()))
+    };
+    if let Err(status) = listen.await {
+        let undecided = Vec::from_iter(open.into_iter().flatten());
+        // If this lasts, the roster's poll fails too, and warns.
+        let trace_id = first_trace(&undecided);
+        tracing::debug!(cause = status.message(), trace_id, "jobs did not reach a db-worker");
+        rest(undecided, reporter).await;
     }
-    if let Some(status) = stubborn {
+}
+
+fn warn_if_stubborn(failed: Vec<(Pending, Status)>) -> Vec<Pending> {
+    let stubborn = failed.iter().find(|(pending, _)| pending.backoff.is_at_longest());
+    let cause = stubborn.map(|(_, status)| status.message().to_owned());
+    let jobs = Vec::from_iter(failed.into_iter().map(|(pending, _)| pending));
+    if let Some(cause) = cause {
         tracing::warn!(
-            cause = status.message(),
-            jobs = attempt.undecided.len(),
-            trace_id = first_trace(&attempt.undecided),
+            cause,
+            jobs = jobs.len(),
+            trace_id = first_trace(&jobs),
             "jobs keep failing"
         );
     }
-    attempt
+    jobs
 }
 
 fn first_trace(jobs: &[Pending]) -> Option<String> {
@@ -143,10 +185,10 @@ fn first_trace(jobs: &[Pending]) -> Option<String> {
 }
 
 /// Waits as long as the least tried of them should.
-async fn rest(mut jobs: Vec<Pending>) -> Vec<Pending> {
+async fn rest(mut jobs: Vec<Pending>, reporter: mpsc::UnboundedSender<Report>) {
     let delay = jobs.iter_mut().map(|pending| pending.backoff.next_delay()).min();
     tokio::time::sleep(delay.unwrap_or_default()).await;
-    jobs
+    let _ = reporter.send(Report::Rested(jobs));
 }
 
 #[cfg(test)]
@@ -166,9 +208,9 @@ mod tests {
                 backoff: RETRY,
             }
         };
-        let mut waiting: VecDeque<_> = job_bytes.iter().map(pending).collect();
-        let batches =
-            std::iter::from_fn(|| (!waiting.is_empty()).then(|| take_batch(&mut waiting)));
+        let mut waiting = Waiting::default();
+        waiting.extend(job_bytes.iter().map(pending));
+        let batches = std::iter::from_fn(|| waiting.take_batch(0));
         assert_eq!(batches.map(|batch| batch.len()).collect::<Vec<_>>(), expected);
     }
 

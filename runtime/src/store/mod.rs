@@ -8,10 +8,11 @@ mod roster;
 use std::time::{Duration, Instant};
 
 use tessera_proto::cluster::{
-    ApplyRequest, ApplyResponse, Job, Outcome, Role, job, outcome,
+    DecideRequest, DecideResponse, Job, Outcome, Role, Survey, job, outcome,
     store_service_client::StoreServiceClient,
 };
-use tonic::Status;
+use tokio::time::timeout;
+use tonic::{Status, Streaming};
 
 pub use self::{
     content::{CONTENT_BYTES_MAX, PublishError},
@@ -20,9 +21,12 @@ pub use self::{
 };
 use crate::{Backoff, Clock, Pool, grpc, registry::Discovery};
 
-/// After this the jobs go to another db-worker as well. It is short, as a heartbeat may be among them.
-const APPLY_PATIENCE: Duration = Duration::from_millis(400);
-const APPLY_TIMEOUT: Duration = Duration::from_secs(5);
+/// After this with no word, the jobs go to another db-worker as well. One that is only busy says so
+/// in time. It is short, as a heartbeat may be among them.
+const PATIENCE: Duration = Duration::from_millis(400);
+const FIRST_ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+/// After this with no further word, the jobs that are left are withdrawn and sent anew.
+const SILENCE_MAX: Duration = Duration::from_millis(800);
 const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
 /// The first round trip also opens the connection, so it is a poor sample.
 const CLOCK_SAMPLES_AT_START: usize = 4;
@@ -41,7 +45,9 @@ impl Store {
         let workers = Pool::new(discovery, Role::DbWorker);
         let store = Self { workers, discovery: discovery.clone(), clock: Clock::new() };
         for _ in 0..CLOCK_SAMPLES_AT_START {
-            persist("read the database's clock", || store.apply_timed(Vec::new())).await;
+            store
+                .decide_timed("read the database's clock", job::Kind::Survey(Survey::default()))
+                .await;
         }
         store.clock.settle();
         store
@@ -53,33 +59,57 @@ impl Store {
 
     /// Sends one job until it is decided.
     pub async fn decide(&self, job: job::Kind) -> outcome::Kind {
-        let attempt =
-            || async { decision(self.apply(vec![Job::from(job.clone())]).await?.outcomes.pop()) };
-        persist("apply a job", attempt).await
+        persist("apply a job", || async { Ok(self.attempt(&job).await?.0) }).await
     }
 
-    /// One attempt. On success there is an outcome for each job.
-    async fn apply(&self, jobs: Vec<Job>) -> Result<ApplyResponse, Status> {
-        let count = jobs.len();
+    /// The same, and it corrects the clock. That is only for jobs that write nothing: a commit
+    /// would lengthen one half of the round trip.
+    async fn decide_timed(&self, what: &str, job: job::Kind) -> outcome::Kind {
+        let attempt = || async {
+            let sent = Instant::now();
+            let (outcome, time_ms) = self.attempt(&job).await?;
+            self.clock.observe(time_ms, sent.elapsed());
+            Ok(outcome)
+        };
+        persist(what, attempt).await
+    }
+
+    /// Also gives the database's time.
+    async fn attempt(&self, job: &job::Kind) -> Result<(outcome::Kind, u64), Status> {
+        let mut answers = self.call(vec![job.clone().into()]).await?;
+        loop {
+            let DecideResponse { mut decided, time_ms } = answers.next().await?;
+            if let Some(decided) = decided.pop() {
+                return Ok((decision(decided.outcome)?, time_ms));
+            }
+        }
+    }
+
+    /// Returns once a db-worker has said something of the jobs. Any other that was asked then
+    /// drops its copies.
+    async fn call(&self, jobs: Vec<Job>) -> Result<Answers, Status> {
         let jobs = &jobs;
         let call = |channel| async move {
             let mut client =
                 StoreServiceClient::new(channel).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
-            let request = ApplyRequest { jobs: jobs.clone() };
-            let response = grpc::within(APPLY_TIMEOUT, client.apply(request)).await?;
-            let whole = response.outcomes.len() == count;
-            whole.then_some(response).ok_or_else(|| Status::internal("outcomes are missing"))
+            let request = DecideRequest { jobs: jobs.clone() };
+            Ok(Answers(grpc::within(FIRST_ANSWER_TIMEOUT, client.decide(request)).await?))
         };
-        self.workers.call(APPLY_PATIENCE, call).await
+        self.workers.call(PATIENCE, call).await
     }
+}
 
-    /// Also corrects the clock. That is only for jobs that write nothing: a commit would lengthen
-    /// one half of the round trip.
-    async fn apply_timed(&self, jobs: Vec<Job>) -> Result<Vec<Outcome>, Status> {
-        let sent = Instant::now();
-        let response = self.apply(jobs).await?;
-        self.clock.observe(response.time_ms, sent.elapsed());
-        Ok(response.outcomes)
+/// To drop it withdraws the jobs that still wait.
+struct Answers(Streaming<DecideResponse>);
+
+impl Answers {
+    /// For a caller with jobs that are not decided yet.
+    async fn next(&mut self) -> Result<DecideResponse, Status> {
+        let silent = |_| Status::deadline_exceeded("the db-worker has fallen silent");
+        let answer = timeout(SILENCE_MAX, self.0.message()).await.map_err(silent)?;
+        answer
+            .map_err(grpc::with_root_cause)?
+            .ok_or_else(|| Status::internal("outcomes are missing"))
     }
 }
 

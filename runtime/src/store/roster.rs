@@ -1,9 +1,9 @@
 //! Follows which zone nodes live and what each holds. The same polls keep the clock true.
 
-use tessera_proto::cluster::{Job, Roster, Survey, job, outcome};
+use tessera_proto::cluster::{Roster, Survey, job, outcome};
 use tokio::sync::watch;
 
-use super::{Store, decision, persist};
+use super::Store;
 
 impl Store {
     pub async fn roster(&self) -> Roster {
@@ -20,7 +20,7 @@ impl Store {
                 pauses.next().await;
                 let known_version = sender.borrow().version;
                 if let Some(newer) = store.survey(known_version).await {
-                    sender.send_replace(newer);
+                    sender.send_modify(|roster| roster.update(newer));
                     // A new node is in the roster just before it is in the registry.
                     store.discovery.hurry();
                 }
@@ -32,9 +32,8 @@ impl Store {
 
     /// The roster, if it is newer than the known one.
     async fn survey(&self, known_version: u64) -> Option<Roster> {
-        let survey = Job::from(job::Kind::Survey(Survey { known_version }));
-        let attempt = || async { decision(self.apply_timed(vec![survey.clone()]).await?.pop()) };
-        match persist("read the roster", attempt).await {
+        let survey = job::Kind::Survey(Survey { known_version });
+        match self.decide_timed("read the roster", survey).await {
             outcome::Kind::Roster(roster) if roster.version > known_version => Some(roster),
             _ => None,
         }

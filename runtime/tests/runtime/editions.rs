@@ -7,8 +7,8 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use prost::Message;
 use tessera_proto::{
     cluster::{
-        ApplyRequest, ApplyResponse, FetchContentRequest, FetchContentResponse,
-        PublishContentRequest, PublishContentResponse, Role, Roster,
+        DecideRequest, DecideResponse, Decided, Done, FetchContentRequest, FetchContentResponse,
+        Outcome, PublishContentRequest, PublishContentResponse, Role, Roster, outcome,
         store_service_server::{StoreService, StoreServiceServer},
     },
     stored,
@@ -34,10 +34,16 @@ struct Library {
 
 #[tonic::async_trait]
 impl StoreService for Library {
+    type DecideStream = BoxStream<'static, Result<DecideResponse, Status>>;
     type FetchContentStream = BoxStream<'static, Result<FetchContentResponse, Status>>;
 
-    async fn apply(&self, _: Request<ApplyRequest>) -> Result<Response<ApplyResponse>, Status> {
-        Ok(Response::new(ApplyResponse::default()))
+    async fn decide(
+        &self,
+        _: Request<DecideRequest>,
+    ) -> Result<Response<Self::DecideStream>, Status> {
+        let outcome = Some(Outcome { kind: Some(outcome::Kind::Done(Done {})) });
+        let answer = DecideResponse { decided: vec![Decided { index: 0, outcome }], time_ms: 0 };
+        Ok(Response::new(stream::iter([Ok(answer)]).boxed()))
     }
 
     async fn fetch_content(

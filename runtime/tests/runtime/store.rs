@@ -1,9 +1,12 @@
 use std::{collections::BTreeMap, sync::Mutex};
 
-use futures_util::stream::Empty;
+use futures_util::{
+    StreamExt,
+    stream::{self, BoxStream, Empty},
+};
 use tessera_proto::cluster::{
-    ApplyRequest, ApplyResponse, FetchContentRequest, FetchContentResponse, Job, Joined, Outcome,
-    PublishContentRequest, PublishContentResponse, Retire, Role, job, outcome,
+    DecideRequest, DecideResponse, Decided, Done, FetchContentRequest, FetchContentResponse, Job,
+    Joined, Outcome, PublishContentRequest, PublishContentResponse, Retire, Role, job, outcome,
     store_service_server::{StoreService, StoreServiceServer},
 };
 use tessera_runtime::{
@@ -24,21 +27,35 @@ struct Reluctant {
 
 #[tonic::async_trait]
 impl StoreService for Reluctant {
+    type DecideStream = BoxStream<'static, Result<DecideResponse, Status>>;
     type FetchContentStream = Empty<Result<FetchContentResponse, Status>>;
 
-    async fn apply(
+    /// Each job has an answer of its own, the last job's first.
+    async fn decide(
         &self,
-        request: Request<ApplyRequest>,
-    ) -> Result<Response<ApplyResponse>, Status> {
+        request: Request<DecideRequest>,
+    ) -> Result<Response<Self::DecideStream>, Status> {
         let mut attempts = self.attempts.lock().unwrap();
-        let outcomes = request.into_inner().jobs.into_iter().map(|job| {
-            let Some(job::Kind::Retire(Retire { node })) = job.kind else { panic!("{job:?}") };
-            let attempt = *attempts.entry(node).and_modify(|attempt| *attempt += 1).or_default();
-            assert!(attempt <= node % 3, "a job was sent again after it was decided");
-            let decided = (attempt == node % 3).then_some(outcome::Kind::Joined(Joined { node }));
-            Outcome { kind: decided.or(Some(outcome::Kind::Failed("busy".into()))) }
-        });
-        Ok(Response::new(ApplyResponse { outcomes: outcomes.collect(), time_ms: TIME_MS }))
+        let answers =
+            request.into_inner().jobs.into_iter().enumerate().rev().map(|(index, job)| {
+                let kind = match job.kind {
+                    Some(job::Kind::Retire(Retire { node })) => {
+                        let attempt = *attempts.entry(node).and_modify(|it| *it += 1).or_default();
+                        assert!(attempt <= node % 3, "a job was sent again after it was decided");
+                        let joined = outcome::Kind::Joined(Joined { node });
+                        if attempt == node % 3 {
+                            joined
+                        } else {
+                            outcome::Kind::Failed("busy".into())
+                        }
+                    }
+                    _ => outcome::Kind::Done(Done {}),
+                };
+                let decided =
+                    Decided { index: index as u32, outcome: Some(Outcome { kind: Some(kind) }) };
+                Ok(DecideResponse { decided: vec![decided], time_ms: TIME_MS })
+            });
+        Ok(Response::new(stream::iter(Vec::from_iter(answers)).boxed()))
     }
 
     async fn fetch_content(

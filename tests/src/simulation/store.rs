@@ -55,7 +55,7 @@ impl Simulation {
         if let outcome::Kind::Roster(roster) = self.cluster.apply(job::Kind::Survey(survey)) {
             let Roster { version, living, draining, .. } = &roster;
             self.note(format_args!("roster {version}: {living:?} live, {draining:?} drain"));
-            self.store.roster = roster;
+            self.store.roster.update(roster);
         }
     }
 

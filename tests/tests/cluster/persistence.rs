@@ -91,7 +91,11 @@ fn people_play_on_while_the_database_is_away() {
     let ada = cluster.enter_at("Ada", 5, 20);
     cluster.network.hold(Host::Zone(1), Host::Database);
     cluster.walk(ada, 90, 20);
-    assert_eq!(cluster.zones[&1].stats().jobs_in_flight, 2, "a checkpoint and a heartbeat");
+    assert_eq!(
+        cluster.zones[&1].stats().jobs_in_flight,
+        3,
+        "a checkpoint, a heartbeat and an expiry"
+    );
     cluster.network.release_all();
     cluster.run_ms(300);
     assert_eq!(cluster[ada].nodes(), [1, 2]);

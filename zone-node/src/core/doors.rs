@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
     client::{DoorState, server_message::Body as Message},
-    cluster::{ClosedDoors, DoorChange, MoveDoor, PathQuery, job, mail, outcome::Kind as Outcome},
+    cluster::{
+        Changes, ClosedDoors, DoorChange, MoveDoor, PathQuery, job, outcome::Kind as Outcome,
+    },
     frame::put_message,
 };
 use tessera_rules::boundary::DoorId;
@@ -21,8 +23,8 @@ pub struct Doors {
     terrains: Vec<Terrain>,
     /// Those that have ever moved, or are about to.
     moved: BTreeMap<DoorId, Moved>,
-    /// The heartbeat has brought every change up to this version.
-    pub known_version: u64,
+    /// A heartbeat has brought them all, so the feed's changes are enough.
+    pub are_known: bool,
 }
 
 #[derive(Default)]
@@ -49,7 +51,7 @@ impl Doors {
             terrain.set_closed_doors((0..space.doors.len()).filter(|&it| !space.doors[it].open));
             terrain
         });
-        Self { terrains: terrains.collect(), moved: BTreeMap::new(), known_version: 0 }
+        Self { terrains: terrains.collect(), moved: BTreeMap::new(), are_known: false }
     }
 
     /// What makes them as they are, in any edition.
@@ -127,8 +129,7 @@ impl ZoneCore {
     pub(super) fn finish_moving_door(&mut self, door: DoorId, outcome: Outcome) {
         self.doors.moved.entry(door).or_default().is_moving = false;
         let Outcome::Door(change) = outcome else { return self.die() };
-        self.post_to_all(&mail::Kind::Door(change.clone()));
-        self.apply_door_change(change);
+        self.spread_changes(Changes { doors: vec![change], ..Changes::default() });
         if let Some(open) = self.doors.moved.entry(door).or_default().wanted.take() {
             self.move_door(door, open);
         }

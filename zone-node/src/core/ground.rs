@@ -3,28 +3,36 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::cluster::{
-    DropLoot, Goods, GroundChange, KnownGround, Spot, job, mail, outcome::Kind as Outcome,
+    Cursor, DropLoot, Expire, Goods, GroundChange, Spot, Zone, job, outcome::Kind as Outcome,
 };
 use tessera_rules::boundary::{Body, EntityId};
 
 use super::{
-    Asker, ZoneCore,
+    Asker, NodeId, ZoneCore,
     scene::{Owner, Slot},
     zones::ZoneId,
 };
 
 /// While the database is away, monsters that die past this many drop nothing.
 pub const LOOT_IN_FLIGHT_MAX: usize = 4096;
+const EXPIRY_INTERVAL_MS: u64 = 500;
 
 #[derive(Default)]
 pub struct Ground {
+    /// Those that a heartbeat has brought whole.
     zones: BTreeMap<ZoneId, ZoneGround>,
+    /// Each with the commit that removed it. Until the feed has passed that, word of the item's
+    /// coming may still arrive.
+    removals: BTreeMap<EntityId, u64>,
+    /// Never, while the job is in flight.
+    expiry_due_ms: u64,
     pub loot_in_flight: usize,
 }
 
 #[derive(Default)]
 struct ZoneGround {
-    version: u64,
+    /// It lacks an item, and so is wanted whole again.
+    is_stale: bool,
     entities: BTreeSet<EntityId>,
 }
 
@@ -32,6 +40,10 @@ impl Ground {
     /// The next heartbeat then brings every zone whole.
     pub fn forget(&mut self) {
         self.zones.clear();
+    }
+
+    pub fn forget_removals(&mut self, cursor: &Cursor) {
+        self.removals.retain(|_, commit| !cursor.has_read(*commit));
     }
 }
 
@@ -63,12 +75,35 @@ impl ZoneCore {
         }
     }
 
-    pub(super) fn known_ground(&self) -> Vec<KnownGround> {
-        let known = |(zone, ground): (&ZoneId, &ZoneGround)| KnownGround {
-            zone: Some(zone.to_wire(&self.world)),
-            version: ground.version,
-        };
-        self.ground.zones.iter().map(known).collect()
+    /// One node does it for all zones, even those that have left the world.
+    pub(super) fn expire_ground_if_due(&mut self) {
+        if self.ground.expiry_due_ms <= self.now_ms && self.is_oldest() {
+            self.ground.expiry_due_ms = u64::MAX;
+            self.ask(
+                Asker::Expiry,
+                job::Kind::Expire(Expire { node: self.node, time_ms: self.now_ms }),
+            );
+        }
+    }
+
+    pub(super) fn finish_expiry(&mut self, outcome: Outcome) {
+        let Outcome::Changes(changes) = outcome else { return self.die() };
+        // A job destroys only so many, so more may be due.
+        let next_ms = (self.now_ms / EXPIRY_INTERVAL_MS + 1) * EXPIRY_INTERVAL_MS;
+        self.ground.expiry_due_ms = if changes.ground.is_empty() { next_ms } else { self.now_ms };
+        self.spread_changes(changes);
+    }
+
+    /// This node's zones: those whose ground it has, and those whose ground it wants whole.
+    pub(super) fn zones_to_follow(&self) -> (Vec<Zone>, Vec<Zone>) {
+        let copies = self.placement.instances().map(|(space, _)| ZoneId { space, index: 0 });
+        let zones = self.zones.along_curve.iter().copied().chain(copies);
+        let (mut followed, mut new) = (Vec::new(), Vec::new());
+        for zone in zones.filter(|&zone| self.holder(zone) == Some(self.node)) {
+            let is_known = self.ground.zones.get(&zone).is_some_and(|ground| !ground.is_stale);
+            if is_known { &mut followed } else { &mut new }.push(zone.to_wire(&self.world));
+        }
+        (followed, new)
     }
 
     /// Leaves the ground of zones that are no longer this node's for their holders to show.
@@ -100,7 +135,7 @@ impl ZoneCore {
         let entity = &self.scene[slot];
         for ground in self.ground.zones.values_mut() {
             if ground.entities.remove(&entity.body.id) {
-                ground.version = 0;
+                ground.is_stale = true;
             }
         }
         self.let_go_of_item(slot);
@@ -111,27 +146,24 @@ impl ZoneCore {
         self.await_owner(slot, self.node, self.scene[slot].epoch + 1);
     }
 
-    /// Shows a change that this node's job made, or passes it to the node that should.
-    pub(super) fn spread_ground_change(&mut self, change: GroundChange) {
-        match self.zone_of(&change).and_then(|zone| self.holder(zone)) {
-            Some(holder) if holder != self.node => self.post(holder, mail::Kind::Ground(change)),
-            _ => self.apply_ground_change(change),
-        }
+    pub(super) fn ground_holder(&self, change: &GroundChange) -> Option<NodeId> {
+        self.holder(self.zone_of(change)?)
     }
 
-    /// One that comes out of turn is passed over: the next heartbeat brings the whole zone.
-    pub(super) fn apply_ground_change(&mut self, change: GroundChange) {
+    /// Changes may come in any order. One to a zone that has yet to come whole is passed over:
+    /// either the whole shows it, or the feed brings it afterwards.
+    pub(super) fn apply_ground_change(&mut self, mut change: GroundChange, commit: u64) {
         let Some(zone) = self.zone_of(&change).filter(|&zone| self.holder(zone) == Some(self.node))
         else {
             return;
         };
-        let ground = self.ground.zones.entry(zone).or_default();
-        if change.version <= ground.version
-            || (!change.is_whole && change.version != ground.version + 1)
-        {
-            return;
+        let Ground { zones, removals, .. } = &mut self.ground;
+        removals.extend(change.removed.iter().map(|&entity| (entity, commit)));
+        change.added.retain(|item| !removals.contains_key(&item.entity));
+        if change.is_whole {
+            zones.entry(zone).or_default().is_stale = false;
         }
-        ground.version = change.version;
+        let Some(ground) = zones.get_mut(&zone) else { return };
         let mut removed = change.removed;
         if change.is_whole {
             let kept = BTreeSet::from_iter(change.added.iter().map(|item| item.entity));
@@ -144,9 +176,7 @@ impl ZoneCore {
             let slot = self.scene.slot_of(body.id);
             slot.is_some_and(|slot| self.scene[slot].epoch > self.placement.version())
         });
-        if !conceded.is_empty() {
-            ground.version = 0;
-        }
+        ground.is_stale |= !conceded.is_empty();
         added.retain(|body| ground.entities.insert(body.id));
 
         for entity in removed {

@@ -4,10 +4,9 @@
 use std::mem;
 
 use tessera_proto::{
-    cluster::{Beat, Heartbeat, KnownInventory, job, outcome::Kind as Outcome},
+    cluster::{Beat, Heartbeat, job, outcome::Kind as Outcome},
     stored::NodeReport,
 };
-use tessera_rules::boundary::CharacterId;
 use tessera_runtime::death_watch::{HEARTBEAT_MS, SIGN_OF_LIFE_MS};
 
 use super::{Asker, NodeId, ZoneCore};
@@ -24,12 +23,9 @@ pub struct Pulse {
     beat_ms: u64,
     sign_ms: u64,
     hurry_until_ms: u64,
-    /// Whose inventories the last heartbeat gave.
-    to_acknowledge: Vec<CharacterId>,
 }
 
 impl ZoneCore {
-    /// The beats fall with the checkpoints, and so share their transaction.
     pub(super) fn show_life(&mut self) {
         let is_due =
             |last_ms: u64, interval_ms: u64| last_ms / interval_ms != self.now_ms / interval_ms;
@@ -37,6 +33,7 @@ impl ZoneCore {
         if is_due(self.pulse.beat_ms, HEARTBEAT_MS) || self.now_ms < self.pulse.hurry_until_ms {
             self.beat();
         }
+        self.expire_ground_if_due();
         if is_sign_due {
             self.pulse.sign_ms = self.now_ms;
             self.gateways.iter().for_each(|&gateway| self.outbox.sign_of_life(gateway));
@@ -56,21 +53,17 @@ impl ZoneCore {
             return;
         }
         (self.pulse.sequence, self.pulse.beat_ms) = (self.pulse.sequence + 1, self.now_ms);
-        let inventories =
-            mem::take(&mut self.pulse.to_acknowledge).into_iter().filter_map(|character| {
-                let version =
-                    self.actors[self.players.get(&character)?.slot].as_player().inventory().version;
-                Some(KnownInventory { character, version })
-            });
+        let (followed_zones, new_zones) = self.zones_to_follow();
         let heartbeat = Heartbeat {
             node: self.node,
-            time_ms: self.now_ms,
-            inventories: inventories.collect(),
-            ground: self.known_ground(),
             sequence: self.pulse.sequence,
             known_roster: self.placement.version(),
-            known_doors: self.doors.known_version,
-            known_variables: self.variables.known_version,
+            cursor: self.feed.cursor.clone(),
+            followed_zones,
+            new_zones,
+            wants_doors: !self.doors.are_known,
+            // An idle node must cost the database the same however many others there are.
+            wants_reports: self.is_oldest() || self.is_unsure_of_links(),
             report: Some(NodeReport {
                 is_ready: self.life.is_ready,
                 gateways: self.gateways.len() as u32,
@@ -84,31 +77,27 @@ impl ZoneCore {
 
     pub(super) fn finish_beat(&mut self, outcome: Outcome) {
         (self.pulse.is_in_flight, self.pulse.is_saving) = (false, false);
-        let Outcome::Beat(Beat { changes, roster, reports, herds, doors, variables, summonses }) =
-            outcome
+        let Outcome::Beat(Beat { roster, reports, herds, cursor, wholes, changes }) = outcome
         else {
             return self.die();
         };
         if let Some(roster) = roster {
-            self.adopt_roster(&roster);
+            self.adopt_roster(roster);
         }
-        let changes = changes.unwrap_or_default();
-        self.pulse.to_acknowledge =
-            changes.inventories.iter().map(|owned| owned.character).collect();
-        self.spread_changes(changes);
-        self.doors.known_version = doors.last().map_or(self.doors.known_version, |it| it.version);
-        doors.into_iter().for_each(|change| self.apply_door_change(change));
-        self.variables.catch_up(variables);
-        summonses.into_iter().for_each(|summons| self.obey(summons));
+        self.doors.are_known = true;
+        self.catch_up(cursor.unwrap_or_default(), wholes.unwrap_or_default(), changes);
         self.expect_herds(&herds);
-        self.compare_links(&reports);
-        self.plan_placement(&reports);
+        // If they were wanted, this node's own is among them.
+        if !reports.is_empty() {
+            self.compare_links(&reports);
+            self.plan_placement(&reports);
+        }
     }
 
     pub(super) fn finish_suspicion(&mut self, node: NodeId, outcome: Outcome) {
         match outcome {
             Outcome::Pulse(pulse) => self.watch.answered(self.now_ms, node, pulse),
-            Outcome::Roster(roster) => self.adopt_roster(&roster),
+            Outcome::Roster(roster) => self.adopt_roster(roster),
             _ => {}
         }
     }

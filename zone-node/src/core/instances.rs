@@ -4,8 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
-    Placement,
-    cluster::{Admitted, CloseInstance, OpenInstance, job, outcome::Kind as Outcome},
+    cluster::{Admitted, CloseInstance, Instance, OpenInstance, job, outcome::Kind as Outcome},
     stored::Visit,
 };
 use tessera_rules::boundary::{Action, CharacterId};
@@ -61,7 +60,7 @@ impl ZoneCore {
     pub(super) fn finish_entering(&mut self, character: CharacterId, outcome: Outcome) {
         let (cell, visit) = self.instances.entering.remove(&character).expect("it was in flight");
         let Outcome::Admitted(Admitted { instance, roster }) = outcome else { return };
-        self.adopt_roster(&roster.unwrap_or_default());
+        self.adopt_roster(roster.unwrap_or_default());
         let player = self.players.get_mut(&character);
         let Some(player) = player.filter(|it| matches!(it.stage, Stage::Playing)) else { return };
         let slot = player.slot;
@@ -84,9 +83,9 @@ impl ZoneCore {
             .filter(|_| !self.world[self.scene[player.slot].body.space].is_shared())
     }
 
-    /// To be called with a new roster, and the placement that it replaced.
-    pub(super) fn review_instances(&mut self, before: &Placement) {
-        for (copy, open) in before.instances() {
+    /// To be called with a new roster, and the instances of the one before.
+    pub(super) fn review_instances(&mut self, before: &[(SpaceId, Instance)]) {
+        for &(copy, ref open) in before {
             if self.placement.instance_in(copy) != open.id {
                 self.reset_doors(copy);
             }
@@ -144,7 +143,7 @@ impl ZoneCore {
     pub(super) fn finish_closing(&mut self, id: u64, outcome: Outcome) {
         self.instances.closing.remove(&id);
         if let Outcome::Roster(roster) = outcome {
-            self.adopt_roster(&roster);
+            self.adopt_roster(roster);
         }
     }
 }

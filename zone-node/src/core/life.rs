@@ -35,6 +35,11 @@ impl Life {
 }
 
 impl ZoneCore {
+    /// Whether `compare_links` could change anything.
+    pub(super) fn is_unsure_of_links(&self) -> bool {
+        !self.life.is_ready || self.gateways.is_empty() || self.life.unreachable_since_ms.is_some()
+    }
+
     /// No node knows how many gateways there are, so it goes by how many the others have.
     pub(super) fn compare_links(&mut self, reports: &BTreeMap<NodeId, NodeReport>) {
         let others = reports.iter().filter(|&(&node, _)| node != self.node);

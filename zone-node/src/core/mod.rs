@@ -12,6 +12,7 @@ mod departure;
 mod doors;
 mod doorways;
 mod effects;
+mod feed;
 mod ghosts;
 mod ground;
 mod heartbeat;
@@ -72,6 +73,7 @@ use self::{
     actors::Actors,
     admission::Loading,
     doors::Doors,
+    feed::Feed,
     ground::Ground,
     heartbeat::Pulse,
     herds::Herds,
@@ -123,6 +125,7 @@ pub struct ZoneCore {
     actors: Actors,
     holds: Holds,
     ground: Ground,
+    feed: Feed,
     doors: Doors,
     journal: Journal,
     /// Delivered before the event or tick that raised them ends.
@@ -165,6 +168,7 @@ enum Asker {
     ClaimingHerd(ZoneId),
     PassingHerd(ZoneId),
     Loot,
+    Expiry,
     Door(DoorId),
     OpeningInstance(CharacterId),
     ClosingInstance(u64),
@@ -228,6 +232,7 @@ impl ZoneCore {
             placed: BTreeSet::new(),
             holds: Holds::default(),
             ground: Ground::default(),
+            feed: Feed::default(),
             journal: Journal::default(),
             effects: VecDeque::new(),
             forwarding: BTreeMap::new(),
@@ -248,7 +253,7 @@ impl ZoneCore {
             tracer: Tracer::default(),
         };
         core.outbox.edition = edition;
-        core.adopt_roster(roster);
+        core.adopt_roster(roster.clone());
         core.checkpoint_round(0);
         core
     }
@@ -286,7 +291,7 @@ impl ZoneCore {
             Event::Paths(answers) => {
                 answers.into_iter().for_each(|answer| self.receive_route(answer))
             }
-            Event::Roster(roster) => self.adopt_roster(&roster),
+            Event::Roster(roster) => self.adopt_roster(roster),
             Event::Content(edition) => self.expect_edition(edition),
             Event::Stop => self.start_draining(),
         }
@@ -419,6 +424,7 @@ impl ZoneCore {
             Asker::ClaimingHerd(zone) => self.finish_claiming_herd(zone, outcome),
             Asker::PassingHerd(zone) => self.finish_passing_herd(zone, outcome),
             Asker::Loot => self.finish_loot(outcome),
+            Asker::Expiry => self.finish_expiry(outcome),
             Asker::Door(door) => self.finish_moving_door(door, outcome),
             Asker::OpeningInstance(character) => self.finish_entering(character, outcome),
             Asker::ClosingInstance(id) => self.finish_closing(id, outcome),

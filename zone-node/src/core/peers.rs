@@ -166,11 +166,8 @@ impl ZoneCore {
                     self.expect_arrival(arrival.character, arrival.entity)
                 }
                 mail::Kind::Effect(effect) => self.effects.push_back(effect),
-                mail::Kind::Ground(change) => self.apply_ground_change(change),
-                mail::Kind::Inventory(owned) => self.apply_inventory(owned),
                 mail::Kind::Herd(arrival) => self.expect_herd(arrival),
-                mail::Kind::Door(change) => self.apply_door_change(change),
-                mail::Kind::Variable(variable) => self.variables.apply(variable),
+                mail::Kind::Changes(changes) => self.apply_early(changes),
             }
         }
         if is_behind {

@@ -1,14 +1,14 @@
 //! Measures this node's load, plans the placement when it is this node's turn, and follows the
 //! roster.
 
-use std::{collections::BTreeMap, mem};
+use std::collections::BTreeMap;
 
 use tessera_proto::{
     Placement,
-    cluster::{Holding, Place, Roster, job, outcome::Kind as Outcome},
+    cluster::{Holding, Instance, Place, Roster, job, outcome::Kind as Outcome},
     stored::NodeReport,
 };
-use tessera_world::World;
+use tessera_world::{SpaceId, World};
 
 use super::{
     Alarm, Asker, NodeId, ZoneCore,
@@ -58,37 +58,66 @@ impl ZoneCore {
         self.placement.holder(zone.space, zone.index)
     }
 
-    pub(super) fn adopt_roster(&mut self, roster: &Roster) {
-        if roster.version <= self.placement.version() {
+    pub(super) fn adopt_roster(&mut self, roster: Roster) {
+        let known = self.placement.version();
+        if roster.version <= known {
             return;
         }
-        let has_missed_one = roster.version > self.placement.version() + 1;
-        let before = mem::replace(&mut self.placement, Placement::new(roster, &self.world));
-        self.roster.clone_from(roster);
+        let before =
+            Vec::from_iter(self.placement.instances().map(|(copy, it)| (copy, it.clone())));
+        self.roster.update(roster);
+        if self.roster.placement_version <= known {
+            return self.adopt_instances(&before);
+        }
+        self.placement = Placement::new(&self.roster, &self.world);
         if self.placement.is_dead(self.node) {
             return self.die();
         }
         if self.placement.is_draining(self.node) {
             self.start_draining();
         }
-        self.watch.watch(self.now_ms, &roster.living);
+        self.watch.watch(self.now_ms, &self.roster.living);
         self.forget_dead_peers();
         self.mark_home();
         self.review_instances(&before);
         self.review_ground();
-        if has_missed_one {
+        if self.roster.placement_version > known + 1 {
             self.reassert_ground();
         }
         self.hurry_beats();
     }
 
+    /// Instances open and close all the time, so that costs little to all but their own node.
+    fn adopt_instances(&mut self, before: &[(SpaceId, Instance)]) {
+        self.placement.adopt_instances(&self.roster, &self.world);
+        self.review_instances(before);
+        let is_own = |(_, open): &(SpaceId, &Instance)| open.node == self.node;
+        let were = Vec::from_iter(before.iter().map(|(copy, open)| (*copy, open)).filter(is_own));
+        let are = Vec::from_iter(self.placement.instances().filter(is_own));
+        if were != are {
+            let copies = Vec::from_iter(were.iter().chain(&are).map(|&(copy, _)| copy));
+            self.mark_home_in(|space| copies.contains(&space));
+            self.review_ground();
+            self.hurry_beats();
+        }
+    }
+
     pub(super) fn mark_home(&mut self) {
-        for id in self.scene.sectors.ids() {
+        self.mark_home_in(|_| true);
+    }
+
+    fn mark_home_in(&mut self, is_meant: impl Fn(SpaceId) -> bool) {
+        for id in self.scene.sectors.ids().filter(|id| is_meant(id.space)) {
             let mut zones = self.world[id.space].zones.tiles_in(self.scene.sectors.area_of(id));
             let is_home =
                 zones.any(|zone| self.placement.holder(id.space, zone) == Some(self.node));
             self.interests.set_home(&self.scene.sectors, id, is_home);
         }
+    }
+
+    /// Of those that are staying. It does what one node must do for all.
+    pub(super) fn is_oldest(&self) -> bool {
+        self.placement.staying().next() == Some(self.node)
     }
 
     /// By place along the curve.
@@ -118,7 +147,7 @@ impl ZoneCore {
         if !self.config.plans_placement
             || self.planner.is_in_flight
             || self.edition < self.roster.edition
-            || self.placement.staying().next() != Some(self.node)
+            || !self.is_oldest()
         {
             return;
         }
@@ -146,7 +175,7 @@ impl ZoneCore {
     pub(super) fn finish_placing(&mut self, outcome: Outcome) {
         self.planner.is_in_flight = false;
         if let Outcome::Roster(roster) = outcome {
-            self.adopt_roster(&roster);
+            self.adopt_roster(roster);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! An operator's teleports. Each heartbeat brings one again until a checkpoint shows it obeyed.
+//! An operator's teleports.
 
 use tessera_proto::cluster::{Deed, Summons, deed};
 use tessera_rules::boundary::{Effect, Stimulus};
@@ -6,14 +6,19 @@ use tessera_rules::boundary::{Effect, Stimulus};
 use super::ZoneCore;
 
 impl ZoneCore {
-    pub(super) fn obey(&mut self, Summons { character, action, to }: Summons) {
-        let due = self.players.get(&character).filter(|player| player.last_summons < action);
-        let Some(slot) = due.map(|player| player.slot) else { return };
-        if self.is_frozen(slot) || self.instances.is_entering(character) {
-            return;
+    /// Gives it back if the player cannot be moved just now.
+    pub(super) fn obey(&mut self, summons: Summons) -> Option<Summons> {
+        let Some(player) = self.players.get(&summons.character) else { return Some(summons) };
+        let slot = player.slot;
+        if player.last_summons >= summons.action {
+            return None;
         }
-        self.player(character).last_summons = action;
-        let deed = Deed { kind: to.map(deed::Kind::Teleport), ..Deed::default() };
+        if self.is_frozen(slot) || self.instances.is_entering(summons.character) {
+            return Some(summons);
+        }
+        self.player(summons.character).last_summons = summons.action;
+        let deed = Deed { kind: summons.to.map(deed::Kind::Teleport), ..Deed::default() };
         self.stimulate(slot, Stimulus::Effect(Effect::Deed(deed)));
+        None
     }
 }

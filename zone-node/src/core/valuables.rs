@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{ResultCode, server_message::Body as Message},
-    cluster::{Changes, OwnedInventory, Transact, Transacted, job, mail, transact},
+    cluster::{OwnedInventory, Transact, Transacted, job, transact},
 };
 use tessera_rules::{Plan, boundary::CharacterId};
 
@@ -123,30 +123,17 @@ impl ZoneCore {
         }
     }
 
-    pub(super) fn spread_changes(&mut self, changes: Changes) {
-        changes.ground.into_iter().for_each(|change| self.spread_ground_change(change));
-        changes.variables.into_iter().for_each(|variable| self.spread_variable(variable));
-        for owned in changes.inventories {
-            if self.players.contains_key(&owned.character) {
-                self.apply_inventory(owned);
-            } else if owned.owner != 0 && owned.owner != self.node {
-                self.post(owned.owner, mail::Kind::Inventory(owned));
-            }
-        }
-    }
-
-    /// One for a player who is between nodes is passed over: a heartbeat will bring it again.
-    pub(super) fn apply_inventory(
-        &mut self,
-        OwnedInventory { character, inventory, .. }: OwnedInventory,
-    ) {
-        let (Some(player), Some(inventory)) = (self.players.get_mut(&character), inventory) else {
-            return;
+    /// Gives it back if the player is not here, or is on its way to another node.
+    pub(super) fn apply_inventory(&mut self, owned: OwnedInventory) -> Option<OwnedInventory> {
+        let player = self.players.get_mut(&owned.character);
+        let Some(player) = player.filter(|it| !matches!(it.stage, Stage::HandingOff { .. })) else {
+            return Some(owned);
         };
-        let is_news = inventory.version > self.actors[player.slot].as_player().inventory().version;
-        if is_news && !matches!(player.stage, Stage::HandingOff { .. }) {
+        let inventory = owned.inventory?;
+        if inventory.version > self.actors[player.slot].as_player().inventory().version {
             player.tell(Message::Inventory(inventory.clone()));
-            self.player_turn(character, |player, turn| player.set_inventory(turn, inventory));
+            self.player_turn(owned.character, |player, turn| player.set_inventory(turn, inventory));
         }
+        None
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tessera_proto::{
     client::ScriptValue,
     cluster::{
-        Deed, Effect, Sequel, SwapVariable, Verdict, Wager, WorldVariable, deed, effect, job, mail,
-        outcome::Kind as Outcome,
+        Cursor, Deed, Effect, Sequel, SwapVariable, Verdict, Wager, WorldVariable, deed, effect,
+        job, outcome::Kind as Outcome,
     },
 };
 use tessera_rules::boundary::EntityId;
@@ -19,10 +19,10 @@ pub const SWAPS_MAX: usize = 1024;
 
 #[derive(Default)]
 pub struct Variables {
-    /// One that was removed stays until the heartbeat has passed its version.
-    by_name: BTreeMap<String, WorldVariable>,
-    /// The heartbeat has brought every change up to this version.
-    pub known_version: u64,
+    /// Each with the commit that told of it. One that was removed stays, to overrule older news,
+    /// until the feed has passed that commit.
+    by_name: BTreeMap<String, (WorldVariable, u64)>,
+    has_removals: bool,
     /// By number: who is to hear how it went.
     swaps: BTreeMap<u64, (EntityId, Option<Sequel>)>,
     last_swap: u64,
@@ -30,26 +30,27 @@ pub struct Variables {
 
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&ScriptValue> {
-        self.by_name.get(name)?.value.as_ref()
+        self.by_name.get(name)?.0.value.as_ref()
     }
 
     pub fn swaps_in_flight(&self) -> usize {
         self.swaps.len()
     }
 
-    pub fn apply(&mut self, variable: WorldVariable) {
-        let held_version = self.by_name.get(&variable.name).map_or(0, |held| held.version);
-        if variable.version > held_version.max(self.known_version) {
-            self.by_name.insert(variable.name.clone(), variable);
+    pub fn apply(&mut self, variable: WorldVariable, commit: u64) {
+        if self.by_name.get(&variable.name).is_none_or(|(held, _)| held.version < variable.version)
+        {
+            self.has_removals |= variable.value.is_none();
+            self.by_name.insert(variable.name.clone(), (variable, commit));
         }
     }
 
-    /// With what a heartbeat has brought.
-    pub fn catch_up(&mut self, variables: Vec<WorldVariable>) {
-        let Some(version) = variables.last().map(|last| last.version) else { return };
-        variables.into_iter().for_each(|variable| self.apply(variable));
-        self.known_version = version;
-        self.by_name.retain(|_, held| held.value.is_some() || held.version > version);
+    pub fn forget_removals(&mut self, cursor: &Cursor) {
+        if self.has_removals {
+            self.by_name
+                .retain(|_, (held, commit)| held.value.is_some() || !cursor.has_read(*commit));
+            self.has_removals = self.by_name.values().any(|(held, _)| held.value.is_none());
+        }
     }
 }
 
@@ -79,11 +80,6 @@ impl ZoneCore {
                 kind: Some(effect::Kind::Deed(deed)),
             });
         }
-    }
-
-    pub(super) fn spread_variable(&mut self, variable: WorldVariable) {
-        self.post_to_all(&mail::Kind::Variable(variable.clone()));
-        self.variables.apply(variable);
     }
 
     pub(super) fn complain(&self, text: String) {

@@ -4,7 +4,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use tessera_proto::{
     client::{DisconnectReason, ResultCode},
-    cluster::{Act, ActionRecord, Ban, Findings, Maintenance, act::Kind, findings::Fault},
+    cluster::{Act, Ban, Findings, Maintenance, act::Kind, findings::Fault},
 };
 
 use super::{
@@ -12,164 +12,210 @@ use super::{
     players::{self, Player},
 };
 use crate::{
-    error::Result,
+    batch::{Attempt, Rows, Series},
     jobs::{
-        Outcome, access, bulletin, character_list, required, sessions, summonses,
-        valuables::{self, Amendment},
+        Outcome, access, bulletin, character_list, required, sessions, teleports, together,
+        valuables::{self, Entry},
     },
-    sql::{Transaction, values},
+    rules::{Ruling, bag::Bag, books::Books},
+    tables::{
+        accounts::{Account, Identity, Pass},
+        characters::{Character, Save},
+        comparable,
+        receipts::{self, Cause, FOR_GOOD_MS, Receipt},
+        support::Action,
+    },
 };
 
-pub fn act(tx: &mut Transaction, job: &Act) -> Result<Outcome> {
-    outcome(record_of(tx, job).and_then(|record| {
+pub fn act(rows: &mut Rows, job: &Act) -> Attempt<Outcome> {
+    outcome(record_of(rows, job).map(history::record).and_then(|record| {
         let is_export = matches!(job.kind, Some(Kind::Export(_))) && record.refusal.is_empty();
-        let dossier = is_export.then(|| dossier::of(tx, record.account, true)).transpose()?;
+        let dossier = is_export.then(|| dossier::of(rows, record.account, true)).transpose()?;
         Ok(Findings { actions: vec![record], dossier, ..Findings::default() })
     }))
 }
 
-fn record_of(tx: &mut Transaction, job: &Act) -> Answer<ActionRecord> {
-    if let Some(earlier) = history::action_with_key(tx, &job.key)? {
-        let sql = "SELECT COUNT(*) FROM actions WHERE id = ?1 AND digest = ?2";
-        let is_same = tx.number(sql, values![earlier.id, &job.digest])? > 0;
+fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
+    let cause = Cause::operator_key(&job.key);
+    if let Some(Receipt { made, .. }) = cause.find(rows)? {
+        let earlier = rows.expect::<Action>(made.unwrap_or(0))?;
+        let is_same = earlier.digest == job.digest;
         return if is_same { Ok(earlier) } else { conflict("another action has that key") };
     }
-    let player = job.player.as_ref().map(|key| players::resolve(tx, key)).transpose()?;
-    let id = tx.next("actions")?;
-    let kind = required(&job.kind, "kind of action")?;
-    // A refusal is recorded too, or a late copy of the job could succeed.
-    let refusal = match tx.attempt(|tx| perform(tx, id, player.unwrap_or_default(), kind)) {
-        Ok(()) => None,
-        Err(Stop::Fault(Fault::Conflict(why))) => Some(why),
-        Err(other) => return Err(other),
+    let player = job.player.as_ref().map(|key| players::resolve(rows, key)).transpose()?;
+    let (id, kind) = (rows.new_id(Series::Actions), required(&job.kind, "kind of action")?);
+    let performed = rows.unless_refused(|rows| match perform(rows, id, player, kind) {
+        Ok(()) => Ok(Ok(())),
+        Err(Stop::Fault(fault)) => Ok(Err(fault)),
+        Err(Stop::Halted(halt)) => Err(halt),
+    })?;
+    let action = Action {
+        id,
+        request_key: job.key.clone(),
+        time_ms: rows.now_ms,
+        operator: job.operator.clone(),
+        reason: job.reason.clone(),
+        name: job.name.clone(),
+        terms: job.terms.clone(),
+        account: player.map(|player| player.account),
+        character: player.and_then(|player| player.character),
+        refusal: match performed {
+            Ok(()) => None,
+            Err(Fault::Conflict(why)) => Some(why),
+            Err(fault) => return Err(Stop::Fault(fault)),
+        },
+        digest: job.digest.clone().into(),
     };
-    tx.execute(
-        "INSERT INTO actions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-        values![
-            id,
-            &job.key,
-            tx.now_ms,
-            &job.operator,
-            &job.reason,
-            &job.name,
-            &job.terms,
-            player.map(|player| player.account),
-            player.and_then(|player| player.character),
-            refusal.as_ref(),
-            &job.digest,
-        ],
-    )?;
-    Ok(history::action_with_key(tx, &job.key)?.expect("it was just written"))
+    rows.put(Receipt { made: Some(id), ..cause.receipt(FOR_GOOD_MS) })?;
+    rows.put(action.clone())?;
+    Ok(action)
 }
 
-fn perform(tx: &mut Transaction, action: u64, player: Player, kind: &Kind) -> Answer<()> {
-    let account = player.account;
-    let sql = "SELECT deleted_ms FROM accounts WHERE id = ?1";
-    if tx.number(sql, values![account])? != 0 {
+fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) -> Answer<()> {
+    let account = player.map(|player| rows.expect::<Account>(player.account)).transpose()?;
+    if account.as_ref().is_some_and(|account| account.deleted_ms.is_some()) {
         return conflict(access::DELETED);
     }
+    let (account, player) = (|| required(&account, "player").cloned(), player.unwrap_or_default());
     match kind {
-        Kind::Kick(message) => sessions::end(tx, account, DisconnectReason::Kicked, message)?,
-        Kind::Ban(terms) => ban(tx, account, terms)?,
+        Kind::Kick(message) => {
+            sessions::end(rows, player.account, DisconnectReason::Kicked, message)?
+        }
+        Kind::Ban(terms) => ban(rows, account()?, terms)?,
         &Kind::Mute(duration_ms) => {
-            let sql = "UPDATE accounts SET muted_until_ms = ?2 WHERE id = ?1";
-            tx.execute(sql, values![account, end_of(tx, duration_ms)])?;
-            bulletin::post(tx, account)?;
+            rows.put(Account { muted_until_ms: end_of(rows, duration_ms), ..account()? })?;
+            bulletin::post(rows, player.account);
         }
         Kind::Teleport(to) => {
-            let character = living(tx, player)?;
-            summonses::issue(tx, character, action, to)?;
+            let character = living(rows, player)?;
+            teleports::issue(rows, character, action, to)?;
         }
-        Kind::Grant(grant) => amend(tx, action, player, Amendment::Grant(grant))?,
-        Kind::Take(take) => amend(tx, action, player, Amendment::Take(take))?,
+        Kind::Grant(grant) => {
+            let goods = required(&grant.goods, "goods")?;
+            amend_living(rows, action, player, grant.slots, |books, bag| {
+                let parcel = books.mint(goods)?;
+                bag.put(books, parcel, goods.stack_max)
+            })?
+        }
+        Kind::Take(take) => amend_living(rows, action, player, 0, |books, bag| {
+            bag.confiscate(books, &take.item, take.count, take.stack)
+        })?,
         Kind::Export(_) => {}
-        Kind::Erase(_) => erase(tx, action, account)?,
-        Kind::Announce(text) => bulletin::proclaim(tx, text, None)?,
-        &Kind::MaxPlayers(count) => access::set_max_players(tx, count)?,
-        Kind::Maintenance(terms) => set_maintenance(tx, terms)?,
+        Kind::Erase(_) => erase(rows, action, account()?)?,
+        Kind::Announce(text) => bulletin::proclaim(rows, text, None)?,
+        &Kind::MaxPlayers(count) => access::set_max_players(rows, count)?,
+        Kind::Maintenance(terms) => set_maintenance(rows, terms)?,
     }
     Ok(())
 }
 
 /// A duration of 0 has ended already, whatever the clock does. One too long to count never ends.
-fn end_of(tx: &Transaction, duration_ms: u64) -> i64 {
-    let end_ms = if duration_ms == 0 { 0 } else { tx.now_ms.saturating_add(duration_ms) };
-    end_ms.try_into().unwrap_or(i64::MAX)
+fn end_of(rows: &Rows, duration_ms: u64) -> u64 {
+    if duration_ms == 0 { 0 } else { comparable(rows.now_ms.saturating_add(duration_ms)) }
 }
 
-fn ban(tx: &mut Transaction, account: u64, Ban { duration_ms, message }: &Ban) -> Result<()> {
-    let until_ms = end_of(tx, *duration_ms);
-    let notice = match until_ms {
-        0 | i64::MAX => message.clone(),
+fn ban(rows: &mut Rows, account: Account, Ban { duration_ms, message }: &Ban) -> Attempt {
+    let (id, banned_until_ms) = (account.id, end_of(rows, *duration_ms));
+    let notice = match banned_until_ms {
+        0 | FOR_GOOD_MS => message.clone(),
         _ => {
-            let until = UNIX_EPOCH + Duration::from_millis(until_ms.cast_unsigned());
+            let until = UNIX_EPOCH + Duration::from_millis(banned_until_ms);
             format!("{message} (until {})", humantime::format_rfc3339_seconds(until)).trim().into()
         }
     };
-    let sql = "UPDATE accounts SET banned_until_ms = ?2, ban_notice = ?3 WHERE id = ?1";
-    tx.execute(sql, values![account, until_ms, &notice])?;
-    if until_ms == 0 {
+    rows.put(Account { banned_until_ms, ban_notice: notice.clone(), ..account })?;
+    if banned_until_ms == 0 {
         Ok(())
     } else {
-        sessions::end(tx, account, DisconnectReason::Banned, &notice)
+        sessions::end(rows, id, DisconnectReason::Banned, &notice)
     }
 }
 
-fn living(tx: &mut Transaction, player: Player) -> Answer<u64> {
+fn living(rows: &mut Rows, player: Player) -> Answer<u64> {
     let character = player.character()?;
-    match tx.number("SELECT deleted_ms FROM characters WHERE id = ?1", values![character])? {
-        0 => Ok(character),
-        _ => conflict("the character has been deleted"),
+    valuables::want_inventory(rows, character);
+    match rows.expect::<Character>(character)?.deleted_ms {
+        None => Ok(character),
+        Some(_) => conflict("the character has been deleted"),
     }
 }
 
-fn amend(tx: &mut Transaction, action: u64, player: Player, amendment: Amendment) -> Answer<()> {
-    let character = living(tx, player)?;
-    if tx.is_full {
+fn amend_living(
+    rows: &mut Rows,
+    action: u64,
+    player: Player,
+    slots: u32,
+    rule: impl FnOnce(&mut Books, &mut Bag) -> Ruling,
+) -> Answer<()> {
+    let character = living(rows, player)?;
+    if rows.is_full {
         return conflict("the database's disk is full");
     }
-    match valuables::amend(tx, action, &[character], amendment)? {
-        None => Ok(()),
-        Some(ResultCode::NotOwned) => conflict("the character does not have that many"),
-        Some(ResultCode::InventoryFull) => conflict("the character has no room for that many"),
-        Some(_) => conflict("that is more than a character can hold"),
+    match amend(rows, action, character, slots, rule)? {
+        ResultCode::Ok => Ok(()),
+        ResultCode::NotOwned => conflict("the character does not have that many"),
+        ResultCode::InventoryFull => conflict("the character has no room for that many"),
+        _ => conflict("that is more than a character can hold"),
     }
+}
+
+/// Changes a character's goods, whichever node has its body.
+fn amend(
+    rows: &mut Rows,
+    action: u64,
+    character: u64,
+    slots: u32,
+    rule: impl FnOnce(&mut Books, &mut Bag) -> Ruling,
+) -> Attempt<ResultCode> {
+    valuables::want_inventory(rows, character);
+    let mut entry = Entry::open(rows, "support", Some(Cause::action(action)));
+    let code =
+        valuables::code_of(entry.with_bags([character], slots, |books, [bag]| rule(books, bag)))?;
+    entry.close(None).map(|_| code)
 }
 
 /// The rows stay, since the ledger refers to them, with nothing that the player chose or played.
-fn erase(tx: &mut Transaction, action: u64, account: u64) -> Answer<()> {
-    for character in character_list::of(tx, account)? {
-        if character_list::delete(tx, account, character.id)?.is_err() {
-            return conflict(
-                "one of its characters is in the world: ban the account, and wait for the body to go",
-            );
-        }
+fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
+    let id = account.id;
+    rows.want(Identity::of_account(id));
+    rows.want_key::<Pass>(id);
+    let living = character_list::shown(rows, id)?;
+    if together(living.iter().map(|it| character_list::delete(rows, id, it.id)))?
+        .iter()
+        .any(Result::is_err)
+    {
+        return conflict(
+            "one of its characters is in the world: ban the account, and wait for the body to go",
+        );
     }
-    let sql = "SELECT id FROM characters WHERE account = ?1 ORDER BY id";
-    let characters = tx.all(sql, values![account], |row| row.number(0))?;
-    if valuables::amend(tx, action, &characters, Amendment::TakeAll)?.is_some() {
+    let characters = character_list::all(rows, id)?;
+    let emptied = together(characters.into_iter().map(|it| empty(rows, action, it)))?;
+    if emptied.iter().any(|&code| code != ResultCode::Ok) {
         return conflict("its goods are not as they should be: run `tessera audit`");
     }
-    sessions::end(tx, account, DisconnectReason::Kicked, access::DELETED)?;
-    for sql in [
-        "UPDATE characters SET name = '', search_name = NULL, appearance = '', state = NULL,
-         transfer = NULL WHERE account = ?1",
-        "DELETE FROM identities WHERE account = ?1",
-        "DELETE FROM decisions WHERE account = ?1",
-        "DELETE FROM passes WHERE account = ?1",
-    ] {
-        tx.execute(sql, values![account])?;
-    }
-    let sql = "UPDATE accounts SET deleted_ms = ?2, ban_notice = '' WHERE id = ?1";
-    Ok(tx.execute(sql, values![account, tx.now_ms]).map(drop)?)
+    sessions::end(rows, id, DisconnectReason::Kicked, access::DELETED)?;
+    let identities = rows.all(Identity::of_account(id), |it| it.account == id)?;
+    rows.replace(&identities, &[])?;
+    rows.get::<Pass>(id)?.iter().try_for_each(|pass| rows.remove(pass))?;
+    receipts::remove_of_account(rows, id);
+    Ok(rows.put(Account { deleted_ms: Some(rows.now_ms), ban_notice: String::new(), ..account })?)
 }
 
-fn set_maintenance(tx: &mut Transaction, terms: &Maintenance) -> Answer<()> {
-    let allowed = terms.allowed.iter().map(|key| Ok(players::resolve(tx, key)?.account));
+fn empty(rows: &mut Rows, action: u64, character: Character) -> Attempt<ResultCode> {
+    let code = amend(rows, action, character.id, 0, |books, bag| bag.confiscate_all(books))?;
+    let save = rows.expect::<Save>(character.id)?;
+    rows.put(Save { state: None, transfer: None, ..save })?;
+    let (name, appearance) = Default::default();
+    rows.put(Character { name, appearance, search_name: None, ..character }).map(|()| code)
+}
+
+fn set_maintenance(rows: &mut Rows, terms: &Maintenance) -> Answer<()> {
+    let allowed = Vec::from_iter(terms.allowed.iter().map(|key| players::resolve(rows, key)));
+    let allowed = allowed.into_iter().map(|player| Ok(player?.account));
     let allowed = allowed.collect::<Answer<Vec<_>>>()?;
-    access::set_maintenance(tx, terms, &allowed)?;
+    access::set_maintenance(rows, terms, &allowed)?;
     if terms.kicks {
-        bulletin::proclaim(tx, &terms.message, Some(&allowed))?;
+        bulletin::proclaim(rows, &terms.message, Some(allowed))?;
     }
     Ok(())
 }

@@ -7,116 +7,73 @@ use tessera_proto::{
 use tessera_world::Point;
 
 use crate::{
-    error::Result,
-    sql::{Row, Transaction, values},
+    batch::{Attempt, Rows, View},
+    sql::Typed,
+    tables::{
+        receipts::Cause,
+        support::{Action, NamedEntry, Page},
+    },
 };
 
-/// Other writers wait while a page is read.
 const PAGE_ROWS: usize = 500;
 
-/// A query for [`read_entry`]: up to `?3` entries below `?2` that have `?1` at either end.
-macro_rules! select_entries {
-    ($end:literal) => {
-        concat!(
-            "SELECT ledger.id, time_ms, reason, cause, item, quantity, from_character, giver.name,
-                 from_stack, to_character, taker.name, to_stack, to_space, to_x, to_y
-             FROM ledger
-             LEFT JOIN characters AS giver ON giver.id = from_character
-             LEFT JOIN characters AS taker ON taker.id = to_character
-             WHERE ledger.id IN (
-                 SELECT id FROM (SELECT id FROM ledger WHERE from_",
-            $end,
-            " = ?1 AND id < ?2
-                                 ORDER BY id DESC LIMIT ?3) AS given
-                 UNION SELECT id FROM (SELECT id FROM ledger WHERE to_",
-            $end,
-            " = ?1 AND id < ?2
-                                       ORDER BY id DESC LIMIT ?3) AS taken
-             ) ORDER BY ledger.id DESC LIMIT ?3"
-        )
-    };
-}
-
-/// A query for [`read_action`].
-macro_rules! select_actions {
-    ($rest:literal) => {
-        concat!(
-            "SELECT id, time_ms, operator, reason, name, terms, account, character, refusal
-             FROM actions ",
-            $rest
-        )
-    };
-}
-
-pub fn of_character(tx: &mut Transaction, character: u64, before: u64) -> Result<Findings> {
+pub fn of_character(rows: &mut Rows, character: u64, before: u64) -> Attempt<Findings> {
     let (entries, has_more) =
-        page(tx, select_entries!("character"), character, before, read_entry)?;
+        page(rows, before, |it| NamedEntry::of_character(character, it), entry)?;
     Ok(Findings { entries, has_more, ..Findings::default() })
 }
 
-pub fn of_stack(tx: &mut Transaction, stack: u64, before: u64) -> Result<Findings> {
-    let (entries, has_more) = page(tx, select_entries!("stack"), stack, before, read_entry)?;
+pub fn of_stack(rows: &mut Rows, stack: u64, before: u64) -> Attempt<Findings> {
+    let (entries, has_more) = page(rows, before, |it| NamedEntry::of_stack(stack, it), entry)?;
     Ok(Findings { entries, has_more, ..Findings::default() })
 }
 
-pub fn actions(tx: &mut Transaction, account: Option<u64>, before: u64) -> Result<Findings> {
-    let sql = match account {
-        Some(_) => select_actions!("WHERE account = ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3"),
-        None => select_actions!("WHERE id > ?1 AND id < ?2 ORDER BY id DESC LIMIT ?3"),
-    };
-    let (actions, has_more) = page(tx, sql, account.unwrap_or(0), before, read_action)?;
+pub fn actions(rows: &mut Rows, account: Option<u64>, before: u64) -> Attempt<Findings> {
+    let (actions, has_more) = page(rows, before, |it| Action::page(account, it), record)?;
     Ok(Findings { actions, has_more, ..Findings::default() })
 }
 
-pub fn action_with_key(tx: &mut Transaction, key: &str) -> Result<Option<ActionRecord>> {
-    tx.one(select_actions!("WHERE request_key = ?1"), values![key], read_action)
+pub fn record(action: Action) -> ActionRecord {
+    let Action { id, time_ms, operator, reason, name, terms, account, character, refusal, .. } =
+        action;
+    let (account, character) = (account.unwrap_or(0), character.unwrap_or(0));
+    let refusal = refusal.unwrap_or_default();
+    ActionRecord { id, time_ms, operator, reason, name, terms, account, character, refusal }
 }
 
 /// Also says whether there are more.
-fn page<T>(
-    tx: &mut Transaction,
-    sql: &str,
-    subject: u64,
+fn page<R: Typed, T>(
+    rows: &mut Rows,
     before: u64,
-    read: fn(Row) -> Result<T>,
-) -> Result<(Vec<T>, bool)> {
+    view: impl FnOnce(Page) -> View<R>,
+    show: fn(R) -> T,
+) -> Attempt<(Vec<T>, bool)> {
     let before = i64::try_from(before).ok().filter(|&id| id > 0).unwrap_or(i64::MAX);
-    let mut rows = tx.all(sql, values![subject, before, PAGE_ROWS as u64 + 1], read)?;
-    let has_more = rows.len() > PAGE_ROWS;
-    rows.truncate(PAGE_ROWS);
-    Ok((rows, has_more))
+    let found = rows.view(view(Page { before, count: PAGE_ROWS as u64 + 1 }))?;
+    let has_more = found.len() > PAGE_ROWS;
+    Ok((found.into_iter().take(PAGE_ROWS).map(show).collect(), has_more))
 }
 
-fn read_entry(row: Row) -> Result<LedgerEntry> {
-    let holder = |first: usize| -> Result<Holder> {
-        let (character, name) = (row.number(first)?, row.text(first + 1)?);
-        Ok(Holder { character, name, stack: row.number(first + 2)?, ground: None })
+fn entry(it: NamedEntry) -> LedgerEntry {
+    let holder = |character: Option<u64>, name: Option<String>, stack: Option<u64>| Holder {
+        character: character.unwrap_or(0),
+        name: name.unwrap_or_default(),
+        stack: stack.unwrap_or(0),
+        ground: None,
     };
-    let (space, x, y) = (row.text(12)?, row.signed(13)? as i32, row.signed(14)? as i32);
-    let cell = Some(Point::from(Position { x, y, z: 0 }).cell().into());
-    let ground = (!space.is_empty()).then_some(Destination { space, cell });
-    Ok(LedgerEntry {
-        id: row.number(0)?,
-        time_ms: row.number(1)?,
-        reason: row.text(2)?,
-        cause: row.text(3)?,
-        item: row.text(4)?,
-        count: row.signed(5)?,
-        from: Some(holder(6)?),
-        to: Some(Holder { ground, ..holder(9)? }),
-    })
-}
-
-fn read_action(row: Row) -> Result<ActionRecord> {
-    Ok(ActionRecord {
-        id: row.number(0)?,
-        time_ms: row.number(1)?,
-        operator: row.text(2)?,
-        reason: row.text(3)?,
-        name: row.text(4)?,
-        terms: row.text(5)?,
-        account: row.number(6)?,
-        character: row.number(7)?,
-        refusal: row.text(8)?,
-    })
+    let cell =
+        it.to_x.zip(it.to_y).map(|(x, y)| Point::from(Position { x, y, z: 0 }).cell().into());
+    let ground = it.to_space.map(|space| Destination { space, cell });
+    let cause =
+        it.subject.zip(it.operation).map(|(subject, operation)| Cause { subject, operation });
+    LedgerEntry {
+        id: it.id,
+        time_ms: it.time_ms,
+        reason: it.reason,
+        cause: cause.as_ref().map(Cause::to_string).unwrap_or_default(),
+        item: it.item,
+        count: it.quantity,
+        from: Some(holder(it.from_character, it.from_name, it.from_stack)),
+        to: Some(Holder { ground, ..holder(it.to_character, it.to_name, it.to_stack) }),
+    }
 }

@@ -10,21 +10,27 @@ use tessera_proto::cluster::{Findings, LookUp, findings::Fault, look_up::Kind};
 
 use super::{Outcome, access, required};
 use crate::{
-    error::{Error, Result},
-    sql::Transaction,
+    batch::{Attempt, Halt, Rows},
+    error::Error,
 };
 
 /// Why a request is not met.
 enum Stop {
     Fault(Fault),
-    Failed(Error),
+    Halted(Halt),
 }
 
-type Answer<T> = std::result::Result<T, Stop>;
+type Answer<T> = Result<T, Stop>;
 
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        Self::Failed(error)
+        Self::Halted(error.into())
+    }
+}
+
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
     }
 }
 
@@ -36,40 +42,40 @@ fn conflict<T>(why: &str) -> Answer<T> {
     Err(Stop::Fault(Fault::Conflict(why.into())))
 }
 
-fn outcome(answer: Answer<Findings>) -> Result<Outcome> {
+fn outcome(answer: Answer<Findings>) -> Attempt<Outcome> {
     Ok(Outcome::Findings(match answer {
         Ok(findings) => findings,
         Err(Stop::Fault(fault)) => Findings { fault: Some(fault), ..Findings::default() },
-        Err(Stop::Failed(error)) => return Err(error),
+        Err(Stop::Halted(halt)) => return Err(halt),
     }))
 }
 
-pub fn look_up(tx: &mut Transaction, job: &LookUp) -> Result<Outcome> {
-    outcome(find(tx, required(&job.kind, "kind of look-up")?, job.before))
+pub fn look_up(rows: &mut Rows, job: &LookUp) -> Attempt<Outcome> {
+    outcome(find(rows, required(&job.kind, "kind of look-up")?, job.before))
 }
 
-fn find(tx: &mut Transaction, kind: &Kind, before: u64) -> Answer<Findings> {
+fn find(rows: &mut Rows, kind: &Kind, before: u64) -> Answer<Findings> {
     Ok(match kind {
-        Kind::Search(search) => players::search(tx, search)?,
+        Kind::Search(search) => players::search(rows, search)?,
         Kind::Dossier(key) => {
-            let account = players::resolve(tx, key)?.account;
-            Findings { dossier: Some(dossier::of(tx, account, false)?), ..Findings::default() }
+            let account = players::resolve(rows, key)?.account;
+            Findings { dossier: Some(dossier::of(rows, account, false)?), ..Findings::default() }
         }
         Kind::LedgerOfCharacter(key) => {
-            let character = players::resolve(tx, key)?.character()?;
-            history::of_character(tx, character, before)?
+            let character = players::resolve(rows, key)?.character()?;
+            history::of_character(rows, character, before)?
         }
-        &Kind::LedgerOfStack(stack) => match history::of_stack(tx, stack, before)? {
+        &Kind::LedgerOfStack(stack) => match history::of_stack(rows, stack, before)? {
             none if none.entries.is_empty() && before == 0 => {
                 unknown("the ledger has no such stack")?
             }
             history => history,
         },
-        Kind::Actions(key) if key.kind.is_none() => history::actions(tx, None, before)?,
+        Kind::Actions(key) if key.kind.is_none() => history::actions(rows, None, before)?,
         Kind::Actions(key) => {
-            let account = players::resolve(tx, key)?.account;
-            history::actions(tx, Some(account), before)?
+            let account = players::resolve(rows, key)?.account;
+            history::actions(rows, Some(account), before)?
         }
-        Kind::Access(_) => Findings { access: Some(access::current(tx)?), ..Findings::default() },
+        Kind::Access(_) => Findings { access: Some(access::current(rows)?), ..Findings::default() },
     })
 }

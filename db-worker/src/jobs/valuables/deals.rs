@@ -1,56 +1,132 @@
-//! What each kind of deal takes, and where it puts it.
+//! What each kind of deal loads, and which rule decides it.
 
-use tessera_proto::cluster::{Changes, Deal, deal::Kind};
-
-use super::{
-    Verdict,
-    bag::Bag,
-    books::{Books, Parcel},
-    exchange, ground, parties, trade,
+use tessera_proto::{
+    client::ResultCode,
+    cluster::{Changes, Deal, Exchange, deal::Kind},
 };
-use crate::{jobs::required, sql::Transaction};
+
+use super::{Entry, Verdict, ground, parties, trade, want_inventory};
+use crate::{
+    batch::{Rows, Series},
+    jobs::{
+        required,
+        variables::{self, NAME_BYTES_MAX},
+    },
+    rules::{ensure, loot},
+    tables::{
+        characters::{Character, OnceKey},
+        goods::Heap,
+        receipts::Cause,
+    },
+};
+
+/// In each of an exchange's lists, since its batch waits while it is worked through. One with more
+/// is TOO_MANY.
+pub const ENTRIES_MAX: usize = 32;
+
+/// Beside the character's own inventory.
+pub fn want(rows: &mut Rows, character: u64, deal: &Deal) {
+    match &deal.kind {
+        Some(Kind::Collect(collect)) => rows.want_key::<Heap>(collect.entity),
+        Some(Kind::Discard(_)) => ground::want_ids(rows, 1),
+        Some(Kind::Exchange(exchange)) => {
+            variables::want(rows, &exchange.swaps);
+            if !exchange.once.is_empty() {
+                rows.want_key::<OnceKey>((character, exchange.once.clone()));
+            }
+        }
+        Some(Kind::Propose(terms)) => {
+            rows.want_key::<Character>(character);
+            rows.want_ids(Series::Offers, 1);
+            want_inventory(rows, terms.partner);
+        }
+        Some(Kind::Invite(invite)) => {
+            parties::want(rows, character);
+            rows.want(Character::id_of(&invite.name));
+        }
+        Some(Kind::Answer(answer)) => {
+            [character, answer.host].into_iter().for_each(|it| parties::want(rows, it))
+        }
+        _ => {}
+    }
+}
 
 /// Gives the changes to all but the character's own inventory. After a refusal, the caller must
-/// roll back what was written.
+/// undo what was done.
 pub fn settle(
-    tx: &mut Transaction,
+    rows: &mut Rows,
     character: u64,
     deal: &Deal,
-    cause: &str,
+    cause: Cause,
     time_ms: u64,
 ) -> Verdict<Changes> {
-    let kind = required(&deal.kind, "kind of deal")?;
-    let mut bag = Bag::load(tx, character, deal.slots)?;
-    let mut opened = Books::open(tx, reason(kind), Some(cause));
-    let books = &mut opened;
+    let (kind, own, slots) = (required(&deal.kind, "kind of deal")?, [character], deal.slots);
+    let mut entry = Entry::open(rows, reason(kind), Some(cause));
     match kind {
-        Kind::Grant(goods) => bag.put(books, Parcel::mint(goods)?, goods.stack_max)?,
+        Kind::Grant(goods) => entry.with_bags(own, slots, |books, [bag]| {
+            let parcel = books.mint(goods)?;
+            bag.put(books, parcel, goods.stack_max)
+        })?,
         Kind::Collect(collect) => {
-            let parcel = ground::take(books, collect.entity, character, time_ms)?;
-            bag.put(books, parcel, collect.stack_max)?;
+            let heap = entry.rows.get::<Heap>(collect.entity)?.ok_or(ResultCode::NoTarget)?;
+            loot::check_taking(
+                &heap,
+                character,
+                &parties::party_of(entry.rows, character)?,
+                time_ms,
+            )?;
+            entry.with_bags(own, slots, |books, [bag]| {
+                let parcel = loot::lift(books, &heap);
+                bag.put(books, parcel, collect.stack_max)
+            })?;
+            entry.remove_heap(&heap)?;
         }
         Kind::Discard(discard) => {
-            let parcel = match discard.stack {
-                0 => bag.take_gold(books, discard.count)?,
-                stack => bag.take(books, stack, discard.count)?,
-            };
-            ground::put(books, parcel, required(&discard.spot, "spot")?)?;
+            let spot = ground::spot(&discard.spot)?;
+            let heap = entry.with_bags(own, slots, |books, [bag]| {
+                let parcel = match discard.stack {
+                    0 => bag.take_gold(books, discard.count)?,
+                    stack => bag.take(books, stack, discard.count)?,
+                };
+                Ok(loot::put_down(books, parcel, &spot))
+            })?;
+            entry.add_heap(heap)?;
         }
-        Kind::Consume(consume) => {
-            let parcel = bag.take(books, consume.stack, 1)?;
-            books.burn(parcel)?;
+        Kind::Consume(it) => {
+            entry.with_bags(own, slots, |books, [bag]| bag.consume(books, it.stack))?
         }
-        Kind::Wear(wear) if wear.slot.is_empty() => bag.take_off(books, wear.stack)?,
-        Kind::Wear(wear) => bag.put_on(books, wear.stack, &wear.slot)?,
-        Kind::Propose(terms) => trade::propose(books, character, &bag, terms)?,
-        Kind::Accept(accept) => trade::accept(books, character, bag, accept.offer, deal.slots)?,
-        Kind::Cancel(cancel) => trade::cancel(books, character, cancel.offer)?,
-        Kind::Exchange(terms) => exchange::settle(books, character, bag, terms, cause)?,
-        Kind::Invite(invite) => parties::invite(books, character, &invite.name, deal.party_size)?,
-        Kind::Answer(answer) => parties::answer(books, character, answer, deal.party_size)?,
-        Kind::Leave(leave) => parties::leave(books, character, leave.character)?,
+        Kind::Wear(wear) => entry.with_bags(own, slots, |_, [bag]| match wear.slot.as_str() {
+            "" => bag.take_off(wear.stack),
+            slot => bag.put_on(wear.stack, slot),
+        })?,
+        Kind::Exchange(terms) => {
+            meet_conditions(entry.rows, character, terms, cause)?;
+            entry.with_bags(own, slots, |books, [bag]| bag.exchange(books, terms))?;
+        }
+        Kind::Propose(terms) => trade::propose(&mut entry, character, terms)?,
+        Kind::Accept(accept) => trade::accept(&mut entry, character, accept.offer, slots)?,
+        Kind::Cancel(cancel) => trade::cancel(&mut entry, character, cancel.offer)?,
+        Kind::Invite(invite) => {
+            parties::invite(&mut entry, character, &invite.name, deal.party_size)?
+        }
+        Kind::Answer(answer) => parties::answer(&mut entry, character, answer, deal.party_size)?,
+        Kind::Leave(leave) => parties::leave(&mut entry, character, leave.character)?,
     }
-    Ok(opened.close(Some(character))?)
+    Ok(entry.close(Some(character))?)
+}
+
+/// They come before the goods, which the script may have worked out from a value that no longer holds.
+fn meet_conditions(rows: &mut Rows, character: u64, terms: &Exchange, cause: Cause) -> Verdict {
+    let Exchange { take, give, once, swaps, .. } = terms;
+    if !once.is_empty() {
+        ensure(once.len() <= NAME_BYTES_MAX, ResultCode::TooLong)?;
+        let is_first = rows.get::<OnceKey>((character, once.clone()))?.is_none();
+        ensure(is_first, ResultCode::AlreadyDone)?;
+        let (name, operation, time_ms) = (once.clone(), cause.operation, rows.now_ms);
+        rows.put(OnceKey { character, name, operation, time_ms })?;
+    }
+    ensure(take.len().max(give.len()).max(swaps.len()) <= ENTRIES_MAX, ResultCode::TooMany)?;
+    swaps.iter().try_for_each(|swap| variables::swap(rows, swap))
 }
 
 /// What the ledger calls it.

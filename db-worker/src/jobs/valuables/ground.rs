@@ -1,139 +1,112 @@
-//! Items that lie on the ground, zone by zone.
+//! Monsters' loot, and the end of what lies on the ground.
 
 use tessera_proto::{
     client::{Position, ResultCode},
-    cluster::{GroundChange, GroundItem, Spot, Zone},
+    cluster::{Changes, DropLoot, Expire, Spot},
 };
 
-use super::{
-    Verdict,
-    books::{Account, Books, Landing, Parcel},
-    ensure, parties,
-};
+use super::Entry;
 use crate::{
+    batch::{Attempt, Lock, Rows, Series},
     error::Result,
-    jobs::required,
-    sql::{Row, Transaction, values},
+    jobs::{FENCED, Outcome, instances, nodes, required, together},
+    rules::loot,
+    tables::{
+        Number,
+        cluster::Node,
+        comparable,
+        goods::Heap,
+        receipts::{Cause, Receipt},
+    },
 };
 
-/// A query for the columns that [`Lying::read`] reads.
-macro_rules! select_lying {
-    ($rest:literal) => {
-        concat!(
-            "SELECT id, entity, item, quantity, space, zone, x, y, z,
-                 expires_ms, reserved_for, reserved_until_ms FROM items ",
-            $rest
-        )
-    };
-}
+/// Each takes a lock. The rest wait for the next job.
+const EXPIRED_PER_JOB_MAX: u64 = 256;
 
-struct Lying {
-    stack: u64,
-    entity: u64,
-    item: String,
-    count: i64,
-    spot: Spot,
-}
-
-impl Lying {
-    fn read(row: Row) -> Result<Self> {
-        let coordinate = |column| row.signed(column).map(|value| value as i32);
-        let spot = Spot {
-            zone: Some(Zone { space: row.text(4)?, index: row.number(5)? as u32 }),
-            position: Some(Position { x: coordinate(6)?, y: coordinate(7)?, z: coordinate(8)? }),
-            expires_ms: row.number(9)?,
-            reserved_for: row.number(10)?,
-            reserved_until_ms: row.number(11)?,
-        };
-        let (stack, entity) = (row.number(0)?, row.number(1)?);
-        Ok(Self { stack, entity, item: row.text(2)?, count: row.signed(3)?, spot })
+pub fn drop_loot(rows: &mut Rows, job: &DropLoot) -> Attempt<Outcome> {
+    let (cause, spot) = (Cause::monster(job.monster), spot(&job.spot)?);
+    rows.want_key::<Node>(job.node);
+    want_ids(rows, job.goods.len());
+    let has_closed = instances::has_closed(rows, &spot.space, job.instance);
+    if cause.find(rows)?.is_some() {
+        return Ok(Outcome::Changes(Changes::default()));
     }
-
-    fn lift(self, books: &mut Books) -> Result<Parcel> {
-        books.empty_stack(self.stack)?;
-        books.ground_change(required(&self.spot.zone, "zone")?).removed.push(self.entity);
-        let from = Account { character: None, stack: Some(self.stack) };
-        Ok(Parcel { item: self.item, count: self.count, from, is_whole: true })
+    if !nodes::is_alive(rows, job.node)? {
+        return Ok(FENCED);
     }
-}
-
-pub fn take(books: &mut Books, entity: u64, character: u64, time_ms: u64) -> Verdict<Parcel> {
-    let lying = books.tx.one(select_lying!("WHERE entity = ?1"), values![entity], Lying::read)?;
-    let lying =
-        lying.filter(|lying| time_ms < lying.spot.expires_ms).ok_or(ResultCode::NoTarget)?;
-    let Spot { reserved_for, reserved_until_ms, .. } = lying.spot;
-    let may_take = [0, character].contains(&reserved_for)
-        || time_ms >= reserved_until_ms
-        || parties::are_together(books.tx, character, reserved_for)?;
-    ensure(may_take, ResultCode::Reserved)?;
-    Ok(lying.lift(books)?)
-}
-
-pub fn put(books: &mut Books, mut parcel: Parcel, spot: &Spot) -> Result<()> {
-    let (zone, position) = (required(&spot.zone, "zone")?, required(&spot.position, "position")?);
-    let (count, expires_ms) = (parcel.count, comparable(spot.expires_ms));
-    let (stack, entity) = (books.stack_id(&parcel, count)?, books.tx.next("ground entities")?);
-    books.tx.execute(
-        "INSERT INTO items (id, item, quantity, entity, space, zone, x, y, z,
-             expires_ms, reserved_for, reserved_until_ms)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-         ON CONFLICT (id) DO UPDATE SET quantity = ?3, entity = ?4, space = ?5, zone = ?6,
-             x = ?7, y = ?8, z = ?9, expires_ms = ?10, reserved_for = ?11, reserved_until_ms = ?12",
-        values![
-            stack,
-            &parcel.item,
-            count,
-            entity,
-            &zone.space,
-            zone.index,
-            position.x,
-            position.y,
-            position.z,
-            expires_ms,
-            spot.reserved_for,
-            spot.reserved_until_ms,
-        ],
-    )?;
-    let to = Account { character: None, stack: Some(stack) };
-    books.deliver(&mut parcel, count, to, Some(Landing { entity, zone, position }))?;
-    let spot = Some(Spot { expires_ms, ..spot.clone() });
-    books.ground_change(zone).added.push(GroundItem { entity, item: parcel.item, count, spot });
-    Ok(())
-}
-
-/// Destroys what has expired by then.
-pub fn expire(tx: &mut Transaction, zone: &Zone, time_ms: u64) -> Result<Option<GroundChange>> {
-    let mut books = Books::open(tx, "expiry", None);
-    let sql = select_lying!("WHERE space = ?1 AND zone = ?2 AND expires_ms <= ?3 ORDER BY entity");
-    let values = values![&zone.space, zone.index, comparable(time_ms)];
-    for lying in books.tx.all(sql, values, Lying::read)? {
-        let parcel = lying.lift(&mut books)?;
-        books.burn(parcel)?;
+    if has_closed? || rows.is_full {
+        return Ok(Outcome::Changes(Changes::default()));
     }
-    Ok(books.close(None)?.ground.pop())
+    let receipt = cause.receipt(rows.now_ms);
+    rows.put(Receipt { code: Some(ResultCode::Ok.into()), node: Some(job.node), ..receipt })?;
+    let mut entry = Entry::open(rows, "loot", Some(cause));
+    for goods in &job.goods {
+        let made =
+            entry.with_books(|books| books.mint(goods).map(|it| loot::put_down(books, it, &spot)));
+        // Goods that cannot exist are left out: to fail would only have the job sent again.
+        made.into_iter().try_for_each(|heap| entry.add_heap(heap))?;
+    }
+    entry.close(None).map(Outcome::Changes)
 }
 
-pub fn clear_ground(tx: &mut Transaction, zone: &Zone) -> Result<()> {
-    expire(tx, zone, u64::MAX).map(drop)
+pub fn expire(rows: &mut Rows, job: &Expire) -> Attempt<Outcome> {
+    let expired = rows.view(Heap::expired(job.time_ms, EXPIRED_PER_JOB_MAX));
+    if !nodes::is_alive(rows, job.node)? {
+        return Ok(FENCED);
+    }
+    // An expiry is an entry in the ledger, which can wait for room.
+    let expired = if rows.is_full { Vec::new() } else { expired? };
+    destroy(rows, &expired).map(Outcome::Changes)
 }
 
-pub fn items_in(tx: &mut Transaction, zone: &Zone) -> Result<Vec<GroundItem>> {
-    let sql = select_lying!("WHERE space = ?1 AND zone = ?2 ORDER BY entity");
-    tx.all(sql, values![&zone.space, zone.index], |row| {
-        let Lying { entity, item, count, spot, .. } = Lying::read(row)?;
-        Ok(GroundItem { entity, item, count, spot: Some(spot) })
+pub fn want_to_clear_copy(rows: &mut Rows, space: &String) {
+    rows.want_alone(Lock::Copy(space.clone()));
+    rows.want(Heap::left_in_copy(space));
+}
+
+pub fn clear_copy(rows: &mut Rows, space: &String) -> Attempt {
+    want_to_clear_copy(rows, space);
+    rows.lock_alone(Lock::Copy(space.clone()))?;
+    let left = rows.view(Heap::left_in_copy(space))?;
+    destroy(rows, &left).map(drop)
+}
+
+/// For that many new heaps.
+pub fn want_ids(rows: &mut Rows, count: usize) {
+    [Series::Heaps, Series::Stacks].into_iter().for_each(|series| rows.want_ids(series, count));
+}
+
+/// An empty heap there.
+pub fn spot(spot: &Option<Spot>) -> Result<Heap> {
+    let spot = required(spot, "spot")?;
+    let (zone, &Position { x, y, z }) =
+        (required(&spot.zone, "zone")?, required(&spot.position, "position")?);
+    Ok(Heap {
+        space: zone.space.clone(),
+        zone: zone.index,
+        x,
+        y,
+        z,
+        expires_ms: comparable(spot.expires_ms),
+        reserved_for: spot.reserved_for,
+        reserved_until_ms: spot.reserved_until_ms,
+        ..Heap::default()
     })
 }
 
-pub fn raise_version(tx: &mut Transaction, zone: &Zone) -> Result<u64> {
-    tx.number(
-        "INSERT INTO grounds VALUES (?1, ?2, 1)
-         ON CONFLICT (space, zone) DO UPDATE SET version = grounds.version + 1 RETURNING version",
-        values![&zone.space, zone.index],
-    )
-}
-
-/// SQL compares signed numbers, so a later time than this would seem long past.
-pub fn comparable(time_ms: u64) -> u64 {
-    time_ms.min(i64::MAX.cast_unsigned())
+/// Those of the entities that still lie there.
+fn destroy(rows: &mut Rows, entities: &[Number]) -> Attempt<Changes> {
+    let mut heaps = Vec::from_iter(
+        together(entities.iter().map(|it| rows.get::<Heap>(it.number)))?.into_iter().flatten(),
+    );
+    heaps.sort_by_key(|heap| heap.entity);
+    let mut entry = Entry::open(rows, "expiry", None);
+    let burnt = entry.with_books(|books| {
+        let parcels = Vec::from_iter(heaps.iter().map(|heap| loot::lift(books, heap)));
+        books.burn(parcels);
+        Ok(())
+    });
+    burnt.expect("nothing refuses it");
+    heaps.iter().try_for_each(|heap| entry.remove_heap(heap))?;
+    entry.close(None)
 }

@@ -1,49 +1,42 @@
-//! Items and gold. This is where "nothing valuable is lost or doubled" is enforced: all of it
-//! moves as a [`Parcel`](books::Parcel), and each delivery of one is an entry in the ledger.
-//! Parties and world variables are here too, since deals change them under the same receipts.
+//! The jobs that move items and gold, and that change offers and parties. They load what the
+//! [rules](crate::rules) need, and store what those decide.
 
-mod bag;
-mod books;
 mod deals;
-mod exchange;
+mod entry;
 mod ground;
-mod heartbeat;
 mod inventory;
 mod parties;
-mod receipts;
-mod support;
 mod trade;
-mod variables;
 
-pub use ground::clear_ground;
-pub use heartbeat::heartbeat;
-pub use inventory::inventory_of;
+pub use deals::ENTRIES_MAX;
+pub use entry::Entry;
+pub use ground::{clear_copy, drop_loot, expire, want_to_clear_copy};
+pub use inventory::{inventory_of, want_inventory};
 pub use parties::{end_company, party_of};
-pub use support::{Amendment, amend};
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Changes, Deal, DropLoot, Lease, Transact, Transacted, deal, transact::Plan},
+    cluster::{Changes, Deal, Transact, Transacted, deal, transact::Plan},
 };
 pub use trade::end_trades;
-pub use variables::{swap_variable, variables_after};
 
-use self::{
-    books::{Books, Parcel},
-    receipts::{Author, Receipt},
-};
-use super::{FENCED, Outcome, characters, instances, nodes, required};
+use super::{FENCED, Outcome, characters, required, variables};
 use crate::{
-    error::{Error, Result},
-    sql::Transaction,
+    batch::{Attempt, Halt, Rows},
+    error::Error,
+    tables::{
+        characters::Save,
+        cluster::Node,
+        receipts::{Cause, Receipt},
+    },
 };
 
 /// Why a deal was not done.
-enum Stop {
+pub enum Stop {
     Refused(ResultCode),
-    Failed(Error),
+    Halted(Halt),
 }
 
-type Verdict<T = ()> = std::result::Result<T, Stop>;
+pub type Verdict<T = ()> = Result<T, Stop>;
 
 impl From<ResultCode> for Stop {
     fn from(code: ResultCode) -> Self {
@@ -51,103 +44,100 @@ impl From<ResultCode> for Stop {
     }
 }
 
+impl From<Halt> for Stop {
+    fn from(halt: Halt) -> Self {
+        Self::Halted(halt)
+    }
+}
+
 impl From<Error> for Stop {
     fn from(error: Error) -> Self {
-        Self::Failed(error)
+        Self::Halted(error.into())
     }
 }
 
-/// A refusal as its code, with nothing done.
-fn decided<T: Default>(verdict: Verdict<T>) -> Result<(i32, T)> {
+pub fn ruling_of<T>(verdict: Verdict<T>) -> Attempt<Result<T, ResultCode>> {
     match verdict {
-        Ok(value) => Ok((ResultCode::Ok.into(), value)),
-        Err(Stop::Refused(code)) => Ok((code.into(), T::default())),
-        Err(Stop::Failed(error)) => Err(error),
+        Ok(value) => Ok(Ok(value)),
+        Err(Stop::Refused(code)) => Ok(Err(code)),
+        Err(Stop::Halted(halt)) => Err(halt),
     }
 }
 
-fn ensure(condition: bool, otherwise: ResultCode) -> Verdict {
-    if condition { Ok(()) } else { Err(otherwise.into()) }
+pub fn code_of(verdict: Verdict) -> Attempt<ResultCode> {
+    Ok(ruling_of(verdict)?.err().unwrap_or(ResultCode::Ok))
 }
 
-pub fn transact(tx: &mut Transaction, job: &Transact) -> Result<Outcome> {
+pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
     let (checkpoint, plan) =
         (required(&job.checkpoint, "checkpoint")?, required(&job.plan, "plan")?);
-    let lease @ &Lease { node, character, epoch } = required(&checkpoint.lease, "lease")?;
-    let author = Author { node, epoch, sequence: checkpoint.sequence };
-    let cause = format!("character {character} operation {}", job.operation);
-    let (ok, interrupted) = (i32::from(ResultCode::Ok), i32::from(ResultCode::Interrupted));
+    let lease = required(&checkpoint.lease, "lease")?;
+    let (character, cause) = (lease.character, Cause::character(lease.character, job.operation));
+    // It tells a copy of this job from another job for the same command.
+    let author = Some((lease.epoch << 32).wrapping_add(checkpoint.sequence));
+    rows.want_key::<Node>(lease.node);
+    want_inventory(rows, character);
+    if let Plan::Deal(deal) = plan {
+        deals::want(rows, character, deal);
+    }
 
-    if let Some(receipt) = receipts::find(tx, &cause)? {
-        let is_fresh = receipt == Receipt { code: ok, author } && matches!(plan, Plan::Deal(_));
-        return answer(tx, character, plan, receipt.code, is_fresh, Changes::default());
+    if let Some(Receipt { code, made, .. }) = cause.find(rows)? {
+        let code = code.unwrap_or_default();
+        let is_fresh =
+            (code, made) == (ResultCode::Ok.into(), author) && matches!(plan, Plan::Deal(_));
+        return answer(rows, character, plan, code, is_fresh, Changes::default());
     }
-    if !characters::holds(tx, lease)? {
-        return Ok(FENCED);
-    }
+    let Some(save) = characters::held(rows, lease)? else { return Ok(FENCED) };
     let deal = match plan {
         Plan::Deal(deal) => deal,
         &Plan::Refusal(code) => {
-            return answer(tx, character, plan, code, false, Changes::default());
+            return answer(rows, character, plan, code, false, Changes::default());
         }
     };
-    if tx.is_full {
-        receipts::bar_late_copies(tx, character, author)?;
-        let code = ResultCode::StorageFull.into();
-        return answer(tx, character, plan, code, false, Changes::default());
-    }
-    let verdict = tx.attempt(|tx| {
+    let ruling = rows.unless_refused(|rows| {
+        if rows.is_full {
+            return Ok(Err(ResultCode::StorageFull));
+        }
         // A deal must not commit without its checkpoint, so a job that was overtaken does nothing.
-        ensure(characters::store_if_newer(tx, lease, checkpoint)?, ResultCode::Interrupted)?;
-        deals::settle(tx, character, deal, &cause, job.time_ms)
-    });
-    let (code, changes) = decided(verdict)?;
-    // A refusal is recorded too, or a late copy of the job could succeed. One that was overtaken
-    // never can, and its command may be sent again.
-    if code != interrupted {
-        receipts::record(tx, &cause, Receipt { code, author })?;
+        if !characters::store_if_newer(rows, save.clone(), checkpoint)? {
+            return Ok(Err(ResultCode::Interrupted));
+        }
+        ruling_of(deals::settle(rows, character, deal, cause, job.time_ms))
+    })?;
+    let code = ruling.as_ref().err().copied().unwrap_or(ResultCode::Ok);
+    // After these two, the command may be sent again.
+    if ![ResultCode::Interrupted, ResultCode::StorageFull].contains(&code) {
+        let receipt = cause.receipt(rows.now_ms);
+        rows.put(Receipt {
+            code: Some(code.into()),
+            made: author,
+            node: Some(lease.node),
+            ..receipt
+        })?;
     }
-    if code != ok {
-        receipts::bar_late_copies(tx, character, author)?;
+    // A receipt is pruned in the end, and has no room on a full disk. With this, any copy of a
+    // refused job counts as overtaken.
+    if ruling.is_err() {
+        rows.put(Save { sequence: save.sequence.max(checkpoint.sequence), ..save })?;
     }
-    answer(tx, character, plan, code, code == ok, changes)
+    answer(rows, character, plan, code.into(), ruling.is_ok(), ruling.unwrap_or_default())
 }
 
 /// `changes` are those to all but the character's own inventory, which is put first.
 fn answer(
-    tx: &mut Transaction,
+    rows: &mut Rows,
     character: u64,
     plan: &Plan,
     code: i32,
     is_fresh: bool,
     mut changes: Changes,
-) -> Result<Outcome> {
-    changes.inventories.insert(0, inventory_of(tx, character)?);
-    if let Plan::Deal(Deal { kind: Some(deal::Kind::Exchange(exchange)), .. }) = plan {
-        changes.variables = variables::named_by(tx, &exchange.swaps)?;
+) -> Attempt<Outcome> {
+    changes.inventories.insert(0, inventory_of(rows, character)?);
+    if let Plan::Deal(Deal { kind: Some(deal::Kind::Exchange(exchange)), .. }) = plan
+        && !exchange.swaps.is_empty()
+    {
+        (changes.variables, changes.commit) =
+            (variables::named_by(rows, &exchange.swaps)?, rows.commit());
     }
     Ok(Outcome::Transacted(Transacted { code, is_fresh, changes: Some(changes) }))
-}
-
-pub fn drop_loot(tx: &mut Transaction, job: &DropLoot) -> Result<Outcome> {
-    let cause = format!("monster {}", job.monster);
-    if receipts::find(tx, &cause)?.is_some() {
-        return Ok(Outcome::Changes(Changes::default()));
-    }
-    if !nodes::is_alive(tx, job.node)? {
-        return Ok(FENCED);
-    }
-    let spot = required(&job.spot, "spot")?;
-    if tx.is_full || instances::has_closed(tx, &required(&spot.zone, "zone")?.space, job.instance)?
-    {
-        return Ok(Outcome::Changes(Changes::default()));
-    }
-    let author = Author { node: job.node, epoch: 0, sequence: 0 };
-    receipts::record(tx, &cause, Receipt { code: ResultCode::Ok.into(), author })?;
-    let mut books = Books::open(tx, "loot", Some(&cause));
-    // Goods that cannot exist are left out: to fail would only have the job sent again.
-    for parcel in job.goods.iter().filter_map(|goods| Parcel::mint(goods).ok()) {
-        ground::put(&mut books, parcel, spot)?;
-    }
-    books.close(None).map(Outcome::Changes)
 }

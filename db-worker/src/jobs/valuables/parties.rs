@@ -1,154 +1,101 @@
-//! Parties, and invitations to them. Both are shown in inventories, so each change touches those
-//! of all who see it.
+//! Changes parties and invitations. Both are shown in inventories, so each change touches those of
+//! all who see it.
 
-use tessera_proto::client::{AnswerInvitation, Companion, Party, ResultCode};
+use std::collections::BTreeMap;
 
-use super::{Verdict, books::Books, ensure};
+use tessera_proto::client::{AnswerInvitation, ResultCode};
+
+use super::{Entry, Verdict, ruling_of, want_inventory};
 use crate::{
-    error::Result,
-    jobs::characters::is_in_world,
-    sql::{Row, Transaction, Value, values},
+    batch::{Attempt, Record, Rows, Series},
+    jobs::characters::owner_of,
+    rules::{Ruling, ensure, party::Company},
+    tables::{
+        characters::Character,
+        social::{Invitation, Member},
+    },
 };
 
-/// Past these the oldest lapses. The second bounds the inventories that one deal can touch.
-const INVITATIONS_RECEIVED_MAX: u32 = 8;
-const INVITATIONS_MADE_MAX: u32 = 64;
-
-pub(super) fn invite(books: &mut Books, host: u64, folded_name: &str, size: u32) -> Verdict {
-    let members = companions_of(books.tx, host)?;
-    ensure(members.first().is_none_or(|&leader| leader == host), ResultCode::NotLeader)?;
-    let sql = "SELECT id FROM characters WHERE folded_name = ?1";
-    let guest = books.tx.number(sql, values![folded_name])?;
-    ensure(guest != host && is_in_world(books.tx, guest)?, ResultCode::NoTarget)?;
-    check_joining(books.tx, guest, &members, size)?;
-
-    let number = books.tx.next("invitations")?;
-    books.tx.execute(
-        "INSERT INTO invitations VALUES (?1, ?2, ?3)
-         ON CONFLICT (guest, host) DO UPDATE SET number = ?3",
-        values![guest, host, number],
-    )?;
-    books.touched.insert(guest);
-    let sql = "DELETE FROM invitations WHERE guest = ?1 AND number NOT IN (
-                   SELECT number FROM invitations WHERE guest = ?1 ORDER BY number DESC LIMIT ?2
-               ) RETURNING guest";
-    touch(books, sql, values![guest, INVITATIONS_RECEIVED_MAX])?;
-    let sql = "DELETE FROM invitations WHERE host = ?1 AND number NOT IN (
-                   SELECT number FROM invitations WHERE host = ?1 ORDER BY number DESC LIMIT ?2
-               ) RETURNING guest";
-    touch(books, sql, values![host, INVITATIONS_MADE_MAX])?;
-    Ok(())
+pub fn want(rows: &mut Rows, character: u64) {
+    want_inventory(rows, character);
+    rows.want_key::<Character>(character);
+    rows.want(Invitation::by(character));
 }
 
-pub(super) fn answer(
-    books: &mut Books,
-    guest: u64,
-    answer: &AnswerInvitation,
-    size: u32,
-) -> Verdict {
-    let sql = "DELETE FROM invitations WHERE guest = ?1 AND host = ?2 RETURNING guest";
-    ensure(touch(books, sql, values![guest, answer.host])? > 0, ResultCode::NoTarget)?;
-    if !answer.accept {
-        return Ok(());
-    }
-    let members = companions_of(books.tx, answer.host)?;
-    check_joining(books.tx, guest, &members, size)?;
-    let mut party = party_of(books.tx, answer.host)?;
-    if party == 0 {
-        party = books.tx.next("parties")?;
-        enrol(books, party, answer.host)?;
-    }
-    enrol(books, party, guest)?;
-    books.touched.extend(members);
-    Ok(withdraw_invitations(books, guest)?)
+pub fn invite(entry: &mut Entry, host: u64, folded_name: &String, size: u32) -> Verdict {
+    company_of(entry.rows, &[host])?.check_leading(host)?;
+    let named = entry.rows.view(Character::id_of(folded_name))?.pop();
+    let guest = named.map(|it| it.number).filter(|&id| id != host).ok_or(ResultCode::NoTarget)?;
+    want(entry.rows, guest);
+    ensure(owner_of(entry.rows, guest)?.is_some(), ResultCode::NoTarget)?;
+    let name = entry.rows.expect::<Character>(host)?.name;
+    change(entry, &[host, guest], |company, _| company.invite(host, name, guest, size))
+}
+
+pub fn answer(entry: &mut Entry, guest: u64, answer: &AnswerInvitation, size: u32) -> Verdict {
+    let (host, name) = (answer.host, entry.rows.expect::<Character>(guest)?.name);
+    change(entry, &[guest, host], |company, rows| match answer.accept {
+        true => company.accept(guest, name, host, size, || rows.new_id(Series::Parties)),
+        false => company.decline(guest, host).map(drop),
+    })
 }
 
 /// `named` is who is to go, or 0 for the character itself.
-pub(super) fn leave(books: &mut Books, character: u64, named: u64) -> Verdict {
+pub fn leave(entry: &mut Entry, character: u64, named: u64) -> Verdict {
     let leaver = if named == 0 { character } else { named };
-    let members = companions_of(books.tx, character)?;
-    let &leader = members.first().ok_or(ResultCode::NoTarget)?;
-    ensure(character == leaver || character == leader, ResultCode::NotLeader)?;
-    ensure(members.contains(&leaver), ResultCode::NoTarget)?;
-    Ok(remove(books, leaver, &members)?)
+    change(entry, &[character, leaver], |company, _| company.dismiss(character, leaver))
 }
 
 /// Takes a character that is deleted out of its party, and out of all invitations.
-pub fn end_company(tx: &mut Transaction, character: u64) -> Result<()> {
-    let members = companions_of(tx, character)?;
-    let mut books = Books::open(tx, "party", None);
-    remove(&mut books, character, &members)?;
-    let sql = "DELETE FROM invitations WHERE guest = ?1 RETURNING guest";
-    touch(&mut books, sql, values![character])?;
-    books.close(Some(character)).map(drop)
+pub fn end_company(rows: &mut Rows, character: u64) -> Attempt {
+    let mut entry = Entry::open(rows, "party", None);
+    let forget = |company: &mut Company, _: &mut Rows| {
+        company.forget(character);
+        Ok(())
+    };
+    ruling_of(change(&mut entry, &[character], forget))?.expect("nothing refuses it");
+    entry.close(Some(character)).map(drop)
 }
 
-/// 0 is none.
-pub fn party_of(tx: &mut Transaction, character: u64) -> Result<u64> {
-    tx.number("SELECT party FROM members WHERE character = ?1", values![character])
+/// The leader first. Empty if the character is in none.
+pub fn party_of(rows: &mut Rows, character: u64) -> Attempt<Vec<Member>> {
+    let own = rows.all(Member::beside(character), |it| it.character == character)?;
+    let Some(own) = own.first() else { return Ok(own) };
+    let mut party = rows.all(Member::beside(character), |it| it.party == own.party)?;
+    party.sort_by_key(|member| member.number);
+    Ok(party)
 }
 
-pub fn are_together(tx: &mut Transaction, one: u64, other: u64) -> Result<bool> {
-    Ok(companions_of(tx, one)?.contains(&other))
-}
-
-pub fn load(tx: &mut Transaction, id: u64) -> Result<Party> {
-    let sql = "SELECT id, name FROM members JOIN characters ON id = members.character
-               WHERE party = ?1 ORDER BY number";
-    Ok(Party { id, members: tx.all(sql, values![id], read_companion)? })
-}
-
-/// Newest first.
-pub fn hosts_of(tx: &mut Transaction, guest: u64) -> Result<Vec<Companion>> {
-    let sql = "SELECT id, name FROM invitations JOIN characters ON id = host
-               WHERE guest = ?1 ORDER BY number DESC";
-    tx.all(sql, values![guest], read_companion)
-}
-
-/// All of a character's party, the leader first. Empty if it is in none.
-fn companions_of(tx: &mut Transaction, character: u64) -> Result<Vec<u64>> {
-    let sql = "SELECT other.character FROM members AS own
-               JOIN members AS other ON other.party = own.party
-               WHERE own.character = ?1 ORDER BY other.number";
-    tx.all(sql, values![character], |row| row.number(0))
-}
-
-fn check_joining(tx: &mut Transaction, guest: u64, members: &[u64], size: u32) -> Verdict {
-    ensure(party_of(tx, guest)? == 0, ResultCode::InParty)?;
-    // A host with no party will be the first member.
-    ensure(members.len().max(1) < size as usize, ResultCode::PartyFull)
-}
-
-fn enrol(books: &mut Books, party: u64, character: u64) -> Result<()> {
-    let number = books.tx.next("members")?;
-    books
-        .tx
-        .execute("INSERT INTO members VALUES (?1, ?2, ?3)", values![character, party, number])?;
-    books.touched.insert(character);
-    Ok(())
-}
-
-/// One member alone is no party.
-fn remove(books: &mut Books, leaver: u64, members: &[u64]) -> Result<()> {
-    for &member in members.iter().filter(|&&member| member == leaver || members.len() <= 2) {
-        books.tx.execute("DELETE FROM members WHERE character = ?1", values![member])?;
+fn company_of(rows: &mut Rows, characters: &[u64]) -> Attempt<Company> {
+    characters.iter().for_each(|&character| want(rows, character));
+    let (mut members, mut invitations) = (Vec::new(), Vec::new());
+    for &character in characters {
+        members.extend(party_of(rows, character)?);
+        invitations.extend(rows.under(Invitation::to(character), character)?);
+        invitations.extend(rows.all(Invitation::by(character), |it| it.host == character)?);
     }
-    books.touched.extend(members);
-    withdraw_invitations(books, leaver)
+    Ok(Company { members: distinct(members), invitations: distinct(invitations) })
 }
 
-/// For a host that can no longer give what it offered.
-fn withdraw_invitations(books: &mut Books, host: u64) -> Result<()> {
-    touch(books, "DELETE FROM invitations WHERE host = ?1 RETURNING guest", values![host]).map(drop)
+fn distinct<R: Record>(rows: Vec<R>) -> Vec<R> {
+    BTreeMap::from_iter(rows.into_iter().map(|row| (row.key(), row))).into_values().collect()
 }
 
-/// `sql` returns the characters that it affects. Gives how many.
-fn touch(books: &mut Books, sql: &str, values: &[Value]) -> Result<usize> {
-    let characters = books.tx.all(sql, values, |row| row.number(0))?;
-    books.touched.extend(&characters);
-    Ok(characters.len())
-}
-
-fn read_companion(row: Row) -> Result<Companion> {
-    Ok(Companion { character: row.number(0)?, name: row.text(1)? })
+fn change(
+    entry: &mut Entry,
+    characters: &[u64],
+    rule: impl FnOnce(&mut Company, &mut Rows) -> Ruling,
+) -> Verdict {
+    let before = company_of(entry.rows, characters)?;
+    let mut after = before.clone();
+    rule(&mut after, entry.rows)?;
+    for (one, other) in [(&before, &after), (&after, &before)] {
+        for changed in one.members.iter().filter(|it| !other.members.contains(it)) {
+            one.party_of(changed.character).iter().for_each(|it| entry.touch(it.character));
+        }
+        let changed = one.invitations.iter().filter(|it| !other.invitations.contains(it));
+        changed.for_each(|it| entry.touch(it.guest));
+    }
+    let members = entry.rows.replace(&before.members, &after.members);
+    Ok(entry.rows.replace(&before.invitations, &after.invitations).and(members)?)
 }

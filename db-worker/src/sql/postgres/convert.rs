@@ -1,6 +1,6 @@
 //! Between this crate's SQL, values and errors, and PostgreSQL's.
 
-use std::{error::Error as StdError, io};
+use std::{borrow::Cow, error::Error as StdError, io};
 
 use bytes::BytesMut;
 use tokio_postgres::{
@@ -13,39 +13,45 @@ use crate::{
     sql::{Value, value::Columns},
 };
 
-/// Turns `?1` into `$1`, except between quotes.
-pub fn placeholders(sql: &str) -> String {
-    let mut is_quoted = false;
-    let translate = |character| {
-        is_quoted ^= character == '\'';
-        if character == '?' && !is_quoted { '$' } else { character }
+type Written = std::result::Result<IsNull, Box<dyn StdError + Send + Sync>>;
+
+/// Puts `prefix` in place of the `?` of `?1`, except between quotes.
+pub fn placeholders(sql: &str, prefix: &str) -> String {
+    let translate = |(index, part): (usize, &str)| match index % 2 {
+        0 => part.replace('?', prefix),
+        _ => part.into(),
     };
-    sql.chars().map(translate).collect()
+    Vec::from_iter(sql.split('\'').enumerate().map(translate)).join("'")
 }
 
-pub fn type_of(value: &Value) -> Type {
-    match value {
-        // The server infers it.
-        Value::Null => Type::UNKNOWN,
-        Value::Flag(_) => Type::BOOL,
-        Value::Number(_) => Type::INT8,
-        Value::Text(_) => Type::TEXT,
-        Value::Bytes(_) => Type::BYTEA,
+pub enum Parameter<'a> {
+    One(&'a Value),
+    /// At least one, and all of one type.
+    Many(Vec<&'a Value>),
+}
+
+impl Parameter<'_> {
+    pub fn typed(&self) -> (&(dyn ToSql + Sync), Type) {
+        let types = |value: &Value| match value {
+            Value::Flag(_) => (Type::BOOL, Type::BOOL_ARRAY),
+            Value::Number(_) => (Type::INT8, Type::INT8_ARRAY),
+            Value::Text(_) => (Type::TEXT, Type::TEXT_ARRAY),
+            Value::Bytes(_) => (Type::BYTEA, Type::BYTEA_ARRAY),
+        };
+        match self {
+            Self::One(value) => (value, types(value).0),
+            Self::Many(values) => (values, types(values[0]).1),
+        }
     }
 }
 
-impl ToSql for Value<'_> {
-    fn to_sql(
-        &self,
-        wanted: &Type,
-        out: &mut BytesMut,
-    ) -> std::result::Result<IsNull, Box<dyn StdError + Send + Sync>> {
+impl ToSql for Value {
+    fn to_sql(&self, wanted: &Type, out: &mut BytesMut) -> Written {
         match self {
-            Self::Null => Ok(IsNull::Yes),
             Self::Flag(flag) => flag.to_sql_checked(wanted, out),
             Self::Number(number) => number.to_sql_checked(wanted, out),
-            Self::Text(text) => escape(text).to_sql_checked(wanted, out),
-            Self::Bytes(bytes) => bytes.to_sql_checked(wanted, out),
+            Self::Text(text) => text.as_deref().map(escape).to_sql_checked(wanted, out),
+            Self::Bytes(bytes) => bytes.as_deref().to_sql_checked(wanted, out),
         }
     }
 
@@ -58,9 +64,17 @@ impl ToSql for Value<'_> {
 }
 
 impl Columns for tokio_postgres::Row {
-    fn signed(&self, column: usize) -> Result<Option<i64>> {
+    fn name(&self, column: usize) -> String {
+        self.columns()[column].name().into()
+    }
+
+    fn flag(&self, column: usize) -> Result<Option<bool>> {
+        Ok(self.try_get(column)?)
+    }
+
+    fn number(&self, column: usize) -> Result<Option<i64>> {
         Ok(match self.columns().get(column).map(|column| column.type_()) {
-            Some(&Type::BOOL) => self.try_get::<_, Option<bool>>(column)?.map(i64::from),
+            Some(&Type::INT2) => self.try_get::<_, Option<i16>>(column)?.map(i64::from),
             Some(&Type::INT4) => self.try_get::<_, Option<i32>>(column)?.map(i64::from),
             _ => self.try_get(column)?,
         })
@@ -76,11 +90,17 @@ impl Columns for tokio_postgres::Row {
 }
 
 /// PostgreSQL's text cannot hold NUL. U+0001 escapes it, so that different texts stay different.
-fn escape(text: &str) -> String {
-    text.replace('\u{1}', "\u{1}1").replace('\0', "\u{1}0")
+fn escape(text: &str) -> Cow<'_, str> {
+    if !text.contains(['\0', '\u{1}']) {
+        return text.into();
+    }
+    text.replace('\u{1}', "\u{1}1").replace('\0', "\u{1}0").into()
 }
 
 fn unescape(text: &str) -> String {
+    if !text.contains('\u{1}') {
+        return text.into();
+    }
     text.replace("\u{1}0", "\0").replace("\u{1}1", "\u{1}")
 }
 
@@ -103,11 +123,11 @@ impl From<tokio_postgres::Error> for Error {
 fn from_server(error: &DbError) -> Error {
     /// Connection, rollback, resources, operator's intervention, and system.
     const PASSING_CLASSES: [&str; 5] = ["08", "40", "53", "57", "58"];
-    const PASSING_STATES: [SqlState; 2] =
-        [SqlState::LOCK_NOT_AVAILABLE, SqlState::IDLE_IN_TRANSACTION_SESSION_TIMEOUT];
+    const CONTENDED: [SqlState; 2] =
+        [SqlState::LOCK_NOT_AVAILABLE, SqlState::T_R_DEADLOCK_DETECTED];
 
     let (state, text) = (error.code(), error.message().replace(char::is_control, " "));
-    let is_passing = PASSING_STATES.contains(state)
+    let is_passing = *state == SqlState::IDLE_IN_TRANSACTION_SESSION_TIMEOUT
         || PASSING_CLASSES.iter().any(|class| state.code().starts_with(class));
     // A primary that has become a standby: another connection may find its successor.
     let is_demoted = *state == SqlState::READ_ONLY_SQL_TRANSACTION;
@@ -115,6 +135,10 @@ fn from_server(error: &DbError) -> Error {
         Error::Disconnected(text)
     } else if *state == SqlState::DISK_FULL {
         Error::Full(text)
+    } else if *state == SqlState::OUT_OF_MEMORY {
+        Error::TooManyLocks(text)
+    } else if CONTENDED.contains(state) {
+        Error::Contended(text)
     } else if is_passing {
         Error::Unavailable(text)
     } else {
@@ -128,7 +152,7 @@ mod tests {
 
     #[test]
     fn only_placeholders_are_translated() {
-        assert_eq!(placeholders("SELECT ?1, 'it''s ?2', ?12"), "SELECT $1, 'it''s ?2', $12");
+        assert_eq!(placeholders("SELECT ?1, 'it''s ?2', ?12", "$"), "SELECT $1, 'it''s ?2', $12");
     }
 
     #[test]

@@ -1,16 +1,23 @@
 //! One connection, behind calls that block. It drives the asynchronous client itself, since the
 //! blocking one can neither pipeline statements nor give up on a silent server.
 
-use std::{collections::HashMap, pin::pin, time::Duration};
+use std::{pin::pin, time::Duration};
 
 use futures_util::{TryStreamExt, stream::FuturesOrdered};
-use tokio::runtime::{self, Runtime};
-use tokio_postgres::{Client, SimpleQueryMessage, Statement, config::SslMode};
+use tokio::{
+    runtime::{self, Runtime},
+    task::yield_now,
+};
+use tokio_postgres::{Client, config::SslMode};
 
-use super::{convert, target::Target};
+use super::{
+    convert::Parameter,
+    statements::{self, Statement},
+    target::Target,
+};
 use crate::{
     error::{Error, Result},
-    sql::{Row, Value, Visitor},
+    sql::{Row, Step, Visitor},
 };
 
 /// For each host of the URL, unless that gives `connect_timeout`.
@@ -20,8 +27,6 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Session {
     client: Client,
-    /// By their SQL, so there are no more than the program has.
-    statements: HashMap<String, Statement>,
     reactor: Reactor,
 }
 
@@ -48,69 +53,48 @@ impl Session {
             tokio::spawn(connection);
             Ok(client)
         })?;
-        Ok(Self { client, statements: HashMap::new(), reactor })
+        Ok(Self { client, reactor })
     }
 
     pub fn is_broken(&self) -> bool {
         self.reactor.is_broken || self.client.is_closed()
     }
 
-    pub fn script(&mut self, sql: &str, timeout: Duration) -> Result<()> {
-        self.reactor.run(timeout, async { Ok(self.client.batch_execute(sql).await?) })
-    }
-
-    /// Runs a script whose last row is one number.
-    pub fn number(&mut self, sql: &str, timeout: Duration) -> Result<u64> {
-        let messages =
-            self.reactor.run(timeout, async { Ok(self.client.simple_query(sql).await?) })?;
-        let number = messages.iter().rev().find_map(|message| match message {
-            SimpleQueryMessage::Row(row) => row.try_get(0).ok()??.parse().ok(),
-            _ => None,
+    /// Takes in whatever the server has said since the last call, such as that it is stopping.
+    pub fn has_closed(&mut self) -> bool {
+        let _ = self.reactor.run(HANDSHAKE_TIMEOUT, async {
+            // The first lets the runtime look at the socket, and the second the connection read it.
+            yield_now().await;
+            yield_now().await;
+            Ok(())
         });
-        number.ok_or_else(|| Error::Refused("the server did not answer with a number".into()))
+        self.is_broken()
     }
 
-    /// All runs are sent, in order, before any answer is awaited.
-    pub fn execute_each(
-        &mut self,
-        sql: &str,
-        runs: &[&[Value]],
-        timeout: Duration,
-    ) -> Result<Vec<u64>> {
-        let Some(first) = runs.first() else { return Ok(Vec::new()) };
-        let statement = self.prepare(sql, first, timeout)?;
-        let runs = runs.iter().map(|&values| self.client.execute_raw(&statement, values));
-        self.reactor
-            .run(timeout, async { Ok(FuturesOrdered::from_iter(runs).try_collect().await?) })
-    }
-
-    pub fn query(
-        &mut self,
-        sql: &str,
-        values: &[Value],
-        visit: &mut Visitor,
-        timeout: Duration,
-    ) -> Result<()> {
-        let statement = self.prepare(sql, values, timeout)?;
+    /// All steps are sent, in order, before any answer is awaited.
+    pub fn send(&mut self, steps: &[Step], visit: &mut Visitor, timeout: Duration) -> Result<()> {
+        let (client, statements) = (&self.client, Vec::from_iter(steps.iter().map(statements::of)));
+        let start = async |statement: &Statement| match statement {
+            Statement::Script(sql) => client.batch_execute(sql).await.map(|()| None),
+            Statement::Query(sql, parameters) | Statement::Runs(sql, parameters) => {
+                client.query_typed_raw(sql, parameters.iter().map(Parameter::typed)).await.map(Some)
+            }
+        };
         self.reactor.run(timeout, async {
-            let mut rows = pin!(self.client.query_raw(&statement, values).await?);
-            while let Some(row) = rows.try_next().await? {
-                visit(Row(&row))?;
+            let mut answers = FuturesOrdered::from_iter(statements.iter().map(start));
+            for (step, statement) in statements.iter().enumerate() {
+                let Some(rows) = answers.try_next().await?.flatten() else { continue };
+                let mut rows = pin!(rows);
+                while let Some(row) = rows.try_next().await? {
+                    let run = match statement {
+                        Statement::Runs(..) => row.try_get::<_, i64>(row.len() - 1)? as usize - 1,
+                        _ => 0,
+                    };
+                    visit(step, run, Row(&row))?;
+                }
             }
             Ok(())
         })
-    }
-
-    fn prepare(&mut self, sql: &str, values: &[Value], timeout: Duration) -> Result<Statement> {
-        if let Some(statement) = self.statements.get(sql) {
-            return Ok(statement.clone());
-        }
-        let types = Vec::from_iter(values.iter().map(convert::type_of));
-        let statement = self.reactor.run(timeout, async {
-            Ok(self.client.prepare_typed(&convert::placeholders(sql), &types).await?)
-        })?;
-        self.statements.insert(sql.into(), statement.clone());
-        Ok(statement)
     }
 }
 

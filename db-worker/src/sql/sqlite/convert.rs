@@ -11,7 +11,15 @@ use crate::{
 };
 
 impl Columns for rusqlite::Row<'_> {
-    fn signed(&self, column: usize) -> Result<Option<i64>> {
+    fn name(&self, column: usize) -> String {
+        self.as_ref().column_name(column).unwrap_or_default().into()
+    }
+
+    fn flag(&self, column: usize) -> Result<Option<bool>> {
+        Ok(self.get(column)?)
+    }
+
+    fn number(&self, column: usize) -> Result<Option<i64>> {
         Ok(self.get(column)?)
     }
 
@@ -24,16 +32,15 @@ impl Columns for rusqlite::Row<'_> {
     }
 }
 
-impl ToSql for Value<'_> {
+impl ToSql for Value {
     fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
-        let value = match *self {
-            Self::Null => ValueRef::Null,
-            Self::Flag(flag) => ValueRef::Integer(flag.into()),
-            Self::Number(number) => ValueRef::Integer(number),
-            Self::Text(text) => ValueRef::Text(text.as_bytes()),
-            Self::Bytes(bytes) => ValueRef::Blob(bytes),
+        let value = match self {
+            Self::Flag(flag) => flag.map(|flag| ValueRef::Integer(flag.into())),
+            Self::Number(number) => number.map(ValueRef::Integer),
+            Self::Text(text) => text.as_ref().map(|text| ValueRef::Text(text.as_bytes())),
+            Self::Bytes(bytes) => bytes.as_deref().map(ValueRef::Blob),
         };
-        value.to_sql(parameter)
+        value.unwrap_or(ValueRef::Null).to_sql(parameter)
     }
 }
 

@@ -6,15 +6,19 @@ mod reserve;
 
 use std::{
     fs,
-    path::{self, Path},
+    path::{self, Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
-use rusqlite::{OpenFlags, config::DbConfig, ffi, params_from_iter};
+use rusqlite::{OpenFlags, config::DbConfig, params_from_iter};
 use tempfile::NamedTempFile;
 
 use self::reserve::Reserve;
-use super::{Access, Driver, Row, Value, Visitor};
+use super::{
+    Access, Dialect, Driver, Row, Step, Values, Visitor,
+    step::{equations, numbered},
+    values,
+};
 use crate::error::{Error, Result};
 
 /// How long to wait for another process's write.
@@ -24,13 +28,18 @@ const STATEMENTS_CACHED: usize = 256;
 /// A long reader or a large world stretches the write-ahead log. It is then cut back to this.
 const LOG_BYTES_KEPT: u64 = 16 << 20;
 
+const RAISE_SEQUENCE: &str = "UPDATE sequences SET value = value + ?2 WHERE name = ?1";
+const LAST_DRAWN: &str = "
+    WITH RECURSIVE drawn (id, last) AS (
+        SELECT value - ?2 + 1, value FROM sequences WHERE name = ?1
+        UNION ALL SELECT id + 1, last FROM drawn WHERE id < last
+    ) SELECT id FROM drawn";
+
 pub struct Sqlite {
     connection: rusqlite::Connection,
     /// Only one that writes to a file has it.
     reserve: Option<Reserve>,
-    /// Why SQLite has rolled the open transaction back by itself, as it may for a full disk.
-    /// Further statements would each commit alone, so they fail with this instead.
-    aborted: Option<ffi::Error>,
+    path: Option<PathBuf>,
 }
 
 impl Sqlite {
@@ -56,7 +65,7 @@ impl Sqlite {
                 reserve.release();
             }
         })?;
-        sqlite.reserve = Some(reserve);
+        (sqlite.reserve, sqlite.path) = (Some(reserve), Some(path));
         Ok(sqlite)
     }
 
@@ -71,7 +80,7 @@ impl Sqlite {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         // Without the second, a deleted account would stay in the file's free space.
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
-        Ok(Self { connection, reserve: None, aborted: None })
+        Ok(Self { connection, reserve: None, path: None })
     }
 
     /// A job is acknowledged as committed, and must then outlive a power cut. On macOS only
@@ -94,52 +103,102 @@ impl Sqlite {
         Err(Error::Refused(format!("SQLite cannot change its journal from {kept} to {mode} here")))
     }
 
-    fn run<T>(
-        &mut self,
-        statement: impl FnOnce(&rusqlite::Connection) -> rusqlite::Result<T>,
-    ) -> Result<T> {
-        if let Some(cause) = self.aborted {
-            return Err(rusqlite::Error::SqliteFailure(cause, None).into());
-        }
-        let was_in_transaction = !self.connection.is_autocommit();
-        statement(&self.connection).map_err(|error| {
-            if was_in_transaction && self.connection.is_autocommit() {
-                self.aborted = error.sqlite_error().copied();
+    fn execute_script(&mut self, sql: &str) -> Result<()> {
+        Ok(self.connection.execute_batch(sql)?)
+    }
+
+    /// Runs a statement once for each set of values, and hands over its rows with the run's index.
+    fn query(
+        &self,
+        sql: &str,
+        runs: &[Values],
+        visit: &mut dyn FnMut(usize, Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        for (run, values) in runs.iter().enumerate() {
+            let mut rows = statement.query(params_from_iter(values))?;
+            while let Some(row) = rows.next()? {
+                visit(run, Row(row))?;
             }
-            error.into()
-        })
-    }
-}
-
-impl Driver for Sqlite {
-    fn begin(&mut self, access: Access) -> Result<u64> {
-        let sql = match access {
-            Access::Read => "BEGIN DEFERRED",
-            // A read that turns into a write can fail at once, whatever the busy time-out.
-            Access::Write => "BEGIN IMMEDIATE",
-        };
-        self.execute_each(sql, &[&[]])?;
-        self.time_ms()
-    }
-
-    fn commit(&mut self) -> Result<()> {
-        self.execute_each("COMMIT", &[&[]]).map(drop)
-    }
-
-    fn roll_back(&mut self) {
-        self.aborted = None;
-        // It fails if SQLite has rolled back by itself.
-        let _ = self.connection.execute_batch("ROLLBACK");
-    }
-
-    /// It has none.
-    fn lift_time_limits(&mut self) -> Result<()> {
+        }
         Ok(())
     }
 
-    /// SQLite runs in this process, so its clock is this machine's.
-    fn time_ms(&mut self) -> Result<u64> {
-        Ok(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64)
+    fn take(&mut self, step: &Step, visit: &mut dyn FnMut(usize, Row) -> Result<()>) -> Result<()> {
+        let mut once = |sql: &str, values| self.query(sql, &[values], visit);
+        match step {
+            Step::Begin(Access::Read, _) => once("BEGIN DEFERRED", values![]),
+            // A read that turns into a write can fail at once, whatever the busy time-out.
+            Step::Begin(Access::Write, _) => once("BEGIN IMMEDIATE", values![]),
+            // After some errors, such as a full disk, SQLite rolls back by itself. Further
+            // statements would each commit alone.
+            _ if self.connection.is_autocommit() => {
+                Err(Error::Unavailable("the transaction has been rolled back".into()))
+            }
+            Step::Clock => once("SELECT ?1", values![now_ms()]),
+            Step::Stamp => once(
+                "SELECT ?1, next_id, (SELECT MAX(version) FROM migrations) FROM commits",
+                values![now_ms()],
+            ),
+            Step::Lock { .. } | Step::Exclude { .. } => Ok(()),
+            &Step::Draw { sequence, count } => {
+                let values: Values = values![sequence.to_owned(), count as u64];
+                once(RAISE_SEQUENCE, values.clone())?;
+                once(LAST_DRAWN, values)
+            }
+            Step::Select { sql, runs } => self.query(sql, runs, visit),
+            Step::Statement { sql, values } => once(sql, values.clone()),
+            Step::Script(sql) => self.execute_script(sql),
+            Step::Insert { table, columns, rows } => {
+                let (values, columns) = (numbered("?", columns.len()), columns.join(", "));
+                self.query(
+                    &format!("INSERT INTO {table} ({columns}) VALUES ({values})"),
+                    rows,
+                    visit,
+                )
+            }
+            Step::Update { table, keys, columns, rows } => {
+                let set = equations(columns, "?", keys.len() + 1, ", ");
+                let same = equations(keys, "?", 1, " AND ");
+                self.query(&format!("UPDATE {table} SET {set} WHERE {same}"), rows, visit)
+            }
+            Step::Delete { table, keys, rows } => {
+                let same = equations(keys, "?", 1, " AND ");
+                self.query(&format!("DELETE FROM {table} WHERE {same}"), rows, visit)
+            }
+            &Step::Commit { has_used_id } => {
+                if has_used_id {
+                    once(RAISE_SEQUENCE, values!["commits".to_owned(), 1u64])?;
+                }
+                once("COMMIT", values![])
+            }
+        }
+    }
+}
+
+/// SQLite runs in this process, so its clock is this machine's.
+fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
+}
+
+impl Driver for Sqlite {
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
+
+    fn sibling(&self, access: Access) -> Result<Box<dyn Driver>> {
+        let alone = || Error::Refused("a database in memory has only one connection".into());
+        Ok(Box::new(Self::open(self.path.as_ref().ok_or_else(alone)?, access)?))
+    }
+
+    fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()> {
+        let mut steps = steps.iter().enumerate();
+        steps.try_for_each(|(index, step)| self.take(step, &mut |run, row| visit(index, run, row)))
+    }
+
+    fn roll_back(&mut self) {
+        // It fails if SQLite has rolled back by itself.
+        let _ = self.connection.execute_batch("ROLLBACK");
     }
 
     fn make_do(&mut self) {
@@ -153,30 +212,5 @@ impl Driver for Sqlite {
             Some(reserve) => reserve.replenish(&self.connection),
             None => !was_full,
         }
-    }
-
-    fn execute_script(&mut self, sql: &str) -> Result<()> {
-        self.run(|connection| connection.execute_batch(sql))
-    }
-
-    fn execute_each(&mut self, sql: &str, runs: &[&[Value]]) -> Result<Vec<u64>> {
-        self.run(|connection| {
-            let mut statement = connection.prepare_cached(sql)?;
-            let run = |&values| Ok(statement.execute(params_from_iter(values))? as u64);
-            runs.iter().map(run).collect()
-        })
-    }
-
-    fn query(&mut self, sql: &str, values: &[Value], visit: &mut Visitor) -> Result<()> {
-        self.run(|connection| {
-            let mut statement = connection.prepare_cached(sql)?;
-            let mut rows = statement.query(params_from_iter(values))?;
-            while let Some(row) = rows.next()? {
-                if let Err(error) = visit(Row(row)) {
-                    return Ok(Err(error));
-                }
-            }
-            Ok(Ok(()))
-        })?
     }
 }

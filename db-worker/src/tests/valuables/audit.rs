@@ -11,7 +11,7 @@ fn check_tampering(sql: &str, finding: &str) {
     realm.deal(2, consume(bread));
     realm.grant(1, "gold", 50);
     assert_eq!(realm.totals(), (2, 59));
-    realm.database.connection.write(|tx| tx.execute(sql, &[])).unwrap();
+    realm.database.change(sql);
     let audit = realm.database.audit_now().unwrap();
     assert!(audit.discrepancies == 1 && audit.findings[0].contains(finding), "{audit:?}");
 }
@@ -19,37 +19,48 @@ fn check_tampering(sql: &str, finding: &str) {
 #[test]
 fn a_doubled_or_removed_row_is_found() {
     check_tampering(
-        "INSERT INTO items (id, item, quantity, holder) VALUES (9, 'potion', 4, 1)",
+        "INSERT INTO stacks (id, item, quantity, holder) VALUES (9, 'potion', 4, 1)",
         r#"item 9 is 4 "potion" with character 1, but the ledger does not know it"#,
     );
     check_tampering(
-        "DELETE FROM items WHERE id = 1",
+        "DELETE FROM stacks WHERE id = 1",
         "item 1 is in the ledger, but its row is missing",
     );
     check_tampering("DELETE FROM ledger WHERE id = 1", "the ledger does not know it");
-    check_tampering("DELETE FROM receipts WHERE cause LIKE 'monster%'", "entry 2 has no receipt");
+    check_tampering("DELETE FROM receipts WHERE subject = 1", "entry 2 has no receipt");
     check_tampering(
-        "INSERT INTO ledger (id, time_ms, reason, cause, item, quantity, to_character)
-         SELECT 99, time_ms, reason, cause, item, quantity, to_character FROM ledger WHERE id = 5",
+        "INSERT INTO ledger (id, time_ms, reason, subject, operation, item, quantity, to_character)
+         SELECT 99, time_ms, reason, subject, operation, item, quantity, to_character FROM ledger WHERE id = 5",
         "character 1 has 50 gold, but the ledger says 100",
     );
 }
 
 #[test]
 fn an_altered_item_is_found() {
-    for (id, change, finding) in [
-        (1, "quantity = 5", r#"5 "potion" with character 1, but the ledger says 4 "potion" with"#),
-        (1, "item = 'crown'", r#"item 1 is 4 "crown" with character 1, but"#),
-        (1, "holder = 2", r#"item 1 is 4 "potion" with character 2, but"#),
-        (1, "holder = NULL", r#"item 1 is 4 "potion" (destroyed), but"#),
-        (2, "holder = 1", r#"item 2 is 9 "gold" with character 1 on the ground as entity 1"#),
-        (2, "zone = 2", r#"in "field" zone 2 at (300, 700), but"#),
-        (2, "x = 0", "at (0, 700), but"),
-        (2, "worn = 'hand'", "item 2 is worn by nobody"),
-        (3, "holder = 2, quantity = 1", r#"but the ledger says 0 "bread" (destroyed)"#),
+    for (change, finding) in [
+        (
+            "stacks SET quantity = 5",
+            r#"5 "potion" with character 1, but the ledger says 4 "potion" with"#,
+        ),
+        ("stacks SET item = 'crown'", r#"item 1 is 4 "crown" with character 1, but"#),
+        ("stacks SET holder = 2", r#"item 1 is 4 "potion" with character 2, but"#),
+        ("heaps SET zone = 2", r#"in "field" zone 2 at (300, 700), but"#),
+        ("heaps SET x = 0", "at (0, 700), but"),
     ] {
-        check_tampering(&format!("UPDATE items SET {change} WHERE id = {id}"), finding);
+        check_tampering(&format!("UPDATE {change}"), finding);
     }
+    for (row, finding) in [
+        ("2, 1, 4, 'potion'", r#"item 1 is both 4 "potion" with character"#),
+        ("1, 2, 9, 'gold'", r#"9 "gold" on the ground as entity 1"#),
+        ("2, 3, 1, 'bread'", r#"but the ledger says 0 "bread" (destroyed)"#),
+    ] {
+        check_tampering(&format!("INSERT INTO stacks VALUES ({row}, NULL)"), finding);
+    }
+    check_tampering("DELETE FROM saves WHERE character = 2", "character 2 has no save");
+    check_tampering(
+        "UPDATE ledger SET reason = 'support' WHERE id = 1",
+        "entry 1 has no operator's action",
+    );
 }
 
 #[test]
@@ -64,22 +75,22 @@ fn a_sum_past_64_bits_is_a_finding_like_any_other() {
 #[test]
 fn an_altered_balance_is_found() {
     check_tampering(
-        "UPDATE balances SET gold = -1",
+        "UPDATE saves SET gold = -1 WHERE character = 1",
         "character 1 has -1 gold, but the ledger says 50",
     );
-    check_tampering("DELETE FROM balances", "character 1 has 0 gold, but the ledger says 50");
-    check_tampering("INSERT INTO balances VALUES (2, 50)", "character 2 has 50 gold");
+    check_tampering("UPDATE saves SET gold = 0", "character 1 has 0 gold, but the ledger says 50");
+    check_tampering("UPDATE saves SET gold = 50", "character 2 has 50 gold");
 }
 
 #[test]
 fn a_broken_party_key_variable_or_instance_is_found() {
-    check_tampering("INSERT INTO members VALUES (1, 7, 1)", "party 7 has only one member");
+    check_tampering("INSERT INTO members VALUES (1, 7, 1, 'c1')", "party 7 has only one member");
     check_tampering(
-        "INSERT INTO once_keys VALUES (2, 'quest', '', 1)",
+        "INSERT INTO once_keys VALUES (2, 'quest', 1, 99)",
         "2 has a once-only key with no",
     );
     check_tampering(
-        "INSERT INTO variables SELECT 'score', state, 1 FROM characters WHERE id = 1",
+        "INSERT INTO variables SELECT 'score', state FROM saves WHERE character = 1",
         r#"variable "score" has a value that cannot be read"#,
     );
 
@@ -88,7 +99,7 @@ fn a_broken_party_key_variable_or_instance_is_found() {
     let script = "UPDATE characters SET deleted_ms = 1 WHERE id = 2;
                   INSERT INTO instances VALUES (9, 'crypt#1', 'crypt', 1, 1, 1, 0, 0);
                   UPDATE nodes SET ended_ms = 1";
-    realm.database.connection.write(|tx| tx.execute_script(script)).unwrap();
+    realm.database.change(script);
     assert_eq!(
         realm.database.audit_now().unwrap().findings,
         ["character 2 is deleted, but in a party", "instance 9 is on a dead node"]

@@ -121,13 +121,13 @@ fn a_whole_stack_keeps_its_id_and_the_ledger_tells_its_history() {
     let entity = realm.deal(1, discard(sword, 1)).ground[0].added[0].entity;
     realm.deal(2, collect(entity));
     realm.deal(2, consume(sword));
-    let sql = "SELECT reason, from_character, to_character FROM ledger
-               WHERE ?1 IN (from_stack, to_stack) ORDER BY id";
-    let history = realm.database.connection.read(|tx| {
-        tx.all(sql, values![sword], |row| {
-            Ok(format!("{} {}>{}", row.text(0)?, row.number(1)?, row.number(2)?))
-        })
+    let kind = Some(look_up::Kind::LedgerOfStack(sword));
+    let Outcome::Findings(found) = realm.apply(Kind::LookUp(LookUp { kind, before: 0 })) else {
+        panic!()
+    };
+    let history = found.entries.into_iter().rev().map(|it| {
+        format!("{} {}>{}", it.reason, it.from.unwrap().character, it.to.unwrap().character)
     });
-    assert_eq!(history.unwrap(), ["grant 0>1", "discard 1>0", "collect 0>2", "consume 2>0"]);
+    assert_eq!(Vec::from_iter(history), ["grant 0>1", "discard 1>0", "collect 0>2", "consume 2>0"]);
     assert_eq!(realm.totals(), (0, 0));
 }

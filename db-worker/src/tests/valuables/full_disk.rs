@@ -32,7 +32,7 @@ fn check_play_goes_on(realm: &mut Realm, rounds: u32) {
         let save = realm.job(2, consume(0)).checkpoint.unwrap();
         assert_eq!(realm.apply(Kind::Checkpoint(save.clone())), DONE);
         assert_eq!(realm.whereabouts(2).state, save.state);
-        realm.heartbeat(1, 0, &[]);
+        realm.news(1);
     }
     assert_eq!(realm.apply(loot(0, vec![goods("gold", 9)])), Outcome::Changes(Changes::default()));
     realm.release(2);
@@ -97,8 +97,8 @@ fn where_nothing_at_all_can_be_written_jobs_fail_and_lose_nothing() {
         let location = DatabaseLocation::Sqlite(disk.folder.join("world.db"));
         let (mut realm, mut reader) = (open(&location), Database::open(&location).unwrap());
         // While it reads, the log cannot start again.
-        let read = reader.connection.read(|tx| {
-            tx.number("SELECT COUNT(*) FROM ledger", &[])?;
+        let read = reader.connection.slowly(crate::sql::Access::Read, |tx| {
+            tx.number("SELECT COUNT(*) FROM ledger")?;
             realm.grant(1, "gold", 7);
             disk.fill();
             assert_eq!(grant_until_refused(&mut realm).0, 0);
@@ -145,7 +145,7 @@ fn postgres_refuses_valuables_while_its_tables_cannot_grow() {
         let mut realm = open(&DatabaseLocation::Postgres(format!("{}_small", server.url()).into()));
         // A table's first row makes its first page.
         realm.grant(1, "gold", 1);
-        realm.heartbeat(1, 0, &[]);
+        realm.news(1);
         disk.fill();
         let (granted, refused) = grant_until_refused(&mut realm);
         check_play_goes_on(&mut realm, 100);

@@ -5,9 +5,9 @@ fn a_monster_drops_its_loot_once_and_one_player_gets_it() {
     let mut realm = Realm::new(2);
     let job = loot(7, vec![goods("sword", 1), goods("potion", 0), goods("gold", 30)]);
     let Outcome::Changes(Changes { ground, .. }) = realm.apply(job.clone()) else { panic!() };
-    assert_eq!((ground.len(), ground[0].version, ground[0].added.len()), (1, 1, 2));
+    assert_eq!((ground.len(), ground[0].added.len()), (1, 2));
     assert_eq!(realm.apply(job), Outcome::Changes(Changes::default()));
-    assert_eq!(realm.heartbeat(1, 0, &[]).ground[0].added, ground[0].added);
+    assert_eq!(realm.lying(zone(1)), ground[0].added);
 
     realm.time_ms = RESERVED_UNTIL_MS;
     let grabs = [2, 1].map(|character| realm.job(character, collect(ground[0].added[0].entity)));
@@ -19,6 +19,7 @@ fn a_monster_drops_its_loot_once_and_one_player_gets_it() {
     realm.apply(Kind::Retire(Retire { node: 1 }));
     assert_eq!(realm.apply(loot(8, vec![goods("sword", 1)])), FENCED);
     assert_eq!(realm.apply(Kind::Heartbeat(Heartbeat { node: 1, ..Default::default() })), FENCED);
+    assert_eq!(realm.apply(Kind::Expire(Expire { node: 1, time_ms: EXPIRES_MS })), FENCED);
 }
 
 #[test]
@@ -33,7 +34,7 @@ fn loot_is_the_killers_then_anyones_then_gone() {
     realm.time_ms = EXPIRES_MS;
     realm.refuses(1, collect(third), Code::NoTarget);
     assert_eq!(realm.totals(), (1, 7));
-    realm.heartbeat(1, 0, &[]);
+    realm.expire(EXPIRES_MS);
     assert_eq!(realm.totals(), (0, 3));
 }
 
@@ -49,32 +50,39 @@ fn a_full_inventory_leaves_all_of_the_item_on_the_ground() {
 }
 
 #[test]
-fn a_heartbeat_gives_an_expiry_as_a_change_and_other_news_whole() {
+fn a_zones_holder_hears_once_of_each_change_to_its_ground_whoever_made_it() {
     let mut realm = Realm::new(2);
-    let fleeting = realm.loot("sword", 1);
+    assert_eq!([realm.news(1), realm.news(2)], [[], []]);
     realm.grant(2, "gold", 9);
     let spot = Some(Spot { expires_ms: u64::MAX, ..spot(1) });
-    let added =
-        realm.deal(2, Do::Discard(Discard { stack: 0, count: 4, spot })).ground.remove(0).added;
+    let dropped = realm.deal(2, Do::Discard(Discard { stack: 0, count: 4, spot }));
+    assert_eq!(realm.news(1), [Changes { inventories: Vec::new(), ..dropped.clone() }]);
+    let fleeting = realm.loot("sword", 1);
+    assert_eq!(realm.news(1)[0].ground[0].added[0].entity, fleeting);
 
-    // These repeat one sequence number, so only the first of each node stores anything.
-    for node in [1, 2] {
-        realm.heartbeat(node, 0, &[]);
+    let (cursor, expired) = (realm.cursors[&1].clone(), realm.expire(EXPIRES_MS));
+    assert_eq!(expired.ground[0].removed, [fleeting]);
+    assert_eq!(realm.news(1), [expired.clone()]);
+    assert_eq!([realm.news(1), realm.news(2)], [[], []]);
+    // As when an answer is lost.
+    realm.cursors.insert(1, cursor);
+    assert_eq!(realm.news(1), [expired]);
+    assert_eq!(realm.lying(zone(1)), dropped.ground[0].added);
+}
+
+#[test]
+fn the_feed_keeps_an_entry_until_every_living_node_has_said_that_it_is_past_it() {
+    let mut realm = Realm::new(0);
+    realm.loot("sword", 1);
+    for (node, kept) in [(1, 1), (1, 1), (2, 1), (2, 0)] {
+        // On PostgreSQL a cursor stays behind any transaction of the server that is open.
+        let is_pruned = (0..if kept == 0 { 1000 } else { 1 }).any(|round| {
+            [node, 1][..1 + round.min(1)].iter().for_each(|&node| drop(realm.news(node)));
+            realm.database.prune_feed().unwrap();
+            realm.number("SELECT COUNT(*) FROM changes") == 0
+        });
+        assert_eq!(is_pruned, kept == 0);
     }
-    let writes = realm.number(stores::count_of_writes());
-    assert_eq!(realm.heartbeat(1, 2, &[]), Changes::default());
-    realm.time_ms = EXPIRES_MS;
-    assert_eq!(realm.heartbeat(2, 0, &[]), Changes::default());
-    assert_eq!(realm.number(stores::count_of_writes()), writes);
-
-    let change = GroundChange { zone: zone(1), version: 3, ..GroundChange::default() };
-    let expiry = GroundChange { removed: vec![fleeting], ..change.clone() };
-    assert_eq!(realm.heartbeat(1, 2, &[]).ground, [expiry]);
-    // As when that answer is lost.
-    assert_eq!(
-        realm.heartbeat(1, 2, &[]).ground,
-        [GroundChange { is_whole: true, added, ..change }]
-    );
 }
 
 #[test]
@@ -96,8 +104,7 @@ fn what_lies_in_a_zone_that_has_left_the_world_still_expires() {
     let placement = vec![Holding { node: 2, zones: zone(2).into_iter().collect() }];
     realm.apply(Kind::Place(Place { version: 4, placement }));
     for (time_ms, stacks) in [(EXPIRES_MS - 1, 1), (EXPIRES_MS, 0)] {
-        realm.time_ms = time_ms;
-        assert_eq!(realm.heartbeat(2, 0, &[]), Changes::default());
+        realm.expire(time_ms);
         assert_eq!(realm.totals(), (stacks, 0));
     }
 }

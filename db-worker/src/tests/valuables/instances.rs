@@ -17,15 +17,7 @@ impl Realm {
     fn report(&mut self, node: u64, load: u64) -> Beat {
         let loads = [(0, load / 2), (u32::MAX, load / 2)].into();
         let report = Some(NodeReport { is_ready: true, gateways: 1, loads });
-        self.beat(Heartbeat { node, report, ..Heartbeat::default() })
-    }
-
-    fn beat(&mut self, job: Heartbeat) -> Beat {
-        self.serial += 1;
-        match self.apply(Kind::Heartbeat(Heartbeat { sequence: self.serial, ..job })) {
-            Outcome::Beat(beat) => beat,
-            other => panic!("{other:?}"),
-        }
+        self.beat(Heartbeat { node, report, wants_doors: true, ..Heartbeat::default() })
     }
 
     fn opening(&self, character: u64, copies: u32) -> OpenInstance {
@@ -151,6 +143,27 @@ fn a_burst_of_openings_goes_to_the_least_loaded_and_spreads() {
 }
 
 #[test]
+fn a_burst_of_any_size_opens_in_one_batch_and_leaves_the_placement_as_it_is() {
+    let mut realm = Realm::ready(50);
+    let before = roster(&mut realm.database);
+    let burst =
+        (1..=50).map(|character| Job::from(Kind::OpenInstance(realm.opening(character, 64))));
+    let burst = Vec::from_iter(burst);
+    realm.database.apply(&burst);
+    let known_roster = before.version;
+    let told =
+        realm.beat(Heartbeat { node: 1, known_roster, ..Heartbeat::default() }).roster.unwrap();
+    assert_eq!(
+        (told.instances.len(), told.placement_version, told.placement),
+        (50, known_roster, vec![])
+    );
+
+    let placement = before.placement[..1].to_vec();
+    realm.apply(Kind::Place(Place { version: before.version, placement: placement.clone() }));
+    assert_eq!(roster(&mut realm.database).placement, placement);
+}
+
+#[test]
 fn instances_go_to_those_who_stay_and_close_with_the_last_node() {
     let mut realm = Realm::ready(4);
     let [first, ..] = [1, 2, 3, 4].map(|character| realm.enter(character));
@@ -194,14 +207,12 @@ fn the_herd_and_the_ground_follow_their_instance() {
     let mut realm = Realm::ready(1);
     let instance = realm.enter(1).id;
     realm.drop_sword(instance);
-    let lying = |realm: &mut Realm, node| realm.report(node, 0).changes.unwrap().ground.len();
-    assert_eq!([1, 2].map(|node| lying(&mut realm, node)), [1, 0]);
     assert_eq!(realm.claim_herd(2), FENCED);
     assert_eq!(realm.claim_herd(1), Outcome::Herd(ClaimedHerd::default()));
     realm.save_boss(1, 0);
 
     realm.apply(Kind::Retire(Retire { node: 1 }));
-    assert_eq!(lying(&mut realm, 2), 1);
+    assert_eq!(realm.lying(copy_zone()).len(), 1);
     let claimed = ClaimedHerd { epoch: 1, respawns: boss(), herd: None };
     assert_eq!(realm.claim_herd(2), Outcome::Herd(claimed));
 }
@@ -227,7 +238,7 @@ fn a_reopened_copy_starts_afresh_and_no_late_job_touches_it() {
     realm.save_boss(1, 0);
     realm.drop_sword(old);
     assert_eq!((realm.open_gate(old), realm.totals()), (1, (1, 0)));
-    assert_eq!(realm.report(2, 0).doors[0].instance, old);
+    assert_eq!(realm.report(2, 0).wholes.unwrap().doors[0].instance, old);
     assert!(realm.close(1, old, 0));
     assert_eq!(realm.claim_herd(1), FENCED);
 
@@ -237,7 +248,7 @@ fn a_reopened_copy_starts_afresh_and_no_late_job_touches_it() {
         assert_eq!([realm.open_gate(old), realm.open_gate(0)], [0, 0]);
         assert_eq!(realm.apply(pass_herd(1, 0, 2)), Outcome::TargetDead(TargetDead {}));
         assert!(realm.close(1, old, u64::from(u32::MAX)));
-        assert_eq!((realm.report(1, 0).doors, realm.totals()), (vec![], (0, 0)));
+        assert_eq!((realm.report(1, 0).wholes.unwrap().doors, realm.totals()), (vec![], (0, 0)));
     };
     come_late(&mut realm);
     assert_eq!(realm.report(1, 0).herds, []);
@@ -249,7 +260,7 @@ fn a_reopened_copy_starts_afresh_and_no_late_job_touches_it() {
     let fresh = Outcome::Herd(ClaimedHerd { epoch: 2, ..ClaimedHerd::default() });
     assert_eq!(realm.claim_herd(1), fresh);
     come_late(&mut realm);
-    assert_eq!((realm.claim_herd(1), realm.open_gate(new.id)), (fresh, 2));
+    assert_eq!((realm.claim_herd(1), realm.open_gate(new.id)), (fresh, 1));
     for _ in 0..2 {
         assert_eq!(realm.apply(pass_herd(1, 2, 2)), DONE);
     }

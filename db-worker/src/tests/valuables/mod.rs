@@ -24,7 +24,7 @@ use tessera_proto::{
 };
 
 use super::{FENCED, apply, empty_database, join, state, stores};
-use crate::{Database, sql::values};
+use crate::Database;
 
 const SLOTS: u32 = 3;
 const PARTY_SIZE: u32 = 3;
@@ -39,6 +39,8 @@ struct Realm {
     /// The last operation, sequence or monster that was used.
     serial: u64,
     time_ms: u64,
+    /// By node.
+    cursors: BTreeMap<u64, Cursor>,
 }
 
 impl Realm {
@@ -47,7 +49,8 @@ impl Realm {
     }
 
     fn within(database: Database, characters: u64) -> Self {
-        let mut realm = Self { database, leases: BTreeMap::new(), serial: 0, time_ms: 0 };
+        let (leases, cursors) = Default::default();
+        let mut realm = Self { database, leases, cursors, serial: 0, time_ms: 0 };
         realm.apply(join(1));
         realm.apply(join(2));
         realm.apply(super::place());
@@ -150,7 +153,7 @@ impl Realm {
 
     /// The inventory of a character that may have no owner.
     fn stored(&mut self, character: u64) -> OwnedInventory {
-        self.database.connection.read(|tx| crate::jobs::inventory_of(tx, character)).unwrap()
+        self.database.read(|rows| crate::jobs::inventory_of(rows, character)).unwrap()
     }
 
     /// Gives the id of the character's last stack, or 0.
@@ -167,21 +170,35 @@ impl Realm {
         changes.ground[0].added[0].entity
     }
 
-    /// Knows zone `node` at `version`, and acknowledges inventories by character and version.
-    fn heartbeat(&mut self, node: u64, version: u64, seen: &[(u64, u64)]) -> Changes {
-        let ground = vec![KnownGround { zone: zone(node as u32), version }];
-        let known = |&(character, version)| KnownInventory { character, version };
-        let inventories = seen.iter().map(known).collect();
-        match self.apply(Kind::Heartbeat(Heartbeat {
-            node,
-            time_ms: self.time_ms,
-            ground,
-            inventories,
-            ..Heartbeat::default()
-        })) {
-            Outcome::Beat(beat) => beat.changes.unwrap(),
-            other => panic!("{other:?}"),
-        }
+    /// With the next sequence, and the cursor of the node's last.
+    fn beat(&mut self, job: Heartbeat) -> Beat {
+        self.serial += 1;
+        let (node, cursor) = (job.node, self.cursors.get(&job.node).cloned());
+        let outcome =
+            self.apply(Kind::Heartbeat(Heartbeat { sequence: self.serial, cursor, ..job }));
+        let Outcome::Beat(beat) = outcome else { panic!("{outcome:?}") };
+        self.cursors.insert(node, beat.cursor.clone().unwrap());
+        beat
+    }
+
+    /// What the feed has had for the node, which follows zone `node`, since it last asked.
+    fn news(&mut self, node: u64) -> Vec<Changes> {
+        let followed_zones = Vec::from_iter(zone(node as u32));
+        self.beat(Heartbeat { node, followed_zones, ..Heartbeat::default() }).changes
+    }
+
+    fn lying(&mut self, zone: Option<Zone>) -> Vec<GroundItem> {
+        let job = Heartbeat { node: 2, new_zones: Vec::from_iter(zone), ..Heartbeat::default() };
+        let Outcome::Beat(beat) = self.apply(Kind::Heartbeat(job)) else { panic!() };
+        beat.wholes.unwrap().ground.remove(0).added
+    }
+
+    fn expire(&mut self, time_ms: u64) -> Changes {
+        let Outcome::Changes(changes) = self.apply(Kind::Expire(Expire { node: 2, time_ms }))
+        else {
+            panic!()
+        };
+        changes
     }
 
     /// The guest is invited, and accepts.
@@ -200,7 +217,7 @@ impl Realm {
     }
 
     fn number(&mut self, sql: &str) -> u64 {
-        self.database.connection.read(|tx| tx.number(sql, &[])).unwrap()
+        self.database.number(sql)
     }
 }
 

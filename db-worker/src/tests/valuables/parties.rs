@@ -30,7 +30,7 @@ fn a_party_forms_by_invitation_and_all_whom_it_concerns_are_told() {
     assert_eq!(told(realm.deal(3, answer(2, true))), [3, 2]);
     assert_eq!(told(realm.recruit(2, 1)), [1, 2, 3]);
     assert_eq!((realm.hosts(3), realm.party(1)), (vec![], Some((1, vec![2, 3, 1]))));
-    assert_eq!(realm.heartbeat(2, 0, &[]).inventories, [realm.stored(2)]);
+    assert_eq!(realm.news(2).pop().unwrap().inventories, [realm.stored(2)]);
 }
 
 #[test]
@@ -117,7 +117,8 @@ fn a_party_outlasts_sessions_and_nodes() {
     realm.recruit(2, 1);
     realm.release(1);
     realm.recruit(2, 3);
-    assert_eq!(realm.number("SELECT COUNT(*) FROM inventories WHERE holder = 1 AND is_unseen"), 0);
+    let mut told = realm.news(1).into_iter().flat_map(|changes| changes.inventories);
+    assert!(told.all(|owned| owned.inventory.unwrap().party.is_none()), "it has left node 1");
     realm.apply(Kind::Retire(Retire { node: 1 }));
     assert_eq!(realm.take(1, 2).party.unwrap().members.len(), 3);
     realm.deal(2, leave(3));
@@ -130,11 +131,11 @@ fn a_deleted_character_leaves_its_party_and_its_invitations() {
     realm.deal(3, invite(1));
     realm.recruit(1, 2);
     realm.deal(1, invite(4));
-    let seen = [2, 4].map(|id| (id, realm.inventory(id).version));
+    realm.news(2);
     realm.release(1);
     let change = Some(manage_characters::Change::Delete(1));
     realm.apply(Kind::ManageCharacters(ManageCharacters { account: 1, nonce: 99, change }));
-    assert_eq!(told(realm.heartbeat(2, 0, &seen)), [2, 4]);
+    assert_eq!(told(realm.news(2).remove(0)), [2, 4]);
     assert_eq!((realm.party(2), realm.hosts(4), realm.hosts(1)), (None, vec![], vec![]));
     assert_eq!(realm.totals(), (0, 0));
 }

@@ -11,7 +11,7 @@ impl Realm {
     }
 
     fn change(&mut self, sql: &str) {
-        self.database.connection.write(|tx| tx.execute_script(sql)).unwrap();
+        self.database.change(sql);
     }
 
     /// All that is stored so far was written at time 5.
@@ -22,13 +22,10 @@ impl Realm {
     }
 
     fn ledger(&mut self) -> Vec<String> {
-        let sql =
-            "SELECT reason, quantity, item, from_character, to_character FROM ledger ORDER BY id";
-        let line = |row: crate::sql::Row| {
-            let (from, to) = (row.number(3)?, row.number(4)?);
-            Ok(format!("{} {} {} {from}>{to}", row.text(0)?, row.number(1)?, row.text(2)?))
-        };
-        self.database.connection.read(|tx| tx.all(sql, &[], line)).unwrap()
+        self.database.lines(
+            "(SELECT id, reason || ' ' || quantity || ' ' || item || ' ' || COALESCE(from_character, 0)
+                  || '>' || COALESCE(to_character, 0) AS line FROM ledger) AS entries ORDER BY id",
+        )
     }
 }
 
@@ -54,7 +51,7 @@ fn old_entries_become_openings_and_what_was_destroyed_is_forgotten() {
         realm.ledger(),
         ["opening 1 sword 0>2", "opening 42 gold 0>1", "opening 8 gold 0>0", "consume 1 sword 2>0"]
     );
-    assert_eq!((realm.number("SELECT COUNT(*) FROM items"), realm.totals()), (2, (1, 50)));
+    assert_eq!(realm.totals(), (1, 50));
 }
 
 #[test]
@@ -66,7 +63,10 @@ fn a_once_only_key_outlives_its_receipt_and_a_younger_receipt_is_still_missed() 
     realm.age();
     realm.deal(1, reward("young"));
     realm.prune(6, 0);
-    assert_eq!((realm.number("SELECT COUNT(*) FROM receipts"), realm.totals()), (1, (0, 10)));
+    assert_eq!(
+        (realm.number("SELECT COUNT(*) FROM receipts WHERE subject = 8"), realm.totals()),
+        (1, (0, 10))
+    );
     realm.refuses(1, reward("old"), Code::AlreadyDone);
 
     realm.change("DELETE FROM receipts");
@@ -82,7 +82,7 @@ fn a_late_copy_of_a_deal_does_nothing_even_without_its_receipt() {
     let (done, too_poor) = (realm.job(1, Do::Grant(goods("gold", 5))), realm.job(2, discard(0, 5)));
     assert_eq!([&done, &too_poor].map(|job| realm.send(job).0), [Code::Ok, Code::NotOwned]);
     realm.prune(NEVER_MS, 0);
-    realm.change("INSERT INTO balances VALUES (2, 5)");
+    realm.change("UPDATE saves SET gold = 5 WHERE character = 2");
     assert_eq!([&done, &too_poor].map(|job| realm.send(job).0), [Code::Interrupted; 2]);
     assert_eq!([1, 2].map(|character| realm.holdings(character)), ["5 gold"; 2]);
 }
@@ -90,20 +90,24 @@ fn a_late_copy_of_a_deal_does_nothing_even_without_its_receipt() {
 #[test]
 fn a_backlog_goes_in_short_steps() {
     let mut realm = Realm::new(1);
-    (0..300).for_each(|_| _ = realm.deal(1, Do::Grant(goods("gold", 1))));
-    assert_eq!((realm.prune(NEVER_MS, 0), realm.prune(0, NEVER_MS)), (2, 10));
-    assert_eq!(realm.ledger(), ["opening 300 gold 0>1"]);
-    assert_eq!((realm.number("SELECT COUNT(*) FROM receipts"), realm.totals()), (0, (0, 300)));
+    let grants =
+        (0..1100).map(|_| Kind::Transact(realm.job(1, Do::Grant(goods("gold", 1)))).into());
+    let grants = Vec::from_iter(grants);
+    realm.database.apply(&grants);
+    realm.change("UPDATE receipts SET time_ms = operation");
+    assert_eq!((realm.prune(NEVER_MS, 0), realm.prune(0, NEVER_MS)), (2, 5));
+    assert_eq!(realm.ledger(), ["opening 1100 gold 0>1"]);
+    assert_eq!((realm.number("SELECT COUNT(*) FROM receipts"), realm.totals()), (0, (0, 1100)));
 }
 
 #[test]
 fn pruning_hides_no_discrepancy() {
     for tampering in [
-        "UPDATE items SET quantity = 5 WHERE id = 1",
-        "UPDATE items SET holder = 2 WHERE id = 1",
-        "UPDATE items SET holder = 1, quantity = 1 WHERE id = 2",
-        "DELETE FROM items WHERE id = 1",
-        "UPDATE balances SET gold = 51",
+        "UPDATE stacks SET quantity = 5 WHERE id = 1",
+        "UPDATE stacks SET holder = 2 WHERE id = 1",
+        "INSERT INTO stacks VALUES (1, 2, 1, 'bread', NULL)",
+        "DELETE FROM stacks WHERE id = 1",
+        "UPDATE saves SET gold = 51 WHERE character = 1",
         "DELETE FROM ledger WHERE id = 1",
         "UPDATE ledger SET quantity = 9 WHERE id = 2",
         "UPDATE ledger SET quantity = 9223372036854775807, to_stack = 1,

@@ -6,11 +6,9 @@ use std::{
         atomic::{AtomicU32, Ordering},
     },
     thread,
-    time::Instant,
 };
 
 use tessera_runtime::settings::DatabaseLocation;
-use tessera_test_postgres::Postgres;
 
 use super::{stores::Scratch, *};
 
@@ -156,7 +154,7 @@ fn no_write_commits_after_its_nodes_death() {
 }
 
 #[test]
-fn a_counter_never_repeats() {
+fn an_id_never_repeats() {
     let scratch = Scratch::new();
     let (mut workers, _) = Workers::start(&scratch.location, 0);
     let mut accounts = Vec::new();
@@ -170,38 +168,4 @@ fn a_counter_never_repeats() {
     }
     accounts.sort();
     assert_eq!(accounts, Vec::from_iter(1..=2 * ROUNDS));
-}
-
-/// With `--nocapture` it prints the rates that `docs/stores.md` gives.
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn two_workers_get_through_a_hunt() {
-    const CHARACTERS: u64 = 200;
-    let server = Postgres::start();
-    server.configure("fsync = on");
-    server.stop();
-    server.start_again();
-    let location = DatabaseLocation::Postgres(server.url().into());
-    let (mut workers, mut realm) = Workers::start(&location, CHARACTERS);
-    for kills in [0, 5] {
-        let (started, mut jobs) = (Instant::now(), 0);
-        for _ in 0..ROUNDS {
-            let batches = [1, 2].map(|first| {
-                let own = (first..=CHARACTERS).step_by(2);
-                let mut batch = Vec::from_iter(own.clone().map(|id| checkpoint(&mut realm, id)));
-                for id in own.take(kills) {
-                    batch.push(Kind::Transact(realm.job(id, Do::Grant(goods("gold", 1)))));
-                    batch.push(loot(realm.serial, vec![goods("potion", 1)]));
-                }
-                batch
-            });
-            jobs += workers.race(batches).concat().len();
-        }
-        let rate = jobs as f64 / started.elapsed().as_secs_f64();
-        println!(
-            "{kills} kills per 100 checkpoints: {rate:.0} jobs/s, {:?} repeats",
-            workers.repeats
-        );
-    }
-    assert_eq!(realm.totals(), (ROUNDS * 10, ROUNDS * 10));
 }

@@ -75,9 +75,7 @@ impl Run {
                 add(&mut self.totals, "potion", 12);
             }
             2 => {
-                self.realm.time_ms = EXPIRES_MS;
-                self.realm.heartbeat(1, 0, &[]);
-                self.realm.time_ms = 0;
+                self.realm.expire(EXPIRES_MS);
                 self.lying.iter().for_each(|gone| add(&mut self.totals, &gone.item, -gone.count));
             }
             _ => self.deal(character),
@@ -108,8 +106,7 @@ impl Run {
     }
 
     fn check(&mut self, seed: u64) {
-        let ground = self.realm.heartbeat(1, 0, &[]).ground;
-        self.lying = ground.into_iter().flat_map(|zone| zone.added).collect();
+        self.lying = self.realm.lying(zone(1));
         let mut missing = self.totals.clone();
         self.lying.iter().for_each(|lying| add(&mut missing, &lying.item, -lying.count));
         for (&character, before) in &mut self.inventories {
@@ -161,8 +158,8 @@ fn the_audit_is_the_same_after_any_folding_and_at_last_only_openings_are_left() 
         }
         run.realm.prune(NEVER_MS, NEVER_MS);
         let (stacks, _) = run.realm.totals();
-        let [entries, items, balances] = ["ledger", "items", "balances WHERE gold > 0"]
+        let [entries, balances] = ["ledger", "saves WHERE gold > 0"]
             .map(|rows| run.realm.number(&format!("SELECT COUNT(*) FROM {rows}")));
-        assert_eq!((entries, items), (stacks + balances, stacks), "seed {seed}");
+        assert_eq!(entries, stacks + balances, "seed {seed}");
     }
 }

@@ -117,8 +117,9 @@ fn a_trade_ends_when_either_side_cancels_leaves_or_is_lost() {
     for end in endings {
         let (mut realm, _, offers) = half_agreed();
         let version = realm.inventory(2).version;
+        realm.news(2);
         end(&mut realm, offers);
-        let told = realm.heartbeat(2, 0, &[(2, version)]).inventories.remove(0).inventory;
+        let told = realm.news(2).remove(0).inventories.remove(0).inventory;
         assert_eq!(
             told,
             Some(Inventory { version: version + 1, gold: 50, ..Inventory::default() })
@@ -128,16 +129,11 @@ fn a_trade_ends_when_either_side_cancels_leaves_or_is_lost() {
 }
 
 #[test]
-fn a_change_by_another_comes_with_each_heartbeat_until_it_is_acknowledged() {
+fn a_change_by_another_comes_once_to_the_owner_and_to_no_other_node() {
     let mut realm = Realm::new(2);
     realm.offer(1, 2, &[], 0);
-    assert_eq!(realm.heartbeat(1, 0, &[(2, 1)]), Changes::default());
-    for seen in [&[][..], &[(2, 0)]] {
-        assert_eq!(realm.heartbeat(2, 0, seen).inventories, [realm.stored(2)]);
-    }
-    for seen in [&[(2, 1)][..], &[]] {
-        assert_eq!(realm.heartbeat(2, 0, seen), Changes::default());
-    }
+    assert_eq!(realm.news(2).remove(0).inventories, [realm.stored(2)]);
+    assert_eq!([realm.news(1), realm.news(2)], [[], []]);
 }
 
 #[test]

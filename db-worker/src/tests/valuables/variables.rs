@@ -10,9 +10,9 @@ impl Realm {
 
     fn send_swap(&mut self, job: Kind) -> (Code, WorldVariable) {
         let Outcome::Transacted(done) = self.apply(job) else { panic!() };
-        let (code, mut changes) = (done.code(), done.changes.unwrap());
+        let (code, changes) = (done.code(), done.changes.unwrap());
         assert_eq!((changes.inventories.len(), changes.variables.len()), (0, 1));
-        (code, changes.variables.remove(0))
+        (code, unversioned(changes.variables).remove(0))
     }
 
     fn swap(&mut self, swap: Swap) -> Code {
@@ -20,31 +20,22 @@ impl Realm {
         self.send_swap(job).0
     }
 
-    /// Stores the number 1 under each of these as its name and version, as so many swaps would.
-    fn fill(&mut self, first: u64, last: u64) {
-        let value = ScriptValue::from(1.0).encode_to_vec();
-        let filled = self.database.connection.write(|tx| {
-            tx.execute(
-                "WITH RECURSIVE numbers (n) AS (SELECT ?1 UNION ALL SELECT n + 1 FROM numbers WHERE n < ?2)
-                 INSERT INTO variables SELECT CAST(n AS TEXT), ?3, n FROM numbers",
-                values![first, last, &value],
-            )?;
-            tx.next("variables")?;
-            tx.execute("UPDATE counters SET value = ?1 WHERE name = 'variables'", values![last])
-        });
-        filled.unwrap();
-    }
-
-    fn variables_after(&mut self, node: u64, known_variables: u64) -> Vec<WorldVariable> {
-        self.serial += 1;
-        let job = Heartbeat { node, sequence: self.serial, known_variables, ..Default::default() };
-        let Outcome::Beat(beat) = self.apply(Kind::Heartbeat(job)) else { panic!() };
-        beat.variables
+    /// Stores the number 1 under each of these names, as so many swaps would.
+    fn fill(&mut self, last: u64) {
+        let sql = format!(
+            "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})
+             INSERT INTO variables SELECT CAST(n AS TEXT), ?1 FROM numbers"
+        );
+        self.database.set(&sql, ScriptValue::from(1.0).encode_to_vec());
     }
 }
 
-fn variable(name: &str, value: Option<f64>, version: u64) -> WorldVariable {
-    WorldVariable { name: name.into(), value: value.map(ScriptValue::from), version }
+fn variable(name: &str, value: Option<f64>) -> WorldVariable {
+    WorldVariable { name: name.into(), value: value.map(ScriptValue::from), version: 0 }
+}
+
+fn unversioned(variables: Vec<WorldVariable>) -> Vec<WorldVariable> {
+    variables.into_iter().map(|it| WorldVariable { version: 0, ..it }).collect()
 }
 
 #[test]
@@ -52,15 +43,15 @@ fn a_swap_is_decided_once_and_gives_the_variable_as_it_now_stands() {
     let mut realm = Realm::new(0);
     let [early, set, remove] = [(Some(1.0), Some(5.0)), (None, Some(1.0)), (Some(1.0), None)]
         .map(|(from, to)| realm.swap_job(swap("n", from, to)));
-    assert_eq!(realm.send_swap(early.clone()), (Code::Changed, variable("n", None, 0)));
-    assert_eq!(realm.send_swap(set.clone()), (Code::Ok, variable("n", Some(1.0), 1)));
-    assert_eq!(realm.send_swap(early), (Code::Changed, variable("n", Some(1.0), 1)));
+    assert_eq!(realm.send_swap(early.clone()), (Code::Changed, variable("n", None)));
+    assert_eq!(realm.send_swap(set.clone()), (Code::Ok, variable("n", Some(1.0))));
+    assert_eq!(realm.send_swap(early), (Code::Changed, variable("n", Some(1.0))));
     assert_eq!(realm.swap(swap("n", None, Some(2.0))), Code::Changed);
     assert_eq!(realm.swap(swap("n", Some(1.0), Some(1.0))), Code::Ok);
-    assert_eq!(realm.send_swap(remove), (Code::Ok, variable("n", None, 2)));
+    assert_eq!(realm.send_swap(remove), (Code::Ok, variable("n", None)));
 
     realm.apply(Kind::Retire(Retire { node: 1 }));
-    assert_eq!(realm.send_swap(set), (Code::Ok, variable("n", None, 2)));
+    assert_eq!(realm.send_swap(set), (Code::Ok, variable("n", None)));
     let posthumous = realm.swap_job(swap("n", None, Some(1.0)));
     assert_eq!(realm.apply(posthumous), FENCED);
 }
@@ -97,12 +88,16 @@ fn an_exchange_swaps_all_or_none_and_tells_how_they_stand() {
     let stale = realm.job(1, buy(4.0));
     let (code, _, changes) = realm.send(&stale);
     assert_eq!((code, realm.totals()), (Code::Changed, (0, 0)));
-    assert_eq!(changes.variables, [variable("sold", None, 0), variable("stock", Some(3.0), 1)]);
+    assert_eq!(
+        unversioned(changes.variables),
+        [variable("sold", None), variable("stock", Some(3.0))]
+    );
 
-    let after = [variable("sold", Some(1.0), 2), variable("stock", None, 3)];
-    assert_eq!(realm.deal(1, buy(3.0)).variables, after);
-    assert_eq!(realm.send(&stale).2.variables, after);
-    assert_eq!(realm.variables_after(2, 1), after);
+    let after = [variable("sold", Some(1.0)), variable("stock", None)];
+    realm.news(2);
+    assert_eq!(unversioned(realm.deal(1, buy(3.0)).variables), after);
+    assert_eq!(unversioned(realm.send(&stale).2.variables), after);
+    assert_eq!(unversioned(realm.news(2).remove(0).variables), after);
 }
 
 #[test]
@@ -121,15 +116,14 @@ fn names_and_values_are_bounded_in_length() {
 }
 
 #[test]
-fn a_full_world_takes_no_new_name_and_reaches_a_node_in_several_beats() {
+fn a_full_world_takes_no_new_name_even_from_one_batch_and_comes_whole_to_a_new_node() {
     let mut realm = Realm::new(1);
-    realm.fill(1, 4095);
-    assert_eq!(realm.swap(swap("last", None, Some(1.0))), Code::Ok);
-    assert_eq!(realm.swap(swap("more", None, Some(1.0))), Code::TooMany);
-    for known in [0, 1024, 2048, 3072] {
-        let versions = realm.variables_after(2, known).into_iter().map(|it| it.version);
-        assert!(versions.eq(known + 1..=known + 1024));
-    }
+    realm.fill(4095);
+    let jobs = ["last", "more"].map(|name| realm.swap_job(swap(name, None, Some(1.0))));
+    realm.database.apply(&jobs.clone().map(Job::from));
+    assert_eq!(jobs.map(|job| realm.send_swap(job).0), [Code::Ok, Code::TooMany]);
+    let first = realm.beat(Heartbeat { node: 2, ..Heartbeat::default() });
+    assert_eq!(first.wholes.unwrap().variables.len(), 4096);
     assert_eq!(realm.swap(swap("7", Some(1.0), Some(2.0))), Code::Ok);
     assert_eq!(realm.swap(swap("7", Some(2.0), None)), Code::Ok);
     assert_eq!(realm.swap(swap("more", None, Some(1.0))), Code::Ok);
@@ -137,20 +131,12 @@ fn a_full_world_takes_no_new_name_and_reaches_a_node_in_several_beats() {
 }
 
 #[test]
-fn a_removal_is_kept_until_every_living_node_has_long_heard_of_it() {
-    let mut realm = Realm::new(1);
-    realm.swap(swap("gone", None, Some(1.0)));
-    realm.swap(swap("gone", Some(1.0), None));
-    realm.fill(3, 1026);
-    realm.variables_after(1, 1026);
-    realm.swap(swap("3", Some(1.0), None));
-    assert_eq!(realm.variables_after(2, 1)[0], variable("gone", None, 2));
-
-    let removals = "SELECT COUNT(*) FROM variables WHERE value IS NULL";
-    for (name, known, kept) in [("4", 1025, 3), ("5", 1026, 3)] {
-        realm.variables_after(2, known);
-        realm.swap(swap(name, Some(1.0), None));
-        assert_eq!(realm.number(removals), kept);
-    }
-    assert_eq!(realm.variables_after(2, 0)[0], variable("6", Some(1.0), 6));
+fn each_word_of_a_variable_has_a_higher_version_than_the_last_even_after_its_removal() {
+    let mut realm = Realm::new(0);
+    realm.news(2);
+    let values = [None, Some(1.0), None, Some(2.0)];
+    values.windows(2).for_each(|pair| _ = realm.swap(swap("n", pair[0], pair[1])));
+    let told = Vec::from_iter(realm.news(2).into_iter().flat_map(|changes| changes.variables));
+    assert!(told.windows(2).all(|pair| pair[0].version < pair[1].version));
+    assert_eq!(unversioned(told), Vec::from_iter(values[1..].iter().map(|&it| variable("n", it))));
 }

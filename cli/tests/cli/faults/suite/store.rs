@@ -13,15 +13,13 @@ const ROUND_TRIP: Duration = Duration::from_millis(2);
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const INVENTORIES: &str = "
     SELECT json_agg(json_build_object(
-        'character', characters.id,
-        'version', COALESCE(version, 0),
-        'gold', COALESCE(gold, 0),
+        'character', character,
+        'version', inventory_version,
+        'gold', gold,
         'stacks', ARRAY(
             SELECT json_build_object('id', id, 'item', item, 'count', quantity, 'worn', COALESCE(worn, ''))
-            FROM items WHERE holder = characters.id ORDER BY id)))
-    FROM characters
-    LEFT JOIN inventories ON inventories.holder = characters.id
-    LEFT JOIN balances ON balances.holder = characters.id";
+            FROM stacks WHERE holder = character ORDER BY id)))
+    FROM saves";
 
 pub struct Store {
     pub server: Postgres,

@@ -1,0 +1,100 @@
+//! Goods move only as parcels, and each delivery of one is an entry for the ledger.
+
+use tessera_proto::{client::ResultCode, cluster::Goods};
+use tessera_world::COUNT_MAX;
+
+use super::{Ruling, ensure};
+use crate::tables::{goods::Heap, ledger::NewEntry};
+
+/// Goods that have left their place. All of them must be delivered before the job ends.
+#[must_use]
+pub struct Parcel {
+    pub item: String,
+    /// What is still to be delivered.
+    pub count: i64,
+    from: Account,
+    /// Nothing is left of the stack that it came from, so that stack's id may go along.
+    is_whole: bool,
+}
+
+/// One end of an entry: a stack (on the ground, if it has no character), a character's balance,
+/// or nothing.
+#[derive(Clone, Copy, Default)]
+pub struct Account {
+    pub character: Option<u64>,
+    pub stack: Option<u64>,
+}
+
+/// What a rule can ask a new id for.
+#[derive(Clone, Copy)]
+pub enum New {
+    Stack,
+    Heap,
+}
+
+pub struct Books<'a> {
+    new_id: &'a mut dyn FnMut(New) -> u64,
+    /// Still with no time, reason or cause.
+    entries: Vec<NewEntry>,
+    /// Taken, and not delivered yet.
+    in_transit: i128,
+}
+
+impl<'a> Books<'a> {
+    pub fn open(new_id: &'a mut dyn FnMut(New) -> u64) -> Self {
+        Self { new_id, entries: Vec::new(), in_transit: 0 }
+    }
+
+    pub fn close(self) -> Vec<NewEntry> {
+        assert_eq!(self.in_transit, 0, "goods were taken and not delivered");
+        self.entries
+    }
+
+    pub fn mint(&mut self, goods: &Goods) -> Ruling<Parcel> {
+        ensure(!goods.item.is_empty(), ResultCode::Malformed)?;
+        ensure((1..=COUNT_MAX).contains(&goods.count), ResultCode::BadCount)?;
+        Ok(self.send(goods.item.clone(), goods.count, Account::default(), false))
+    }
+
+    pub fn send(&mut self, item: String, count: i64, from: Account, is_whole: bool) -> Parcel {
+        self.in_transit += i128::from(count);
+        Parcel { item, count, from, is_whole }
+    }
+
+    /// The id for a new stack of `count` out of the parcel. A whole stack keeps its own.
+    pub fn stack_id(&mut self, parcel: &Parcel, count: i64) -> u64 {
+        let own = parcel.from.stack.filter(|_| parcel.is_whole && count == parcel.count);
+        own.unwrap_or_else(|| (self.new_id)(New::Stack))
+    }
+
+    pub fn heap_id(&mut self) -> u64 {
+        (self.new_id)(New::Heap)
+    }
+
+    /// `count` of the parcel have arrived.
+    pub fn deliver(&mut self, parcel: &mut Parcel, count: i64, to: Account, heap: Option<&Heap>) {
+        parcel.count -= count;
+        self.in_transit -= i128::from(count);
+        self.entries.push(NewEntry {
+            item: parcel.item.clone(),
+            quantity: count,
+            from_character: parcel.from.character,
+            from_stack: parcel.from.stack,
+            to_character: to.character,
+            to_stack: to.stack,
+            to_entity: heap.map(|heap| heap.entity),
+            to_space: heap.map(|heap| heap.space.clone()),
+            to_zone: heap.map(|heap| heap.zone),
+            to_x: heap.map(|heap| heap.x),
+            to_y: heap.map(|heap| heap.y),
+            ..NewEntry::default()
+        });
+    }
+
+    pub fn burn(&mut self, parcels: impl IntoIterator<Item = Parcel>) {
+        for mut parcel in parcels {
+            let count = parcel.count;
+            self.deliver(&mut parcel, count, Account::default(), None);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! Who may take what lies on the ground.
+
+use tessera_proto::client::ResultCode;
+
+use super::{
+    Ruling,
+    books::{Account, Books, Parcel},
+    ensure,
+};
+use crate::tables::{goods::Heap, social::Member};
+
+/// `party` is the taker's, and is empty if it has none.
+pub fn check_taking(heap: &Heap, taker: u64, party: &[Member], time_ms: u64) -> Ruling {
+    ensure(time_ms < heap.expires_ms && heap.quantity > 0, ResultCode::NoTarget)?;
+    let may_take = [0, taker].contains(&heap.reserved_for)
+        || time_ms >= heap.reserved_until_ms
+        || party.iter().any(|member| member.character == heap.reserved_for);
+    ensure(may_take, ResultCode::Reserved)
+}
+
+pub fn lift(books: &mut Books, heap: &Heap) -> Parcel {
+    let from = Account { character: None, stack: Some(heap.stack) };
+    books.send(heap.item.clone(), heap.quantity, from, true)
+}
+
+/// `spot` is an empty heap, with the place and the terms.
+pub fn put_down(books: &mut Books, mut parcel: Parcel, spot: &Heap) -> Heap {
+    let quantity = parcel.count;
+    let (stack, entity) = (books.stack_id(&parcel, quantity), books.heap_id());
+    let heap = Heap { entity, stack, item: parcel.item.clone(), quantity, ..spot.clone() };
+    let to = Account { character: None, stack: Some(stack) };
+    books.deliver(&mut parcel, quantity, to, Some(&heap));
+    heap
+}

@@ -1,0 +1,82 @@
+//! Offers, and the swap that two acceptances authorise. An offer holds nothing back: the goods
+//! are checked when it is made, and again when they change hands.
+
+use std::{cmp::Reverse, collections::BTreeSet};
+
+use tessera_proto::{
+    client::{ResultCode, Stack},
+    cluster::Propose,
+};
+
+use super::{
+    Ruling,
+    bag::Bag,
+    books::{Books, Parcel},
+    ensure,
+};
+use crate::tables::social::Offer;
+
+const OFFERS_SHOWN_MAX: usize = 8;
+
+/// The stacks as the partner is to see them, if the bag has all that is offered.
+pub fn check_terms(bag: &Bag, terms: &Propose) -> Ruling<Vec<Stack>> {
+    if terms.gold != 0 {
+        bag.check_gold(terms.gold)?;
+    }
+    let mut named = BTreeSet::new();
+    let stacks = terms.portions.iter().map(|portion| {
+        ensure(named.insert(portion.stack), ResultCode::Malformed)?;
+        let stack = bag.check_stack(portion.stack, portion.count)?;
+        Ok(Stack { count: portion.count, ..stack.clone().shown() })
+    });
+    stacks.collect()
+}
+
+/// The character's own offer, and the one that it accepts in return. `offers` are those by and to it.
+pub fn pair(offers: &[Offer], character: u64, accepted: u64) -> Ruling<[&Offer; 2]> {
+    let theirs = offers.iter().find(|it| it.id == accepted && it.partner == character);
+    let theirs = theirs.ok_or(ResultCode::NoTarget)?;
+    let own = offers.iter().find(|it| it.maker == character && it.partner == theirs.maker);
+    Ok([own.ok_or(ResultCode::NoTarget)?, theirs])
+}
+
+/// That offer, and the one in return for it.
+pub fn cancelled(offers: &[Offer], id: u64) -> Ruling<Vec<Offer>> {
+    let named = offers.iter().find(|offer| offer.id == id).ok_or(ResultCode::NoTarget)?;
+    let is_in_return = |it: &Offer| (it.maker, it.partner) == (named.partner, named.maker);
+    Ok(offers.iter().filter(|it| it.id == id || is_in_return(it)).cloned().collect())
+}
+
+/// Both give before either receives, so that what leaves makes room for what comes.
+pub fn swap(books: &mut Books, bags: &mut [Bag; 2], terms: &[Propose; 2]) -> Ruling {
+    let given = [give(books, &mut bags[0], &terms[0])?, give(books, &mut bags[1], &terms[1])?];
+    for (parcels, bag) in given.into_iter().zip(bags.iter_mut().rev()) {
+        for (parcel, stack_max) in parcels {
+            bag.put(books, parcel, stack_max)?;
+        }
+    }
+    Ok(())
+}
+
+/// Of those made to the character, newest first. Its own partner's is always among them, so that
+/// strangers cannot crowd a trade out.
+pub fn shown_to(offers: &[Offer], character: u64) -> Vec<&Offer> {
+    let partner = offers.iter().find(|it| it.maker == character).map(|own| own.partner);
+    let mut shown = Vec::from_iter(offers.iter().filter(|it| it.partner == character));
+    shown.sort_by_key(|it| Reverse((Some(it.maker) == partner, it.id)));
+    shown.truncate(OFFERS_SHOWN_MAX);
+    shown.sort_by_key(|it| Reverse(it.id));
+    shown
+}
+
+/// Each parcel comes with its `stack_max`.
+fn give(books: &mut Books, bag: &mut Bag, terms: &Propose) -> Ruling<Vec<(Parcel, u32)>> {
+    let mut parcels = Vec::new();
+    for portion in &terms.portions {
+        parcels.push((bag.take(books, portion.stack, portion.count)?, portion.stack_max));
+    }
+    if terms.gold != 0 {
+        parcels.push((bag.take_gold(books, terms.gold)?, 0));
+    }
+    Ok(parcels)
+}

@@ -1,0 +1,196 @@
+//! The threads that do the database's work, each on a connection of its own. A lane that is free
+//! takes all that waits in its queue, so batches grow with the load.
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
+    thread::{self, JoinHandle},
+    time::Instant,
+};
+
+use tessera_proto::cluster::{DecideResponse, Decided, Job, Outcome, outcome};
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::spawn_blocking,
+};
+
+use super::{
+    call::Call,
+    meters::Meters,
+    queue::{Queue, Ticket, Work},
+};
+use crate::{
+    Database, Error,
+    error::Result,
+    sql::{Access, Dialect},
+    task::{self, Group, Task},
+};
+
+/// Batches of goods that one db-worker has in flight on PostgreSQL.
+const GOODS_LANES: usize = 4;
+
+/// Some of these may be one and the same.
+struct Queues {
+    cluster: Arc<Queue>,
+    goods: Arc<Queue>,
+    /// Jobs that keep losing a key. Only their lane ever waits for one.
+    contended: Arc<Queue>,
+    reads: Arc<Queue>,
+    look_ups: Arc<Queue>,
+    chores: Arc<Queue>,
+}
+
+pub struct Lanes {
+    queues: Queues,
+    threads: Mutex<Vec<JoinHandle<()>>>,
+    /// Rises with each batch that the database has answered.
+    progress: AtomicU64,
+    meters: Meters,
+}
+
+impl Lanes {
+    pub fn start(database: Database) -> Result<Arc<Self>> {
+        let (queues, plan) = Queues::plan(database.connection.dialect());
+        let mut databases = Vec::new();
+        for &(_, access) in &plan[1..] {
+            databases.push(Database { connection: database.connection.sibling(access)? });
+        }
+        let meters = Meters::new(|class| queues.of(Group::of(class)).clone());
+        let lanes =
+            Arc::new(Self { queues, meters, threads: Mutex::default(), progress: 0.into() });
+        for ((queue, _), database) in plan.into_iter().zip([database].into_iter().chain(databases))
+        {
+            let (own, thread) = (lanes.clone(), thread::Builder::new().name("database".into()));
+            let thread = thread.spawn(move || own.work(&queue, database)).map_err(Error::Io)?;
+            lanes.threads.lock().expect("a panic ends the process").push(thread);
+        }
+        Ok(lanes)
+    }
+
+    /// To drop the answers withdraws the jobs that still wait.
+    pub fn decide(&self, jobs: Vec<Job>) -> mpsc::UnboundedReceiver<DecideResponse> {
+        let (call, answers) = Call::new();
+        let ticket = |(job, index)| Ticket { task: Task::new(job), call: call.clone(), index };
+        let mut refused = self.queues.add(jobs.into_iter().zip(0..).map(ticket).collect(), false);
+        for Ticket { task, .. } in &mut refused {
+            self.meters.refusals[task.job.class() as usize].inc();
+            task.outcome = Some(outcome::Kind::Failed("the db-worker has too many jobs".into()));
+        }
+        answer(refused, None);
+        answers
+    }
+
+    pub fn progress(&self) -> u64 {
+        self.progress.load(Ordering::Relaxed)
+    }
+
+    /// Does it between two batches, unless the caller has gone by then.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        chore: impl FnOnce(&mut Database) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, done) = oneshot::channel();
+        self.queues.chores.add_chore(Box::new(move |database| {
+            if !reply.is_closed() {
+                let _ = reply.send(chore(database));
+            }
+        }));
+        done.await.map_err(|_| Error::Unavailable("the db-worker is stopping".into()))?
+    }
+
+    /// Finishes what is queued, and closes the database.
+    pub async fn close(&self) {
+        self.queues.all().into_iter().for_each(|queue| queue.close());
+        let threads = std::mem::take(&mut *self.threads.lock().expect("a panic ends the process"));
+        let _ = spawn_blocking(|| threads.into_iter().try_for_each(JoinHandle::join)).await;
+    }
+
+    fn work(&self, queue: &Queue, mut database: Database) {
+        let jobs_max = task::jobs_per_batch_max(database.connection.dialect());
+        while let Some(work) = queue.take(jobs_max) {
+            match work {
+                Work::Chore(chore) => chore(&mut database),
+                Work::Batch(tickets) if tickets.is_empty() => {}
+                Work::Batch(tickets) => self.apply(tickets, &mut database),
+            }
+        }
+    }
+
+    fn apply(&self, mut tickets: Vec<Ticket>, database: &mut Database) {
+        self.meters.note_waits(&tickets);
+        let start = Instant::now();
+        let mut tasks = Vec::from_iter(tickets.iter_mut().map(|ticket| &mut ticket.task));
+        let clock = task::attempt(&mut database.connection, &mut tasks);
+        self.progress.fetch_add(clock.is_some().into(), Ordering::Relaxed);
+        self.meters.note_batch(&tickets, start);
+        let (decided, lost) = tickets.into_iter().partition(|it| it.task.outcome.is_some());
+        self.queues.add(lost, true);
+        answer(decided, clock);
+    }
+}
+
+/// One answer for each call.
+fn answer(tickets: Vec<Ticket>, clock: Option<(u64, Instant)>) {
+    let mut by_call = BTreeMap::<_, (Arc<Call>, Vec<Decided>)>::new();
+    for Ticket { task, call, index } in tickets {
+        let (_, decided) = by_call.entry(Arc::as_ptr(&call)).or_insert((call, Vec::new()));
+        decided.push(Decided { index, outcome: Some(Outcome { kind: task.outcome }) });
+    }
+    by_call.into_values().for_each(|(call, decided)| call.answer(decided, clock));
+}
+
+impl Queues {
+    /// Also gives each lane's queue and access. The first lane writes.
+    fn plan(dialect: Dialect) -> (Self, Vec<(Arc<Queue>, Access)>) {
+        let mut lanes = Vec::new();
+        let mut queue = |count, access| {
+            let queue = Arc::<Queue>::default();
+            lanes.extend(vec![(queue.clone(), access); count]);
+            queue
+        };
+        let queues = match dialect {
+            Dialect::Sqlite => {
+                let (writes, reads) = (queue(1, Access::Write), queue(1, Access::Read));
+                let [cluster, goods, contended, chores] = [(); 4].map(|()| writes.clone());
+                Self { cluster, goods, contended, chores, look_ups: reads.clone(), reads }
+            }
+            Dialect::Postgres => {
+                let (cluster, goods) = (queue(1, Access::Write), queue(GOODS_LANES, Access::Write));
+                let (contended, chores) = (queue(1, Access::Write), queue(1, Access::Write));
+                let reads = queue(1, Access::Read);
+                Self { cluster, goods, contended, reads, look_ups: chores.clone(), chores }
+            }
+        };
+        (queues, lanes)
+    }
+
+    fn all(&self) -> [&Arc<Queue>; 6] {
+        [&self.cluster, &self.goods, &self.contended, &self.reads, &self.look_ups, &self.chores]
+    }
+
+    fn of(&self, group: Group) -> &Arc<Queue> {
+        match group {
+            Group::Cluster => &self.cluster,
+            Group::Goods => &self.goods,
+            Group::Reads => &self.reads,
+            Group::LookUps => &self.look_ups,
+        }
+    }
+
+    /// As [`Queue::add`].
+    fn add(&self, mut tickets: Vec<Ticket>, returning: bool) -> Vec<Ticket> {
+        let queue_of = |Ticket { task, .. }: &Ticket| match task.keeps_losing() {
+            true => &self.contended,
+            false => self.of(task.group()),
+        };
+        let mut refused = Vec::new();
+        while let Some(queue) = tickets.first().map(queue_of) {
+            let alike = tickets.extract_if(.., |ticket| Arc::ptr_eq(queue_of(ticket), queue));
+            refused.extend(queue.add(alike.collect(), returning));
+        }
+        refused
+    }
+}

@@ -1,0 +1,170 @@
+//! The jobs that wait for a lane, and the order in which they go when there are too many.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Condvar, Mutex, MutexGuard},
+};
+
+use tessera_proto::JobClass;
+
+use super::call::Call;
+use crate::{
+    Database,
+    task::{Group, Task},
+};
+
+/// Of each class. Past it a job fails, and its sender tries again later.
+pub const JOBS_MAX: usize = 65_536;
+/// Whatever else waits, each of these gets up to one in so many of a batch's places.
+const SHARES: [(JobClass, usize); 2] = [(JobClass::LogIn, 8), (JobClass::Loot, 32)];
+
+pub struct Ticket {
+    pub task: Task,
+    pub call: Arc<Call>,
+    /// Of the job in its call.
+    pub index: u32,
+}
+
+pub type Chore = Box<dyn FnOnce(&mut Database) + Send>;
+
+pub enum Work {
+    /// All of one group.
+    Batch(Vec<Ticket>),
+    Chore(Chore),
+}
+
+#[derive(Default)]
+pub struct Queue {
+    waiting: Mutex<Waiting>,
+    filled: Condvar,
+}
+
+#[derive(Default)]
+struct Waiting {
+    by_class: [VecDeque<Ticket>; JobClass::ALL.len()],
+    chores: VecDeque<Chore>,
+    is_closed: bool,
+}
+
+impl Queue {
+    /// Gives back those for which there is no room. Ones that are `returning` go first, and always fit.
+    pub fn add(&self, tickets: Vec<Ticket>, returning: bool) -> Vec<Ticket> {
+        let (mut waiting, mut refused) = (self.waiting(), Vec::new());
+        if returning {
+            tickets.into_iter().rev().for_each(|it| waiting.of(it.task.job.class()).push_front(it));
+        } else {
+            for ticket in tickets {
+                let class = waiting.of(ticket.task.job.class());
+                if class.len() < JOBS_MAX { class.push_back(ticket) } else { refused.push(ticket) }
+            }
+        }
+        self.filled.notify_one();
+        refused
+    }
+
+    pub fn add_chore(&self, chore: Chore) {
+        self.waiting().chores.push_back(chore);
+        self.filled.notify_one();
+    }
+
+    /// Waits for work. `None` once the queue is closed and empty.
+    pub fn take(&self, jobs_max: usize) -> Option<Work> {
+        let is_idle = |it: &mut Waiting| it.is_empty() && !it.is_closed;
+        let mut waiting = self.filled.wait_while(self.waiting(), is_idle).expect(NO_POISON);
+        let work = waiting.take(jobs_max);
+        if !waiting.is_empty() {
+            self.filled.notify_one();
+        }
+        work
+    }
+
+    pub fn close(&self) {
+        self.waiting().is_closed = true;
+        self.filled.notify_all();
+    }
+
+    pub fn depth(&self, class: JobClass) -> usize {
+        self.waiting().of(class).len()
+    }
+
+    fn waiting(&self) -> MutexGuard<'_, Waiting> {
+        self.waiting.lock().expect(NO_POISON)
+    }
+}
+
+const NO_POISON: &str = "a panic ends the process";
+
+impl Waiting {
+    fn of(&mut self, class: JobClass) -> &mut VecDeque<Ticket> {
+        &mut self.by_class[class as usize]
+    }
+
+    fn is_empty(&self) -> bool {
+        self.chores.is_empty() && self.by_class.iter().all(VecDeque::is_empty)
+    }
+
+    fn take(&mut self, jobs_max: usize) -> Option<Work> {
+        let first = JobClass::ALL.into_iter().find(|&class| !self.of(class).is_empty());
+        if first != Some(JobClass::Cluster)
+            && let Some(chore) = self.chores.pop_front()
+        {
+            return Some(Work::Chore(chore));
+        }
+        let group = Group::of(first?);
+        let shares = SHARES.map(|(class, one_in)| (class, jobs_max / one_in));
+        let rest = JobClass::ALL.map(|class| (class, jobs_max));
+        let mut batch = Vec::new();
+        for (class, places) in shares.into_iter().chain(rest).filter(|it| Group::of(it.0) == group)
+        {
+            let count = places.min(jobs_max - batch.len()).min(self.of(class).len());
+            batch.extend(self.of(class).drain(..count));
+        }
+        // Its caller has had its answer from another db-worker, or will ask again.
+        batch.retain(|ticket| !ticket.call.is_withdrawn());
+        batch.sort_by_key(|ticket| ticket.task.job.class());
+        Some(Work::Batch(batch))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tessera_proto::cluster::job::Kind;
+
+    use super::*;
+
+    fn add(queue: &Queue, call: &Arc<Call>, kind: Kind, count: usize) -> usize {
+        let ticket =
+            |_| Ticket { task: Task::new(kind.clone().into()), call: call.clone(), index: 0 };
+        queue.add((0..count).map(ticket).collect(), false).len()
+    }
+
+    /// How many of each class the next batch has.
+    fn take(queue: &Queue) -> Vec<(&'static str, usize)> {
+        let Some(Work::Batch(batch)) = queue.take(64) else { panic!() };
+        let classes = Vec::from_iter(batch.iter().map(|ticket| ticket.task.job.class()));
+        classes.chunk_by(JobClass::eq).map(|run| (run[0].name(), run.len())).collect()
+    }
+
+    #[test]
+    fn heartbeats_go_alone_and_then_saves_commands_log_ins_and_loot_with_shares_for_the_last_two() {
+        let (queue, (call, _answers)) = (Queue::default(), Call::new());
+        add(&queue, &call, Kind::DropLoot(Default::default()), 70);
+        add(&queue, &call, Kind::OpenSession(Default::default()), 30);
+        add(&queue, &call, Kind::Transact(Default::default()), 60);
+        add(&queue, &call, Kind::Checkpoint(Default::default()), 60);
+        add(&queue, &call, Kind::Heartbeat(Default::default()), 2);
+        assert_eq!(take(&queue), [("cluster", 2)]);
+        assert_eq!(take(&queue), [("save", 54), ("log_in", 8), ("loot", 2)]);
+        assert_eq!(take(&queue), [("save", 6), ("command", 48), ("log_in", 8), ("loot", 2)]);
+        assert_eq!(take(&queue), [("command", 12), ("log_in", 14), ("loot", 38)]);
+    }
+
+    #[test]
+    fn a_full_class_refuses_only_its_own_and_a_withdrawn_call_is_not_applied() {
+        let (queue, (call, answers)) = (Queue::default(), Call::new());
+        assert_eq!(add(&queue, &call, Kind::DropLoot(Default::default()), JOBS_MAX + 3), 3);
+        assert_eq!(add(&queue, &call, Kind::Checkpoint(Default::default()), 1), 0);
+        drop(answers);
+        assert_eq!(take(&queue), []);
+    }
+}

@@ -1,0 +1,149 @@
+//! Each step as one statement, however many rows it has: their columns travel as arrays.
+
+use super::convert::{Parameter, placeholders};
+use crate::sql::{
+    Access, Pace, Step, Values,
+    step::{equations, numbered},
+};
+
+/// "tess" in ASCII. Migrations hold this lock, and so does every write of release 0.1.0.
+const MIGRATION_LOCK: u32 = 0x7465_7373;
+/// The first half of each lock's key. It keeps two worlds in one database apart.
+const WORLD: &str = "'migrations'::regclass::oid";
+const NOW_MS: &str = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint";
+
+/// A holder of locks that falls silent is cut off after 1 s. Every statement goes by keys, so
+/// no plan may scan a table on the word of statistics that are out of date.
+const QUICK_SETTINGS: &str = "
+    SET LOCAL idle_in_transaction_session_timeout = '1s';
+    SET LOCAL tcp_user_timeout = '2s';
+    SET LOCAL lock_timeout = '250ms';
+    SET LOCAL statement_timeout = '3s';
+    SET LOCAL enable_seqscan = off;
+    SET LOCAL enable_hashjoin = off;
+    SET LOCAL enable_mergejoin = off;
+    SET LOCAL jit = off";
+/// The name also spares the transaction in [`evict_stalled_holders`].
+const SLOW_SETTINGS: &str = "
+    SET LOCAL application_name = 'tessera (slow work)';
+    SET LOCAL idle_in_transaction_session_timeout = '30s';
+    SET LOCAL tcp_user_timeout = '30s';
+    SET LOCAL lock_timeout = '1min';
+    SET LOCAL statement_timeout = 0;
+    SET LOCAL client_min_messages = error";
+/// A commit that is acknowledged must be on the disk, whatever the server's default.
+const DURABLE: &str = "
+    SELECT set_config('synchronous_commit', 'on', true)
+    WHERE current_setting('synchronous_commit') = 'off'";
+
+/// Only a write shows whether the server's disk has room. This is about 4 MiB, and is not logged.
+pub const TRY_FOR_ROOM: &str =
+    "CREATE TEMPORARY TABLE room AS SELECT repeat('x', 1000) FROM generate_series(1, 4000)";
+
+pub enum Statement<'a> {
+    Script(String),
+    Query(String, Vec<Parameter<'a>>),
+    /// Its last column is the number of the run, from 1.
+    Runs(String, Vec<Parameter<'a>>),
+}
+
+pub fn of(step: &Step) -> Statement<'_> {
+    let plain = |sql| Statement::Query(sql, Vec::new());
+    match step {
+        &Step::Begin(access, pace) => Statement::Script(begin(access, pace)),
+        Step::Clock => plain(format!("SELECT {NOW_MS}")),
+        Step::Stamp => plain(format!(
+            "SELECT {NOW_MS}, pg_current_xact_id()::text::bigint, MAX(version) FROM migrations"
+        )),
+        Step::Lock { keys, waits } => Statement::Query(lock(*waits), arrays(keys)),
+        Step::Exclude { and_batches: false } => {
+            Statement::Script(format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
+        }
+        // Each batch's stamp reads this table.
+        Step::Exclude { and_batches: true } => Statement::Script("LOCK TABLE migrations".into()),
+        Step::Draw { sequence, count } => {
+            plain(format!("SELECT nextval('{sequence}_sequence') FROM generate_series(1, {count})"))
+        }
+        Step::Select { sql, runs } if runs.len() == 1 => single(sql, &runs[0]),
+        Step::Select { sql, runs } => {
+            let (count, sql) = (runs[0].len(), placeholders(sql, "given.c"));
+            let (arrays_named, columns) = (numbered("$", count), numbered("c", count));
+            // The offset keeps the planner from making a join of it.
+            let sql = format!(
+                "SELECT found.*, run
+                 FROM unnest({arrays_named}) WITH ORDINALITY AS given ({columns}, run),
+                 LATERAL ({sql} OFFSET 0) AS found"
+            );
+            Statement::Runs(sql, arrays(runs))
+        }
+        Step::Statement { sql, values } => single(sql, values),
+        Step::Script(sql) => Statement::Script(sql.clone()),
+        Step::Insert { table, columns, rows } => {
+            let (columns, given) = (columns.join(", "), given(rows));
+            let sql = format!("INSERT INTO {table} ({columns}) SELECT * FROM {given}");
+            Statement::Query(sql, arrays(rows))
+        }
+        Step::Update { table, keys, columns, rows } => {
+            let set = equations(columns, "c", keys.len() + 1, ", ");
+            let (given, same) = (given(rows), equations(keys, "c", 1, " AND "));
+            let sql = format!("UPDATE {table} SET {set} FROM {given} WHERE {same}");
+            Statement::Query(sql, arrays(rows))
+        }
+        Step::Delete { table, keys, rows } => {
+            let (given, same) = (given(rows), equations(keys, "c", 1, " AND "));
+            Statement::Query(
+                format!("DELETE FROM {table} USING {given} WHERE {same}"),
+                arrays(rows),
+            )
+        }
+        // By itself, COMMIT reports success for an aborted transaction, which it rolls back.
+        Step::Commit { .. } => Statement::Script("SELECT; COMMIT".into()),
+    }
+}
+
+/// The server's own time-outs miss a client that froze halfway through sending a statement.
+pub fn evict_stalled_holders() -> String {
+    format!(
+        "ROLLBACK;
+         SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+         WHERE datname = current_database() AND application_name <> 'tessera (slow work)'
+         AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '1s'
+         AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted
+                     AND (classid = {WORLD} OR (classid, objid) = (0, {MIGRATION_LOCK})))"
+    )
+}
+
+fn begin(access: Access, pace: Pace) -> String {
+    let settings = if pace == Pace::Slow { SLOW_SETTINGS } else { QUICK_SETTINGS };
+    match access {
+        Access::Read => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {settings}"),
+        Access::Write => format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}; {DURABLE}"),
+    }
+}
+
+fn lock(waits: bool) -> String {
+    let (name, is_lost) = match waits {
+        true => ("pg_advisory_xact_lock", "IS NULL"),
+        false => ("pg_try_advisory_xact_lock", "IS FALSE"),
+    };
+    let key = format!("({WORLD}::int, key::int)");
+    format!(
+        "SELECT key FROM unnest($1, $2) AS wanted (key, is_alone)
+         WHERE CASE WHEN is_alone THEN {name}{key} {is_lost} ELSE {name}_shared{key} {is_lost} END"
+    )
+}
+
+fn single<'a>(sql: &str, values: &'a Values) -> Statement<'a> {
+    Statement::Query(placeholders(sql, "$"), values.iter().map(Parameter::One).collect())
+}
+
+/// The rows as a table, whose columns are `c1`, `c2`...
+fn given(rows: &[Values]) -> String {
+    let count = rows[0].len();
+    format!("unnest({}) AS given ({})", numbered("$", count), numbered("c", count))
+}
+
+fn arrays(rows: &[Values]) -> Vec<Parameter<'_>> {
+    let array = |column| Parameter::Many(rows.iter().map(|row| &row[column]).collect());
+    (0..rows[0].len()).map(array).collect()
+}

@@ -1,0 +1,91 @@
+//! Characters: what they were made as, and what play changes.
+
+use bytes::Bytes;
+use tessera_proto::client;
+
+use super::{Number, locked};
+use crate::{
+    batch::{Lock, Scope, View, record},
+    sql::values,
+};
+
+record! {
+    pub struct Character in "characters" by (id) {
+        id: u64,
+        account: u64,
+        name: String,
+        folded_name: Option<String>,
+        search_name: Option<Bytes>,
+        class: String,
+        appearance: String,
+        created_ms: u64,
+        deleted_ms: Option<u64>,
+    }
+}
+locked!(Character: u64, |&id| Lock::Character(id), |row| [
+    Some(Lock::Account(row.account)),
+    row.folded_name.clone().map(Lock::Name),
+]);
+
+impl Character {
+    pub fn of_account(account: u64) -> Scope<Self> {
+        Scope::new(Lock::Account(account), "account = ?1", values![account])
+    }
+
+    pub fn named(folded: &String) -> Scope<Self> {
+        Scope::new(Lock::Name(folded.clone()), "folded_name = ?1", values![*folded])
+    }
+
+    /// It keeps nobody from taking the name or giving it up.
+    pub fn id_of(folded: &String) -> View<Number> {
+        let source = "(SELECT id AS number FROM characters WHERE folded_name = ?1) AS named";
+        View::new(source, values![*folded])
+    }
+
+    pub fn shown(self) -> client::Character {
+        let Self { id, name, class, appearance, .. } = self;
+        client::Character { id, name, class, appearance }
+    }
+}
+
+record! {
+    pub struct Save in "saves" by (character) {
+        character: u64,
+        owner: Option<u64>,
+        epoch: u64,
+        sequence: u64,
+        gold: i64,
+        inventory_version: u64,
+        last_traded_offer: Option<u64>,
+        state: Option<Bytes>,
+        transfer: Option<Bytes>,
+    }
+}
+locked!(Save: u64, |&id| Lock::Character(id));
+
+record! {
+    pub struct OnceKey in "once_keys" by (character, name) {
+        character: u64,
+        name: String,
+        operation: u64,
+        time_ms: u64,
+    }
+}
+locked!(OnceKey: (u64, String), |&(id, _)| Lock::Character(id));
+
+impl OnceKey {
+    pub fn of_character(character: u64) -> Scope<Self> {
+        Scope::new(Lock::Character(character), "character = ?1", values![character])
+    }
+}
+
+record! {
+    pub struct Teleport in "summonses" by (character) {
+        character: u64,
+        action: u64,
+        space: String,
+        x: i32,
+        y: i32,
+    }
+}
+locked!(Teleport: u64, |&id| Lock::Character(id));

@@ -1,0 +1,87 @@
+//! Stacks, which characters hold, and heaps, which lie on the ground.
+
+use tessera_proto::{
+    client::{self, Position},
+    cluster::{GroundItem, Spot, Zone},
+};
+
+use super::{Number, comparable, locked};
+use crate::{
+    batch::{Lock, Scope, View, record},
+    sql::values,
+};
+
+record! {
+    pub struct Stack in "stacks" by (holder, id) {
+        holder: u64,
+        id: u64,
+        item: String,
+        quantity: i64,
+        worn: Option<String>,
+    }
+}
+locked!(Stack: (u64, u64), |&(holder, _)| Lock::Character(holder));
+
+impl Stack {
+    pub fn held_by(holder: u64) -> Scope<Self> {
+        Scope::new(Lock::Character(holder), "holder = ?1", values![holder])
+    }
+
+    pub fn shown(self) -> client::Stack {
+        let Self { id, item, quantity, worn, .. } = self;
+        client::Stack { id, item, count: quantity, worn: worn.unwrap_or_default() }
+    }
+}
+
+record! {
+    pub struct Heap in "heaps" by (entity) {
+        entity: u64,
+        stack: u64,
+        item: String,
+        quantity: i64,
+        space: String,
+        zone: u32,
+        x: i32,
+        y: i32,
+        z: i32,
+        expires_ms: u64,
+        reserved_for: u64,
+        reserved_until_ms: u64,
+    }
+}
+locked!(Heap: u64, |&entity| Lock::Heap(entity));
+
+impl Heap {
+    pub fn lying_in(zone: &Zone) -> View<Self> {
+        View::new("heaps WHERE zone = ?1 AND space = ?2", values![zone.index, zone.space])
+    }
+
+    /// Their entities, once no loot can be on its way there.
+    pub fn left_in_copy(space: &String) -> View<Number> {
+        let source = "(SELECT entity AS number FROM heaps WHERE zone = 0 AND space = ?1) AS lying";
+        View::new(source, values![*space]).after(Lock::Copy(space.clone()))
+    }
+
+    /// The entities of the first `count` to have expired.
+    pub fn expired(time_ms: u64, count: u64) -> View<Number> {
+        let source = "(
+            SELECT entity AS number FROM heaps WHERE expires_ms <= ?1 ORDER BY expires_ms LIMIT ?2
+        ) AS expired";
+        View::new(source, values![comparable(time_ms), count])
+    }
+
+    pub fn in_zone(&self) -> Zone {
+        Zone { space: self.space.clone(), index: self.zone }
+    }
+
+    pub fn shown(self) -> GroundItem {
+        let spot = Spot {
+            zone: Some(self.in_zone()),
+            position: Some(Position { x: self.x, y: self.y, z: self.z }),
+            expires_ms: self.expires_ms,
+            reserved_for: self.reserved_for,
+            reserved_until_ms: self.reserved_until_ms,
+        };
+        GroundItem { entity: self.entity, item: self.item, count: self.quantity, spot: Some(spot) }
+    }
+}

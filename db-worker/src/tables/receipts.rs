@@ -1,0 +1,128 @@
+//! What was decided for each cause. A job that must not act twice looks for its receipt first, and
+//! stores one with whatever it does. A refusal gets one too, or a late copy of the job could succeed.
+
+use std::fmt;
+
+use bytes::Bytes;
+use sha2::{Digest, Sha256};
+
+use super::locked;
+use crate::{
+    batch::{Attempt, Lock, Rows, View, record},
+    sql::{row, values},
+};
+
+/// The low bits of a subject say what kind it is.
+const KINDS: u64 = 8;
+const CHARACTER: u64 = 0;
+const MONSTER: u64 = 1;
+const NODE: u64 = 2;
+const ACTION: u64 = 3;
+const ACCOUNT: u64 = 4;
+const OPERATOR_KEY: u64 = 5;
+
+/// The time of a receipt that is never pruned.
+pub const FOR_GOOD_MS: u64 = i64::MAX.cast_unsigned();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cause {
+    pub subject: u64,
+    pub operation: u64,
+}
+
+impl Cause {
+    pub fn character(character: u64, operation: u64) -> Self {
+        Self::new(CHARACTER, character, operation)
+    }
+
+    pub fn monster(entity: u64) -> Self {
+        Self::new(MONSTER, 0, entity)
+    }
+
+    pub fn swap(node: u64, number: u64) -> Self {
+        Self::new(NODE, node, number)
+    }
+
+    pub fn account(account: u64, nonce: u64) -> Self {
+        Self::new(ACCOUNT, account, nonce)
+    }
+
+    /// What the ledger names. The receipt is under the operator's key.
+    pub fn action(action: u64) -> Self {
+        Self::new(ACTION, 0, action)
+    }
+
+    pub fn operator_key(key: &str) -> Self {
+        let hash = Sha256::digest(key);
+        let (words, _) = hash.as_chunks();
+        Self::new(OPERATOR_KEY, u64::from_le_bytes(words[0]), u64::from_le_bytes(words[1]))
+    }
+
+    fn new(kind: u64, id: u64, operation: u64) -> Self {
+        Self { subject: id.wrapping_mul(KINDS) + kind, operation }
+    }
+
+    pub fn want(self, rows: &mut Rows) {
+        rows.want_key::<Receipt>((self.subject, self.operation));
+    }
+
+    pub fn find(self, rows: &mut Rows) -> Attempt<Option<Receipt>> {
+        rows.get((self.subject, self.operation))
+    }
+
+    /// To be filled in with what was decided.
+    pub fn receipt(self, time_ms: u64) -> Receipt {
+        Receipt { subject: self.subject, operation: self.operation, time_ms, ..Receipt::default() }
+    }
+}
+
+/// As support's tools show it.
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { subject, operation } = self;
+        match subject % KINDS {
+            MONSTER => write!(f, "monster {operation}"),
+            ACTION => write!(f, "action {operation}"),
+            _ => write!(f, "character {} operation {operation}", subject / KINDS),
+        }
+    }
+}
+
+record! {
+    pub struct Receipt in "receipts" by (subject, operation) {
+        subject: u64,
+        operation: u64,
+        time_ms: u64,
+        made: Option<u64>,
+        node: Option<u64>,
+        code: Option<i32>,
+        refusal: Option<Bytes>,
+    }
+}
+locked!(Receipt: (u64, u64), |&(subject, operation)| match subject % KINDS {
+    CHARACTER => Lock::Character(subject / KINDS),
+    ACCOUNT => Lock::Account(subject / KINDS),
+    _ => Lock::Receipt(subject, operation),
+});
+
+row! {
+    pub struct Oldest { count: u64, newest_ms: Option<i64> }
+}
+
+/// Of the first `count` that were written before then.
+pub fn oldest(before_ms: u64, count: u64) -> View<Oldest> {
+    let source = "(
+        SELECT COUNT(*) AS count, MAX(time_ms) AS newest_ms
+        FROM (SELECT time_ms FROM receipts WHERE time_ms < ?1 ORDER BY time_ms LIMIT ?2) AS due
+    ) AS oldest";
+    View::new(source, values![before_ms, count]).after(Lock::Pruning)
+}
+
+pub fn remove_until(rows: &mut Rows, time_ms: i64) {
+    rows.execute("DELETE FROM receipts WHERE time_ms <= ?1", values![time_ms]);
+}
+
+pub fn remove_of_account(rows: &mut Rows, account: u64) {
+    let subject = Cause::account(account, 0).subject;
+    rows.execute("DELETE FROM receipts WHERE subject = ?1", values![subject]);
+}

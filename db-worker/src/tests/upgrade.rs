@@ -1,0 +1,96 @@
+//! The step from schema 4, beyond what the fixtures of that release hold.
+
+use super::*;
+use crate::sql::{Connection, Step};
+
+const SCHEMA_4: &str = concat!(
+    include_str!("../../migrations/0001_characters.sql"),
+    include_str!("../../migrations/0002_valuables.sql"),
+    include_str!("../../migrations/0003_world.sql"),
+    include_str!("../../migrations/0004_support.sql"),
+    "CREATE TABLE migrations (version BIGINT PRIMARY KEY, applied_ms BIGINT NOT NULL);
+     INSERT INTO migrations VALUES (4, 0);
+     INSERT INTO counters VALUES ('accounts', 1), ('characters', 1), ('nodes', 1), ('actions', 7);
+     INSERT INTO nodes (id, nonce, started_ms) VALUES (1, 1, 0);
+     INSERT INTO accounts (id, created_ms) VALUES (1, 0);
+     INSERT INTO characters (id, account, name, class, appearance, created_ms, owner, epoch)
+         VALUES (1, 1, 'Ada', '', '', 0, 1, 1);
+     INSERT INTO sessions (account, number, character, log_in, opened_ms) VALUES (1, 1, 1, 1, 0);"
+);
+
+/// Every statement by which release 0.1.0 begins to write, or without which its job cannot commit.
+const OLD_WRITES: [&str; 8] = [
+    "INSERT INTO counters (name, value) VALUES ('any', 1)",
+    "UPDATE characters SET sequence = 1",
+    "UPDATE accounts SET last_decision = last_decision + 1",
+    "UPDATE sessions SET log_in = NULL",
+    "UPDATE herds SET owner = NULL",
+    "SELECT value FROM secrets",
+    "SELECT code FROM receipts WHERE cause = ''",
+    "SELECT holder FROM inventories",
+];
+
+/// Also gives the connection that made it.
+fn old_database(scratch: &Scratch, rows: &str) -> Connection {
+    let mut old = Connection::open(&scratch.location, Access::Write).unwrap();
+    old.slowly(Access::Write, |tx| tx.run(Step::Script(format!("{SCHEMA_4} {rows}")))).unwrap();
+    old
+}
+
+#[test]
+fn a_db_worker_of_the_last_release_can_commit_nothing_after_the_migration() {
+    let scratch = Scratch::new();
+    let mut old = old_database(&scratch, "");
+    let mut run =
+        |sql: &str| old.slowly(Access::Write, |tx| tx.run(Step::Script(sql.into()))).is_ok();
+    assert_eq!(OLD_WRITES.map(&mut run), [true; 8]);
+    let too_old = Database::audit(&scratch.location).unwrap_err().to_string();
+    assert!(too_old.contains("version 4, which a db-worker must migrate"), "{too_old}");
+    scratch.open();
+    assert_eq!(OLD_WRITES.map(&mut run), [false; 8]);
+}
+
+#[test]
+fn what_was_decided_before_the_migration_is_not_decided_again() {
+    let operations = [1, 9_999_999_999, 10_000_000_000, (1 << 63) - 1, 1 << 63, u64::MAX];
+    let receipt =
+        |it| format!("INSERT INTO receipts VALUES ('character 1 operation {it}', 0, 1, 1, 1, 5);");
+    let no_bytes = if stores::is_postgres() { "''" } else { "x''" };
+    let others = format!(
+        "INSERT INTO receipts VALUES ('monster 1099511627790', 0, 1, 1, 0, 0), ('node 1 swap 5', 0, 1, 1, 0, 0);
+         INSERT INTO decisions VALUES (1, 1, -3, 1, NULL);
+         INSERT INTO actions VALUES (7, 'order', 0, '', '', '', '', NULL, NULL, NULL, {no_bytes});"
+    );
+    let scratch = Scratch::new();
+    old_database(&scratch, &(String::from_iter(operations.map(receipt)) + &others));
+    let database = &mut scratch.open();
+
+    let gold = Goods { item: "gold".into(), count: 1, stack_max: 0 };
+    for operation in operations {
+        let deal = Deal { kind: Some(deal::Kind::Grant(gold.clone())), ..Deal::default() };
+        let checkpoint = Some(Checkpoint { lease: lease(1, 1), sequence: 5, state: state(0) });
+        let job =
+            Transact { checkpoint, operation, time_ms: 0, plan: Some(transact::Plan::Deal(deal)) };
+        assert!(
+            matches!(apply(database, Kind::Transact(job)), Outcome::Transacted(it) if it.is_fresh)
+        );
+    }
+    let spot =
+        Some(Spot { zone: nodes::zone(1), position: Some(Default::default()), ..Spot::default() });
+    let loot =
+        DropLoot { node: 1, monster: 1_099_511_627_790, goods: vec![gold], spot, instance: 0 };
+    let swap = Some(Swap { name: "n".into(), from: None, to: Some(1.0.into()) });
+    let kind = Some(act::Kind::MaxPlayers(9));
+    apply(database, Kind::DropLoot(loot));
+    apply(database, Kind::SwapVariable(SwapVariable { node: 1, number: 5, swap }));
+    apply(database, Kind::Act(Act { key: "order".into(), kind, ..Act::default() }));
+    apply(database, open_session(-3i64 as u64));
+    for done in [
+        "COUNT(*) FROM ledger",
+        "COUNT(*) FROM variables",
+        "max_players FROM access",
+        "number - 1 FROM sessions",
+    ] {
+        assert_eq!(database.number(&format!("SELECT {done}")), 0, "{done}");
+    }
+}
