@@ -1,6 +1,9 @@
 //! The database, as the service and the simulator use it. Every call blocks.
 
+use std::path::Path;
+
 use bytes::Bytes;
+use tempfile::NamedTempFile;
 use tessera_proto::{
     client::Inventory,
     cluster::{Job, Outcome},
@@ -42,10 +45,15 @@ impl Database {
 
     /// Checks a database, which may be in use, without changing it.
     pub fn audit(location: &DatabaseLocation) -> Result<Audit> {
-        inspect(location, |tx, _| match known_version(tx)? {
-            found if is_current(found) => audit::run(tx),
-            found => Err(Error::SchemaTooOld { found }),
-        })
+        let audit = inspect(location, |tx, _| match known_version(tx)? {
+            found if is_current(found) => audit::run(tx).map(Ok),
+            found => Ok(Err(Error::SchemaTooOld { found })),
+        })?;
+        let audit = match location {
+            DatabaseLocation::Sqlite(file) => audit.or_else(|_| audit_migrated_copy(file)),
+            DatabaseLocation::Postgres(_) => audit,
+        };
+        audit.map_err(|cause| naming(location, cause))
     }
 
     /// Whether anything has been published or played there, by any release. It changes nothing.
@@ -146,6 +154,14 @@ impl Database {
     ) -> Result<Option<T>> {
         batch::run_one(&mut self.connection, Manner { access, pace: Pace::Slow, waits }, work)
     }
+}
+
+/// For a file of an earlier release, such as a backup.
+fn audit_migrated_copy(file: &Path) -> Result<Audit> {
+    let folder = tempfile::tempdir().map_err(Error::Io)?;
+    let copy = NamedTempFile::new_in(&folder).map_err(Error::Io)?.into_temp_path();
+    sql::sqlite::files::copy(file, &copy)?;
+    Database::open(&DatabaseLocation::Sqlite(copy.to_path_buf()))?.audit_now()
 }
 
 fn inspect<T>(

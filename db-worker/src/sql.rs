@@ -25,6 +25,8 @@ trait Driver: Send {
     fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()>;
     /// Leaves no transaction open, whatever state the connection is in.
     fn roll_back(&mut self);
+    /// Outside a transaction: lets the room of short-lived rows be used again.
+    fn reclaim(&mut self) -> Result<()>;
     /// Does what it can, outside a transaction, for writes to go on although the disk is full.
     fn make_do(&mut self);
     /// Outside a transaction. It may take a moment.
@@ -103,6 +105,10 @@ impl Connection {
     /// Why the disk counts as full: from a write that found no room, until a check finds some.
     pub fn shortage(&self) -> Option<String> {
         self.lock_shortage().clone()
+    }
+
+    pub fn reclaim(&mut self) -> Result<()> {
+        self.driver.reclaim()
     }
 
     pub fn check_room(&mut self) {

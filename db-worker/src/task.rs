@@ -65,17 +65,20 @@ impl Task {
         Group::of(self.job.class())
     }
 
-    /// Whether it is due for a batch that waits. If that wait fails it starts afresh, so that it
-    /// does not depend for long on a key that another job of that batch is waiting for.
+    /// Whether it is due for a batch that waits. If that wait times out it starts afresh, so that
+    /// it does not depend for long on a key that another job of that batch was waiting for.
     pub fn keeps_losing(&self) -> bool {
-        self.losses % (LOSSES_MAX + 1) == LOSSES_MAX
+        self.losses >= LOSSES_MAX
     }
 
     fn meet(&mut self, fate: Fate<Outcome>) {
         match fate {
             Fate::Done(outcome) => self.outcome = Some(outcome),
             Fate::Failed(error) => self.outcome = Some(Outcome::Failed(error.to_string())),
-            Fate::Lost(keys) => (self.keys, self.losses) = (keys, self.losses + 1),
+            Fate::Lost(keys) => {
+                self.keys.add(keys);
+                self.losses += 1;
+            }
         }
     }
 }
@@ -102,7 +105,7 @@ fn attempt_again(
             Some(clock)
         }
         Err(Error::Contended(_)) => {
-            tasks.iter_mut().for_each(|task| task.losses += 1);
+            tasks.iter_mut().for_each(|task| (task.keys, task.losses) = (Keys::default(), 0));
             None
         }
         // Valuables are now refused, and some room may have been found for the rest.

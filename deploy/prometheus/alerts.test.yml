@@ -41,6 +41,9 @@ tests:
       - { series: 'tessera_job_seconds_bucket{kind="checkpoint", le="0.5"}', values: 0+9x60 }
       - { series: 'tessera_job_seconds_bucket{kind="checkpoint", le="1.0"}', values: 0+10x60 }
       - { series: 'tessera_job_seconds_bucket{kind="checkpoint", le="+Inf"}', values: 0+10x60 }
+      - { series: 'tessera_job_wait_seconds_bucket{class="loot", le="0.25"}', values: 0+5x60 }
+      - { series: 'tessera_job_wait_seconds_bucket{class="loot", le="0.5"}', values: 0+10x60 }
+      - { series: 'tessera_job_wait_seconds_bucket{class="loot", le="+Inf"}', values: 0+10x60 }
       - { series: 'tessera_job_failures_total{instance="db"}', values: 0+1x60 }
       - { series: 'tessera_storage_full{instance="db"}', values: 1x60 }
       - { series: 'tessera_path_seconds_bucket{le="0.25"}', values: 0+9x60 }
@@ -63,6 +66,7 @@ tests:
           - { labels: '{alertname="TesseraOverloaded", instance="slow"}', value: 1 }
           - { labels: '{alertname="TesseraDatabaseStalled", instance="cut-off"}', value: 1 }
           - { labels: '{alertname="TesseraSavesSlow"}', value: 1 }
+          - { labels: '{alertname="TesseraStoreOverloaded"}', value: 1 }
           - { labels: '{alertname="TesseraJobsFailing", instance="db"}', value: 1 }
           - { labels: '{alertname="TesseraDiskFull", instance="db"}', value: 1 }
           - { labels: '{alertname="TesseraPathsSlow"}', value: 1 }

@@ -51,6 +51,14 @@ groups:
         annotations:
           summary: "Saves take over 0.5 s, so a crash could lose more than 2 s of play."
 
+      # Loot is the first to wait, so this fires before players feel it.
+      - alert: TesseraStoreOverloaded
+        expr: histogram_quantile(0.9, sum by (class, le) (rate(tessera_job_wait_seconds_bucket{class!="look_up"}[1m]))) > 0.25
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: "Jobs of the class {{ $labels.class }} queue for the database. Add a db-worker, or enlarge the database."
+
       - alert: TesseraJobsFailing
         expr: rate(tessera_job_failures_total[2m]) > 0
         for: 5m

@@ -63,7 +63,9 @@ impl Job {
             | Kind::Release(_)
             | Kind::ClaimHerd(_)
             | Kind::PassHerd(_) => JobClass::Save,
-            Kind::Transact(_) | Kind::MoveDoor(_) | Kind::SwapVariable(_) => JobClass::Command,
+            Kind::Transact(_) | Kind::MoveDoor(_) | Kind::SwapVariable(_) | Kind::Expire(_) => {
+                JobClass::Command
+            }
             Kind::FindAccount(_)
             | Kind::Register(_)
             | Kind::AgreeOnKey(_)
@@ -72,7 +74,7 @@ impl Job {
             | Kind::ResumeSession(_)
             | Kind::CloseSession(_)
             | Kind::Act(_) => JobClass::LogIn,
-            Kind::DropLoot(_) | Kind::Expire(_) => JobClass::Loot,
+            Kind::DropLoot(_) => JobClass::Loot,
             Kind::LookUp(_) => JobClass::LookUp,
         }
     }

@@ -14,6 +14,8 @@ mod table;
 
 use std::{array, mem, time::Instant};
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use self::record::record;
 use self::{
     ids::Counts,
@@ -43,9 +45,16 @@ pub struct Manner {
     pub waits: bool,
 }
 
-/// The keys that a job needed when it last lost one.
+/// The keys that a job is known to need.
 #[derive(Clone, Default)]
 pub struct Keys(Vec<(Lock, Mode)>);
+
+impl Keys {
+    pub fn add(&mut self, more: Self) {
+        let known = FxHashSet::from_iter(self.0.iter().cloned());
+        self.0.extend(more.0.into_iter().filter(|key| !known.contains(key)));
+    }
+}
 
 pub enum Fate<T> {
     Done(T),
@@ -165,7 +174,6 @@ impl Pending {
         let mut needs = mem::take(&mut rows.needs);
         rows.undo_to(mark);
         needs.ids = array::from_fn(|series| needs.ids[series].max(self.ids[series]));
-        needs.locks.sort_by_cached_key(|(lock, mode)| (lock.number(), *mode));
         needs.locks.dedup();
         self.keys.0.extend(needs.locks.iter().cloned());
         look.add(needs);

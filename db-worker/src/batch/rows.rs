@@ -122,6 +122,12 @@ impl Rows {
         Ok(self.table::<R>().1.range(..).filter(|row| is_in(row)).cloned().collect())
     }
 
+    /// The row of that key, if the scope would have it.
+    pub fn within<R: Record>(&mut self, scope: Scope<R>, key: R::Key) -> Attempt<Option<R>> {
+        self.load(scope.into())?;
+        Ok(self.table::<R>().1.get(&key).cloned())
+    }
+
     /// As `all`, for a scope of the keys that start with `first`.
     pub fn under<R, B>(&mut self, scope: Scope<R>, first: u64) -> Attempt<Vec<R>>
     where

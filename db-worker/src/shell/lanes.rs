@@ -1,5 +1,5 @@
-//! The threads that do the database's work, each on a connection of its own. A lane that is free
-//! takes all that waits in its queue, so batches grow with the load.
+//! The threads that do the database's work, each on a connection of its own. A lane takes all that
+//! waits in its queue, so batches grow with the load.
 
 use std::{
     collections::BTreeMap,
@@ -36,8 +36,8 @@ const GOODS_LANES: usize = 4;
 struct Queues {
     cluster: Arc<Queue>,
     goods: Arc<Queue>,
-    /// Jobs that keep losing a key. Only their lane ever waits for one.
-    contended: Arc<Queue>,
+    /// The jobs of those two that keep losing a key. Only their lanes ever wait for one.
+    contended: [Arc<Queue>; 2],
     reads: Arc<Queue>,
     look_ups: Arc<Queue>,
     chores: Arc<Queue>,
@@ -58,7 +58,7 @@ impl Lanes {
         for &(_, access) in &plan[1..] {
             databases.push(Database { connection: database.connection.sibling(access)? });
         }
-        let meters = Meters::new(|class| queues.of(Group::of(class)).clone());
+        let meters = Meters::new(queues.goods.clone());
         let lanes =
             Arc::new(Self { queues, meters, threads: Mutex::default(), progress: 0.into() });
         for ((queue, _), database) in plan.into_iter().zip([database].into_iter().chain(databases))
@@ -73,10 +73,11 @@ impl Lanes {
     /// To drop the answers withdraws the jobs that still wait.
     pub fn decide(&self, jobs: Vec<Job>) -> mpsc::UnboundedReceiver<DecideResponse> {
         let (call, answers) = Call::new();
-        let ticket = |(job, index)| Ticket { task: Task::new(job), call: call.clone(), index };
+        let ticket =
+            |(job, index)| Ticket { task: Task::new(job).into(), call: call.clone(), index };
         let mut refused = self.queues.add(jobs.into_iter().zip(0..).map(ticket).collect(), false);
+        self.meters.refusals.inc_by(refused.len() as u64);
         for Ticket { task, .. } in &mut refused {
-            self.meters.refusals[task.job.class() as usize].inc();
             task.outcome = Some(outcome::Kind::Failed("the db-worker has too many jobs".into()));
         }
         answer(refused, None);
@@ -103,7 +104,7 @@ impl Lanes {
 
     /// Finishes what is queued, and closes the database.
     pub async fn close(&self) {
-        self.queues.all().into_iter().for_each(|queue| queue.close());
+        self.queues.all().for_each(|queue| queue.close());
         let threads = std::mem::take(&mut *self.threads.lock().expect("a panic ends the process"));
         let _ = spawn_blocking(|| threads.into_iter().try_for_each(JoinHandle::join)).await;
     }
@@ -116,13 +117,14 @@ impl Lanes {
                 Work::Batch(tickets) if tickets.is_empty() => {}
                 Work::Batch(tickets) => self.apply(tickets, &mut database),
             }
+            queue.finish();
         }
     }
 
     fn apply(&self, mut tickets: Vec<Ticket>, database: &mut Database) {
         self.meters.note_waits(&tickets);
         let start = Instant::now();
-        let mut tasks = Vec::from_iter(tickets.iter_mut().map(|ticket| &mut ticket.task));
+        let mut tasks = Vec::from_iter(tickets.iter_mut().map(|ticket| &mut *ticket.task));
         let clock = task::attempt(&mut database.connection, &mut tasks);
         self.progress.fetch_add(clock.is_some().into(), Ordering::Relaxed);
         self.meters.note_batch(&tickets, start);
@@ -154,12 +156,14 @@ impl Queues {
         let queues = match dialect {
             Dialect::Sqlite => {
                 let (writes, reads) = (queue(1, Access::Write), queue(1, Access::Read));
-                let [cluster, goods, contended, chores] = [(); 4].map(|()| writes.clone());
+                let [cluster, goods, chores] = [(); 3].map(|()| writes.clone());
+                let contended = [writes.clone(), writes];
                 Self { cluster, goods, contended, chores, look_ups: reads.clone(), reads }
             }
             Dialect::Postgres => {
                 let (cluster, goods) = (queue(1, Access::Write), queue(GOODS_LANES, Access::Write));
-                let (contended, chores) = (queue(1, Access::Write), queue(1, Access::Write));
+                let contended = [(); 2].map(|()| queue(1, Access::Write));
+                let chores = queue(1, Access::Write);
                 let reads = queue(1, Access::Read);
                 Self { cluster, goods, contended, reads, look_ups: chores.clone(), chores }
             }
@@ -167,8 +171,9 @@ impl Queues {
         (queues, lanes)
     }
 
-    fn all(&self) -> [&Arc<Queue>; 6] {
-        [&self.cluster, &self.goods, &self.contended, &self.reads, &self.look_ups, &self.chores]
+    fn all(&self) -> impl Iterator<Item = &Arc<Queue>> {
+        let Self { cluster, goods, contended, reads, look_ups, chores } = self;
+        [cluster, goods, reads, look_ups, chores].into_iter().chain(contended)
     }
 
     fn of(&self, group: Group) -> &Arc<Queue> {
@@ -183,7 +188,7 @@ impl Queues {
     /// As [`Queue::add`].
     fn add(&self, mut tickets: Vec<Ticket>, returning: bool) -> Vec<Ticket> {
         let queue_of = |Ticket { task, .. }: &Ticket| match task.keeps_losing() {
-            true => &self.contended,
+            true => &self.contended[usize::from(task.group() != Group::Cluster)],
             false => self.of(task.group()),
         };
         let mut refused = Vec::new();

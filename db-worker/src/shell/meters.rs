@@ -2,21 +2,10 @@
 
 use std::{sync::Arc, time::Instant};
 
-use tessera_proto::{JobClass, cluster::outcome};
+use tessera_proto::cluster::outcome;
 use tessera_runtime::metrics::{self, Counter, Histogram, Histograms};
 
 use super::queue::{JOBS_MAX, Queue, Ticket};
-
-/// The queue of each class, in metrics.
-const QUEUE_NAMES: [&str; JobClass::ALL.len()] = [
-    "cluster_jobs",
-    "read_jobs",
-    "save_jobs",
-    "command_jobs",
-    "log_in_jobs",
-    "loot_jobs",
-    "look_up_jobs",
-];
 
 pub struct Meters {
     batches: Histogram,
@@ -24,16 +13,11 @@ pub struct Meters {
     jobs: Counter,
     failures: Counter,
     conflicts: Counter,
-    /// By class.
-    pub refusals: [Counter; JobClass::ALL.len()],
+    pub refusals: Counter,
 }
 
 impl Meters {
-    pub fn new(queue_of: impl Fn(JobClass) -> Arc<Queue>) -> Self {
-        let watch = |class: JobClass| {
-            let queue = queue_of(class);
-            metrics::watch_queue(QUEUE_NAMES[class as usize], JOBS_MAX, move || queue.depth(class))
-        };
+    pub fn new(goods: Arc<Queue>) -> Self {
         Self {
             batches: metrics::histogram("commit_seconds", "Applying one batch of jobs"),
             waits: metrics::histograms(
@@ -46,7 +30,7 @@ impl Meters {
                 "job_conflicts",
                 "Jobs moved to a later batch, as a key was taken",
             ),
-            refusals: JobClass::ALL.map(watch),
+            refusals: metrics::watch_queue("calls", JOBS_MAX, move || goods.depth()),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{Arc, Condvar, Mutex, MutexGuard},
+    time::Duration,
 };
 
 use tessera_proto::JobClass;
@@ -16,10 +17,14 @@ use crate::{
 /// Of each class. Past it a job fails, and its sender tries again later.
 pub const JOBS_MAX: usize = 65_536;
 /// Whatever else waits, each of these gets up to one in so many of a batch's places.
-const SHARES: [(JobClass, usize); 2] = [(JobClass::LogIn, 8), (JobClass::Loot, 32)];
+const SHARES: [(JobClass, usize); 3] =
+    [(JobClass::Command, 4), (JobClass::LogIn, 8), (JobClass::Loot, 32)];
+/// A batch costs the server as much as some twenty jobs do. So while one is in flight, another
+/// starts only when it is full, or when its jobs have waited this long.
+const FILLING_MAX: Duration = Duration::from_millis(20);
 
 pub struct Ticket {
-    pub task: Task,
+    pub task: Box<Task>,
     pub call: Arc<Call>,
     /// Of the job in its call.
     pub index: u32,
@@ -43,6 +48,7 @@ pub struct Queue {
 struct Waiting {
     by_class: [VecDeque<Ticket>; JobClass::ALL.len()],
     chores: VecDeque<Chore>,
+    busy_lanes: usize,
     is_closed: bool,
 }
 
@@ -67,15 +73,27 @@ impl Queue {
         self.filled.notify_one();
     }
 
-    /// Waits for work. `None` once the queue is closed and empty.
+    /// Waits for work, which lasts until `finish`. `None` once the queue is closed and empty.
     pub fn take(&self, jobs_max: usize) -> Option<Work> {
-        let is_idle = |it: &mut Waiting| it.is_empty() && !it.is_closed;
-        let mut waiting = self.filled.wait_while(self.waiting(), is_idle).expect(NO_POISON);
+        let mut waiting = self.waiting();
+        loop {
+            waiting = match waiting.wait_left(jobs_max) {
+                None if waiting.is_closed => return None,
+                None => self.filled.wait(waiting).expect(NO_POISON),
+                Some(Duration::ZERO) => break,
+                Some(left) => self.filled.wait_timeout(waiting, left).expect(NO_POISON).0,
+            };
+        }
+        waiting.busy_lanes += 1;
         let work = waiting.take(jobs_max);
-        if !waiting.is_empty() {
+        if waiting.wait_left(jobs_max).is_some() {
             self.filled.notify_one();
         }
         work
+    }
+
+    pub fn finish(&self) {
+        self.waiting().busy_lanes -= 1;
     }
 
     pub fn close(&self) {
@@ -83,8 +101,9 @@ impl Queue {
         self.filled.notify_all();
     }
 
-    pub fn depth(&self, class: JobClass) -> usize {
-        self.waiting().of(class).len()
+    /// Of the fullest class.
+    pub fn depth(&self) -> usize {
+        self.waiting().by_class.iter().map(VecDeque::len).max().unwrap_or(0)
     }
 
     fn waiting(&self) -> MutexGuard<'_, Waiting> {
@@ -99,8 +118,14 @@ impl Waiting {
         &mut self.by_class[class as usize]
     }
 
-    fn is_empty(&self) -> bool {
-        self.chores.is_empty() && self.by_class.iter().all(VecDeque::is_empty)
+    /// How long a free lane should let the queue fill. `None` if it is empty.
+    fn wait_left(&self, jobs_max: usize) -> Option<Duration> {
+        let oldest = self.by_class.iter().filter_map(|it| Some(it.front()?.call.received)).min();
+        let is_full = self.by_class.iter().map(VecDeque::len).sum::<usize>() >= jobs_max;
+        if !self.chores.is_empty() || oldest.is_some() && (is_full || self.busy_lanes == 0) {
+            return Some(Duration::ZERO);
+        }
+        oldest.map(|received| FILLING_MAX.saturating_sub(received.elapsed()))
     }
 
     fn take(&mut self, jobs_max: usize) -> Option<Work> {
@@ -133,20 +158,24 @@ mod tests {
     use super::*;
 
     fn add(queue: &Queue, call: &Arc<Call>, kind: Kind, count: usize) -> usize {
-        let ticket =
-            |_| Ticket { task: Task::new(kind.clone().into()), call: call.clone(), index: 0 };
+        let ticket = |_| Ticket {
+            task: Task::new(kind.clone().into()).into(),
+            call: call.clone(),
+            index: 0,
+        };
         queue.add((0..count).map(ticket).collect(), false).len()
     }
 
     /// How many of each class the next batch has.
     fn take(queue: &Queue) -> Vec<(&'static str, usize)> {
         let Some(Work::Batch(batch)) = queue.take(64) else { panic!() };
+        queue.finish();
         let classes = Vec::from_iter(batch.iter().map(|ticket| ticket.task.job.class()));
         classes.chunk_by(JobClass::eq).map(|run| (run[0].name(), run.len())).collect()
     }
 
     #[test]
-    fn heartbeats_go_alone_and_then_saves_commands_log_ins_and_loot_with_shares_for_the_last_two() {
+    fn heartbeats_go_alone_and_then_saves_commands_log_ins_and_loot_with_a_share_for_each() {
         let (queue, (call, _answers)) = (Queue::default(), Call::new());
         add(&queue, &call, Kind::DropLoot(Default::default()), 70);
         add(&queue, &call, Kind::OpenSession(Default::default()), 30);
@@ -154,8 +183,8 @@ mod tests {
         add(&queue, &call, Kind::Checkpoint(Default::default()), 60);
         add(&queue, &call, Kind::Heartbeat(Default::default()), 2);
         assert_eq!(take(&queue), [("cluster", 2)]);
-        assert_eq!(take(&queue), [("save", 54), ("log_in", 8), ("loot", 2)]);
-        assert_eq!(take(&queue), [("save", 6), ("command", 48), ("log_in", 8), ("loot", 2)]);
+        assert_eq!(take(&queue), [("save", 38), ("command", 16), ("log_in", 8), ("loot", 2)]);
+        assert_eq!(take(&queue), [("save", 22), ("command", 32), ("log_in", 8), ("loot", 2)]);
         assert_eq!(take(&queue), [("command", 12), ("log_in", 14), ("loot", 38)]);
     }
 

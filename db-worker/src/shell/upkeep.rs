@@ -16,6 +16,7 @@ use crate::{Database, error::Result, prune::Horizons};
 
 /// For the disk and the change feed.
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+const CHECKS_PER_RECLAIM: u32 = 3;
 /// While nothing is due.
 const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
 /// After each step of a backlog, jobs have the database for this many times as long.
@@ -42,13 +43,14 @@ impl Upkeep {
 }
 
 async fn check(lanes: &Lanes, is_full: Gauge) {
-    loop {
+    for round in (1..=CHECKS_PER_RECLAIM).cycle() {
         let is_full = is_full.clone();
         let checked = lanes.run(move |database| {
             report_room(database, &is_full);
             database.connection.check_room();
             report_room(database, &is_full);
-            database.prune_feed()
+            database.prune_feed()?;
+            if round == CHECKS_PER_RECLAIM { database.connection.reclaim() } else { Ok(()) }
         });
         warn_of(checked.await);
         sleep(CHECK_INTERVAL).await;

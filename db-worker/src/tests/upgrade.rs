@@ -44,8 +44,11 @@ fn a_db_worker_of_the_last_release_can_commit_nothing_after_the_migration() {
     let mut run =
         |sql: &str| old.slowly(Access::Write, |tx| tx.run(Step::Script(sql.into()))).is_ok();
     assert_eq!(OLD_WRITES.map(&mut run), [true; 8]);
-    let too_old = Database::audit(&scratch.location).unwrap_err().to_string();
-    assert!(too_old.contains("version 4, which a db-worker must migrate"), "{too_old}");
+    match Database::audit(&scratch.location) {
+        Ok(audit) => assert_eq!((audit.characters, stores::is_postgres()), (1, false)),
+        Err(error) => assert!(stores::is_postgres() && error.to_string().contains("must migrate")),
+    }
+    assert!(run(OLD_WRITES[1]), "an audit changes nothing");
     scratch.open();
     assert_eq!(OLD_WRITES.map(&mut run), [false; 8]);
 }

@@ -1,6 +1,8 @@
 //! Follows the database's bulletin: an account that has entered with another character, and what
 //! operators have ordered. No zone node can tell of these, and a broadcast may be lost.
 
+use std::mem;
+
 use tessera_proto::{
     client::{ChatChannel, ChatLine, DisconnectReason, server_message::Body as Message},
     cluster::{Bulletin, Cursor, Proclamation, ReadBulletin, Standing, job::Kind as Job},
@@ -15,6 +17,9 @@ const INTERVAL_MS: u64 = 500;
 pub struct Reader {
     /// Where the next reading starts.
     after: Option<Cursor>,
+    /// Where the last reading ended. Each starts one further back, since a database that crashes
+    /// may give its last few commits' ids out again.
+    last: Option<Cursor>,
     is_reading: bool,
     due_ms: u64,
 }
@@ -47,7 +52,8 @@ impl GatewayCore {
     pub(super) fn heed_bulletin(&mut self, bulletin: Bulletin) {
         let Bulletin { standings, cursor, proclamations, vacancies } = bulletin;
         self.bulletin.is_reading = false;
-        self.bulletin.read_after(cursor.unwrap_or_default());
+        let before = mem::replace(&mut self.bulletin.last, cursor.clone());
+        before.into_iter().chain(cursor).for_each(|cursor| self.bulletin.read_after(cursor));
         self.fill_vacancies(vacancies);
         if standings.is_empty() && proclamations.is_empty() {
             return;

@@ -40,13 +40,13 @@ fn check_seeds(seeds: Range<u64>) {
 }
 
 #[test]
-fn seeds_0_to_20_pass() {
-    check_seeds(0..20);
+fn seeds_0_to_30_pass() {
+    check_seeds(0..30);
 }
 
 #[test]
-fn seeds_20_to_50_pass() {
-    check_seeds(20..50);
+fn seeds_30_to_60_pass() {
+    check_seeds(30..60);
 }
 
 #[test]

@@ -59,8 +59,9 @@ pub fn end_company(rows: &mut Rows, character: u64) -> Attempt {
 
 /// The leader first. Empty if the character is in none.
 pub fn party_of(rows: &mut Rows, character: u64) -> Attempt<Vec<Member>> {
-    let own = rows.all(Member::beside(character), |it| it.character == character)?;
-    let Some(own) = own.first() else { return Ok(own) };
+    let Some(own) = rows.within(Member::beside(character), character)? else {
+        return Ok(Vec::new());
+    };
     let mut party = rows.all(Member::beside(character), |it| it.party == own.party)?;
     party.sort_by_key(|member| member.number);
     Ok(party)

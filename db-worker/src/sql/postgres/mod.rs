@@ -105,6 +105,11 @@ impl Driver for Postgres {
         }
     }
 
+    fn reclaim(&mut self) -> Result<()> {
+        self.answer_timeout = SLOW_ANSWER_TIMEOUT;
+        self.script(statements::VACUUM.into())
+    }
+
     /// The disk is the server's.
     fn make_do(&mut self) {}
 

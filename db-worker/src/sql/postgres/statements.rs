@@ -17,13 +17,13 @@ const NOW_MS: &str = "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigin
 const QUICK_SETTINGS: &str = "
     SET LOCAL idle_in_transaction_session_timeout = '1s';
     SET LOCAL tcp_user_timeout = '2s';
-    SET LOCAL lock_timeout = '250ms';
+    SET LOCAL lock_timeout = '400ms';
     SET LOCAL statement_timeout = '3s';
     SET LOCAL enable_seqscan = off;
     SET LOCAL enable_hashjoin = off;
     SET LOCAL enable_mergejoin = off;
     SET LOCAL jit = off";
-/// The name also spares the transaction in [`evict_stalled_holders`].
+/// The name also gives the transaction longer in [`evict_stalled_holders`].
 const SLOW_SETTINGS: &str = "
     SET LOCAL application_name = 'tessera (slow work)';
     SET LOCAL idle_in_transaction_session_timeout = '30s';
@@ -39,6 +39,10 @@ const DURABLE: &str = "
 /// Only a write shows whether the server's disk has room. This is about 4 MiB, and is not logged.
 pub const TRY_FOR_ROOM: &str =
     "CREATE TEMPORARY TABLE room AS SELECT repeat('x', 1000) FROM generate_series(1, 4000)";
+
+/// Their rows last seconds. Autovacuum would let them grow for a minute at a time, and every
+/// reading of the feed or of what has expired would pass over the dead ones.
+pub const VACUUM: &str = "VACUUM (SKIP_LOCKED, TRUNCATE FALSE) changes, heaps";
 
 pub enum Statement<'a> {
     Script(String),
@@ -106,8 +110,9 @@ pub fn evict_stalled_holders() -> String {
     format!(
         "ROLLBACK;
          SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-         WHERE datname = current_database() AND application_name <> 'tessera (slow work)'
-         AND wait_event_type = 'Client' AND state_change < clock_timestamp() - interval '1s'
+         WHERE datname = current_database() AND wait_event_type = 'Client'
+         AND state_change < clock_timestamp() - CASE application_name
+             WHEN 'tessera (slow work)' THEN interval '30s' ELSE interval '1s' END
          AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted
                      AND (classid = {WORLD} OR (classid, objid) = (0, {MIGRATION_LOCK})))"
     )

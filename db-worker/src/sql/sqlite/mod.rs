@@ -201,6 +201,11 @@ impl Driver for Sqlite {
         let _ = self.connection.execute_batch("ROLLBACK");
     }
 
+    /// It does so at once.
+    fn reclaim(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     fn make_do(&mut self) {
         if let Some(reserve) = &mut self.reserve {
             reserve.draw_on(&self.connection);
