@@ -100,8 +100,8 @@ impl Database {
 
     /// The current edition, and its `stored::Content`, encoded.
     pub fn content(&mut self) -> Result<Option<(u64, Bytes)>> {
-        let current = self.read(|rows| rows.view(Content::current()))?.pop();
-        Ok(current.map(|it| (it.edition, it.files)))
+        let current = self.run(Access::Read, Pace::Slow, |rows| rows.view(Content::current()))?;
+        Ok(current.and_then(|mut all| all.pop()).map(|it| (it.edition, it.files)))
     }
 
     pub fn time_ms(&mut self) -> Result<u64> {
@@ -134,25 +134,26 @@ impl Database {
     }
 
     pub(crate) fn read<T>(&mut self, work: impl Fn(&mut Rows) -> Attempt<T>) -> Result<T> {
-        self.alone(Access::Read, false, work)?.ok_or_else(busy)
+        self.run(Access::Read, Pace::Quick, work)?.ok_or_else(busy)
     }
 
-    /// It waits for the keys that it asks for at first.
+    /// It may take long, and waits for the keys that it asks for at first.
     pub(crate) fn exclusively<T>(&mut self, work: impl Fn(&mut Rows) -> Attempt<T>) -> Result<T> {
-        self.alone(Access::Write, true, work)?.ok_or_else(busy)
+        self.run(Access::Write, Pace::Slow, work)?.ok_or_else(busy)
     }
 
     fn unless_busy<T>(&mut self, work: impl Fn(&mut Rows) -> Attempt<T>) -> Result<Option<T>> {
-        self.alone(Access::Write, false, work)
+        self.run(Access::Write, Pace::Quick, work)
     }
 
-    fn alone<T>(
+    fn run<T>(
         &mut self,
         access: Access,
-        waits: bool,
+        pace: Pace,
         work: impl Fn(&mut Rows) -> Attempt<T>,
     ) -> Result<Option<T>> {
-        batch::run_one(&mut self.connection, Manner { access, pace: Pace::Slow, waits }, work)
+        let manner = Manner { access, pace, waits: pace == Pace::Slow };
+        batch::run_one(&mut self.connection, manner, work)
     }
 }
 

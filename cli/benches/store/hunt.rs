@@ -23,15 +23,15 @@ use crate::{
 
 const SECONDS: u16 = 20;
 const DAY_SECONDS: f64 = 86_400.0;
-/// Long enough that all have something to save.
-const PLAY_BEFORE_SIGTERM: Duration = Duration::from_secs(2);
+/// To watch them loads the database, so that is done apart from the other figures.
+const WATCHING_SAVES: Duration = Duration::from_secs(10);
 
 /// Those by which the stores are compared.
 struct Figures {
     pick_ups_per_s: f64,
     latency_p99_ms: f64,
     entry_seconds: f64,
-    oldest_save_seconds: f64,
+    save_wait_ms: f64,
 }
 
 pub fn measure(rig: &Rig, results: &mut Results) -> anyhow::Result<()> {
@@ -58,8 +58,13 @@ pub fn measure(rig: &Rig, results: &mut Results) -> anyhow::Result<()> {
         AtMost(1.0),
         postgres.entry_seconds / f64::max(2.0 * sqlite.entry_seconds, 5.0),
     );
-    target("the oldest save, s", AtMost(2.0), postgres.oldest_save_seconds);
-    terminate(rig, results, &sandbox, &mut cluster, &database)
+
+    let players = rig.options.players;
+    let _bots = Bots::enter(&sandbox, &cluster, players, "--scenario hunt --seconds 3600")?;
+    let stale = saves::longest_stale(&database, WATCHING_SAVES)?;
+    // A state is already that old when it appears in the database.
+    target("the oldest save, s", AtMost(2.0), stale.as_secs_f64() + postgres.save_wait_ms / 1000.0);
+    terminate(players, results, &mut cluster, &database)
 }
 
 fn play(
@@ -71,10 +76,10 @@ fn play(
     database: &Database,
 ) -> anyhow::Result<Figures> {
     let (case, seconds) = (rig.hunt(), rig.seconds_or(SECONDS));
-    let (mut stale, mut grown_bytes, mut server_cpu_seconds) = (Duration::ZERO, 0.0, 0.0);
+    let (mut grown_bytes, mut server_cpu_seconds) = (0.0, 0.0);
     let run = tessera::play_while(&case, seconds, sandbox, cluster, |duration| {
         let (bytes, cpu_before) = (database.bytes()?, server_cpu(database)?);
-        stale = saves::longest_stale(database, duration)?;
+        sleep(duration);
         grown_bytes = database.bytes()? - bytes;
         for (pid, after) in server_cpu(database)? {
             server_cpu_seconds += after - cpu_before.get(&pid).unwrap_or(&0.0);
@@ -90,15 +95,13 @@ fn play(
         pick_ups_per_s: run.of_bots(|it| it.items_picked) / played_seconds,
         latency_p99_ms: run.of_bots(|it| it.latency_ms.p99),
         entry_seconds: run.entry_seconds,
-        // A state is already that old when it appears in the database.
-        oldest_save_seconds: stale.as_secs_f64() + save_wait_ms / 1000.0,
+        save_wait_ms,
     };
     let mut figure = |name: &str, figure| results.figure(format!("{store}: {name}"), figure);
     figure("pick-ups a second", figures.pick_ups_per_s);
     figure("kills a second", kills_per_s);
     figure("latency p99, ms", figures.latency_p99_ms);
     figure("time for all to log in, s", figures.entry_seconds);
-    figure("longest that an outdated state stayed stored, s", stale.as_secs_f64());
     figure("mean wait of a save, ms", save_wait_ms);
     figure("mean wait of a transaction, ms", run.job_wait_ms("transact"));
     figure("CPU of Tessera in all, % of a core", 100.0 * run.cores());
@@ -120,23 +123,18 @@ fn server_cpu(database: &Database) -> anyhow::Result<BTreeMap<u32, f64>> {
     Ok(database.server_pids()?.into_iter().filter_map(seconds).collect())
 }
 
-/// The hunters come back, and the cluster is stopped under them.
+/// The cluster is stopped under the hunters.
 fn terminate(
-    rig: &Rig,
+    players: u16,
     results: &mut Results,
-    sandbox: &Sandbox,
     cluster: &mut Cluster,
     database: &Database,
 ) -> anyhow::Result<()> {
-    let players = rig.options.players;
-    let bots = Bots::enter(sandbox, cluster, players, "--scenario hunt --seconds 3600")?;
-    sleep(PLAY_BEFORE_SIGTERM);
     let held = database.held_characters()?.len();
     ensure!(held == usize::from(players), "{held} characters are in the world, and not {players}");
     let start = Instant::now();
     let status = cluster.end(Signal::TERM);
     results.target("SIGTERM: seconds until it exits", AtMost(5.0), start.elapsed().as_secs_f64());
-    drop(bots);
     results.forbid("SIGTERM: exits that are not 0", f64::from(!status.success()));
     // Only the job that stores a character's last state leaves it with no owner.
     results.forbid("SIGTERM: characters not saved", database.held_characters()?.len() as f64);

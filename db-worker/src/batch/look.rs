@@ -75,7 +75,8 @@ impl Look {
             Access::Write => (Step::Stamp, Answer::Stamp),
         });
         for (series, count) in Series::ALL.into_iter().zip(self.ids).filter(|it| it.1 > 0) {
-            plan.push((Step::Draw { sequence: series.sequence(), count }, Answer::Ids(series)));
+            let draw = Step::Draw(values![series.sequence().to_owned(), count as u64]);
+            plan.push((draw, Answer::Ids(series)));
         }
         for alike in self.queries {
             let runs = alike.iter().map(|query| query.values.clone()).collect();

@@ -35,11 +35,8 @@ pub enum Step {
     Exclude {
         and_batches: bool,
     },
-    /// Gives that many ids, rising.
-    Draw {
-        sequence: &'static str,
-        count: usize,
-    },
+    /// The name of a sequence, and a count. Gives that many ids, rising.
+    Draw(Values),
     /// A query, run once for each set of values.
     Select {
         sql: String,

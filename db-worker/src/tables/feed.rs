@@ -14,6 +14,8 @@ use crate::{
 
 /// A gateway that has read nothing for this long has no players left to tell.
 const KEPT_FOR_GATEWAYS_MS: u64 = 60 * 60 * 1000;
+/// So that a backlog goes in steps that each fit a transaction's time.
+const PRUNED_AT_ONCE_MAX: u64 = 100_000;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
@@ -111,8 +113,10 @@ pub fn prune(rows: &mut Rows) -> Attempt {
     let present = cursor(rows)?;
     let readers = rows.view(View::<Number>::new(source, values![]))?;
     let first_unread = readers.iter().map(|it| it.number).fold(present.first_unread(), u64::min);
-    let sql = "DELETE FROM changes WHERE commit_id < ?1 AND kept_until_ms <= ?2";
-    rows.execute(sql, values![first_unread, rows.now_ms]);
+    let sql = "DELETE FROM changes WHERE (topic, commit_id) IN (
+        SELECT topic, commit_id FROM changes WHERE commit_id < ?1 AND kept_until_ms <= ?2 LIMIT ?3
+    )";
+    rows.execute(sql, values![first_unread, rows.now_ms, PRUNED_AT_ONCE_MAX]);
     Ok(())
 }
 

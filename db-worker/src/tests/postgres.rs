@@ -3,7 +3,7 @@
 use std::{sync::mpsc, thread, time::Duration};
 
 use tessera_runtime::settings::DatabaseLocation;
-use tessera_test_postgres::{PASSWORD, Postgres, psql};
+use tessera_test_postgres::{PASSWORD, PgBouncer, Postgres, psql};
 
 use super::*;
 use crate::{
@@ -79,6 +79,21 @@ fn each_sslmode_checks_what_it_does_in_libpq() {
     server.serve_tls("own");
     assert!(is_encrypted(&own("verify-full")));
     check_refused(&stranger("verify-ca"), "invalid peer certificate");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL and PgBouncer"]
+fn statements_are_prepared_on_a_direct_connection_with_or_without_tls_and_never_behind_a_pooler() {
+    let prepares = |url: &str| {
+        let mut database = populate(Database::open(&at(url)).unwrap());
+        database.number("SELECT COUNT(*) FROM pg_prepared_statements") > 0
+    };
+    let server = Postgres::start();
+    assert!(!prepares(&PgBouncer::start(server.port(), 1).url()));
+    assert!(prepares(&server.url()));
+    server.make_authority("own");
+    server.serve_tls("own");
+    assert!(prepares(&format!("{}?sslmode=require", server.url())));
 }
 
 #[test]

@@ -1,7 +1,8 @@
-//! The PostgreSQL driver. It keeps nothing on a connection between transactions, neither settings
-//! nor prepared statements, so a pooler may give each transaction another.
+//! The PostgreSQL driver. Its settings last for one transaction, and behind a pooler it prepares no
+//! statement. So a pooler may give each transaction another server process.
 
 mod convert;
+mod pooler;
 mod session;
 mod statements;
 mod target;
@@ -24,7 +25,8 @@ pub struct Postgres {
     /// `None` until a transaction begins, and from its loss until the next does.
     session: Option<Session>,
     was_lost: bool,
-    answer_timeout: Duration,
+    /// Of the transaction that began last.
+    pace: Pace,
 }
 
 pub fn name_of(url: &Secret) -> String {
@@ -38,7 +40,7 @@ impl Postgres {
     }
 
     fn unconnected(target: Arc<Target>) -> Self {
-        Self { target, session: None, was_lost: false, answer_timeout: ANSWER_TIMEOUT }
+        Self { target, session: None, was_lost: false, pace: Pace::Quick }
     }
 
     fn reconnect(&mut self) -> Result<()> {
@@ -54,7 +56,10 @@ impl Postgres {
     fn send_once(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()> {
         let lost = || Error::Disconnected("the connection to the database is lost".into());
         let session = self.session.as_mut().ok_or_else(lost)?;
-        let result = session.send(steps, visit, self.answer_timeout);
+        let result = match self.pace {
+            Pace::Quick => session.send(steps, visit, ANSWER_TIMEOUT, true),
+            Pace::Slow => session.send(steps, visit, SLOW_ANSWER_TIMEOUT, false),
+        };
         if let Err(error) = &result
             && session.is_broken()
         {
@@ -81,8 +86,7 @@ impl Driver for Postgres {
 
     fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()> {
         if let Some(&Step::Begin(_, pace)) = steps.first() {
-            self.answer_timeout =
-                if pace == Pace::Slow { SLOW_ANSWER_TIMEOUT } else { ANSWER_TIMEOUT };
+            self.pace = pace;
             // A connection may have died unnoticed while idle.
             if self.session.as_mut().is_some_and(Session::has_closed) {
                 (self.session, self.was_lost) = (None, true);
@@ -106,7 +110,6 @@ impl Driver for Postgres {
     }
 
     fn reclaim(&mut self) -> Result<()> {
-        self.answer_timeout = SLOW_ANSWER_TIMEOUT;
         self.script(statements::VACUUM.into())
     }
 

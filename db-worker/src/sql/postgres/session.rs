@@ -1,9 +1,13 @@
 //! One connection, behind calls that block. It drives the asynchronous client itself, since the
 //! blocking one can neither pipeline statements nor give up on a silent server.
 
-use std::{pin::pin, time::Duration};
+use std::{collections::HashMap, pin::pin, time::Duration};
 
-use futures_util::{TryStreamExt, stream::FuturesOrdered};
+use futures_util::{
+    FutureExt, TryStreamExt,
+    future::{join_all, try_join},
+    stream::FuturesOrdered,
+};
 use tokio::{
     runtime::{self, Runtime},
     task::yield_now,
@@ -12,7 +16,8 @@ use tokio_postgres::{Client, config::SslMode};
 
 use super::{
     convert::Parameter,
-    statements::{self, Statement},
+    pooler,
+    statements::{self, Gives, Statement},
     target::Target,
 };
 use crate::{
@@ -27,6 +32,9 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Session {
     client: Client,
+    /// By their SQL, so there are no more than the program has. `None` behind a pooler, where the
+    /// next transaction may meet another server process.
+    prepared: Option<HashMap<String, tokio_postgres::Statement>>,
     reactor: Reactor,
 }
 
@@ -37,7 +45,7 @@ impl Session {
         let hosts = config.get_hosts().len().max(1) as u32;
         let timeout = per_host.saturating_add(HANDSHAKE_TIMEOUT).saturating_mul(hosts);
         let mut reactor = Reactor::new()?;
-        let client = reactor.run(timeout, async {
+        let (is_direct, client) = reactor.run(timeout, async {
             let (client, connection) = match config.connect(tls.clone()).await.map_err(Error::from)
             {
                 Err(refusal @ Error::Refused(_)) if config.get_ssl_mode() == SslMode::Prefer => {
@@ -51,9 +59,9 @@ impl Session {
                 return Err(Error::Refused(format!("its encoding is {encoding}, not UTF8")));
             }
             tokio::spawn(connection);
-            Ok(client)
+            Ok((pooler::is_direct(&client).await?, client))
         })?;
-        Ok(Self { client, reactor })
+        Ok(Self { client, prepared: is_direct.then(HashMap::new), reactor })
     }
 
     pub fn is_broken(&self) -> bool {
@@ -71,30 +79,55 @@ impl Session {
         self.is_broken()
     }
 
-    /// All steps are sent, in order, before any answer is awaited.
-    pub fn send(&mut self, steps: &[Step], visit: &mut Visitor, timeout: Duration) -> Result<()> {
+    /// All steps are sent, in order, before any answer is awaited. With `keeps_plans`, a statement
+    /// that is new is also prepared, at the end of the same round trip, for its next use.
+    pub fn send(
+        &mut self,
+        steps: &[Step],
+        visit: &mut Visitor,
+        timeout: Duration,
+        keeps_plans: bool,
+    ) -> Result<()> {
         let (client, statements) = (&self.client, Vec::from_iter(steps.iter().map(statements::of)));
-        let start = async |statement: &Statement| match statement {
-            Statement::Script(sql) => client.batch_execute(sql).await.map(|()| None),
-            Statement::Query(sql, parameters) | Statement::Runs(sql, parameters) => {
-                client.query_typed_raw(sql, parameters.iter().map(Parameter::typed)).await.map(Some)
+        let prepared = self.prepared.as_ref().filter(|_| keeps_plans);
+        let start = async |statement: &Statement| {
+            let (sql, parameters) =
+                (&statement.sql, statement.parameters.iter().map(Parameter::typed));
+            match prepared.and_then(|prepared| prepared.get(sql)) {
+                _ if statement.gives == Gives::Nothing => {
+                    client.batch_execute(sql).await.map(|()| None)
+                }
+                Some(kept) => client.query_raw(kept, parameters.map(|it| it.0)).await.map(Some),
+                None => client.query_typed_raw(sql, parameters).await.map(Some),
             }
         };
-        self.reactor.run(timeout, async {
+        let answers = async {
             let mut answers = FuturesOrdered::from_iter(statements.iter().map(start));
             for (step, statement) in statements.iter().enumerate() {
                 let Some(rows) = answers.try_next().await?.flatten() else { continue };
                 let mut rows = pin!(rows);
                 while let Some(row) = rows.try_next().await? {
-                    let run = match statement {
-                        Statement::Runs(..) => row.try_get::<_, i64>(row.len() - 1)? as usize - 1,
+                    let run = match statement.gives {
+                        Gives::Runs => row.try_get::<_, i64>(row.len() - 1)? as usize - 1,
                         _ => 0,
                     };
                     visit(step, run, Row(&row))?;
                 }
             }
             Ok(())
-        })
+        };
+        let is_new = |it: &&Statement| {
+            it.may_be_prepared && prepared.is_some_and(|all| !all.contains_key(&it.sql))
+        };
+        let new = join_all(statements.iter().filter(is_new).map(async |statement| {
+            let types = Vec::from_iter(statement.parameters.iter().map(|it| it.typed().1));
+            Some((statement.sql.clone(), client.prepare_typed(&statement.sql, &types).await.ok()?))
+        }));
+        let ((), new) = self.reactor.run(timeout, try_join(answers, new.map(Ok)))?;
+        if let Some(prepared) = &mut self.prepared {
+            prepared.extend(new.into_iter().flatten());
+        }
+        Ok(())
     }
 }
 

@@ -22,6 +22,7 @@ const QUICK_SETTINGS: &str = "
     SET LOCAL enable_seqscan = off;
     SET LOCAL enable_hashjoin = off;
     SET LOCAL enable_mergejoin = off;
+    SET LOCAL plan_cache_mode = force_generic_plan;
     SET LOCAL jit = off";
 /// The name also gives the transaction longer in [`evict_stalled_holders`].
 const SLOW_SETTINGS: &str = "
@@ -44,29 +45,45 @@ pub const TRY_FOR_ROOM: &str =
 /// reading of the feed or of what has expired would pass over the dead ones.
 pub const VACUUM: &str = "VACUUM (SKIP_LOCKED, TRUNCATE FALSE) changes, heaps";
 
-pub enum Statement<'a> {
-    Script(String),
-    Query(String, Vec<Parameter<'a>>),
-    /// Its last column is the number of the run, from 1.
-    Runs(String, Vec<Parameter<'a>>),
+pub struct Statement<'a> {
+    pub sql: String,
+    pub parameters: Vec<Parameter<'a>>,
+    pub gives: Gives,
+    /// Whether one plan serves it however the tables grow.
+    pub may_be_prepared: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Gives {
+    /// It is a script, of any number of statements.
+    Nothing,
+    Rows,
+    /// The last column of each row is the number of its run, from 1.
+    Runs,
 }
 
 pub fn of(step: &Step) -> Statement<'_> {
-    let plain = |sql| Statement::Query(sql, Vec::new());
+    let query =
+        |sql, parameters| Statement { sql, parameters, gives: Gives::Rows, may_be_prepared: true };
+    // A plan that was made while the table was tiny would read all of it for each row given.
+    let join = |sql, parameters| Statement { may_be_prepared: false, ..query(sql, parameters) };
+    let script = |sql| Statement { gives: Gives::Nothing, ..join(sql, Vec::new()) };
+    let single = |sql, values| query(placeholders(sql, "$"), scalars(values));
     match step {
-        &Step::Begin(access, pace) => Statement::Script(begin(access, pace)),
-        Step::Clock => plain(format!("SELECT {NOW_MS}")),
-        Step::Stamp => plain(format!(
-            "SELECT {NOW_MS}, pg_current_xact_id()::text::bigint, MAX(version) FROM migrations"
-        )),
-        Step::Lock { keys, waits } => Statement::Query(lock(*waits), arrays(keys)),
+        &Step::Begin(access, pace) => script(begin(access, pace)),
+        Step::Clock => query(format!("SELECT {NOW_MS}"), Vec::new()),
+        Step::Stamp => {
+            let commit = "pg_current_xact_id()::text::bigint";
+            query(format!("SELECT {NOW_MS}, {commit}, MAX(version) FROM migrations"), Vec::new())
+        }
+        Step::Lock { keys, waits } => query(lock(*waits), arrays(keys)),
         Step::Exclude { and_batches: false } => {
-            Statement::Script(format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
+            script(format!("SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
         }
         // Each batch's stamp reads this table.
-        Step::Exclude { and_batches: true } => Statement::Script("LOCK TABLE migrations".into()),
-        Step::Draw { sequence, count } => {
-            plain(format!("SELECT nextval('{sequence}_sequence') FROM generate_series(1, {count})"))
+        Step::Exclude { and_batches: true } => script("LOCK TABLE migrations".into()),
+        Step::Draw(values) => {
+            single("SELECT nextval(?1 || '_sequence') FROM generate_series(1, ?2)", values)
         }
         Step::Select { sql, runs } if runs.len() == 1 => single(sql, &runs[0]),
         Step::Select { sql, runs } => {
@@ -78,30 +95,25 @@ pub fn of(step: &Step) -> Statement<'_> {
                  FROM unnest({arrays_named}) WITH ORDINALITY AS given ({columns}, run),
                  LATERAL ({sql} OFFSET 0) AS found"
             );
-            Statement::Runs(sql, arrays(runs))
+            Statement { gives: Gives::Runs, ..query(sql, arrays(runs)) }
         }
         Step::Statement { sql, values } => single(sql, values),
-        Step::Script(sql) => Statement::Script(sql.clone()),
+        Step::Script(sql) => script(sql.clone()),
         Step::Insert { table, columns, rows } => {
             let (columns, given) = (columns.join(", "), given(rows));
-            let sql = format!("INSERT INTO {table} ({columns}) SELECT * FROM {given}");
-            Statement::Query(sql, arrays(rows))
+            query(format!("INSERT INTO {table} ({columns}) SELECT * FROM {given}"), arrays(rows))
         }
         Step::Update { table, keys, columns, rows } => {
             let set = equations(columns, "c", keys.len() + 1, ", ");
             let (given, same) = (given(rows), equations(keys, "c", 1, " AND "));
-            let sql = format!("UPDATE {table} SET {set} FROM {given} WHERE {same}");
-            Statement::Query(sql, arrays(rows))
+            join(format!("UPDATE {table} SET {set} FROM {given} WHERE {same}"), arrays(rows))
         }
         Step::Delete { table, keys, rows } => {
             let (given, same) = (given(rows), equations(keys, "c", 1, " AND "));
-            Statement::Query(
-                format!("DELETE FROM {table} USING {given} WHERE {same}"),
-                arrays(rows),
-            )
+            join(format!("DELETE FROM {table} USING {given} WHERE {same}"), arrays(rows))
         }
         // By itself, COMMIT reports success for an aborted transaction, which it rolls back.
-        Step::Commit { .. } => Statement::Script("SELECT; COMMIT".into()),
+        Step::Commit { .. } => script("SELECT; COMMIT".into()),
     }
 }
 
@@ -138,8 +150,8 @@ fn lock(waits: bool) -> String {
     )
 }
 
-fn single<'a>(sql: &str, values: &'a Values) -> Statement<'a> {
-    Statement::Query(placeholders(sql, "$"), values.iter().map(Parameter::One).collect())
+fn scalars(values: &Values) -> Vec<Parameter<'_>> {
+    values.iter().map(Parameter::One).collect()
 }
 
 /// The rows as a table, whose columns are `c1`, `c2`...

@@ -1,6 +1,6 @@
 //! Reads a `postgres://` URL. No error repeats it, since it may hold a password.
 
-use std::{env, fmt};
+use std::{env, fmt, time::Duration};
 
 use percent_encoding::percent_decode_str;
 use tessera_runtime::Secret;
@@ -10,6 +10,8 @@ use super::{session::CONNECT_TIMEOUT, tls::Tls};
 use crate::error::{Error, Result};
 
 const DEFAULT_PORT: u16 = 5432;
+/// Slow work has no time limit to speak of, so only these probes find a server that has vanished.
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(5);
 
 pub struct Target {
     pub config: Config,
@@ -45,6 +47,9 @@ impl Target {
         }
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(CONNECT_TIMEOUT);
+        }
+        if !query.contains("keepalives") {
+            config.keepalives_idle(KEEPALIVE_INTERVAL).keepalives_interval(KEEPALIVE_INTERVAL);
         }
         if config.get_application_name().is_none() {
             config.application_name("tessera");

@@ -141,10 +141,9 @@ impl Sqlite {
                 values![now_ms()],
             ),
             Step::Lock { .. } | Step::Exclude { .. } => Ok(()),
-            &Step::Draw { sequence, count } => {
-                let values: Values = values![sequence.to_owned(), count as u64];
+            Step::Draw(values) => {
                 once(RAISE_SEQUENCE, values.clone())?;
-                once(LAST_DRAWN, values)
+                once(LAST_DRAWN, values.clone())
             }
             Step::Select { sql, runs } => self.query(sql, runs, visit),
             Step::Statement { sql, values } => once(sql, values.clone()),

@@ -62,7 +62,7 @@ fn a_zones_holder_hears_once_of_each_change_to_its_ground_whoever_made_it() {
 
     let (cursor, expired) = (realm.cursors[&1].clone(), realm.expire(EXPIRES_MS));
     assert_eq!(expired.ground[0].removed, [fleeting]);
-    assert_eq!(realm.news(1), [expired.clone()]);
+    assert_eq!(realm.news(1), std::slice::from_ref(&expired));
     assert_eq!([realm.news(1), realm.news(2)], [[], []]);
     // As when an answer is lost.
     realm.cursors.insert(1, cursor);
