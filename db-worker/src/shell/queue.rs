@@ -3,7 +3,7 @@
 use std::{
     collections::VecDeque,
     sync::{Arc, Condvar, Mutex, MutexGuard},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tessera_proto::JobClass;
@@ -19,9 +19,11 @@ pub const JOBS_MAX: usize = 65_536;
 /// Whatever else waits, each of these gets up to one in so many of a batch's places.
 const SHARES: [(JobClass, usize); 3] =
     [(JobClass::Command, 4), (JobClass::LogIn, 8), (JobClass::Loot, 32)];
-/// A batch costs the server as much as some twenty jobs do. So while one is in flight, another
-/// starts only when it is full, or when its jobs have waited this long.
+/// A batch costs the server as much as some twenty jobs do. So once batches start more often than
+/// this, one joins those in flight only when it is full, or when its jobs have waited this long.
 const FILLING_MAX: Duration = Duration::from_millis(20);
+/// That rate is judged over this long, since calls from many nodes come at the same instant.
+const LEAD_MAX: Duration = Duration::from_millis(300);
 
 pub struct Ticket {
     pub task: Box<Task>,
@@ -49,6 +51,8 @@ struct Waiting {
     by_class: [VecDeque<Ticket>; JobClass::ALL.len()],
     chores: VecDeque<Chore>,
     busy_lanes: usize,
+    /// When the batches so far would have ended, had each taken `FILLING_MAX` in turn.
+    paced_until: Option<Instant>,
     is_closed: bool,
 }
 
@@ -84,7 +88,7 @@ impl Queue {
                 Some(left) => self.filled.wait_timeout(waiting, left).expect(NO_POISON).0,
             };
         }
-        waiting.busy_lanes += 1;
+        waiting.note_start();
         let work = waiting.take(jobs_max);
         if waiting.wait_left(jobs_max).is_some() {
             self.filled.notify_one();
@@ -118,11 +122,24 @@ impl Waiting {
         &mut self.by_class[class as usize]
     }
 
+    fn note_start(&mut self) {
+        let lead = (self.lead() + FILLING_MAX).min(LEAD_MAX);
+        (self.busy_lanes, self.paced_until) = (self.busy_lanes + 1, Some(Instant::now() + lead));
+    }
+
+    /// How far the batches are ahead of one in each `FILLING_MAX`.
+    fn lead(&self) -> Duration {
+        self.paced_until.map_or(Duration::ZERO, |until| until - Instant::now())
+    }
+
     /// How long a free lane should let the queue fill. `None` if it is empty.
     fn wait_left(&self, jobs_max: usize) -> Option<Duration> {
         let oldest = self.by_class.iter().filter_map(|it| Some(it.front()?.call.received)).min();
         let is_full = self.by_class.iter().map(VecDeque::len).sum::<usize>() >= jobs_max;
-        if !self.chores.is_empty() || oldest.is_some() && (is_full || self.busy_lanes == 0) {
+        let is_quiet = self.lead() < LEAD_MAX / 2;
+        if !self.chores.is_empty()
+            || oldest.is_some() && (is_full || is_quiet || self.busy_lanes == 0)
+        {
             return Some(Duration::ZERO);
         }
         oldest.map(|received| FILLING_MAX.saturating_sub(received.elapsed()))
