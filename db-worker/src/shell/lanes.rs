@@ -45,7 +45,7 @@ struct Queues {
 
 pub struct Lanes {
     queues: Queues,
-    threads: Mutex<Vec<JoinHandle<()>>>,
+    threads: Mutex<Vec<JoinHandle<Database>>>,
     /// Rises with each batch that the database has answered.
     progress: AtomicU64,
     meters: Meters,
@@ -106,10 +106,13 @@ impl Lanes {
     pub async fn close(&self) {
         self.queues.all().for_each(|queue| queue.close());
         let threads = std::mem::take(&mut *self.threads.lock().expect("a panic ends the process"));
-        let _ = spawn_blocking(|| threads.into_iter().try_for_each(JoinHandle::join)).await;
+        // The first lane's connection closes last: only one that writes can leave an SQLite file
+        // whole, with nothing in its log.
+        let close = || threads.into_iter().rev().for_each(|thread| drop(thread.join()));
+        let _ = spawn_blocking(close).await;
     }
 
-    fn work(&self, queue: &Queue, mut database: Database) {
+    fn work(&self, queue: &Queue, mut database: Database) -> Database {
         let jobs_max = task::jobs_per_batch_max(database.connection.dialect());
         while let Some(work) = queue.take(jobs_max) {
             match work {
@@ -119,6 +122,7 @@ impl Lanes {
             }
             queue.finish();
         }
+        database
     }
 
     fn apply(&self, mut tickets: Vec<Ticket>, database: &mut Database) {
