@@ -12,12 +12,15 @@ use crate::{
 /// What a migration does that SQL cannot, after its script.
 type Finish = fn(&mut Transaction) -> Result<()>;
 
-const MIGRATIONS: [(&str, Option<Finish>); 5] = [
+const MIGRATIONS: [(&str, Option<Finish>); 8] = [
     (include_str!("../migrations/0001_characters.sql"), None),
     (include_str!("../migrations/0002_valuables.sql"), None),
     (include_str!("../migrations/0003_world.sql"), None),
     (include_str!("../migrations/0004_support.sql"), None),
     (include_str!("../migrations/0005_batches.sql"), Some(give_actions_receipts)),
+    (include_str!("../migrations/0006_identities.sql"), None),
+    (include_str!("../migrations/0007_history.sql"), None),
+    (include_str!("../migrations/0008_lineage.sql"), None),
 ];
 const KNOWN: u64 = MIGRATIONS.len() as u64;
 

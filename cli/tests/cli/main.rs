@@ -40,6 +40,7 @@ mod reload;
 mod scale;
 mod serve;
 mod service;
+mod slips;
 mod store_bench;
 mod studio;
 mod support;

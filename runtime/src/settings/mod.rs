@@ -1,6 +1,7 @@
 //! Every setting, with its default. One file serves all services; each reads its own sections.
 
 mod cluster;
+mod database;
 mod gateway;
 mod layers;
 mod players;
@@ -19,6 +20,7 @@ use tessera_world::Bodies;
 
 pub use self::{
     cluster::Cluster,
+    database::Database,
     gateway::*,
     layers::{Layers, SettingError},
     players::{Accounts, Chat, Jwt, JwtAlgorithm},
@@ -28,7 +30,6 @@ pub use self::{
         CollectorUrl, DatabaseLocation, DatabaseUrl, Host, LogLevel, Ratio, Within, secret_from,
     },
 };
-use crate::Secret;
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 const DAY_MS: u32 = 24 * 60 * 60 * 1000;
@@ -51,44 +52,6 @@ pub struct Settings {
     pub telemetry: Telemetry,
     pub world: World,
     pub zone_node: ZoneNode,
-}
-
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "a table")]
-pub struct Database {
-    /// The folder of the embedded database.
-    pub data: PathBuf,
-    /// A database to use in its place.
-    pub url: Option<DatabaseUrl>,
-    pub url_file: Option<PathBuf>,
-    /// 0 keeps them for good.
-    pub keep_receipts_days: Within<0, 36_500>,
-    /// Older entries are folded into openings. 0 keeps them for good.
-    pub keep_ledger_days: Within<0, 36_500>,
-}
-
-impl Default for Database {
-    fn default() -> Self {
-        Self {
-            data: "tessera-data".into(),
-            url: None,
-            url_file: None,
-            keep_receipts_days: Within(30),
-            keep_ledger_days: Within(0),
-        }
-    }
-}
-
-impl Database {
-    pub fn location(&self) -> Result<DatabaseLocation, SettingError> {
-        let url = self.url.clone().map(Secret::from);
-        let Some(url) = secret_from("database.url", &url, &self.url_file)? else {
-            return Ok(DatabaseLocation::Sqlite(self.data.join("tessera.sqlite")));
-        };
-        let url = DatabaseUrl::try_from(url)
-            .map_err(|cause| SettingError(format!("database.url_file: {cause}")))?;
-        Ok(url.location())
-    }
 }
 
 /// How many of each process `dev` and `serve` run.

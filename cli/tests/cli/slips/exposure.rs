@@ -1,0 +1,1 @@
+//! What a deployment shows to the network, and to whom.

@@ -1,0 +1,1 @@
+//! The window of history that a database keeps.

@@ -1,0 +1,1 @@
+//! Accounts of a studio's own log-in service, and bans.

@@ -1,0 +1,9 @@
+//! An operator's ordinary slips, none of which may lose a world or leak.
+
+mod exposure;
+mod history;
+mod identities;
+mod lineage;
+mod rotation;
+mod starts;
+mod text_files;

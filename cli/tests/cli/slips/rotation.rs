@@ -1,0 +1,1 @@
+//! Passwords of the stores that change while a cluster runs.

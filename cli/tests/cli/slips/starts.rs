@@ -1,0 +1,1 @@
+//! Which world a start runs, and what a stop says.

@@ -1,0 +1,1 @@
+//! Text files as editors and shells save them.

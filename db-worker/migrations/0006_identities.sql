@@ -1,0 +1,1 @@
+-- Identities by issuer, and bans that outlast an account.

@@ -1,0 +1,1 @@
+-- What tells this database from another, and from an earlier copy of itself.
