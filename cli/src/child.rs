@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 use tessera_proto::cluster::Role;
-use tessera_runtime::{Settings, platform, registry::subcommand};
+use tessera_runtime::{Settings, platform, registry::subcommand, settings::Layers};
 use tokio::{
     io::AsyncWriteExt,
     process::{self, ChildStdin, Command},
@@ -41,8 +41,7 @@ impl Child {
     ) -> anyhow::Result<Self> {
         let name = subcommand(role);
         let mut command = Command::new(program);
-        let is_setting = |name: &str| name.starts_with("TESSERA_") && name.contains("__");
-        for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_setting)) {
+        for (name, _) in env::vars_os().filter(|(name, value)| Layers::heeds(name, value)) {
             command.env_remove(name);
         }
         command.args([name, "--supervised"]).envs(settings.to_variables()?);
@@ -66,7 +65,11 @@ impl Child {
             process.kill().await?;
             bail!("the {name} with pid {pid} did not stop in {STOP_TIMEOUT:?}, and was killed");
         };
-        ensure!(!is_own_failure(status?), "the {name} with pid {pid} failed as it stopped");
+        let status = status?;
+        ensure!(!is_own_failure(status), "the {name} with pid {pid} failed as it stopped");
+        if !status.success() {
+            tracing::warn!(pid, "a {name} ended ({status}) before it had stopped");
+        }
         Ok(())
     }
 }

@@ -49,7 +49,7 @@ impl ClusterFlags {
 
 #[derive(clap::Args)]
 pub struct WorldFlags {
-    /// The world to run [default: the demo]
+    /// The world to run [default: the stored one, or the demo if there is none]
     #[arg(long, value_name = "DIR")]
     world: Option<PathBuf>,
     /// Run the demo's rules on this one map
@@ -61,6 +61,9 @@ pub struct WorldFlags {
     /// Whether creatures block each other [default: as the world says]
     #[arg(long, value_name = "solid|passable")]
     bodies: Option<String>,
+    /// Publish --world or --map even if that undoes a reload or a later release of the world
+    #[arg(long)]
+    republish: bool,
     #[command(flatten)]
     reading: MapFlags,
 }
@@ -73,6 +76,7 @@ impl WorldFlags {
             .flag("--map", "world.map", self.map)
             .flag("--monsters", "world.monsters", self.monsters)
             .flag("--bodies", "world.bodies", self.bodies)
+            .flag("--republish", "world.republish", self.republish.then_some("true"))
     }
 }
 

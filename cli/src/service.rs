@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use tessera_proto::cluster::Role;
-use tessera_runtime::{Node, Settings, process, registry::advertised_host, settings::Layers};
+use tessera_runtime::{Node, process, registry::advertised_host, settings::Layers};
 
 use crate::{
     allocator,
@@ -88,15 +88,13 @@ impl Command {
                 service.serve(Role::PathfindNode, |layers| layers, tessera_pathfind_node::serve)
             }
             Self::DbWorker { database, world, service } => {
-                // A supervisor has checked the world already.
-                let read: fn(&Settings) -> _ = if service.supervised {
-                    |settings: &Settings| Ok(world_source::read(settings)?)
-                } else {
-                    world_source::read_checked
-                };
                 let flags = |layers| world.over(database.over(layers));
                 service.serve(Role::DbWorker, flags, |node| {
-                    tessera_db_worker::shell::serve(node, read, world_source::judge)
+                    tessera_db_worker::shell::serve(
+                        node,
+                        world_source::read_checked,
+                        world_source::judge,
+                    )
                 })
             }
         }

@@ -11,15 +11,12 @@ use tempfile::{NamedTempFile, TempDir, TempPath};
 use tessera_runtime::settings::DatabaseLocation;
 
 use crate::{
-    Audit, Database, Error,
-    batch::{Attempt, Rows},
-    jobs::{RESUME_KEY, nodes, together},
+    Audit, Database, Error, lineage,
     migrate::known_version,
     sql::{
         Access, Connection,
         sqlite::files::{self, SIDE_SUFFIXES},
     },
-    tables::accounts::Secret,
 };
 
 /// The database may be in use. `backup` appears whole or not at all, and must not exist.
@@ -53,7 +50,7 @@ impl Restoration {
         let revive = || {
             let mut restored = Database::open(&DatabaseLocation::Sqlite(draft.file.to_path_buf()))?;
             let audit = restored.audit_now()?;
-            restored.exclusively(end_the_run)?;
+            restored.exclusively(|rows| lineage::begin_era(rows, 0))?;
             drop(restored);
             files::close_log(&draft.file).map(|()| audit)
         };
@@ -78,14 +75,6 @@ impl Restoration {
         draft.put_at(&database, |file| file.persist(&database))?;
         Ok(kept)
     }
-}
-
-/// Nothing of the run in which the backup was taken may carry on in the restored world.
-fn end_the_run(rows: &mut Rows) -> Attempt {
-    let living = nodes::living(rows)?;
-    together(living.iter().map(|node| nodes::end(rows, node.id)))?;
-    // Account ids from after the backup will be given out again, so their tokens must not resume.
-    rows.get::<Secret>(RESUME_KEY.into())?.iter().try_for_each(|key| rows.remove(key))
 }
 
 /// Fails unless this release can run the world in the file.

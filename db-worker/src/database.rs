@@ -6,21 +6,22 @@ use bytes::Bytes;
 use tempfile::NamedTempFile;
 use tessera_proto::{
     client::Inventory,
-    cluster::{Job, Outcome},
+    cluster::{Job, Lineage, Outcome},
     stored,
 };
 use tessera_runtime::settings::DatabaseLocation;
 
 use crate::{
     audit::{self, Audit},
-    batch::{self, Attempt, Manner, Rows},
-    content::{self, Packed},
+    batch::{self, Attempt, Manner, Rows, View},
+    content::{self, Packed, Publishing},
     error::{Error, Result},
-    jobs,
+    jobs::{self, together},
+    lineage,
     migrate::{is_current, known_version, migrate},
     prune::{self, Horizons},
-    sql::{self, Access, Connection, Dialect, Pace},
-    tables::{cluster::RosterHead, feed, world::Content},
+    sql::{self, Access, Connection, Dialect, Pace, values},
+    tables::{Number, cluster::RosterHead, feed, world::Content},
     task::{self, Group, Task},
 };
 
@@ -68,6 +69,45 @@ impl Database {
         })
     }
 
+    /// Its lineage, with those of `marks` that it has. `None` if it has none yet, or does not
+    /// exist. It changes nothing.
+    pub fn identify(location: &DatabaseLocation, marks: &[u64]) -> Result<Option<Lineage>> {
+        let read = |database: &mut Self| {
+            let version = database.connection.slowly(Access::Read, known_version).ok();
+            let find = |rows: &mut Rows| {
+                let found = marks.iter().map(|&it| Ok(lineage::has_mark(rows, it)?.then_some(it)));
+                let marks = together(found)?.into_iter().flatten().collect();
+                Ok(Lineage { marks, ..lineage::current(rows)? })
+            };
+            (version >= Some(lineage::FIRST_VERSION)).then(|| database.read(find)).transpose()
+        };
+        match location {
+            DatabaseLocation::Sqlite(file) if !file.exists() => Ok(None),
+            _ => Self::look_at(location, read),
+        }
+    }
+
+    /// How many characters these zone nodes have not yet saved and let go. It changes nothing.
+    pub fn count_held_by(location: &DatabaseLocation, nodes: &[u64]) -> Result<u64> {
+        let held = "(SELECT COUNT(*) AS number FROM saves WHERE owner = ?1) AS held";
+        let count = |rows: &mut Rows| {
+            let counts =
+                nodes.iter().map(|&node| rows.one(View::<Number>::new(held, values![node])));
+            Ok(together(counts)?.iter().map(|it| it.number).sum())
+        };
+        Self::look_at(location, |database| database.read(count))
+    }
+
+    fn look_at<T>(
+        location: &DatabaseLocation,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let opened = Connection::open(location, Access::Read);
+        opened
+            .and_then(|connection| read(&mut Self { connection }))
+            .map_err(|cause| naming(location, cause))
+    }
+
     pub fn audit_now(&mut self) -> Result<Audit> {
         self.connection.slowly(Access::Read, audit::run)
     }
@@ -85,13 +125,31 @@ impl Database {
     }
 
     pub(crate) fn publish_packed(&mut self, packed: &Packed) -> Result<u64> {
-        self.exclusively(|rows| content::publish(rows, packed, true))
+        self.exclusively(|rows| content::publish(rows, packed))
     }
 
-    /// Publishes only if there is no content, so that of several who try, one decides.
-    pub fn publish_first(&mut self, content: &stored::Content) -> Result<()> {
+    /// Publishes the world that a service was started with, if that is due. Says whether it is now
+    /// the current one.
+    pub fn start_with(
+        &mut self,
+        content: &stored::Content,
+        publishing: Publishing,
+        is_demo: bool,
+    ) -> Result<bool> {
         let packed = Packed::new(content);
-        self.exclusively(|rows| content::publish(rows, &packed, false)).map(drop)
+        let kept =
+            self.exclusively(|rows| content::start_with(rows, &packed, publishing, is_demo))?;
+        match (kept, publishing) {
+            (None, _) => {}
+            (Some(edition), Publishing::IfNew | Publishing::IfChanged) => tracing::warn!(
+                edition,
+                "running the stored world, and not the files given: an earlier start published \
+                 them, and they have since been replaced. To publish them again, use `tessera \
+                 reload` or --republish"
+            ),
+            (Some(edition), _) => tracing::info!(edition, "running the stored world"),
+        }
+        Ok(kept.is_none())
     }
 
     pub fn has_content(&mut self) -> Result<bool> {
@@ -128,7 +186,7 @@ impl Database {
             let Some(first) = due.first().map(|task| kind(task)) else { break };
             due.retain(|task| kind(task) == first);
             due.truncate(jobs_max);
-            task::attempt(&mut self.connection, &mut due);
+            task::attempt(&mut self.connection, &mut due, None);
         }
         tasks.into_iter().map(|task| Outcome { kind: task.outcome }).collect()
     }

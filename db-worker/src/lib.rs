@@ -7,6 +7,7 @@ mod content;
 mod database;
 mod error;
 mod jobs;
+mod lineage;
 mod migrate;
 mod prune;
 mod rules;
@@ -19,5 +20,6 @@ mod tests;
 
 pub use audit::Audit;
 pub use backup::{Restoration, back_up};
+pub use content::Publishing;
 pub use database::Database;
 pub use error::Error;

@@ -1,21 +1,23 @@
 //! Decides a batch of jobs so that no job's fault is another's.
 
-use std::time::Instant;
+use std::{cell::RefCell, time::Instant};
 
 use tessera_proto::{
     JobClass,
-    cluster::{Job, outcome::Kind as Outcome},
+    cluster::{Done, Job, outcome::Kind as Outcome},
 };
 
 use crate::{
-    batch::{self, Committed, Fate, Keys, Manner},
+    batch::{self, Committed, Fate, Keys, Manner, Rows},
     error::Error,
     jobs,
+    lineage::Testimony,
     sql::{Access, Connection, Dialect, Pace},
 };
 
 /// After this many losses in a row, a job's next batch waits for its keys.
 const LOSSES_MAX: u32 = 2;
+const CONTRADICTED: &str = "the database is not the one that a caller has seen";
 
 /// Jobs that may share a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,25 +85,51 @@ impl Task {
     }
 }
 
+enum Work<'a> {
+    Check(&'a Testimony),
+    Job(&'a Job),
+}
+
 /// The tasks are all of one group. Gives a reading of the database's clock, if it answered.
-pub fn attempt(connection: &mut Connection, tasks: &mut [&mut Task]) -> Option<(u64, Instant)> {
-    attempt_again(connection, tasks, false)
+pub fn attempt(
+    connection: &mut Connection,
+    tasks: &mut [&mut Task],
+    testimony: Option<&mut Testimony>,
+) -> Option<(u64, Instant)> {
+    attempt_again(connection, tasks, testimony, false)
 }
 
 fn attempt_again(
     connection: &mut Connection,
     tasks: &mut [&mut Task],
+    mut testimony: Option<&mut Testimony>,
     was_full: bool,
 ) -> Option<(u64, Instant)> {
     let first = tasks.first()?;
     let access = if first.group() >= Group::Reads { Access::Read } else { Access::Write };
     let waits = tasks.iter().all(|task| task.keeps_losing());
-    let none = Keys::default();
-    let jobs =
-        Vec::from_iter(tasks.iter().map(|it| (&it.job, if waits { &it.keys } else { &none })));
-    match batch::run(connection, Manner { access, pace: Pace::Quick, waits }, &jobs, jobs::decide) {
+    let (none, found) = (Keys::default(), RefCell::new(None));
+    // The check is the batch's first piece of work, so it shares the jobs' first look.
+    let work =
+        Vec::from_iter(testimony.as_deref().map(|it| (Work::Check(it), &none)).into_iter().chain(
+            tasks.iter().map(|it| (Work::Job(&it.job), if waits { &it.keys } else { &none })),
+        ));
+    let decide = |rows: &mut Rows, work: &Work| match work {
+        Work::Check(testimony) => {
+            found.replace(Some(testimony.check(rows)?));
+            Ok(Outcome::Done(Done {}))
+        }
+        Work::Job(_) if *found.borrow() == Some(None) => Ok(Outcome::Failed(CONTRADICTED.into())),
+        Work::Job(job) => jobs::decide(rows, job),
+    };
+    match batch::run(connection, Manner { access, pace: Pace::Quick, waits }, &work, decide) {
         Ok(Committed { fates, clock }) => {
-            tasks.iter_mut().zip(fates).for_each(|(task, fate)| task.meet(fate));
+            tasks
+                .iter_mut()
+                .rev()
+                .zip(fates.into_iter().rev())
+                .for_each(|(it, fate)| it.meet(fate));
+            testimony.zip(found.take()).into_iter().for_each(|(it, found)| it.note(found));
             Some(clock)
         }
         Err(Error::Contended(_)) => {
@@ -109,11 +137,11 @@ fn attempt_again(
             None
         }
         // Valuables are now refused, and some room may have been found for the rest.
-        Err(Error::Full(_)) if !was_full => attempt_again(connection, tasks, true),
+        Err(Error::Full(_)) if !was_full => attempt_again(connection, tasks, testimony, true),
         Err(error) if tasks.len() > 1 && may_be_one_jobs(&error) => {
             let (first, second) = tasks.split_at_mut(tasks.len() / 2);
-            let clock = attempt(connection, first);
-            attempt(connection, second).or(clock)
+            let clock = attempt(connection, first, testimony.as_deref_mut());
+            attempt(connection, second, testimony).or(clock)
         }
         Err(error) => {
             let failed = Outcome::Failed(error.to_string());

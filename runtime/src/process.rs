@@ -65,7 +65,10 @@ pub fn serve(
         }
         health::exit_when_stuck()?;
         tokio::spawn(report(discovery.clone(), shutdown.clone()));
-        let result = service(Node { settings, discovery: discovery.clone(), shutdown }).await;
+        let result = tokio::select! {
+            result = service(Node { settings, discovery: discovery.clone(), shutdown }) => result,
+            cause = discovery.expelled() => Err(cause),
+        };
         discovery.withdraw().await;
         result
     })

@@ -26,7 +26,7 @@ use crate::suite::{Fault, Load, Outcome, catalogue::*};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const FAULTS: [Fault; 16] = [
+const FAULTS: [Fault; 17] = [
     NO_FAULT,
     SCALING,
     ROLLING_RESTART,
@@ -39,6 +39,7 @@ const FAULTS: [Fault; 16] = [
     PATHFIND_NODE_FROZEN,
     DB_WORKER_KILLED,
     DB_WORKER_FROZEN,
+    WRONG_DATABASE,
     REDIS_AWAY,
     POSTGRES_AWAY,
     CUT_FROM_PEERS,

@@ -1,7 +1,7 @@
 //! The supervisor's view of its children, through the registry.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, VecDeque},
     sync::{Arc, Mutex, MutexGuard},
 };
 
@@ -12,18 +12,23 @@ use tessera_runtime::{
     registry::{Discovery, Registry, subcommand},
 };
 
+/// More than a supervisor has children.
+const ENDED_MAX: usize = 512;
+
 /// It goes by process ids, since the registry may also list services that others started.
 #[derive(Clone)]
 pub struct Lookout {
     registry: Arc<dyn Registry>,
     discovery: Discovery,
     running: Arc<Mutex<BTreeSet<u32>>>,
+    /// The latest children to end.
+    ended: Arc<Mutex<VecDeque<u32>>>,
 }
 
 impl Lookout {
     pub fn start(registry: Arc<dyn Registry>, trust: Trust) -> Self {
         let discovery = Discovery::start(registry.clone(), trust, Role::Unspecified);
-        Self { registry, discovery, running: Arc::default() }
+        Self { registry, discovery, running: Arc::default(), ended: Arc::default() }
     }
 
     pub fn discovery(&self) -> &Discovery {
@@ -37,6 +42,9 @@ impl Lookout {
     /// Withdraws the child's entry, which would otherwise stay until it expired.
     pub fn handle_end(&self, pid: u32) {
         self.running().remove(&pid);
+        let mut ended = self.ended.lock().expect("a panic ends the process");
+        ended.push_front(pid);
+        ended.truncate(ENDED_MAX);
         let registry = self.registry.clone();
         tokio::spawn(async move {
             for member in registry.exchange(None).await? {
@@ -46,6 +54,15 @@ impl Lookout {
             }
             anyhow::Ok(())
         });
+    }
+
+    /// The children among the zone nodes, with those that ended in the last few seconds.
+    pub fn zone_nodes(&self) -> Vec<Member> {
+        let (running, ended) =
+            (self.running(), self.ended.lock().expect("a panic ends the process"));
+        let mut members = self.discovery.members_in(Role::ZoneNode);
+        members.retain(|it| running.contains(&it.pid) || ended.contains(&it.pid));
+        members
     }
 
     pub async fn wait_until_serving(&self, pid: u32) -> Member {

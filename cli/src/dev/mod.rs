@@ -6,7 +6,9 @@ mod plan;
 mod settings;
 mod stamps;
 mod supervisor;
+mod unsaved;
 mod watch;
+mod world;
 
 use std::{
     io::{self, Write},
@@ -14,22 +16,22 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use tessera_db_worker::shell;
 use tessera_proto::cluster::{Member, Role};
 use tessera_runtime::{
     Settings, Shutdown,
     grpc::Trust,
     health, net, process,
-    registry::{self, EmbeddedRegistry, Registry},
+    registry::{self, Discovery, EmbeddedRegistry},
     settings::{DatabaseLocation, SettingError},
     telemetry::endpoints,
 };
-use tessera_world::content::Content;
 use tokio::task::spawn_blocking;
 
 pub use self::settings::{Mode, SupervisorFlags};
-use self::{lookout::Lookout, nursery::Nursery, plan::Plan, supervisor::Supervisor};
-use crate::{data_lock::DataLock, secret_files, world_source};
+use self::{lookout::Lookout, nursery::Nursery, plan::Plan, supervisor::Supervisor, world::Given};
+use crate::{data_lock::DataLock, secret_files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,21 +53,21 @@ impl Args {
 
     fn run(self, name: &'static str, mode: Mode) -> anyhow::Result<ExitCode> {
         let settings = mode.defaults(self.flags.layers()).load()?;
-        if self.watch && settings.world.dir.is_none() && settings.world.map.is_none() {
+        if self.watch && !settings.world.is_named() {
             let hint = "the demo is built in, and `tessera new DIR` writes a world to edit";
             return Err(SettingError(format!("--watch needs --world or --map: {hint}")).into());
         }
         settings.telemetry.listen.map(endpoints::serve).transpose()?;
-        process::run(name, &settings.telemetry.clone(), supervise(settings, self.watch))?;
+        process::run(name, &settings.telemetry.clone(), supervise(settings, mode, self.watch))?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-async fn supervise(mut settings: Settings, watches: bool) -> anyhow::Result<()> {
+async fn supervise(mut settings: Settings, mode: Mode, watches: bool) -> anyhow::Result<()> {
     let shutdown = Shutdown::listen(false).context("cannot listen for signals")?;
-    let checked = shutdown.or_finish(check_files(&settings)).await.transpose()?;
-    let Some((content, zone_count)) = checked else { return Ok(()) };
-    let watched = watches.then_some(content);
+    let checked = shutdown.or_finish(check_files(&settings, mode, watches)).await.transpose()?;
+    let Some(world) = checked else { return Ok(()) };
+    let watched = watches.then(|| world.content.clone());
     secret_files::provide(&mut settings)?;
     let trust = Trust::load(&settings.cluster)?;
     if settings.redis.url.is_none() {
@@ -75,10 +77,15 @@ async fn supervise(mut settings: Settings, watches: bool) -> anyhow::Result<()> 
     }
     let (registry, embedded) = (registry::open(&settings, &trust)?, settings.cluster.registry);
     let plan = Plan::new(&settings)?;
-    let claim = claim(&settings, &plan, &*registry);
-    let Some(lock) = shutdown.or_finish(claim).await.transpose()? else { return Ok(()) };
+    // Unlike a service, it does not wait for Redis.
+    if shutdown.or_finish(registry.exchange(None)).await.transpose()?.is_none() {
+        return Ok(());
+    }
+    let lookout = Lookout::start(registry, trust);
+    let claim = claim(&settings, &plan, lookout.discovery(), world);
+    let Some(claimed) = shutdown.or_finish(claim).await.transpose()? else { return Ok(()) };
 
-    let (lookout, child_count) = (Lookout::start(registry, trust), plan.children.len());
+    let ((lock, zone_count), child_count) = (claimed, plan.children.len());
     let mut supervisor = Supervisor::start(plan, &Nursery::new(&lookout, &lock)?);
     let scheme = if settings.gateway.tls_certificate.is_some() { "https" } else { "http" };
     let announce = async {
@@ -100,28 +107,29 @@ async fn supervise(mut settings: Settings, watches: bool) -> anyhow::Result<()> 
         never = announce => never,
     };
     health::start_draining();
-    result.and(supervisor.stop().await)
+    let zone_nodes = lookout.zone_nodes();
+    let stopped = supervisor.stop().await;
+    match (result.and(stopped), unsaved::check(&settings, &zone_nodes).await) {
+        (Err(cause), Err(loss)) => bail!("{cause:#}\n{loss}"),
+        (result, saved) => result.and(saved),
+    }
 }
 
-/// Finds what is wrong before any child does, so that it is said once. It also counts the zones.
-async fn check_files(settings: &Settings) -> anyhow::Result<(Content, u64)> {
+/// Finds what is wrong before any child does, so that it is said once.
+async fn check_files(settings: &Settings, mode: Mode, watches: bool) -> anyhow::Result<Given> {
     tessera_gateway::shell::check(settings)?;
     let settings = settings.clone();
-    let check = move || {
-        let content = world_source::read(&settings)?;
-        let world = world_source::load(&content)?;
-        Ok((content, world.spaces.iter().map(|space| u64::from(space.placed_zones())).sum()))
-    };
-    spawn_blocking(check).await?
+    spawn_blocking(move || Given::read(&settings, mode, watches)).await?
 }
 
-/// Makes sure that the stores and the ports are there for this cluster alone.
+/// Makes sure that the stores and the ports are there for this cluster alone, and settles which
+/// world runs. It also gives the number of its zones.
 async fn claim(
     settings: &Settings,
     plan: &Plan,
-    registry: &dyn Registry,
-) -> anyhow::Result<DataLock> {
-    registry.exchange(None).await?;
+    discovery: &Discovery,
+    world: Given,
+) -> anyhow::Result<(DataLock, u64)> {
     let database = settings.database.location()?;
     let lock = match &database {
         DatabaseLocation::Sqlite(file) => DataLock::take(file).await?,
@@ -132,8 +140,9 @@ async fn claim(
     for address in plan.public_addresses() {
         net::listen(address)?;
     }
-    tessera_db_worker::shell::open(database).await?;
-    Ok(lock)
+    shell::admit(discovery, &database).await?;
+    let settings = settings.clone();
+    Ok((lock, shell::once_available(move || world.start(&settings)).await?))
 }
 
 fn ready_line(members: &[Member], scheme: &str, embedded: Option<SocketAddr>) -> String {

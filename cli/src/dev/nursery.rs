@@ -1,10 +1,10 @@
 //! One child process, started again whenever it dies, unless it was drained.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     path::PathBuf,
     sync::Arc,
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::ensure;
@@ -25,6 +25,8 @@ const RESTART_DELAY_MAX: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct Nursery {
     program: PathBuf,
+    /// Of that file, when this process started.
+    modified: SystemTime,
     lookout: Lookout,
     lock: Arc<File>,
 }
@@ -32,7 +34,8 @@ pub struct Nursery {
 impl Nursery {
     pub fn new(lookout: &Lookout, lock: &DataLock) -> anyhow::Result<Self> {
         let program = child::own_program()?;
-        Ok(Self { program, lookout: lookout.clone(), lock: Arc::new(lock.share()?) })
+        let modified = fs::metadata(&program)?.modified()?;
+        Ok(Self { program, modified, lookout: lookout.clone(), lock: Arc::new(lock.share()?) })
     }
 
     /// Runs the child until `stop`. One that fails before it has ever served is not tried again.
@@ -40,6 +43,13 @@ impl Nursery {
         let mut backoff = Backoff::up_to(RESTART_DELAY_MAX);
         let mut has_served = false;
         loop {
+            // Another release might migrate the database under the other children.
+            ensure!(
+                fs::metadata(&self.program).and_then(|it| it.modified()).ok()
+                    == Some(self.modified),
+                "{} has been replaced, so no child can be started from it: start again",
+                self.program.display()
+            );
             // A service prints nothing, so its standard output is free to hold the lock.
             let lock = self.lock.try_clone()?.into();
             let mut child = Child::spawn(&self.program, plan.role, &plan.settings, lock)?;

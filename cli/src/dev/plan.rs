@@ -22,11 +22,11 @@ impl Plan {
         let child = |role| {
             let mut settings = settings.clone();
             settings.cluster.listen.set_port(0);
+            // The supervisor has published it.
+            (settings.world, settings.map) = Default::default();
             ChildPlan { role, settings }
         };
-        let mut db_worker = child(Role::DbWorker);
-        db_worker.settings.world.replace = true;
-        let mut children = vec![db_worker, child(Role::PathfindNode)];
+        let mut children = vec![child(Role::DbWorker), child(Role::PathfindNode)];
         children.extend((0..settings.supervisor.zone_nodes.0).map(|_| child(Role::ZoneNode)));
         for index in 0..settings.supervisor.gateways.0 {
             let mut gateway = child(Role::Gateway);
@@ -74,8 +74,6 @@ impl ChildPlan {
 
     /// Makes any restart carry on as this first run began.
     pub fn settle(&mut self, member: &Member) {
-        // The world's files may have been edited since, or another world reloaded.
-        self.settings.world.replace = false;
         // Clients know the ports, even if the OS picked them.
         let addresses = [&member.address, &member.web_address, &member.admin_address];
         if let [Ok(game), Ok(web), Ok(admin)] = addresses.map(|it| it.parse::<SocketAddr>()) {

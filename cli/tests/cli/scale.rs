@@ -90,7 +90,8 @@ fn nodes_follow_a_db_worker_that_replaces_the_world() {
     let _worker = add(DB_WORKER);
     let _nodes = ["gateway --port 0", "zone-node", "pathfind-node"].map(add);
     registry.game_when_ready(4);
-    let mut publisher = sandbox.command(&format!("db-worker {}", registry.flag));
+    let mut publisher =
+        sandbox.command(&format!("db-worker --map open.map --monsters 1 {}", registry.flag));
     let _publisher = Service::spawn(publisher.env("TESSERA_WORLD__REPLACE", "true"));
     eventually("all three run the next edition", || {
         let members = registry.runtime.block_on(registry.client.exchange(None)).ok()?;

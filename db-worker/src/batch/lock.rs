@@ -12,6 +12,8 @@ pub enum Lock {
     VariableCount,
     Secrets,
     Pruning,
+    /// The era, and the pruning of marks.
+    Lineage,
     /// The fence. Each write of a node shares it, and the node's death takes it alone.
     Node(u64),
     Heartbeat(u64),
@@ -73,6 +75,7 @@ impl Lock {
             Self::Door(space, door) => (16, 0, &[space, door]),
             Self::Variable(name) => (17, 0, &[name]),
             &Self::Action(id) => (18, id, &[]),
+            Self::Lineage => (19, 0, &[]),
         };
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&[kind]);

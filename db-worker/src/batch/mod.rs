@@ -83,7 +83,7 @@ struct Pending {
 pub fn run<J, T>(
     connection: &mut Connection,
     Manner { access, pace, waits }: Manner,
-    jobs: &[(&J, &Keys)],
+    jobs: &[(J, &Keys)],
     decide: impl Fn(&mut Rows, &J) -> Attempt<T>,
 ) -> Result<Committed<T>> {
     let mut rows = Rows::default();
@@ -105,7 +105,7 @@ pub fn run<J, T>(
         for _ in 0..LOOKS_MAX {
             let sight = mem::take(&mut look).take(tx, &mut rows, access, begin.take())?;
             pending.retain_mut(|job| {
-                let given = jobs[job.index].0;
+                let given = &jobs[job.index].0;
                 let fate = if job.keys.0.iter().all(|(lock, _)| is_won(lock, &sight.lost)) {
                     job.attempt(&mut rows, &mut look, |rows| decide(rows, given))
                 } else {
@@ -130,7 +130,7 @@ pub fn run_one<T>(
     manner: Manner,
     work: impl Fn(&mut Rows) -> Attempt<T>,
 ) -> Result<Option<T>> {
-    let committed = run(connection, manner, &[(&(), &Keys::default())], |rows, ()| work(rows))?;
+    let committed = run(connection, manner, &[((), &Keys::default())], |rows, ()| work(rows))?;
     match committed.fates.into_iter().next() {
         Some(Fate::Done(value)) => Ok(Some(value)),
         Some(Fate::Failed(error)) => Err(error),

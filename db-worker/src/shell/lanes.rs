@@ -11,20 +11,21 @@ use std::{
     time::Instant,
 };
 
-use tessera_proto::cluster::{DecideResponse, Decided, Job, Outcome, outcome};
+use tessera_proto::cluster::{Decided, Job, Lineage, Outcome, outcome};
 use tokio::{
     sync::{mpsc, oneshot},
     task::spawn_blocking,
 };
 
 use super::{
-    call::Call,
+    call::{Answer, Call},
     meters::Meters,
     queue::{Queue, Ticket, Work},
 };
 use crate::{
     Database, Error,
     error::Result,
+    lineage::Testimony,
     sql::{Access, Dialect},
     task::{self, Group, Task},
 };
@@ -71,8 +72,12 @@ impl Lanes {
     }
 
     /// To drop the answers withdraws the jobs that still wait.
-    pub fn decide(&self, jobs: Vec<Job>) -> mpsc::UnboundedReceiver<DecideResponse> {
-        let (call, answers) = Call::new();
+    pub fn decide(
+        &self,
+        jobs: Vec<Job>,
+        seen: Option<Arc<Lineage>>,
+    ) -> mpsc::UnboundedReceiver<Answer> {
+        let (call, answers) = Call::new(seen);
         let ticket =
             |(job, index)| Ticket { task: Task::new(job).into(), call: call.clone(), index };
         let mut refused = self.queues.add(jobs.into_iter().zip(0..).map(ticket).collect(), false);
@@ -80,7 +85,7 @@ impl Lanes {
         for Ticket { task, .. } in &mut refused {
             task.outcome = Some(outcome::Kind::Failed("the db-worker has too many jobs".into()));
         }
-        answer(refused, None);
+        answer(refused, None, &Testimony::default());
         answers
     }
 
@@ -128,24 +133,27 @@ impl Lanes {
     fn apply(&self, mut tickets: Vec<Ticket>, database: &mut Database) {
         self.meters.note_waits(&tickets);
         let start = Instant::now();
+        let mut seen = Vec::from_iter(tickets.iter().filter_map(|it| it.call.seen.clone()));
+        seen.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        let mut testimony = Testimony { seen, ..Testimony::default() };
         let mut tasks = Vec::from_iter(tickets.iter_mut().map(|ticket| &mut *ticket.task));
-        let clock = task::attempt(&mut database.connection, &mut tasks);
+        let clock = task::attempt(&mut database.connection, &mut tasks, Some(&mut testimony));
         self.progress.fetch_add(clock.is_some().into(), Ordering::Relaxed);
         self.meters.note_batch(&tickets, start);
         let (decided, lost) = tickets.into_iter().partition(|it| it.task.outcome.is_some());
         self.queues.add(lost, true);
-        answer(decided, clock);
+        answer(decided, clock, &testimony);
     }
 }
 
 /// One answer for each call.
-fn answer(tickets: Vec<Ticket>, clock: Option<(u64, Instant)>) {
+fn answer(tickets: Vec<Ticket>, clock: Option<(u64, Instant)>, testimony: &Testimony) {
     let mut by_call = BTreeMap::<_, (Arc<Call>, Vec<Decided>)>::new();
     for Ticket { task, call, index } in tickets {
         let (_, decided) = by_call.entry(Arc::as_ptr(&call)).or_insert((call, Vec::new()));
         decided.push(Decided { index, outcome: Some(Outcome { kind: task.outcome }) });
     }
-    by_call.into_values().for_each(|(call, decided)| call.answer(decided, clock));
+    by_call.into_values().for_each(|(call, decided)| call.answer(decided, clock, testimony));
 }
 
 impl Queues {

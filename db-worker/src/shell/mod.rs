@@ -2,6 +2,7 @@
 
 mod call;
 mod lanes;
+mod membership;
 mod meters;
 mod publishing;
 mod queue;
@@ -22,8 +23,11 @@ use tessera_runtime::{
 use tessera_world::content::Content;
 use tokio::{sync::watch, task::spawn_blocking, time::timeout};
 
-use self::{lanes::Lanes, publishing::Publisher, service::Service, upkeep::Upkeep};
-use crate::{Database, Error};
+pub use self::membership::admit;
+use self::{
+    lanes::Lanes, membership::Membership, publishing::Publisher, service::Service, upkeep::Upkeep,
+};
+use crate::{Database, Error, Publishing, lineage};
 
 const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
 /// Every zone node calls once a second, so this much silence means that all have ended.
@@ -43,28 +47,44 @@ pub async fn serve(
     let Node { settings, discovery, shutdown } = node;
     let listener = net::listen(settings.cluster.listen)?;
     let upkeep = Upkeep::new(&settings.database);
-    let prepare = move || {
-        let mut database = Database::open(&settings.database.location()?)?;
-        if settings.world.replace || !database.has_content()? {
-            let content = stored::Content { files: read_world(&settings)?.files().clone() };
-            if settings.world.replace {
-                database.publish(&content)?;
-            } else {
-                database.publish_first(&content)?;
+    let location = settings.database.location()?;
+    let start = async {
+        admit(&discovery, &location).await?;
+        let location = location.clone();
+        once_available(move || {
+            let mut database = Database::open(&location)?;
+            let publishing = Publishing::for_db_worker(&settings.world);
+            if publishing != Publishing::IntoEmpty || !database.has_content()? {
+                let content = stored::Content { files: read_world(&settings)?.files().clone() };
+                database.start_with(&content, publishing, !settings.world.is_named())?;
+            } else if settings.world.is_named() {
+                tracing::info!("the database has a world already, and world.replace is not set");
             }
-        }
-        Ok(database)
+            Ok((database.read(lineage::current)?.database, database))
+        })
+        .await
     };
-    let Some(database) = shutdown.or_finish(once_available(prepare)).await else { return Ok(()) };
-    let lanes = Lanes::start(database?)?;
-    let upkeep = tokio::spawn(upkeep.run(lanes.clone()));
+    let Some(started) = shutdown.or_finish(start).await else { return Ok(()) };
+    let (id, database) = started?;
+    let membership = Arc::new(Membership { database: id, location, discovery: discovery.clone() });
+    discovery.set_database(id);
+    discovery.announce(Member { address: listener.local_addr()?.to_string(), ..Member::default() });
+    shutdown.or_finish(membership.check_for_strangers()).await.transpose()?;
+    tokio::spawn(membership.clone().watch_for_strangers());
+
+    let lanes = Lanes::start(database)?;
+    let chores = [
+        tokio::spawn(upkeep.run(lanes.clone())),
+        tokio::spawn(membership::prune_marks(lanes.clone())),
+    ];
     let (called, mut calls) = watch::channel(());
-    let service = Service { lanes: lanes.clone(), publisher: Publisher::new(check), called };
+    let service =
+        Service { lanes: lanes.clone(), membership, publisher: Publisher::new(check), called };
     // A job that is too large to store must get as far as being told so.
     let service =
         StoreServiceServer::new(service).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
-    discovery.announce(Member { address: listener.local_addr()?.to_string(), ..Member::default() });
     discovery.set_ready(true);
+    discovery.hurry();
     discovery.serve(listener, Services::default().with(service));
 
     let linger = match shutdown.requested().await {
@@ -74,7 +94,7 @@ pub async fn serve(
     };
     let quiet = async { while let Ok(Ok(())) = timeout(QUIET, calls.changed()).await {} };
     let _ = timeout(linger, quiet).await;
-    upkeep.abort();
+    chores.iter().for_each(|chore| chore.abort());
     lanes.close().await;
     Ok(())
 }
@@ -85,9 +105,9 @@ pub async fn open(location: settings::DatabaseLocation) -> anyhow::Result<Databa
 }
 
 /// Tries again for as long as the database is away or busy, and warns once if that takes long.
-async fn once_available(
-    open: impl Fn() -> anyhow::Result<Database> + Send + Sync + 'static,
-) -> anyhow::Result<Database> {
+pub async fn once_available<T: Send + 'static>(
+    open: impl Fn() -> anyhow::Result<T> + Send + Sync + 'static,
+) -> anyhow::Result<T> {
     let (open, mut backoff, mut warned) = (Arc::new(open), RETRY, false);
     loop {
         let open = open.clone();

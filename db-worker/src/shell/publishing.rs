@@ -103,7 +103,12 @@ mod tests {
     };
 
     use super::*;
-    use crate::{shell::service::Service, tests::Scratch};
+    use crate::{
+        shell::{membership::Membership, service::Service},
+        tests::Scratch,
+    };
+    use tessera_proto::cluster::Role;
+    use tessera_runtime::{Settings, registry::Discovery};
 
     type Client = StoreServiceClient<Channel>;
 
@@ -120,8 +125,14 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let (publisher, called) = (Publisher::new(check), Default::default());
-        let service =
-            StoreServiceServer::new(Service { lanes: lanes(scratch).await, publisher, called });
+        let mut settings = Settings::default();
+        settings.cluster.secret = Some("the-secret-of-these-tests".to_owned().into());
+        settings.cluster.registry = Some(listener.local_addr().unwrap());
+        let discovery = Discovery::open(&settings, Role::DbWorker).unwrap();
+        let membership =
+            Membership { database: 0, location: scratch.location.clone(), discovery }.into();
+        let lanes = lanes(scratch).await;
+        let service = StoreServiceServer::new(Service { lanes, membership, publisher, called });
         tokio::spawn(Server::builder().serve_with_incoming(service, TcpIncoming::from(listener)));
         Client::connect(url).await.unwrap()
     }

@@ -193,7 +193,7 @@ mod tests {
 
     #[test]
     fn heartbeats_go_alone_and_then_saves_commands_log_ins_and_loot_with_a_share_for_each() {
-        let (queue, (call, _answers)) = (Queue::default(), Call::new());
+        let (queue, (call, _answers)) = (Queue::default(), Call::new(None));
         add(&queue, &call, Kind::DropLoot(Default::default()), 70);
         add(&queue, &call, Kind::OpenSession(Default::default()), 30);
         add(&queue, &call, Kind::Transact(Default::default()), 60);
@@ -207,7 +207,7 @@ mod tests {
 
     #[test]
     fn a_full_class_refuses_only_its_own_and_a_withdrawn_call_is_not_applied() {
-        let (queue, (call, answers)) = (Queue::default(), Call::new());
+        let (queue, (call, answers)) = (Queue::default(), Call::new(None));
         assert_eq!(add(&queue, &call, Kind::DropLoot(Default::default()), JOBS_MAX + 3), 3);
         assert_eq!(add(&queue, &call, Kind::Checkpoint(Default::default()), 1), 0);
         drop(answers);

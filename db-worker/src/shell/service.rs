@@ -7,7 +7,7 @@ use futures_util::{
     stream::{self, BoxStream},
 };
 use tessera_proto::cluster::{
-    DecideRequest, DecideResponse, FetchContentRequest, FetchContentResponse,
+    DecideRequest, DecideResponse, FetchContentRequest, FetchContentResponse, Lineage,
     PublishContentRequest, PublishContentResponse, outcome::Kind as Outcome,
     store_service_server::StoreService,
 };
@@ -18,7 +18,7 @@ use tokio::{
 };
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{lanes::Lanes, publishing::Publisher};
+use super::{call::Answer, lanes::Lanes, membership::Membership, publishing::Publisher};
 use crate::{Database, Error};
 
 const CONTENT_PIECE_BYTES: usize = 1 << 20;
@@ -27,6 +27,7 @@ const REASSURANCE: Duration = Duration::from_millis(150);
 
 pub struct Service {
     pub lanes: Arc<Lanes>,
+    pub membership: Arc<Membership>,
     pub publisher: Publisher,
     /// Changes with each call of `decide`.
     pub called: watch::Sender<()>,
@@ -39,7 +40,9 @@ pub fn status(error: Error) -> Status {
 /// The answers to one call.
 struct Answers {
     lanes: Arc<Lanes>,
-    decided: mpsc::UnboundedReceiver<DecideResponse>,
+    membership: Arc<Membership>,
+    seen: Option<Arc<Lineage>>,
+    decided: mpsc::UnboundedReceiver<Answer>,
     /// By the index of their jobs.
     spans: BTreeMap<u32, Span>,
 }
@@ -49,13 +52,20 @@ impl Answers {
         let progress = self.lanes.progress();
         loop {
             match timeout(REASSURANCE, self.decided.recv()).await {
-                Ok(answer) => return answer.inspect(|answer| self.end_spans(answer)),
+                Ok(answer) => return Some(self.finish(answer?).await),
                 Err(_) if self.lanes.progress() > progress => {
                     return Some(DecideResponse::default());
                 }
                 Err(_) => {}
             }
         }
+    }
+
+    async fn finish(&mut self, Answer { response, is_contradicted }: Answer) -> DecideResponse {
+        self.end_spans(&response);
+        let Some(seen) = self.seen.clone().filter(|_| is_contradicted) else { return response };
+        let lineage = self.membership.confront(&self.lanes, seen).await;
+        DecideResponse { lineage: lineage.or(response.lineage), ..response }
     }
 
     fn end_spans(&mut self, answer: &DecideResponse) {
@@ -82,14 +92,18 @@ impl StoreService for Service {
         request: Request<DecideRequest>,
     ) -> Result<Response<Self::DecideStream>, Status> {
         self.called.send_replace(());
-        let jobs = request.into_inner().jobs;
+        let DecideRequest { jobs, lineage } = request.into_inner();
+        let (seen, membership) = (lineage.map(Arc::new), self.membership.clone());
+        if seen.as_ref().is_some_and(|seen| seen.database != membership.database) {
+            return Err(Status::failed_precondition("this db-worker is on another database"));
+        }
         let spans = BTreeMap::from_iter(jobs.iter().zip(0..).filter_map(|(job, index)| {
             let mut span = telemetry::begin_serving("apply_job", job.trace)?;
             span.text("tessera.job", job.name()).number("tessera.batch", jobs.len() as u64);
             Some((index, span))
         }));
-        let mut answers =
-            Answers { lanes: self.lanes.clone(), decided: self.lanes.decide(jobs), spans };
+        let decided = self.lanes.decide(jobs, seen.clone());
+        let mut answers = Answers { lanes: self.lanes.clone(), membership, seen, decided, spans };
         // The first goes out with the headers, which saves the caller a wake-up.
         let first = answers.next().await;
         let rest = stream::unfold(answers, async |mut it| Some((it.next().await?, it)));

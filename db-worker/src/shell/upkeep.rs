@@ -139,7 +139,10 @@ mod tests {
         let deadline = Instant::now() + Duration::from_secs(50);
         while watcher.number("SELECT COUNT(*) FROM receipts") > 0 {
             assert!(Instant::now() < deadline);
-            lanes.decide(vec![job::Kind::Join(Join { nonce: 1 }).into()]).blocking_recv().unwrap();
+            lanes
+                .decide(vec![job::Kind::Join(Join { nonce: 1 }).into()], None)
+                .blocking_recv()
+                .unwrap();
         }
         runtime.block_on(lanes.close());
     }

@@ -238,7 +238,10 @@ async fn db_workers_that_start_at_once_agree_on_the_schema_and_the_content() {
     let starts = (0..4).map(async |worker| {
         let mut database = crate::shell::open(scratch.location.clone()).await.unwrap();
         let content = Content { files: [("world.toml".into(), vec![worker])].into() };
-        let publish = move || database.publish_first(&content).and_then(|()| database.content());
+        let publish = move || {
+            database.start_with(&content, crate::Publishing::IntoEmpty, false)?;
+            database.content()
+        };
         tokio::task::spawn_blocking(publish).await.unwrap().unwrap().unwrap()
     });
     let contents = futures_util::future::join_all(starts).await;

@@ -1,9 +1,18 @@
 //! One process's dealings with the registry: it keeps its own entry fresh, and a copy of the rest.
 
-use std::{net::SocketAddr, process, sync::Arc, time::Duration};
+use std::{
+    net::SocketAddr,
+    process,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use tessera_proto::cluster::{Broadcast, Load, Member, Role};
-use tokio::{net::TcpListener, sync::watch, time::Instant};
+use tokio::{
+    net::TcpListener,
+    sync::{SetOnce, watch},
+    time::Instant,
+};
 use tonic::Status;
 
 use super::{Registry, known::Known, subcommand};
@@ -27,6 +36,9 @@ pub struct Discovery {
     known: watch::Sender<Known>,
     advertised_host: Option<Host>,
     pace: Pace,
+    database: Arc<OnceLock<u64>>,
+    /// Why this process can no longer be a member.
+    expulsion: Arc<SetOnce<String>>,
 }
 
 impl Discovery {
@@ -39,9 +51,10 @@ impl Discovery {
 
     /// Starts to look. The others learn of this process only from [`announce`](Self::announce).
     pub fn start(registry: Arc<dyn Registry>, trust: Trust, role: Role) -> Self {
-        let (own, known, advertised_host) = Default::default();
+        let (own, known, advertised_host, database, expulsion) = Default::default();
+        let pace = Pace::lacking();
         let discovery =
-            Self { registry, trust, role, own, known, advertised_host, pace: Pace::lacking() };
+            Self { registry, trust, role, own, known, advertised_host, pace, database, expulsion };
         tokio::spawn(discovery.clone().poll());
         discovery
     }
@@ -75,9 +88,29 @@ impl Discovery {
         };
         telemetry::name_node(&id);
         tracing::debug!(id, address = member.address, "serving");
-        let member = Member { id, role: self.role.into(), pid: process::id(), ..member };
+        let (role, database) = (self.role.into(), self.database().unwrap_or(0));
+        let member = Member { id, role, pid: process::id(), database, ..member };
         self.own.send_replace(Some(member));
         self.hurry();
+    }
+
+    /// Says once, before it is announced, which database this process runs on.
+    pub fn set_database(&self, id: u64) {
+        self.database.get_or_init(|| id);
+    }
+
+    pub fn database(&self) -> Option<u64> {
+        self.database.get().copied()
+    }
+
+    /// Ends this process at once, with this cause. It gets no time to save.
+    pub fn expel(&self, cause: String) {
+        // The first cause stands.
+        let _ = self.expulsion.set(cause);
+    }
+
+    pub async fn expelled(&self) -> anyhow::Error {
+        anyhow::anyhow!("{}", self.expulsion.wait().await)
     }
 
     /// While a process is not ready, it polls quickly for what it lacks.
@@ -109,9 +142,12 @@ impl Discovery {
         self.pace.hurry();
     }
 
-    /// As last heard, with those that have only just gone from the registry.
+    /// As last heard, with those that have only just gone from the registry. Those on another
+    /// database are left out.
     pub fn members_in(&self, role: Role) -> Vec<Member> {
-        self.known.borrow().members().filter(|member| member.role() == role).cloned().collect()
+        let is_fellow = |it: &&Member| self.database().is_none_or(|own| own == it.database);
+        let known = self.known.borrow();
+        known.members().filter(|it| it.role() == role).filter(is_fellow).cloned().collect()
     }
 
     pub fn knows_of(&self, role: Role) -> bool {

@@ -22,7 +22,7 @@ pub use self::{
 use crate::{Settings, grpc::Trust, settings::SettingError};
 
 /// Members renew once a second, so a few renewals may be late.
-const EXPIRY: Duration = Duration::from_secs(5);
+pub const EXPIRY: Duration = Duration::from_secs(5);
 /// Past it, newcomers are refused.
 const MEMBERS_MAX: usize = 1024;
 

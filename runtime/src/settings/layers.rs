@@ -4,15 +4,16 @@
 
 use std::{
     env,
-    ffi::OsString,
+    ffi::{OsStr, OsString},
     fmt::Display,
+    mem,
     path::{Path, PathBuf},
 };
 
 use config::{Config, ConfigError, FileFormat};
 use tessera_world::FileError;
 
-use super::Settings;
+use super::{MistypedVariable, Settings};
 use crate::{Secret, small_file};
 
 const FILE_BYTES_MAX: usize = 1 << 20;
@@ -31,6 +32,7 @@ pub struct Layers {
     file: Option<PathBuf>,
     /// Later ones win.
     overrides: Vec<Override>,
+    mistyped: Vec<MistypedVariable>,
 }
 
 struct Override {
@@ -46,16 +48,29 @@ impl Layers {
         Self { file, ..Self::default() }.variables(env::vars_os())
     }
 
-    /// Takes `TESSERA_SECTION__KEY`. Names of another shape belong to others, such as those that
-    /// Kubernetes makes for a service called `tessera`.
+    /// Takes `TESSERA_SECTION__KEY`. Names of another shape belong to others, unless they look like
+    /// a setting's.
     fn variables(mut self, variables: impl IntoIterator<Item = (OsString, OsString)>) -> Self {
-        self.overrides.extend(variables.into_iter().filter_map(|(name, value)| {
-            let origin = name.into_string().ok()?;
-            let (section, key) =
-                origin.strip_prefix(VARIABLE_PREFIX)?.split_once(VARIABLE_SEPARATOR)?;
-            Some(Override { key: format!("{section}.{key}").to_lowercase(), origin, value })
-        }));
+        for (name, value) in variables {
+            let Ok(origin) = name.into_string() else { continue };
+            match origin
+                .strip_prefix(VARIABLE_PREFIX)
+                .and_then(|it| it.split_once(VARIABLE_SEPARATOR))
+            {
+                Some((section, key)) => {
+                    let key = format!("{section}.{key}").to_lowercase();
+                    self.overrides.push(Override { key, origin, value });
+                }
+                None => self.mistyped.extend(MistypedVariable::find(&origin, &value)),
+            }
+        }
         self
+    }
+
+    /// Whether this variable has a say in the settings.
+    pub fn heeds(name: &OsStr, value: &OsStr) -> bool {
+        let alone = Self::default().variables([(name.into(), value.into())]);
+        !alone.overrides.is_empty() || !alone.mistyped.is_empty()
     }
 
     pub fn default_to(mut self, key: &'static str, value: impl ToString) -> Self {
@@ -70,8 +85,21 @@ impl Layers {
         self
     }
 
-    pub fn load(self) -> Result<Settings, SettingError> {
-        let merge_failed = |error: ConfigError| SettingError(error.to_string());
+    /// An error is a [`SettingError`] or a [`MistypedVariable`].
+    pub fn load(mut self) -> anyhow::Result<Settings> {
+        let mut mistyped = mem::take(&mut self.mistyped);
+        let merged = self.merge()?;
+        // One whose value the setting has anyway is the user's own, as in `--database $VARIABLE`.
+        mistyped.retain(|it| !merged.get_string(it.key).is_ok_and(|value| it.has_value(&value)));
+        if let Some(variable) = mistyped.pop() {
+            return Err(variable.into());
+        }
+        let settings: Settings = merged.try_deserialize().map_err(merge_failed)?;
+        settings.refuse_hidden()?;
+        settings.conflict().map_or(Ok(settings), |it| Err(SettingError(it.into()).into()))
+    }
+
+    fn merge(self) -> Result<Config, SettingError> {
         let mut merged = Config::builder();
         for (key, value) in self.defaults {
             merged = merged.set_default(key, value).map_err(merge_failed)?;
@@ -83,11 +111,16 @@ impl Layers {
         for given in &self.overrides {
             merged = merged.set_override(&given.key, given.checked()?).map_err(merge_failed)?;
         }
-        let settings: Settings =
-            merged.build().and_then(Config::try_deserialize).map_err(merge_failed)?;
-        settings.refuse_hidden()?;
-        settings.conflict().map_or(Ok(settings), |conflict| Err(SettingError(conflict.into())))
+        merged.build().map_err(merge_failed)
     }
+}
+
+fn merge_failed(error: ConfigError) -> SettingError {
+    SettingError(error.to_string())
+}
+
+pub(super) fn variable_of(key: &str) -> String {
+    format!("{VARIABLE_PREFIX}{}", key.replace('.', VARIABLE_SEPARATOR)).to_uppercase()
 }
 
 impl Override {
@@ -135,10 +168,7 @@ fn one_line(text: &dyn Display) -> String {
 impl Settings {
     /// The variables that give another process exactly these settings.
     pub fn to_variables(&self) -> Result<Vec<(String, String)>, SettingError> {
-        let name = |key: String| {
-            format!("{VARIABLE_PREFIX}{}", key.replace('.', VARIABLE_SEPARATOR)).to_uppercase()
-        };
-        Ok(self.revealed()?.into_iter().map(|(key, text)| (name(key), text)).collect())
+        Ok(self.revealed()?.into_iter().map(|(key, text)| (variable_of(&key), text)).collect())
     }
 
     /// Each `section.key` that is set, with its value as text. Secrets are not hidden.
@@ -176,7 +206,9 @@ mod tests {
             .variables(variables.iter().map(|(name, value)| (name.into(), value.into())))
             .flag("--port", "gateway.port", port)
             .load()
-            .map_err(|error| error.0.replace(&format!("{}/", folder.path().display()), ""))
+            .map_err(|error| {
+                error.to_string().replace(&format!("{}/", folder.path().display()), "")
+            })
     }
 
     #[track_caller]
@@ -231,6 +263,36 @@ mod tests {
     }
 
     #[test]
+    fn a_variable_that_was_meant_as_a_setting_is_named() {
+        for (name, meant) in [
+            ("TESSERA_DATABASE_URL", "TESSERA_DATABASE__URL"),
+            ("tessera_database__url", "TESSERA_DATABASE__URL"),
+            ("TESERA_DATABASE__URL", "TESSERA_DATABASE__URL"),
+            ("TESSERA_DATABSE_URL", "TESSERA_DATABASE__URL"),
+            ("TESSERA_REDIS.URL", "TESSERA_REDIS__URL"),
+            ("TESSERA_ZONE_NODE_LINGER_MS", "TESSERA_ZONE_NODE__LINGER_MS"),
+            ("TESSERA_MAP_COLLISION", "TESSERA_MAP__COLLISION"),
+        ] {
+            let error = load("", &[(name, "sesame")], None).unwrap_err();
+            assert!(error.contains(name) && error.contains(meant), "{error}");
+            assert!(!error.contains("sesame"), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_variables_of_others_are_left_alone() {
+        let variables = [
+            ("TESSERA_GATEWAY_PORT", "tcp://10.0.0.1:7777"),
+            ("TESSERA_GATEWAY_SERVICE_PORT", "7777"),
+            ("TESSERA_GATEWAY_HOST", "game.example"),
+            ("TESSERA_ADMIN_TOKEN", "sesame"),
+            ("DATABASE_URL", "postgres://db/shop"),
+            ("TESSERA_DATABASE_URL", "a.db"),
+        ];
+        load("database.url = 'a.db'", &variables, None).unwrap();
+    }
+
+    #[test]
     fn values_that_do_not_go_together_are_refused() {
         check_refused("gateway.silence_timeout_ms = 5000", &[], "gateway.silence_timeout_ms must");
         check_refused("world.monsters = 1", &[], "world.monsters (--monsters) needs");
@@ -260,6 +322,6 @@ mod tests {
         let variables = settings.to_variables().unwrap().into_iter();
         let child = Layers::default().variables(variables.map(|(n, v)| (n.into(), v.into())));
         assert_eq!(settings.database.location(), Ok(DatabaseLocation::Sqlite("a b.db".into())));
-        assert_eq!(child.load(), Ok(settings));
+        assert_eq!(child.load().unwrap(), settings);
     }
 }

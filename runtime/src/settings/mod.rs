@@ -4,6 +4,7 @@ mod cluster;
 mod database;
 mod gateway;
 mod layers;
+mod mistyped;
 mod players;
 mod redis;
 mod shown;
@@ -23,6 +24,7 @@ pub use self::{
     database::Database,
     gateway::*,
     layers::{Layers, SettingError},
+    mistyped::MistypedVariable,
     players::{Accounts, Chat, Jwt, JwtAlgorithm},
     redis::{Redis, RedisUrl},
     telemetry::*,
@@ -89,7 +91,7 @@ impl Default for PathfindNode {
     }
 }
 
-/// What a db-worker publishes. With neither `dir` nor `map`, the demo.
+/// What a start publishes. With neither `dir` nor `map`, the stored world runs, or else the demo.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct World {
@@ -100,8 +102,16 @@ pub struct World {
     pub monsters: Option<Within<0, 1_000_000>>,
     /// Left out, the world's own choice.
     pub bodies: Option<Bodies>,
-    /// Publish even if the database already has a world.
+    /// For a db-worker: publish over the stored world, unless a start has brought these files before.
     pub replace: bool,
+    /// Publish over the stored world in any case.
+    pub republish: bool,
+}
+
+impl World {
+    pub fn is_named(&self) -> bool {
+        self.dir.is_some() || self.map.is_some()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -141,6 +151,8 @@ impl Settings {
             Some("world.dir (--world) and world.map (--map) cannot both be set")
         } else if world.monsters.is_some() && world.map.is_none() {
             Some("world.monsters (--monsters) needs world.map (--map)")
+        } else if world.republish && !world.is_named() {
+            Some("world.republish (--republish) needs world.dir (--world) or world.map (--map)")
         } else if self.map != Default::default() && world.map.is_none() {
             Some("the map.* settings (--collision, --cell-size...) need world.map (--map)")
         } else if (1..=ping_ms).contains(&silence_ms) {

@@ -4,16 +4,21 @@ mod content;
 mod editions;
 mod jobs;
 mod roster;
+mod witness;
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use tessera_proto::cluster::{
-    DecideRequest, DecideResponse, Job, Outcome, Role, Survey, job, outcome,
+    DecideRequest, DecideResponse, Job, Lineage, Outcome, Retire, Role, Survey, job, outcome,
     store_service_client::StoreServiceClient,
 };
 use tokio::time::timeout;
 use tonic::{Status, Streaming};
 
+use self::witness::Witness;
 pub use self::{
     content::{CONTENT_BYTES_MAX, PublishError},
     editions::Editions,
@@ -27,6 +32,7 @@ const PATIENCE: Duration = Duration::from_millis(400);
 const FIRST_ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After this with no further word, the jobs that are left are withdrawn and sent anew.
 const SILENCE_MAX: Duration = Duration::from_millis(800);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(2);
 const RETRY: Backoff = Backoff::up_to(Duration::from_secs(1));
 /// The first round trip also opens the connection, so it is a poor sample.
 const CLOCK_SAMPLES_AT_START: usize = 4;
@@ -36,21 +42,37 @@ pub struct Store {
     workers: Pool,
     discovery: Discovery,
     clock: Clock,
+    witness: Arc<Witness>,
 }
 
 impl Store {
     /// Waits for a db-worker, and sets the clock by it.
     pub async fn connect(discovery: &Discovery) -> Self {
         discovery.wait_for(Role::DbWorker).await;
-        let workers = Pool::new(discovery, Role::DbWorker);
-        let store = Self { workers, discovery: discovery.clone(), clock: Clock::new() };
+        let store = Self::new(discovery);
         for _ in 0..CLOCK_SAMPLES_AT_START {
             store
                 .decide_timed("read the database's clock", job::Kind::Survey(Survey::default()))
                 .await;
         }
         store.clock.settle();
+        store.witness.testimony().inspect(|seen| discovery.set_database(seen.database));
         store
+    }
+
+    fn new(discovery: &Discovery) -> Self {
+        let witness = Arc::new(Witness::new(discovery));
+        let workers = Pool::new(discovery, Role::DbWorker);
+        Self { workers, discovery: discovery.clone(), clock: Clock::new(), witness }
+    }
+
+    /// Has any db-worker that runs make a commit, and gives its lineage. It tries once.
+    pub async fn probe(discovery: &Discovery) -> Option<Lineage> {
+        // No node has this number, so the mark is all that is written.
+        let harmless = job::Kind::Retire(Retire { node: 0 });
+        let store = Self::new(discovery);
+        timeout(PROBE_TIMEOUT, store.attempt(&harmless)).await.ok()?.ok()?;
+        store.witness.testimony()
     }
 
     pub fn clock(&self) -> Clock {
@@ -78,7 +100,7 @@ impl Store {
     async fn attempt(&self, job: &job::Kind) -> Result<(outcome::Kind, u64), Status> {
         let mut answers = self.call(vec![job.clone().into()]).await?;
         loop {
-            let DecideResponse { mut decided, time_ms } = answers.next().await?;
+            let DecideResponse { mut decided, time_ms, .. } = answers.next().await?;
             if let Some(decided) = decided.pop() {
                 return Ok((decision(decided.outcome)?, time_ms));
             }
@@ -88,28 +110,38 @@ impl Store {
     /// Returns once a db-worker has said something of the jobs. Any other that was asked then
     /// drops its copies.
     async fn call(&self, jobs: Vec<Job>) -> Result<Answers, Status> {
-        let jobs = &jobs;
+        let (jobs, lineage) = (&jobs, &self.witness.testimony());
         let call = |channel| async move {
             let mut client =
                 StoreServiceClient::new(channel).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
-            let request = DecideRequest { jobs: jobs.clone() };
-            Ok(Answers(grpc::within(FIRST_ANSWER_TIMEOUT, client.decide(request)).await?))
+            let request = DecideRequest { jobs: jobs.clone(), lineage: lineage.clone() };
+            grpc::within(FIRST_ANSWER_TIMEOUT, client.decide(request)).await
         };
-        self.workers.call(PATIENCE, call).await
+        let stream = self.workers.call(PATIENCE, call).await?;
+        let sent_marks = lineage.iter().flat_map(|it| it.marks.clone()).collect();
+        Ok(Answers { stream, witness: self.witness.clone(), sent_marks })
     }
 }
 
 /// To drop it withdraws the jobs that still wait.
-struct Answers(Streaming<DecideResponse>);
+struct Answers {
+    stream: Streaming<DecideResponse>,
+    witness: Arc<Witness>,
+    sent_marks: Vec<u64>,
+}
 
 impl Answers {
     /// For a caller with jobs that are not decided yet.
     async fn next(&mut self) -> Result<DecideResponse, Status> {
         let silent = |_| Status::deadline_exceeded("the db-worker has fallen silent");
-        let answer = timeout(SILENCE_MAX, self.0.message()).await.map_err(silent)?;
-        answer
+        let answer = timeout(SILENCE_MAX, self.stream.message()).await.map_err(silent)?;
+        let mut answer = answer
             .map_err(grpc::with_root_cause)?
-            .ok_or_else(|| Status::internal("outcomes are missing"))
+            .ok_or_else(|| Status::internal("outcomes are missing"))?;
+        if let Some(told) = answer.lineage.take() {
+            self.witness.hear(&self.sent_marks, told).map_err(Status::aborted)?;
+        }
+        Ok(answer)
     }
 }
 

@@ -42,7 +42,8 @@ impl StoreService for Library {
         _: Request<DecideRequest>,
     ) -> Result<Response<Self::DecideStream>, Status> {
         let outcome = Some(Outcome { kind: Some(outcome::Kind::Done(Done {})) });
-        let answer = DecideResponse { decided: vec![Decided { index: 0, outcome }], time_ms: 0 };
+        let answer =
+            DecideResponse { decided: vec![Decided { index: 0, outcome }], ..Default::default() };
         Ok(Response::new(stream::iter([Ok(answer)]).boxed()))
     }
 

@@ -53,7 +53,7 @@ impl StoreService for Reluctant {
                 };
                 let decided =
                     Decided { index: index as u32, outcome: Some(Outcome { kind: Some(kind) }) };
-                Ok(DecideResponse { decided: vec![decided], time_ms: TIME_MS })
+                Ok(DecideResponse { decided: vec![decided], time_ms: TIME_MS, lineage: None })
             });
         Ok(Response::new(stream::iter(Vec::from_iter(answers)).boxed()))
     }

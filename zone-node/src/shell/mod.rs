@@ -56,7 +56,13 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         None => {
             // If the game thread has ended already, `ending` says why.
             let _ = sink.send_async(Input::Event(Event::Stop)).await;
-            let late = || format!("zone node {id} could not drain in {DRAIN_TIMEOUT:?}");
+            let late = || {
+                let mut players = 0;
+                discovery.update_load(|load| players = load.players);
+                format!(
+                    "zone node {id} could not drain in {DRAIN_TIMEOUT:?}; characters not saved: {players}"
+                )
+            };
             timeout(DRAIN_TIMEOUT, ending).await.ok().with_context(late)??
         }
     };

@@ -43,6 +43,7 @@ tests! { "needs PostgreSQL and redis-server":
     pathfind_node_frozen => PATHFIND_NODE_FROZEN,
     db_worker_killed => DB_WORKER_KILLED,
     db_worker_frozen => DB_WORKER_FROZEN,
+    wrong_database => WRONG_DATABASE,
     redis_away => REDIS_AWAY,
     postgres_away => POSTGRES_AWAY,
 }

@@ -1,6 +1,7 @@
 //! An operator's ordinary slips, none of which may lose a world or leak.
 
 mod exposure;
+mod gems;
 mod history;
 mod identities;
 mod lineage;

@@ -52,6 +52,7 @@ pub const DB_WORKER_KILLED: Fault =
     fault("db_worker_killed", SPELL, |fleet, outage| kill(fleet, DbWorker, outage));
 pub const DB_WORKER_FROZEN: Fault =
     fault("db_worker_frozen", FREEZE, |fleet, outage| freeze(fleet, DbWorker, outage));
+pub const WRONG_DATABASE: Fault = fault("wrong_database", SPELL, join_with_wrong_database);
 pub const REDIS_AWAY: Fault = fault("redis_away", STORE_OUTAGE, lose_redis);
 pub const POSTGRES_AWAY: Fault = fault("postgres_away", STORE_OUTAGE, lose_postgres);
 pub const CUT_FROM_PEERS: Fault =
@@ -134,6 +135,14 @@ fn freeze_zone_node(fleet: &mut Fleet, outage: Duration) {
     victim.signal(Signal::CONT);
     assert_eq!(victim.exit_code(), Some(1));
     fleet.settle();
+}
+
+fn join_with_wrong_database(fleet: &mut Fleet, spell: Duration) {
+    // The default is an SQLite file, and the other a PostgreSQL database that is empty.
+    for flags in [String::new(), format!("--database {}", fleet.store.empty_database_url())] {
+        assert_eq!(fleet.spawn(DbWorker, &flags, None).exit_code(), Some(1));
+    }
+    sleep(spell);
 }
 
 /// It comes back empty, and is wiped once more when it has refilled.

@@ -89,12 +89,17 @@ impl Fleet {
     pub fn add(&mut self, role: Role) {
         let network = self.network.as_mut().filter(|_| role == Role::ZoneNode);
         let island = network.map(Network::add_island);
-        let listen = island.as_ref().map_or(self.host, |island| &island.address);
         let flags = match role {
             Role::Gateway => "--port 0".into(),
             Role::DbWorker => format!("--database {} {}", self.store.distant_url(), self.world),
             _ => String::new(),
         };
+        let service = self.spawn(role, &flags, island.as_ref());
+        self.processes.push(Process { role, service, island });
+    }
+
+    pub fn spawn(&self, role: Role, flags: &str, island: Option<&Island>) -> Service {
+        let listen = island.map_or(self.host, |island| &island.address);
         let mut command = self.sandbox.command(&format!(
             "{} --redis redis://{}:{} --listen {listen}:0 {flags}",
             subcommand(role),
@@ -103,10 +108,8 @@ impl Fleet {
         ));
         let log = File::options().create(true).append(true).open(self.sandbox.path(LOG_FILE));
         command.env("TESSERA_GATEWAY__EXEMPT_LOOPBACK", "true").stderr(log.unwrap());
-        let visit = island.as_ref().map(Island::visit);
-        let service = Service::spawn(&mut command);
-        drop(visit);
-        self.processes.push(Process { role, service, island });
+        let _visit = island.map(Island::visit);
+        Service::spawn(&mut command)
     }
 
     pub fn oldest(&self, role: Role) -> &Process {

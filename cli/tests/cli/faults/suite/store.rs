@@ -3,7 +3,7 @@
 use std::{thread, time::Duration};
 
 use tessera_client::bots::Owned;
-use tessera_test_postgres::{Postgres, Proxy, psql};
+use tessera_test_postgres::{Postgres, Proxy, new_schema, psql};
 
 use crate::harness::eventually;
 
@@ -36,6 +36,10 @@ impl Store {
     /// For the db-workers, to which it is [`ROUND_TRIP`] away.
     pub fn distant_url(&self) -> String {
         self.proxy.url()
+    }
+
+    pub fn empty_database_url(&self) -> String {
+        new_schema(&self.server.url())
     }
 
     /// Returns once a bot has picked up one more thing.

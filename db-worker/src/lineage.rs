@@ -1,0 +1,148 @@
+//! Tells this database from any other, and from an earlier copy of itself.
+//!
+//! Each batch that writes leaves a mark, which goes to its callers with their outcomes. They show
+//! it with their next jobs. A database that lacks it has lost commits, and begins a new *era*.
+
+use std::sync::Arc;
+
+use tessera_proto::cluster::Lineage;
+
+use crate::{
+    batch::{Attempt, Lock, Locked, Rows, View, record},
+    jobs::{RESUME_KEY, nodes, together},
+    sql::values,
+    tables::{Number, ONLY, accounts::Secret},
+};
+
+/// The schema that gave databases their ids.
+pub const FIRST_VERSION: u64 = 8;
+const RANDOM_BITS: u32 = 20;
+
+record! {
+    pub struct Head in "lineage" by (id) { id: u64, database_id: u64, era: u64, first_mark: u64 }
+}
+
+impl Locked for Head {
+    type Key = u64;
+
+    fn lock(_: &u64) -> Lock {
+        Lock::Lineage
+    }
+}
+
+/// What is wrong with the database, for a caller who has seen some lineage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    OtherDatabase,
+    /// It has begun a later era.
+    EraOver,
+    LostCommits,
+}
+
+/// What a batch's callers have seen of the database. The batch changes nothing unless the database
+/// agrees with all of it.
+#[derive(Default)]
+pub struct Testimony {
+    pub seen: Vec<Arc<Lineage>>,
+    /// With the marks that were committed.
+    pub found: Option<Lineage>,
+    pub is_contradicted: bool,
+}
+
+impl Testimony {
+    /// `None` if the database contradicts it.
+    pub fn check(&self, rows: &mut Rows) -> Attempt<Option<Lineage>> {
+        // Those with marks go first, for the order of the reads.
+        let mut seen = Vec::from_iter(&self.seen);
+        seen.sort_by_key(|it| it.marks.is_empty());
+        let mismatches = together(seen.into_iter().map(|it| compare(rows, it)));
+        let current = current(rows)?;
+        let agrees = mismatches?.iter().all(Option::is_none);
+        Ok(agrees.then(|| Lineage { marks: Vec::from_iter(leave_mark(rows)), ..current }))
+    }
+
+    /// Takes in what `check` gave, once its batch has committed.
+    pub fn note(&mut self, found: Option<Lineage>) {
+        match (found, &mut self.found) {
+            (None, _) => self.is_contradicted = true,
+            (Some(found), Some(before)) => before.marks.extend(found.marks),
+            (Some(found), none) => *none = Some(found),
+        }
+    }
+}
+
+/// With no marks.
+pub fn current(rows: &mut Rows) -> Attempt<Lineage> {
+    let Head { database_id, era, .. } = head(rows)?;
+    Ok(Lineage { database: database_id, era, marks: Vec::new() })
+}
+
+pub fn compare(rows: &mut Rows, seen: &Lineage) -> Attempt<Option<Mismatch>> {
+    // The marks are read before the head, so that pruning between the two cannot look like a loss.
+    seen.marks.iter().for_each(|&it| rows.want(mark(it)));
+    let head = head(rows)?;
+    let kept = seen.marks.iter().filter(|&&it| it >= head.first_mark);
+    let lacks_mark = together(kept.map(|&it| has_mark(rows, it)))?.contains(&false);
+    Ok(if seen.database != head.database_id {
+        Some(Mismatch::OtherDatabase)
+    } else if seen.era < head.era {
+        Some(Mismatch::EraOver)
+    } else {
+        (seen.era > head.era || lacks_mark).then_some(Mismatch::LostCommits)
+    })
+}
+
+pub fn has_mark(rows: &mut Rows, id: u64) -> Attempt<bool> {
+    Ok(!rows.view(mark(id))?.is_empty())
+}
+
+/// `None` in a batch that only reads, and on a full disk, where only saves are written.
+pub fn leave_mark(rows: &mut Rows) -> Option<u64> {
+    rows.own_commit().filter(|_| !rows.is_full)?;
+    let mark = rows.now_ms << RANDOM_BITS | fastrand::u64(..1 << RANDOM_BITS);
+    rows.execute("INSERT INTO marks VALUES (?1)", values![mark]);
+    Some(mark)
+}
+
+/// Nothing of the run so far may carry on: its services stop, and its players log in again. The
+/// new era is later than `seen_era`, which may be one that the database has lost.
+pub fn begin_era(rows: &mut Rows, seen_era: u64) -> Attempt {
+    let head = rows.expect::<Head>(ONLY)?;
+    let living = nodes::living(rows)?;
+    together(living.iter().map(|node| nodes::end(rows, node.id)))?;
+    rows.get::<Secret>(RESUME_KEY.into())?.iter().try_for_each(|key| rows.remove(key))?;
+    rows.put(Head { era: rows.now_ms.max(head.era.max(seen_era) + 1), ..head })
+}
+
+/// Begins an era if the database has lost commits of `seen`, and says what was wrong.
+pub fn confront(rows: &mut Rows, seen: &Lineage) -> Attempt<Option<Mismatch>> {
+    // Of several who find the same loss, one begins the era.
+    rows.lock_alone(Lock::Lineage)?;
+    let mismatch = compare(rows, seen)?;
+    if mismatch == Some(Mismatch::LostCommits) {
+        begin_era(rows, seen.era)?;
+    }
+    Ok(mismatch)
+}
+
+/// Removes the marks below `first_mark`, and gives the newest that there is.
+pub fn prune_marks(rows: &mut Rows, first_mark: u64) -> Attempt<u64> {
+    let newest = "(SELECT COALESCE(MAX(id), 0) AS number FROM marks) AS newest";
+    let newest = View::<Number>::new(newest, values![]);
+    let (head, newest) = (rows.expect::<Head>(ONLY), rows.one(newest));
+    let head = head?;
+    if first_mark > head.first_mark {
+        rows.execute("DELETE FROM marks WHERE id < ?1", values![first_mark]);
+        rows.put(Head { first_mark, ..head })?;
+    }
+    Ok(newest?.number)
+}
+
+/// Without its lock, which every batch would have to share.
+fn head(rows: &mut Rows) -> Attempt<Head> {
+    rows.one(View::new("lineage", values![]))
+}
+
+fn mark(id: u64) -> View<Number> {
+    View::new("(SELECT id AS number FROM marks WHERE id = ?1) AS found", values![id])
+}

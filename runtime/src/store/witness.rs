@@ -1,0 +1,48 @@
+//! What this process has been told of the database, so that it notices if that loses commits.
+
+use std::sync::{Mutex, MutexGuard};
+
+use tessera_proto::cluster::Lineage;
+
+use crate::registry::Discovery;
+
+const GONE_BACK: &str = "the database has gone back in time, as after a restore or a failover to \
+    a standby that lagged: it lacks commits that this service has seen, so it must start again";
+
+pub struct Witness {
+    discovery: Discovery,
+    /// `None` until the first answer.
+    seen: Mutex<Option<Lineage>>,
+}
+
+impl Witness {
+    pub fn new(discovery: &Discovery) -> Self {
+        Self { discovery: discovery.clone(), seen: Mutex::default() }
+    }
+
+    pub fn testimony(&self) -> Option<Lineage> {
+        self.seen().clone()
+    }
+
+    /// Takes in the lineage of an answer to a call that carried the marks `sent`. If it is of
+    /// another era, the process ends, and the answer must not be used.
+    pub fn hear(&self, sent: &[u64], told: Lineage) -> Result<(), &'static str> {
+        let Lineage { database, era, marks } = told;
+        let mut seen = self.seen();
+        let seen = seen.get_or_insert(Lineage { database, era, marks: Vec::new() });
+        if seen.era != era {
+            self.discovery.expel(GONE_BACK.into());
+            return Err(GONE_BACK);
+        }
+        // The new marks were made on a database that had those that were sent, so they stand for them.
+        if !marks.is_empty() {
+            seen.marks.retain(|mark| !sent.contains(mark));
+            seen.marks.extend(marks);
+        }
+        Ok(())
+    }
+
+    fn seen(&self) -> MutexGuard<'_, Option<Lineage>> {
+        self.seen.lock().expect("a panic ends the process")
+    }
+}
