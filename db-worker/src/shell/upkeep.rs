@@ -1,6 +1,7 @@
 //! What a db-worker does between batches: it watches the disk, and prunes.
 
 use std::{
+    ops::RangeInclusive,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -12,19 +13,24 @@ use tessera_runtime::{
 use tokio::time::sleep;
 
 use super::lanes::Lanes;
-use crate::{Database, error::Result, prune::Horizons};
+use crate::{
+    Database,
+    batch::{Attempt, Rows},
+    error::Result,
+    prune::Horizons,
+    sql::Dialect,
+    tables::{ONLY, ledger::Pruning},
+};
 
 /// For the disk and the change feed.
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
 const CHECKS_PER_RECLAIM: u32 = 3;
 /// While nothing is due.
-const PRUNE_INTERVAL: Duration = Duration::from_secs(60);
-/// After each step of a backlog, jobs have the database for this many times as long.
-const REST_PER_STEP: u32 = 4;
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+const PRUNE_INTERVAL: Duration = Duration::from_secs(10);
+const ENTRIES_PER_STEP: RangeInclusive<u64> = 256..=8192;
 
 pub struct Upkeep {
-    retention: Retention,
+    windows: Windows,
     /// As it was last logged.
     is_full: Gauge,
 }
@@ -33,12 +39,12 @@ impl Upkeep {
     pub fn new(settings: &settings::Database) -> Self {
         let is_full =
             metrics::gauge("storage_full", "1 while valuables are refused for want of room");
-        Self { retention: Retention::new(settings), is_full }
+        Self { windows: Windows::new(settings), is_full }
     }
 
     /// It never ends.
     pub async fn run(self, lanes: Arc<Lanes>) {
-        tokio::join!(check(&lanes, self.is_full), prune(&lanes, self.retention));
+        tokio::join!(check(&lanes, self.is_full), prune(&lanes, self.windows));
     }
 }
 
@@ -69,15 +75,24 @@ fn report_room(database: &Database, is_full: &Gauge) {
     }
 }
 
-async fn prune(lanes: &Lanes, mut retention: Retention) {
+async fn prune(lanes: &Lanes, windows: Windows) {
+    // To prune by the stored windows meanwhile could remove what the settings keep.
+    while !warn_of(lanes.run(move |database| windows.store(database).map(|()| true)).await) {
+        sleep(PRUNE_INTERVAL).await;
+    }
+    let mut pruner = Pruner::new();
     loop {
-        let start = Instant::now();
-        let step = async {
-            let horizons = retention.horizons(lanes.run(Database::time_ms).await?, Instant::now());
-            lanes.run(move |database| database.prune(horizons)).await
-        };
-        let has_more = warn_of(step.await);
-        sleep(if has_more { start.elapsed() * REST_PER_STEP } else { PRUNE_INTERVAL }).await;
+        let step = lanes.run(move |database| pruner.step(database).map(|rest| (pruner, rest)));
+        match warn_of(step.await.map(Some)) {
+            Some((next, rest)) => {
+                pruner = next;
+                sleep(rest).await;
+            }
+            None => {
+                pruner.entries_max = *ENTRIES_PER_STEP.start();
+                sleep(PRUNE_INTERVAL).await;
+            }
+        }
     }
 }
 
@@ -91,29 +106,86 @@ fn warn_of<T: Default>(result: Result<T>) -> T {
     })
 }
 
-struct Retention {
-    receipts_days: u32,
-    ledger_days: u32,
-    /// The first reading of the database's clock, and when that was.
-    first_reading: Option<(u64, Instant)>,
+/// Those that the settings give, in days.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Windows {
+    receipts: Option<u32>,
+    ledger: Option<u32>,
 }
 
-impl Retention {
+impl Windows {
     fn new(settings: &settings::Database) -> Self {
-        let (receipts_days, ledger_days) =
-            (settings.keep_receipts_days.0, settings.keep_ledger_days.0);
-        Self { receipts_days, ledger_days, first_reading: None }
+        let [receipts, ledger] = [settings.keep_receipts_days, settings.keep_ledger_days];
+        Self { receipts: receipts.map(|it| it.0), ledger: ledger.map(|it| it.0) }
+    }
+
+    fn store(self, database: &mut Database) -> Result<()> {
+        if self == Self::default() {
+            return Ok(());
+        }
+        let stored = database.exclusively(|rows| self.replace(rows))?;
+        for (setting, was, given) in [
+            ("database.keep_receipts_days", stored.receipts_days, self.receipts),
+            ("database.keep_ledger_days", stored.ledger_days, self.ledger),
+        ] {
+            if let Some(days) = given.filter(|&days| days != was) {
+                tracing::info!(setting, was, days, "stored a new window of history; 0 is for good");
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives what was stored.
+    fn replace(self, rows: &mut Rows) -> Attempt<Pruning> {
+        let stored = rows.expect::<Pruning>(ONLY)?;
+        let receipts_days = self.receipts.unwrap_or(stored.receipts_days);
+        let ledger_days = self.ledger.unwrap_or(stored.ledger_days);
+        rows.put(Pruning { receipts_days, ledger_days, ..stored }).map(|()| stored)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Pruner {
+    /// The first reading of the database's clock, and when that was.
+    first_reading: Option<(u64, Instant)>,
+    /// It grows for as long as a backlog lasts and the steps are short.
+    entries_max: u64,
+}
+
+impl Pruner {
+    fn new() -> Self {
+        Self { first_reading: None, entries_max: *ENTRIES_PER_STEP.start() }
+    }
+
+    /// Gives the time until the next.
+    fn step(&mut self, database: &mut Database) -> Result<Duration> {
+        let (step_max, rests_per_step) = match database.connection.dialect() {
+            // Jobs wait while a step lasts.
+            Dialect::Sqlite => (Duration::from_millis(20), 4),
+            // Only support's searches do.
+            Dialect::Postgres => (Duration::from_millis(250), 2),
+        };
+        // Each time, since another db-worker may have stored other windows.
+        let (stored, clock_ms) =
+            database.read(|rows| Ok((rows.one(Pruning::unlocked())?, rows.now_ms)))?;
+        let start = Instant::now();
+        let has_more = database.prune(self.horizons(&stored, clock_ms, start))?;
+        let took = start.elapsed();
+        let entries_max = match has_more {
+            true if took < step_max / 2 => self.entries_max * 2,
+            true if took <= step_max => self.entries_max,
+            true => self.entries_max / 2,
+            false => 0,
+        };
+        self.entries_max = entries_max.clamp(*ENTRIES_PER_STEP.start(), *ENTRIES_PER_STEP.end());
+        Ok(if has_more { took * rests_per_step } else { PRUNE_INTERVAL })
     }
 
     /// A clock that leaps ahead is not followed, or the receipts of jobs in flight would go.
-    fn horizons(&mut self, clock_ms: u64, now: Instant) -> Horizons {
+    fn horizons(&mut self, stored: &Pruning, clock_ms: u64, now: Instant) -> Horizons {
         let (first_ms, then) = *self.first_reading.get_or_insert((clock_ms, now));
         let now_ms = clock_ms.min(first_ms + (now - then).as_millis() as u64);
-        let horizon = |days| match days {
-            0 => 0,
-            days => now_ms.saturating_sub(u64::from(days) * DAY_MS),
-        };
-        Horizons { receipts_ms: horizon(self.receipts_days), ledger_ms: horizon(self.ledger_days) }
+        Horizons::at(now_ms, stored, self.entries_max)
     }
 }
 
@@ -122,20 +194,20 @@ mod tests {
     use tessera_proto::cluster::{Join, job};
 
     use super::*;
-    use crate::tests::Scratch;
+    use crate::{prune::DAY_MS, tests::Scratch};
 
     #[test]
     fn old_receipts_go_by_themselves_between_jobs() {
         let scratch = Scratch::new();
         let mut watcher = scratch.open();
         watcher.change(
-            "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 3000)
+            "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 5000)
              INSERT INTO receipts (subject, operation, time_ms) SELECT 1, n, n FROM numbers",
         );
         let (lanes, runtime) =
             (Lanes::start(scratch.open()).unwrap(), tokio::runtime::Runtime::new().unwrap());
         runtime.spawn(Upkeep::new(&Default::default()).run(lanes.clone()));
-        // Less than the pause that follows a step with nothing more to do.
+        // Less than it would take with a pause after each step.
         let deadline = Instant::now() + Duration::from_secs(50);
         while watcher.number("SELECT COUNT(*) FROM receipts") > 0 {
             assert!(Instant::now() < deadline);
@@ -148,14 +220,15 @@ mod tests {
     }
 
     #[test]
-    fn by_default_receipts_are_kept_for_30_days_that_have_really_passed_and_the_ledger_for_good() {
-        let (mut retention, start) = (Retention::new(&Default::default()), Instant::now());
-        for (clock_day, days_passed, horizon_day) in [(100, 0, 70), (900, 1, 71), (50, 2, 20)] {
+    fn by_default_the_windows_are_30_and_90_days_that_have_really_passed() {
+        let stored = Scratch::new().open().read(|rows| rows.one(Pruning::unlocked())).unwrap();
+        let (mut pruner, start) = (Pruner::new(), Instant::now());
+        for (clock_day, days_passed, days) in
+            [(100, 0, [70, 10]), (900, 1, [71, 11]), (50, 2, [20, 0])]
+        {
             let now = start + Duration::from_millis(days_passed * DAY_MS);
-            assert_eq!(
-                retention.horizons(clock_day * DAY_MS, now),
-                Horizons { receipts_ms: horizon_day * DAY_MS, ledger_ms: 0 }
-            );
+            let found = pruner.horizons(&stored, clock_day * DAY_MS, now);
+            assert_eq!([found.receipts_ms, found.ledger_ms], days.map(|it| it * DAY_MS));
         }
     }
 }

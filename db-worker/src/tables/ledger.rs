@@ -2,7 +2,7 @@
 
 use super::locked;
 use crate::{
-    batch::{Lock, Scope, record},
+    batch::{Lock, Scope, View, record},
     sql::{row, values},
 };
 
@@ -47,14 +47,19 @@ locked!(Entry: u64, |_| Lock::Pruning);
 pub const OPENING: &str = "opening";
 
 impl Entry {
-    /// The next `count`.
-    pub fn after(id: u64, count: u64) -> Scope<Self> {
-        let condition = "id IN (SELECT id FROM ledger WHERE id > ?1 ORDER BY id LIMIT ?2)";
-        Scope::new(Lock::Pruning, condition, values![id, count])
+    /// The next `count` that pruning has yet to deal with.
+    pub fn next(count: u64) -> Scope<Self> {
+        let condition = "id > (SELECT folded FROM pruning) ORDER BY id LIMIT ?1";
+        Scope::new(Lock::Pruning, condition, values![count])
     }
 
-    pub fn opening_of_stack(stack: u64) -> Scope<Self> {
-        Scope::new(Lock::Pruning, "reason = 'opening' AND to_stack = ?1", values![stack])
+    /// The first `count` arrivals that pruning has left. To start at the opening spares PostgreSQL
+    /// the index entries of all that were folded since its last vacuum.
+    pub fn past_of_stack(stack: u64, folded: u64, count: u64) -> Scope<Self> {
+        let condition = "to_stack = ?1 AND id <= ?2 AND id >= COALESCE(
+            (SELECT id FROM ledger WHERE reason = 'opening' AND to_stack = ?1 LIMIT 1), 0
+        ) ORDER BY id LIMIT ?3";
+        Scope::new(Lock::Pruning, condition, values![stack, folded, count])
     }
 
     pub fn opening_of_balance(character: u64) -> Scope<Self> {
@@ -64,6 +69,19 @@ impl Entry {
 }
 
 record! {
-    pub struct Pruning in "pruning" by (id) { id: u64, receipts_ms: i64, folded: u64 }
+    pub struct Pruning in "pruning" by (id) {
+        id: u64,
+        receipts_days: u32,
+        ledger_days: u32,
+        receipts_ms: i64,
+        ledger_ms: u64,
+        folded: u64,
+    }
 }
 locked!(Pruning: u64, |_| Lock::Pruning);
+
+impl Pruning {
+    pub fn unlocked() -> View<Self> {
+        View::new("pruning", values![])
+    }
+}

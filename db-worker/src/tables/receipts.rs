@@ -109,17 +109,35 @@ row! {
     pub struct Oldest { count: u64, newest_ms: Option<i64> }
 }
 
-/// Of the first `count` that were written before then.
+/// Of the first `count` that pruning has left, and that were written before then. The lower bound
+/// spares PostgreSQL the index entries of all that were removed since its last vacuum.
 pub fn oldest(before_ms: u64, count: u64) -> View<Oldest> {
     let source = "(
-        SELECT COUNT(*) AS count, MAX(time_ms) AS newest_ms
-        FROM (SELECT time_ms FROM receipts WHERE time_ms < ?1 ORDER BY time_ms LIMIT ?2) AS due
+        SELECT COUNT(*) AS count, MAX(time_ms) AS newest_ms FROM (
+            SELECT time_ms FROM receipts
+            WHERE time_ms > (SELECT receipts_ms FROM pruning) AND time_ms < ?1
+            ORDER BY time_ms LIMIT ?2
+        ) AS due
     ) AS oldest";
     View::new(source, values![before_ms, count]).after(Lock::Pruning)
 }
 
-pub fn remove_until(rows: &mut Rows, time_ms: i64) {
-    rows.execute("DELETE FROM receipts WHERE time_ms <= ?1", values![time_ms]);
+pub fn remove_between(rows: &mut Rows, after_ms: i64, until_ms: i64) {
+    let sql = "DELETE FROM receipts WHERE time_ms > ?1 AND time_ms <= ?2";
+    rows.execute(sql, values![after_ms, until_ms]);
+}
+
+/// A dead node's row is the receipt of its joining. It stays while another row names it.
+pub fn remove_of_dead_nodes(rows: &mut Rows, before_ms: u64, count: u64) {
+    let sql = "DELETE FROM nodes WHERE id IN (
+        SELECT id FROM nodes WHERE ended_ms < ?1
+        AND NOT EXISTS (SELECT 1 FROM saves WHERE owner = nodes.id)
+        AND NOT EXISTS (SELECT 1 FROM spawn_groups WHERE owner = nodes.id)
+        AND NOT EXISTS (SELECT 1 FROM heartbeats WHERE node = nodes.id)
+        AND id NOT IN (SELECT node FROM placement UNION SELECT node FROM instances)
+        LIMIT ?2
+    )";
+    rows.execute(sql, values![before_ms, count]);
 }
 
 pub fn remove_of_account(rows: &mut Rows, account: u64) {

@@ -14,10 +14,9 @@ pub struct Database {
     /// A database to use in its place.
     pub url: Option<DatabaseUrl>,
     pub url_file: Option<PathBuf>,
-    /// 0 keeps them for good.
-    pub keep_receipts_days: Within<0, 36_500>,
-    /// Older entries are folded into openings. 0 keeps them for good.
-    pub keep_ledger_days: Within<0, 36_500>,
+    /// Each replaces the window that the database stores. 0 is for good.
+    pub keep_receipts_days: Option<Within<0, 36_500>>,
+    pub keep_ledger_days: Option<Within<0, 36_500>>,
 }
 
 impl Default for Database {
@@ -26,8 +25,8 @@ impl Default for Database {
             data: "tessera-data".into(),
             url: None,
             url_file: None,
-            keep_receipts_days: Within(30),
-            keep_ledger_days: Within(0),
+            keep_receipts_days: None,
+            keep_ledger_days: None,
         }
     }
 }

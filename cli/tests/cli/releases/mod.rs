@@ -43,8 +43,9 @@ fn run(sandbox: &Sandbox, words: &str, path: &Path) -> String {
 fn start<'a>(site: &'a Site, release: &Path) -> Cluster<'a> {
     let mut dev = site.sandbox.command(&site.on_database("dev --zone-nodes 1"));
     dev.arg("--world").arg(release.join("worlds/demo"));
-    // The conversation repeats an operation, however old the release is by now.
+    // The conversation repeats an operation and the answers show the ledger, however old they are.
     dev.env("TESSERA_DATABASE__KEEP_RECEIPTS_DAYS", "0");
+    dev.env("TESSERA_DATABASE__KEEP_LEDGER_DAYS", "0");
     Cluster::spawn(&site.sandbox, &mut dev)
 }
 

@@ -144,7 +144,7 @@ fn totals_are_conserved_and_every_change_raises_a_version() {
 }
 
 #[test]
-fn the_audit_is_the_same_after_any_folding_and_at_last_only_openings_are_left() {
+fn the_audit_is_the_same_after_any_folding_and_at_last_only_what_exists_has_entries() {
     for seed in 0..if stores::is_postgres() { 1 } else { 3 } {
         let mut run = Run::new(seed);
         for _ in 0..20 {
@@ -158,8 +158,9 @@ fn the_audit_is_the_same_after_any_folding_and_at_last_only_openings_are_left() 
         }
         run.realm.prune(NEVER_MS, NEVER_MS);
         let (stacks, _) = run.realm.totals();
-        let [entries, balances] = ["ledger", "saves WHERE gold > 0"]
+        let beginnings = "ledger WHERE from_stack IS NULL OR from_stack <> COALESCE(to_stack, 0)";
+        let [beginnings, balances] = [beginnings, "saves WHERE gold > 0"]
             .map(|rows| run.realm.number(&format!("SELECT COUNT(*) FROM {rows}")));
-        assert_eq!(entries, stacks + balances, "seed {seed}");
+        assert_eq!(beginnings, stacks + balances, "seed {seed}");
     }
 }

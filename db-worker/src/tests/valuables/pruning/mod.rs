@@ -1,3 +1,5 @@
+mod growth;
+
 use super::*;
 use crate::prune::Horizons;
 
@@ -7,7 +9,8 @@ pub const NEVER_MS: u64 = 1 << 60;
 impl Realm {
     /// Gives the number of steps.
     pub(super) fn prune(&mut self, receipts_ms: u64, ledger_ms: u64) -> u64 {
-        (1..).find(|_| !self.database.prune(Horizons { receipts_ms, ledger_ms }).unwrap()).unwrap()
+        let horizons = Horizons { receipts_ms, ledger_ms, entries_max: 256 };
+        (1..).find(|_| !self.database.prune(horizons).unwrap()).unwrap()
     }
 
     fn change(&mut self, sql: &str) {
@@ -49,9 +52,94 @@ fn old_entries_become_openings_and_what_was_destroyed_is_forgotten() {
     realm.prune(0, 6);
     assert_eq!(
         realm.ledger(),
-        ["opening 1 sword 0>2", "opening 42 gold 0>1", "opening 8 gold 0>0", "consume 1 sword 2>0"]
+        [
+            "grant 1 sword 0>1",
+            "discard 1 sword 1>0",
+            "collect 1 sword 0>2",
+            "opening 42 gold 0>1",
+            "opening 8 gold 0>0",
+            "consume 1 sword 2>0"
+        ]
     );
     assert_eq!(realm.totals(), (1, 50));
+    realm.prune(0, NEVER_MS);
+    assert_eq!(realm.ledger(), ["opening 42 gold 0>1", "opening 8 gold 0>0"]);
+}
+
+#[test]
+fn a_single_item_keeps_its_history_wherever_it_lies_until_it_joins_a_stack() {
+    let mut realm = Realm::new(2);
+    let mut history = Vec::new();
+    let mut check = |realm: &mut Realm, entry: &str| {
+        realm.prune(NEVER_MS, NEVER_MS);
+        history.push(entry.to_owned());
+        assert_eq!((realm.ledger(), realm.totals()), (history.clone(), (1, 0)));
+    };
+    let entity = realm.loot("sword", 1);
+    check(&mut realm, "loot 1 sword 0>0");
+    realm.deal(1, Do::Collect(Collect { entity, stack_max: 1 }));
+    check(&mut realm, "collect 1 sword 0>1");
+    let entity = realm.deal(1, discard(1, 1)).ground[0].added[0].entity;
+    check(&mut realm, "discard 1 sword 1>0");
+    realm.deal(2, Do::Collect(Collect { entity, stack_max: 1 }));
+    check(&mut realm, "collect 1 sword 0>2");
+
+    // A reload has made swords stack.
+    realm.grant(2, "sword", 1);
+    realm.prune(NEVER_MS, NEVER_MS);
+    assert_eq!((realm.ledger(), realm.totals()), (vec!["opening 2 sword 0>2".into()], (1, 0)));
+}
+
+#[test]
+fn items_that_fell_as_one_heap_each_keep_a_history() {
+    for (destroyed, left) in
+        [(0, &["loot 1 sword 0>0", "collect 1 sword 0>1"][..]), (1, &["collect 1 sword 0>1"])]
+    {
+        let mut realm = Realm::new(1);
+        let entity = realm.loot("sword", 2);
+        realm.prune(NEVER_MS, NEVER_MS);
+        realm.deal(1, Do::Collect(Collect { entity, stack_max: 1 }));
+        realm.prune(NEVER_MS, NEVER_MS);
+        assert_eq!((realm.ledger().len(), realm.totals()), (3, (2, 0)));
+        let sword = realm.inventory(1).stacks[1 - destroyed].id;
+        realm.deal(1, consume(sword));
+        realm.prune(NEVER_MS, NEVER_MS);
+        assert_eq!(realm.ledger(), left);
+        assert_eq!(realm.totals(), (1, 0));
+    }
+}
+
+#[test]
+fn a_long_history_costs_no_step_until_it_ends_and_then_goes_in_short_ones() {
+    let mut realm = Realm::new(1);
+    let sword = realm.grant(1, "sword", 1);
+    for _ in 0..300 {
+        let entity = realm.deal(1, discard(sword, 1)).ground[0].added[0].entity;
+        realm.deal(1, collect(entity));
+    }
+    realm.prune(NEVER_MS, NEVER_MS);
+    realm.grant(1, "gold", 5);
+    assert_eq!((realm.prune(0, NEVER_MS), realm.ledger().len()), (1, 602));
+    realm.deal(1, consume(sword));
+    assert_eq!(realm.prune(0, NEVER_MS), 4);
+    assert_eq!((realm.ledger(), realm.totals()), (vec!["opening 5 gold 0>1".into()], (0, 5)));
+}
+
+#[test]
+fn a_dead_node_is_forgotten_once_nothing_names_it() {
+    let mut realm = Realm::new(2);
+    realm.apply(join(3));
+    realm.release(2);
+    for node in [1, 2] {
+        realm.apply(Kind::Retire(Retire { node }));
+    }
+    realm.prune(1, 0);
+    assert_eq!(realm.number("SELECT COUNT(*) FROM nodes"), 3);
+    realm.prune(NEVER_MS, 0);
+    // Node 1 is still the owner of character 1.
+    assert_eq!(realm.number("SELECT COUNT(*) FROM nodes WHERE id <> 2"), 2);
+    assert_eq!((realm.number("SELECT COUNT(*) FROM nodes"), realm.totals()), (2, (0, 0)));
+    assert_eq!(realm.apply(Kind::Expire(Expire { node: 2, time_ms: 0 })), FENCED);
 }
 
 #[test]
@@ -95,7 +183,7 @@ fn a_backlog_goes_in_short_steps() {
     let grants = Vec::from_iter(grants);
     realm.database.apply(&grants);
     realm.change("UPDATE receipts SET time_ms = operation");
-    assert_eq!((realm.prune(NEVER_MS, 0), realm.prune(0, NEVER_MS)), (2, 5));
+    assert_eq!((realm.prune(NEVER_MS, 0), realm.prune(0, NEVER_MS)), (3, 5));
     assert_eq!(realm.ledger(), ["opening 1100 gold 0>1"]);
     assert_eq!((realm.number("SELECT COUNT(*) FROM receipts"), realm.totals()), (0, (0, 1100)));
 }
