@@ -17,6 +17,8 @@ enum Connection {
     Postgres(Client, Runtime),
 }
 
+const FIND_SCHEMA: &str =
+    "SELECT set_config('search_path', schemaname, false) FROM pg_tables WHERE tablename = 'ledger'";
 const HELD: &str = "SELECT character, state FROM saves WHERE owner > 0";
 const HELD_IN_RELEASE_0_1: &str = "SELECT id, state FROM characters WHERE owner > 0";
 
@@ -30,6 +32,7 @@ impl Database {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let (client, connection) = runtime.block_on(tokio_postgres::connect(url, NoTls))?;
         runtime.spawn(connection);
+        runtime.block_on(client.batch_execute(FIND_SCHEMA))?;
         Ok(Self::new(Connection::Postgres(client, runtime)))
     }
 
@@ -66,6 +69,73 @@ impl Database {
 
     pub fn ended_nodes(&self) -> anyhow::Result<f64> {
         self.connection.number("SELECT COUNT(*) FROM nodes WHERE ended_ms IS NOT NULL")
+    }
+
+    /// Of a table on PostgreSQL, with its indexes.
+    pub fn rows_and_bytes(&self, table: &str) -> anyhow::Result<[f64; 2]> {
+        let rows = self.connection.number(&format!("SELECT COUNT(*) FROM {table}"))?;
+        Ok([rows, self.connection.number(&format!("SELECT pg_total_relation_size('{table}')"))?])
+    }
+
+    /// In days, of the ledger and of receipts.
+    pub fn windows(&self) -> anyhow::Result<[f64; 2]> {
+        self.of_pruning(["ledger_days", "receipts_days"])
+    }
+
+    pub fn set_windows(&self, [ledger, receipts]: [f64; 2]) -> anyhow::Result<()> {
+        let sql = format!("UPDATE pruning SET ledger_days = {ledger}, receipts_days = {receipts}");
+        self.connection.numbers(&sql).map(drop)
+    }
+
+    /// How many entries and receipts of a backlog have been dealt with.
+    pub fn pruned(&self) -> anyhow::Result<[f64; 2]> {
+        self.of_pruning(["folded", "receipts_ms"])
+    }
+
+    /// On PostgreSQL. It makes all history due, and adds to it. Each kill drops gold and a pelt,
+    /// which join a balance and a lasting stack. At the end all is spent, so the audit stays clean.
+    /// A receipt's time is its number, which lets `pruned` count them.
+    pub fn add_backlog(&self, hunters: u16, kills_each: u64) -> anyhow::Result<()> {
+        let kills = u64::from(hunters) * kills_each;
+        // Above every id that play uses.
+        let far = 1u64 << 60;
+        let script = [
+            "UPDATE ledger SET time_ms = 0".into(),
+            "UPDATE receipts SET time_ms = 0".into(),
+            format!(
+                "INSERT INTO ledger (time_ms, subject, operation, reason, item, quantity,
+                     from_stack, to_character, to_stack)
+                 SELECT 0, subject, {far} + 3 * kill + job, reason, item, 1, source, taker, target
+                 FROM generate_series(1::bigint, {kills}) AS kill,
+                 LATERAL (SELECT 1 + kill % {hunters} AS hunter, 2 * {far} + 2 * kill AS heap) AS ids,
+                 LATERAL (VALUES
+                     (1, 0, 'loot', 'gold', NULL, NULL, heap),
+                     (1, 0, 'loot', 'pelt', NULL, NULL, heap + 1),
+                     (8 * hunter, 1, 'collect', 'gold', heap, hunter, NULL),
+                     (8 * hunter, 2, 'collect', 'pelt', heap + 1, hunter, {far} + hunter)
+                 ) AS entries (subject, job, reason, item, source, taker, target)"
+            ),
+            format!(
+                "INSERT INTO ledger (time_ms, reason, item, quantity, from_character, from_stack)
+                 SELECT 0, 'expiry', item, {kills_each}, hunter, source
+                 FROM generate_series(1, {hunters}) AS hunter,
+                 LATERAL (VALUES ('gold', NULL), ('pelt', {far} + hunter)) AS spent (item, source)"
+            ),
+            format!(
+                "INSERT INTO receipts (subject, operation, time_ms, node, code)
+                 SELECT DISTINCT ON (operation) subject, operation, operation - {far}, 1, 1 FROM ledger
+                 WHERE to_stack >= {far} OR from_stack >= 2 * {far} ORDER BY operation"
+            ),
+            "VACUUM ANALYZE ledger, receipts".into(),
+            "CHECKPOINT".into(),
+        ];
+        script.iter().try_for_each(|sql| self.connection.numbers(sql).map(drop))
+    }
+
+    fn of_pruning(&self, columns: [&str; 2]) -> anyhow::Result<[f64; 2]> {
+        let [one, other] =
+            columns.map(|it| self.connection.number(&format!("SELECT {it} FROM pruning")));
+        Ok([one?, other?])
     }
 
     /// PostgreSQL's processes, except the one that answers these queries. SQLite has none.

@@ -20,6 +20,7 @@ mod guards;
 mod harness;
 mod hunt;
 mod idle;
+mod prune;
 mod results;
 mod rig;
 mod saves;
@@ -45,9 +46,10 @@ use crate::{results::Results, rig::Rig};
 
 type Measure = fn(&Rig, &mut Results) -> anyhow::Result<()>;
 
-const CASES: [(&str, Measure); 4] = [
+const CASES: [(&str, Measure); 5] = [
     ("bench", throughput::measure),
     ("hunt", hunt::measure),
+    ("prune", prune::measure),
     ("slow", slow::measure),
     ("idle", idle::measure),
 ];
@@ -61,13 +63,13 @@ struct Options {
     /// Each figure is the median of this many
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u16).range(1..))]
     runs: u16,
-    /// The length of each measurement [default: bench 9, hunt 20, slow 60, idle 15]
+    /// The length of each measurement [default: bench 9, hunt 20, prune 15, slow 60, idle 15]
     #[arg(long, value_parser = value_parser!(u16).range(1..=3600))]
     seconds: Option<u16>,
     /// The round trip to PostgreSQL. With 0 there is no proxy, except in `slow`
     #[arg(long, value_name = "MS", default_value_t = 2)]
     delay_ms: u16,
-    /// The hunters of `hunt` and `slow`
+    /// The hunters of `hunt`, `prune` and `slow`
     #[arg(long, default_value_t = cases::HUNT.players, value_parser = value_parser!(u16).range(1..))]
     players: u16,
     /// The characters of `store bench`
