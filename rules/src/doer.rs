@@ -20,6 +20,13 @@ use crate::{
 /// The most that a script's formula can make of a blow.
 const DAMAGE_MAX: f64 = 1e12;
 
+/// Something of a creature's memory, by its name.
+#[derive(Clone, Copy)]
+pub(crate) enum Written<'a> {
+    Variable(&'a str),
+    Timer(&'a str),
+}
+
 pub(crate) trait Doer {
     fn creature(&mut self) -> &mut Creature;
 
@@ -33,6 +40,9 @@ pub(crate) trait Doer {
 
     /// Does a deed that only players can, or only monsters.
     fn obey(&mut self, turn: &mut Turn, kind: Kind);
+
+    /// Told of each write to its memory.
+    fn note(&mut self, _: Written) {}
 
     /// Calls every hook for the cue. Returns whether one of them returned true.
     #[inline]
@@ -130,11 +140,13 @@ pub(crate) trait Doer {
         let is_alive = creature.is_alive();
         match kind {
             Kind::Set(set) if creature.memory.has_room_for(slice::from_ref(&set)) => {
-                creature.memory.set(set)
+                self.note(Written::Variable(&set.name));
+                self.creature().memory.set(set)
             }
             Kind::Set(_) => turn.complain(&format!("over {VARIABLE_BYTES_MAX} bytes of variables")),
             Kind::Timer(timer) => {
-                if !creature.memory.set_timer(turn.now_ms, timer) {
+                self.note(Written::Timer(&timer.name));
+                if !self.creature().memory.set_timer(turn.now_ms, timer) {
                     turn.complain(&format!("over {TIMERS_MAX} timers"));
                 }
             }

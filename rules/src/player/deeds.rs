@@ -9,7 +9,7 @@ use super::Player;
 use crate::{
     boundary::{Action, EntityId, Turn},
     creature::{Creature, Wound},
-    doer::Doer,
+    doer::{Doer, Written},
     script::Own,
 };
 
@@ -36,13 +36,18 @@ impl Doer for Player {
         self.enter_combat(turn);
     }
 
+    fn note(&mut self, written: Written) {
+        self.claims.overtake(written);
+    }
+
     fn obey(&mut self, turn: &mut Turn, kind: Kind) {
         match kind {
             Kind::Experience(experience) => self.gain_experience(turn, experience),
             Kind::Tell(text) => turn.act(Action::notice(text)),
             Kind::Send(custom) => turn.act(Action::Tell(Message::Custom(custom))),
             Kind::Transact(bargain) => {
-                turn.act(Action::Transact(self.plan_bargain(turn, bargain).into()))
+                let plan = self.plan_bargain(turn, bargain);
+                turn.act(Action::Transact(plan.into()))
             }
             _ => {}
         }

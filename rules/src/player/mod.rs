@@ -1,6 +1,7 @@
 //! A player's character: its class, level and equipment, and what befalls it.
 
 mod allowances;
+mod claims;
 mod commands;
 mod deals;
 mod deeds;
@@ -17,8 +18,8 @@ use tessera_proto::{
 };
 use tessera_world::{ArchetypeId, Class, Item, Kind, Stats, World};
 
-use self::allowances::Allowances;
 pub use self::plan::Plan;
+use self::{allowances::Allowances, claims::Claims};
 use crate::{
     Properties, Scripts,
     boundary::{Action, CharacterId, Effect, Stimulus, Turn},
@@ -50,6 +51,7 @@ pub struct Player {
     /// When a hand-off froze it, until the steps that it has taken since are made up for.
     frozen_ms: Option<u64>,
     allowances: Allowances,
+    claims: Claims,
 }
 
 impl Profile {
@@ -86,6 +88,7 @@ impl Player {
                 .and_then(|activity| after(activity.regeneration_remaining_ms)),
             frozen_ms: activity.map(|activity| activity.frozen_ms.min(now_ms)),
             allowances: vitals.map(|it| Allowances::unpack(now_ms, it)).unwrap_or_default(),
+            claims: Claims::default(),
         };
         player.restat(world);
         match vitals {
@@ -115,7 +118,9 @@ impl Player {
         let class = new.class_id(&old[self.profile.class].key).unwrap_or(new.start_class);
         let (vitals, activity) = (self.pack_vitals(old, now_ms), self.pack_activity(old, now_ms));
         let profile = Profile { class, ..self.profile.clone() };
-        Self::unpack(new, now_ms, profile, self.inventory.clone(), Some(&vitals), Some(&activity))
+        let inventory = self.inventory.clone();
+        let same = Self::unpack(new, now_ms, profile, inventory, Some(&vitals), Some(&activity));
+        Self { claims: self.claims.clone(), ..same }
     }
 
     pub fn profile(&self) -> &Profile {

@@ -1,6 +1,8 @@
 //! A deal, with all that is to happen to its player if it commits. That is stored in the same
 //! transaction, so that no crash takes the price and leaves out what it bought.
 
+use std::mem;
+
 use tessera_proto::{
     client::ResultCode,
     cluster::{Assignment, Bargain, Deal, Sequel, deal, deed},
@@ -10,7 +12,7 @@ use tessera_proto::{
 use super::Player;
 use crate::{
     boundary::{EntityId, Turn},
-    doer::Doer,
+    doer::{Doer, Written},
     script::Cue,
 };
 
@@ -18,6 +20,8 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub deal: Deal,
+    /// Among its player's claims.
+    number: u64,
     /// The item whose benefit follows, once it is spent.
     uses: Option<String>,
     deeds: Vec<(EntityId, deed::Kind)>,
@@ -41,16 +45,17 @@ impl Plan {
 }
 
 impl Player {
-    pub(super) fn plan_bargain(&self, turn: &Turn, bargain: Bargain) -> Plan {
+    pub(super) fn plan_bargain(&mut self, turn: &Turn, bargain: Bargain) -> Plan {
         let Bargain { exchange, set, experience, done } = bargain;
         let expected = set.iter().map(|it| self.as_it_stands(it)).collect();
         let kind = deal::Kind::Exchange(exchange.unwrap_or_default());
-        Plan { set, expected, experience, sequel: done, ..Plan::new(turn, kind) }
+        let number = self.claims.add(set.iter().map(|it| Written::Variable(&it.name)));
+        Plan { number, set, expected, experience, sequel: done, ..Plan::new(turn, kind) }
     }
 
     /// Makes `plan` the use of an item, whose hooks have given `deeds`.
     pub(super) fn plan_use(
-        &self,
+        &mut self,
         turn: &Turn,
         mut plan: Plan,
         item: String,
@@ -60,7 +65,8 @@ impl Player {
             deed::Kind::Set(set) if *target == turn.me.id => Some(self.as_it_stands(set)),
             _ => None,
         }));
-        Plan { uses: Some(item), deeds, ..plan }
+        let number = self.claims.add(deeds.iter().filter_map(|deed| own_write(turn, deed)));
+        Plan { number, uses: Some(item), deeds, ..plan }
     }
 
     fn as_it_stands(&self, Assignment { name, .. }: &Assignment) -> Assignment {
@@ -91,10 +97,13 @@ impl Player {
     /// `is_fresh` is false if it succeeded at an earlier sending, when all this happened already.
     pub fn conclude(&mut self, turn: &mut Turn, mut plan: Plan, code: ResultCode, is_fresh: bool) {
         let sequel = plan.sequel.take();
-        match code {
-            ResultCode::Ok if !is_fresh => return,
-            ResultCode::Ok => self.reap(turn, plan),
-            _ => {}
+        let number = plan.number;
+        if code == ResultCode::Ok && is_fresh {
+            self.reap(turn, plan);
+        }
+        self.claims.end(number);
+        if code == ResultCode::Ok && !is_fresh {
+            return;
         }
         if let Some(sequel) = sequel {
             self.hook(turn, &Cue::Done(&sequel, code));
@@ -102,13 +111,36 @@ impl Player {
         self.plan_regeneration(turn.world, turn.now_ms);
     }
 
-    fn reap(&mut self, turn: &mut Turn, plan: Plan) {
+    fn reap(&mut self, turn: &mut Turn, mut plan: Plan) {
         if let Some(item) = plan.uses.and_then(|key| turn.world.item_id(&key)) {
             self.benefit_from(turn, &turn.world[item]);
         }
-        self.hand_out(turn, plan.deeds);
+        // As within one `hand_out`.
+        plan.deeds.sort_by_key(|(_, kind)| matches!(kind, deed::Kind::Transact(_)));
+        for deed in plan.deeds {
+            match own_write(turn, &deed).map(|it| self.claims.is_overtaken(plan.number, it)) {
+                None => self.hand_out(turn, vec![deed]),
+                Some(true) => {}
+                Some(false) => {
+                    // It is older than the plans that still wait, and so overtakes none.
+                    let claims = mem::take(&mut self.claims);
+                    self.hand_out(turn, vec![deed]);
+                    self.claims = claims;
+                }
+            }
+        }
+        plan.set.retain(|it| !self.claims.is_overtaken(plan.number, Written::Variable(&it.name)));
         // They are committed, so they stand even if others have taken their room meanwhile.
         plan.set.into_iter().for_each(|set| self.creature.memory.set(set));
         self.gain_experience(turn, plan.experience);
+    }
+}
+
+fn own_write<'a>(turn: &Turn, (target, kind): &'a (EntityId, deed::Kind)) -> Option<Written<'a>> {
+    match kind {
+        _ if *target != turn.me.id => None,
+        deed::Kind::Set(set) => Some(Written::Variable(&set.name)),
+        deed::Kind::Timer(timer) => Some(Written::Timer(&timer.name)),
+        _ => None,
     }
 }

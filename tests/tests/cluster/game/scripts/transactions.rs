@@ -170,3 +170,82 @@ fn a_double_click_on_an_item_does_not_pass_its_guard_twice() {
     assert_eq!(clicks.map(|click| cluster.result(ada, click).code()), [Code::Ok, Code::Changed]);
     assert_eq!(holdings(&cluster, ada), "2 potion");
 }
+
+/// `later` changes two of the three variables, and the timer, that the deal is to set.
+fn overtaken() -> TestWorld {
+    arena().add("items.toml", "scroll = { stack = 5, usable = true }").script(
+        "game.on_request('deal', {}, function(player)
+            player:transact({ give = { gold = 1 }, set = { a = 'deal', c = 'deal' }, unset = { 'b' } })
+        end)
+        game.on_use('scroll', function(player)
+            player:set('a', 'deal')
+            player:set('b', nil)
+            player:start_timer('bell', 1)
+            player:transact({ give = { gold = 1 }, set = { c = 'deal' } })
+        end)
+        game.on_request('later', {}, function(player)
+            player:set('a', nil)
+            player:set('b', 'later')
+            player:cancel_timer('bell')
+        end)
+        game.on_timer('bell', function(player) player:set('c', 'rung') end)
+        game.on_request('cross', {}, function(player) player:teleport({ x = 70, y = 20 }) end)
+        game.on_request('show', {}, function(player)
+            player:tell(`{player:get('a')} {player:get('b')} {player:get('c')} {player:count('gold')}`)
+        end)",
+    )
+}
+
+#[test]
+fn a_set_made_during_a_commit_outlasts_it_and_a_reload_a_hand_off_or_a_crash() {
+    for (uses_item, sequel) in [false, true]
+        .into_iter()
+        .flat_map(|it| ["reload", "hand-off", "crash"].map(|end| (it, end)))
+    {
+        let mut cluster = split_at_64(overtaken()).start();
+        let ada = cluster.enter_with("Ada", 50, 20, &[("scroll", 1)]);
+        let read = Action::UseItem(UseItem { stack: stack_of(&cluster, ada, "scroll") });
+        cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 200);
+        let deal = cluster.command(ada, if uses_item { read } else { request("deal", []) });
+        assert_eq!(ask(&mut cluster, ada, "later"), Code::Ok);
+        match sequel {
+            "reload" => {
+                let edition = cluster.publish(overtaken().load());
+                cluster.processes().into_iter().for_each(|host| cluster.hand_edition(host));
+                cluster.run_until("the reload", |it| it.zones[&1].stats().edition == edition);
+            }
+            "hand-off" => assert_eq!(ask(&mut cluster, ada, "cross"), Code::Ok),
+            _ => {}
+        }
+        assert!(!cluster[ada].results.contains_key(&deal));
+        assert_eq!(cluster.result(ada, deal).code(), Code::Ok);
+        cluster.run_ms(2500);
+        if sequel == "crash" {
+            cluster.kill_node(1);
+            cluster.run_ms(6000);
+        }
+        assert_eq!(cluster[ada].mirror.node(), Some(if sequel == "reload" { 1 } else { 2 }));
+        ask(&mut cluster, ada, "show");
+        assert_eq!(notices(&cluster, ada), ["nil later deal 1"], "{uses_item} {sequel}");
+    }
+}
+
+#[test]
+fn of_two_transactions_that_wait_together_the_later_is_written_last() {
+    let world = arena().script(
+        "game.on_use('potion', function(player)
+            player:start_timer('bell', 1, player:get('label'))
+        end)
+        game.on_request('relabel', {}, function(player) player:set('label', 'second') end)
+        game.on_timer('bell', function(player, label) player:tell(`{label}`) end)",
+    );
+    let mut cluster = Setup::new(world.load(), 1).start();
+    let ada = cluster.enter_with("Ada", 20, 20, &[("potion", 2)]);
+    let drink = Action::UseItem(UseItem { stack: stack_of(&cluster, ada, "potion") });
+    cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 100);
+    for action in [drink.clone(), request("relabel", []), drink] {
+        cluster.command(ada, action);
+    }
+    cluster.run_ms(2500);
+    assert_eq!(notices(&cluster, ada), ["second"]);
+}
