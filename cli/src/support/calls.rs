@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Context;
 use hyper::Method;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tessera_gateway::shell::admin::support::{Action, Request};
 use tessera_runtime::settings::SettingError;
 use tessera_runtime::text::printable;
@@ -57,32 +57,30 @@ impl Asking {
         limit: usize,
         line: fn(&Value) -> String,
     ) -> anyhow::Result<()> {
-        let (rows, has_more) = self.gather(path, name, limit).await?;
-        let lines = Vec::from_iter(rows.iter().map(line));
-        self.print(&json!({ name: rows, "more": has_more }), |_| lines)?;
-        if has_more && !self.json {
+        let all = self.gather(path, name, limit).await?;
+        self.print(&all, |all| text::list(&all[name]).iter().map(line).collect())?;
+        if all["more"] == true && !self.json {
             eprintln!("there are older ones: --limit 0 shows all");
+        }
+        if let Some(time) = text::time(&all["folded_until_ms"]).filter(|_| !self.json) {
+            eprintln!("up to {time}, only openings and the entries of single items are left");
         }
         Ok(())
     }
 
-    /// Page after page, up to `limit` unless that is 0. Also says whether there are more.
-    async fn gather(
-        &self,
-        path: &str,
-        name: &str,
-        limit: usize,
-    ) -> anyhow::Result<(Vec<Value>, bool)> {
+    /// Page after page, up to `limit` unless that is 0, as one page.
+    async fn gather(&self, path: &str, name: &str, limit: usize) -> anyhow::Result<Value> {
         let limit = if limit == 0 { usize::MAX } else { limit };
         let mut rows: Vec<Value> = Vec::new();
         loop {
             let query = rows.last().map(|last| format!("?before={}", last["id"]));
-            let page = self.get(&format!("{path}{}", query.unwrap_or_default())).await?;
+            let mut page = self.get(&format!("{path}{}", query.unwrap_or_default())).await?;
             rows.extend_from_slice(text::list(&page[name]));
             let has_more = page["more"] == true || rows.len() > limit;
             if !has_more || rows.len() >= limit {
                 rows.truncate(limit);
-                return Ok((rows, has_more));
+                (page[name], page["more"]) = (rows.into(), has_more.into());
+                return Ok(page);
             }
         }
     }
@@ -120,10 +118,10 @@ impl Acting {
     pub async fn export(mut self, player: String) -> anyhow::Result<()> {
         let mut export = self.send(Action::Export { player }).await?["export"].take();
         let path = format!("/v1/players/account:{}/actions", export["account"]);
-        export["actions"] = self.asking.gather(&path, "actions", 0).await?.0.into();
+        export["actions"] = self.asking.gather(&path, "actions", 0).await?["actions"].take();
         for character in export["characters"].as_array_mut().into_iter().flatten() {
             let path = format!("/v1/players/character:{}/ledger", character["character"]);
-            character["ledger"] = self.asking.gather(&path, "entries", 0).await?.0.into();
+            character["ledger"] = self.asking.gather(&path, "entries", 0).await?["entries"].take();
         }
         self.asking.json = true;
         self.asking.print(&export, |_| Vec::new())

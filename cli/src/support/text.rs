@@ -139,7 +139,7 @@ fn fields(object: &Value) -> impl Iterator<Item = String> {
     object.as_object().into_iter().flatten().map(|(name, value)| format!("{name}={value}"))
 }
 
-fn time(time_ms: &Value) -> Option<String> {
+pub fn time(time_ms: &Value) -> Option<String> {
     let time = UNIX_EPOCH + Duration::from_millis(time_ms.as_u64()?.min(TIME_MS_MAX));
     Some(humantime::format_rfc3339_seconds(time).to_string())
 }

@@ -10,6 +10,7 @@ use crate::{
     batch::{Attempt, Rows, View},
     sql::Typed,
     tables::{
+        ledger::Pruning,
         receipts::Cause,
         support::{Action, NamedEntry, Page},
     },
@@ -18,9 +19,10 @@ use crate::{
 const PAGE_ROWS: usize = 500;
 
 pub fn of_character(rows: &mut Rows, character: u64, before: u64) -> Attempt<Findings> {
+    let pruning = rows.one(Pruning::unlocked());
     let (entries, has_more) =
         page(rows, before, |it| NamedEntry::of_character(character, it), entry)?;
-    Ok(Findings { entries, has_more, ..Findings::default() })
+    Ok(Findings { entries, has_more, folded_until_ms: pruning?.ledger_ms, ..Findings::default() })
 }
 
 pub fn of_stack(rows: &mut Rows, stack: u64, before: u64) -> Attempt<Findings> {

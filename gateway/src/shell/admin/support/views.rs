@@ -47,7 +47,11 @@ pub fn ledger(world: &World, found: &Findings) -> Value {
             "to": it.to.as_ref().and_then(|it| holder(world, it)),
         })
     };
-    json!({ "entries": Value::from_iter(found.entries.iter().map(entry)), "more": found.has_more })
+    json!({
+        "entries": Value::from_iter(found.entries.iter().map(entry)),
+        "more": found.has_more,
+        "folded_until_ms": given(found.folded_until_ms),
+    })
 }
 
 pub fn actions(found: &Findings) -> Value {
