@@ -58,7 +58,7 @@ CREATE TABLE changes (
     commit_id BIGINT NOT NULL,
     -- For readers that do not say how far they have read.
     kept_until_ms BIGINT NOT NULL,
-    -- An encoded tessera.cluster.v1.Changes.
+    -- An encoded tessera.stored.v1.Changes.
     body BYTEA NOT NULL,
     PRIMARY KEY (topic, commit_id)
 )

@@ -69,6 +69,7 @@ impl Job {
             Kind::FindAccount(_)
             | Kind::Register(_)
             | Kind::AgreeOnKey(_)
+            | Kind::PresentIssuer(_)
             | Kind::ManageCharacters(_)
             | Kind::OpenSession(_)
             | Kind::ResumeSession(_)

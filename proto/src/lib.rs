@@ -11,15 +11,29 @@ mod job;
 mod placement;
 mod script;
 mod secrets;
+#[cfg(feature = "cluster")]
+mod stable;
 
 pub use convert::BadMotion;
 #[cfg(feature = "cluster")]
 pub use job::JobClass;
 #[cfg(feature = "cluster")]
 pub use placement::Placement;
+#[cfg(feature = "cluster")]
+pub use stable::Stable;
 pub use tessera::client::v1 as client;
 #[cfg(feature = "cluster")]
-pub use tessera::{cluster::v1 as cluster, stored::v1 as stored};
+pub use tessera::stored::v1 as stored;
+
+#[cfg(feature = "cluster")]
+pub mod cluster {
+    // Jobs and links carry these as they are stored.
+    pub use crate::stored::{
+        Cell, Changes, Destination, DoorChange, GroundChange, GroundItem, OfferedPortion,
+        OwnedInventory, Proclamation, Propose, Spot, Summons, WorldVariable, Zone,
+    };
+    pub use crate::tessera::cluster::v1::*;
+}
 
 /// The version that `Hello` and `Welcome` carry.
 pub const PROTOCOL_VERSION: u32 = 1;

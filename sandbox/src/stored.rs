@@ -24,7 +24,8 @@ impl Cluster {
         goods: &[(&str, i64)],
     ) -> u64 {
         let (node, folded) = (*self.zones.keys().next().expect("a node"), name.to_lowercase());
-        let find = FindAccount { method: "guest".into(), subject: folded.clone() };
+        let find =
+            FindAccount { method: "guest".into(), subject: folded.clone(), ..Default::default() };
         let outcome::Kind::Account(account) = self.apply(job::Kind::FindAccount(find)) else {
             panic!("no account")
         };

@@ -95,7 +95,11 @@ impl Character {
         }
         let kind = match self.step {
             Step::FindAccount => {
-                let find = FindAccount { method: "guest".into(), subject: self.name() };
+                let find = FindAccount {
+                    method: "guest".into(),
+                    subject: self.name(),
+                    ..Default::default()
+                };
                 return job::Kind::FindAccount(find);
             }
             Step::OpenSession { account } => {

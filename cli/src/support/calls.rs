@@ -123,6 +123,7 @@ impl Acting {
             let path = format!("/v1/players/character:{}/ledger", character["character"]);
             character["ledger"] = self.asking.gather(&path, "entries", 0).await?["entries"].take();
         }
+        leave_out_others(&mut export);
         self.asking.json = true;
         self.asking.print(&export, |_| Vec::new())
     }
@@ -147,5 +148,23 @@ impl Acting {
             };
             error.context(outcome)
         })
+    }
+}
+
+/// An export is for the player, who is not to learn the staff's names and notes, or others' names.
+fn leave_out_others(export: &mut Value) {
+    fn each(list: &mut Value) -> impl Iterator<Item = &mut Value> {
+        list.as_array_mut().into_iter().flatten()
+    }
+    for action in each(&mut export["actions"]) {
+        (action["by"], action["reason"]) = (Value::Null, Value::Null);
+    }
+    let own = Vec::from_iter(each(&mut export["characters"]).map(|it| it["character"].clone()));
+    for entry in each(&mut export["characters"]).flat_map(|it| each(&mut it["ledger"])) {
+        for side in ["from", "to"] {
+            if entry[side].is_object() && !own.contains(&entry[side]["character"]) {
+                entry[side]["name"] = Value::Null;
+            }
+        }
     }
 }

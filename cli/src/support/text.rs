@@ -31,6 +31,7 @@ pub fn matches(answer: &Value) -> Vec<String> {
 pub fn dossier(account: &Value) -> Vec<String> {
     let identities = Vec::from_iter(list(&account["identities"]).iter().map(plain));
     let mut lines = vec![format!("account:{}  {}", account["account"], identities.join("  "))];
+    lines.extend(account["issuer"].as_str().map(|issuer| format!("  issuer {issuer}")));
     let events =
         [("created", "created_ms"), ("last entered", "last_entered_ms"), ("deleted", "deleted_ms")];
     for (event, key) in events {

@@ -16,7 +16,8 @@ use crate::harness::{Cluster, PATIENCE, Sandbox};
 const DEV: &str = "dev --map open.map --monsters 0 --zone-nodes 1 --config a.toml";
 const PASSWORD: &str = "열려라 참깨 sesame";
 const SECRET: &str = "a secret that only this test uses";
-const JWT: &str = "jwt = { algorithm = 'HS256', key_file = 'key', issuer = 'i', audience = 'a' }";
+const JWT: &str =
+    "jwt.algorithm = 'HS256'\njwt.key_file = 'key'\njwt.issuer = 'i'\njwt.audience = 'a'";
 
 fn sandbox(settings: &str) -> Sandbox {
     let settings = format!("telemetry.log = 'debug'\n{settings}");
@@ -30,7 +31,7 @@ pub fn play<T>(work: impl Future<Output = Result<T, Error>>) -> T {
 }
 
 #[track_caller]
-fn refusal(answer: Result<impl Debug, Error>) -> (Refusal, String) {
+pub fn refusal(answer: Result<impl Debug, Error>) -> (Refusal, String) {
     match answer {
         Err(Error::Refused { reason, detail }) => (reason, detail),
         other => panic!("{other:?}"),
@@ -86,8 +87,9 @@ fn a_password_its_characters_and_a_resume_token_outlast_a_restart() {
 }
 
 #[test]
-fn a_token_of_the_studio_logs_in_and_names_the_first_character() {
-    let sandbox = sandbox(&format!("gateway.guests = false\n{JWT}")).with("key", SECRET);
+fn a_token_of_the_studio_logs_in_and_its_chosen_claim_names_the_first_character() {
+    let sandbox = sandbox(&format!("gateway.guests = false\n{JWT}\njwt.name_claim = 'name'"))
+        .with("key", SECRET);
     let cluster = Cluster::start(&sandbox, DEV);
     let token = |subject: &str, name: &str, exp: u64| {
         let claims = json!({"sub": subject, "name": name, "iss": "i", "aud": "a", "exp": exp});
@@ -109,7 +111,7 @@ fn a_token_of_the_studio_logs_in_and_names_the_first_character() {
         let mut nameless = Client::connect(cluster.game()).await?;
         nameless.log_in_with_jwt(&token("2", "bo@example.com", soon)).await?;
         let (reason, detail) = refusal(nameless.enter_world().await);
-        assert!(reason == Refusal::NoSuchCharacter && detail.contains("`name`"), "{detail}");
+        assert!(reason == Refusal::NoSuchCharacter && detail.contains("name_claim"), "{detail}");
         nameless.create_character("Bo", "", "").await?;
         assert_eq!(nameless.enter_world().await?.name, "Bo");
         Ok(())

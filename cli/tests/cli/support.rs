@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use rustix::process::Signal;
 use serde_json::{Value, json};
-use tessera_client::{Error, Event, Operation, proto::DisconnectReason};
+use tessera_client::{Cell, Error, Event, Operation, proto::DisconnectReason};
 
 use crate::{
     edge::http::{ask, ask_with_body},
@@ -80,6 +80,39 @@ fn a_lost_sword_is_traced_taken_back_and_on_record() {
     assert_eq!(export["characters"][0]["ledger"].as_array().unwrap().len(), 2);
     assert_eq!(export["actions"][0]["action"], "export");
     assert_eq!(sandbox.json("audit")["discrepancies"], 0);
+}
+
+#[test]
+fn an_export_names_neither_the_staff_nor_other_players() {
+    let sandbox = Sandbox::new().with_open_map(32, 32);
+    let cluster = Cluster::start(&sandbox, "dev --map open.map --monsters 0 --zone-nodes 1");
+    let json = |words: &str| {
+        sandbox
+            .json(&format!("player {words} --by Grace --admin {}", cluster.addresses("admin")[0]))
+    };
+    let mut players = ["Ada", "Partner"].map(|it| Player::enter(cluster.game(), it));
+    json("grant Ada gold 5 --reason suspicious");
+    for (player, (name, x)) in players.iter_mut().zip([("Ada", 5), ("Partner", 6)]) {
+        json(&format!("teleport {name} --at {x},5"));
+        player.until(|client, _| client.position().filter(|it| it.cell() == Cell::new(x, 5)));
+    }
+    for (player, (name, gold)) in players.iter_mut().zip([("Partner", 5), ("Ada", 0)]) {
+        let partner = player.until(|client, _| {
+            Some(client.view().entities().find(|it| it.name() == Some(name))?.id)
+        });
+        player.act(async |it| it.offer_trade(Operation::random(), partner, Vec::new(), gold).await);
+    }
+    for player in &mut players {
+        let offer = player.until(|client, _| Some(client.inventory()?.offers_received.first()?.id));
+        player.act(async |it| it.accept_trade(Operation::random(), offer).await);
+    }
+
+    let export = json("export Ada");
+    for text in ["Grace", "suspicious", "Partner"] {
+        assert!(!export.to_string().contains(text), "{text}: {export}");
+    }
+    let trade = &export["characters"][0]["ledger"][0];
+    assert_eq!(json!([trade["from"]["name"], trade["to"]["character"]]), json!(["Ada", 2]));
 }
 
 #[test]

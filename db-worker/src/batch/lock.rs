@@ -4,7 +4,7 @@
 pub enum Lock {
     /// The nodes, the placement, the instances and the edition.
     Roster,
-    /// Maintenance, `max_players` and proclamations.
+    /// Maintenance, `max_players`, proclamations and the issuers.
     Access,
     /// The count of players, where there is a limit.
     Places,
@@ -23,7 +23,7 @@ pub enum Lock {
     Heap(u64),
     Action(u64),
     Receipt(u64, u64),
-    /// A method and a subject.
+    /// A method and a subject, of whatever issuer.
     Identity(String, String),
     /// A character's folded name.
     Name(String),

@@ -49,6 +49,12 @@ impl<A: Column + Ord + Clone + 'static, B: Column + Ord + Clone + 'static> Key f
     }
 }
 
+impl Key for (String, String, String) {
+    fn values(&self) -> Values {
+        values![self.0, self.1, self.2]
+    }
+}
+
 /// Declares a [`Record`], as `pub struct Name in "table" by (key columns) { columns }`.
 macro_rules! record {
     ($(#[$about:meta])* pub struct $name:ident in $table:literal by ($($key:ident),+) $fields:tt) => {

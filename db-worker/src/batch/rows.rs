@@ -5,7 +5,6 @@
 
 use std::{any::Any, collections::BTreeMap};
 
-use prost::Message;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tessera_proto::cluster::Changes;
 
@@ -19,7 +18,7 @@ use super::{
 use crate::{
     error::Error,
     sql::{Step, Typed, Values, values},
-    tables::{PARENTS, feed::Topic, ledger::NewEntry},
+    tables::{PARENTS, encode, feed::Topic, ledger::NewEntry},
 };
 
 pub enum Halt {
@@ -199,7 +198,7 @@ impl Rows {
 
     pub fn post(&mut self, topic: Topic, changes: &Changes) {
         self.has_used_commit = true;
-        self.journal.push(Change::Post(topic, changes.encode_to_vec()));
+        self.journal.push(Change::Post(topic, encode(changes).into()));
     }
 
     /// For rows that are too many or too large to load, and that no job of the batch changes.

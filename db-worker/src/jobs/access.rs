@@ -1,5 +1,7 @@
 //! Who may come in: bans, maintenance and `max_players`.
 
+use std::time::{Duration, UNIX_EPOCH};
+
 use tessera_proto::{
     client::{Refusal, Refused},
     cluster::{self, Maintenance, OpenSession},
@@ -11,6 +13,7 @@ use crate::{
     tables::{
         ONLY,
         accounts::{Access, Account, Pass, Session, places_of, players, players_at_most},
+        receipts::FOR_GOOD_MS,
     },
 };
 
@@ -32,6 +35,15 @@ pub fn bar(rows: &mut Rows, account: u64) -> Attempt<Option<Refused>> {
             (it.banned_until_ms > rows.now_ms).then(|| refusal(Refusal::Banned, &it.ban_notice))
         }
     }))
+}
+
+/// What a player is told while it is banned.
+pub fn ban_notice(message: &str, until_ms: u64) -> String {
+    if let 0 | FOR_GOOD_MS = until_ms {
+        return message.into();
+    }
+    let until = UNIX_EPOCH + Duration::from_millis(until_ms);
+    format!("{message} (until {})", humantime::format_rfc3339_seconds(until)).trim().into()
 }
 
 /// The refusal for an account that may not enter the world.

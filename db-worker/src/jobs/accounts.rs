@@ -5,13 +5,18 @@ use tessera_proto::{
     cluster::{FindAccount, Register, SigningKey, StoredPassword},
 };
 
-use super::{Outcome, access, character_list, refusal, refused};
+use super::{
+    Outcome, access, character_list,
+    identities::{self, JWT, Who},
+    issuers, refusal, refused,
+};
 use crate::{
     batch::{Attempt, Rows, Series},
     tables::{
-        accounts::{Account, Identity, Secret},
+        accounts::{Account, Secret},
         characters::Character,
         decode_any, encode,
+        identities::{Identity, Tombstone},
         receipts::{Cause, Receipt},
     },
 };
@@ -23,12 +28,18 @@ pub const RESUME_KEY: &str = "resume";
 /// The number of the session or character that a request made, or 0.
 pub type Decision = Result<u64, Refused>;
 
-pub fn find(rows: &mut Rows, FindAccount { method, subject }: &FindAccount) -> Attempt<Outcome> {
+pub fn find(rows: &mut Rows, job: &FindAccount) -> Attempt<Outcome> {
+    let FindAccount { method, subject, issuer } = job;
+    want(rows, method, subject);
+    // Its gateway has presented it, but perhaps not to this copy of the database.
+    if method == JWT {
+        issuers::enrol(rows, issuer)?;
+    }
     // It may have been deleted while its password was being checked.
     if method == PASSWORD && password_hash(rows, subject)?.is_none() {
         return Ok(refused(Refusal::BadCredential, access::DELETED));
     }
-    log_in(rows, method, subject, None)
+    log_in(rows, Who { method, subject, issuer }, None)
 }
 
 pub fn find_password(rows: &mut Rows, subject: &str) -> Attempt<Outcome> {
@@ -37,10 +48,11 @@ pub fn find_password(rows: &mut Rows, subject: &str) -> Attempt<Outcome> {
 }
 
 pub fn register(rows: &mut Rows, Register { subject, hash }: &Register) -> Attempt<Outcome> {
+    want(rows, PASSWORD, subject);
     if password_hash(rows, subject)?.is_some_and(|stored| stored != *hash) {
         return Ok(refused(Refusal::NameTaken, "another account has that name"));
     }
-    log_in(rows, PASSWORD, subject, Some(hash.clone()))
+    log_in(rows, by_password(subject), Some(hash.clone()))
 }
 
 pub fn agree_on_key(rows: &mut Rows, proposed: &SigningKey) -> Attempt<Outcome> {
@@ -73,27 +85,27 @@ pub fn once(
     rows.put(Receipt { made, refusal, ..cause.receipt(rows.now_ms) }).map(|()| decision)
 }
 
+fn want(rows: &mut Rows, method: &str, subject: &str) {
+    rows.want(Identity::of_any_issuer(method, subject));
+    rows.want(Tombstone::secret());
+}
+
+fn by_password(subject: &str) -> Who<'_> {
+    Who { method: PASSWORD, subject, issuer: "" }
+}
+
 fn password_hash(rows: &mut Rows, subject: &str) -> Attempt<Option<String>> {
-    let identity = rows.get::<Identity>((PASSWORD.into(), subject.into()))?;
-    Ok(identity.map(|it| it.password_hash.unwrap_or_default()))
+    Ok(by_password(subject).identity(rows)?.map(|it| it.password_hash.unwrap_or_default()))
 }
 
 /// Makes the account if the identity is new.
-fn log_in(
-    rows: &mut Rows,
-    method: &str,
-    subject: &str,
-    password_hash: Option<String>,
-) -> Attempt<Outcome> {
-    let (method, subject) = (method.to_owned(), subject.to_owned());
-    let account = match rows.get::<Identity>((method.clone(), subject.clone()))? {
+fn log_in(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<Outcome> {
+    let account = match who.identity(rows)? {
         Some(identity) => identity.account,
-        None => {
-            let account = rows.new_id(Series::Accounts);
-            rows.put(Account { id: account, created_ms: rows.now_ms, ..Account::default() })?;
-            rows.put(Identity { method, subject, account, password_hash })?;
-            account
-        }
+        None => match make(rows, who, password_hash)? {
+            Ok(account) => account,
+            Err(refusal) => return Ok(Outcome::Refused(refusal)),
+        },
     };
     rows.want(Character::of_account(account));
     Ok(match access::bar(rows, account)? {
@@ -103,4 +115,24 @@ fn log_in(
             characters: character_list::shown(rows, account)?,
         }),
     })
+}
+
+/// The ban of a deleted account of the same identity refuses it, and the mute passes on to it.
+fn make(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<Decision> {
+    // The look that brings the tombstones draws the id too.
+    let deleted =
+        who.sanctioned_accounts(rows).inspect_err(|_| rows.want_ids(Series::Accounts, 1))?;
+    let latest = |end_ms: fn(&Account) -> u64| deleted.iter().map(end_ms).max().unwrap_or(0);
+    let (banned_until_ms, muted_until_ms) =
+        (latest(|it| it.banned_until_ms), latest(|it| it.muted_until_ms));
+    if banned_until_ms > rows.now_ms {
+        return refuse(Refusal::Banned, &access::ban_notice("", banned_until_ms));
+    }
+    for account in deleted {
+        identities::relieve(rows, Account { muted_until_ms: 0, ..account })?;
+    }
+    let (account, created_ms) = (rows.new_id(Series::Accounts), rows.now_ms);
+    rows.put(Account { id: account, created_ms, muted_until_ms, ..Account::default() })?;
+    let [method, subject, issuer] = [who.method, who.subject, who.issuer].map(String::from);
+    rows.put(Identity { method, subject, issuer, account, password_hash }).map(|()| Ok(account))
 }

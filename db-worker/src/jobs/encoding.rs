@@ -4,8 +4,8 @@
 //! storing what no answer could carry back.
 
 use bytes::Bytes;
-use prost::Message;
 use tessera_proto::{
+    Stable,
     cluster::{Lease, Zone},
     stored::{CharacterState, Herd, Respawns, Transfer},
 };
@@ -44,7 +44,7 @@ fn name_of(zone: &Zone) -> String {
 
 fn within(
     bytes_max: usize,
-    field: &Option<impl Message>,
+    field: &Option<impl Stable>,
     name: &'static str,
     owner: impl FnOnce() -> String,
 ) -> Result<Bytes> {

@@ -8,7 +8,9 @@ mod characters;
 mod doors;
 mod encoding;
 mod heartbeat;
+mod identities;
 mod instances;
+mod issuers;
 pub mod nodes;
 mod placement;
 mod sessions;
@@ -51,6 +53,7 @@ pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
         Kind::FindPassword(job) => accounts::find_password(rows, &job.subject),
         Kind::Register(job) => accounts::register(rows, job),
         Kind::AgreeOnKey(job) => accounts::agree_on_key(rows, job),
+        Kind::PresentIssuer(job) => issuers::present(rows, job),
         Kind::ManageCharacters(job) => character_list::manage(rows, job),
         Kind::OpenSession(job) => sessions::open(rows, job),
         Kind::ResumeSession(job) => sessions::resume(rows, job),

@@ -112,7 +112,7 @@ fn choose(rows: &mut Rows, job: &OpenSession) -> Attempt<Decision> {
         None if job.character != 0 => refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER),
         None if job.default_name.is_none() => refuse(
             Refusal::NoSuchCharacter,
-            "the account has no character, and its token no usable `name`: create one first",
+            "the account has no character, and its token names none (jwt.name_claim): create one first",
         ),
         None => {
             let (name, class) = (job.default_name.clone(), job.default_class.clone());

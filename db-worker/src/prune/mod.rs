@@ -11,7 +11,7 @@ use self::fold::{Account, Folding};
 use crate::{
     batch::{Attempt, Rows},
     tables::{
-        ONLY,
+        ONLY, identities,
         ledger::{Entry, Pruning},
         receipts,
     },
@@ -70,6 +70,7 @@ pub fn step(rows: &mut Rows, horizons: Horizons) -> Attempt<bool> {
 
     let has_more = is_held_up || oldest.count == receipts_max || due.len() as u64 == entries_max;
     if !has_more {
+        identities::prune_tombstones(rows);
         receipts::remove_of_dead_nodes(rows, receipts_ms, entries_max);
     }
     Ok(has_more)

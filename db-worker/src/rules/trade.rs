@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use tessera_proto::{
     client::{ResultCode, Stack},
-    cluster::Propose,
+    stored::Propose,
 };
 
 use super::{

@@ -1,4 +1,4 @@
-//! Accounts, their identities and sessions, and who may enter the world.
+//! Accounts, their sessions, and who may enter the world.
 
 use bytes::Bytes;
 
@@ -19,26 +19,6 @@ record! {
     }
 }
 locked!(Account: u64, |&id| Lock::Account(id));
-
-record! {
-    pub struct Identity in "identities" by (method, subject) {
-        method: String,
-        subject: String,
-        account: u64,
-        password_hash: Option<String>,
-    }
-}
-locked!(
-    Identity: (String, String),
-    |(method, subject)| Lock::Identity(method.clone(), subject.clone()),
-    |row| [Some(Lock::Account(row.account))]
-);
-
-impl Identity {
-    pub fn of_account(account: u64) -> Scope<Self> {
-        Scope::new(Lock::Account(account), "account = ?1", values![account])
-    }
-}
 
 record! {
     pub struct Session in "sessions" by (account) {

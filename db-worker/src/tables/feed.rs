@@ -4,7 +4,10 @@
 use std::fmt;
 
 use bytes::Bytes;
-use tessera_proto::cluster::{Changes, Cursor, Zone};
+use tessera_proto::{
+    cluster::Cursor,
+    stored::{Changes, Zone},
+};
 
 use super::{Number, decode};
 use crate::{

@@ -6,6 +6,7 @@ pub mod characters;
 pub mod cluster;
 pub mod feed;
 pub mod goods;
+pub mod identities;
 pub mod ledger;
 pub mod receipts;
 pub mod social;
@@ -13,7 +14,7 @@ pub mod support;
 pub mod world;
 
 use bytes::Bytes;
-use prost::Message;
+use tessera_proto::Stable;
 
 use crate::{
     error::{Error, Result},
@@ -30,15 +31,15 @@ row! {
     pub struct Number { number: u64 }
 }
 
-pub fn encode(message: &impl Message) -> Bytes {
+pub fn encode(message: &impl Stable) -> Bytes {
     message.encode_to_vec().into()
 }
 
-pub fn decode<M: Message + Default>(bytes: &Bytes) -> Result<M> {
+pub fn decode<M: Stable>(bytes: &Bytes) -> Result<M> {
     M::decode(&bytes[..]).map_err(Error::Damaged)
 }
 
-pub fn decode_any<M: Message + Default>(bytes: &Option<Bytes>) -> Result<Option<M>> {
+pub fn decode_any<M: Stable>(bytes: &Option<Bytes>) -> Result<Option<M>> {
     bytes.as_ref().map(decode).transpose()
 }
 

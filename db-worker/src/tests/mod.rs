@@ -1,6 +1,7 @@
 mod backup;
 mod content;
 mod feed;
+mod identities;
 mod limits;
 mod nodes;
 mod postgres;
@@ -77,7 +78,11 @@ fn locate(database: &mut Database) -> Whereabouts {
 
 /// Nodes 1 and 2 live. Node 1 holds character 1 at epoch 1, for session 1.
 fn populate(mut database: Database) -> Database {
-    let account = Kind::FindAccount(FindAccount { method: "guest".into(), subject: "ada".into() });
+    let account = Kind::FindAccount(FindAccount {
+        method: "guest".into(),
+        subject: "ada".into(),
+        ..Default::default()
+    });
     for job in [join(1), join(2), place(), account, open_session(1), take(1, 0, 1)] {
         apply(&mut database, job);
     }
@@ -210,7 +215,11 @@ fn each_checkpoint_of_a_run_has_its_own_outcome() {
 
 #[test]
 fn a_batch_too_long_for_one_transaction_is_applied_whole_and_in_order() {
-    let find = |subject: u64| FindAccount { method: "guest".into(), subject: subject.to_string() };
+    let find = |subject: u64| FindAccount {
+        method: "guest".into(),
+        subject: subject.to_string(),
+        ..Default::default()
+    };
     let batch = Vec::from_iter((1..=1100).map(|id| Job::from(Kind::FindAccount(find(id)))));
     for (id, outcome) in (1..).zip(empty_database().apply(&batch)) {
         assert!(matches!(outcome.kind, Some(Outcome::Account(found)) if found.account == id));
@@ -222,7 +231,11 @@ fn odd_text_is_kept_and_told_apart() {
     let mut database = empty_database();
     let texts = ["a", "a\0", "a\0b", "a\u{1}0", "\u{10ffff}\u{fffe}\u{202e}", "'?1\\"];
     for (account, text) in (1..).zip(texts) {
-        let find = Kind::FindAccount(FindAccount { method: "guest".into(), subject: text.into() });
+        let find = Kind::FindAccount(FindAccount {
+            method: "guest".into(),
+            subject: text.into(),
+            ..Default::default()
+        });
         apply(&mut database, find.clone());
         let default_name = Some(Name { shown: text.into(), folded: text.into() });
         let open = OpenSession { account, default_name, ..OpenSession::default() };

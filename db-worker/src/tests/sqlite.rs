@@ -37,7 +37,7 @@ fn a_long_reader_keeps_nobody_waiting_and_the_log_shrinks_after_it() {
         fs::metadata(folder.path().join("world.db-wal")).unwrap().len() >> 20
     };
     let stretched_mib = reader.connection.slowly(Access::Read, |tx| {
-        let count = "SELECT COUNT(*) FROM secrets";
+        let count = "SELECT COUNT(*) FROM secrets WHERE name = 'large'";
         tx.number(count)?;
         let sizes = [7, 8, 9].map(&mut write);
         assert_eq!(tx.number(count)?, Some(0));

@@ -39,7 +39,7 @@ fn confiscate(item: &str, count: i64) -> act::Kind {
 }
 
 fn entry(database: &mut Database, name: &str) -> Outcome {
-    let find = FindAccount { method: "guest".into(), subject: name.into() };
+    let find = FindAccount { method: "guest".into(), subject: name.into(), ..Default::default() };
     let Outcome::Account(found) = apply(database, Kind::FindAccount(find)) else { panic!() };
     let default_name = Some(Name { shown: name.into(), folded: name.into() });
     let (account, asked_ms) = (found.account, database.time_ms().unwrap());
@@ -114,7 +114,11 @@ fn one_batch_lets_in_no_more_than_there_is_room_for() {
     act(database, "a", act::Kind::MaxPlayers(4));
     let asked_ms = database.time_ms().unwrap();
     let entries = Vec::from_iter((0..40).map(|guest| {
-        let find = FindAccount { method: "guest".into(), subject: guest.to_string() };
+        let find = FindAccount {
+            method: "guest".into(),
+            subject: guest.to_string(),
+            ..Default::default()
+        };
         let Outcome::Account(found) = apply(database, Kind::FindAccount(find)) else { panic!() };
         let default_name = Some(Name { shown: guest.to_string(), folded: guest.to_string() });
         let open =
@@ -217,6 +221,7 @@ fn a_deleted_account_is_found_by_no_name_and_keeps_nothing_of_its_player() {
     let audit = database.audit_now().unwrap();
     assert_eq!((audit.items, audit.discrepancies), (0, 0));
 
-    let checked_meanwhile = FindAccount { method: "password".into(), subject: "ada".into() };
+    let checked_meanwhile =
+        FindAccount { method: "password".into(), subject: "ada".into(), ..Default::default() };
     assert!(matches!(apply(database, Kind::FindAccount(checked_meanwhile)), Outcome::Refused(_)));
 }

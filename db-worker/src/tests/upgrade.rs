@@ -97,3 +97,29 @@ fn what_was_decided_before_the_migration_is_not_decided_again() {
         assert_eq!(database.number(&format!("SELECT {done}")), 0, "{done}");
     }
 }
+
+#[test]
+fn offers_that_were_made_before_the_migration_are_traded_on_their_terms() {
+    let bytes =
+        |hex: &str| if stores::is_postgres() { format!("'\\x{hex}'") } else { format!("x'{hex}'") };
+    // To character 2: three of stack 5, which holds up to ten, and 7 gold. In return, nothing.
+    let (terms, in_return, shown) = (bytes("0802120608051006180a180e"), bytes("0801"), bytes(""));
+    let scratch = Scratch::new();
+    let rows = format!(
+        "INSERT INTO counters VALUES ('items', 5), ('offers', 2);
+         INSERT INTO characters (id, account, name, class, appearance, created_ms, owner, epoch)
+             VALUES (2, 1, 'Bo', '', '', 0, 1, 1);
+         INSERT INTO balances VALUES (1, 10);
+         INSERT INTO items (id, item, quantity, holder) VALUES (5, 'potion', 4, 1);
+         INSERT INTO offers VALUES (1, 1, 2, NULL, {terms}, {shown}), (2, 2, 1, 1, {in_return}, {shown});"
+    );
+    old_database(&scratch, &rows);
+    let database = &mut scratch.open();
+
+    let kind = Some(deal::Kind::Accept(tessera_proto::client::AcceptTrade { offer: 2 }));
+    let plan = Some(transact::Plan::Deal(Deal { slots: 1, kind, ..Deal::default() }));
+    let checkpoint = Some(Checkpoint { lease: lease(1, 1), sequence: 1, state: state(0) });
+    apply(database, Kind::Transact(Transact { checkpoint, operation: 1, time_ms: 0, plan }));
+    let held = [1, 2].map(|id| database.inventory(id).unwrap());
+    assert_eq!(held.map(|it| (it.gold, it.stacks[0].count)), [(3, 1), (7, 3)]);
+}

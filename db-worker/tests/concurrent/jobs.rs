@@ -21,7 +21,11 @@ pub fn serial() -> u64 {
 }
 
 pub fn find_account() -> Kind {
-    Kind::FindAccount(FindAccount { method: "guest".into(), subject: serial().to_string() })
+    Kind::FindAccount(FindAccount {
+        method: "guest".into(),
+        subject: serial().to_string(),
+        ..Default::default()
+    })
 }
 
 /// Makes the account's first character.

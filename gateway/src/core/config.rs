@@ -45,7 +45,7 @@ impl From<&Settings> for Config {
             log_in_timeout_ms: gateway.log_in_timeout_ms.0.into(),
             guests: gateway.guests,
             passwords: accounts.passwords,
-            registration: accounts.passwords && accounts.registration,
+            registration: accounts.takes_registrations(jwt),
             jwt: jwt.algorithm.is_some(),
             attempts_per_account: Rate::per_minute(accounts.attempts_per_account.0.into()),
             attempts_per_address: Rate::per_minute(accounts.attempts_per_address.0.into()),

@@ -151,9 +151,9 @@ impl GatewayCore {
                 return self.start_job(id, Job::Register(register));
             }
             Verdict::Genuine => find_account(PASSWORD, attempt.subject()),
-            Verdict::Identity { subject, name } => {
+            Verdict::Identity { issuer, subject, name } => {
                 attempt.name = name.and_then(|name| names::parse(&name).ok());
-                find_account(JWT, subject)
+                Job::FindAccount(FindAccount { method: JWT.into(), subject, issuer })
             }
         };
         self.attempts.forgive(self.connections[&id].address, target.as_ref(), self.now_ms);
@@ -176,5 +176,5 @@ impl GatewayCore {
 }
 
 fn find_account(method: &str, subject: String) -> Job {
-    Job::FindAccount(FindAccount { method: method.into(), subject })
+    Job::FindAccount(FindAccount { method: method.into(), subject, issuer: String::new() })
 }

@@ -27,14 +27,15 @@ const LEEWAY_SECONDS: u64 = 5;
 pub struct JwtVerifier {
     key: DecodingKey,
     validation: Validation,
+    issuer: String,
+    name_claim: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Claims {
     sub: String,
-    /// Of any type: one that is no name is ignored.
-    #[serde(default)]
-    name: serde_json::Value,
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
 }
 
 impl JwtVerifier {
@@ -59,17 +60,28 @@ impl JwtVerifier {
         validation.set_audience(settings.audience.as_slice());
         validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
         (validation.validate_nbf, validation.leeway) = (true, LEEWAY_SECONDS);
-        Ok(Some(Self { key, validation }))
+        let issuer = settings.issuer.clone().unwrap_or_default();
+        let name_claim = settings.name_claim.clone().filter(|claim| !claim.is_empty());
+        Ok(Some(Self { key, validation, issuer, name_claim }))
     }
 
     pub(super) fn verify(&self, token: &str) -> Verdict {
         match jsonwebtoken::decode::<Claims>(token, &self.key, &self.validation) {
             Ok(token) if is_subject(&token.claims.sub) => Verdict::Identity {
+                name: self.name_in(&token.claims).map(str::to_owned),
                 subject: token.claims.sub,
-                name: token.claims.name.as_str().map(str::to_owned),
+                issuer: self.issuer.clone(),
             },
             Ok(_) => Verdict::Refused("the token's `sub` must be 1 to 255 bytes of plain text"),
             Err(error) => Verdict::Refused(explain(error.kind())),
+        }
+    }
+
+    /// A claim that is no text is ignored.
+    fn name_in<'a>(&self, claims: &'a Claims) -> Option<&'a str> {
+        match self.name_claim.as_deref()? {
+            "sub" => Some(&claims.sub),
+            claim => claims.others.get(claim)?.as_str(),
         }
     }
 }

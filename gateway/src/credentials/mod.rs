@@ -22,6 +22,7 @@ pub enum Verdict {
     Hashed(Secret),
     Genuine,
     Identity {
+        issuer: String,
         subject: String,
         name: Option<String>,
     },

@@ -5,6 +5,7 @@ mod checks;
 mod driver;
 mod entrance;
 mod http;
+mod issuer;
 mod report;
 mod sockets;
 mod wrapping;
@@ -54,6 +55,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         let prepare = |number, world| Ok(Edition::new(number, world));
         let (first, editions) = Editions::start(&store, prepare).await?;
         let (config, key) = (Config::from(&settings), agree_on_key(&store).await?);
+        issuer::present(&store, &settings).await?;
         let core = GatewayCore::new(config, first.clone(), &key, fastrand::u64(..));
         let driver = Driver::new(core, tick_ms, checker, &store, discovery.clone()).await?;
         let roster = store.watch_roster().await;
@@ -74,6 +76,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         store,
         atlas: atlas.clone(),
         tick_ms,
+        issuer: settings.jwt.issuer.clone().unwrap_or_default(),
         upload: Default::default(),
     };
     admin::serve(admin, admin_token, cluster);

@@ -12,8 +12,8 @@ use crate::Secret;
 pub struct Accounts {
     /// Whether the method `password` is offered.
     pub passwords: bool,
-    /// Whether anyone may make an account with a password.
-    pub registration: bool,
+    /// Whether anyone may make an account with a password. Left out, yes unless `[jwt]` is set.
+    pub registration: Option<bool>,
     pub characters_max: Within<1, 100>,
     /// How many passwords and tokens a gateway checks at once. A password takes 19 MiB.
     pub hash_threads: Within<1, 64>,
@@ -25,11 +25,18 @@ pub struct Accounts {
     pub resume_token_ms: Within<10_000, DAY_MS>,
 }
 
+impl Accounts {
+    /// Unasked, there is no way round the studio's own log-in service.
+    pub fn takes_registrations(&self, jwt: &Jwt) -> bool {
+        self.passwords && self.registration.unwrap_or(jwt.algorithm.is_none())
+    }
+}
+
 impl Default for Accounts {
     fn default() -> Self {
         Self {
             passwords: true,
-            registration: true,
+            registration: None,
             characters_max: Within(8),
             hash_threads: Within(2),
             attempts_per_account: Within(5),
@@ -50,7 +57,11 @@ pub struct Jwt {
     /// For HS256, in place of the file.
     pub secret: Option<Secret>,
     pub issuer: Option<String>,
+    /// The name that the same service had before. Its accounts pass to `issuer`.
+    pub former_issuer: Option<String>,
     pub audience: Option<String>,
+    /// The claim that names an account's first character. Left out or empty, none does.
+    pub name_claim: Option<String>,
 }
 
 impl Jwt {

@@ -2,7 +2,7 @@
 
 mod conversation;
 mod recording;
-mod store;
+pub mod store;
 mod surface;
 
 use std::{
@@ -15,7 +15,7 @@ use serde_json::Value;
 use self::store::{Site, Store};
 use crate::harness::{Cluster, Sandbox};
 
-fn in_repository(path: &str) -> PathBuf {
+pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path, process::Command};
 
-use tessera_test_postgres::{Postgres, program};
+use tessera_test_postgres::{Postgres, program, psql};
 
 use super::run;
 use crate::harness::Sandbox;
@@ -61,6 +61,15 @@ impl Site {
             Some(server) => format!("{words} --database {}", server.url()),
             None => words.into(),
         }
+    }
+
+    /// Runs a statement behind the services' backs.
+    pub fn change(&self, sql: &str) {
+        let Some(server) = &self.server else {
+            let file = self.sandbox.path("tessera-data").join(SQLITE_FILE);
+            return rusqlite::Connection::open(file).unwrap().execute_batch(sql).unwrap();
+        };
+        psql(&server.url(), sql);
     }
 
     pub fn save(&self, release: &Path) {

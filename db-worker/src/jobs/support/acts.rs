@@ -1,7 +1,5 @@
 //! Does what an operator orders, once, and records it in the same transaction.
 
-use std::time::{Duration, UNIX_EPOCH};
-
 use tessera_proto::{
     client::{DisconnectReason, ResultCode},
     cluster::{Act, Ban, Findings, Maintenance, act::Kind, findings::Fault},
@@ -14,14 +12,16 @@ use super::{
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::{
-        Outcome, access, bulletin, character_list, required, sessions, teleports, together,
+        Outcome, access, bulletin, character_list, identities, required, sessions, teleports,
+        together,
         valuables::{self, Entry},
     },
     rules::{Ruling, bag::Bag, books::Books},
     tables::{
-        accounts::{Account, Identity, Pass},
+        accounts::{Account, Pass},
         characters::{Character, Save},
         comparable,
+        identities::{Identity, Tombstone},
         receipts::{self, Cause, FOR_GOOD_MS, Receipt},
         support::Action,
     },
@@ -73,8 +73,8 @@ fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
 
 fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) -> Answer<()> {
     let account = player.map(|player| rows.expect::<Account>(player.account)).transpose()?;
-    if account.as_ref().is_some_and(|account| account.deleted_ms.is_some()) {
-        return conflict(access::DELETED);
+    if let Some(deleted) = account.as_ref().filter(|account| account.deleted_ms.is_some()) {
+        return lift(rows, deleted.clone(), kind);
     }
     let (account, player) = (|| required(&account, "player").cloned(), player.unwrap_or_default());
     match kind {
@@ -109,6 +109,19 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
     Ok(())
 }
 
+/// All that can be done to a deleted account is to lift a sanction that has outlasted it.
+fn lift(rows: &mut Rows, account: Account, kind: &Kind) -> Answer<()> {
+    let relieved = match kind {
+        Kind::Ban(Ban { duration_ms: 0, .. }) => Account { banned_until_ms: 0, ..account },
+        Kind::Mute(0) => Account { muted_until_ms: 0, ..account },
+        _ => return conflict(access::DELETED),
+    };
+    if identities::tombstones(rows, relieved.id)?.is_empty() {
+        return conflict(access::DELETED);
+    }
+    Ok(identities::relieve(rows, relieved)?)
+}
+
 /// A duration of 0 has ended already, whatever the clock does. One too long to count never ends.
 fn end_of(rows: &Rows, duration_ms: u64) -> u64 {
     if duration_ms == 0 { 0 } else { comparable(rows.now_ms.saturating_add(duration_ms)) }
@@ -116,13 +129,7 @@ fn end_of(rows: &Rows, duration_ms: u64) -> u64 {
 
 fn ban(rows: &mut Rows, account: Account, Ban { duration_ms, message }: &Ban) -> Attempt {
     let (id, banned_until_ms) = (account.id, end_of(rows, *duration_ms));
-    let notice = match banned_until_ms {
-        0 | FOR_GOOD_MS => message.clone(),
-        _ => {
-            let until = UNIX_EPOCH + Duration::from_millis(banned_until_ms);
-            format!("{message} (until {})", humantime::format_rfc3339_seconds(until)).trim().into()
-        }
-    };
+    let notice = access::ban_notice(message, banned_until_ms);
     rows.put(Account { banned_until_ms, ban_notice: notice.clone(), ..account })?;
     if banned_until_ms == 0 {
         Ok(())
@@ -178,6 +185,7 @@ fn amend(
 fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
     let id = account.id;
     rows.want(Identity::of_account(id));
+    rows.want(Tombstone::secret());
     rows.want_key::<Pass>(id);
     let living = character_list::shown(rows, id)?;
     if together(living.iter().map(|it| character_list::delete(rows, id, it.id)))?
@@ -185,7 +193,7 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
         .any(Result::is_err)
     {
         return conflict(
-            "one of its characters is in the world: ban the account, and wait for the body to go",
+            "one of its characters is in the world: ban the account for a few minutes, and wait for the body to go",
         );
     }
     let characters = character_list::all(rows, id)?;
@@ -194,8 +202,7 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
         return conflict("its goods are not as they should be: run `tessera audit`");
     }
     sessions::end(rows, id, DisconnectReason::Kicked, access::DELETED)?;
-    let identities = rows.all(Identity::of_account(id), |it| it.account == id)?;
-    rows.replace(&identities, &[])?;
+    identities::erase(rows, &account)?;
     rows.get::<Pass>(id)?.iter().try_for_each(|pass| rows.remove(pass))?;
     receipts::remove_of_account(rows, id);
     Ok(rows.put(Account { deleted_ms: Some(rows.now_ms), ban_notice: String::new(), ..account })?)

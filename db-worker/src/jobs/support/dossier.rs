@@ -4,11 +4,16 @@ use tessera_proto::cluster::{self, CharacterRecord, Dossier};
 
 use crate::{
     batch::{Attempt, Rows},
-    jobs::{character_list, inventory_of, together},
+    jobs::{
+        character_list,
+        identities::{self, JWT},
+        inventory_of, issuers, together,
+    },
     tables::{
-        accounts::{Account, Identity, Session},
+        accounts::{Account, Session},
         characters::{Character, OnceKey, Save},
         decode_any,
+        identities::Identity,
     },
 };
 
@@ -20,19 +25,23 @@ pub fn of(rows: &mut Rows, id: u64, has_deleted_characters: bool) -> Attempt<Dos
     characters.retain(|it| has_deleted_characters || it.deleted_ms.is_none());
     let (account, now_ms) = (rows.expect::<Account>(id)?, rows.now_ms);
     let in_force = |until_ms| if until_ms > now_ms { until_ms } else { 0 };
-    let identities = rows.all(Identity::of_account(id), |it| it.account == id)?.into_iter();
+    let identities = identities::of_account(rows, id)?.into_iter();
     Ok(Dossier {
         account: id,
         created_ms: account.created_ms,
         deleted_ms: account.deleted_ms.unwrap_or(0),
-        identities: identities
-            .map(|it| cluster::Identity { method: it.method, subject: it.subject })
-            .collect(),
+        identities: together(identities.map(|it| identity(rows, it)))?,
         banned_until_ms: in_force(account.banned_until_ms),
         muted_until_ms: in_force(account.muted_until_ms),
         last_entered_ms: rows.get::<Session>(id)?.map_or(0, |session| session.opened_ms),
         characters: together(characters.into_iter().map(|it| record(rows, it)))?,
     })
+}
+
+fn identity(rows: &mut Rows, stored: Identity) -> Attempt<cluster::Identity> {
+    let Identity { method, subject, issuer, .. } = stored;
+    let issuer = if method == JWT { issuers::current_name(rows, &issuer)? } else { issuer };
+    Ok(cluster::Identity { method, subject, issuer })
 }
 
 fn record(rows: &mut Rows, character: Character) -> Attempt<CharacterRecord> {

@@ -2,18 +2,14 @@
 
 use tessera_proto::{
     client,
-    cluster::{Findings, Match, PlayerKey, Search, findings::Fault, player_key::Kind},
+    cluster::{Findings, Identity, Match, PlayerKey, Search, findings::Fault, player_key::Kind},
 };
 
 use super::{Answer, Stop, unknown};
 use crate::{
     batch::{Attempt, Rows},
-    jobs::required,
-    tables::{
-        accounts::{Account, Identity},
-        characters::Character,
-        support::Found,
-    },
+    jobs::{identities::Who, required},
+    tables::{accounts::Account, characters::Character, support::Found},
 };
 
 const MATCHES_MAX: usize = 100;
@@ -32,7 +28,7 @@ impl Player {
     }
 }
 
-/// By its id, one that is deleted is found too.
+/// By its id, one that is deleted is found too. By its identity, only while a sanction holds.
 pub fn resolve(rows: &mut Rows, key: &PlayerKey) -> Answer<Player> {
     let of_account = |account| Player { account, character: None };
     let of_character = |it: Character| Player { account: it.account, character: Some(it.id) };
@@ -46,9 +42,13 @@ pub fn resolve(rows: &mut Rows, key: &PlayerKey) -> Answer<Player> {
         &Kind::Account(id) => {
             rows.get::<Account>(id)?.map(|it| of_account(it.id)).ok_or("no account has that id")
         }
-        Kind::Identity(it) => {
-            let found = rows.get::<Identity>((it.method.clone(), it.subject.clone()))?;
-            found.map(|it| of_account(it.account)).ok_or("no account logs in by that name")
+        Kind::Identity(Identity { method, subject, issuer }) => {
+            let who = Who { method, subject, issuer };
+            let found = match who.identity(rows)? {
+                Some(identity) => Some(identity.account),
+                None => who.sanctioned_accounts(rows)?.first().map(|it| it.id),
+            };
+            found.map(of_account).ok_or("no account logs in by that name")
         }
     };
     found.or_else(unknown)

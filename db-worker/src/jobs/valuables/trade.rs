@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{self, ResultCode},
-    cluster::Propose,
+    stored::Propose,
 };
 
 use super::{Entry, Verdict, want_inventory};

@@ -59,6 +59,7 @@ impl Realm {
             realm.apply(Kind::FindAccount(FindAccount {
                 method: "guest".into(),
                 subject: name.clone(),
+                ..Default::default()
             }));
             let default_name = Some(Name { shown: name.clone(), folded: name });
             let open = OpenSession { account: id, default_name, nonce: id, ..Default::default() };

@@ -159,7 +159,11 @@ fn an_id_never_repeats() {
     let (mut workers, _) = Workers::start(&scratch.location, 0);
     let mut accounts = Vec::new();
     for round in 0..ROUNDS {
-        let find = |method: &str| FindAccount { method: method.into(), subject: round.to_string() };
+        let find = |method: &str| FindAccount {
+            method: method.into(),
+            subject: round.to_string(),
+            ..Default::default()
+        };
         let outcomes = workers.race(["a", "b"].map(|method| vec![Kind::FindAccount(find(method))]));
         accounts.extend(outcomes.concat().iter().map(|outcome| match outcome {
             Outcome::Account(found) => found.account,

@@ -19,9 +19,10 @@ fn load(algorithm: JwtAlgorithm, key: &str) -> Result<JwtVerifier, String> {
     let settings = Jwt {
         algorithm: Some(algorithm),
         key_file: Some(file.path().into()),
-        secret: None,
         issuer: Some("studio".into()),
         audience: Some("game".into()),
+        name_claim: Some("name".into()),
+        ..Jwt::default()
     };
     let prefix = format!("jwt.key_file: {}: ", file.path().display());
     JwtVerifier::load(&settings)
@@ -42,7 +43,11 @@ fn sign(algorithm: Algorithm, secret: &str, changes: &Value) -> String {
 }
 
 fn user(name: Option<&str>) -> Verdict {
-    Verdict::Identity { subject: "user-1".into(), name: name.map(Into::into) }
+    Verdict::Identity {
+        issuer: "studio".into(),
+        subject: "user-1".into(),
+        name: name.map(Into::into),
+    }
 }
 
 #[track_caller]
@@ -95,6 +100,21 @@ fn every_claim_is_checked() {
         (json!({"exp": "never"}), "no signed JWT"),
     ] {
         check_refused(&verifier, &sign(Algorithm::HS256, SECRET, &changes), cause);
+    }
+}
+
+#[test]
+fn only_the_claim_that_is_asked_for_gives_a_name() {
+    let mut verifier = load(JwtAlgorithm::HS256, SECRET).unwrap();
+    let token = sign(Algorithm::HS256, SECRET, &json!({"https://studio/tag": "Sky"}));
+    for (claim, name) in [
+        (None, None),
+        (Some("https://studio/tag"), Some("Sky")),
+        (Some("sub"), Some("user-1")),
+        (Some("nickname"), None),
+    ] {
+        verifier.name_claim = claim.map(Into::into);
+        assert_eq!(verifier.verify(&token), user(name));
     }
 }
 

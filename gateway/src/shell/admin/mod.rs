@@ -49,6 +49,8 @@ pub(super) struct Cluster {
     pub store: Store,
     pub atlas: Atlas,
     pub tick_ms: u64,
+    /// Whose user `jwt:SUBJECT` is.
+    pub issuer: String,
     /// Held by the one upload that may be in memory. The others wait, unread.
     pub upload: Arc<Mutex<()>>,
 }

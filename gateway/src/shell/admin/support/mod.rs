@@ -14,6 +14,7 @@ use axum::{
 use serde_json::Value;
 use tessera_proto::cluster::{
     AccessQuery, Findings, LookUp, PlayerKey, Search, findings::Fault, job, look_up::Kind, outcome,
+    player_key::Kind as KeyKind,
 };
 
 pub use self::{
@@ -47,12 +48,13 @@ async fn search(State(cluster): State<Cluster>, uri: Uri) -> Answer {
 }
 
 async fn dossier(State(cluster): State<Cluster>, Path(player): Path<String>) -> Answer {
-    let found = cluster.look_up(Kind::Dossier(key_of(&player)?), 0).await?;
+    let found = cluster.look_up(Kind::Dossier(cluster.key_of(&player)?), 0).await?;
     Ok(Json(views::dossier(&cluster.world(), &found.dossier.unwrap_or_default())))
 }
 
 async fn ledger(State(cluster): State<Cluster>, Path(player): Path<String>, uri: Uri) -> Answer {
-    let found = cluster.look_up(Kind::LedgerOfCharacter(key_of(&player)?), before(&uri)?).await?;
+    let found =
+        cluster.look_up(Kind::LedgerOfCharacter(cluster.key_of(&player)?), before(&uri)?).await?;
     Ok(Json(views::ledger(&cluster.world(), &found)))
 }
 
@@ -66,7 +68,7 @@ async fn actions_on(
     Path(player): Path<String>,
     uri: Uri,
 ) -> Answer {
-    let found = cluster.look_up(Kind::Actions(key_of(&player)?), before(&uri)?).await?;
+    let found = cluster.look_up(Kind::Actions(cluster.key_of(&player)?), before(&uri)?).await?;
     Ok(Json(views::actions(&found)))
 }
 
@@ -89,12 +91,13 @@ async fn act(State(cluster): State<Cluster>, body: Bytes) -> Answer {
     // The record outlasts a deleted account, and so names players by id alone.
     if let Action::StartMaintenance { allow: Some(allowed), .. } = &mut request.action {
         for player in allowed {
-            let found = cluster.look_up(Kind::Dossier(key_of(player)?), 0).await;
+            let found = cluster.look_up(Kind::Dossier(cluster.key_of(player)?), 0).await;
             let found = found.map_err(|(status, why)| (status, format!("{player:?}: {why}")))?;
             *player = format!("account:{}", found.dossier.unwrap_or_default().account);
         }
         act = act_of(&request, &world).map_err(wrong)?;
     }
+    act.player = act.player.map(|key| cluster.with_issuer(key));
     let found = cluster.ask(job::Kind::Act(act)).await?;
     let record = found.actions.first().expect("an action gives its record");
     if !record.refusal.is_empty() {
@@ -108,6 +111,19 @@ async fn act(State(cluster): State<Cluster>, body: Bytes) -> Answer {
 }
 
 impl Cluster {
+    fn key_of(&self, player: &str) -> Result<PlayerKey, Refusal> {
+        player_key(player).map(|key| self.with_issuer(key)).map_err(wrong)
+    }
+
+    fn with_issuer(&self, mut key: PlayerKey) -> PlayerKey {
+        if let Some(KeyKind::Identity(identity)) = &mut key.kind
+            && identity.method == "jwt"
+        {
+            identity.issuer.clone_from(&self.issuer);
+        }
+        key
+    }
+
     async fn look_up(&self, kind: Kind, before: u64) -> Result<Findings, Refusal> {
         self.ask(job::Kind::LookUp(LookUp { kind: Some(kind), before })).await
     }
@@ -126,10 +142,6 @@ impl Cluster {
             None => Ok(found),
         }
     }
-}
-
-fn key_of(player: &str) -> Result<PlayerKey, Refusal> {
-    player_key(player).map_err(wrong)
 }
 
 fn before(uri: &Uri) -> Result<u64, Refusal> {

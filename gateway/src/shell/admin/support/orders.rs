@@ -46,7 +46,11 @@ pub fn act_of(request: &Request, world: &World) -> Result<Act, String> {
 pub fn player_key(typed: &str) -> Result<PlayerKey, String> {
     let id = |text: &str| text.parse().map_err(|_| format!("{text:?} is no id"));
     let identity = |method: &str, subject| {
-        player_key::Kind::Identity(Identity { method: method.into(), subject })
+        player_key::Kind::Identity(Identity {
+            method: method.into(),
+            subject,
+            issuer: String::new(),
+        })
     };
     let kind = match typed.trim().split_once(':') {
         None => player_key::Kind::FoldedName(names::parse(typed)?.folded),

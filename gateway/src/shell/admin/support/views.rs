@@ -25,6 +25,7 @@ pub fn dossier(world: &World, dossier: &Dossier) -> Value {
     json!({
         "account": dossier.account,
         "identities": Value::from_iter(identities),
+        "issuer": dossier.identities.iter().find_map(|it| given(it.issuer.as_str())),
         "created_ms": dossier.created_ms,
         "deleted_ms": given(dossier.deleted_ms),
         "last_entered_ms": given(dossier.last_entered_ms),
