@@ -44,6 +44,9 @@ pub fn open(rows: &mut Rows, job: &OpenSession) -> Attempt<Outcome> {
 
 pub fn resume(rows: &mut Rows, job: &ResumeSession) -> Attempt<Outcome> {
     want(rows, job.account, job.nonce);
+    if rows.get::<Account>(job.account)?.is_some_and(|it| it.created_ms != job.account_created_ms) {
+        return Ok(refused(Refusal::SessionOver, SESSION_OVER));
+    }
     if let Some(refusal) = access::bar_resume(rows, job.account)? {
         return Ok(Outcome::Refused(refusal));
     }
@@ -147,10 +150,12 @@ fn announce(rows: &mut Rows, account: u64, decision: Decision) -> Attempt<Outcom
     let Some(found) = found.flatten() else {
         return Ok(refused(Refusal::SessionOver, SESSION_OVER));
     };
+    let Account { muted_until_ms, created_ms, .. } = rows.expect(account)?;
     Ok(Outcome::Whereabouts(Whereabouts {
         cursor: Some(feed::cursor(rows)?),
         last_proclamation: rows.expect::<Access>(ONLY)?.last_proclamation,
-        muted_until_ms: rows.expect::<Account>(account)?.muted_until_ms,
+        muted_until_ms,
+        account_created_ms: created_ms,
         ..found
     }))
 }

@@ -57,7 +57,8 @@ impl GatewayCore {
                 return self.finish_log_in(id, account);
             }
             (Phase::Asking(account), Outcome::Whereabouts(found)) => {
-                let grant = Grant { account: account.id, log_in: found.session };
+                let (account_created_ms, log_in) = (found.account_created_ms, found.session);
+                let grant = Grant { account: account.id, account_created_ms, log_in };
                 return self.start_playing(id, grant, &found);
             }
             (&Phase::Resuming(grant), Outcome::Whereabouts(found)) => {

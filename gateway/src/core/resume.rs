@@ -9,13 +9,15 @@ use tessera_proto::{
 
 use super::{ConnectionId, GatewayCore, connection::Phase};
 
-/// The account, the log-in and the expiry, each a little-endian `u64`. The signature follows.
-const CLAIMS_BYTES: usize = 24;
+/// The grant's fields and the expiry, each a little-endian `u64`. The signature follows.
+const CLAIMS_BYTES: usize = 32;
 
 /// The right to carry on where a log-in left off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grant {
     pub account: u64,
+    /// It tells the account from another that has got its id after a restore.
+    pub account_created_ms: u64,
     /// The number of the session that the log-in opened.
     pub log_in: u64,
 }
@@ -28,7 +30,9 @@ impl Signer {
     }
 
     fn sign(&self, grant: Grant, expires_ms: u64) -> ResumeToken {
-        let mut token = [grant.account, grant.log_in, expires_ms].map(u64::to_le_bytes).concat();
+        let Grant { account, account_created_ms, log_in } = grant;
+        let mut token =
+            [account, account_created_ms, log_in, expires_ms].map(u64::to_le_bytes).concat();
         token.extend(self.0.clone().chain_update(&token).finalize().into_bytes());
         ResumeToken { token, expires_ms }
     }
@@ -36,9 +40,9 @@ impl Signer {
     fn verify(&self, token: &[u8], now_ms: u64) -> Option<Grant> {
         let (claims, signature) = token.split_first_chunk::<CLAIMS_BYTES>()?;
         self.0.clone().chain_update(claims).verify_slice(signature).ok()?;
-        let [account, log_in, expires_ms] =
-            [0, 1, 2].map(|index| u64::from_le_bytes(claims.as_chunks().0[index]));
-        (now_ms < expires_ms).then_some(Grant { account, log_in })
+        let [account, account_created_ms, log_in, expires_ms] =
+            [0, 1, 2, 3].map(|index| u64::from_le_bytes(claims.as_chunks().0[index]));
+        (now_ms < expires_ms).then_some(Grant { account, account_created_ms, log_in })
     }
 }
 
@@ -55,11 +59,11 @@ impl GatewayCore {
 
     /// Its turn in the queue has come.
     pub(super) fn start_resuming(&mut self, id: ConnectionId) {
-        if let Some(&Phase::Resuming(Grant { account, log_in })) =
+        if let Some(&Phase::Resuming(Grant { account, account_created_ms, log_in })) =
             self.connections.get(&id).map(|connection| &connection.phase)
         {
-            let resume =
-                ResumeSession { account, log_in, nonce: self.rng.u64(..), asked_ms: self.now_ms };
+            let (nonce, asked_ms) = (self.rng.u64(..), self.now_ms);
+            let resume = ResumeSession { account, account_created_ms, log_in, nonce, asked_ms };
             self.start_job(id, Job::ResumeSession(resume));
         }
     }
@@ -94,7 +98,8 @@ mod tests {
 
     #[test]
     fn a_token_is_good_only_whole_under_its_key_and_until_it_expires() {
-        let (signer, grant) = (Signer::new(b"one"), Grant { account: 7, log_in: 3 });
+        let (signer, grant) =
+            (Signer::new(b"one"), Grant { account: 7, account_created_ms: 5, log_in: 3 });
         let token = signer.sign(grant, 1000).token;
         assert_eq!(Signer::new(b"one").verify(&token, 999), Some(grant));
         assert_eq!(signer.verify(&token, 1000), None);
