@@ -2,7 +2,10 @@
 
 use std::net::Ipv4Addr;
 
-use tessera_runtime::settings::Layers;
+use tessera_runtime::{
+    Settings,
+    settings::{Gateway, HOW_TO_GO_PUBLIC, Layers, SettingError},
+};
 
 use crate::flags::{ClusterFlags, DatabaseFlags, PortFlags, WorldFlags};
 
@@ -13,14 +16,45 @@ pub enum Mode {
 }
 
 impl Mode {
-    pub fn defaults(self, layers: Layers) -> Layers {
+    /// Reads the settings, over this command's own defaults.
+    pub fn load(self, layers: Layers) -> Result<Settings, SettingError> {
+        let mut settings = self.defaults(layers).load()?;
+        let gateway = &mut settings.gateway;
+        match self {
+            // A developer who gives an address means it, and is only warned.
+            Self::Dev => gateway.allow_plaintext |= gateway.exposes_plaintext(),
+            Self::Serve if gateway.may_be_public() => {
+                gateway.bind.get_or_insert(Ipv4Addr::UNSPECIFIED.into());
+            }
+            Self::Serve => {}
+        }
+        Ok(settings)
+    }
+
+    fn defaults(self, layers: Layers) -> Layers {
         match self {
             Self::Dev => layers
                 .default_to("gateway.guests", true)
                 .default_to("gateway.exempt_loopback", true)
                 .default_to("gateway.show_zones", true)
                 .default_to("gateway.admin_open", true),
-            Self::Serve => layers.default_to("gateway.bind", Ipv4Addr::UNSPECIFIED),
+            Self::Serve => layers,
+        }
+    }
+
+    /// Says so if more can reach the game than is safe, or fewer than the operator may expect.
+    pub fn warn_of_reach(self, gateway: &Gateway) {
+        match self {
+            Self::Dev if gateway.exposes_plaintext() => tracing::warn!(
+                "other machines can reach the game without TLS, so passwords cross the network in \
+                 the clear. For real players use `tessera serve`, which needs TLS or \
+                 gateway.allow_plaintext"
+            ),
+            Self::Serve if gateway.bind.is_none() => tracing::warn!(
+                "only this machine can play, since there is no TLS. To listen on every address, \
+                 {HOW_TO_GO_PUBLIC}"
+            ),
+            _ => {}
         }
     }
 }

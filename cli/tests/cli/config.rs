@@ -32,7 +32,7 @@ fn it_shows_each_layer_over_the_one_before_and_writes_nothing() {
     let mut command = sandbox.command("config --config a.toml --port 3 --json");
     command.envs([("TESSERA_GATEWAY__PORT", "2"), ("TESSERA_GATEWAY__WEB_PORT", "2")]);
     let shown: Value = serde_json::from_str(&printed(&mut command)).unwrap();
-    let keys = ["web_dir", "bind", "admin_port", "web_port", "port"];
+    let keys = ["web_dir", "admin_bind", "admin_port", "web_port", "port"];
     assert_eq!(json!(keys.map(|key| &shown["gateway"][key])), json!([null, "127.0.0.1", 1, 2, 3]));
     assert_eq!(fs::read_dir(sandbox.path(".")).unwrap().count(), 1);
     refusals::check(&mut sandbox.command("config --port x"), 2, "--port: gateway.port: ");
@@ -41,11 +41,12 @@ fn it_shows_each_layer_over_the_one_before_and_writes_nothing() {
 #[test]
 fn dev_and_serve_have_their_own_defaults() {
     for (command, expected) in [
-        ("", json!([false, "127.0.0.1"])),
-        ("dev", json!([true, "127.0.0.1"])),
+        ("", json!([false, null])),
+        ("dev", json!([true, null])),
         ("serve", json!([false, "0.0.0.0"])),
     ] {
-        let gateway = &Sandbox::new().json(&format!("config {command}"))["gateway"];
+        let sandbox = Sandbox::new().with("a.toml", "gateway.allow_plaintext = true");
+        let gateway = &sandbox.json(&format!("config {command} --config a.toml"))["gateway"];
         assert_eq!(json!([gateway["guests"], gateway["bind"]]), expected);
     }
 }

@@ -34,6 +34,7 @@ const SIGNING_KEY_BYTES: usize = 32;
 
 /// Reads the files that the settings name, so that a supervisor can say once what is wrong.
 pub fn check(settings: &Settings) -> anyhow::Result<()> {
+    settings.gateway.check_exposure()?;
     JwtVerifier::load(&settings.jwt)?;
     if settings.gateway.has_admin_token() {
         settings.gateway.admin_token()?;
@@ -43,6 +44,7 @@ pub fn check(settings: &Settings) -> anyhow::Result<()> {
 
 pub async fn serve(node: Node) -> anyhow::Result<()> {
     let Node { settings, discovery, shutdown } = node;
+    settings.gateway.check_exposure()?;
     let admin_token = settings.gateway.admin_token()?;
     let tick_ms = settings.cluster.tick_ms.0.into();
     let jwt = JwtVerifier::load(&settings.jwt)?;

@@ -17,13 +17,20 @@ use crate::Secret;
 pub const PORTS_PER_GATEWAY: u16 = 3;
 const GATEWAY_PORT_MAX: u32 = (u16::MAX - PORTS_PER_GATEWAY + 1) as u32;
 
+pub const HOW_TO_GO_PUBLIC: &str = "set gateway.tls_certificate and gateway.tls_key, or \
+    gateway.allow_plaintext = true if a proxy encrypts or the network is private (see the upgrade \
+    step \"Open the game's ports\" in CHANGELOG.md)";
+
 type Port = Within<0, { u16::MAX as u32 }>;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Gateway {
-    /// For the game port and the web port.
-    pub bind: IpAddr,
+    /// For the game port and the web port. Left out, loopback.
+    pub bind: Option<IpAddr>,
+    /// The operator's word that a proxy encrypts, or that the network is private. Without it or
+    /// TLS, `bind` must be loopback.
+    pub allow_plaintext: bool,
     /// 0 lets the OS pick.
     pub port: Within<0, GATEWAY_PORT_MAX>,
     /// Left out, it is `port` + 1.
@@ -70,7 +77,8 @@ pub struct Gateway {
 impl Default for Gateway {
     fn default() -> Self {
         Self {
-            bind: LOOPBACK,
+            bind: None,
+            allow_plaintext: false,
             port: Within(7777),
             web_port: None,
             admin_port: None,
@@ -99,15 +107,19 @@ impl Default for Gateway {
 
 impl Gateway {
     pub fn game_address(&self) -> SocketAddr {
-        SocketAddr::new(self.bind, self.port.0 as u16)
+        SocketAddr::new(self.host(), self.port.0 as u16)
     }
 
     pub fn web_address(&self) -> SocketAddr {
-        SocketAddr::new(self.bind, self.port_or_next(self.web_port, 1))
+        SocketAddr::new(self.host(), self.port_or_next(self.web_port, 1))
     }
 
     pub fn admin_address(&self) -> SocketAddr {
         SocketAddr::new(self.admin_bind, self.port_or_next(self.admin_port, 2))
+    }
+
+    fn host(&self) -> IpAddr {
+        self.bind.unwrap_or(LOOPBACK)
     }
 
     fn port_or_next(&self, given: Option<Port>, offset: u16) -> u16 {
@@ -116,6 +128,29 @@ impl Gateway {
             (None, 0) => 0,
             (None, game_port) => game_port as u16 + offset,
         }
+    }
+
+    /// Whether the game may be offered to other machines.
+    pub fn may_be_public(&self) -> bool {
+        self.tls_certificate.is_some() || self.allow_plaintext
+    }
+
+    /// Whether other machines can reach the game without TLS. An address that looks private
+    /// counts too, since a cloud or a router may forward a public one to it.
+    pub fn exposes_plaintext(&self) -> bool {
+        self.tls_certificate.is_none() && !self.host().to_canonical().is_loopback()
+    }
+
+    /// Only for a process that takes clients: the other services may share these settings.
+    pub fn check_exposure(&self) -> Result<(), SettingError> {
+        if self.exposes_plaintext() && !self.allow_plaintext {
+            return Err(SettingError(format!(
+                "gateway.bind (--bind) is {}, and without TLS passwords would cross the network in \
+                 the clear: {HOW_TO_GO_PUBLIC}",
+                self.host()
+            )));
+        }
+        Ok(())
     }
 
     pub fn has_admin_token(&self) -> bool {
@@ -156,6 +191,14 @@ impl Gateway {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_form_of_loopback_may_go_without_tls() {
+        for bind in ["127.0.0.1", "127.8.0.2", "::1", "::ffff:127.0.0.1"] {
+            let settings = Gateway { bind: bind.parse().ok(), ..Gateway::default() };
+            assert_eq!(settings.check_exposure(), Ok(()), "{bind}");
+        }
+    }
 
     #[test]
     fn the_operator_api_is_open_only_if_asked_and_on_loopback() {
