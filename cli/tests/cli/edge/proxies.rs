@@ -91,6 +91,34 @@ fn nobody_else_is_believed() {
     assert_eq!(reason, DisconnectReason::BadFrame);
 }
 
+/// How often the gateway says that 60 clients share an address. Each comes by a proxy on loopback.
+fn warnings_of_sharing(settings: &str, hops: impl Fn(u8) -> String) -> usize {
+    let sandbox = sandbox(settings);
+    let cluster = Cluster::start(&sandbox, DEV);
+    let mut visitors = Vec::from_iter((0..60).map(|index| forwarded(&cluster, &hops(index))));
+    visitors.last_mut().unwrap().ping();
+    cluster.log().lines().filter(|line| line.contains("gateway.trusted_proxies")).count()
+}
+
+#[test]
+fn a_proxy_that_hides_its_clients_addresses_is_noticed_once() {
+    let own = |index| format!("192.0.2.{index}");
+    assert_eq!(warnings_of_sharing("exempt_loopback = false", own), 1);
+    // As Google's load balancer does, this one adds its public address.
+    let with_its_own = |index| format!("192.0.2.{index}, 198.51.100.1");
+    assert_eq!(warnings_of_sharing("trusted_proxies = '127.0.0.1'", with_its_own), 1);
+}
+
+#[test]
+fn neither_a_trusted_proxy_nor_the_bots_of_dev_raise_that_alarm() {
+    let own = |index| format!("192.0.2.{index}");
+    assert_eq!(
+        warnings_of_sharing("exempt_loopback = false\ntrusted_proxies = '127.0.0.1'", own),
+        0
+    );
+    assert_eq!(warnings_of_sharing("", own), 0);
+}
+
 #[test]
 fn a_bad_setting_stops_the_start() {
     for (settings, expected) in [

@@ -98,6 +98,7 @@ impl Handshakes {
             place = self.count(place, address)?;
             websocket = Some(WebSocket::new(early.to_vec()));
         }
+        place.note_client(address);
         let (stream, tls) = match stream {
             Either::Left(stream) => (stream, None),
             Either::Right(secured) => {

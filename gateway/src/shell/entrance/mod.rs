@@ -6,6 +6,7 @@ mod certificate;
 mod handshake;
 mod places;
 mod proxies;
+mod tally;
 mod turns;
 mod web;
 

@@ -1,7 +1,6 @@
 //! Whether there is room for a connection: among the process's open files, and for its address.
 
 use std::{
-    collections::{BTreeMap, btree_map::Entry},
     net::IpAddr,
     sync::{Arc, Mutex, MutexGuard, Once},
 };
@@ -12,6 +11,7 @@ use tessera_runtime::{
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::tally::Tally;
 use crate::core::subscriber;
 
 /// Files that clients cannot take, so that links and the operator API always get one.
@@ -39,14 +39,17 @@ pub struct Places {
     file_limit: u64,
     files: Arc<Semaphore>,
     refusing: Arc<Semaphore>,
-    /// Only addresses that have a connection.
-    by_address: Mutex<BTreeMap<IpAddr, u32>>,
+    /// What the limit per address goes by. It leaves out trusted proxies.
+    limited: Mutex<Tally>,
+    /// Game clients, by the address that their log-ins count against, even if it is a proxy's.
+    clients: Mutex<Tally>,
     /// 0 is no limit.
     per_address_max: u32,
     exempt_loopback: bool,
     refused_for_files: Counter,
     refused_for_address: Counter,
-    warning: Once,
+    files_warning: Once,
+    sharing_warning: Once,
 }
 
 /// A connection holds it from its acceptance until its socket closes.
@@ -54,6 +57,7 @@ pub struct Place {
     places: Arc<Places>,
     _file: OwnedSemaphorePermit,
     address: Option<IpAddr>,
+    client: Option<IpAddr>,
     shortage: Option<Shortage>,
 }
 
@@ -66,36 +70,42 @@ impl Places {
             file_limit,
             files: Semaphore::new(files - refusing).into(),
             refusing: Semaphore::new(refusing).into(),
-            by_address: Mutex::default(),
+            limited: Mutex::default(),
+            clients: Mutex::default(),
             per_address_max: settings.connections_per_address.0,
             exempt_loopback: settings.exempt_loopback,
             refused_for_files: metrics::refusals("files"),
             refused_for_address: metrics::refusals("address"),
-            warning: Once::new(),
+            files_warning: Once::new(),
+            sharing_warning: Once::new(),
         })
     }
 
     /// `None` if there is no room even to refuse it.
     pub fn take(self: &Arc<Self>) -> Option<Place> {
         let Ok(file) = self.files.clone().try_acquire_owned() else {
-            self.warning.call_once(|| {
+            self.files_warning.call_once(|| {
                 let limit = self.file_limit;
                 tracing::warn!(limit, "the open-file limit is reached, so clients are refused")
             });
             self.refused_for_files.inc();
             return self.refuse(Shortage::Files);
         };
-        Some(Place { places: self.clone(), _file: file, address: None, shortage: None })
+        Some(self.place(file, None))
     }
 
     fn refuse(self: &Arc<Self>, shortage: Shortage) -> Option<Place> {
         let file = self.refusing.clone().try_acquire_owned().ok()?;
-        Some(Place { places: self.clone(), _file: file, address: None, shortage: Some(shortage) })
+        Some(self.place(file, Some(shortage)))
     }
 
-    fn by_address(&self) -> MutexGuard<'_, BTreeMap<IpAddr, u32>> {
-        self.by_address.lock().expect("a panic ends the process")
+    fn place(self: &Arc<Self>, file: OwnedSemaphorePermit, shortage: Option<Shortage>) -> Place {
+        Place { places: self.clone(), _file: file, address: None, client: None, shortage }
     }
+}
+
+fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
+    tally.lock().expect("a panic ends the process")
 }
 
 impl Place {
@@ -113,26 +123,45 @@ impl Place {
         else {
             return Some(self);
         };
-        let mut by_address = places.by_address();
-        let count = by_address.entry(address).or_default();
-        if *count == places.per_address_max {
+        let mut limited = lock(&places.limited);
+        if limited.of(address) == places.per_address_max {
             places.refused_for_address.inc();
             return places.refuse(Shortage::Address);
         }
-        *count += 1;
+        limited.add(address);
         self.address = Some(address);
         Some(self)
+    }
+
+    /// Warns if a proxy seems to hide clients' addresses. Only open connections count, so a load
+    /// balancer's health checks, which also come from a few addresses, never add up.
+    pub fn note_client(&mut self, address: IpAddr) {
+        let Some(address) = subscriber(address, self.places.exempt_loopback) else { return };
+        let mut clients = lock(&self.places.clients);
+        clients.add(address);
+        self.client = Some(address);
+        if clients.is_bunched() {
+            self.places.sharing_warning.call_once(|| {
+                tracing::warn!(
+                    clients = clients.connections(),
+                    addresses = clients.addresses(),
+                    latest = %address,
+                    "clients come from few addresses, and share the limits of each. If a load \
+                     balancer or a proxy hides their own, have it keep them, or set \
+                     gateway.trusted_proxies and, for TCP, gateway.proxy_protocol (see \
+                     \"Proxies\" in docs/security.md)"
+                )
+            });
+        }
     }
 }
 
 impl Drop for Place {
     fn drop(&mut self) {
-        if let Some(address) = self.address
-            && let Entry::Occupied(mut count) = self.places.by_address().entry(address)
-        {
-            *count.get_mut() -= 1;
-            if *count.get() == 0 {
-                count.remove();
+        let Places { limited, clients, .. } = &*self.places;
+        for (tally, address) in [(limited, self.address), (clients, self.client)] {
+            if let Some(address) = address {
+                lock(tally).remove(address);
             }
         }
     }
@@ -167,7 +196,21 @@ mod tests {
             place
         });
         drop(held);
-        assert_eq!(places.by_address().len(), 0);
+        assert_eq!(lock(&places.limited).addresses(), 0);
+    }
+
+    #[test]
+    fn health_checks_that_come_and_go_are_not_taken_for_a_crowd() {
+        let places = Places::new(&Gateway::default(), 1024);
+        let connect = || {
+            let mut place = places.take().unwrap();
+            place.note_client([10, 0, 0, 1].into());
+            place
+        };
+        iter::repeat_with(connect).take(100).for_each(drop);
+        assert!(!places.sharing_warning.is_completed());
+        let _held = Vec::from_iter(iter::repeat_with(connect).take(100));
+        assert!(places.sharing_warning.is_completed());
     }
 
     #[test]
