@@ -10,7 +10,7 @@ x-service: &service
 
 x-node: &node
   <<: *service
-  image: &image ${TESSERA_IMAGE:-tessera}
+  image: ${TESSERA_IMAGE:-tessera}
   # The `secrets` service builds or pulls it.
   pull_policy: never
   read_only: true
@@ -30,12 +30,20 @@ x-check: &check
 services:
   gateway:
     <<: *node
+    entrypoint: [sh, /start-gateway]
     command: [gateway]
+    # With an address beyond loopback, the gateway starts only if it has TLS or gateway.allow_plaintext.
+    environment:
+      GAME_BIND: ${GAME_BIND:-127.0.0.1}
     ports:
-      - ${GAME_PORT:-7777}:7777
-      - ${WEB_PORT:-7778}:7778
+      - ${GAME_BIND:-127.0.0.1}:${GAME_PORT:-7777}:7777
+      - ${GAME_BIND:-127.0.0.1}:${WEB_PORT:-7778}:7778
       - 127.0.0.1:${ADMIN_PORT:-7779}:7779
-    volumes: [*cluster-secret, *redis-secret, "admin-secret:/run/secrets/admin:ro"]
+    volumes:
+      - *cluster-secret
+      - *redis-secret
+      - admin-secret:/run/secrets/admin:ro
+      - ./compose/start-gateway:/start-gateway:ro
     depends_on: [zone-node]
 
   zone-node:
@@ -61,11 +69,9 @@ services:
       redis: { condition: service_healthy }
 
   secrets:
-    image: *image
-    build:
-      context: ..
-      dockerfile: deploy/image/Dockerfile
-      args: [RUST_IMAGE, BASE_IMAGE]
+    extends:
+      file: compose/image.yaml
+      service: image${TESSERA_IMAGE:+-given}
     entrypoint: [sh, /make-secrets]
     # A fresh volume belongs to root.
     user: "0:0"
