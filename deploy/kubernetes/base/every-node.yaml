@@ -59,5 +59,6 @@ spec:
       volumes:
         - name: cluster
           secret: { secretName: cluster, defaultMode: 0440 }
+        # A managed Redis may have no password.
         - name: redis
-          secret: { secretName: redis, defaultMode: 0440 }
+          secret: { secretName: redis, defaultMode: 0440, optional: true }

@@ -13,6 +13,9 @@ spec:
       containers:
         - name: tessera
           args: [gateway]
+          # Only `kubectl port-forward` reaches the game, until an overlay takes a component that opens it.
+          env:
+            - { name: TESSERA_GATEWAY__BIND, value: 127.0.0.1 }
           ports:
             - { name: game, containerPort: 7777 }
             - { name: web, containerPort: 7778 }
@@ -44,9 +47,7 @@ kind: Service
 metadata:
   name: gateway
 spec:
-  type: LoadBalancer
-  # Keeps each client's own address, by which the limits go.
-  externalTrafficPolicy: Local
+  type: ClusterIP
   selector: { app.kubernetes.io/component: gateway }
   ports:
     - { name: game, port: 7777, targetPort: game }

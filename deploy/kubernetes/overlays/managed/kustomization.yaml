@@ -5,6 +5,10 @@ namespace: tessera
 resources:
   - ../../base
   - network.yaml
+# To let players in: see docs/deploy.md.
+# components:
+#   - ../../components/load-balancer
+#   - ../../components/tls
 images:
   - { name: tessera, newName: tessera, newTag: 0.1.0 }
 configMapGenerator:

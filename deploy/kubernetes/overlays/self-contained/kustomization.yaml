@@ -8,6 +8,10 @@ resources:
   - redis.yaml
   - jaeger.yaml
   - network.yaml
+# To let players in: see docs/deploy.md.
+# components:
+#   - ../../components/load-balancer
+#   - ../../components/tls
 images:
   - { name: tessera, newName: tessera, newTag: 0.1.0 }
 configMapGenerator:

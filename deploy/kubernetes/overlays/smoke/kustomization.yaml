@@ -6,16 +6,15 @@ resources:
   - ../self-contained
   - bots.yaml
   - network.yaml
+components:
+  - ../../components/in-cluster
 configMapGenerator:
   - name: settings
     behavior: merge
     literals:
+      - TESSERA_GATEWAY__ALLOW_PLAINTEXT=true
       - TESSERA_GATEWAY__GUESTS=true
 patches:
-  - target: { kind: Service, name: gateway }
-    patch: |
-      - { op: replace, path: /spec/type, value: ClusterIP }
-      - { op: remove, path: /spec/externalTrafficPolicy }
   - target: { kind: Deployment|StatefulSet }
     patch: |
       - { op: replace, path: /spec/template/spec/containers/0/resources/requests, value: { cpu: 50m, memory: 64Mi } }
