@@ -6,10 +6,9 @@ tests:
   - name: a healthy cluster, with a drained node and a slow client, raises nothing
     interval: 10s
     input_series:
-      - { series: 'tessera_node_info{job="gateway"}', values: 1x60 }
-      - { series: 'tessera_node_info{job="zone-node"}', values: 1x60 }
-      - { series: 'tessera_node_info{job="pathfind-node"}', values: 1x60 }
-      - { series: 'tessera_node_info{job="db-worker"}', values: 1x60 }
+      - { series: 'tessera_connections{job="gateway"}', values: 1x60 }
+      - { series: 'tessera_path_queries_total{job="pathfind-node"}', values: 1x60 }
+      - { series: 'tessera_jobs_total{job="db-worker"}', values: 1x60 }
       - { series: 'tessera_zones{job="zone-node", instance="a"}', values: 4x60 }
       - { series: 'tessera_tick_seconds_count{job="zone-node", instance="a"}', values: 0+200x60 }
       - { series: 'tessera_tick_seconds_bucket{job="zone-node", instance="a", le="0.02"}', values: 0+200x60 }
@@ -28,14 +27,14 @@ tests:
   - name: each fault raises its alert
     interval: 10s
     input_series:
-      - { series: 'tessera_node_info{job="gateway"}', values: 1x60 }
-      - { series: 'tessera_node_info{job="zone-node"}', values: 1x60 }
-      - { series: 'tessera_node_info{job="db-worker"}', values: 1x60 }
+      - { series: 'tessera_connections{job="gateway"}', values: 1x60 }
+      - { series: 'tessera_jobs_total{job="db-worker"}', values: 1x60 }
       - { series: 'tessera_zones{job="zone-node", instance="stuck"}', values: 4x60 }
       - { series: 'tessera_tick_seconds_count{job="zone-node", instance="stuck"}', values: 900x60 }
       - { series: 'tessera_tick_seconds_bucket{instance="slow", le="0.035"}', values: 0+150x60 }
       - { series: 'tessera_tick_seconds_bucket{instance="slow", le="0.05"}', values: 0+200x60 }
       - { series: 'tessera_tick_seconds_bucket{instance="slow", le="+Inf"}', values: 0+200x60 }
+      - { series: 'tessera_zones{job="zone-node", instance="cut-off"}', values: 4x60 }
       - { series: 'tessera_jobs_in_flight{job="zone-node", instance="cut-off"}', values: 3x60 }
       - { series: 'tessera_job_seconds_count{job="zone-node", instance="cut-off"}', values: 900x60 }
       - { series: 'tessera_job_seconds_bucket{kind="checkpoint", le="0.5"}', values: 0+9x60 }
@@ -80,3 +79,26 @@ tests:
         exp_alerts:
           - exp_labels: { job: pathfind-node, severity: critical }
             exp_annotations: { summary: No pathfind-node is running. }
+
+  - name: one job for all services, as scraping by annotation gives, changes no alert
+    interval: 10s
+    input_series:
+      - { series: 'tessera_connections{job="kubernetes-pods", instance="gateway"}', values: 0x60 }
+      - { series: 'tessera_jobs_in_flight{job="kubernetes-pods", instance="gateway"}', values: 3x60 }
+      - { series: 'tessera_job_seconds_count{job="kubernetes-pods", instance="gateway"}', values: 900x60 }
+      - { series: 'tessera_path_queries_total{job="kubernetes-pods", instance="paths"}', values: 0x60 }
+      - { series: 'tessera_jobs_total{job="kubernetes-pods", instance="db"}', values: 0x30 stale }
+      - { series: 'tessera_zones{job="kubernetes-pods", instance="cut-off"}', values: 4x60 }
+      - { series: 'tessera_jobs_in_flight{job="kubernetes-pods", instance="cut-off"}', values: 3x60 }
+      - { series: 'tessera_job_seconds_count{job="kubernetes-pods", instance="cut-off"}', values: 900x60 }
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS)
+        eval_time: 4m
+        exp_samples:
+          - { labels: '{alertname="TesseraDatabaseStalled", instance="cut-off"}', value: 1 }
+    alert_rule_test:
+      - alertname: TesseraServiceMissing
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: { job: db-worker, severity: critical }
+            exp_annotations: { summary: No db-worker is running. }

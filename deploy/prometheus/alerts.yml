@@ -1,11 +1,14 @@
-# The limits on ticks suit the default tick of 50 ms.
+# The limits on ticks suit the default tick of 50 ms. No rule depends on what a scrape job is called: a service is known
+# by a metric that only it has.
 groups:
   - name: tessera
     rules:
       - alert: TesseraServiceMissing
         expr: |
-          absent(tessera_node_info{job="gateway"}) or absent(tessera_node_info{job="zone-node"})
-          or absent(tessera_node_info{job="pathfind-node"}) or absent(tessera_node_info{job="db-worker"})
+          label_replace(absent(tessera_connections), "job", "gateway", "", "")
+          or label_replace(absent(tessera_zones), "job", "zone-node", "", "")
+          or label_replace(absent(tessera_path_queries_total), "job", "pathfind-node", "", "")
+          or label_replace(absent(tessera_jobs_total), "job", "db-worker", "", "")
         for: 1m
         labels: { severity: critical }
         annotations:
@@ -36,9 +39,9 @@ groups:
       # Latency is known only once a job commits, so it says nothing of an outage.
       - alert: TesseraDatabaseStalled
         expr: |
-          min_over_time(tessera_jobs_in_flight{job="zone-node"}[30s]) > 0
+          min_over_time(tessera_jobs_in_flight[30s]) > 0
           and on (job, instance) sum by (job, instance) (rate(tessera_job_seconds_count[30s])) == 0
-          unless on (job, instance) tessera_zones == 0
+          and on (job, instance) tessera_zones > 0
         for: 30s
         labels: { severity: critical }
         annotations:

@@ -6,7 +6,6 @@ global:
 rule_files:
   - alerts.yml
 
-# The rules and the dashboard go by these job names.
 scrape_configs:
   - job_name: gateway
     dns_sd_configs:
