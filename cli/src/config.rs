@@ -28,11 +28,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut layers = self.member.over(self.supervisor.layers());
-        if let Some(mode) = self.command {
-            layers = mode.defaults(layers);
-        }
-        let settings = layers.load()?;
+        let layers = self.member.over(self.supervisor.layers());
+        let settings = match self.command {
+            Some(mode) => mode.load(layers)?,
+            None => layers.load()?,
+        };
         let text = if self.json {
             serde_json::to_string(&settings)? + "\n"
         } else {

@@ -102,7 +102,7 @@ impl DatabaseFlags {
 
 #[derive(clap::Args)]
 pub struct PortFlags {
-    /// The address of the game and web ports, to play from another machine [default: 127.0.0.1; `serve`: 0.0.0.0]
+    /// The address of the game and web ports, to play from another machine [default: 127.0.0.1; `serve` with TLS or gateway.allow_plaintext: 0.0.0.0]
     #[arg(long, value_name = "ADDRESS")]
     bind: Option<String>,
     /// Game TCP on P, the web on P+1, and the operator API on P+2. With 0 the OS picks them [default: 7777]

@@ -54,8 +54,8 @@ struct Cli {
 enum Command {
     /// Run the whole cluster on this machine (the default)
     Dev(dev::Args),
-    /// Run the whole cluster on this machine for real players: on every address, with no guests,
-    /// and with a token on the operator API
+    /// Run the whole cluster on this machine for real players: with no guests, with a token on
+    /// the operator API, and on every address once it has TLS
     Serve(dev::Args),
     #[command(flatten)]
     Service(service::Command),

@@ -32,6 +32,8 @@ COPY --from=build /src/target/release/tessera /usr/local/bin/
 ENV TESSERA_DATABASE__DATA=/var/lib/tessera \
     TESSERA_GATEWAY__BIND=0.0.0.0 \
     TESSERA_TELEMETRY__LISTEN=0.0.0.0:9100
+# So that removing a container does not remove its world.
+VOLUME /var/lib/tessera
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 EXPOSE 7777 7778

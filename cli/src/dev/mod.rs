@@ -52,7 +52,7 @@ impl Args {
     }
 
     fn run(self, name: &'static str, mode: Mode) -> anyhow::Result<ExitCode> {
-        let settings = mode.defaults(self.flags.layers()).load()?;
+        let settings = mode.load(self.flags.layers())?;
         if self.watch && !settings.world.is_named() {
             let hint = "the demo is built in, and `tessera new DIR` writes a world to edit";
             return Err(SettingError(format!("--watch needs --world or --map: {hint}")).into());
@@ -84,6 +84,7 @@ async fn supervise(mut settings: Settings, mode: Mode, watches: bool) -> anyhow:
     let lookout = Lookout::start(registry, trust);
     let claim = claim(&settings, &plan, lookout.discovery(), world);
     let Some(claimed) = shutdown.or_finish(claim).await.transpose()? else { return Ok(()) };
+    mode.warn_of_reach(&settings.gateway);
 
     let ((lock, zone_count), child_count) = (claimed, plan.children.len());
     let mut supervisor = Supervisor::start(plan, &Nursery::new(&lookout, &lock)?);

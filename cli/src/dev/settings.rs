@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use tessera_runtime::{
     Settings,
-    settings::{Gateway, HOW_TO_GO_PUBLIC, Layers, SettingError},
+    settings::{Gateway, HOW_TO_GO_PUBLIC, Layers},
 };
 
 use crate::flags::{ClusterFlags, DatabaseFlags, PortFlags, WorldFlags};
@@ -17,7 +17,7 @@ pub enum Mode {
 
 impl Mode {
     /// Reads the settings, over this command's own defaults.
-    pub fn load(self, layers: Layers) -> Result<Settings, SettingError> {
+    pub fn load(self, layers: Layers) -> anyhow::Result<Settings> {
         let mut settings = self.defaults(layers).load()?;
         let gateway = &mut settings.gateway;
         match self {

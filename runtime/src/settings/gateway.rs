@@ -142,13 +142,13 @@ impl Gateway {
     }
 
     /// Only for a process that takes clients: the other services may share these settings.
-    pub fn check_exposure(&self) -> Result<(), SettingError> {
+    pub fn check_exposure(&self) -> anyhow::Result<()> {
         if self.exposes_plaintext() && !self.allow_plaintext {
-            return Err(SettingError(format!(
+            anyhow::bail!(
                 "gateway.bind (--bind) is {}, and without TLS passwords would cross the network in \
                  the clear: {HOW_TO_GO_PUBLIC}",
                 self.host()
-            )));
+            );
         }
         Ok(())
     }
@@ -196,7 +196,7 @@ mod tests {
     fn every_form_of_loopback_may_go_without_tls() {
         for bind in ["127.0.0.1", "127.8.0.2", "::1", "::ffff:127.0.0.1"] {
             let settings = Gateway { bind: bind.parse().ok(), ..Gateway::default() };
-            assert_eq!(settings.check_exposure(), Ok(()), "{bind}");
+            assert!(settings.check_exposure().is_ok(), "{bind}");
         }
     }
 
