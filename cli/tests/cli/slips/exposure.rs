@@ -82,7 +82,7 @@ fn plaintext_beyond_loopback_is_refused_even_on_a_private_address() {
     for words in [format!("serve {WORLD} --data other"), gateway] {
         for address in ["10.254.254.254", "192.0.2.1", "0.0.0.0", "::"] {
             let mut command = sandbox.command(&format!("{words} --port 0 --bind {address}"));
-            check(&mut command, 2, &format!("gateway.bind (--bind) is {address}, "));
+            check(&mut command, 1, &format!("gateway.bind (--bind) is {address}, "));
             let error = String::from_utf8(command.output().unwrap().stderr).unwrap();
             assert!(error.contains("gateway.allow_plaintext") && error.contains("CHANGELOG.md"));
         }
