@@ -12,16 +12,17 @@ const RANDOM_TRIES: usize = 64;
 pub struct Patch {
     pub space: SpaceId,
     area: Area,
+    /// Of the space with its locked doors closed.
     region: Option<Region>,
 }
 
 impl Patch {
-    /// The walkable cells of `area` or, without one, the largest connected region.
+    /// The walkable cells of `area` or, without one, the largest region that no locked door divides.
     pub(crate) fn new(id: SpaceId, space: &Space, area: Option<Area>) -> Option<Self> {
         let map = space.grid().area();
         let patch = match area {
             Some(area) => Self { space: id, area: area.intersection(map)?, region: None },
-            None => Self { space: id, area: map, region: space.terrain.largest_region() },
+            None => Self { space: id, area: map, region: space.locked.largest_region() },
         };
         patch.cells(space).next().map(|_| patch)
     }
@@ -60,13 +61,13 @@ impl Patch {
         shares.filter(|(_, count)| *count > 0).map(|((zone, piece), count)| (zone, piece, count))
     }
 
+    /// With every door open.
     pub(crate) fn regions(self, space: &Space) -> BTreeSet<Region> {
-        let Some(region) = self.region else {
-            let mut regions = BTreeSet::new();
-            regions.extend(self.area.cells().filter_map(|cell| space.terrain.region(cell)));
-            return regions;
-        };
-        BTreeSet::from([region])
+        // One region stays one when doors open.
+        let cells = self.cells(space).take(if self.region.is_some() { 1 } else { usize::MAX });
+        let mut regions = BTreeSet::new();
+        regions.extend(cells.filter_map(|cell| space.terrain.region(cell)));
+        regions
     }
 
     fn cells(self, space: &Space) -> impl Iterator<Item = Cell> + Clone {
@@ -75,7 +76,7 @@ impl Patch {
 
     fn admits(self, space: &Space, cell: Cell) -> bool {
         space.grid().is_walkable(cell)
-            && self.region.is_none_or(|region| space.terrain.region(cell) == Some(region))
+            && self.region.is_none_or(|region| space.locked.region(cell) == Some(region))
     }
 }
 

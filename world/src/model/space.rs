@@ -39,6 +39,8 @@ pub struct Space {
     pub portals: Vec<Portal>,
     /// In the order of their keys. No two share a cell.
     pub doors: Vec<Door>,
+    /// With the locked doors closed: those that start so, and that players cannot work.
+    pub(crate) locked: Terrain,
     /// The regions that have the start, or that a portal leads to.
     pub(crate) entered_regions: BTreeSet<Region>,
 }

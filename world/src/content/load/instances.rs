@@ -85,6 +85,7 @@ fn copy(space: &Space, original: SpaceId, id: SpaceId, number: u32) -> Space {
         sharing: Sharing::Copy { original },
         areas: space.areas.clone(),
         terrain: space.terrain.clone(),
+        locked: space.locked.clone(),
         heights: Vec::new(),
         safe_areas: space.safe_areas.clone(),
         portals: space.portals.iter().map(within).collect(),

@@ -135,13 +135,18 @@ impl Draft {
     pub fn finish(self, site: &Site, doors: Doors) -> Space {
         let Self { map, zone_cells, view_range_cells, view_cap, pvp, safe_areas, .. } = self;
         let (grid, doors) = doors.fit(map.grid);
+        let terrain = Terrain::with_doors(grid, doors.iter().map(|door| door.area).collect());
+        let mut locked = terrain.clone();
+        locked
+            .set_closed_doors((0..doors.len()).filter(|&at| !doors[at].open && !doors[at].by_hand));
         Space {
             key: site.key.clone(),
             sharing: Sharing::Shared,
             coordinates: map.coordinates,
             areas: site.areas.clone().into(),
-            zones: Tiling::new(grid.area(), zone_cells),
-            terrain: Terrain::with_doors(grid, doors.iter().map(|door| door.area).collect()),
+            zones: Tiling::new(terrain.grid().area(), zone_cells),
+            terrain,
+            locked,
             frame: map.frame,
             heights: map.heights,
             view_range_cells,

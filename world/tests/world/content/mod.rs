@@ -2,6 +2,7 @@
 
 mod checking;
 mod instances;
+mod locked_rooms;
 mod npcs;
 mod scripts;
 
