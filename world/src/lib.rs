@@ -12,6 +12,7 @@ mod model;
 mod motion;
 mod patch;
 pub mod path;
+pub mod text;
 mod tiling;
 
 pub use clock_offset::ClockOffset;

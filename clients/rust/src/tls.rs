@@ -2,6 +2,7 @@
 
 use std::{io, sync::Arc};
 
+use tessera_world::text;
 use tokio::net::TcpStream;
 use tokio_rustls::{
     TlsConnector,
@@ -15,8 +16,6 @@ use tokio_rustls::{
 
 use crate::Error;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
 /// For [`Client::connect_tls`](crate::Client::connect_tls). Any number of clients can share one.
 #[derive(Clone, Debug)]
 pub struct Tls(Arc<ClientConfig>);
@@ -29,8 +28,8 @@ impl Tls {
 
     /// Trusts only the certificates in the text of a PEM file.
     pub fn with_authorities(pem: &[u8]) -> Result<Self, Error> {
-        let pem = pem.strip_prefix(BYTE_ORDER_MARK).unwrap_or(pem);
-        let certificates = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>();
+        let pem = text::decode_lossy(pem);
+        let certificates = CertificateDer::pem_slice_iter(pem.as_bytes()).collect::<Result<_, _>>();
         let certificates =
             certificates.map_err(|cause| Error::NoAuthority(format!("bad PEM: {cause}")))?;
         Self::trusting(certificates, "expected a certificate in PEM")

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use super::{Content, source::decode};
+use super::Content;
 use crate::{FileError, Script, map::Files};
 
 const SCRIPTS_FOLDER: &str = "scripts";
@@ -89,7 +89,7 @@ fn read_all(files: &Files, top: &str) -> Vec<Result<Script, FileError>> {
             let message = format!("larger than the limit of {SCRIPT_KIB_MAX} KiB");
             return Err(FileError::new(shown_path, message));
         }
-        let text = decode(&shown_path, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = files.text(path, bytes)?.replace("\r\n", "\n").replace('\r', "\n");
         Ok(Script { path: path.clone(), shown_path, text })
     };
     found.into_iter().map(read).collect()

@@ -10,7 +10,7 @@ use toml::{
 use super::{Content, faults::Faults, value::Value};
 use crate::{
     FileError,
-    map::{Marker, Role, text},
+    map::{Marker, Role},
 };
 
 /// Room for some 100,000 entries. Parsing takes many times a file's size in memory.
@@ -42,7 +42,7 @@ impl<'a> Source<'a> {
             let message = format!("larger than the limit of {DATA_FILE_MIB_MAX} MiB");
             return Err(FileError::new(shown_path, message));
         }
-        let text = decode(&shown_path, bytes)?;
+        let text = content.files.text(path, bytes)?;
         Ok(Self { shown_path, text, line_ends: OnceCell::new(), object: None })
     }
 
@@ -107,14 +107,6 @@ impl<'a> Source<'a> {
         }
         self.error(span, message)
     }
-}
-
-pub fn decode<'a>(shown_path: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError> {
-    let text = text::decode(bytes);
-    // A legacy code page cannot be told from another, and a guess would garble names.
-    let Some(at) = text.find([char::REPLACEMENT_CHARACTER, '\0']) else { return Ok(text) };
-    let line = 1 + text[..at].matches('\n').count();
-    Err(FileError::at(shown_path, line, "this is not UTF-8 text; save the file as UTF-8"))
 }
 
 pub fn object_error(file: &str, object: &Marker, message: impl Display) -> FileError {

@@ -1,13 +1,19 @@
 //! Files that refer to one another by relative paths, held in memory.
 
 use std::{
+    borrow::Cow,
     collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
 };
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::{Format, text, tiled};
-use crate::FileError;
+use crate::{
+    FileError,
+    text::{decode, decode_lossy},
+};
 
 /// Every node holds all of a world in memory, and the database stores it as one value.
 const TOTAL_MIB_MAX: usize = 256;
@@ -54,6 +60,27 @@ impl Files {
         let path = resolve("", path);
         let in_any_case = || self.by_path.iter().find(|(name, _)| text::same(name, &path));
         self.by_path.get_key_value(&path).or_else(in_any_case).map(|(_, bytes)| &bytes[..])
+    }
+
+    /// The text of a data file or a script.
+    pub(crate) fn text<'a>(&self, path: &str, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError> {
+        decode(self.without_stray_byte(bytes)).map_err(|error| error.in_file(&self.shown(path)))
+    }
+
+    /// The text of a Tiled file. Release 0.1.0 stored such files whatever bytes their names held,
+    /// so only one that comes from a disk can be refused.
+    pub(crate) fn tiled_text(&self, path: &str) -> Result<Cow<'_, str>, FileError> {
+        let bytes = self.get(path).unwrap_or_default();
+        match self.folder {
+            Some(_) => self.text(path, bytes),
+            None => Ok(decode_lossy(self.without_stray_byte(bytes))),
+        }
+    }
+
+    /// Release 0.1.0 also stored UTF-16 files that end in half a character, and read them without.
+    pub(crate) fn without_stray_byte<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
+        let is_utf16 = Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8);
+        if is_utf16 && self.folder.is_none() { &bytes[..bytes.len() & !1] } else { bytes }
     }
 
     /// The path as the user would give it.

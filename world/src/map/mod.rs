@@ -29,7 +29,7 @@ pub use self::{
     marker::{Marker, Role},
     options::Options,
 };
-use crate::{FileError, Grid};
+use crate::{FileError, Grid, text::decode_lossy};
 
 /// In the order in which a space's map is looked for.
 pub(crate) const EXTENSIONS: [(&str, Format); 7] = [
@@ -91,7 +91,7 @@ impl Map {
         let bytes = files.get(path).ok_or_else(|| error("there is no such file".into()))?;
         let format = Format::of(path, bytes).map_err(|message| error(message.into()))?;
         options.check_for(format).map_err(error)?;
-        let text = || text::decode(bytes);
+        let text = || decode_lossy(files.without_stray_byte(bytes));
         match format {
             Format::MovingAi => Ok(Self::plain(format, moving_ai::parse(file, &text())?)),
             Format::Tiled => tiled::parse(files, path, options),
@@ -119,7 +119,7 @@ impl Format {
     /// Told by how the file starts, or else by its name.
     fn of(path: &str, bytes: &[u8]) -> Result<Self, &'static str> {
         const TELLING_BYTES: usize = 4096;
-        let start = text::decode(&bytes[..bytes.len().min(TELLING_BYTES)]);
+        let start = decode_lossy(&bytes[..bytes.len().min(TELLING_BYTES)]);
         let first_word = start.split_whitespace().next().unwrap_or_default();
         let extension = path.rsplit_once('.').unwrap_or_default().1;
         let named = EXTENSIONS.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known));

@@ -3,7 +3,7 @@
 use std::{path::Path, str::FromStr};
 
 use super::text::{self, quote};
-use crate::{Cell, FileError, Grid};
+use crate::{Cell, FileError, Grid, text::decode_lossy};
 
 /// One row of a scenario file.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +30,7 @@ pub fn read(path: &Path, grid: &Grid) -> Result<Vec<Query>, FileError> {
 
 /// Parses a scenario that was made for `grid`. It has at least one row.
 pub fn parse(file_name: &str, bytes: &[u8], grid: &Grid) -> Result<Vec<Query>, FileError> {
-    let text = text::decode(bytes);
+    let text = decode_lossy(bytes);
     let mut lines = text::lines(&text);
     let (line, header) =
         lines.next().ok_or_else(|| FileError::new(file_name, "the file is empty"))?;

@@ -1,7 +1,6 @@
-//! Text files as editors and shells really save them.
+//! What the readers of maps share: bounded files, lines and names.
 
 use std::{
-    borrow::Cow,
     fs::File,
     io::{self, Read},
     path::Path,
@@ -26,20 +25,6 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
         check_size(bytes.len() as u64).map(|()| bytes)
     };
     read().map_err(|error| FileError::new(path.display(), error))
-}
-
-/// UTF-8, or what a byte order mark says. Undecodable bytes become U+FFFD, so that the parser can
-/// name their line.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().copied().map(unit);
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest),
-    }
 }
 
 /// The lines that are not blank, trimmed, each with its number from 1.

@@ -5,10 +5,7 @@ use std::{fmt::Display, rc::Rc};
 use super::{json, xml};
 use crate::{
     FileError,
-    map::{
-        Files, limits,
-        text::{self, quote},
-    },
+    map::{Files, limits, text::quote},
 };
 
 /// Room for a million objects. Each takes some hundred bytes of memory.
@@ -30,7 +27,7 @@ pub struct Element {
 
 impl Element {
     pub fn read(files: &Files, path: &str) -> Result<Self, FileError> {
-        let text = text::decode(files.get(path).unwrap_or_default());
+        let text = files.tiled_text(path)?;
         let source = Source::new(files.shown(path).into(), &text);
         match text.trim_start().chars().next() {
             Some('<') => xml::parse(&source),

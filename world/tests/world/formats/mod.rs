@@ -4,6 +4,7 @@ mod image;
 mod mesh;
 mod real;
 mod shapes;
+mod stored;
 mod tiled;
 mod tiled_refusals;
 mod unity;
