@@ -13,7 +13,7 @@ pub struct Telemetry {
     pub format: LogFormat,
     /// Where a service serves `/metrics`, `/livez` and `/readyz`. Left out, nowhere.
     pub listen: Option<SocketAddr>,
-    /// A collector of OTLP over gRPC. Left out, the one that `OTEL_*` names, or none.
+    /// A collector of OTLP. Left out, the one that `OTEL_*` names, or none.
     pub otlp: Option<CollectorUrl>,
     /// The share of work that is traced. Left out, as `OTEL_*` says, or adaptive.
     pub sample_ratio: Option<Ratio>,

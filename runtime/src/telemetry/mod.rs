@@ -7,12 +7,20 @@ mod logs;
 mod plan;
 #[cfg(test)]
 mod tests;
+mod variables;
 
-use std::{env, sync::OnceLock, time::UNIX_EPOCH};
+use std::{
+    env,
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::UNIX_EPOCH,
+};
 
 use tessera_proto::cluster::TraceContext;
 
-use self::{export::Export, plan::Plan};
+use self::{export::Export, plan::Plan, variables::Variables};
 use crate::{
     metrics, settings,
     trace::{Span, SpanKind, Tracer},
@@ -22,18 +30,33 @@ use crate::{
 static EXPORT: OnceLock<Export> = OnceLock::new();
 /// This process's id in the registry.
 static NODE: OnceLock<String> = OnceLock::new();
+static IS_SUPERVISED: AtomicBool = AtomicBool::new(false);
 
-/// Call it once, outside any runtime.
+/// Call it once, outside any runtime. No fault in tracing stops a service.
 pub(crate) fn start(
     subcommand: &'static str,
     settings: &settings::Telemetry,
 ) -> anyhow::Result<()> {
     logs::start(subcommand, settings)?;
-    if let Some(plan) = Plan::new(subcommand, settings, |name| env::var(name).ok())? {
-        let export = Export::start(plan)?;
-        EXPORT.get_or_init(|| export);
+    let (plan, mut warnings) = Plan::new(subcommand, settings, Variables::new(env::vars_os()));
+    match plan.map(Export::start) {
+        Some(Ok(export)) => _ = EXPORT.set(export),
+        Some(Err(error)) => warnings.push(format!("{error:#}; {}", plan::NO_TRACES)),
+        None => {}
+    }
+    for warning in warnings {
+        if IS_SUPERVISED.load(Ordering::Relaxed) {
+            tracing::debug!("{warning}");
+        } else {
+            tracing::warn!("{warning}");
+        }
     }
     Ok(())
+}
+
+/// A supervisor has its children's variables, and has said what is wrong with them.
+pub fn leave_warnings_to_supervisor() {
+    IS_SUPERVISED.store(true, Ordering::Relaxed);
 }
 
 /// Sends the spans that still wait for their batch. None is sent after it.

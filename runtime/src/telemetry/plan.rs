@@ -1,25 +1,49 @@
 //! Where spans go and which are made: by our settings, or else by OpenTelemetry's variables.
+//!
+//! A bad value gives way to its default, unless it says where spans go or how they are protected.
+//! Then none are sent.
 
-use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, path::Path, time::Duration};
 
-use percent_encoding::percent_decode_str;
-use tonic::metadata::{AsciiMetadataKey, AsciiMetadataValue, MetadataMap};
+use anyhow::ensure;
+use hyper::{
+    HeaderMap, Uri,
+    header::{HeaderName, HeaderValue},
+};
+use rustls::pki_types::{PrivateKeyDer, pem::PemObject};
 
+use super::variables::{EXPECTED_PAIRS, Variable, Variables, flag, one_of, pairs, whole};
 use crate::{
-    settings::{self, CollectorUrl, Ratio, SettingError},
+    pem,
+    settings::{self, CollectorUrl, Ratio},
     trace::Sampling,
 };
 
+pub const NO_TRACES: &str = "no traces are sent";
 const SERVICE_NAME: &str = "service.name";
+const HEADERS_MAX: usize = 100;
+/// These frame a request, and are the transport's to set.
+const RESERVED_HEADERS: [&str; 7] = [
+    "connection",
+    "content-encoding",
+    "content-length",
+    "content-type",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
+const SPANS_MAX: u32 = 1_000_000;
+/// Some 25 days, which is what the specification suggests for a time-out of 0.
+const MS_MAX: u32 = i32::MAX as u32;
 
 pub struct Plan {
-    pub collector: CollectorUrl,
-    pub headers: MetadataMap,
+    pub protocol: Protocol,
+    /// Over HTTP, with the whole path.
+    pub collector: Uri,
+    pub headers: HeaderMap,
     pub gzip: bool,
-    /// Left out, the system's certificates are trusted.
-    pub authority: Option<NamedFile>,
-    /// A certificate and its key.
-    pub identity: Option<(NamedFile, NamedFile)>,
+    /// Present if the collector's scheme is `https`.
+    pub tls: Option<Tls>,
     /// What is said of the process, with each batch.
     pub resource: BTreeMap<String, String>,
     pub sampling: Sampling,
@@ -32,239 +56,213 @@ pub struct Plan {
     pub timeout: Duration,
 }
 
-pub struct NamedFile {
-    pub variable: String,
-    pub path: PathBuf,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Grpc,
+    HttpProtobuf,
+    HttpJson,
 }
 
+/// All in PEM.
+pub struct Tls {
+    /// Left out, the system's certificates are trusted.
+    pub authority: Option<Vec<u8>>,
+    /// A certificate and its key.
+    pub identity: Option<(Vec<u8>, Vec<u8>)>,
+}
+
+/// A value that has no safe stand-in. It has been warned of.
+struct Unusable;
+
 impl Plan {
-    /// `None` if no span is to be made.
+    /// `None` if no span is to be made. With it come the warnings.
     pub fn new(
         subcommand: &str,
         settings: &settings::Telemetry,
-        variable: impl Fn(&str) -> Option<String>,
-    ) -> Result<Option<Self>, SettingError> {
-        let env = Variables(variable);
-        let is = |name, value| env.text(name).is_some_and(|it| it.eq_ignore_ascii_case(value));
-        if is("OTEL_SDK_DISABLED", "true") || is("OTEL_TRACES_EXPORTER", "none") {
-            return Ok(None);
+        mut env: Variables,
+    ) -> (Option<Self>, Vec<String>) {
+        (Self::read(subcommand, settings, &mut env), env.into_warnings())
+    }
+
+    fn read(subcommand: &str, settings: &settings::Telemetry, env: &mut Variables) -> Option<Self> {
+        if env.read("OTEL_SDK_DISABLED", flag) == Some(true) {
+            return None;
         }
-        let collector = settings.otlp.clone().map_or_else(|| env.collector(), |url| Ok(Some(url)));
-        let Some(collector) = collector? else { return Ok(None) };
-        let sampling = match settings.sample_ratio {
-            Some(Ratio(ratio)) => Sampling::Ratio(ratio),
-            None => env.sampling()?,
-        };
-        Ok(Some(Self {
-            collector,
-            headers: env.headers()?,
-            gzip: env.gzip()?,
-            authority: env.file("CERTIFICATE"),
-            identity: env.identity()?,
-            resource: env.resource(subcommand)?,
-            sampling,
-            queue_spans_max: env.count("OTEL_BSP_MAX_QUEUE_SIZE", 8192)? as usize,
-            batch_spans_max: env.count("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", 512)? as usize,
-            delay: Duration::from_millis(env.count("OTEL_BSP_SCHEDULE_DELAY", 2000)?),
-            timeout: Duration::from_millis(env.count(&env.of_exporter("TIMEOUT"), 10_000)?),
-        }))
-    }
-}
-
-struct Variables<F>(F);
-
-impl<F: Fn(&str) -> Option<String>> Variables<F> {
-    /// An empty one counts as not set.
-    fn text(&self, name: &str) -> Option<String> {
-        self.0(name).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
-    }
-
-    /// An error never repeats the value, which may hold a password.
-    fn read<T>(
-        &self,
-        name: &str,
-        parse: impl FnOnce(String) -> Result<T, &'static str>,
-    ) -> Result<Option<T>, SettingError> {
-        self.text(name).map(parse).transpose().map_err(|why| SettingError(format!("{name}: {why}")))
-    }
-
-    /// The name of the exporter's variable for traces if that is set, or else for all signals.
-    fn of_exporter(&self, key: &str) -> String {
-        let for_traces = format!("OTEL_EXPORTER_OTLP_TRACES_{key}");
-        self.text(&for_traces).map_or(format!("OTEL_EXPORTER_OTLP_{key}"), |_| for_traces)
-    }
-
-    fn count(&self, name: &str, default: u64) -> Result<u64, SettingError> {
-        let count = self.read(name, |text| {
-            let count = text.parse().ok().filter(|count| (1..=1_000_000).contains(count));
-            count.ok_or("expected a whole number from 1 to 1000000")
-        });
-        Ok(count?.unwrap_or(default))
-    }
-
-    fn collector(&self) -> Result<Option<CollectorUrl>, SettingError> {
-        let url = self.read(&self.of_exporter("ENDPOINT"), CollectorUrl::try_from)?;
-        self.read(&self.of_exporter("PROTOCOL"), |protocol| {
-            (url.is_none() || protocol.eq_ignore_ascii_case("grpc"))
-                .then_some(())
-                .ok_or("expected `grpc`")
-        })?;
-        Ok(url)
-    }
-
-    fn headers(&self) -> Result<MetadataMap, SettingError> {
-        let headers = self.read(&self.of_exporter("HEADERS"), |text| {
-            let mut headers = MetadataMap::new();
-            for (key, value) in parse_pairs(&text)? {
-                let key: AsciiMetadataKey = key.parse().or(Err("a key is no header's name"))?;
-                let mut value: AsciiMetadataValue =
-                    value.parse().or(Err("a value has a control character"))?;
-                value.set_sensitive(true);
-                headers.append(key, value);
-            }
-            Ok(headers)
-        });
-        Ok(headers?.unwrap_or_default())
-    }
-
-    fn gzip(&self) -> Result<bool, SettingError> {
-        let gzip = self.read(&self.of_exporter("COMPRESSION"), |name| {
-            match name.to_ascii_lowercase().as_str() {
-                "gzip" => Ok(true),
-                "none" => Ok(false),
-                _ => Err("expected `gzip` or `none`"),
-            }
-        });
-        Ok(gzip?.unwrap_or(false))
-    }
-
-    fn file(&self, key: &str) -> Option<NamedFile> {
-        let variable = self.of_exporter(key);
-        self.text(&variable).map(|path| NamedFile { variable, path: path.into() })
-    }
-
-    fn identity(&self) -> Result<Option<(NamedFile, NamedFile)>, SettingError> {
-        match (self.file("CLIENT_CERTIFICATE"), self.file("CLIENT_KEY")) {
-            (Some(alone), None) | (None, Some(alone)) => Err(SettingError(format!(
-                "{}: a client's certificate and key must both be set",
-                alone.variable
-            ))),
-            (certificate, key) => Ok(certificate.zip(key)),
-        }
-    }
-
-    fn resource(&self, subcommand: &str) -> Result<BTreeMap<String, String>, SettingError> {
-        let mut resource = BTreeMap::from([(SERVICE_NAME.into(), format!("tessera-{subcommand}"))]);
-        let attributes = self.read("OTEL_RESOURCE_ATTRIBUTES", |text| parse_pairs(&text))?;
-        resource.extend(attributes.unwrap_or_default());
-        resource.extend(self.text("OTEL_SERVICE_NAME").map(|name| (SERVICE_NAME.into(), name)));
-        Ok(resource)
-    }
-
-    /// A span always follows its parent, or some would lack one.
-    fn sampling(&self) -> Result<Sampling, SettingError> {
-        let fixed = self.read("OTEL_TRACES_SAMPLER", |name| {
-            match name.to_ascii_lowercase().trim_start_matches("parentbased_") {
-                "always_on" => Ok(Some(1.0)),
-                "always_off" => Ok(Some(0.0)),
-                "traceidratio" => Ok(None),
-                _ => Err("expected `always_on`, `always_off` or `traceidratio`"),
-            }
-        })?;
-        Ok(match fixed {
-            None => Sampling::Adaptive,
-            Some(Some(ratio)) => Sampling::Ratio(ratio),
-            Some(None) => {
-                let parse = |text: String| Ratio::try_from(text.parse().unwrap_or(f64::NAN));
-                Sampling::Ratio(self.read("OTEL_TRACES_SAMPLER_ARG", parse)?.map_or(1.0, |it| it.0))
-            }
+        let is_asked_for = asks_for_otlp(env)?;
+        let protocols = [
+            ("grpc", Protocol::Grpc),
+            ("http/protobuf", Protocol::HttpProtobuf),
+            ("http/json", Protocol::HttpJson),
+        ];
+        let protocol = env.read_of_exporter("PROTOCOL", one_of(&protocols));
+        let protocol = protocol.unwrap_or(Protocol::Grpc);
+        let collector = collector(env, settings, protocol, is_asked_for);
+        let tls = tls(env, collector.as_ref());
+        let headers = headers(env);
+        let gzip = env.read_of_exporter("COMPRESSION", one_of(&[("gzip", true), ("none", false)]));
+        let (resource, sampling) = (resource(env, subcommand), sampling(env));
+        let queue_spans_max = env.read("OTEL_BSP_MAX_QUEUE_SIZE", whole(1..=SPANS_MAX));
+        let batch_spans_max = env.read("OTEL_BSP_MAX_EXPORT_BATCH_SIZE", whole(1..=SPANS_MAX));
+        let delay_ms = env.read("OTEL_BSP_SCHEDULE_DELAY", whole(0..=MS_MAX));
+        let timeout = timeout(env);
+        env.warn_of_unread();
+        Some(Self {
+            protocol,
+            collector: collector?,
+            headers,
+            gzip: gzip.unwrap_or(false),
+            tls: tls.ok()?,
+            resource,
+            sampling: settings.sample_ratio.map_or(sampling, |Ratio(it)| Sampling::Ratio(it)),
+            queue_spans_max: queue_spans_max.unwrap_or(8192) as usize,
+            batch_spans_max: batch_spans_max.unwrap_or(512) as usize,
+            // With none at all, the thread would spin.
+            delay: Duration::from_millis(delay_ms.unwrap_or(2000).max(1).into()),
+            timeout,
         })
     }
 }
 
-/// `KEY=VALUE,KEY=VALUE`, with `%` escapes.
-fn parse_pairs(text: &str) -> Result<Vec<(String, String)>, &'static str> {
-    let decode = |part: &str| Some(percent_decode_str(part.trim()).decode_utf8().ok()?.into());
-    let parse = |pair: &str| {
-        let (key, value) = pair.split_once('=').filter(|(key, _)| !key.trim().is_empty())?;
-        decode(key).zip(decode(value))
+/// Whether the list of exporters names ours. `None` if it says `none`.
+fn asks_for_otlp(env: &mut Variables) -> Option<bool> {
+    const NAME: &str = "OTEL_TRACES_EXPORTER";
+    let list = env.read(NAME, |text| Ok(text.to_ascii_lowercase())).unwrap_or_default();
+    let names = Vec::from_iter(list.split(',').map(str::trim));
+    if names.iter().any(|name| !["otlp", "none", ""].contains(name)) {
+        env.warn(NAME, "expected `otlp` or `none`", "other exporters are ignored");
+    }
+    (!names.contains(&"none")).then_some(names.contains(&"otlp"))
+}
+
+fn collector(
+    env: &mut Variables,
+    settings: &settings::Telemetry,
+    protocol: Protocol,
+    is_asked_for: bool,
+) -> Option<Uri> {
+    let is_grpc = protocol == Protocol::Grpc;
+    let is_insecure = env.read_of_exporter("INSECURE", flag).unwrap_or(false);
+    let endpoint = match (&settings.otlp, env.take_of_exporter("ENDPOINT")) {
+        (Some(url), _) => Variable { name: "telemetry.otlp".into(), value: url.to_string().into() },
+        (None, Some(variable)) => variable,
+        (None, None) if !is_asked_for => return None,
+        (None, None) if is_grpc => return Some(Uri::from_static("http://localhost:4317")),
+        (None, None) => return Some(Uri::from_static("http://localhost:4318/v1/traces")),
     };
-    let pairs = text.split(',').filter(|pair| !pair.trim().is_empty());
-    pairs.map(parse).collect::<Option<_>>().ok_or("expected KEY=VALUE, with commas between pairs")
+    let is_base = !is_grpc && !endpoint.name.contains("_TRACES_");
+    let url =
+        endpoint.text().and_then(|text| match (is_grpc && !text.contains('/'), is_insecure) {
+            (true, true) => parse_url(format!("http://{text}"), is_base),
+            (true, false) => parse_url(format!("https://{text}"), is_base),
+            (false, _) => parse_url(text.into(), is_base),
+        });
+    url.map_err(|why| env.warn(&endpoint.name, why, NO_TRACES)).ok()
+}
+
+fn parse_url(text: String, is_base: bool) -> Result<Uri, &'static str> {
+    let parse = |text: String| text.parse::<Uri>().or(Err("the URL is too long"));
+    let url = parse(CollectorUrl::try_from(text)?.to_string())?;
+    let (scheme, authority) = url.scheme().zip(url.authority()).ok_or("expected a URL")?;
+    // The library takes a bad port for none, and would go to the scheme's own.
+    if url.port().is_none() && authority.as_str().trim_end_matches(':') != authority.host() {
+        return Err("expected a port up to 65535");
+    }
+    if !is_base {
+        return Ok(url);
+    }
+    let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
+    parse(format!("{scheme}://{authority}{}/v1/traces{query}", url.path().trim_end_matches('/')))
+}
+
+fn tls(env: &mut Variables, collector: Option<&Uri>) -> Result<Option<Tls>, Unusable> {
+    let files = ["CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"];
+    let files = files.map(|key| env.take_of_exporter(key));
+    let Some(collector) = collector else { return Ok(None) };
+    if collector.scheme_str() != Some("https") {
+        for file in files.iter().flatten() {
+            env.warn(&file.name, "the collector's URL is not https://", "it is ignored");
+        }
+        return Ok(None);
+    }
+    let mut read = |file: &Option<Variable>, read: fn(&Path) -> anyhow::Result<Vec<u8>>| {
+        let Some(Variable { name, value }) = file else { return Ok(None) };
+        read(value.as_ref()).map(Some).map_err(|error| {
+            env.warn(name, &format!("cannot use the file: {error:#}"), NO_TRACES);
+            Unusable
+        })
+    };
+    let [authority, certificate] = [0, 1].map(|index| read(&files[index], pem::read_certificates));
+    let key = read(&files[2], read_key);
+    let (authority, identity) = (authority?, certificate?.zip(key?));
+    if let [_, Some(alone), None] | [_, None, Some(alone)] = &files {
+        env.warn(&alone.name, "a client's certificate and key must both be set", NO_TRACES);
+        return Err(Unusable);
+    }
+    Ok(Some(Tls { authority, identity }))
+}
+
+/// The parser's own errors are left out, since they may quote the key.
+fn read_key(file: &Path) -> anyhow::Result<Vec<u8>> {
+    let pem = pem::read(file)?;
+    ensure!(PrivateKeyDer::from_pem_slice(&pem).is_ok(), "it holds no unencrypted key in PEM");
+    Ok(pem)
+}
+
+/// Those for all signals never stand in for bad ones for traces: they may be another collector's.
+fn headers(env: &mut Variables) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    let Some(variable) = env.take_of_exporter("HEADERS") else { return headers };
+    let mut add = |pair: Option<(String, String)>| {
+        let (key, value) = pair.ok_or(EXPECTED_PAIRS)?;
+        let key = HeaderName::try_from(key).or(Err("a key is no header's name"))?;
+        let mut value = HeaderValue::try_from(value).or(Err("a value has a control character"))?;
+        if RESERVED_HEADERS.contains(&key.as_str()) {
+            return Err("a key names a header that the protocol sets");
+        }
+        if headers.len() == HEADERS_MAX {
+            return Err("there are too many headers");
+        }
+        value.set_sensitive(true);
+        headers.append(key, value);
+        Ok(())
+    };
+    match variable.text().map(|text| pairs(text).map(&mut add).fold(Ok(()), Result::and)) {
+        Ok(Ok(())) => {}
+        Ok(Err(why)) => env.warn(&variable.name, why, "only the sound pairs are sent"),
+        Err(why) => env.warn(&variable.name, why, "it is ignored"),
+    }
+    headers
+}
+
+fn resource(env: &mut Variables, subcommand: &str) -> BTreeMap<String, String> {
+    let mut resource = BTreeMap::from([(SERVICE_NAME.into(), format!("tessera-{subcommand}"))]);
+    let parse = |text: &str| pairs(text).collect::<Option<Vec<_>>>().ok_or(EXPECTED_PAIRS.into());
+    resource.extend(env.read("OTEL_RESOURCE_ATTRIBUTES", parse).unwrap_or_default());
+    resource.extend(env.read("OTEL_SERVICE_NAME", |name| Ok((SERVICE_NAME.into(), name.into()))));
+    resource
+}
+
+/// A span always follows its parent, or some would lack one.
+fn sampling(env: &mut Variables) -> Sampling {
+    let samplers = [("always_on", Some(1.0)), ("always_off", Some(0.0)), ("traceidratio", None)];
+    let fixed = env.read("OTEL_TRACES_SAMPLER", |name| {
+        one_of(&samplers)(name.to_ascii_lowercase().trim_start_matches("parentbased_"))
+    });
+    let ratio = env.read("OTEL_TRACES_SAMPLER_ARG", |text| match fixed {
+        Some(None) => Ok(Ratio::try_from(text.parse().unwrap_or(f64::NAN))?.0),
+        // It is meant for another sampler.
+        _ => Ok(1.0),
+    });
+    fixed.map_or(Sampling::Adaptive, |fixed| Sampling::Ratio(fixed.or(ratio).unwrap_or(1.0)))
+}
+
+/// The exporter and the batch processor each have one, and the shorter counts.
+fn timeout(env: &mut Variables) -> Duration {
+    let of_exporter = env.read_of_exporter("TIMEOUT", whole(0..=MS_MAX)).unwrap_or(10_000);
+    let of_batch = env.read("OTEL_BSP_EXPORT_TIMEOUT", whole(0..=MS_MAX)).unwrap_or(0);
+    let limits_ms = [of_exporter, of_batch].into_iter().filter(|&ms| ms != 0);
+    Duration::from_millis(limits_ms.min().unwrap_or(MS_MAX).into())
 }
 
 #[cfg(test)]
-pub(super) mod tests {
-    use super::*;
-
-    const ON: &str = "EXPORTER_OTLP_ENDPOINT=http://all:4317";
-
-    /// `variables` are words such as `NAME=value`, without `OTEL_`.
-    pub fn plan(settings: &str, variables: &str) -> Result<Option<Plan>, SettingError> {
-        let variable = |name: &str| {
-            let mut pairs = variables.split(' ').filter_map(|pair| pair.split_once('='));
-            pairs.find(|(key, _)| format!("OTEL_{key}") == name).map(|(_, value)| value.into())
-        };
-        Plan::new("gateway", &toml::from_str(settings).unwrap(), variable)
-    }
-
-    #[track_caller]
-    fn check(settings: &str, variables: &str, expected: &str) {
-        let actual = match plan(settings, variables) {
-            Ok(Some(Plan { resource, collector, sampling, .. })) => {
-                format!("{} {collector} {sampling:?}", resource[SERVICE_NAME])
-            }
-            Ok(None) => "off".into(),
-            Err(SettingError(why)) => why,
-        };
-        assert_eq!(actual, expected);
-    }
-
-    #[test]
-    fn settings_come_before_variables() {
-        check("", "EXPORTER_OTLP_ENDPOINT= EXPORTER_OTLP_PROTOCOL=http/json", "off");
-        check("", ON, "tessera-gateway http://all:4317 Adaptive");
-        check("", &format!("{ON} SDK_DISABLED=TRUE"), "off");
-        check("", &format!("{ON} TRACES_EXPORTER=none"), "off");
-        let all = format!(
-            "{ON} EXPORTER_OTLP_TRACES_ENDPOINT=http://traces:1 SERVICE_NAME=edge \
-             TRACES_SAMPLER=parentbased_traceidratio TRACES_SAMPLER_ARG=0.5"
-        );
-        check("", &all, "edge http://traces:1 Ratio(0.5)");
-        check("otlp = 'http://own:2'\nsample_ratio = 1", &all, "edge http://own:2 Ratio(1.0)");
-    }
-
-    #[test]
-    fn the_service_may_be_named_among_the_attributes() {
-        let named = format!("{ON} RESOURCE_ATTRIBUTES=realm=a,service.name=east%2C1,");
-        check("", &named, "east,1 http://all:4317 Adaptive");
-        check("", &format!("{named} SERVICE_NAME=edge"), "edge http://all:4317 Adaptive");
-    }
-
-    #[test]
-    fn a_bad_variable_is_named_and_its_value_is_not() {
-        let url = "OTEL_EXPORTER_OTLP_ENDPOINT: expected a URL such as http://localhost:4317";
-        check("", "EXPORTER_OTLP_ENDPOINT=ftp://ada:sesame@host", url);
-        let protocol = "OTEL_EXPORTER_OTLP_PROTOCOL: expected `grpc`";
-        check("", &format!("{ON} EXPORTER_OTLP_PROTOCOL=http/protobuf"), protocol);
-        let ratio = "OTEL_TRACES_SAMPLER_ARG: expected a number from 0 to 1";
-        check("", &format!("{ON} TRACES_SAMPLER=traceidratio TRACES_SAMPLER_ARG=5%"), ratio);
-        let size = "OTEL_BSP_MAX_QUEUE_SIZE: expected a whole number from 1 to 1000000";
-        check("", &format!("{ON} BSP_MAX_QUEUE_SIZE=0"), size);
-        for (key, value, why) in [
-            (
-                "TRACES_ENDPOINT",
-                "https://ada:sesame@host",
-                "credentials go in OTEL_EXPORTER_OTLP_HEADERS",
-            ),
-            ("HEADERS", "api-key:sesame", "expected KEY=VALUE, with commas between pairs"),
-            ("HEADERS", "api%20key=sesame", "a key is no header's name"),
-            ("TRACES_HEADERS", "key=sesame%0D%0Aadmin:1", "a value has a control character"),
-            ("COMPRESSION", "zstd", "expected `gzip` or `none`"),
-            ("CLIENT_KEY", "a.key", "a client's certificate and key must both be set"),
-        ] {
-            let variables = format!("{ON} EXPORTER_OTLP_{key}={value}");
-            check("", &variables, &format!("OTEL_EXPORTER_OTLP_{key}: {why}"));
-        }
-    }
-}
+pub(super) mod tests;

@@ -1,10 +1,13 @@
-//! A collector of OTLP that keeps what it is sent. The `field` benchmark uses it too.
+//! A collector of OTLP, over gRPC or HTTP, that keeps what it is sent. The `field` benchmark uses it too.
 
 use std::{
     collections::BTreeMap,
+    io::Read,
     sync::{Arc, Mutex},
 };
 
+use axum::{Router, body::Bytes, http::HeaderMap, routing::post};
+use flate2::read::GzDecoder;
 use opentelemetry_proto::tonic::{
     collector::trace::v1::{
         ExportTraceServiceRequest, ExportTraceServiceResponse,
@@ -13,6 +16,7 @@ use opentelemetry_proto::tonic::{
     common::v1::{KeyValue, any_value::Value},
     trace::v1::ResourceSpans,
 };
+use prost::Message;
 use tokio::{net::TcpListener, runtime::Runtime};
 use tonic::{
     Request, Response, Status,
@@ -34,7 +38,10 @@ pub struct Span {
 }
 
 pub struct Collector {
+    /// For gRPC.
     pub url: String,
+    #[allow(dead_code, reason = "the benchmark has no use for it")]
+    pub http_url: String,
     received: Received,
     _runtime: Runtime,
 }
@@ -44,11 +51,18 @@ impl Collector {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let (runtime, received) = (runtime.unwrap(), Received::default());
-        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
+        let [(listener, url), (http_listener, http_url)] = [(); 2].map(|()| {
+            let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+            let url = format!("http://{}", listener.local_addr().unwrap());
+            (listener, url)
+        });
         let server = Server::builder().add_service(TraceServiceServer::new(received.clone()));
         runtime.spawn(server.serve_with_incoming(TcpIncoming::from(listener)));
-        Self { url, received, _runtime: runtime }
+        let keeper = received.clone();
+        let take = move |headers, body: Bytes| async move { keeper.keep(decode(&headers, &body)) };
+        let routes = Router::new().route("/v1/traces", post(take));
+        runtime.spawn(axum::serve(http_listener, routes).into_future());
+        Self { url, http_url, received, _runtime: runtime }
     }
 
     pub fn spans(&self) -> Vec<Span> {
@@ -65,7 +79,14 @@ impl TraceService for Received {
         &self,
         request: Request<ExportTraceServiceRequest>,
     ) -> Result<Response<ExportTraceServiceResponse>, Status> {
-        for ResourceSpans { resource, scope_spans, .. } in request.into_inner().resource_spans {
+        self.keep(request.into_inner());
+        Ok(Response::new(ExportTraceServiceResponse::default()))
+    }
+}
+
+impl Received {
+    fn keep(&self, request: ExportTraceServiceRequest) {
+        for ResourceSpans { resource, scope_spans, .. } in request.resource_spans {
             let shared = resource.unwrap().attributes;
             let spans = scope_spans.into_iter().flat_map(|scope| scope.spans).map(|span| Span {
                 trace: hex(&span.trace_id),
@@ -78,7 +99,19 @@ impl TraceService for Received {
             });
             self.0.lock().unwrap().extend(spans);
         }
-        Ok(Response::new(ExportTraceServiceResponse::default()))
+    }
+}
+
+fn decode(headers: &HeaderMap, body: &[u8]) -> ExportTraceServiceRequest {
+    let mut plain = Vec::new();
+    match headers.get("content-encoding").map(|it| it.as_bytes()) {
+        Some(b"gzip") => _ = GzDecoder::new(body).read_to_end(&mut plain).unwrap(),
+        _ => plain.extend(body),
+    }
+    match headers["content-type"].to_str().unwrap() {
+        "application/x-protobuf" => Message::decode(&plain[..]).unwrap(),
+        "application/json" => serde_json::from_slice(&plain).unwrap(),
+        other => panic!("a body of the type {other}"),
     }
 }
 

@@ -95,8 +95,14 @@ fn services_in(trace: &Value) -> Vec<&str> {
 #[test]
 #[ignore = "needs jaeger-all-in-one"]
 fn jaeger_finds_a_log_in_a_long_walk_and_a_hand_off() {
-    let (spans, jaeger) = (spans_of_a_crossing(), Jaeger::start());
-    jaeger.store(&spans);
+    for protocol in ["grpc", "http/protobuf"] {
+        check_jaeger_finds(&spans_of_a_crossing(protocol, "none"));
+    }
+}
+
+fn check_jaeger_finds(spans: &[Span]) {
+    let jaeger = Jaeger::start();
+    jaeger.store(spans);
     let all = eventually("Jaeger has stored every span", || {
         let roots = ["gateway", "zone-node"].map(|it| format!("service=tessera-{it}"));
         let mut all = roots.map(|query| jaeger.traces(&query)).concat();

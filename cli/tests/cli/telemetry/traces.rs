@@ -29,9 +29,16 @@ fn start<'a>(sandbox: &'a Sandbox, collector: &Collector, words: &str) -> Cluste
 
 /// All spans of a cluster in which Ada logs in and walks to the other node. The last of them are
 /// sent as the processes exit.
-pub fn spans_of_a_crossing() -> Vec<Span> {
+pub fn spans_of_a_crossing(protocol: &str, compression: &str) -> Vec<Span> {
     let (sandbox, collector) = (sandbox(""), Collector::start());
-    let mut cluster = start(&sandbox, &collector, "--monsters 0");
+    let url = if protocol == "grpc" { &collector.url } else { &collector.http_url };
+    let mut command = sandbox.command("dev --map open.map --monsters 0");
+    command.envs([
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", url.as_str()),
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", protocol),
+        ("OTEL_EXPORTER_OTLP_COMPRESSION", compression),
+    ]);
+    let mut cluster = Cluster::spawn(&sandbox, &mut command);
     let mut ada = Player::enter(cluster.game(), "Ada");
     ada.cross(MAP_CELLS.0 as i32);
     assert!(cluster.end(Signal::INT).success());
@@ -49,9 +56,22 @@ fn lineage(spans: &[Span], span: &Span) -> String {
 }
 
 #[test]
-fn each_piece_of_work_is_one_trace_across_services() {
-    let spans = spans_of_a_crossing();
-    let lineages = BTreeSet::from_iter(spans.iter().map(|span| lineage(&spans, span)));
+fn traces_arrive_whole_over_grpc() {
+    check_each_piece_of_work_is_one_trace(&spans_of_a_crossing("grpc", "none"));
+}
+
+#[test]
+fn traces_arrive_whole_over_http_in_protobuf() {
+    check_each_piece_of_work_is_one_trace(&spans_of_a_crossing("http/protobuf", "gzip"));
+}
+
+#[test]
+fn traces_arrive_whole_over_http_in_json() {
+    check_each_piece_of_work_is_one_trace(&spans_of_a_crossing("http/json", "none"));
+}
+
+fn check_each_piece_of_work_is_one_trace(spans: &[Span]) {
+    let lineages = BTreeSet::from_iter(spans.iter().map(|span| lineage(spans, span)));
     let entry = "gateway log_in > gateway enter_world";
     for expected in [
         "gateway log_in > gateway find_account > db-worker apply_job",

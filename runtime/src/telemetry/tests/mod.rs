@@ -1,5 +1,7 @@
 //! The export against a collector on loopback that answers as it is told.
 
+mod http;
+
 use std::{
     collections::VecDeque,
     fs,
@@ -82,7 +84,7 @@ fn serve(mut server: Server, listener: TcpListener, answers: Vec<Answer>) -> flu
 }
 
 fn plan_for(url: &str, variables: &str) -> Plan {
-    plan::tests::plan(&format!("otlp = '{url}'"), variables).unwrap().unwrap()
+    plan::tests::plan(&format!("otlp = '{url}'"), variables).0.unwrap()
 }
 
 fn start(answers: Vec<Answer>, variables: &str) -> (Export, flume::Receiver<Call>) {
@@ -189,44 +191,79 @@ async fn a_connection_that_gives_no_answer_is_replaced() {
     assert_eq!(send(&mut collector).await, Ok(()));
 }
 
-#[tokio::test]
-async fn a_hosted_collector_gets_tls_headers_and_gzip() {
-    let folder = tempfile::tempdir().unwrap();
-    let [own, client, _] = ["own", "client", "other"].map(|name| {
-        let CertifiedKey { cert, signing_key } =
-            rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
-        let (certificate, key) = (cert.pem(), signing_key.serialize_pem());
-        fs::write(folder.path().join(format!("{name}.crt")), &certificate).unwrap();
-        fs::write(folder.path().join(format!("{name}.key")), &key).unwrap();
-        (certificate, key)
-    });
-    let tls = ServerTlsConfig::new()
-        .identity(Identity::from_pem(own.0, own.1))
-        .client_ca_root(Certificate::from_pem(client.0));
-    let (listener, address) = listen();
-    let called = serve(Server::builder().tls_config(tls).unwrap(), listener, Vec::new());
-    let trusting = |authority: Option<&str>| {
+/// Certificates and keys in PEM, each pair also in files of the name that it has here.
+struct Keys {
+    folder: tempfile::TempDir,
+    own: (String, String),
+    client: (String, String),
+}
+
+impl Keys {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let [own, client, _] = ["own", "client", "other"].map(|name| {
+            let CertifiedKey { cert, signing_key } =
+                rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap();
+            let (certificate, key) = (cert.pem(), signing_key.serialize_pem());
+            fs::write(folder.path().join(format!("{name}.crt")), &certificate).unwrap();
+            fs::write(folder.path().join(format!("{name}.key")), &key).unwrap();
+            (certificate, key)
+        });
+        Self { folder, own, client }
+    }
+
+    /// With a client's certificate, headers and gzip.
+    fn collector(&self, address: SocketAddr, protocol: &str, authority: Option<&str>) -> Collector {
         let file =
-            |key, name| format!("EXPORTER_OTLP_{key}={}", folder.path().join(name).display());
+            |key, name| format!("EXPORTER_OTLP_{key}={}", self.folder.path().join(name).display());
         let variables = [
             "EXPORTER_OTLP_HEADERS=Authorization=Basic%20YQ==,team=a EXPORTER_OTLP_COMPRESSION=gzip",
+            &format!("EXPORTER_OTLP_PROTOCOL={protocol}"),
             &file("CLIENT_CERTIFICATE", "client.crt"),
             &file("CLIENT_KEY", "client.key"),
             &authority.map(|name| file("CERTIFICATE", name)).unwrap_or_default(),
         ];
-        Collector::new(&plan_for(&format!("https://{address}"), &variables.join(" ")))
-    };
+        Collector::new(&plan_for(&format!("https://{address}"), &variables.join(" "))).unwrap()
+    }
 
-    assert_eq!(send(&mut trusting(Some("own.crt")).unwrap()).await, Ok(()));
+    async fn check_others_are_not_trusted(&self, address: SocketAddr, protocol: &str) {
+        for authority in [None, Some("other.crt")] {
+            let (_, cause) =
+                send(&mut self.collector(address, protocol, authority)).await.unwrap_err();
+            assert!(cause.contains("invalid peer certificate"), "{cause}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_hosted_collector_gets_tls_headers_and_gzip() {
+    let keys = Keys::new();
+    let tls = ServerTlsConfig::new()
+        .identity(Identity::from_pem(&keys.own.0, &keys.own.1))
+        .client_ca_root(Certificate::from_pem(&keys.client.0));
+    let (listener, address) = listen();
+    let called = serve(Server::builder().tls_config(tls).unwrap(), listener, Vec::new());
+
+    assert_eq!(send(&mut keys.collector(address, "grpc", Some("own.crt"))).await, Ok(()));
     let Call { headers, .. } = next(&called).await;
     let sent = ["authorization", "team", "grpc-encoding"].map(|key| headers.get(key).unwrap());
     assert_eq!(sent, ["Basic YQ==", "a", "gzip"]);
+    keys.check_others_are_not_trusted(address, "grpc").await;
+}
 
-    for authority in [None, Some("other.crt")] {
-        let (_, cause) = send(&mut trusting(authority).unwrap()).await.unwrap_err();
-        assert!(cause.contains("invalid peer certificate"), "{cause}");
+#[test]
+fn half_an_identity_or_a_wrong_one_sends_nothing() {
+    let keys = Keys::new();
+    let [certificate, key] =
+        [("CERTIFICATE", "client.crt"), ("KEY", "other.key")].map(|(it, name)| {
+            format!("EXPORTER_OTLP_CLIENT_{it}={}", keys.folder.path().join(name).display())
+        });
+    for alone in [&certificate, &key] {
+        let (plan, warnings) = plan::tests::plan("otlp = 'https://collector'", alone);
+        assert!(plan.is_none() && warnings[0].contains("must both be set"), "{warnings:?}");
     }
-    let error = format!("{:#}", trusting(Some("own.key")).err().unwrap());
-    let expected = "own.key (OTEL_EXPORTER_OTLP_CERTIFICATE): it holds no certificate in PEM";
-    assert!(error.ends_with(expected), "{error}");
+    for protocol in ["grpc", "http/protobuf"] {
+        let variables = format!("{certificate} {key} EXPORTER_OTLP_PROTOCOL={protocol}");
+        assert!(Collector::new(&plan_for("https://collector", &variables)).is_err());
+    }
 }
