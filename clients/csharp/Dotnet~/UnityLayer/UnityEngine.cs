@@ -7,6 +7,11 @@ using System.Linq;
 
 namespace UnityEngine
 {
+    public struct Vector2
+    {
+        public float x, y;
+    }
+
     public struct Vector3
     {
         public float x, y, z;
@@ -63,9 +68,11 @@ namespace UnityEngine
 
         public static GameObject CreatePrimitive(PrimitiveType type) => new GameObject();
 
-        public T AddComponent<T>() where T : Component
+        public T AddComponent<T>() where T : Component => (T)AddComponent(typeof(T));
+
+        public Component AddComponent(Type componentType)
         {
-            var component = Activator.CreateInstance<T>();
+            var component = (Component)Activator.CreateInstance(componentType);
             component.gameObject = this;
             components.Add(component);
             return component;
@@ -130,18 +137,31 @@ namespace UnityEngine
             new Ray { origin = new Vector3(pos.x, pos.y, transform.position.z), direction = new Vector3(0, 0, 1) };
     }
 
+    /// <summary>Not in Unity: what the tests set, for both kinds of input.</summary>
+    public static class StandIn
+    {
+        public static bool HasInputManager { get; internal set; }
+        public static bool IsClicked { get; internal set; }
+        public static Vector3 Mouse { get; internal set; }
+    }
+
     public static class Input
     {
-        internal static bool IsClicked { get; set; }
+        public static Vector3 mousePosition => IfActive(StandIn.Mouse);
 
-        public static Vector3 mousePosition { get; internal set; }
+        public static bool GetMouseButtonDown(int button) => IfActive(StandIn.IsClicked);
 
-        public static bool GetMouseButtonDown(int button) => IsClicked;
+        static T IfActive<T>(T value) =>
+            StandIn.HasInputManager ? value : throw new InvalidOperationException("the Input Manager is not active");
     }
 
     public static class Debug
     {
+        internal static object LastError { get; set; }
+
         public static void Log(object message) { }
+
+        public static void LogError(object message) => LastError = message;
     }
 
     public static class Gizmos

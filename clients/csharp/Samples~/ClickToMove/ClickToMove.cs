@@ -4,7 +4,7 @@ using UnityEngine;
 
 /// <summary>
 /// Run `tessera dev`, add this to an empty object in a new scene, and press Play. Turn Gizmos on to see the walls.
-/// It reads the mouse through the Input Manager, so Active Input Handling must be that or Both.
+/// It reads clicks through the Input System or the Input Manager, whichever the project has active.
 /// </summary>
 [RequireComponent(typeof(TesseraWorld))]
 public sealed class ClickToMove : MonoBehaviour
@@ -30,10 +30,28 @@ public sealed class ClickToMove : MonoBehaviour
 
     void Update()
     {
-        if (World.Client is not { State: ClientState.InWorld } client || !Input.GetMouseButtonDown(0)) return;
-        if (World.CellUnder(Camera.main.ScreenPointToRay(Input.mousePosition)) is { } cell)
-            _ = client.MoveToAsync(cell);
+        if (World.Client is not { State: ClientState.InWorld } client || Click() is not { } click) return;
+        if (World.CellUnder(Camera.main.ScreenPointToRay(click)) is { } cell) _ = client.MoveToAsync(cell);
     }
+
+    // Where the screen was clicked in this frame. Unity defines the symbols that start with ENABLE by the setting
+    // Active Input Handling, even if the package is missing, so the assembly definition has one for the package.
+#if ENABLE_INPUT_SYSTEM && HAS_INPUT_SYSTEM_PACKAGE
+    static Vector3? Click()
+    {
+        var pointer = UnityEngine.InputSystem.Pointer.current;
+        if (pointer == null || !pointer.press.wasPressedThisFrame) return null;
+        var position = pointer.position.ReadValue();
+        return new Vector3(position.x, position.y, 0);
+    }
+#elif ENABLE_LEGACY_INPUT_MANAGER
+    static Vector3? Click() => Input.GetMouseButtonDown(0) ? Input.mousePosition : (Vector3?)null;
+#else
+    static Vector3? Click() => null;
+
+    void Awake() => Debug.LogError("No click can be read: install the Input System package, or set Active Input " +
+        "Handling to Input Manager in the player's settings.");
+#endif
 
     // Looks straight down on the player, with the map's first row at the top.
     void LateUpdate()
