@@ -46,8 +46,10 @@ pub fn now() -> Instant {
 
 impl Connection {
     pub async fn open(address: &str, tls: Option<Tls>) -> Result<Self, Error> {
+        // The time limit is the caller's.
+        let socket = Socket::dial(address, tls.as_ref(), Duration::MAX).await?;
         Ok(Self {
-            transport: Transport::Open(Socket::dial(address, tls.as_ref()).await?),
+            transport: Transport::Open(socket),
             tls,
             session: Session::new(now()),
             first_address: address.to_owned(),

@@ -45,8 +45,7 @@ impl Gateways {
 
 pub async fn redial(address: String, tls: Option<Tls>, pause: Duration) -> Result<Socket, Error> {
     time::sleep(pause).await;
-    let dial = Socket::dial(&address, tls.as_ref());
-    time::timeout(CONNECT_TIMEOUT, dial).await.unwrap_or(Err(Error::Silent))
+    Socket::dial(&address, tls.as_ref(), CONNECT_TIMEOUT).await
 }
 
 /// Notices a gateway that is frozen or cut off, within 8 s: sooner than a result is overdue.

@@ -20,6 +20,7 @@ mod gateways;
 mod ground;
 mod mirror;
 mod operation;
+mod race;
 #[cfg(test)]
 mod script;
 mod session;

@@ -6,14 +6,16 @@ use std::{
     net::SocketAddr,
     pin::Pin,
     task::{Context, Poll, ready},
+    time::Duration,
 };
 
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
+    io::{AsyncBufReadExt, AsyncRead, AsyncWrite, ReadBuf},
     net::TcpStream,
+    time::timeout,
 };
 
-use crate::{Error, Session, Tls, connection::now};
+use crate::{Error, Session, Tls, connection::now, race::Race};
 
 /// On the stack, so that a waiting connection holds none of it.
 const READ_BYTES_MAX: usize = 16 * 1024;
@@ -28,19 +30,36 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub async fn dial(address: &str, tls: Option<&Tls>) -> Result<Self, Error> {
-        let socket = Self::open(address, tls).await;
-        socket.map_err(|cause| Error::Connect { address: address.to_owned(), cause: cause.into() })
+    /// The look-up, and each address that it gives, get at least `patience`.
+    pub async fn dial(name: &str, tls: Option<&Tls>, patience: Duration) -> Result<Self, Error> {
+        let failed =
+            |cause: io::Error| Error::Connect { address: name.into(), cause: cause.into() };
+        let race = timeout(patience, Race::look_up(name)).await.or(Err(Error::Silent))?;
+        let race = race.map_err(failed)?;
+        let socket = timeout(patience.saturating_add(race.last_start()), race.run(tls)).await;
+        socket.or(Err(Error::Silent))?.map_err(failed)
     }
 
-    async fn open(address: &str, tls: Option<&Tls>) -> io::Result<Self> {
-        let tcp = TcpStream::connect(address).await?;
+    /// Connects to one address of `name`, and waits until the peer speaks or `enough` ends.
+    pub async fn open(
+        name: &str,
+        peer: SocketAddr,
+        tls: Option<&Tls>,
+        enough: impl Future<Output = ()>,
+    ) -> io::Result<Self> {
+        let tcp = TcpStream::connect(peer).await?;
         tcp.set_nodelay(true)?;
-        let peer = tcp.peer_addr()?;
         let stream: Pin<Box<dyn Stream>> = match tls {
-            // The handshake is boxed, so that plain connections do not carry room for it.
-            Some(tls) => Box::pin(Box::pin(tls.secure(address, tcp)).await?),
-            None => Box::pin(tcp),
+            Some(tls) => {
+                // The handshake is boxed, so that plain connections do not carry room for it.
+                let mut stream = Box::pin(Box::pin(tls.secure(name, tcp)).await?);
+                greeting(async { Ok(stream.fill_buf().await?.len()) }, enough).await?;
+                stream
+            }
+            None => {
+                greeting(tcp.peek(&mut [0]), enough).await?;
+                Box::pin(tcp)
+            }
         };
         Ok(Self { stream, peer })
     }
@@ -72,5 +91,20 @@ impl Socket {
             Err(cause) => session.handle_end(Error::Io(cause.into())),
         }
         Poll::Ready(())
+    }
+}
+
+/// `peek` gives how many bytes have come, and leaves them for the session.
+async fn greeting(
+    peek: impl Future<Output = io::Result<usize>>,
+    enough: impl Future<Output = ()>,
+) -> io::Result<()> {
+    tokio::select! {
+        biased;
+        () = enough => Ok(()),
+        bytes = peek => match bytes? {
+            0 => Err(io::Error::other("it closed the connection")),
+            _ => Ok(()),
+        },
     }
 }

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Clock } from "../client/clock.js";
-import { DisconnectReason, Refusal, ResultCode } from "../client/index.js";
-import { inTheWorld, loggedIn, settle, YOU } from "./gateway.js";
+import { Client, DisconnectReason, Refusal, ResultCode } from "../client/index.js";
+import { inTheWorld, loggedIn, Socket, settle, YOU } from "./gateway.js";
 
 /** @type {(name: string, body: (context: any) => Promise<void>) => void} */
 const scene = test;
@@ -104,6 +104,22 @@ scene("a gateway is given up only if it ignores a probe, however late the timers
   assert.deepEqual(events, []);
   pass(2000);
   assert.deepEqual(events, ["reconnecting"]);
+});
+
+scene("connecting passes over a gateway that never opens, and one that says nothing", async (context) => {
+  context.mock.timers.enable({ apis: ["setTimeout", "setInterval"] });
+  const sockets = ["a", "b", "c"].map((url) => new Socket(url));
+  sockets[0].readyState = 0;
+  /** @type {(url: string) => any} */
+  const openSocket = (url) => sockets.find((it) => it.url === url);
+  const connecting = Client.connect(["a", "b", "c"], { openSocket });
+  for (let check = 0; check < 10; check++) context.mock.timers.tick(2000);
+  sockets[2].greet();
+  await connecting;
+  assert.deepEqual(
+    sockets.map((it) => it.readyState),
+    [3, 3, 1],
+  );
 });
 
 scene("what is not the protocol ends the session", async (context) => {

@@ -1,6 +1,5 @@
 using System;
 using System.IO;
-using System.Net.Security;
 using System.Net.WebSockets;
 using System.Threading;
 using System.Threading.Tasks;
@@ -10,27 +9,23 @@ namespace Tessera
     /// <summary>One envelope in each binary message.</summary>
     sealed class WebSocketTransport : ITransport
     {
-        readonly Uri url;
-        readonly ClientWebSocket socket = new ClientWebSocket();
+        readonly Func<CancellationToken, Task<WebSocket>> open;
         readonly byte[] piece = new byte[16 << 10];
+        WebSocket? socket;
 
-        public WebSocketTransport(Uri url, RemoteCertificateValidationCallback? checkCertificate)
-        {
-            this.url = url;
-            if (checkCertificate != null) socket.Options.RemoteCertificateValidationCallback = checkCertificate;
-        }
+        public WebSocketTransport(Func<CancellationToken, Task<WebSocket>> open) => this.open = open;
 
-        public Task ConnectAsync(CancellationToken cancellation) => socket.ConnectAsync(url, cancellation);
+        public async Task ConnectAsync(CancellationToken cancellation) => socket = await open(cancellation);
 
         public Task SendAsync(byte[] envelope, CancellationToken cancellation) =>
-            socket.SendAsync(envelope, WebSocketMessageType.Binary, endOfMessage: true, cancellation);
+            socket!.SendAsync(envelope, WebSocketMessageType.Binary, endOfMessage: true, cancellation);
 
         public async Task<byte[]?> ReceiveAsync(CancellationToken cancellation)
         {
             var envelope = new MemoryStream();
             while (true)
             {
-                var received = await socket.ReceiveAsync(piece, cancellation);
+                var received = await socket!.ReceiveAsync(piece, cancellation);
                 if (received.MessageType == WebSocketMessageType.Close)
                 {
                     await AnswerCloseAsync(cancellation);
@@ -44,14 +39,14 @@ namespace Tessera
             }
         }
 
-        public void Dispose() => socket.Dispose();
+        public void Dispose() => socket?.Dispose();
 
         /// <summary>RFC 6455 asks for it, and the socket does not do it by itself.</summary>
         async Task AnswerCloseAsync(CancellationToken cancellation)
         {
             try
             {
-                await socket.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", cancellation);
+                await socket!.CloseOutputAsync(WebSocketCloseStatus.NormalClosure, "", cancellation);
             }
             catch (Exception error) when (error is WebSocketException or InvalidOperationException)
             {

@@ -1,5 +1,6 @@
 using System.Net;
 using System.Net.Security;
+using System.Net.Sockets;
 using System.Security.Cryptography;
 using System.Security.Cryptography.X509Certificates;
 
@@ -30,7 +31,49 @@ static class TransportTests
 
         RemoteCertificateValidationCallback isOurs = (_, shown, _, errors) =>
             errors == SslPolicyErrors.RemoteCertificateChainErrors && certificate.Equals(shown);
-        Play(new Gateway(addresses[0], isOurs), new Gateway(addresses[1], isOurs));
+        using var obstacles = new Obstacles();
+        Play(obstacles.Before(addresses[0], isOurs), obstacles.Before(addresses[1], isOurs));
+    }
+
+    public static void AddressesThatRefuseHangOrSayNothingArePassedOver()
+    {
+        using var sandbox = new Sandbox();
+        using var cluster = new Cluster(sandbox);
+        using var obstacles = new Obstacles();
+        Play(obstacles.Before($"tcp://{cluster.Game}"), obstacles.Before(WebSocketOf(cluster)));
+    }
+
+    public static void TheFamiliesOfAddressesTakeTurns() => Same(
+        RacingTransport.ByTurns("::1 ::2 ::3 127.0.0.1 127.0.0.2".Split().Select(IPAddress.Parse)),
+        "::1 127.0.0.1 ::2 127.0.0.2 ::3".Split().Select(IPAddress.Parse));
+
+    public static void AWebSocketGoesThroughTheSystemsProxy()
+    {
+        using var proxy = new TcpListener(IPAddress.Loopback, 0);
+        proxy.Start();
+        var before = HttpClient.DefaultProxy;
+        HttpClient.DefaultProxy = new WebProxy($"http://{proxy.LocalEndpoint}");
+        try
+        {
+            using var game = new GameLoop();
+            var gateway = new Gateway("ws://game.invalid:1/ws", null, _ => throw new IOException("it went direct"));
+            _ = game.Add(new(gateway)).ConnectAsync();
+            using var asked = game.Wait(proxy.AcceptTcpClientAsync());
+            Equal(game.Wait(new StreamReader(asked.GetStream()).ReadLineAsync()), "CONNECT game.invalid:1 HTTP/1.1");
+        }
+        finally
+        {
+            HttpClient.DefaultProxy = before;
+        }
+    }
+
+    public static void AWebSocketAtTheWrongPathSaysSo()
+    {
+        using var sandbox = new Sandbox();
+        using var cluster = new Cluster(sandbox);
+        using var game = new GameLoop();
+        var client = game.Add(new(WebSocketOf(cluster) + "/wrong"));
+        Throws<TesseraException>(() => game.Wait(client.ConnectAsync()), "status 404");
     }
 
     /// <summary>A player on each enters the demo, whose map takes several reads, and hears the other.</summary>
@@ -49,6 +92,38 @@ static class TransportTests
     }
 
     static string WebSocketOf(Cluster cluster) => cluster.Addresses("web")[0].Replace("http", "ws") + "/ws";
+
+    /// <summary>Sockets on other loopback addresses, at a gateway's port, that never greet.</summary>
+    sealed class Obstacles : IDisposable
+    {
+        readonly List<Socket> sockets = [];
+
+        public Gateway Before(string address, RemoteCertificateValidationCallback? checkCertificate = null)
+        {
+            var (refusing, hanging, silent) = (Bind(2, address), Bind(3, address), Bind(4, address));
+            silent.Listen(8);
+            // Once a listener's backlog is full, a connect gets no answer.
+            hanging.Listen(1);
+            for (var count = 0; count < 4; count++) _ = NewSocket().ConnectAsync(hanging.LocalEndPoint!);
+            var others = new[] { refusing, hanging, silent }.Select(it => ((IPEndPoint)it.LocalEndPoint!).Address);
+            return new(address, checkCertificate, _ => Task.FromResult<IPAddress[]>([.. others, IPAddress.Loopback]));
+        }
+
+        public void Dispose() => sockets.ForEach(socket => socket.Dispose());
+
+        Socket Bind(byte host, string address)
+        {
+            var socket = NewSocket();
+            socket.Bind(new IPEndPoint(new IPAddress([127, 0, 0, host]), new Uri(address).Port));
+            return socket;
+        }
+
+        Socket NewSocket()
+        {
+            sockets.Add(new(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Tcp));
+            return sockets[^1];
+        }
+    }
 
     static X509Certificate2 SelfSigned(ECDsa key)
     {

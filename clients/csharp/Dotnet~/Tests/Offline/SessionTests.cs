@@ -113,6 +113,18 @@ static class SessionTests
         True(Throws<TesseraException>(() => gateway.Game.Wait(connecting), "b closed the connection").CanRetry);
     }
 
+    public static void ConnectingPassesOverASilentGateway()
+    {
+        using var gateway = new ScriptedGateway("a", "b");
+        var connecting = gateway.Client.ConnectAsync();
+        gateway.Accept();
+        for (var i = 0; i < 2; i++) gateway.Pass(4000);
+        gateway.Accept();
+        gateway.Say(Greeting);
+        gateway.Game.Wait(connecting);
+        Equal($"{gateway.Client.Gateway}", "b");
+    }
+
     public static void AnotherVersionOrProtocolIsNamed()
     {
         var faults = new (Action<ScriptedGateway> Say, string Words)[]
