@@ -56,6 +56,9 @@ pub fn serve(
     supervised: bool,
     service: impl AsyncFnOnce(Node) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
+    if supervised {
+        telemetry::leave_warnings_to_supervisor();
+    }
     let probes = settings.telemetry.listen.map(endpoints::serve).transpose()?;
     run(subcommand(role), &settings.telemetry.clone(), async {
         let shutdown = Shutdown::listen(supervised).context("cannot listen for signals")?;

@@ -83,8 +83,8 @@ async fn access(State(cluster): State<Cluster>) -> Answer {
 }
 
 async fn act(State(cluster): State<Cluster>, body: Bytes) -> Answer {
-    let text = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body);
-    let mut request: Request = serde_json::from_slice(text).map_err(wrong)?;
+    let text = tessera_world::text::decode(&body).map_err(wrong)?;
+    let mut request: Request = serde_json::from_str(&text).map_err(wrong)?;
     request.key.get_or_insert_with(Request::new_key);
     let world = cluster.world();
     let mut act = act_of(&request, &world).map_err(wrong)?;
