@@ -99,7 +99,7 @@ fn nothing_of_an_identity_is_kept_once_no_sanction_holds() {
     delete_under(database, "troll", ban(2 * HOUR_MS));
     database.change("UPDATE tombstones SET until_ms = until_ms - 3600000");
     assert!(log_in(database, "a", "patient").is_ok());
-    database.prune(Default::default()).unwrap();
+    database.prune(Horizons { receipts_ms: 0, ledger_ms: 0, entries_max: 1 }).unwrap();
     assert_eq!((tombstones(database), log_in(database, "a", "troll")), (1, Err(Refusal::Banned)));
 }
 
