@@ -1,6 +1,8 @@
 //! Whether this process should be restarted, and whether it should be sent work.
 
 use std::{
+    collections::BTreeMap,
+    fmt::Display,
     io, process,
     sync::{Mutex, MutexGuard},
     thread,
@@ -12,6 +14,9 @@ const STUCK_AFTER: Duration = Duration::from_secs(5);
 
 /// Kubernetes restarts a stuck process sooner. Compose, systemd and the supervisor wait for an exit.
 const STUCK_SECONDS_MAX: u32 = 30;
+
+/// A need that fails for less, as while a password is replaced, leaves the process ready.
+const LACKING_AFTER: Duration = Duration::from_secs(3);
 
 static HEALTH: Mutex<Health> = Mutex::new(Health::new());
 
@@ -61,8 +66,8 @@ pub fn excuse(name: &str) {
     health().loops.retain(|(other, _)| *other != name);
 }
 
-/// There is no way back but to drain. What a process comes to lack, its siblings as a rule lack
-/// too, and a load balancer would then have none left.
+/// There is no way back but to drain, or to lack a [`Need`]. Whatever else a process comes to lack,
+/// its siblings as a rule lack too, and a load balancer would then have none left.
 pub(crate) fn become_ready() {
     health().has_been_ready = true;
 }
@@ -76,6 +81,56 @@ pub fn report_missing(service: Option<&'static str>) {
     health().missing = service;
 }
 
+/// Whether a [`Need`] keeps failing.
+pub(crate) fn is_lacking() -> bool {
+    !health().lacks.is_empty()
+}
+
+/// Something that the process keeps trying to use. While every try fails, it is not ready.
+pub struct Need {
+    /// What failing is called, such as "cannot use the database".
+    name: &'static str,
+    failing_since: Mutex<Option<Instant>>,
+}
+
+impl Need {
+    pub fn new(name: &'static str) -> Self {
+        Self { name, failing_since: Mutex::default() }
+    }
+
+    pub fn handle_success(&self) {
+        if self.failing_since().take().is_some() && health().lacks.remove(self.name).is_some() {
+            tracing::info!(cause = self.name, "a cause of not being ready has passed");
+        }
+    }
+
+    pub fn handle_failure(&self, cause: impl Display, now: Instant) {
+        let since = *self.failing_since().get_or_insert(now);
+        if now >= since + LACKING_AFTER
+            && health().lacks.insert(self.name, cause.to_string()).is_none()
+        {
+            tracing::warn!(cause = cause.to_string(), "not ready: {}", self.name);
+        }
+    }
+
+    /// Whether the last try failed.
+    pub fn is_failing(&self) -> bool {
+        self.failing_since().is_some()
+    }
+
+    fn failing_since(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.failing_since.lock().expect("a panic ends the process")
+    }
+}
+
+impl Drop for Need {
+    fn drop(&mut self) {
+        if self.is_failing() {
+            health().lacks.remove(self.name);
+        }
+    }
+}
+
 fn health() -> MutexGuard<'static, Health> {
     HEALTH.lock().expect("a panic ends the process")
 }
@@ -84,13 +139,21 @@ struct Health {
     has_been_ready: bool,
     is_draining: bool,
     missing: Option<&'static str>,
+    /// The needs that keep failing, with the last cause of each.
+    lacks: BTreeMap<&'static str, String>,
     /// When each last came round.
     loops: Vec<(&'static str, Instant)>,
 }
 
 impl Health {
     const fn new() -> Self {
-        Self { has_been_ready: false, is_draining: false, missing: None, loops: Vec::new() }
+        Self {
+            has_been_ready: false,
+            is_draining: false,
+            missing: None,
+            lacks: BTreeMap::new(),
+            loops: Vec::new(),
+        }
     }
 
     fn show_life(&mut self, name: &'static str, now: Instant) {
@@ -108,10 +171,11 @@ impl Health {
     }
 
     fn readiness(&self, now: Instant) -> Result<(), String> {
-        match self {
-            Self { is_draining: true, .. } => Err("draining".into()),
-            Self { has_been_ready: false, .. } => Err("starting".into()),
-            Self { missing: Some(service), .. } => Err(format!("no {service} is ready")),
+        match (self, self.lacks.first_key_value()) {
+            (Self { is_draining: true, .. }, _) => Err("draining".into()),
+            (_, Some((name, cause))) => Err(format!("{name}: {cause}")),
+            (Self { has_been_ready: false, .. }, _) => Err("starting".into()),
+            (Self { missing: Some(service), .. }, _) => Err(format!("no {service} is ready")),
             _ => self.liveness(now),
         }
     }
@@ -120,6 +184,20 @@ impl Health {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_need_is_lacking_only_once_it_has_failed_for_a_while_with_no_success() {
+        let (start, need) = (Instant::now(), Need::new("no tea"));
+        let fail_at = |second| {
+            need.handle_failure("the pot is empty", start + Duration::from_secs(second));
+            readiness() == Err("no tea: the pot is empty".into())
+        };
+        assert_eq!([0, 2].map(fail_at), [false; 2]);
+        need.handle_success();
+        assert_eq!([4, 7].map(fail_at), [false, true]);
+        need.handle_success();
+        assert!(!is_lacking());
+    }
 
     #[test]
     fn one_stuck_loop_fails_both_probes_until_it_moves() {

@@ -7,7 +7,7 @@ use tessera_proto::cluster::{Member, Role};
 use tessera_runtime::{Secret, Settings, registry};
 
 use crate::{
-    harness::{Cluster, Sandbox, eventually, trust},
+    harness::{ADMIN_TOKEN, Cluster, Sandbox, eventually, trust},
     player::Player,
     redis_server::RedisServer,
     service::{Bots, Service},
@@ -77,6 +77,40 @@ fn the_password_reaches_the_children_but_no_command_line_or_log() {
         assert!(command_line.contains(&node.role) && !command_line.contains("sesame"));
     }
     assert_eq!(cluster.log(), "");
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn two_worlds_share_one_redis_with_default_settings() {
+    let server = RedisServer::start("databases 1");
+    let words = format!("{DEV} --zone-nodes 1 --redis redis://127.0.0.1:{}", server.port);
+    let sandboxes = [(); 2].map(|()| Sandbox::new().with_open_map(16, 16));
+    // Each makes a secret of its own.
+    let clusters = sandboxes.each_ref().map(|sandbox| {
+        let mut command = sandbox.bare_command(&words);
+        Cluster::spawn(sandbox, command.env("TESSERA_GATEWAY__ADMIN_TOKEN", ADMIN_TOKEN))
+    });
+    for cluster in &clusters {
+        assert_eq!(cluster.nodes().len(), 4);
+        Player::enter(cluster.game(), "Ada").stroll();
+    }
+}
+
+#[test]
+#[ignore = "needs redis-server"]
+fn a_service_with_a_mistyped_secret_says_once_why_it_finds_nobody() {
+    let (sandbox, server) = (Sandbox::new().with_open_map(16, 16), RedisServer::start(""));
+    let redis = format!("--redis redis://127.0.0.1:{}", server.port);
+    let cluster = Cluster::start(&sandbox, &format!("{DEV} --zone-nodes 1 {redis}"));
+    let mut command = sandbox.command(&format!("zone-node {redis}"));
+    command.env("TESSERA_CLUSTER__SECRET", "the-cluster-secret-of-thees-tests");
+    let stranger = Service::spawn(command.stderr(File::create(sandbox.path("late")).unwrap()));
+    let warnings =
+        || fs::read_to_string(sandbox.path("late")).unwrap().matches("wrong secret").count();
+    eventually("it warns", || (warnings() > 0).then_some(()));
+    Player::enter(cluster.game(), "Ada").stroll();
+    assert!(cluster.nodes().iter().all(|node| node.pid != stranger.pid()));
+    assert_eq!(warnings(), 1);
 }
 
 #[test]

@@ -3,6 +3,8 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::Context;
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
 use tonic::{
     Request, Status,
     metadata::AsciiMetadataValue,
@@ -42,6 +44,12 @@ impl Trust {
              its key and an authority, in PEM",
         )?;
         Ok(trust)
+    }
+
+    /// A key that only the members know, and that tells nothing of the secret or of other keys.
+    pub(crate) fn key_for(&self, purpose: &str) -> [u8; 32] {
+        let mac = Hmac::<Sha256>::new_from_slice(self.secret.reveal().as_bytes());
+        mac.expect("a key may have any length").chain_update(purpose).finalize().into_bytes().into()
     }
 
     pub(super) fn endpoint(&self, address: &str) -> Result<Endpoint, tonic::transport::Error> {

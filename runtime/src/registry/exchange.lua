@@ -1,28 +1,37 @@
--- Forgets the members that have expired, renews the caller's entry if it gives one, and lists all.
+-- Forgets the members that have expired, and renews the caller's entry if it gives one. Gives the
+-- time, the entries of the caller's world, and how many others there are.
 -- Times are Redis's own, so the members' clocks do not matter.
 local entries, expiries = KEYS[1], KEYS[2]
-local expiry_ms, members_max, id, entry = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3], ARGV[4]
+local expiry_ms, members_max = tonumber(ARGV[1]), tonumber(ARGV[2])
+-- The fields of one world all start with its tag.
+local tag, field, entry = ARGV[3], ARGV[4], ARGV[5]
 
 local time = redis.call('TIME')
 local now_ms = time[1] * 1000 + math.floor(time[2] / 1000)
 
+local listed, others = {}, 0
 for _, held in ipairs(redis.call('HKEYS', entries)) do
   -- An entry has no expiry if Redis, short of memory, has evicted that key alone.
-  if tonumber(redis.call('HGET', expiries, held) or 0) <= now_ms then
+  if (tonumber(redis.call('HGET', expiries, held)) or 0) <= now_ms then
     redis.call('HDEL', entries, held)
     redis.call('HDEL', expiries, held)
+  elseif held:sub(1, #tag) ~= tag then
+    others = others + 1
+  elseif held ~= field then
+    table.insert(listed, redis.call('HGET', entries, held))
   end
 end
 
-if id then
-  if redis.call('HLEN', entries) >= members_max and redis.call('HEXISTS', entries, id) == 0 then
+if field then
+  if #listed >= members_max then
     return redis.error_reply('ERR ' .. members_max .. ' members are the limit')
   end
-  redis.call('HSET', entries, id, entry)
-  redis.call('HSET', expiries, id, now_ms + expiry_ms)
-  -- A cluster that has stopped leaves nothing behind.
+  redis.call('HSET', entries, field, entry)
+  redis.call('HSET', expiries, field, now_ms + expiry_ms)
+  table.insert(listed, entry)
+  -- Clusters that have stopped leave nothing behind.
   redis.call('PEXPIRE', entries, expiry_ms)
   redis.call('PEXPIRE', expiries, expiry_ms)
 end
 
-return redis.call('HVALS', entries)
+return { now_ms, listed, others }

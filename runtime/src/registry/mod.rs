@@ -8,7 +8,9 @@ mod embedded_bus;
 mod fan_out;
 mod known;
 mod redis;
+mod redis_client;
 mod remote;
+mod signing;
 
 use std::{sync::Arc, time::Duration};
 
@@ -46,7 +48,7 @@ pub trait Registry: Send + Sync {
 /// The registry that the settings name. It connects at first use, and again after a failure.
 pub fn open(settings: &Settings, trust: &Trust) -> anyhow::Result<Arc<dyn Registry>> {
     match (&settings.redis.url, settings.cluster.registry) {
-        (Some(url), _) => Ok(Arc::new(RedisRegistry::new(url, &settings.redis)?)),
+        (Some(url), _) => Ok(Arc::new(RedisRegistry::new(url, &settings.redis, trust)?)),
         (None, Some(address)) => Ok(Arc::new(RemoteRegistry::new(address, trust)?)),
         (None, None) => {
             let hint = "give --redis a URL, or --registry the address that `tessera dev` prints";

@@ -1,162 +1,186 @@
-//! The registry in Redis: two hashes of members, and one channel.
+//! The registry in Redis: two hashes of members, which worlds share, and a channel for each world.
 
 use std::{
     pin::pin,
-    sync::{Mutex, MutexGuard},
-    time::Duration,
+    sync::{Arc, Mutex, MutexGuard, Once},
+    time::{Duration, Instant},
 };
 
-use anyhow::{Context, anyhow};
 use futures_util::StreamExt;
 use prost::Message;
-use redis::{
-    AsyncConnectionConfig, Client, FromRedisValue, Pipeline, RedisResult, TlsCertificates, Value,
-    aio::{MultiplexedConnection, PubSub},
-    io::tcp::TcpSettings,
-};
+use redis::{Value, aio::PubSub};
 use tessera_proto::cluster::{Broadcast, Member, PublishRequest};
 use tokio::time::{sleep, timeout};
 
-use super::{EXPIRY, MEMBERS_MAX, Registry, Subscription, fan_out::FanOut};
+use super::{
+    EXPIRY, MEMBERS_MAX, Registry, Subscription,
+    fan_out::FanOut,
+    redis_client::{RedisClient, TIMEOUT},
+    signing::{Rejection, Signer},
+};
 use crate::{
-    pem,
+    grpc::Trust,
     settings::{self, RedisUrl},
 };
 
-/// The braces keep both keys on one shard, where a proxy shards them.
-const ENTRIES_KEY: &str = "{tessera}:members";
-const EXPIRIES_KEY: &str = "{tessera}:expiries";
 const EXCHANGE_SCRIPT: &str = include_str!("exchange.lua");
-const TIMEOUT: Duration = Duration::from_secs(2);
 /// A subscriber only listens, so without pings it would never notice a silent loss.
 const PING_INTERVAL: Duration = Duration::from_secs(2);
+/// Enough that no two secrets give the same tag by accident.
+const TAG_BYTES: usize = 8;
 
-pub struct RedisRegistry {
-    url: RedisUrl,
-    client: Client,
-    /// Named after the database, since all databases of a server share its channels.
+pub struct RedisRegistry(Arc<Shared>);
+
+struct Shared {
+    client: RedisClient,
+    entries_key: String,
+    expiries_key: String,
+    /// It comes of the secret, and starts this world's fields, since ids repeat between worlds.
+    tag: String,
     channel: String,
-    /// Made at first use, and again after any failure.
-    connection: Mutex<Option<MultiplexedConnection>>,
+    entry_signer: Signer,
+    broadcast_signer: Signer,
+    /// Redis's time in milliseconds, and when that was. Signatures go by it, so that the members'
+    /// clocks need not agree.
+    clock: Mutex<Option<(u64, Instant)>>,
+    foreign_warning: Once,
 }
 
 impl RedisRegistry {
-    pub fn new(url: &RedisUrl, settings: &settings::Redis) -> anyhow::Result<Self> {
-        // It fails only if a provider has been chosen already.
-        #[expect(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but is simple to build"
-        )]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let mut info =
-            url.connection_info().set_tcp_settings(TcpSettings::default().set_nodelay(true));
-        let (password, file) = (&settings.password, &settings.password_file);
-        if let Some(password) = settings::secret_from("redis.password", password, file)? {
-            let log_in = info.redis_settings().clone().set_password(password.reveal());
-            info = info.set_redis_settings(log_in);
-        }
-        let channel = format!("tessera:{}:broadcasts", info.redis_settings().db());
-        let client = match &settings.ca_file {
-            None => Client::open(info)?,
-            Some(file) => pem::read_certificates(file)
-                .map(|pem| TlsCertificates { client_tls: None, root_cert: Some(pem) })
-                .and_then(|trusted| Ok(Client::build_with_tls(info, trusted)?))
-                .with_context(|| format!("{} (redis.ca_file)", file.display()))?,
-        };
-        Ok(Self { url: url.clone(), client, channel, connection: Mutex::default() })
-    }
-
-    async fn query<T: FromRedisValue>(&self, commands: &Pipeline) -> anyhow::Result<T> {
-        let attempt = async {
-            let held = self.connection().clone();
-            let mut connection = match held {
-                Some(connection) => connection,
-                None => self.connect().await?,
-            };
-            commands.query_async(&mut connection).await
-        };
-        self.in_time(attempt).await.inspect_err(|_| *self.connection() = None)
-    }
-
-    async fn connect(&self) -> RedisResult<MultiplexedConnection> {
-        let untimed =
-            AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
-        let connection = self.client.get_multiplexed_async_connection_with_config(&untimed).await?;
-        Ok(self.connection().insert(connection).clone())
-    }
-
-    async fn in_time<T>(&self, call: impl Future<Output = RedisResult<T>>) -> anyhow::Result<T> {
-        let cause = match timeout(TIMEOUT, call).await {
-            Ok(Ok(answer)) => return Ok(answer),
-            Ok(Err(error)) => error.to_string().replace(char::is_control, " "),
-            Err(_) => format!("no answer in {TIMEOUT:?}"),
-        };
-        Err(anyhow!("cannot use Redis at {}: {cause}", self.url))
-    }
-
-    fn connection(&self) -> MutexGuard<'_, Option<MultiplexedConnection>> {
-        self.connection.lock().expect("a panic ends the process")
+    pub fn new(url: &RedisUrl, settings: &settings::Redis, trust: &Trust) -> anyhow::Result<Self> {
+        let prefix = &settings.prefix;
+        // With the database's number, since all databases of a server share its channels.
+        let place = format!("{prefix}:{}", url.connection_info().redis_settings().db());
+        let tag = &trust.key_for(&format!("tag in {place}"))[..TAG_BYTES];
+        let tag = String::from_iter(tag.iter().map(|byte| format!("{byte:02x}"))) + ":";
+        Ok(Self(Arc::new(Shared {
+            client: RedisClient::new(url, settings)?,
+            // The braces keep both keys on one shard, where a proxy shards them.
+            entries_key: format!("{{{prefix}}}:members"),
+            expiries_key: format!("{{{prefix}}}:expiries"),
+            channel: format!("{place}:{tag}broadcasts"),
+            tag,
+            entry_signer: Signer::new(trust, &format!("entries in {place}")),
+            broadcast_signer: Signer::new(trust, &format!("broadcasts in {place}")),
+            clock: Mutex::default(),
+            foreign_warning: Once::new(),
+        })))
     }
 }
 
 #[tonic::async_trait]
 impl Registry for RedisRegistry {
     async fn exchange(&self, own: Option<Member>) -> anyhow::Result<Vec<Member>> {
-        let mut call = redis::pipe();
-        call.cmd("EVAL").arg(EXCHANGE_SCRIPT).arg(2).arg(ENTRIES_KEY).arg(EXPIRIES_KEY);
-        call.arg(EXPIRY.as_millis() as u64).arg(MEMBERS_MAX);
+        let (shared, mut call) = (&self.0, redis::pipe());
+        call.cmd("EVAL").arg(EXCHANGE_SCRIPT);
+        call.arg(2).arg(&shared.entries_key).arg(&shared.expiries_key);
+        call.arg(EXPIRY.as_millis() as u64).arg(MEMBERS_MAX).arg(&shared.tag);
         if let Some(own) = own {
-            call.arg(&own.id).arg(own.encode_to_vec());
+            let entry = shared.entry_signer.sign(&own.encode_to_vec(), shared.now_ms().await?);
+            call.arg(shared.field(&own.id)).arg(entry);
         }
-        let (entries,): (Vec<Vec<u8>>,) = self.query(&call).await?;
-        let mut members: Vec<_> =
-            entries.iter().filter_map(|entry| Member::decode(&entry[..]).ok()).collect();
+        let ((now_ms, entries, others),): ((u64, Vec<Vec<u8>>, u64),) =
+            shared.client.query(&call).await?;
+        shared.set_clock(now_ms);
+        if others > 0 {
+            shared.warn_of_foreign();
+        }
+        let open = |entry: &Vec<u8>| shared.open(&shared.entry_signer, entry, now_ms);
+        let mut members: Vec<Member> = entries.iter().filter_map(open).collect();
         members.sort_by(|a, b| a.id.cmp(&b.id));
+        // A signature does not keep an entry from being copied to another field.
+        members.dedup_by(|a, b| a.id == b.id);
         Ok(members)
     }
 
     async fn withdraw(&self, id: String) -> anyhow::Result<()> {
-        self.query(redis::pipe().hdel(ENTRIES_KEY, &id).hdel(EXPIRIES_KEY, &id)).await
+        let (Shared { client, entries_key, expiries_key, .. }, field) =
+            (&*self.0, self.0.field(&id));
+        client.query(redis::pipe().hdel(entries_key, &field).hdel(expiries_key, &field)).await
     }
 
     async fn publish(&self, broadcasts: Vec<Broadcast>) -> anyhow::Result<()> {
-        let payload = PublishRequest { broadcasts }.encode_to_vec();
-        self.query(redis::pipe().publish(&self.channel, payload)).await
+        let (shared, message) = (&self.0, PublishRequest { broadcasts }.encode_to_vec());
+        let payload = shared.broadcast_signer.sign(&message, shared.now_ms().await?);
+        shared.client.query(redis::pipe().publish(&shared.channel, payload)).await
     }
 
     async fn subscribe(&self) -> anyhow::Result<Subscription> {
-        let open = async {
-            let mut subscriber = self.client.get_async_pubsub().await?;
-            subscriber.subscribe(&self.channel).await.map(|()| subscriber)
-        };
-        let subscriber = self.in_time(open).await?;
+        let subscriber = self.0.client.subscribe(&self.0.channel).await?;
         let fan_out = FanOut::default();
         let subscription = fan_out.subscribe();
-        tokio::spawn(relay(subscriber, fan_out));
+        tokio::spawn(self.0.clone().relay(subscriber, fan_out));
         Ok(subscription)
     }
 }
 
-/// Empties the client library's queue, which has no bound, into one that has. It ends when Redis
-/// is lost or nobody listens.
-async fn relay(subscriber: PubSub, fan_out: FanOut) {
-    let (mut requests, mut messages) = subscriber.split();
-    let mut lost = pin!(async {
-        // A refusal, as while Redis loads its data, shows as well as a pong that it is there.
-        while fan_out.is_heard()
-            && matches!(timeout(TIMEOUT, requests.ping::<Value>()).await, Ok(Ok(_)))
-        {
-            sleep(PING_INTERVAL).await;
+impl Shared {
+    fn field(&self, id: &str) -> String {
+        format!("{}{id}", self.tag)
+    }
+
+    /// It asks only before the first exchange, since each exchange sets the clock.
+    async fn now_ms(&self) -> anyhow::Result<u64> {
+        if let Some((then_ms, then)) = *self.clock() {
+            return Ok(then_ms + then.elapsed().as_millis() as u64);
         }
-    });
-    loop {
-        let message = tokio::select! {
-            message = messages.next() => message,
-            () = &mut lost => None,
-        };
-        let Some(message) = message else { return };
-        if let Ok(published) = PublishRequest::decode(message.get_payload_bytes()) {
-            fan_out.publish(published.broadcasts);
+        let ((seconds, microseconds),): ((u64, u64),) =
+            self.client.query(redis::pipe().cmd("TIME")).await?;
+        let now_ms = seconds * 1000 + microseconds / 1000;
+        self.set_clock(now_ms);
+        Ok(now_ms)
+    }
+
+    fn set_clock(&self, now_ms: u64) {
+        *self.clock() = Some((now_ms, Instant::now()));
+    }
+
+    fn clock(&self) -> MutexGuard<'_, Option<(u64, Instant)>> {
+        self.clock.lock().expect("a panic ends the process")
+    }
+
+    fn open<M: Message + Default>(&self, signer: &Signer, signed: &[u8], now_ms: u64) -> Option<M> {
+        let message = signer.verify(signed, now_ms);
+        if message == Err(Rejection::Foreign) {
+            self.warn_of_foreign();
+        }
+        M::decode(message.ok()?).ok()
+    }
+
+    fn warn_of_foreign(&self) {
+        self.foreign_warning.call_once(|| {
+            tracing::warn!(
+                "ignoring what is in Redis but not signed with this cluster.secret: it is another \
+                 world's (give each its own redis.prefix), or this service or another has the \
+                 wrong secret, or release 0.1.0 still runs (stop it: see CHANGELOG.md)"
+            );
+        });
+    }
+
+    /// Empties the client library's queue, which has no bound, into one that has. It ends when
+    /// Redis is lost or nobody listens.
+    async fn relay(self: Arc<Self>, subscriber: PubSub, fan_out: FanOut) {
+        let (mut requests, mut messages) = subscriber.split();
+        let mut lost = pin!(async {
+            // A refusal, as while Redis loads its data, shows as well as a pong that it is there.
+            while fan_out.is_heard()
+                && matches!(timeout(TIMEOUT, requests.ping::<Value>()).await, Ok(Ok(_)))
+            {
+                sleep(PING_INTERVAL).await;
+            }
+        });
+        loop {
+            let message = tokio::select! {
+                message = messages.next() => message,
+                () = &mut lost => None,
+            };
+            let Some(message) = message else { return };
+            let Ok(now_ms) = self.now_ms().await else { return };
+            if let Some(PublishRequest { broadcasts }) =
+                self.open(&self.broadcast_signer, message.get_payload_bytes(), now_ms)
+            {
+                fan_out.publish(broadcasts);
+            }
         }
     }
 }

@@ -14,9 +14,39 @@ pub struct Redis {
     pub url: Option<RedisUrl>,
     /// Takes the place of any in the URL, and needs no escaping.
     pub password: Option<Secret>,
+    /// Read again for each new connection.
     pub password_file: Option<PathBuf>,
     /// The certificates to trust, in PEM. Left out, the system's.
     pub ca_file: Option<PathBuf>,
+    /// What the names of the keys and the channel start with.
+    pub prefix: Prefix,
+}
+
+/// It has none of the characters that Redis reads as a pattern or as a hash tag.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(try_from = "String")]
+pub struct Prefix(String);
+
+impl Default for Prefix {
+    fn default() -> Self {
+        Self("tessera".into())
+    }
+}
+
+impl TryFrom<String> for Prefix {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let fits = |byte: u8| byte.is_ascii_alphanumeric() || b".-_:".contains(&byte);
+        let is_valid = (1..=64).contains(&text.len()) && text.bytes().all(fits);
+        is_valid.then_some(Self(text)).ok_or("expected 1 to 64 letters, digits or any of . - _ :")
+    }
+}
+
+impl fmt::Display for Prefix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
 impl Redis {
@@ -72,6 +102,14 @@ mod tests {
         let url = parse("rediss://ada:sesame@cache.example/2").unwrap();
         assert_eq!(url.to_string(), "cache.example:6379");
         assert!(!format!("{url:?}").contains("sesame"));
+    }
+
+    #[test]
+    fn a_prefix_cannot_be_taken_for_a_pattern_or_a_hash_tag() {
+        assert!(Prefix::try_from("studio:eu-1".to_owned()).is_ok());
+        for text in ["", "a}b", "a*", "a b", &"a".repeat(65)] {
+            assert!(Prefix::try_from(text.to_owned()).is_err(), "{text}");
+        }
     }
 
     #[test]

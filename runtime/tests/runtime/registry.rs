@@ -15,6 +15,7 @@ use futures_util::{StreamExt, stream};
 use tessera_proto::cluster::{Broadcast, Load, Member, Role, broadcast::Kind};
 use tessera_runtime::{
     Secret, Settings,
+    grpc::Trust,
     registry::{self, Bus, Discovery, Registry, Subscription},
 };
 use tokio::time::{sleep, timeout};
@@ -269,6 +270,93 @@ async fn a_password_is_needed_and_never_shown() {
     for settings in [settings("redis://:open%2Fsesame@", &server), apart] {
         a_subscriber_hears_what_is_published_from_then_on(open(&settings)).await;
     }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn worlds_that_differ_in_secret_or_prefix_share_one_database_and_never_meet() {
+    let server = RedisServer::start("databases 1");
+    let plain = settings("redis://", &server);
+    let mut other = plain.clone();
+    other.cluster.secret = Some("the-secret-of-another-world".to_owned().into());
+    let other = registry::open(&other, &Trust::load(&other.cluster).unwrap()).unwrap();
+    let mut prefixed = plain.clone();
+    prefixed.redis.prefix = "second".to_owned().try_into().unwrap();
+    let worlds = [open(&plain), other, open(&prefixed)];
+
+    let mut subscriptions = Vec::new();
+    for (number, world) in (0..).zip(&worlds) {
+        world.exchange(Some(member("zone-node-1", number))).await.unwrap();
+        subscriptions.push(world.subscribe().await.unwrap());
+    }
+    for ((number, world), mut heard) in (0..).zip(&worlds).zip(subscriptions) {
+        assert_eq!(world.exchange(None).await.unwrap(), [member("zone-node-1", number)]);
+        world.withdraw("zone-node-1".into()).await.unwrap();
+        world.publish(vec![line(number)]).await.unwrap();
+        assert_eq!(heard.next().await.unwrap().broadcasts, [line(number)]);
+    }
+}
+
+/// Runs Lua, which must have no spaces, as whoever else can write to Redis might.
+fn write_beside(server: &RedisServer, lua: &str) {
+    assert_eq!(server.run(&format!("eval {lua};return'done' 0")), "done");
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn only_its_own_members_count_toward_a_worlds_limit() {
+    let server = RedisServer::start("");
+    let registry = open(&settings("redis://", &server));
+    registry.exchange(Some(member("a", 0))).await.unwrap();
+    let own = server.run("hkeys {tessera}:members");
+    let crowd = |start: &str| {
+        for (key, value) in [("members", "entry"), ("expiries", "9000000000000")] {
+            let fields = String::from_iter((0..1024).map(|it| format!(" {start}{it} {value}")));
+            assert_eq!(server.run(&format!("hset {{tessera}}:{key}{fields}")), "1024");
+        }
+    };
+    crowd("another-world:");
+    assert!(registry.exchange(Some(member("b", 0))).await.unwrap().contains(&member("b", 0)));
+    crowd(&own);
+    let error = registry.exchange(Some(member("c", 0))).await.unwrap_err().to_string();
+    assert!(error.contains("1024 members are the limit"), "{error}");
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn an_entry_that_is_changed_or_kept_past_its_time_is_ignored() {
+    let server = RedisServer::start("");
+    let registry = open(&settings("redis://", &server));
+    let node = Member { address: "127.0.0.1:1".into(), ..member("zone-node-1", 0) };
+    let renew = async || assert_eq!(registry.exchange(Some(node.clone())).await.unwrap().len(), 1);
+    renew().await;
+    let field = server.run("hkeys {tessera}:members");
+    let entry = format!("redis.call('hget','{{tessera}}:members','{field}')");
+    let changed = format!("({entry}:gsub('127.0.0.1:1','127.0.0.1:2'))");
+    write_beside(&server, &format!("redis.call('hset','{{tessera}}:members','{field}',{changed})"));
+    assert_eq!(registry.exchange(None).await.unwrap(), []);
+
+    renew().await;
+    server.run(&format!("hset {{tessera}}:expiries {field} 9000000000000"));
+    assert_eq!(
+        ["members", "expiries"].map(|it| server.run(&format!("persist {{tessera}}:{it}"))),
+        ["1"; 2]
+    );
+    eventually(async || registry.exchange(None).await.unwrap().is_empty()).await;
+    assert_eq!(server.run("hkeys {tessera}:members"), field);
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_broadcast_that_is_not_signed_is_ignored() {
+    let server = RedisServer::start("");
+    let registry = open(&settings("redis://", &server));
+    let mut heard = registry.subscribe().await.unwrap();
+    // A `PublishRequest` with one empty broadcast.
+    let channel = server.run("pubsub channels");
+    write_beside(&server, &format!("assert(redis.call('publish','{channel}','\\10\\0')==1)"));
+    registry.publish(vec![line(7)]).await.unwrap();
+    assert_eq!(heard.next().await.unwrap().broadcasts, [line(7)]);
 }
 
 /// Writes `NAME.crt` and `NAME.key`, for 127.0.0.1 and signed by itself.
