@@ -23,15 +23,20 @@ const MIGRATIONS: [(&str, Option<Finish>); 8] = [
     (include_str!("../migrations/0008_lineage.sql"), None),
 ];
 const KNOWN: u64 = MIGRATIONS.len() as u64;
+/// The drivers know a database for Tessera's by `applied_ms`, and by the table `placement`.
+const CREATE_MIGRATIONS: &str =
+    "CREATE TABLE migrations (version BIGINT PRIMARY KEY, applied_ms BIGINT NOT NULL)";
 
 pub fn migrate(connection: &mut Connection) -> Result<()> {
     let dialect = connection.dialect();
     connection.slowly(Access::Write, |tx| {
         tx.run(Step::Exclude { and_batches: false })?;
-        tx.run(Step::Script(
-            "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, applied_ms BIGINT NOT NULL)".into(),
-        ))?;
-        let found = known_version(tx)?;
+        if !tx.has_tables()? {
+            tx.prepare_for_tables()?;
+            tx.run(Step::Script(CREATE_MIGRATIONS.into()))?;
+        }
+        let found = last_migration(tx)?;
+        check_version(found)?;
         if (1..KNOWN).contains(&found) {
             tracing::info!(from = found, to = KNOWN, "migrating the database");
             tx.run(Step::Exclude { and_batches: true })?;
@@ -50,8 +55,18 @@ pub fn migrate(connection: &mut Connection) -> Result<()> {
 
 /// The schema's version, unless a later release made it.
 pub fn known_version(tx: &mut Transaction) -> Result<u64> {
-    let found = tx.number("SELECT MAX(version) FROM migrations")?.unwrap_or(0);
+    let none = || Error::Refused("it holds no Tessera world".into());
+    let found = version_if_any(tx)?.ok_or_else(none)?;
     check_version(found).map(|()| found)
+}
+
+/// The schema's version, even a later release's. `None` if there is no schema of Tessera's.
+pub fn version_if_any(tx: &mut Transaction) -> Result<Option<u64>> {
+    tx.has_tables()?.then(|| last_migration(tx)).transpose()
+}
+
+fn last_migration(tx: &mut Transaction) -> Result<u64> {
+    Ok(tx.number("SELECT MAX(version) FROM migrations")?.unwrap_or(0))
 }
 
 pub fn check_version(found: u64) -> Result<()> {

@@ -5,9 +5,12 @@ pub mod sqlite;
 mod step;
 mod value;
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::{
+    sync::{Arc, Mutex, MutexGuard},
+    time::Instant,
+};
 
-use tessera_runtime::settings::DatabaseLocation;
+use tessera_runtime::{health::Need, settings::DatabaseLocation};
 
 pub(crate) use self::value::{row, values};
 use self::{postgres::Postgres, sqlite::Sqlite};
@@ -21,6 +24,11 @@ trait Driver: Send {
     fn dialect(&self) -> Dialect;
     /// Another connection to the same database.
     fn sibling(&self, access: Access) -> Result<Box<dyn Driver>>;
+    fn has_tables(&mut self) -> Result<bool>;
+    /// Before the first table is made.
+    fn prepare_for_tables(&mut self) -> Result<()>;
+    /// Tries to log in, if the last try of any sibling failed.
+    fn check_log_in(&mut self);
     /// Stops at the first step that fails.
     fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()>;
     /// Leaves no transaction open, whatever state the connection is in.
@@ -45,8 +53,14 @@ pub enum Dialect {
 
 pub struct Connection {
     driver: Box<dyn Driver>,
-    /// Shared with its siblings.
-    shortage: Arc<Mutex<Option<String>>>,
+    condition: Arc<Condition>,
+}
+
+/// What siblings have found out about their database.
+struct Condition {
+    shortage: Mutex<Option<String>>,
+    /// A db-worker writes every few seconds, even when it is idle.
+    writes: Need,
 }
 
 /// What to call the database in a message. It holds no password.
@@ -64,15 +78,20 @@ impl Connection {
             DatabaseLocation::Sqlite(path) => Box::new(Sqlite::open(path, access)?),
             DatabaseLocation::Postgres(url) => Box::new(Postgres::open(url)?),
         };
-        Ok(Self { driver, shortage: Arc::default() })
+        Ok(Self::new(driver))
     }
 
     pub fn in_memory() -> Result<Self> {
-        Ok(Self { driver: Box::new(Sqlite::in_memory()?), shortage: Arc::default() })
+        Ok(Self::new(Box::new(Sqlite::in_memory()?)))
+    }
+
+    fn new(driver: Box<dyn Driver>) -> Self {
+        let writes = Need::new("cannot write to the database");
+        Self { driver, condition: Arc::new(Condition { shortage: Mutex::default(), writes }) }
     }
 
     pub fn sibling(&self, access: Access) -> Result<Self> {
-        Ok(Self { driver: self.driver.sibling(access)?, shortage: self.shortage.clone() })
+        Ok(Self { driver: self.driver.sibling(access)?, condition: self.condition.clone() })
     }
 
     pub fn dialect(&self) -> Dialect {
@@ -81,7 +100,17 @@ impl Connection {
 
     /// `work` sends a transaction's steps, from `Begin` to `Commit`. If it fails, all is rolled back.
     pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        work(&mut Transaction(&mut *self.driver)).inspect_err(|error| {
+        let mut tx = Transaction { driver: &mut *self.driver, writes: false };
+        let result = work(&mut tx);
+        match &result {
+            _ if !tx.writes => {}
+            // Neither keeps play from going on.
+            Ok(_) | Err(Error::Contended(_) | Error::Full(_)) => {
+                self.condition.writes.handle_success();
+            }
+            Err(error) => self.condition.writes.handle_failure(error, Instant::now()),
+        }
+        result.inspect_err(|error| {
             self.driver.roll_back();
             if let Error::Full(cause) = error {
                 self.run_short(cause);
@@ -111,6 +140,11 @@ impl Connection {
         self.driver.reclaim()
     }
 
+    /// The sibling whose log-in failed may be idle, and readiness must not wait for its next job.
+    pub fn check_log_in(&mut self) {
+        self.driver.check_log_in();
+    }
+
     pub fn check_room(&mut self) {
         let was_full = self.shortage().is_some();
         match (was_full, self.driver.has_room(was_full)) {
@@ -126,16 +160,29 @@ impl Connection {
     }
 
     fn lock_shortage(&self) -> MutexGuard<'_, Option<String>> {
-        self.shortage.lock().expect("a panic ends the process")
+        self.condition.shortage.lock().expect("a panic ends the process")
     }
 }
 
-pub struct Transaction<'a>(&'a mut dyn Driver);
+pub struct Transaction<'a> {
+    driver: &'a mut dyn Driver,
+    writes: bool,
+}
 
 impl Transaction<'_> {
     /// One round trip.
     pub fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()> {
-        self.0.send(steps, visit)
+        self.writes |= matches!(steps.first(), Some(Step::Begin(Access::Write, _)));
+        self.driver.send(steps, visit)
+    }
+
+    /// Whether Tessera's tables are there. Another program's `migrations` does not count.
+    pub fn has_tables(&mut self) -> Result<bool> {
+        self.driver.has_tables()
+    }
+
+    pub fn prepare_for_tables(&mut self) -> Result<()> {
+        self.driver.prepare_for_tables()
     }
 
     pub fn run(&mut self, step: Step) -> Result<()> {

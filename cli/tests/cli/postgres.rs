@@ -1,13 +1,14 @@
-//! A cluster that keeps its world in PostgreSQL.
+//! A cluster that keeps its world in PostgreSQL, and databases that are not its alone.
 
 use std::fs;
 
 use rustix::process::Signal;
-use tessera_test_postgres::{PASSWORD, Postgres};
+use tessera_test_postgres::{PASSWORD, Postgres, psql};
 
 use crate::{
     harness::{Cluster, Sandbox},
     player::Player,
+    refusals::check,
 };
 
 #[test]
@@ -44,4 +45,74 @@ fn a_wrong_password_is_one_line() {
         assert_eq!((output.status.code(), text.lines().count()), (Some(1), 1), "{text}");
         assert!(text.contains(&cause) && !text.contains("sesame"), "{text}");
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_variables_of_libpq_protect_the_connection() {
+    let (server, sandbox) = (Postgres::start(), Sandbox::new().with_open_map(16, 16));
+    let url = server.url();
+    drop(Cluster::start(&sandbox, &format!("dev --map open.map --monsters 0 --database {url}")));
+    let audit = |query: &str, variables: &[(&str, &str)]| {
+        let mut command = sandbox.command(&format!("audit --database {url}{query}"));
+        let output = command.envs(variables.iter().copied()).output().unwrap();
+        let error = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(error.lines().count() as i32), "{error}");
+        error
+    };
+    for variable @ (name, _) in [
+        ("PGSSLMODE", "require"),
+        ("PGREQUIRESSL", "1"),
+        ("PGCHANNELBINDING", "require"),
+        ("PGSSLNEGOTIATION", "direct"),
+        ("PGGSSENCMODE", "require"),
+    ] {
+        let error = audit("", &[variable]);
+        assert!(error.contains(name) && error.contains("CHANGELOG.md"), "{name}: {error}");
+    }
+    assert_eq!(audit("?sslmode=disable", &[("PGSSLMODE", "require")]), "");
+
+    let roots = ["own", "stranger"].map(|name| server.make_authority(name));
+    server.make_signed("server", "own");
+    server.serve_tls("server");
+    let [own, stranger] = roots.map(|root| {
+        audit("", &[("PGSSLMODE", "verify-full"), ("PGSSLROOTCERT", root.to_str().unwrap())])
+    });
+    assert!(own.is_empty() && stranger.contains("UnknownIssuer"), "{own}{stranger}");
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_new_world_leaves_another_programs_tables_alone() {
+    let (server, sandbox) = (Postgres::start(), Sandbox::new().with_open_map(16, 16));
+    let url = server.make_user("game");
+    psql(&server.url(), "ALTER DATABASE postgres OWNER TO game");
+    psql(
+        &url,
+        "CREATE TABLE migrations AS SELECT 2 AS version; CREATE TABLE accounts (email TEXT)",
+    );
+    let cluster =
+        Cluster::start(&sandbox, &format!("dev --map open.map --monsters 0 --database {url}"));
+    Player::enter(cluster.game(), "Ada").stroll();
+    assert_eq!(psql(&url, "SELECT name FROM tessera.characters"), "Ada");
+    assert_eq!(psql(&url, "SELECT * FROM migrations"), "2");
+    assert_eq!(psql(&url, "SELECT COUNT(*) FROM pg_tables WHERE schemaname = 'public'"), "2");
+}
+
+#[test]
+fn another_programs_sqlite_file_is_refused_and_not_changed() {
+    let sandbox = Sandbox::new().with_open_map(16, 16);
+    let other = rusqlite::Connection::open(sandbox.path("shop.db")).unwrap();
+    other
+        .execute_batch("CREATE TABLE migrations (id INTEGER, migration TEXT, batch INTEGER)")
+        .unwrap();
+    let before = fs::read(sandbox.path("shop.db")).unwrap();
+    let mut dev = sandbox.command("dev --map open.map --monsters 0 --port 0 --database shop.db");
+    check(&mut dev, 1, "shop.db: expected a Tessera world or an empty file, but it is another");
+    check(
+        &mut sandbox.command("audit --database shop.db"),
+        1,
+        "shop.db: it holds no Tessera world",
+    );
+    assert!(fs::read(sandbox.path("shop.db")).unwrap() == before);
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use tonic::transport::Uri;
 
 use super::{Database, SettingError};
-use crate::Secret;
+use crate::{Secret, rotating::RotatingSecret};
 
 /// The secret of the setting `key`, given as it is or by `key_file`. The file is read only by the
 /// services that ask, so the others need not have it.
@@ -140,13 +140,13 @@ pub struct DatabaseUrl(#[serde(serialize_with = "super::shown::url")] Secret);
 pub enum DatabaseLocation {
     Sqlite(PathBuf),
     /// The URL, which may hold a password.
-    Postgres(Secret),
+    Postgres(RotatingSecret),
 }
 
 impl DatabaseUrl {
     pub fn location(&self) -> DatabaseLocation {
         match self.0.reveal() {
-            url if is_postgres(url) => DatabaseLocation::Postgres(self.0.clone()),
+            url if is_postgres(url) => DatabaseLocation::Postgres(self.0.clone().into()),
             url => DatabaseLocation::Sqlite(sqlite_path(url).into()),
         }
     }
@@ -195,6 +195,11 @@ impl Database {
         };
         let url = DatabaseUrl::try_from(url)
             .map_err(|cause| SettingError(format!("database.url_file: {cause}")))?;
-        Ok(url.location())
+        Ok(match url.location() {
+            DatabaseLocation::Postgres(url) => {
+                DatabaseLocation::Postgres(url.following(self.url_file.clone()))
+            }
+            file => file,
+        })
     }
 }

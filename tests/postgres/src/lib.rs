@@ -117,6 +117,36 @@ impl Postgres {
         self.start_again();
     }
 
+    /// Makes the authority's list of revoked certificates, with the named one if any, and gives
+    /// its file.
+    pub fn make_revocations(&self, authority: &str, revoked: Option<&str>) -> PathBuf {
+        let list = format!("{}.crl", revoked.unwrap_or("none"));
+        // With a number the list is of version 2.
+        let settings = "[ca]\ndefault_ca = it\n[it]\ndatabase = index\ncrlnumber = number\n";
+        for (file, text) in [("ca.cnf", settings), ("index", ""), ("number", "01\n")] {
+            fs::write(self.folder.join(file), text).unwrap();
+        }
+        let ca = format!(
+            "openssl ca -config ca.cnf -md sha256 -cert {authority}.crt -keyfile {authority}.key"
+        );
+        if let Some(name) = revoked {
+            self.run(&format!("{ca} -revoke {name}.crt"));
+        }
+        self.run(&format!("{ca} -gencrl -crldays 1 -out {list}"));
+        self.folder.join(list)
+    }
+
+    /// Replaces `pg_hba.conf`, which counts from the next start.
+    pub fn admit(&self, lines: &str) {
+        fs::write(self.folder.join("data/pg_hba.conf"), lines).unwrap();
+    }
+
+    /// Makes a user that has no rights of its own, and gives its URL.
+    pub fn make_user(&self, name: &str) -> String {
+        psql(&self.url(), &format!("CREATE USER {name} PASSWORD '{PASSWORD}'"));
+        self.url().replacen("tessera", name, 1)
+    }
+
     fn make_certificate(&self, name: &str, options: &str) -> PathBuf {
         self.run(&format!(
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name}
@@ -156,7 +186,8 @@ impl Drop for Postgres {
     }
 }
 
-/// Runs SQL with `psql`, and gives what that prints.
+/// Runs SQL with `psql`, and gives what that prints. The server's own user is named as Tessera's
+/// schema is, and so has that on its search path.
 pub fn psql(url: &str, sql: &str) -> String {
     output(Command::new(program("psql")).args(["-XAtq", "-d", url, "-c", sql]))
 }

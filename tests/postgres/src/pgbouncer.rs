@@ -29,7 +29,8 @@ pub struct PgBouncer {
 
 impl PgBouncer {
     /// Shares `pool_size` connections to the port of a [`Postgres`](crate::Postgres) or a
-    /// [`Proxy`](crate::Proxy). Returns once it takes connections.
+    /// [`Proxy`](crate::Proxy). It lets in the users `tessera` and `game`. Returns once it takes
+    /// connections.
     pub fn start(server_port: u16, pool_size: usize) -> Self {
         let (folder, port) = (TempDir::with_prefix("tessera-pgbouncer").unwrap(), free_port());
         let settings = format!(
@@ -39,7 +40,8 @@ impl PgBouncer {
              pool_mode = transaction\ndefault_pool_size = {pool_size}\n"
         );
         fs::write(folder.path().join("pgbouncer.ini"), settings).unwrap();
-        fs::write(folder.path().join("users"), format!("\"tessera\" \"{PASSWORD}\"\n")).unwrap();
+        let users = ["tessera", "game"].map(|user| format!("\"{user}\" \"{PASSWORD}\"\n"));
+        fs::write(folder.path().join("users"), users.concat()).unwrap();
         let mut shell = Command::new("sh");
         shell.args(["-c", SCRIPT]).current_dir(&folder).process_group(0).stdin(Stdio::piped());
         let pooler = Self { port, shell: shell.spawn().unwrap(), folder };

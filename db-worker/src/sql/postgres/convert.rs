@@ -8,6 +8,7 @@ use tokio_postgres::{
     types::{IsNull, ToSql, Type, to_sql_checked},
 };
 
+use super::schema::HOW_TO_CHOOSE;
 use crate::{
     error::{Error, Result},
     sql::{Value, value::Columns},
@@ -137,6 +138,8 @@ fn from_server(error: &DbError) -> Error {
         Error::Full(text)
     } else if *state == SqlState::OUT_OF_MEMORY {
         Error::TooManyLocks(text)
+    } else if *state == SqlState::DUPLICATE_TABLE {
+        Error::Refused(format!("{text}, and is not Tessera's; {HOW_TO_CHOOSE}"))
     } else if CONTENDED.contains(state) {
         Error::Contended(text)
     } else if is_passing {

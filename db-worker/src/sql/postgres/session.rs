@@ -15,8 +15,10 @@ use tokio::{
 use tokio_postgres::{Client, config::SslMode};
 
 use super::{
+    ANSWER_TIMEOUT,
     convert::Parameter,
     pooler,
+    schema::Schema,
     statements::{self, Gives, Statement},
     target::Target,
 };
@@ -49,9 +51,10 @@ impl Session {
             let (client, connection) = match config.connect(tls.clone()).await.map_err(Error::from)
             {
                 Err(refusal @ Error::Refused(_)) if config.get_ssl_mode() == SslMode::Prefer => {
-                    config.ssl_mode(SslMode::Disable).connect(tls).await.map_err(|_| refusal)?
+                    let plain = config.ssl_mode(SslMode::Disable).connect(tls).await;
+                    plain.map_err(|_| target.tls.explain(refusal))?
                 }
-                other => other?,
+                other => other.map_err(|error| target.tls.explain(error))?,
             };
             // In any other, some names could never be stored.
             let encoding = connection.parameter("server_encoding").unwrap_or("UTF8");
@@ -62,6 +65,19 @@ impl Session {
             Ok((pooler::is_direct(&client).await?, client))
         })?;
         Ok(Self { client, prepared: is_direct.then(HashMap::new), reactor })
+    }
+
+    pub fn find_schema(&mut self, url_sets_path: bool) -> Result<Schema> {
+        self.reactor.run(ANSWER_TIMEOUT, Schema::find(&self.client, url_sets_path))
+    }
+
+    /// Each transaction sets its own search path, but a statement may be prepared after a commit.
+    pub fn settle_in(&mut self, schema: &Schema) -> Result<()> {
+        if self.prepared.is_none() {
+            return Ok(());
+        }
+        let sql = format!("SET search_path = {schema}");
+        self.reactor.run(ANSWER_TIMEOUT, async { Ok(self.client.batch_execute(&sql).await?) })
     }
 
     pub fn is_broken(&self) -> bool {
@@ -83,12 +99,14 @@ impl Session {
     /// that is new is also prepared, at the end of the same round trip, for its next use.
     pub fn send(
         &mut self,
+        schema: &Schema,
         steps: &[Step],
         visit: &mut Visitor,
         timeout: Duration,
         keeps_plans: bool,
     ) -> Result<()> {
-        let (client, statements) = (&self.client, Vec::from_iter(steps.iter().map(statements::of)));
+        let client = &self.client;
+        let statements = Vec::from_iter(steps.iter().map(|step| statements::of(step, schema)));
         let prepared = self.prepared.as_ref().filter(|_| keeps_plans);
         let start = async |statement: &Statement| {
             let (sql, parameters) =

@@ -1,6 +1,9 @@
 //! Each step as one statement, however many rows it has: their columns travel as arrays.
 
-use super::convert::{Parameter, placeholders};
+use super::{
+    convert::{Parameter, placeholders},
+    schema::Schema,
+};
 use crate::sql::{
     Access, Pace, Step, Values,
     step::{equations, numbered},
@@ -43,7 +46,9 @@ pub const TRY_FOR_ROOM: &str =
 
 /// Their rows last seconds. Autovacuum would let them grow for a minute at a time, and every
 /// reading of the feed or of what has expired would pass over the dead ones.
-pub const VACUUM: &str = "VACUUM (SKIP_LOCKED, TRUNCATE FALSE) changes, heaps";
+pub fn vacuum(schema: &Schema) -> String {
+    format!("VACUUM (SKIP_LOCKED, TRUNCATE FALSE) {schema}.changes, {schema}.heaps")
+}
 
 pub struct Statement<'a> {
     pub sql: String,
@@ -62,7 +67,7 @@ pub enum Gives {
     Runs,
 }
 
-pub fn of(step: &Step) -> Statement<'_> {
+pub fn of<'a>(step: &'a Step, schema: &Schema) -> Statement<'a> {
     let query =
         |sql, parameters| Statement { sql, parameters, gives: Gives::Rows, may_be_prepared: true };
     // A plan that was made while the table was tiny would read all of it for each row given.
@@ -70,7 +75,7 @@ pub fn of(step: &Step) -> Statement<'_> {
     let script = |sql| Statement { gives: Gives::Nothing, ..join(sql, Vec::new()) };
     let single = |sql, values| query(placeholders(sql, "$"), scalars(values));
     match step {
-        &Step::Begin(access, pace) => script(begin(access, pace)),
+        &Step::Begin(access, pace) => script(begin(access, pace, schema)),
         Step::Clock => query(format!("SELECT {NOW_MS}"), Vec::new()),
         Step::Stamp => {
             let commit = "pg_current_xact_id()::text::bigint";
@@ -118,9 +123,10 @@ pub fn of(step: &Step) -> Statement<'_> {
 }
 
 /// The server's own time-outs miss a client that froze halfway through sending a statement.
-pub fn evict_stalled_holders() -> String {
+pub fn evict_stalled_holders(schema: &Schema) -> String {
     format!(
         "ROLLBACK;
+         SET LOCAL search_path = {schema};
          SELECT pg_terminate_backend(pid) FROM pg_stat_activity
          WHERE datname = current_database() AND wait_event_type = 'Client'
          AND state_change < clock_timestamp() - CASE application_name
@@ -130,8 +136,9 @@ pub fn evict_stalled_holders() -> String {
     )
 }
 
-fn begin(access: Access, pace: Pace) -> String {
+fn begin(access: Access, pace: Pace, schema: &Schema) -> String {
     let settings = if pace == Pace::Slow { SLOW_SETTINGS } else { QUICK_SETTINGS };
+    let settings = format!("SET LOCAL search_path = {schema}; {settings}");
     match access {
         Access::Read => format!("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {settings}"),
         Access::Write => format!("BEGIN ISOLATION LEVEL READ COMMITTED; {settings}; {DURABLE}"),

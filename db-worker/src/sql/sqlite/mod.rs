@@ -28,6 +28,13 @@ const STATEMENTS_CACHED: usize = 256;
 /// A long reader or a large world stretches the write-ahead log. It is then cut back to this.
 const LOG_BYTES_KEPT: u64 = 16 << 20;
 
+const HAS_TABLES: &str = "
+    SELECT EXISTS (SELECT 1 FROM pragma_table_info('migrations') WHERE name = 'applied_ms')
+    AND EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'placement')";
+/// The reserve may have left `slack` behind.
+const ANY_TABLE: &str = "
+    SELECT MIN(name) FROM sqlite_schema
+    WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'slack'";
 const RAISE_SEQUENCE: &str = "UPDATE sequences SET value = value + ?2 WHERE name = ?1";
 const LAST_DRAWN: &str = "
     WITH RECURSIVE drawn (id, last) AS (
@@ -60,7 +67,8 @@ impl Sqlite {
         }
         let mut sqlite = Self::configured(rusqlite::Connection::open(&path)?)?;
         let reserve = Reserve::beside(&path);
-        sqlite.make_durable().inspect_err(|error| {
+        // First, since even the journal's mode is stored in the file.
+        sqlite.refuse_foreign().and_then(|()| sqlite.make_durable()).inspect_err(|error| {
             if matches!(error, Error::Full(_)) {
                 reserve.release();
             }
@@ -81,6 +89,17 @@ impl Sqlite {
         // Without the second, a deleted account would stay in the file's free space.
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
         Ok(Self { connection, reserve: None, path: None })
+    }
+
+    fn refuse_foreign(&self) -> Result<()> {
+        let sql = format!("{ANY_TABLE} AND NOT ({HAS_TABLES})");
+        let table: Option<String> = self.connection.query_one(&sql, [], |row| row.get(0))?;
+        table.map_or(Ok(()), |table| {
+            Err(Error::Refused(format!(
+                "expected a Tessera world or an empty file, but it is another program's database, \
+                 with the table {table:?}; name another file in database.url (--database)"
+            )))
+        })
     }
 
     /// A job is acknowledged as committed, and must then outlive a power cut. On macOS only
@@ -189,6 +208,16 @@ impl Driver for Sqlite {
         let alone = || Error::Refused("a database in memory has only one connection".into());
         Ok(Box::new(Self::open(self.path.as_ref().ok_or_else(alone)?, access)?))
     }
+
+    fn has_tables(&mut self) -> Result<bool> {
+        Ok(self.connection.query_one(HAS_TABLES, [], |row| row.get(0))?)
+    }
+
+    fn prepare_for_tables(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn check_log_in(&mut self) {}
 
     fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()> {
         let mut steps = steps.iter().enumerate();
