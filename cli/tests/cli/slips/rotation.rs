@@ -131,7 +131,7 @@ fn a_db_worker_is_not_ready_while_it_cannot_use_its_database() {
 
     psql(&url, "ALTER SYSTEM SET default_transaction_read_only = on");
     psql(&url, "SELECT pg_reload_conf()");
-    await_worker(503, "read-only");
+    await_worker(503, "does not allow writes");
     psql(&url, "ALTER SYSTEM RESET default_transaction_read_only");
     psql(&url, "SELECT pg_reload_conf()");
     await_worker(200, "ok");

@@ -3,9 +3,13 @@
 use std::time::Instant;
 
 use tessera_runtime::{RotatingSecret, Secret, health::Need};
+use tokio_postgres::config::TargetSessionAttrs;
 
 use super::{schema::Schema, session::Session, target::Target};
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    sql::Access,
+};
 
 pub struct Server {
     url: RotatingSecret,
@@ -34,10 +38,15 @@ impl Server {
     }
 
     /// With the credentials that the URL's file holds now.
-    pub fn connect(&self) -> Result<Session> {
+    pub fn connect(&self, access: Access) -> Result<Session> {
         let connect = || {
             let url = self.url.renew(|url| self.check_same_place(url));
-            let mut session = Session::connect(&Target::parse(&url)?)?;
+            let mut target = Target::parse(&url)?;
+            // A server that is read-only would let it in, and commit each batch that changes nothing.
+            if access == Access::Write {
+                target.config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+            }
+            let mut session = Session::connect(&target)?;
             session.settle_in(&self.schema).map(|()| session)
         };
         match connect() {
@@ -56,7 +65,7 @@ impl Server {
 
     pub fn check_log_in(&self) {
         if self.log_ins.is_failing() {
-            let _ = self.connect();
+            let _ = self.connect(Access::Write);
         }
     }
 
