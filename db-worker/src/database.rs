@@ -18,9 +18,9 @@ use crate::{
     error::{Error, Result},
     jobs::{self, together},
     lineage,
-    migrate::{is_current, known_version, migrate},
+    migrate::{is_current, known_version, migrate, version_if_any},
     prune::{self, Horizons},
-    sql::{self, Access, Connection, Dialect, Pace, values},
+    sql::{self, Access, Connection, Pace, values},
     tables::{Number, cluster::RosterHead, feed, world::Content},
     task::{self, Group, Task},
 };
@@ -46,7 +46,7 @@ impl Database {
 
     /// Checks a database, which may be in use, without changing it.
     pub fn audit(location: &DatabaseLocation) -> Result<Audit> {
-        let audit = inspect(location, |tx, _| match known_version(tx)? {
+        let audit = inspect(location, |tx| match known_version(tx)? {
             found if is_current(found) => audit::run(tx).map(Ok),
             found => Ok(Err(Error::SchemaTooOld { found })),
         })?;
@@ -59,13 +59,9 @@ impl Database {
 
     /// Whether anything has been published or played there, by any release. It changes nothing.
     pub fn holds_world(location: &DatabaseLocation) -> Result<bool> {
-        inspect(location, |tx, dialect| {
-            let has_schema = match dialect {
-                Dialect::Sqlite => "SELECT 1 FROM sqlite_schema WHERE name = 'migrations'",
-                Dialect::Postgres => "SELECT 1 WHERE to_regclass('migrations') IS NOT NULL",
-            };
+        inspect(location, |tx| {
             let is_used = "SELECT 1 FROM content UNION ALL SELECT 1 FROM accounts LIMIT 1";
-            Ok(tx.number(has_schema)?.is_some() && tx.number(is_used)?.is_some())
+            Ok(version_if_any(tx)?.is_some() && tx.number(is_used)?.is_some())
         })
     }
 
@@ -73,7 +69,7 @@ impl Database {
     /// exist. It changes nothing.
     pub fn identify(location: &DatabaseLocation, marks: &[u64]) -> Result<Option<Lineage>> {
         let read = |database: &mut Self| {
-            let version = database.connection.slowly(Access::Read, known_version).ok();
+            let version = database.connection.slowly(Access::Read, version_if_any)?;
             let find = |rows: &mut Rows| {
                 let found = marks.iter().map(|&it| Ok(lineage::has_mark(rows, it)?.then_some(it)));
                 let marks = together(found)?.into_iter().flatten().collect();
@@ -225,13 +221,9 @@ fn audit_migrated_copy(file: &Path) -> Result<Audit> {
 
 fn inspect<T>(
     location: &DatabaseLocation,
-    work: impl FnOnce(&mut sql::Transaction, Dialect) -> Result<T>,
+    work: impl FnOnce(&mut sql::Transaction) -> Result<T>,
 ) -> Result<T> {
-    let found = Connection::open(location, Access::Read).and_then(|mut connection| {
-        let dialect = connection.dialect();
-        connection.slowly(Access::Read, |tx| work(tx, dialect))
-    });
-    found.map_err(|cause| naming(location, cause))
+    Database::look_at(location, |database| database.connection.slowly(Access::Read, work))
 }
 
 fn busy() -> Error {

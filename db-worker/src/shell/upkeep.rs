@@ -53,6 +53,7 @@ async fn check(lanes: &Lanes, is_full: Gauge) {
         let is_full = is_full.clone();
         let checked = lanes.run(move |database| {
             report_room(database, &is_full);
+            database.connection.check_log_in();
             database.connection.check_room();
             report_room(database, &is_full);
             database.prune_feed()?;

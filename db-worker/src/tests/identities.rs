@@ -5,6 +5,7 @@ use std::{sync::Barrier, thread};
 use tessera_proto::client::Refusal;
 
 use super::*;
+use crate::prune::Horizons;
 
 const HOUR_MS: u64 = 3_600_000;
 

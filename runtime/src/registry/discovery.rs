@@ -177,7 +177,7 @@ impl Discovery {
 
     /// Renews this process's entry, and lists all members as they are now.
     pub async fn refresh(&self) -> anyhow::Result<Vec<Member>> {
-        let ready = self.pace.is_ready();
+        let ready = self.pace.is_ready() && !health::is_lacking();
         let own = self.own.borrow().clone().map(|own| Member { ready, ..own });
         let listing = self.registry.exchange(own).await;
         self.known.send_modify(|known| match &listing {
