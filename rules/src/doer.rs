@@ -1,6 +1,6 @@
 //! A player or a monster as scripts meet it: its hooks run, and it does the deeds that they give.
 
-use std::slice;
+use std::{mem, slice};
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, event::Kind as Event},
@@ -14,18 +14,12 @@ use crate::{
         Aim, Cause, Creature, Source, Wound,
         memory::{TIMERS_MAX, VARIABLE_BYTES_MAX},
     },
+    player::Uncommitted,
     script::{Cue, Handler, Hit, Own, Reply},
 };
 
 /// The most that a script's formula can make of a blow.
 const DAMAGE_MAX: f64 = 1e12;
-
-/// Something of a creature's memory, by its name.
-#[derive(Clone, Copy)]
-pub(crate) enum Written<'a> {
-    Variable(&'a str),
-    Timer(&'a str),
-}
 
 pub(crate) trait Doer {
     fn creature(&mut self) -> &mut Creature;
@@ -41,8 +35,10 @@ pub(crate) trait Doer {
     /// Does a deed that only players can, or only monsters.
     fn obey(&mut self, turn: &mut Turn, kind: Kind);
 
-    /// Told of each write to its memory.
-    fn note(&mut self, _: Written) {}
+    /// What a transaction that is being committed will write. Only a player makes one.
+    fn uncommitted(&mut self) -> Option<&mut Uncommitted> {
+        None
+    }
 
     /// Calls every hook for the cue. Returns whether one of them returned true.
     #[inline]
@@ -57,9 +53,19 @@ pub(crate) trait Doer {
         is_taken
     }
 
-    fn call(&self, turn: &mut Turn, handler: &Handler, cue: &Cue) -> Option<Reply> {
-        let own = self.own(turn);
-        turn.scripts?.call(handler, turn, own, cue)
+    fn call(&mut self, turn: &mut Turn, handler: &Handler, cue: &Cue) -> Option<Reply> {
+        let (own, mut same_luck) = (self.own(turn), turn.rng.clone());
+        let reply = turn.scripts?.call(handler, turn, own, cue)?;
+        // The deeds of a use are not done now. They become a plan of their own.
+        let is_planned = matches!(cue, Cue::Use(_)) && reply.flag != Some(false);
+        let touched = self.uncommitted().filter(|it| it.is_written_by(turn.me.id, &reply.deeds));
+        if let Some(mut uncommitted) = touched.filter(|_| !is_planned).map(mem::take) {
+            let own = self.own(turn);
+            let mut again = Turn { actions: &mut Vec::new(), rng: &mut same_luck, ..*turn };
+            uncommitted.rerun(&mut again, handler, own, cue);
+            *self.uncommitted()? = uncommitted;
+        }
+        Some(reply)
     }
 
     /// Does its own deeds, and sends the others theirs.
@@ -134,19 +140,22 @@ pub(crate) trait Doer {
     /// What names something that a reload has since removed comes to nothing.
     fn perform(&mut self, turn: &mut Turn, Deed { source, source_character, kind }: Deed) {
         let Some(kind) = kind else { return };
+        if let Some(uncommitted) = self.uncommitted()
+            && !(source == turn.me.id && matches!(kind, Kind::Set(_)))
+        {
+            uncommitted.overwrite(&kind);
+        }
         let (world, source) = (turn.world, Source::new(source, source_character));
         let is_evaded = self.evades(turn, source.entity);
         let creature = self.creature();
         let is_alive = creature.is_alive();
         match kind {
             Kind::Set(set) if creature.memory.has_room_for(slice::from_ref(&set)) => {
-                self.note(Written::Variable(&set.name));
-                self.creature().memory.set(set)
+                creature.memory.set(set)
             }
             Kind::Set(_) => turn.complain(&format!("over {VARIABLE_BYTES_MAX} bytes of variables")),
             Kind::Timer(timer) => {
-                self.note(Written::Timer(&timer.name));
-                if !self.creature().memory.set_timer(turn.now_ms, timer) {
+                if !creature.memory.set_timer(turn.now_ms, timer) {
                     turn.complain(&format!("over {TIMERS_MAX} timers"));
                 }
             }

@@ -5,11 +5,11 @@ use tessera_proto::{
     cluster::deed::Kind,
 };
 
-use super::Player;
+use super::{Player, Uncommitted};
 use crate::{
     boundary::{Action, EntityId, Turn},
     creature::{Creature, Wound},
-    doer::{Doer, Written},
+    doer::Doer,
     script::Own,
 };
 
@@ -36,8 +36,8 @@ impl Doer for Player {
         self.enter_combat(turn);
     }
 
-    fn note(&mut self, written: Written) {
-        self.claims.overtake(written);
+    fn uncommitted(&mut self) -> Option<&mut Uncommitted> {
+        Some(&mut self.uncommitted)
     }
 
     fn obey(&mut self, turn: &mut Turn, kind: Kind) {
@@ -46,8 +46,7 @@ impl Doer for Player {
             Kind::Tell(text) => turn.act(Action::notice(text)),
             Kind::Send(custom) => turn.act(Action::Tell(Message::Custom(custom))),
             Kind::Transact(bargain) => {
-                let plan = self.plan_bargain(turn, bargain);
-                turn.act(Action::Transact(plan.into()))
+                turn.act(Action::Transact(self.plan_bargain(turn, bargain).into()))
             }
             _ => {}
         }

@@ -1,7 +1,6 @@
 //! A player's character: its class, level and equipment, and what befalls it.
 
 mod allowances;
-mod claims;
 mod commands;
 mod deals;
 mod deeds;
@@ -9,6 +8,7 @@ mod doors;
 mod plan;
 mod requests;
 mod steps;
+mod uncommitted;
 
 use tessera_proto::{
     client::{
@@ -18,8 +18,9 @@ use tessera_proto::{
 };
 use tessera_world::{ArchetypeId, Class, Item, Kind, Stats, World};
 
+use self::allowances::Allowances;
 pub use self::plan::Plan;
-use self::{allowances::Allowances, claims::Claims};
+pub(crate) use self::uncommitted::Uncommitted;
 use crate::{
     Properties, Scripts,
     boundary::{Action, CharacterId, Effect, Stimulus, Turn},
@@ -51,7 +52,7 @@ pub struct Player {
     /// When a hand-off froze it, until the steps that it has taken since are made up for.
     frozen_ms: Option<u64>,
     allowances: Allowances,
-    claims: Claims,
+    uncommitted: Uncommitted,
 }
 
 impl Profile {
@@ -88,7 +89,7 @@ impl Player {
                 .and_then(|activity| after(activity.regeneration_remaining_ms)),
             frozen_ms: activity.map(|activity| activity.frozen_ms.min(now_ms)),
             allowances: vitals.map(|it| Allowances::unpack(now_ms, it)).unwrap_or_default(),
-            claims: Claims::default(),
+            uncommitted: Uncommitted::default(),
         };
         player.restat(world);
         match vitals {
@@ -120,7 +121,7 @@ impl Player {
         let profile = Profile { class, ..self.profile.clone() };
         let inventory = self.inventory.clone();
         let same = Self::unpack(new, now_ms, profile, inventory, Some(&vitals), Some(&activity));
-        Self { claims: self.claims.clone(), ..same }
+        Self { uncommitted: self.uncommitted.clone(), ..same }
     }
 
     pub fn profile(&self) -> &Profile {

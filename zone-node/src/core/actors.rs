@@ -37,6 +37,13 @@ impl Actor {
         };
         player
     }
+
+    pub fn as_player_mut(&mut self) -> &mut Player {
+        let Mind::Player(player) = &mut self.mind else {
+            unreachable!("a character has a player's mind")
+        };
+        player
+    }
 }
 
 /// By slot.

@@ -77,9 +77,9 @@ impl ZoneCore {
         else {
             return;
         };
-        let (slot, operation) = (player.slot, pending.operation);
-        let mind = self.actors[slot].as_player();
-        let plan = pending.plan.clone().and_then(|plan| mind.check_plan(&plan).map(|()| plan));
+        let (slot, operation, plan) = (player.slot, pending.operation, pending.plan.clone());
+        let mind = self.actors[slot].as_player_mut();
+        let plan = plan.and_then(|plan| mind.begin_plan(&plan).map(|()| plan));
 
         // What is stored has the deal's benefit, so that no crash spends anything for nothing.
         let mut state = self.state_of(character);

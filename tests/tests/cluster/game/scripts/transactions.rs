@@ -249,3 +249,38 @@ fn of_two_transactions_that_wait_together_the_later_is_written_last() {
     cluster.run_ms(2500);
     assert_eq!(notices(&cluster, ada), ["second"]);
 }
+
+#[test]
+fn a_hook_during_a_commit_counts_on_from_whichever_value_stands() {
+    let world = || {
+        arena().script(
+            "game.on_request('start', {}, function(player)
+            player:set('kills', 10)
+            player:set('quest', 'open')
+        end)
+        game.on_request('redeem', {}, function(player)
+            player:transact({ take = { potion = 1 }, set = { kills = 0, quest = 'done' } })
+        end)
+        game.on_request('kill', { per_second = 100 }, function(player)
+            player:set('kills', player:get('kills') + 1)
+            if player:get('quest') == 'open' then player:set('quest', 'open') end
+            player:tell('killed')
+        end)
+        game.on_request('show', {}, function(player)
+            player:tell(`{player:get('kills')} {player:get('quest')}`)
+        end)",
+        )
+    };
+    for (potions, code, shown) in [(1, Code::Ok, "2 done"), (0, Code::NotOwned, "12 open")] {
+        let mut cluster = Setup::new(world().load(), 1).start();
+        let ada = cluster.enter_with("Ada", 20, 20, &[("potion", 1)][..potions]);
+        ask(&mut cluster, ada, "start");
+        cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 500);
+        let redeem = cluster.command(ada, request("redeem", []));
+        (0..2).for_each(|_| assert_eq!(ask(&mut cluster, ada, "kill"), Code::Ok));
+        assert!(!cluster[ada].results.contains_key(&redeem));
+        assert_eq!(cluster.result(ada, redeem).code(), code);
+        ask(&mut cluster, ada, "show");
+        assert_eq!(notices(&cluster, ada), ["killed", "killed", shown]);
+    }
+}

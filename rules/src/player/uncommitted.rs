@@ -1,0 +1,64 @@
+//! The variables and timers that a plan will have written, if its commit succeeds.
+//!
+//! The player goes on meanwhile, and hooks see the old values. What they write is written here
+//! too, so that the commit undoes nothing that came after it.
+
+use tessera_proto::cluster::{Assignment, SetTimer, deed::Kind};
+
+use crate::{
+    boundary::{EntityId, Turn},
+    script::{Cue, Handler, Own},
+};
+
+#[derive(Clone, Debug, Default)]
+pub struct Uncommitted {
+    pub variables: Vec<Assignment>,
+    pub timers: Vec<SetTimer>,
+}
+
+impl Uncommitted {
+    /// Takes the deed, if it writes a variable or a timer. Otherwise gives it back.
+    pub fn take(&mut self, kind: Kind) -> Option<Kind> {
+        match kind {
+            Kind::Set(set) => self.variables.push(set),
+            Kind::Timer(timer) => self.timers.push(timer),
+            other => return Some(other),
+        }
+        None
+    }
+
+    /// For a later write. One that the player's own hook made goes through [`Self::rerun`].
+    pub fn overwrite(&mut self, later: &Kind) {
+        match later {
+            Kind::Set(set) => {
+                let same = self.variables.iter_mut().filter(|it| it.name == set.name);
+                same.for_each(|it| it.value = set.value.clone());
+            }
+            Kind::Timer(timer) => self.timers.retain(|it| it.name != timer.name),
+            _ => {}
+        }
+    }
+
+    pub fn is_written_by(&self, me: EntityId, deeds: &[(EntityId, Kind)]) -> bool {
+        own_sets(me, deeds).any(|set| self.variables.iter().any(|it| it.name == set.name))
+    }
+
+    /// Calls a hook once more, as if the commit had succeeded, and keeps only what it makes of
+    /// these variables. So a counter that the plan resets counts on from 0, and not from its old value.
+    pub fn rerun(&mut self, turn: &mut Turn, handler: &Handler, own: Own, cue: &Cue) {
+        let mut creature = own.creature.clone();
+        self.variables.iter().for_each(|set| creature.memory.set(set.clone()));
+        let own = Own { creature: &creature, ..own };
+        let reply = turn.scripts.and_then(|scripts| scripts.call(handler, turn, own, cue));
+        for set in reply.iter().flat_map(|reply| own_sets(turn.me.id, &reply.deeds)) {
+            self.overwrite(&Kind::Set(set.clone()));
+        }
+    }
+}
+
+fn own_sets(me: EntityId, deeds: &[(EntityId, Kind)]) -> impl Iterator<Item = &Assignment> {
+    deeds.iter().filter_map(move |(target, kind)| match kind {
+        Kind::Set(set) if *target == me => Some(set),
+        _ => None,
+    })
+}
