@@ -15,7 +15,7 @@ INSERT INTO lineage VALUES (1,
 --postgres:    ('x' || left(md5(gen_random_uuid()::text), 15))::bit(60)::bigint | 1,
     0, 0);
 
--- One for each recent batch that wrote: its time, shifted left, and some random bits.
+-- One for each recent batch that wrote: a count, shifted left, and some random bits.
 CREATE TABLE marks (
     id BIGINT PRIMARY KEY
 )

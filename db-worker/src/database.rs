@@ -79,7 +79,13 @@ impl Database {
         };
         match location {
             DatabaseLocation::Sqlite(file) if !file.exists() => Ok(None),
-            _ => Self::look_at(location, read),
+            // Only one that writes draws on the reserve, and even reading needs some room.
+            _ => {
+                Self::look_at(location, Access::Read, read).or_else(|error| match error.is_full() {
+                    true => Self::look_at(location, Access::Write, read),
+                    false => Err(error),
+                })
+            }
         }
     }
 
@@ -91,14 +97,17 @@ impl Database {
                 nodes.iter().map(|&node| rows.one(View::<Number>::new(held, values![node])));
             Ok(together(counts)?.iter().map(|it| it.number).sum())
         };
-        Self::look_at(location, |database| database.read(count))
+        // One that only reads could not remove SQLite's side files as it closes.
+        Self::look_at(location, Access::Write, |database| database.read(count))
     }
 
+    /// It migrates nothing.
     fn look_at<T>(
         location: &DatabaseLocation,
+        access: Access,
         read: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let opened = Connection::open(location, Access::Read);
+        let opened = Connection::open(location, access);
         opened
             .and_then(|connection| read(&mut Self { connection }))
             .map_err(|cause| naming(location, cause))
@@ -223,7 +232,9 @@ fn inspect<T>(
     location: &DatabaseLocation,
     work: impl FnOnce(&mut sql::Transaction) -> Result<T>,
 ) -> Result<T> {
-    Database::look_at(location, |database| database.connection.slowly(Access::Read, work))
+    Database::look_at(location, Access::Read, |database| {
+        database.connection.slowly(Access::Read, work)
+    })
 }
 
 fn busy() -> Error {

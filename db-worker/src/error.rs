@@ -49,6 +49,13 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    pub fn is_full(&self) -> bool {
+        match self {
+            Self::Open { cause, .. } => cause.is_full(),
+            other => matches!(other, Self::Full(_)),
+        }
+    }
+
     /// Whether the same may succeed later, with nothing changed on this side.
     pub fn is_transient(&self) -> bool {
         match self {

@@ -10,13 +10,14 @@ use tessera_proto::cluster::Lineage;
 use crate::{
     batch::{Attempt, Lock, Locked, Rows, View, record},
     jobs::{RESUME_KEY, nodes, together},
-    sql::values,
+    sql::{row, values},
     tables::{Number, ONLY, accounts::Secret},
 };
 
 /// The schema that gave databases their ids.
 pub const FIRST_VERSION: u64 = 8;
-const RANDOM_BITS: u32 = 20;
+/// A mark is a count, followed by these. After a loss the counts repeat, and these do not.
+const RANDOM_BITS: u32 = 22;
 
 record! {
     pub struct Head in "lineage" by (id) { id: u64, database_id: u64, era: u64, first_mark: u64 }
@@ -28,6 +29,10 @@ impl Locked for Head {
     fn lock(_: &u64) -> Lock {
         Lock::Lineage
     }
+}
+
+row! {
+    struct Progress { database_id: u64, era: u64, first_mark: u64, last_mark: u64 }
 }
 
 /// What is wrong with the database, for a caller who has seen some lineage.
@@ -58,7 +63,8 @@ impl Testimony {
         let mismatches = together(seen.into_iter().map(|it| compare(rows, it)));
         let current = current(rows)?;
         let agrees = mismatches?.iter().all(Option::is_none);
-        Ok(agrees.then(|| Lineage { marks: Vec::from_iter(leave_mark(rows)), ..current }))
+        let mark = if agrees { leave_mark(rows)? } else { None };
+        Ok(agrees.then(|| Lineage { marks: Vec::from_iter(mark), ..current }))
     }
 
     /// Takes in what `check` gave, once its batch has committed.
@@ -73,14 +79,14 @@ impl Testimony {
 
 /// With no marks.
 pub fn current(rows: &mut Rows) -> Attempt<Lineage> {
-    let Head { database_id, era, .. } = head(rows)?;
+    let Progress { database_id, era, .. } = progress(rows)?;
     Ok(Lineage { database: database_id, era, marks: Vec::new() })
 }
 
-pub fn compare(rows: &mut Rows, seen: &Lineage) -> Attempt<Option<Mismatch>> {
-    // The marks are read before the head, so that pruning between the two cannot look like a loss.
+fn compare(rows: &mut Rows, seen: &Lineage) -> Attempt<Option<Mismatch>> {
+    // The marks are read first, so that pruning between the reads cannot look like a loss.
     seen.marks.iter().for_each(|&it| rows.want(mark(it)));
-    let head = head(rows)?;
+    let head = progress(rows)?;
     let kept = seen.marks.iter().filter(|&&it| it >= head.first_mark);
     let lacks_mark = together(kept.map(|&it| has_mark(rows, it)))?.contains(&false);
     Ok(if seen.database != head.database_id {
@@ -97,11 +103,14 @@ pub fn has_mark(rows: &mut Rows, id: u64) -> Attempt<bool> {
 }
 
 /// `None` in a batch that only reads, and on a full disk, where only saves are written.
-pub fn leave_mark(rows: &mut Rows) -> Option<u64> {
-    rows.own_commit().filter(|_| !rows.is_full)?;
-    let mark = rows.now_ms << RANDOM_BITS | fastrand::u64(..1 << RANDOM_BITS);
+fn leave_mark(rows: &mut Rows) -> Attempt<Option<u64>> {
+    if rows.own_commit().is_none() || rows.is_full {
+        return Ok(None);
+    }
+    let count = (progress(rows)?.last_mark >> RANDOM_BITS) + 1;
+    let mark = count << RANDOM_BITS | fastrand::u64(..1 << RANDOM_BITS);
     rows.execute("INSERT INTO marks VALUES (?1)", values![mark]);
-    Some(mark)
+    Ok(Some(mark))
 }
 
 /// Nothing of the run so far may carry on: its services stop, and its players log in again. The
@@ -127,20 +136,25 @@ pub fn confront(rows: &mut Rows, seen: &Lineage) -> Attempt<Option<Mismatch>> {
 
 /// Removes the marks below `first_mark`, and gives the newest that there is.
 pub fn prune_marks(rows: &mut Rows, first_mark: u64) -> Attempt<u64> {
-    let newest = "(SELECT COALESCE(MAX(id), 0) AS number FROM marks) AS newest";
-    let newest = View::<Number>::new(newest, values![]);
-    let (head, newest) = (rows.expect::<Head>(ONLY), rows.one(newest));
+    let (head, progress) = (rows.expect::<Head>(ONLY), progress(rows));
     let head = head?;
-    if first_mark > head.first_mark {
+    // After a loss, the caller may name a mark that is beyond all that are left.
+    let last_mark = progress?.last_mark;
+    if (head.first_mark + 1..=last_mark).contains(&first_mark) {
         rows.execute("DELETE FROM marks WHERE id < ?1", values![first_mark]);
         rows.put(Head { first_mark, ..head })?;
     }
-    Ok(newest?.number)
+    Ok(last_mark)
 }
 
-/// Without its lock, which every batch would have to share.
-fn head(rows: &mut Rows) -> Attempt<Head> {
-    rows.one(View::new("lineage", values![]))
+/// Without the lock, which every batch would have to share.
+fn progress(rows: &mut Rows) -> Attempt<Progress> {
+    let source = "(
+        SELECT database_id, era, first_mark,
+               COALESCE((SELECT MAX(id) FROM marks), first_mark) AS last_mark
+        FROM lineage WHERE id = 1
+    ) AS progress";
+    rows.one(View::new(source, values![]))
 }
 
 fn mark(id: u64) -> View<Number> {

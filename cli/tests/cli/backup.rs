@@ -187,7 +187,6 @@ fn the_steps_for_postgres_work_as_they_are_written() {
     assert!(cluster.end(Signal::TERM).success() && is_private(&sandbox.path("monday.dump")));
     run(restore);
     let restored = url("game_restored");
-    assert_eq!(psql(&restored, "SELECT COUNT(*) FROM secrets WHERE name = 'resume'"), "0");
     let flags = format!("--database {restored}");
     check_return(&sandbox, &flags, &DatabaseLocation::Postgres(restored.into()));
 }

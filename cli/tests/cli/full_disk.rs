@@ -60,6 +60,8 @@ fn valuables_are_refused_and_play_goes_on_until_there_is_room() {
             sandbox.command(&format!("backup {} {data}", disk.folder.join("b").display())).output();
         assert_eq!(output.unwrap().status.code(), Some(1));
         assert!(!disk.folder.join("b").exists());
+        // The db-worker looks at the disk every 2 s.
+        eventually("it is logged", || cluster.log().contains("disk is full").then_some(()));
         assert!(cluster.end(Signal::TERM).success());
         let log = cluster.log();
         assert!(log.lines().count() == 1 && log.contains("disk is full"), "{log}");
@@ -70,7 +72,7 @@ fn valuables_are_refused_and_play_goes_on_until_there_is_room() {
         disk.make_room();
         eventually("valuables are taken again", || earn(&mut ada).then_some(()));
         assert_eq!(gold(&mut ada), earned + 1);
-        assert!(cluster.log().contains("has room again"));
+        eventually("it is logged", || cluster.log().contains("has room again").then_some(()));
         assert_eq!(sandbox.json(&format!("audit {data}"))["discrepancies"], 0);
     });
 }

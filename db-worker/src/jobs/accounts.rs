@@ -101,7 +101,12 @@ fn password_hash(rows: &mut Rows, subject: &str) -> Attempt<Option<String>> {
 /// Makes the account if the identity is new.
 fn log_in(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<Outcome> {
     let account = match who.identity(rows)? {
-        Some(identity) => identity.account,
+        Some(identity) => match who.ban_under_other_name(rows)? {
+            None => identity.account,
+            Some(until_ms) => {
+                return Ok(refused(Refusal::Banned, &access::ban_notice("", until_ms)));
+            }
+        },
         None => match make(rows, who, password_hash)? {
             Ok(account) => account,
             Err(refusal) => return Ok(Outcome::Refused(refusal)),

@@ -46,6 +46,15 @@ impl Who<'_> {
         together(found.concat().iter().map(|it| rows.expect(it.account)))
     }
 
+    /// The end of a deleted account's ban, for one who had an account under each name of an issuer.
+    pub fn ban_under_other_name(self, rows: &mut Rows) -> Attempt<Option<u64>> {
+        if self.issuers(rows)?.len() == 1 {
+            return Ok(None);
+        }
+        let ends = self.sanctioned_accounts(rows)?.into_iter().map(|it| it.banned_until_ms);
+        Ok(ends.max().filter(|&until_ms| until_ms > rows.now_ms))
+    }
+
     fn issuers(self, rows: &mut Rows) -> Attempt<BTreeSet<String>> {
         if self.method == JWT {
             issuers::names(rows, self.issuer)

@@ -1,6 +1,6 @@
 //! Keeps a db-worker out of a cluster that runs on another database, or on a later state of its own.
 
-use std::{sync::Arc, time::Duration};
+use std::{mem, sync::Arc, time::Duration};
 
 use anyhow::bail;
 use tessera_proto::cluster::{Lineage, Member, Role};
@@ -10,6 +10,7 @@ use tessera_runtime::{
     store::Store,
 };
 use tokio::time::{Instant, sleep};
+use tonic::Code;
 
 use super::{RETRY, lanes::Lanes, once_available};
 use crate::{
@@ -32,30 +33,48 @@ pub async fn admit(discovery: &Discovery, location: &DatabaseLocation) -> anyhow
     };
     // A wrong password is told at once, even while the registry is away.
     find(Vec::new()).await?;
-    let mut deadline = None;
+    listing(discovery).await;
+    let (began, mut has_warned) = (Instant::now(), false);
     loop {
         let members = listing(discovery).await;
-        let has_worker = members.iter().any(|it| it.role() == Role::DbWorker && it.ready);
-        if has_worker && let Some(fresh) = Store::probe(discovery).await {
-            return match find(fresh.marks.clone()).await? {
-                Some(found) if (found.database, &found.marks) == (fresh.database, &fresh.marks) => {
-                    Ok(())
-                }
-                found => refuse(fresh.database, location, found.map(|it| it.database)),
-            };
+        let mut has_worker = members.iter().any(|it| it.role() == Role::DbWorker && it.ready);
+        if has_worker {
+            match Store::probe(discovery).await {
+                Ok(fresh) => return compare(&fresh, location, find(fresh.marks.clone()).await?),
+                // One that was killed stays listed for a while.
+                Err(status) => has_worker = status.code() != Code::Unavailable,
+            }
         }
         if members.is_empty() {
             return Ok(());
         }
         let found = find(Vec::new()).await?.map(|it| it.database);
-        let Some(stranger) = members.iter().find(|it| Some(it.database) != found) else {
-            return Ok(());
-        };
-        // It may be what is left of a cluster that was killed.
-        if Instant::now() > *deadline.get_or_insert(Instant::now() + EXPIRY + POLL_INTERVAL) {
-            return refuse(stranger.database, location, found);
+        match members.iter().find(|it| Some(it.database) != found) {
+            // It may be what is left of a cluster that was killed.
+            Some(stranger) if began.elapsed() > EXPIRY + POLL_INTERVAL => {
+                return refuse(stranger.database, location, found);
+            }
+            // A copy has the same id, so only a db-worker's word tells it from the original.
+            None if !has_worker => return Ok(()),
+            None if began.elapsed() > 2 * EXPIRY && !mem::replace(&mut has_warned, true) => {
+                tracing::warn!(
+                    "waiting for a db-worker that is listed as ready, and commits nothing"
+                );
+            }
+            _ => {}
         }
         sleep(POLL_INTERVAL).await;
+    }
+}
+
+fn compare(
+    fresh: &Lineage,
+    location: &DatabaseLocation,
+    found: Option<Lineage>,
+) -> anyhow::Result<()> {
+    match found {
+        Some(found) if (found.database, &found.marks) == (fresh.database, &fresh.marks) => Ok(()),
+        found => refuse(fresh.database, location, found.map(|it| it.database)),
     }
 }
 

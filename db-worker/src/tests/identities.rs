@@ -80,6 +80,15 @@ fn a_renamed_issuer_keeps_its_accounts_and_bans_under_all_its_names() {
 }
 
 #[test]
+fn a_second_account_under_another_name_of_the_issuer_is_no_way_round_a_ban() {
+    let database = &mut empty_database();
+    delete_under(database, "troll", ban(u64::MAX));
+    assert!(log_in(database, "b", "troll").is_ok());
+    present(database, "b", "a");
+    assert_eq!(log_in(database, "b", "troll"), Err(Refusal::Banned));
+}
+
+#[test]
 fn nothing_of_an_identity_is_kept_once_no_sanction_holds() {
     let database = &mut empty_database();
     delete_under(database, "innocent", ban(0));

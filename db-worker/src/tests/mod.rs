@@ -3,6 +3,7 @@ mod content;
 mod feed;
 mod identities;
 mod limits;
+mod lineage;
 mod nodes;
 mod postgres;
 mod small_disk;
@@ -117,7 +118,7 @@ fn a_repeated_job_changes_nothing_more() {
     assert_eq!(apply(&mut database, join(2)), Outcome::Joined(Joined { node: 2 }));
     assert!(matches!(apply(&mut database, open_session(1)), Outcome::Refused(_)));
     let Outcome::Whereabouts(again) = apply(&mut database, open_session(2)) else { panic!() };
-    assert_eq!(Whereabouts { cursor: None, ..again }, before);
+    assert_eq!(Whereabouts { cursor: None, account_created_ms: 0, ..again }, before);
     assert_eq!(locate(&mut database), before);
 }
 

@@ -2,6 +2,8 @@
 
 use std::{ffi::OsStr, sync::LazyLock};
 
+use tessera_world::map;
+
 use super::{Settings, layers::variable_of};
 use crate::Secret;
 
@@ -15,6 +17,8 @@ static KEYS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     let keys = sections.flat_map(|(section, values)| {
         values.as_object().into_iter().flatten().map(move |(key, _)| format!("{section}.{key}"))
     });
+    // That section is written with only the keys that are given.
+    let keys = keys.chain(map::Options::keys().map(|key| format!("map.{key}")));
     keys.map(|key| (letters(&variable_of(&key)), key)).collect()
 });
 

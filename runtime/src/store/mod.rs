@@ -66,13 +66,15 @@ impl Store {
         Self { workers, discovery: discovery.clone(), clock: Clock::new(), witness }
     }
 
-    /// Has any db-worker that runs make a commit, and gives its lineage. It tries once.
-    pub async fn probe(discovery: &Discovery) -> Option<Lineage> {
+    /// Has any db-worker that runs make a commit, and gives its lineage. It tries once. The
+    /// error is `Unavailable` if none takes a connection.
+    pub async fn probe(discovery: &Discovery) -> Result<Lineage, Status> {
         // No node has this number, so the mark is all that is written.
         let harmless = job::Kind::Retire(Retire { node: 0 });
         let store = Self::new(discovery);
-        timeout(PROBE_TIMEOUT, store.attempt(&harmless)).await.ok()?.ok()?;
-        store.witness.testimony()
+        let late = |_| Status::deadline_exceeded("no db-worker answers");
+        timeout(PROBE_TIMEOUT, store.attempt(&harmless)).await.map_err(late)??;
+        store.witness.testimony().ok_or_else(|| Status::internal("the answer has no lineage"))
     }
 
     pub fn clock(&self) -> Clock {

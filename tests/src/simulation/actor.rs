@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, hash::Hasher, mem};
 
 use fastrand::Rng;
 use tessera_proto::client::{
-    EnterWorld, Inventory, ResultCode, Resume, client_envelope::Body as Request, command::Action,
-    server_message::Body,
+    EnterWorld, Entered, Inventory, ResultCode, Resume, client_envelope::Body as Request,
+    command::Action, server_message::Body,
 };
 
 use super::{Plan, Simulation, whims::field, world::GOODS};
@@ -134,7 +134,15 @@ impl Simulation {
             client.results.clear();
             for (time_ms, body) in mem::take(&mut client.messages) {
                 bytes.extend(time_ms.to_le_bytes());
-                body.encode(&mut bytes);
+                // A token names its account's creation, by the database's clock, which is the real one.
+                match &body {
+                    Body::Entered(entered) => {
+                        Body::Entered(Entered { resume: None, ..entered.clone() })
+                            .encode(&mut bytes)
+                    }
+                    Body::ResumeToken(token) => bytes.extend(token.expires_ms.to_le_bytes()),
+                    other => other.encode(&mut bytes),
+                }
                 if let Some((operation, action, code)) = actor.hear(cluster, body) {
                     self.books.acknowledge(actor.character, operation, &action, code);
                 }

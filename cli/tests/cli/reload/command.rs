@@ -255,5 +255,7 @@ fn a_world_whose_scripts_fail_does_not_start() {
     let other = Sandbox::new().with_open_map(16, 16);
     let cluster = Cluster::start(&other, "dev --map open.map --zone-nodes 1");
     let words = format!("db-worker --world world --registry {}", cluster.addresses("registry")[0]);
-    refusals::check(&mut sandbox.command(&words), 1, expected);
+    let mut worker = sandbox.command(&words);
+    worker.env("TESSERA_WORLD__REPLACE", "true").arg("--data").arg(other.path("tessera-data"));
+    refusals::check(&mut worker, 1, expected);
 }

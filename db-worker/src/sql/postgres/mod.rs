@@ -51,8 +51,8 @@ impl Postgres {
         Self { server, session: None, was_lost: false, pace: Pace::Quick }
     }
 
-    fn reconnect(&mut self, access: Access) -> Result<()> {
-        self.session = Some(self.server.connect(access)?);
+    fn reconnect(&mut self) -> Result<()> {
+        self.session = Some(self.server.connect()?);
         if self.was_lost {
             tracing::info!(database = self.server.name(), "connected to the database again");
         }
@@ -120,14 +120,14 @@ impl Driver for Postgres {
     }
 
     fn send(&mut self, steps: &[Step], visit: &mut Visitor) -> Result<()> {
-        if let Some(&Step::Begin(access, pace)) = steps.first() {
+        if let Some(&Step::Begin(_, pace)) = steps.first() {
             self.pace = pace;
             // A connection may have died unnoticed while idle.
             if self.session.as_mut().is_some_and(Session::has_closed) {
                 (self.session, self.was_lost) = (None, true);
             }
             if self.session.is_none() {
-                self.reconnect(access)?;
+                self.reconnect()?;
             }
         }
         let result = self.send_once(steps, visit);

@@ -6,10 +6,7 @@ use tessera_runtime::{RotatingSecret, Secret, health::Need};
 use tokio_postgres::config::TargetSessionAttrs;
 
 use super::{schema::Schema, session::Session, target::Target};
-use crate::{
-    error::{Error, Result},
-    sql::Access,
-};
+use crate::error::{Error, Result};
 
 pub struct Server {
     url: RotatingSecret,
@@ -38,14 +35,12 @@ impl Server {
     }
 
     /// With the credentials that the URL's file holds now.
-    pub fn connect(&self, access: Access) -> Result<Session> {
+    pub fn connect(&self) -> Result<Session> {
         let connect = || {
             let url = self.url.renew(|url| self.check_same_place(url));
             let mut target = Target::parse(&url)?;
-            // A server that is read-only would let it in, and commit each batch that changes nothing.
-            if access == Access::Write {
-                target.config.target_session_attrs(TargetSessionAttrs::ReadWrite);
-            }
+            // A standby would let it in, and answer from the past.
+            target.config.target_session_attrs(TargetSessionAttrs::ReadWrite);
             let mut session = Session::connect(&target)?;
             session.settle_in(&self.schema).map(|()| session)
         };
@@ -65,7 +60,7 @@ impl Server {
 
     pub fn check_log_in(&self) {
         if self.log_ins.is_failing() {
-            let _ = self.connect(Access::Write);
+            let _ = self.connect();
         }
     }
 

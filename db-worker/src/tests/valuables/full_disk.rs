@@ -125,7 +125,9 @@ fn sqlite_opens_on_a_disk_that_filled_while_it_was_closed() {
         let mut realm = open(&location);
         realm.database = Database::in_memory().unwrap();
         disk.fill();
-        assert!(Database::open(&location).err().unwrap().is_transient());
+        // A db-worker looks at it before it opens it.
+        assert!(Database::identify(&location, &[]).unwrap_err().is_transient());
+        assert!(Database::identify(&location, &[]).unwrap().is_some());
         realm.database = Database::open(&location).unwrap();
         realm.database.connection.check_room();
         assert_eq!(grant_until_refused(&mut realm).0, 0);
