@@ -8,7 +8,7 @@ spec:
     matchLabels: { app.kubernetes.io/name: tessera }
   policyTypes: [Egress]
   egress:
-    - ports: [{ port: 6379 }, { port: 4317 }]
+    - ports: [{ port: 6379 }, { port: 4317 }, { port: 4318 }]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
