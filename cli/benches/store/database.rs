@@ -100,8 +100,9 @@ impl Database {
         // Above every id that play uses.
         let far = 1u64 << 60;
         let script = [
-            "UPDATE ledger SET time_ms = 0".into(),
+            // In this order, so that a commit between the two leaves no young entry without its receipt.
             "UPDATE receipts SET time_ms = 0".into(),
+            "UPDATE ledger SET time_ms = 0".into(),
             format!(
                 "INSERT INTO ledger (time_ms, subject, operation, reason, item, quantity,
                      from_stack, to_character, to_stack)
