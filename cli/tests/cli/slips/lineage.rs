@@ -95,6 +95,8 @@ fn a_cluster_starts_again_from_a_database_that_has_gone_back_in_time() {
         [ada, bea].into_iter().for_each(|player| drop(player.disconnection()));
         eventually("the gateway is back", || resume(cluster.game(), &tokens[0]).filter(is_refusal));
         assert!(cluster.log().contains("commits that were acknowledged are lost"));
+        let stops = || cluster.log().matches("so it must start again").count();
+        eventually("all but the db-worker have stopped", || (stops() == 4).then_some(()));
 
         // The newcomer may get the ids that Bea had.
         let _cy = Player::enter(cluster.game(), "Cy");
