@@ -40,6 +40,9 @@ pub fn spans_of_a_crossing(protocol: &str, compression: &str) -> Vec<Span> {
     ]);
     let mut cluster = Cluster::spawn(&sandbox, &mut command);
     let mut ada = Player::enter(cluster.game(), "Ada");
+    // A gateway that has yet to hear of the latest placement lets her in on the wrong node. That
+    // hand-off must be over before the walk.
+    ada.stroll();
     ada.cross(MAP_CELLS.0 as i32);
     assert!(cluster.end(Signal::INT).success());
     collector.spans()
