@@ -6,9 +6,9 @@ use tessera_proto::stored;
 use tessera_runtime::settings;
 
 use crate::{
-    batch::{Attempt, Lock, Locked, Rows, Scope, record},
+    batch::{Attempt, Lock, Rows, Scope, record},
     jobs::nodes,
-    tables::{ONLY, cluster::RosterHead, encode, world::Content},
+    tables::{ONLY, cluster::RosterHead, encode, locked, world::Content},
 };
 
 /// Content as it is stored. Making it is slow, and so is done outside the transaction.
@@ -52,14 +52,7 @@ impl Publishing {
 record! {
     pub struct Started in "started_worlds" by (hash) { hash: String, edition: u64, is_demo: bool }
 }
-
-impl Locked for Started {
-    type Key = String;
-
-    fn lock(_: &String) -> Lock {
-        Lock::Roster
-    }
-}
+locked!(Started: String, |_| Lock::Roster);
 
 /// Gives the current edition, which is a new one unless the files are the same.
 pub fn publish(rows: &mut Rows, packed: &Packed) -> Attempt<u64> {
@@ -80,7 +73,7 @@ pub fn start_with(
     is_demo: bool,
 ) -> Attempt<Option<u64>> {
     let (edition, is_same) = compare(rows, packed)?;
-    let hash = String::from_iter(packed.hash.iter().map(|byte| format!("{byte:02x}")));
+    let hash = format!("{:x}", packed.hash);
     let starts = rows.all(Scope::<Started>::all(Lock::Roster), |_| true)?;
     let last = starts.iter().max_by_key(|it| it.edition);
     let is_due = match publishing {

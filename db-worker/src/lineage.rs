@@ -8,10 +8,10 @@ use std::sync::Arc;
 use tessera_proto::cluster::Lineage;
 
 use crate::{
-    batch::{Attempt, Lock, Locked, Rows, View, record},
+    batch::{Attempt, Lock, Rows, View, record},
     jobs::{RESUME_KEY, nodes, together},
     sql::{row, values},
-    tables::{Number, ONLY, accounts::Secret},
+    tables::{Number, ONLY, accounts::Secret, locked},
 };
 
 /// The schema that gave databases their ids.
@@ -22,14 +22,7 @@ const RANDOM_BITS: u32 = 22;
 record! {
     pub struct Head in "lineage" by (id) { id: u64, database_id: u64, era: u64, first_mark: u64 }
 }
-
-impl Locked for Head {
-    type Key = u64;
-
-    fn lock(_: &u64) -> Lock {
-        Lock::Lineage
-    }
-}
+locked!(Head: u64, |_| Lock::Lineage);
 
 row! {
     struct Progress { database_id: u64, era: u64, first_mark: u64, last_mark: u64 }

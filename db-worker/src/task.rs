@@ -110,10 +110,9 @@ fn attempt_again(
     let waits = tasks.iter().all(|task| task.keeps_losing());
     let (none, found) = (Keys::default(), RefCell::new(None));
     // The check is the batch's first piece of work, so it shares the jobs' first look.
-    let work =
-        Vec::from_iter(testimony.as_deref().map(|it| (Work::Check(it), &none)).into_iter().chain(
-            tasks.iter().map(|it| (Work::Job(&it.job), if waits { &it.keys } else { &none })),
-        ));
+    let check = testimony.as_deref().map(|it| (Work::Check(it), &none));
+    let jobs = tasks.iter().map(|it| (Work::Job(&it.job), if waits { &it.keys } else { &none }));
+    let work = Vec::from_iter(check.into_iter().chain(jobs));
     let decide = |rows: &mut Rows, work: &Work| match work {
         Work::Check(testimony) => {
             found.replace(Some(testimony.check(rows)?));
@@ -124,12 +123,11 @@ fn attempt_again(
     };
     match batch::run(connection, Manner { access, pace: Pace::Quick, waits }, &work, decide) {
         Ok(Committed { fates, clock }) => {
-            tasks
-                .iter_mut()
-                .rev()
-                .zip(fates.into_iter().rev())
-                .for_each(|(it, fate)| it.meet(fate));
-            testimony.zip(found.take()).into_iter().for_each(|(it, found)| it.note(found));
+            let of_jobs = fates.into_iter().skip(testimony.is_some().into());
+            tasks.iter_mut().zip(of_jobs).for_each(|(task, fate)| task.meet(fate));
+            if let Some((testimony, found)) = testimony.zip(found.take()) {
+                testimony.note(found);
+            }
             Some(clock)
         }
         Err(Error::Contended(_)) => {

@@ -83,10 +83,12 @@ async fn supervise(mut settings: Settings, mode: Mode, watches: bool) -> anyhow:
     }
     let lookout = Lookout::start(registry, trust);
     let claim = claim(&settings, &plan, lookout.discovery(), world);
-    let Some(claimed) = shutdown.or_finish(claim).await.transpose()? else { return Ok(()) };
+    let Some((lock, zone_count)) = shutdown.or_finish(claim).await.transpose()? else {
+        return Ok(());
+    };
     mode.warn_of_reach(&settings.gateway);
 
-    let ((lock, zone_count), child_count) = (claimed, plan.children.len());
+    let child_count = plan.children.len();
     let mut supervisor = Supervisor::start(plan, &Nursery::new(&lookout, &lock)?);
     let scheme = if settings.gateway.tls_certificate.is_some() { "https" } else { "http" };
     let announce = async {

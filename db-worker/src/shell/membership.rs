@@ -2,7 +2,7 @@
 
 use std::{mem, sync::Arc, time::Duration};
 
-use anyhow::bail;
+use anyhow::anyhow;
 use tessera_proto::cluster::{Lineage, Member, Role};
 use tessera_runtime::{
     registry::{Discovery, EXPIRY},
@@ -33,10 +33,9 @@ pub async fn admit(discovery: &Discovery, location: &DatabaseLocation) -> anyhow
     };
     // A wrong password is told at once, even while the registry is away.
     find(Vec::new()).await?;
-    listing(discovery).await;
+    let mut members = listing(discovery).await;
     let (began, mut has_warned) = (Instant::now(), false);
     loop {
-        let members = listing(discovery).await;
         let mut has_worker = members.iter().any(|it| it.role() == Role::DbWorker && it.ready);
         if has_worker {
             match Store::probe(discovery).await {
@@ -52,7 +51,7 @@ pub async fn admit(discovery: &Discovery, location: &DatabaseLocation) -> anyhow
         match members.iter().find(|it| Some(it.database) != found) {
             // It may be what is left of a cluster that was killed.
             Some(stranger) if began.elapsed() > EXPIRY + POLL_INTERVAL => {
-                return refuse(stranger.database, location, found);
+                return Err(refusal(stranger.database, location, found));
             }
             // A copy has the same id, so only a db-worker's word tells it from the original.
             None if !has_worker => return Ok(()),
@@ -64,6 +63,7 @@ pub async fn admit(discovery: &Discovery, location: &DatabaseLocation) -> anyhow
             _ => {}
         }
         sleep(POLL_INTERVAL).await;
+        members = listing(discovery).await;
     }
 }
 
@@ -74,7 +74,7 @@ fn compare(
 ) -> anyhow::Result<()> {
     match found {
         Some(found) if (found.database, &found.marks) == (fresh.database, &fresh.marks) => Ok(()),
-        found => refuse(fresh.database, location, found.map(|it| it.database)),
+        found => Err(refusal(fresh.database, location, found.map(|it| it.database))),
     }
 }
 
@@ -89,14 +89,14 @@ async fn listing(discovery: &Discovery) -> Vec<Member> {
     }
 }
 
-fn refuse(expected: u64, location: &DatabaseLocation, found: Option<u64>) -> anyhow::Result<()> {
+fn refusal(expected: u64, location: &DatabaseLocation, found: Option<u64>) -> anyhow::Error {
     let found = match found {
         None => "does not hold it".into(),
         Some(found) if found == expected => "is a copy of it that lacks its latest commits".into(),
         Some(found) => format!("is another, with the id {found:016x}"),
     };
     let name = sql::name_of(location);
-    bail!(
+    anyhow!(
         "the cluster runs on the database with the id {expected:016x}, but {name} {found}: {ADVICE}"
     )
 }
@@ -117,7 +117,7 @@ impl Membership {
             members.iter().partition(|it| it.database == self.database);
         match strangers.first() {
             Some(stranger) if own.iter().all(|it| it.role() == Role::DbWorker) => {
-                refuse(stranger.database, &self.location, Some(self.database))
+                Err(refusal(stranger.database, &self.location, Some(self.database)))
             }
             _ => Ok(()),
         }
@@ -151,8 +151,8 @@ impl Membership {
         };
         let (mismatch, current) = lanes.run(confront).await.ok()?;
         if mismatch? == Mismatch::OtherDatabase {
-            let refusal = refuse(self.database, &self.location, Some(current.database)).err()?;
-            self.discovery.expel(refusal.to_string());
+            let cause = refusal(self.database, &self.location, Some(current.database));
+            self.discovery.expel(cause.to_string());
             return None;
         }
         Some(current)

@@ -18,7 +18,7 @@ use tessera_proto::{
 use tessera_runtime::{
     Backoff, Node, Settings, StopCause,
     grpc::{self, Services},
-    net, settings,
+    net,
 };
 use tessera_world::content::Content;
 use tokio::{sync::watch, task::spawn_blocking, time::timeout};
@@ -100,7 +100,10 @@ pub async fn serve(
 }
 
 /// Opens the database, and waits for one that is not up yet.
-pub async fn open(location: settings::DatabaseLocation) -> anyhow::Result<Database> {
+#[cfg(test)]
+pub async fn open(
+    location: tessera_runtime::settings::DatabaseLocation,
+) -> anyhow::Result<Database> {
     once_available(move || Ok(Database::open(&location)?)).await
 }
 

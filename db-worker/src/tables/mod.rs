@@ -66,4 +66,4 @@ macro_rules! locked {
         }
     };
 }
-use locked;
+pub(crate) use locked;

@@ -92,9 +92,9 @@ impl Player {
         Ok(())
     }
 
-    /// What the plan that has begun would leave, though nothing happens yet.
+    /// What the plan would leave, though nothing happens yet.
     pub fn vitals_after(&self, turn: &mut Turn, plan: &Plan) -> Vitals {
-        let mut after = self.clone();
+        let mut after = Self { uncommitted: Uncommitted::default(), ..self.clone() };
         let mut rehearsal =
             Turn { actions: &mut Vec::new(), scripts: None, rng: turn.rng, ..*turn };
         after.reap(&mut rehearsal, plan.clone());
@@ -104,12 +104,11 @@ impl Player {
     /// `is_fresh` is false if it succeeded at an earlier sending, when all this happened already.
     pub fn conclude(&mut self, turn: &mut Turn, mut plan: Plan, code: ResultCode, is_fresh: bool) {
         let sequel = plan.sequel.take();
+        let writes = mem::take(&mut self.uncommitted);
         match code {
-            ResultCode::Ok if is_fresh => self.reap(turn, plan),
-            _ => self.uncommitted = Uncommitted::default(),
-        }
-        if code == ResultCode::Ok && !is_fresh {
-            return;
+            ResultCode::Ok if !is_fresh => return,
+            ResultCode::Ok => self.reap(turn, Plan { writes, ..plan }),
+            _ => {}
         }
         if let Some(sequel) = sequel {
             self.hook(turn, &Cue::Done(&sequel, code));
@@ -121,7 +120,7 @@ impl Player {
         if let Some(item) = plan.uses.and_then(|key| turn.world.item_id(&key)) {
             self.benefit_from(turn, &turn.world[item]);
         }
-        let Uncommitted { variables, timers } = mem::take(&mut self.uncommitted);
+        let Uncommitted { variables, timers } = plan.writes;
         // They are committed, so they stand even if others have taken their room meanwhile.
         variables.into_iter().for_each(|set| self.creature.memory.set(set));
         let timers = timers.into_iter().map(|timer| (turn.me.id, deed::Kind::Timer(timer)));

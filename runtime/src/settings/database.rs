@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{DatabaseUrl, Within};
+use super::{DatabaseLocation, DatabaseUrl, SettingError, Within, secret_from};
+use crate::Secret;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
@@ -28,5 +29,22 @@ impl Default for Database {
             keep_receipts_days: None,
             keep_ledger_days: None,
         }
+    }
+}
+
+impl Database {
+    pub fn location(&self) -> Result<DatabaseLocation, SettingError> {
+        let url = self.url.clone().map(Secret::from);
+        let Some(url) = secret_from("database.url", &url, &self.url_file)? else {
+            return Ok(DatabaseLocation::Sqlite(self.data.join("tessera.sqlite")));
+        };
+        let url = DatabaseUrl::try_from(url)
+            .map_err(|cause| SettingError(format!("database.url_file: {cause}")))?;
+        Ok(match url.location() {
+            DatabaseLocation::Postgres(url) => {
+                DatabaseLocation::Postgres(url.following(self.url_file.clone()))
+            }
+            file => file,
+        })
     }
 }

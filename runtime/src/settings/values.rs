@@ -5,7 +5,7 @@ use std::{fmt, net::IpAddr, path::PathBuf};
 use serde::{Deserialize, Deserializer, Serialize, de};
 use tonic::transport::Uri;
 
-use super::{Database, SettingError};
+use super::SettingError;
 use crate::{Secret, rotating::RotatingSecret};
 
 /// The secret of the setting `key`, given as it is or by `key_file`. The file is read only by the
@@ -184,22 +184,5 @@ impl TryFrom<Secret> for DatabaseUrl {
         } else {
             Ok(Self(url))
         }
-    }
-}
-
-impl Database {
-    pub fn location(&self) -> Result<DatabaseLocation, SettingError> {
-        let url = self.url.clone().map(Secret::from);
-        let Some(url) = secret_from("database.url", &url, &self.url_file)? else {
-            return Ok(DatabaseLocation::Sqlite(self.data.join("tessera.sqlite")));
-        };
-        let url = DatabaseUrl::try_from(url)
-            .map_err(|cause| SettingError(format!("database.url_file: {cause}")))?;
-        Ok(match url.location() {
-            DatabaseLocation::Postgres(url) => {
-                DatabaseLocation::Postgres(url.following(self.url_file.clone()))
-            }
-            file => file,
-        })
     }
 }
