@@ -14,6 +14,7 @@ mod csharp;
 mod demo;
 mod drain;
 mod edge;
+mod fair_play;
 #[cfg(target_os = "linux")]
 mod faults;
 #[cfg(target_os = "linux")]

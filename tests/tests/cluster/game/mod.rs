@@ -6,6 +6,7 @@ mod borders;
 mod combat;
 mod crowds;
 mod doors;
+mod fair_play;
 mod instances;
 mod loot;
 mod monkey;
