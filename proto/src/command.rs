@@ -30,6 +30,11 @@ impl Action {
         }
     }
 
+    /// Whether it is a valuable, or a script may make a transaction of it.
+    pub fn may_commit(&self) -> bool {
+        self.is_valuable() || matches!(self, Self::Custom(_) | Self::Interact(_))
+    }
+
     /// Whether it needs an operation, and is answered after its commit.
     pub fn is_valuable(&self) -> bool {
         matches!(

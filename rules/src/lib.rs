@@ -15,7 +15,7 @@ mod script;
 pub use arrow::Arrow;
 pub use mind::Mind;
 pub use monster::Monster;
-pub use player::{Plan, Player, Profile};
+pub use player::{Answer, Plan, Player, Profile};
 pub use properties::Properties;
 pub use script::{ScriptLog, Scripts, check_scripts, from_lua, to_lua};
 

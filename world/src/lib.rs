@@ -12,6 +12,7 @@ mod model;
 mod motion;
 mod patch;
 pub mod path;
+mod rate;
 pub mod text;
 mod tiling;
 
@@ -23,4 +24,5 @@ pub use line::cells_touched;
 pub use model::*;
 pub use motion::Motion;
 pub use patch::Patch;
+pub use rate::{Bucket, Rate};
 pub use tiling::Tiling;

@@ -21,6 +21,9 @@ const ACTION: u64 = 3;
 const ACCOUNT: u64 = 4;
 const OPERATOR_KEY: u64 = 5;
 
+/// Kept for a character: twice the commands that a client can have unanswered, and so may repeat.
+pub const REFUSALS_KEPT: u64 = 256;
+
 /// The time of a receipt that is never pruned.
 pub const FOR_GOOD_MS: u64 = i64::MAX.cast_unsigned();
 
@@ -68,6 +71,16 @@ impl Cause {
 
     pub fn find(self, rows: &mut Rows) -> Attempt<Option<Receipt>> {
         rows.get((self.subject, self.operation))
+    }
+
+    /// To be called with each new refusal of a character's, so that their number stays bounded.
+    pub fn forget_old_refusal(self, rows: &mut Rows) {
+        // The index `receipts_refused` has the same condition: 1 is OK.
+        let sql = "DELETE FROM receipts WHERE subject = ?1 AND operation = (
+            SELECT operation FROM receipts WHERE subject = ?1 AND code <> 1
+            ORDER BY time_ms DESC LIMIT 1 OFFSET ?2
+        )";
+        rows.execute(sql, values![self.subject, REFUSALS_KEPT]);
     }
 
     /// To be filled in with what was decided.

@@ -7,9 +7,11 @@ use sha2::{Digest, Sha256};
 use tessera_proto::client::{AssetChunk, Frame, Map, Vector};
 use tessera_world::{Space, World};
 
-use super::manifest::manifest;
+use super::{manifest::manifest, rate::Rate};
 
 const CHUNK_BYTES: usize = 256 * 1024;
+/// For a download that starts again, and for the assets of the edition before.
+const SPARE_CHUNKS: u64 = 16;
 
 #[derive(Default)]
 pub struct Assets {
@@ -27,6 +29,12 @@ impl Assets {
 
     pub fn manifest_hash(&self) -> &[u8] {
         &self.manifest_hash
+    }
+
+    /// For one connection: all of them twice over at once, and then 1 MiB a second at most.
+    pub fn rate(&self) -> Rate {
+        let chunks = self.by_hash.values().map(|asset| asset.len() / CHUNK_BYTES + 1);
+        Rate { burst: 2 * chunks.sum::<usize>() as u64 + SPARE_CHUNKS, interval_ms: 250 }
     }
 
     pub fn chunk(&self, hash: &[u8], offset: u64) -> Option<AssetChunk> {

@@ -13,7 +13,6 @@ use super::{
     chat::Voice,
     connection::{Account, Phase},
     names,
-    rate::Rate,
     requests::Denial,
     resume::Grant,
     session::{Session, SessionKey},
@@ -21,8 +20,6 @@ use super::{
 
 /// It goes to all who see the character, each time it comes into view.
 const APPEARANCE_BYTES_MAX: usize = 256;
-/// A deleted character's row stays, so an account must not make them without end.
-pub const CREATIONS_PER_ACCOUNT: Rate = Rate { burst: 100, interval_ms: 60_000 };
 
 impl GatewayCore {
     pub(super) fn create_character(
@@ -53,7 +50,7 @@ impl GatewayCore {
             let rule = "an appearance has at most 256 bytes, and no control characters";
             return Err((Refusal::BadAppearance, rule));
         }
-        if !self.creations.take(&account, self.now_ms) {
+        if !self.accounts.creations.take(&account, self.now_ms) {
             return Err((
                 Refusal::TooManyAttempts,
                 "too many new characters: try again in a minute",
@@ -69,12 +66,18 @@ impl GatewayCore {
         account: Account,
         change: Option<Change>,
     ) {
+        if !self.accounts.character_requests.take(&account.id, self.now_ms) {
+            return self.refuse_for_rate(id, "too many requests about characters");
+        }
         let manage = ManageCharacters { account: account.id, nonce: self.rng.u64(..), change };
         self.start_job(id, Job::ManageCharacters(manage));
         self.set_phase(id, Phase::Asking(account));
     }
 
     pub(super) fn enter_world(&mut self, id: ConnectionId, account: Account, character: u64) {
+        if !self.take_entry(id, account.id) {
+            return;
+        }
         let open = OpenSession {
             account: account.id,
             character,

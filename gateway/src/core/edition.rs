@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, fmt, mem, sync::Arc};
 
 use tessera_proto::client::{ContentChanged, server_message::Body as Message};
-use tessera_world::World;
+use tessera_world::{Bucket, World};
 
 use super::{GatewayCore, assets::Assets};
 
@@ -39,6 +39,9 @@ impl GatewayCore {
         }
         self.anteroom.change_world(&former.world, &self.edition.world);
         self.lay_out_roster();
+        for connection in self.connections.values_mut() {
+            connection.allowance.asset_chunks = Bucket::default();
+        }
         let changed = ContentChanged { content_hash, edition: self.edition.number };
         for id in BTreeSet::from_iter(self.connections.keys().copied()) {
             self.send(id, Message::ContentChanged(changed.clone()));

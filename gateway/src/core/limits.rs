@@ -9,12 +9,19 @@ use tessera_proto::client::{DisconnectReason, Refusal};
 
 use super::{
     ConnectionId, GatewayCore,
-    rate::{Bucket, Rate},
+    rate::{Bucket, Limiter, Rate},
 };
 
 /// Of every kind, refused ones too. Past it the client is dropped, since even refusing is work. The
 /// burst is twice what our clients hold back while they resume.
 const MESSAGES: Rate = Rate { burst: 2048, interval_ms: 1 };
+/// Log-ins, entries and resumes of one account. Each costs several jobs, and an entry is shown to all
+/// who are near. Far more than a bad connection needs.
+const ENTRIES: Rate = Rate { burst: 64, interval_ms: 500 };
+/// One account's requests to list, create or delete characters. Each is a job.
+const CHARACTER_REQUESTS: Rate = Rate { burst: 256, interval_ms: 100 };
+/// A deleted character's row stays, so an account must not make them without end.
+const CREATIONS: Rate = Rate { burst: 100, interval_ms: 60_000 };
 /// One subscriber has a whole /64.
 const IPV6_SUBSCRIBER_MASK: u128 = !0 << 64;
 
@@ -31,12 +38,30 @@ pub fn subscriber(address: IpAddr, exempt_loopback: bool) -> Option<IpAddr> {
 #[derive(Default)]
 pub struct Allowance {
     pub commands: Bucket,
+    pub asset_chunks: Bucket,
     messages: Bucket,
 }
 
 impl Allowance {
     pub fn take_message(&mut self, now_ms: u64) -> bool {
         self.messages.take(MESSAGES, now_ms)
+    }
+}
+
+/// What accounts have left. A new connection does not refill these.
+pub struct AccountAllowances {
+    pub entries: Limiter<u64>,
+    pub character_requests: Limiter<u64>,
+    pub creations: Limiter<u64>,
+}
+
+impl Default for AccountAllowances {
+    fn default() -> Self {
+        Self {
+            entries: Limiter::new(ENTRIES),
+            character_requests: Limiter::new(CHARACTER_REQUESTS),
+            creations: Limiter::new(CREATIONS),
+        }
     }
 }
 
@@ -118,6 +143,20 @@ impl GatewayCore {
             self.refuse(id, Refusal::TooManyAttempts, "too many requests a second");
         }
         may
+    }
+
+    /// Whether the account may log in, enter or resume now. Refuses the request if not.
+    pub(super) fn take_entry(&mut self, id: ConnectionId, account: u64) -> bool {
+        let may = self.accounts.entries.take(&account, self.now_ms);
+        if !may {
+            self.refuse_for_rate(id, "the account has logged in or entered too often");
+        }
+        may
+    }
+
+    pub(super) fn refuse_for_rate(&mut self, id: ConnectionId, detail: &str) {
+        self.tally.refusals.commands += 1;
+        self.refuse(id, Refusal::TooManyAttempts, detail);
     }
 
     pub(super) fn count_overhead(&mut self, id: ConnectionId, frames: u32) {

@@ -17,7 +17,7 @@ use tessera_runtime::Secret;
 
 use super::{
     ConnectionId, GatewayCore, Output,
-    connection::{Account, Phase},
+    connection::{Account, Connection, Phase},
     names,
     requests::Denial,
     traces::Work,
@@ -161,6 +161,16 @@ impl GatewayCore {
     }
 
     pub(super) fn finish_log_in(&mut self, id: ConnectionId, logged_in: LoggedIn) {
+        if !self.take_entry(id, logged_in.account) {
+            // It counts as failed, so that the next ones are refused before a password is hashed.
+            let target = self.attempt(id).and_then(|attempt| attempt.target());
+            if let Some(Connection { address, .. }) =
+                self.connections.get(&id).filter(|_| target.is_some())
+            {
+                self.attempts.count(*address, target.as_ref(), self.now_ms);
+            }
+            return self.set_phase(id, Phase::Anonymous);
+        }
         let name = self.attempt(id).and_then(|attempt| attempt.name.take());
         let trace = self.trace_account(id, logged_in.account);
         self.set_phase(id, Phase::LoggedIn(Account { id: logged_in.account, name, trace }));

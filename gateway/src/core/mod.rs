@@ -47,8 +47,8 @@ use tessera_runtime::{death_watch::DeathWatch, trace::Tracer};
 
 use self::{
     anteroom::Anteroom, assets::Assets, attempts::Attempts, chat::Switchboard,
-    connection::Connection, limits::Strangers, queue::Queue, rate::Limiter, resume::Signer,
-    session::SessionKey, stats::Tally, trace_orders::TraceOrders, traces::Work, writing::Writes,
+    connection::Connection, limits::Strangers, queue::Queue, resume::Signer, session::SessionKey,
+    stats::Tally, trace_orders::TraceOrders, traces::Work, writing::Writes,
 };
 pub use self::{
     config::Config,
@@ -78,7 +78,7 @@ pub struct GatewayCore {
     attempts: Attempts,
     checks_in_flight: usize,
     /// Of characters, by account.
-    creations: Limiter<u64>,
+    accounts: limits::AccountAllowances,
     signer: Signer,
     bulletin: bulletin::Reader,
     chat: Switchboard,
@@ -129,7 +129,7 @@ impl GatewayCore {
             entries: entries::Entries::default(),
             anteroom: Anteroom::default(),
             checks_in_flight: 0,
-            creations: Limiter::new(characters::CREATIONS_PER_ACCOUNT),
+            accounts: limits::AccountAllowances::default(),
             signer: Signer::new(&key.key),
             bulletin: bulletin::Reader::default(),
             roster: Roster::default(),

@@ -1,43 +1,12 @@
-//! Token buckets: one by itself, or one per key in bounded memory.
+//! A token bucket for each key, in bounded memory.
 
 use std::collections::{BTreeMap, BTreeSet};
+
+pub use tessera_world::{Bucket, Rate};
 
 /// Past this, the bucket that is nearest to full is forgotten. So a flood of new keys cannot free
 /// one that has run dry.
 const KEYS_MAX: usize = 65_536;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Rate {
-    /// The tokens in a full bucket.
-    pub burst: u64,
-    /// How long one takes to come back. 0 is no limit.
-    pub interval_ms: u64,
-}
-
-impl Rate {
-    /// 0 is no limit.
-    pub fn per_minute(count: u64) -> Self {
-        Self { burst: count, interval_ms: 60_000u64.checked_div(count).unwrap_or(0) }
-    }
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bucket {
-    /// When all its tokens will be back.
-    full_ms: u64,
-}
-
-impl Bucket {
-    /// Whether it had a token.
-    pub fn take(&mut self, rate: Rate, now_ms: u64) -> bool {
-        let full_ms = self.full_ms.max(now_ms) + rate.interval_ms;
-        let had_token = full_ms <= now_ms + rate.burst * rate.interval_ms;
-        if had_token {
-            self.full_ms = full_ms;
-        }
-        had_token
-    }
-}
 
 /// A key that is not held has a full bucket.
 pub struct Limiter<K> {
@@ -60,8 +29,9 @@ impl<K: Clone + Ord> Limiter<K> {
     }
 
     pub fn give_back(&mut self, key: &K, now_ms: u64) {
-        let full_ms = self.remove(key).full_ms.saturating_sub(self.rate.interval_ms);
-        self.insert(key, Bucket { full_ms }, now_ms);
+        let mut bucket = self.remove(key);
+        bucket.give_back(self.rate);
+        self.insert(key, bucket, now_ms);
     }
 
     fn remove(&mut self, key: &K) -> Bucket {
@@ -74,7 +44,7 @@ impl<K: Clone + Ord> Limiter<K> {
         self.buckets.insert(key.clone(), bucket);
         self.fullest_first.insert((bucket, key.clone()));
         while let Some((fullest, key)) = self.fullest_first.first()
-            && (fullest.full_ms <= now_ms || self.buckets.len() > KEYS_MAX)
+            && (fullest.remaining_ms(now_ms) == 0 || self.buckets.len() > KEYS_MAX)
         {
             self.buckets.remove(key);
             self.fullest_first.pop_first();
@@ -85,14 +55,6 @@ impl<K: Clone + Ord> Limiter<K> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_burst_is_followed_by_one_per_interval() {
-        let (mut bucket, rate) = (Bucket::default(), Rate { burst: 2, interval_ms: 10 });
-        let taken = [100, 100, 100, 109, 110, 110, 500, 500, 500].map(|ms| bucket.take(rate, ms));
-        assert_eq!(taken, [true, true, false, false, true, false, true, true, false]);
-        assert!((0..100).all(|_| bucket.take(Rate::per_minute(0), 600)));
-    }
 
     #[test]
     fn a_flood_of_keys_takes_bounded_memory_and_frees_no_dry_bucket() {

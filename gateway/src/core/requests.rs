@@ -112,6 +112,10 @@ impl GatewayCore {
     }
 
     fn fetch_asset(&mut self, id: ConnectionId, fetch: &FetchAsset) {
+        let (rate, connection) = (self.edition.assets.rate(), self.connections.get_mut(&id));
+        if !connection.is_some_and(|it| it.allowance.asset_chunks.take(rate, self.now_ms)) {
+            return self.refuse_for_rate(id, "the assets have been fetched too often");
+        }
         let editions = [&self.edition.assets, &self.former_assets];
         match editions.iter().find_map(|assets| assets.chunk(&fetch.hash, fetch.offset)) {
             Some(chunk) => self.send(id, Message::AssetChunk(chunk)),

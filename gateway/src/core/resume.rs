@@ -49,6 +49,7 @@ impl Signer {
 impl GatewayCore {
     pub(super) fn resume(&mut self, id: ConnectionId, token: &[u8]) {
         match self.signer.verify(token, self.now_ms) {
+            Some(grant) if !self.take_entry(id, grant.account) => {}
             Some(grant) => {
                 self.trace_new_entry(id, "resume");
                 self.queue_up(id, Phase::Resuming(grant));

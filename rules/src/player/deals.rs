@@ -14,7 +14,11 @@ use crate::boundary::{Body, Turn};
 
 impl Player {
     /// None if the command is no valuable.
-    pub fn plan(&mut self, turn: &mut Turn, command: &Command) -> Option<Result<Plan, ResultCode>> {
+    pub(super) fn plan(
+        &mut self,
+        turn: &mut Turn,
+        command: &Command,
+    ) -> Option<Result<Plan, ResultCode>> {
         let kind = match command {
             Command::PickUp(pick_up) => collect(turn, pick_up.entity),
             Command::Drop(drop) => self.discard(turn, drop),

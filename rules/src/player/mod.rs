@@ -4,6 +4,7 @@ mod allowances;
 mod commands;
 mod deals;
 mod deeds;
+mod dispatch;
 mod doors;
 mod plan;
 mod requests;
@@ -19,8 +20,8 @@ use tessera_proto::{
 use tessera_world::{ArchetypeId, Class, Item, Kind, Stats, World};
 
 use self::allowances::Allowances;
-pub use self::plan::Plan;
 pub(crate) use self::uncommitted::Uncommitted;
+pub use self::{dispatch::Answer, plan::Plan};
 use crate::{
     Properties, Scripts,
     boundary::{Action, CharacterId, Effect, Stimulus, Turn},
@@ -106,12 +107,12 @@ impl Player {
     pub fn pack_vitals(&self, world: &World, now_ms: u64) -> Vitals {
         let combat_remaining_ms =
             self.combat_until_ms.map_or(0, |until_ms| until_ms.saturating_sub(now_ms));
-        Vitals {
+        let vitals = Vitals {
             experience: self.experience,
             combat_remaining_ms,
-            requests_remaining_ms: self.allowances.pack(now_ms),
             ..self.creature.pack_vitals(world, now_ms)
-        }
+        };
+        self.allowances.pack(now_ms, vitals)
     }
 
     /// The same player in another edition of the world.

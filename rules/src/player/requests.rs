@@ -5,7 +5,7 @@ use tessera_proto::{
     cluster::{Bargain, Consume, deal, deed},
 };
 
-use super::{Plan, Player, deals::within};
+use super::{Plan, Player, allowances::Allowance, deals::within};
 use crate::{
     boundary::{EntityId, Turn},
     doer::Doer,
@@ -24,7 +24,7 @@ impl Player {
         let request = turn.scripts.and_then(|scripts| scripts.request(&custom.name));
         let request = request.ok_or(ResultCode::UnknownCommand)?;
         request.check(turn, custom)?;
-        self.allowances.spend(turn.now_ms, &custom.name, request.per_second)?;
+        self.allowances.take_request(turn.now_ms, &custom.name, request.per_second)?;
         self.answer(turn, &Cue::Request(request, custom))
     }
 
@@ -43,7 +43,7 @@ impl Player {
             return Err(ResultCode::NotUsable);
         }
         // No request has an empty name.
-        self.allowances.spend(turn.now_ms, "", INTERACTIONS_PER_S)?;
+        self.allowances.take_request(turn.now_ms, "", INTERACTIONS_PER_S)?;
         self.answer(turn, &Cue::Interact(other))
     }
 
@@ -88,7 +88,18 @@ impl Player {
         cue: &Cue,
     ) -> Result<Vec<(EntityId, deed::Kind)>, ResultCode> {
         let reply = self.call(turn, handler, cue).ok_or(ResultCode::ScriptFailed)?;
-        if reply.flag == Some(false) {
+        // A transaction of the player's own is charged as the command's, unless the hook refuses.
+        let is_refused = reply.flag == Some(false);
+        for (target, kind) in &reply.deeds {
+            let is_job = match kind {
+                deed::Kind::Transact(_) => *target != turn.me.id || is_refused,
+                other => matches!(other, deed::Kind::Swap(_) | deed::Kind::SetDoor(_)),
+            };
+            if is_job {
+                self.allowances.charge(Allowance::Database, turn.now_ms);
+            }
+        }
+        if is_refused {
             self.hand_out(turn, reply.deeds);
             return Err(ResultCode::Refused);
         }

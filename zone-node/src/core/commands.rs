@@ -4,12 +4,13 @@ use tessera_proto::client::{
     Command, CommandResult, DisconnectReason, MoveTo, ResultCode, command::Action,
     server_message::Body as Message,
 };
-use tessera_rules::boundary::CharacterId;
+use tessera_rules::{Answer, boundary::CharacterId};
 use tessera_world::{Point, SUBCELLS_PER_CELL};
 
 use super::{
-    ZoneCore,
+    Alarm, ZoneCore,
     player::{Caller, Player, Stage, ended},
+    work_queue::{BACKLOG_MAX, Origin, Transaction},
 };
 
 impl ZoneCore {
@@ -28,20 +29,48 @@ impl ZoneCore {
         match &mut player.stage {
             // The gateway bounds how many can be unanswered.
             Stage::HandingOff { commands, .. } => commands.push(command),
-            Stage::Playing | Stage::Leaving { .. } => self.apply_command(character, command),
+            Stage::Playing | Stage::Leaving { .. } => self.take_command(character, command),
         }
     }
 
-    pub(super) fn apply_command(
+    pub(super) fn take_command(&mut self, character: CharacterId, command: Command) {
+        let (now_ms, player) = (self.now_ms, self.player(character));
+        if command.number > player.last_command && player.client.is_some() {
+            player.last_command = command.number;
+            player.queue.push_command(command, now_ms);
+            self.work_off_queue(character);
+        }
+    }
+
+    /// Runs the commands that need wait no longer, and starts the next transaction.
+    pub(super) fn work_off_queue(&mut self, character: CharacterId) {
+        loop {
+            let (now_ms, player) = (self.now_ms, self.player(character));
+            let Some(command) = player.queue.take_command(now_ms, player.job.is_none()) else {
+                break;
+            };
+            player.queue.cause = Some(Origin { command: command.number, depth: 0 });
+            self.run_command(character, command);
+            self.deliver_effects();
+            self.player(character).queue.cause = None;
+        }
+        self.start_next_transaction(character);
+        let player = self.players.get_mut(&character).expect("still here");
+        match player.queue.alarm_ms() {
+            Some(due_ms) => {
+                self.timers.reset(&mut player.queue_timer, due_ms, Alarm::Queue(character))
+            }
+            None => self.timers.clear(&mut player.queue_timer),
+        }
+    }
+
+    fn run_command(
         &mut self,
         character: CharacterId,
         Command { number, action, operation }: Command,
     ) {
         let player = self.player(character);
-        if number <= player.last_command || player.client.is_none() {
-            return;
-        }
-        player.last_command = number;
+        let is_backlogged = player.queue.transactions() >= BACKLOG_MAX;
         let action = match action {
             Some(Action::LogOut(_)) => return self.log_out(character, number),
             _ if !matches!(player.stage, Stage::Playing) => {
@@ -53,29 +82,27 @@ impl ZoneCore {
             {
                 return self.answer(character, number, ResultCode::TooMany, None);
             }
+            Some(Action::UseSkill(_)) if is_backlogged => {
+                return self.answer(character, number, ResultCode::TooMany, None);
+            }
             Some(action) => action,
         };
-        let verdict =
-            self.player_turn(character, |player, turn| match player.plan(turn, &action) {
-                Some(plan) => Ok(Some(plan)),
-                None => player.command(turn, &action).map(|plan| plan.map(Ok)),
-            });
-        // A client cannot know whether a script will make a transaction of its request.
-        let operation =
-            if operation == 0 && !action.is_valuable() { self.rng.u64(1..) } else { operation };
-        match (verdict, action) {
-            (Ok(None), Action::Stop(stop)) => {
+        let answer = self
+            .player_turn(character, |player, turn| player.execute(turn, &action, operation != 0));
+        match (answer, action) {
+            (Answer::Now(ResultCode::Ok), Action::Stop(stop)) => {
                 self.answer_stop(character, number, stop.believed.map(Point::from))
             }
-            (Ok(None), _) => self.answer(character, number, ResultCode::Ok, None),
-            (Ok(Some(plan)), _) => {
-                if let Err(code) = self.queue_deal(character, number, operation, plan) {
-                    self.answer(character, number, code, None);
-                }
+            (Answer::Now(code), _) => self.answer(character, number, code, None),
+            (Answer::AfterCommit(plan), _) => {
+                // A client cannot know whether a script will make a transaction of its request.
+                let operation = if operation == 0 { self.rng.u64(1..) } else { operation };
+                let origin = Origin { command: number, depth: 0 };
+                let transaction = Transaction { origin, answers: Some(number), operation, plan };
+                let now_ms = self.now_ms;
+                self.player(character).queue.push(transaction, now_ms);
             }
-            (Err(code), _) => self.answer(character, number, code, None),
         }
-        self.deliver_effects();
     }
 
     pub(super) fn answer(

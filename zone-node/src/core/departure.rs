@@ -34,8 +34,14 @@ impl ZoneCore {
     pub(super) fn start_departures(&mut self) {
         let (mut leaving, mut crossing) = (Vec::new(), Vec::new());
         let is_letting_go = self.is_letting_go();
-        for (&character, player) in self.players.iter().filter(|(_, player)| player.job.is_none()) {
-            if matches!(player.stage, Stage::Leaving { .. }) {
+        for (&character, player) in &self.players {
+            if player.job.is_some() {
+                // Scripts could keep its queue from ever running out, unless it is frozen first.
+                let is_playing = || matches!(player.stage, Stage::Playing);
+                if is_letting_go && is_playing() && player.queue.front().is_some() {
+                    leaving.push(character);
+                }
+            } else if matches!(player.stage, Stage::Leaving { .. }) {
                 leaving.push(character);
             } else if self.instances.is_entering(character) {
                 continue;
@@ -190,7 +196,7 @@ impl ZoneCore {
             }
             self.thaw(character, *transfer);
             self.deliver_effects();
-            commands.into_iter().for_each(|command| self.apply_command(character, command));
+            commands.into_iter().for_each(|command| self.take_command(character, command));
         }
     }
 
@@ -213,7 +219,7 @@ impl ZoneCore {
             self.player(character).is_let_go = true;
             self.leave_world(character);
         }
-        // A script may have made a transaction of its leaving, which goes first.
+        // Its transactions go first, with any that a script has made of its leaving.
         let Player { job: None, is_let_go, .. } = *self.player(character) else { return };
         let last_word = Some(match is_let_go {
             true => Notice::NotHere(NotHere {}),
@@ -236,6 +242,7 @@ impl ZoneCore {
         let mut player =
             self.players.swap_remove(&character).expect("the caller knows that the player is here");
         self.timers.clear(&mut player.linger_timer);
+        self.timers.clear(&mut player.queue_timer);
         if let Some(job) = player.job {
             self.jobs.remove(&job);
         }

@@ -21,6 +21,7 @@ mod holds;
 mod honesty;
 mod instances;
 mod interest;
+mod inventories;
 mod io;
 mod journal;
 mod life;
@@ -48,6 +49,7 @@ mod valuables;
 mod variables;
 mod vision;
 mod walking;
+mod work_queue;
 mod zones;
 
 use std::{
@@ -190,6 +192,8 @@ enum Alarm {
     GhostExpired(Slot),
     TombstoneExpired(EntityId),
     LingerOver(CharacterId),
+    Queue(CharacterId),
+    Inventory(CharacterId),
     CloseDoor(DoorId),
     Checkpoints { round: u64 },
 }
@@ -401,6 +405,8 @@ impl ZoneCore {
             Alarm::GhostExpired(slot) => self.remove_body(slot, false),
             Alarm::TombstoneExpired(entity) => _ = self.tombstones.remove(&entity),
             Alarm::LingerOver(character) => self.leave_world(character),
+            Alarm::Queue(character) => self.work_off_queue(character),
+            Alarm::Inventory(character) => self.tell_inventory_if_due(character),
             Alarm::CloseDoor(door) => self.close_if_clear(door),
             Alarm::Checkpoints { round } => self.checkpoint_round(round),
         }

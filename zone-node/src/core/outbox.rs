@@ -62,7 +62,7 @@ impl Outbox {
                 session: caller.session,
                 payload_bytes,
                 last_command: player.last_command,
-                open_commands: player.deals.iter().filter_map(|deal| deal.number).collect(),
+                open_commands: player.queue.open_commands().collect(),
             });
         }
         if batch.payload.len() >= PAYLOAD_BYTES_PER_BATCH {

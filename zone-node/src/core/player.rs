@@ -1,7 +1,5 @@
 //! A character that this node owns, and its tie to a client.
 
-use std::collections::VecDeque;
-
 use tessera_proto::{
     client::{Command, Disconnect, DisconnectReason, server_message::Body as Message},
     cluster::{Attached, notice::Kind as Notice},
@@ -12,8 +10,8 @@ use tessera_proto::{
 use tessera_rules::{Properties, boundary::CharacterId};
 
 use super::{
-    Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, journal::CatchUp, scene::Slot,
-    timers::TimerId, valuables::PendingDeal, vision::View,
+    Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, inventories::InventoryNews,
+    journal::CatchUp, scene::Slot, timers::TimerId, vision::View, work_queue::WorkQueue,
 };
 
 /// One session of a character, and the gateway that it comes through.
@@ -46,12 +44,9 @@ pub struct Player {
     pub saved: Option<Box<CharacterState>>,
     /// Its round found a job in flight, so a checkpoint goes before the next deal.
     pub missed_round: bool,
-    /// The first is in flight, unless a checkpoint is.
-    pub deals: VecDeque<PendingDeal>,
-    /// Scripts are hearing how a deal went. One that they make now waits for a checkpoint that is due.
-    pub is_concluding: bool,
-    /// How many they have made in that way since it last had none.
-    pub chained_deals: u32,
+    pub queue: Box<WorkQueue>,
+    /// Set while a command in the queue waits for a limited time.
+    pub queue_timer: Option<TimerId>,
     /// The properties that only its own client sees.
     pub private: Properties,
     /// The last that it began. It counts only while the body is in a copy.
@@ -84,6 +79,7 @@ pub struct Client {
     pub view: View,
     pub needs_snapshot: bool,
     pub catch_up: Option<CatchUp>,
+    pub inventory_news: InventoryNews,
     /// Encoded messages for this client alone, which go with the next tick's.
     pub unsent: Vec<u8>,
 }
@@ -104,9 +100,8 @@ impl Player {
             sequence: 0,
             saved: None,
             missed_round: false,
-            deals: VecDeque::new(),
-            is_concluding: false,
-            chained_deals: 0,
+            queue: Box::default(),
+            queue_timer: None,
             private: Properties::default(),
             visit: None,
             last_summons: 0,
@@ -123,10 +118,9 @@ impl Player {
         }
     }
 
-    /// Its deals go on, and their commands are the gateway's to answer.
     fn lose_client(&mut self) {
         self.client = None;
-        self.deals.iter_mut().for_each(|deal| deal.number = None);
+        self.queue.forget_commands();
     }
 
     pub fn tell(&mut self, message: Message) {
@@ -156,12 +150,14 @@ impl ZoneCore {
         let player = self.players.get_mut(&character).expect("still here");
         if is_new_session {
             (player.session, player.last_command) = (caller.session, 0);
+            player.queue.forget_commands();
         }
         player.client = Some(Client {
             caller,
             view: View::default(),
             needs_snapshot: true,
             catch_up: None,
+            inventory_news: InventoryNews::default(),
             unsent: Vec::new(),
         });
         self.timers.clear(&mut player.linger_timer);

@@ -113,6 +113,8 @@ impl ZoneCore {
             Alarm::ForwardingOver(_)
             | Alarm::TombstoneExpired(_)
             | Alarm::LingerOver(_)
+            | Alarm::Queue(_)
+            | Alarm::Inventory(_)
             | Alarm::Checkpoints { .. } => true,
         });
         self.scene = Scene::new(&world);

@@ -26,7 +26,7 @@ impl ZoneCore {
     /// A refused deal stores nothing, so deals cannot stand in for this.
     fn save_if_changed(&mut self, character: CharacterId) {
         let player = self.player(character);
-        player.missed_round = player.job.is_some() && !player.deals.is_empty();
+        player.missed_round = player.job.is_some() && player.queue.front().is_some();
         if player.job.is_none() && matches!(player.stage, Stage::Playing) {
             let state = self.state_of(character);
             let saved = &mut self.player(character).saved;
@@ -88,12 +88,12 @@ impl ZoneCore {
             (Stage::HandingOff { .. }, _) => _ = self.confirm_hand_off(character),
             (Stage::Playing | Stage::Leaving { .. }, outcome) => {
                 if let Outcome::Transacted(done) = outcome {
-                    self.finish_deal(character, done);
+                    self.finish_transaction(character, done);
                     if self.player(character).missed_round {
                         self.save_if_changed(character);
                     }
                 }
-                self.start_next_deal(character);
+                self.work_off_queue(character);
             }
         }
     }

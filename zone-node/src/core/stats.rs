@@ -9,7 +9,7 @@ use tessera_proto::cluster::{RecentHandOff, ZonePlayers};
 use tessera_rules::boundary::CharacterId;
 use tessera_runtime::metrics::QueueStats;
 
-use super::{NodeId, ZoneCore, effects, ground, mailbox, valuables, variables};
+use super::{NodeId, ZoneCore, effects, ground, mailbox, variables, work_queue};
 
 /// These keep a node's entry in the registry small, since every process reads it each second.
 const RECENT_HAND_OFFS_MAX: usize = 8;
@@ -69,16 +69,16 @@ impl ZoneCore {
         let tally = &self.tally;
         let mail = self.peers.values().map(|peer| peer.mailbox.unacknowledged().count());
         let effects = self.held_effects.values().map(Vec::len);
-        let deals = self.players.values().map(|player| player.deals.len());
+        let deals = self.players.values().map(|player| player.queue.transactions());
         let loot = [self.ground.loot_in_flight];
         [
             QueueStats::fullest("mail", mail, mailbox::UNACKNOWLEDGED_MAX, tally.dropped_mail),
             QueueStats::fullest("held_effects", effects, effects::HELD_MAX, tally.dropped_effects),
-            QueueStats::fullest("deals", deals, valuables::PENDING_MAX, tally.refused_deals),
+            QueueStats::fullest("deals", deals, work_queue::TRANSACTIONS_MAX, tally.refused_deals),
             QueueStats::fullest("loot", loot, ground::LOOT_IN_FLIGHT_MAX, tally.dropped_loot),
             QueueStats::fullest(
                 "swaps",
-                [self.variables.swaps_in_flight()],
+                self.variables.swaps_in_flight(),
                 variables::SWAPS_MAX,
                 tally.refused_swaps,
             ),

@@ -60,7 +60,7 @@ impl ZoneCore {
             Work::Command(character, number) => is_waiting(character, &|player| {
                 player.client.as_ref().is_some_and(|client| {
                     player.last_command < number
-                        || player.deals.iter().any(|deal| deal.number == Some(number))
+                        || player.queue.open_commands().any(|open| open == number)
                         || !client.unsent.is_empty()
                 })
             }),
@@ -151,7 +151,7 @@ impl ZoneCore {
     }
 
     fn deal_cause(&self, character: CharacterId) -> Option<TraceContext> {
-        let number = self.players.get(&character)?.deals.front()?.number?;
+        let number = self.players.get(&character)?.queue.front()?.answers?;
         self.tracer.context(&Work::Command(character, number))
     }
 

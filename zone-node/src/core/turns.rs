@@ -143,7 +143,7 @@ impl ZoneCore {
             Action::Say(line) => self.record_event(slot, Message::ChatLine(line)),
             Action::Tell(message) => self.player(self.character_in(slot)).tell(message),
             Action::Write { names, line } => self.write(self.character_in(slot), names, line),
-            Action::Transact(plan) => self.queue_own_deal(self.character_in(slot), *plan),
+            Action::Transact(plan) => self.queue_script_transaction(self.character_in(slot), plan),
             Action::Swap(wager) => self.swap(id, wager),
             Action::Send { target, effect } => {
                 self.effects.push_back(Effect { target, hops: 0, kind: Some(effect) })

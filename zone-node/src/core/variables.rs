@@ -13,9 +13,11 @@ use tessera_rules::boundary::EntityId;
 
 use super::{Asker, ZoneCore};
 
-/// In flight at once. Past it a swap is dropped and logged: an answer at once could be met with
-/// another swap, without end.
+/// In flight at once, for one entity. Past it a swap is dropped and logged: an answer at once could
+/// be met with another swap, without end.
 pub const SWAPS_MAX: usize = 1024;
+/// Likewise for the node. It is far higher, so that a few players cannot crowd the others out.
+const NODE_SWAPS_MAX: usize = 64 * SWAPS_MAX;
 
 #[derive(Default)]
 pub struct Variables {
@@ -25,6 +27,7 @@ pub struct Variables {
     has_removals: bool,
     /// By number: who is to hear how it went.
     swaps: BTreeMap<u64, (EntityId, Option<Sequel>)>,
+    swaps_by_entity: BTreeMap<EntityId, usize>,
     last_swap: u64,
 }
 
@@ -33,8 +36,9 @@ impl Variables {
         self.by_name.get(name)?.0.value.as_ref()
     }
 
-    pub fn swaps_in_flight(&self) -> usize {
-        self.swaps.len()
+    /// Of each entity that has any.
+    pub fn swaps_in_flight(&self) -> impl Iterator<Item = usize> {
+        self.swaps_by_entity.values().copied()
     }
 
     pub fn apply(&mut self, variable: WorldVariable, commit: u64) {
@@ -56,10 +60,14 @@ impl Variables {
 
 impl ZoneCore {
     pub(super) fn swap(&mut self, entity: EntityId, Wager { swap, done }: Wager) {
-        if self.variables.swaps.len() == SWAPS_MAX {
+        let Variables { swaps, swaps_by_entity, .. } = &mut self.variables;
+        let own = swaps_by_entity.get(&entity).copied().unwrap_or(0);
+        if own == SWAPS_MAX || swaps.len() == NODE_SWAPS_MAX {
+            let waiting = if own == SWAPS_MAX { own } else { swaps.len() };
             self.tally.refused_swaps += 1;
-            return self.complain(format!("a swap was dropped, since {SWAPS_MAX} were waiting"));
+            return self.complain(format!("a swap was dropped, since {waiting} were waiting"));
         }
+        swaps_by_entity.insert(entity, own + 1);
         self.variables.last_swap += 1;
         let number = self.variables.last_swap;
         self.variables.swaps.insert(number, (entity, done));
@@ -69,6 +77,10 @@ impl ZoneCore {
 
     pub(super) fn finish_swap(&mut self, number: u64, outcome: Outcome) {
         let (target, sequel) = self.variables.swaps.remove(&number).expect("its job was in flight");
+        match self.variables.swaps_by_entity.get_mut(&target) {
+            Some(own @ 2..) => *own -= 1,
+            _ => _ = self.variables.swaps_by_entity.remove(&target),
+        }
         let Outcome::Transacted(done) = outcome else { return self.die() };
         self.spread_changes(done.changes.unwrap_or_default());
         if sequel.is_some() {

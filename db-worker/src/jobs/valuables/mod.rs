@@ -88,16 +88,12 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
         return answer(rows, character, plan, code, is_fresh, Changes::default());
     }
     let Some(save) = characters::held(rows, lease)? else { return Ok(FENCED) };
-    let deal = match plan {
-        Plan::Deal(deal) => deal,
-        &Plan::Refusal(code) => {
-            return answer(rows, character, plan, code, false, Changes::default());
-        }
-    };
     let ruling = rows.unless_refused(|rows| {
-        if rows.is_full {
-            return Ok(Err(ResultCode::StorageFull));
-        }
+        let deal = match plan {
+            _ if rows.is_full => return Ok(Err(ResultCode::StorageFull)),
+            Plan::Deal(deal) => deal,
+            &Plan::Refusal(code) => return Ok(Err(code.try_into().unwrap_or_default())),
+        };
         // A deal must not commit without its checkpoint, so a job that was overtaken does nothing.
         if !characters::store_if_newer(rows, save.clone(), checkpoint)? {
             return Ok(Err(ResultCode::Interrupted));
@@ -114,6 +110,9 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
             node: Some(lease.node),
             ..receipt
         })?;
+        if ruling.is_err() {
+            cause.forget_old_refusal(rows);
+        }
     }
     // A receipt is pruned in the end, and has no room on a full disk. With this, any copy of a
     // refused job counts as overtaken.

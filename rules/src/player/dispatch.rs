@@ -1,0 +1,46 @@
+//! Takes a command of any kind: holds it to its allowances, and says how it is to be answered.
+
+use tessera_proto::client::{ResultCode, command::Action as Command};
+
+use super::{Plan, Player, allowances::Allowance};
+use crate::boundary::Turn;
+
+pub enum Answer {
+    Now(ResultCode),
+    /// The database has the last word. That holds for a refusal too, since the same operation may
+    /// have been committed before.
+    AfterCommit(Result<Box<Plan>, ResultCode>),
+}
+
+impl Player {
+    /// `has_operation` says whether its client can repeat it.
+    pub fn execute(&mut self, turn: &mut Turn, command: &Command, has_operation: bool) -> Answer {
+        let (now_ms, own_allowance) = (turn.now_ms, Allowance::of(command));
+        if command.is_valuable() && !has_operation {
+            return Answer::Now(ResultCode::Malformed);
+        }
+        // Before any hook runs, so that the refusal changes nothing.
+        let needed =
+            own_allowance.into_iter().chain(command.may_commit().then_some(Allowance::Database));
+        if !needed.into_iter().all(|allowance| self.allowances.has(allowance, now_ms)) {
+            return Answer::Now(ResultCode::TooEarly);
+        }
+        let decision = match self.plan(turn, command) {
+            Some(plan) => plan.map(Some),
+            None => self.command(turn, command),
+        };
+        if let (Ok(_), Some(allowance)) = (&decision, own_allowance) {
+            self.allowances.charge(allowance, now_ms);
+        }
+        let plan = match decision {
+            Ok(None) => return Answer::Now(ResultCode::Ok),
+            Ok(Some(plan)) => Ok(plan.into()),
+            Err(code) if has_operation && command.may_commit() && code != ResultCode::TooEarly => {
+                Err(code)
+            }
+            Err(code) => return Answer::Now(code),
+        };
+        self.allowances.charge(Allowance::Database, now_ms);
+        Answer::AfterCommit(plan)
+    }
+}

@@ -1,0 +1,117 @@
+//! What a player has waiting for the database: transactions, which commit one at a time, and the
+//! commands that came behind them.
+//!
+//! A command runs only when those before it have taken effect, so that its rules and hooks see
+//! what they did. A slow database must not freeze the player, so one that commits nothing, such as
+//! a move, waits only so long.
+
+use std::collections::VecDeque;
+
+use tessera_proto::client::{Command, ResultCode, command::Action};
+use tessera_rules::Plan;
+
+/// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.
+pub const BACKLOG_MAX: usize = 1024;
+/// Past this many, a further one is refused. It takes others to get there: their kills or hooks.
+pub const TRANSACTIONS_MAX: usize = 8192;
+/// A commit that takes longer holds up only the commands that need the database too.
+const STALL_MS: u64 = 250;
+/// Behind many commits, the others go between two of them after this long.
+const WAIT_MS_MAX: u64 = 1000;
+
+pub struct Transaction {
+    pub origin: Origin,
+    /// The command to answer, unless its client has gone.
+    pub answers: Option<u64>,
+    pub operation: u64,
+    /// A refusal waits its turn too, since the operation may have a receipt.
+    pub plan: Result<Box<Plan>, ResultCode>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// The last command that came before its cause, or that was its cause. Later ones wait for it.
+    pub command: u64,
+    /// How many `on_done` hooks in a row have led to it.
+    pub depth: u32,
+}
+
+#[derive(Default)]
+pub struct WorkQueue {
+    /// By their origins' commands. The first is in flight, unless a checkpoint is.
+    transactions: VecDeque<Transaction>,
+    /// Each with the time at which it came. The gateway bounds their number.
+    commands: VecDeque<(Command, u64)>,
+    /// When the first transaction became the first.
+    front_since_ms: u64,
+    /// Set while a command or an `on_done` hook runs: the origin of the transactions that it makes.
+    pub cause: Option<Origin>,
+}
+
+impl WorkQueue {
+    pub fn transactions(&self) -> usize {
+        self.transactions.len()
+    }
+
+    pub fn front(&self) -> Option<&Transaction> {
+        self.transactions.front()
+    }
+
+    /// The commands that have yet to be answered.
+    pub fn open_commands(&self) -> impl Iterator<Item = u64> {
+        let waiting = self.commands.iter().map(|(command, _)| command.number);
+        self.transactions.iter().filter_map(|it| it.answers).chain(waiting)
+    }
+
+    pub fn push_command(&mut self, command: Command, now_ms: u64) {
+        self.commands.push_back((command, now_ms));
+    }
+
+    pub fn push(&mut self, transaction: Transaction, now_ms: u64) {
+        let command = transaction.origin.command;
+        let place = self.transactions.partition_point(|it| it.origin.command <= command);
+        if place == 0 {
+            self.front_since_ms = now_ms;
+        }
+        self.transactions.insert(place, transaction);
+    }
+
+    pub fn pop(&mut self, now_ms: u64) -> Transaction {
+        self.front_since_ms = now_ms;
+        self.transactions.pop_front().expect("its job was in flight")
+    }
+
+    /// The next command that may run now, if any.
+    pub fn take_command(&mut self, now_ms: u64, is_between_jobs: bool) -> Option<Command> {
+        let first = self.commands.front()?.0.number;
+        let index = if self.front().is_none_or(|it| first <= it.origin.command) {
+            0
+        } else {
+            let index = self.first_that_may_pass()?;
+            // What scripts do of their own accord holds up no move.
+            let is_free = index == 0 && self.transactions.iter().all(|it| it.answers.is_none());
+            let is_overdue = is_between_jobs && self.commands[index].1 + WAIT_MS_MAX <= now_ms;
+            (is_free || is_overdue || self.front_since_ms + STALL_MS <= now_ms).then_some(index)?
+        };
+        self.commands.remove(index).map(|(command, _)| command)
+    }
+
+    /// When a command will stop waiting, if no commit comes first.
+    pub fn alarm_ms(&self) -> Option<u64> {
+        self.first_that_may_pass().map(|_| self.front_since_ms + STALL_MS)
+    }
+
+    /// The transactions go on. The gateway answers the commands, and a new session numbers its own from 1.
+    pub fn forget_commands(&mut self) {
+        self.commands.clear();
+        for transaction in &mut self.transactions {
+            (transaction.answers, transaction.origin.command) = (None, 0);
+        }
+    }
+
+    fn first_that_may_pass(&self) -> Option<usize> {
+        // What was sent before a log-out is done before it.
+        let waits = |action: &Action| action.may_commit() || matches!(action, Action::LogOut(_));
+        self.commands.iter().position(|(command, _)| !command.action.as_ref().is_some_and(waits))
+    }
+}
