@@ -51,6 +51,9 @@ pub trait View {
     fn is_free(&self, space: SpaceId, cell: Cell) -> bool;
     /// With the doors as they are now.
     fn grid(&self, space: SpaceId) -> &Grid;
+    /// The cell of the entity whose turn it is or, in a doorway, the nearest on the side that it
+    /// came from.
+    fn beside_doorways(&self, me: &Body) -> Cell;
     /// Whether it has been told to open or close, and has yet to.
     fn is_moving(&self, door: DoorId) -> bool;
     fn is_open(&self, door: DoorId) -> bool;
@@ -167,7 +170,7 @@ pub enum Action {
         goods: Vec<Goods>,
         spot: Spot,
     },
-    /// On every node, a moment later. Whoever stands in a door that closes is put beside it.
+    /// On every node, a moment later. Whoever stands in a door that closes is put back.
     MoveDoor {
         door: DoorId,
         open: bool,

@@ -12,12 +12,14 @@ use crate::{
 };
 
 impl Turn<'_> {
-    /// For something that the entity puts down.
+    /// For something that the entity puts down. That is never in a doorway, where a door could close
+    /// over it.
     pub fn spot_here(&self, reserved_for: Option<u64>) -> Spot {
         let (space, tuning) = (&self.world[self.me.space], &self.world.tuning);
+        let cell = self.view.beside_doorways(self.me);
         Spot {
-            zone: Some(Zone { space: space.key.clone(), index: space.zones.tile_of(self.cell()) }),
-            position: Some(self.cell().centre().into()),
+            zone: Some(Zone { space: space.key.clone(), index: space.zones.tile_of(cell) }),
+            position: Some(cell.centre().into()),
             expires_ms: self.now_ms + tuning.ground_item_ms,
             reserved_for: reserved_for.unwrap_or(0),
             reserved_until_ms: reserved_for.map_or(0, |_| self.now_ms + tuning.loot_reserved_ms),

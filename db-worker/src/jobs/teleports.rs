@@ -58,6 +58,7 @@ fn carry_out(rows: &mut Rows, Teleport { character, action, space, x, y }: Telep
         space,
         position: Some(Cell::new(x, y).centre().into()),
         visit: None,
+        came_from: None,
         last_summons: action,
         ..decode_any(&save.state)?.unwrap_or_default()
     };

@@ -1,11 +1,12 @@
 //! Doors that are worked by hand.
 
 use tessera_proto::client::{ResultCode, UseDoor};
+use tessera_world::{Area, Cell, Point, SUBCELLS_PER_CELL, cells_touched};
 
 use super::Player;
 use crate::boundary::{Action, DoorId, Turn};
 
-const REACH_CELLS: u32 = 2;
+const REACH_CELLS: u16 = 2;
 
 impl Player {
     pub(super) fn use_door(&self, turn: &mut Turn, command: &UseDoor) -> Result<(), ResultCode> {
@@ -15,8 +16,10 @@ impl Player {
         let (data, here) = (door.data(turn.world), turn.cell());
         if !data.by_hand {
             Err(ResultCode::NotUsable)
-        } else if here.reach(data.area.nearest_to(here)) > REACH_CELLS {
+        } else if here.reach(data.area.nearest_to(here)) > REACH_CELLS.into() {
             Err(ResultCode::OutOfRange)
+        } else if !sees_door(turn, here, data.area) {
+            Err(ResultCode::NoLineOfSight)
         } else if turn.view.is_moving(door) {
             Err(ResultCode::TooEarly)
         } else {
@@ -24,4 +27,22 @@ impl Player {
             Ok(())
         }
     }
+}
+
+/// Whether the face of any of its cells within reach is in sight. The centres would not do: the
+/// wall hides them from one who stands against it, right beside the door.
+fn sees_door(turn: &Turn, here: Cell, door: Area) -> bool {
+    const HALF: i32 = SUBCELLS_PER_CELL / 2 - 1;
+    let grid = turn.view.grid(turn.me.space);
+    let near = door.intersection(Area::around(here, REACH_CELLS)).into_iter().flat_map(Area::cells);
+    let mut faces = near.map(Cell::centre).flat_map(|Point { x, y }| {
+        [(x - HALF, y), (x + HALF, y), (x, y - HALF), (x, y + HALF)].map(|(x, y)| Point::new(x, y))
+    });
+    faces.any(|face| {
+        let mut is_clear = true;
+        cells_touched(here.centre(), face, |it| {
+            is_clear &= grid.is_walkable(it) || door.contains(it)
+        });
+        is_clear
+    })
 }

@@ -4,12 +4,15 @@ use std::ops::{Index, IndexMut};
 
 use tessera_rules::{Mind, Player, boundary::CharacterId};
 
-use super::{ZoneCore, player::Stage, scene::Slot, timers::TimerId, walking::Walk};
+use super::{
+    ZoneCore, doorways::Passage, player::Stage, scene::Slot, timers::TimerId, walking::Walk,
+};
 
 pub struct Actor {
     pub role: Role,
     pub mind: Mind,
     pub walk: Walk,
+    pub passage: Passage,
     /// For the mind's alarm.
     pub timer: Option<TimerId>,
     /// Rises when it has to steer round a body, and falls when it walks freely.
@@ -28,7 +31,14 @@ pub enum Role {
 
 impl Actor {
     pub fn new(role: Role, mind: Mind) -> Self {
-        Self { role, mind, walk: Walk::default(), timer: None, dodging: 0 }
+        Self {
+            role,
+            mind,
+            walk: Walk::default(),
+            passage: Passage::default(),
+            timer: None,
+            dodging: 0,
+        }
     }
 
     pub fn as_player(&self) -> &Player {
@@ -108,6 +118,7 @@ impl ZoneCore {
     /// For a hand-off. Gives what was to follow the published motion.
     pub(super) fn freeze_actor(&mut self, slot: Slot) -> Walk {
         self.hold_effects(self.scene[slot].body.id);
+        self.actors[slot].passage.frozen_ms = Some(self.now_ms);
         self.timers.clear(&mut self.actors[slot].timer);
         self.abandon_walk(slot)
     }

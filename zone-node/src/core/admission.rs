@@ -11,11 +11,12 @@ use tessera_rules::{
     self as rules, Mind, Profile, Properties,
     boundary::{Body, CharacterId, EntityId, Stimulus},
 };
-use tessera_world::{Motion, Point, SpaceId};
+use tessera_world::{Cell, Motion, Point, SpaceId};
 
 use super::{
     Asker, ZoneCore,
     actors::{Actor, Role},
+    doorways::Passage,
     honesty::Honesty,
     player::{Caller, Player, Stage, replaced},
     scene::Owner,
@@ -136,6 +137,10 @@ impl ZoneCore {
         mind.show(&self.world, self.scripts.as_deref(), &mut properties);
 
         let (space, position) = self.resting_place(character, state.as_ref());
+        let passage = Passage {
+            came_from: state.as_ref().and_then(|state| self.stored_side(space, state)),
+            frozen_ms: activity.map(|activity| activity.frozen_ms),
+        };
         let carried = transfer.as_mut().and_then(|transfer| {
             let motion = Motion::try_from(transfer.motion.as_ref()?).ok()?;
             let is_same_space = state.as_ref()?.space == self.world[space].key;
@@ -161,7 +166,7 @@ impl ZoneCore {
             epoch,
             Owner::Here,
         );
-        self.actors.insert(slot, Actor::new(Role::Player(character), mind));
+        self.actors.insert(slot, Actor { passage, ..Actor::new(Role::Player(character), mind) });
         let settled_ms = if transfer.is_some() { self.now_ms + SETTLE_MS } else { 0 };
         let saved = state.map(Box::new);
         let visit = saved.as_ref().and_then(|state| state.visit.clone().map(Box::new));
@@ -203,7 +208,14 @@ impl ZoneCore {
             let (space, cell) = self.world.start_of(character);
             (space, cell.centre())
         });
-        let cell = self.nearest_free(space, position.cell(), None);
+        let from = state.and_then(|state| self.stored_side(space, state));
+        let cell = self.nearest_free(space, self.nearest_open(space, position.cell(), from), None);
         (space, if cell == position.cell() { position } else { cell.centre() })
+    }
+
+    /// A cell on the character's side of any door in `space` that it may find itself in.
+    pub(super) fn stored_side(&self, space: SpaceId, state: &CharacterState) -> Option<Cell> {
+        let place = state.came_from.or(state.position)?;
+        (state.space == self.world[space].key).then(|| Point::from(place).cell())
     }
 }

@@ -1,7 +1,7 @@
 //! Solid bodies. A creature holds the cells of its next few ticks, and steers round those that
 //! another holds. That is exact within a node; across a border the higher id yields.
 
-use tessera_world::{Area, Bodies, Cell, Motion, Point, SpaceId, cells_touched, path::Route};
+use tessera_world::{Bodies, Cell, Motion, Point, cells_touched, path::Route};
 
 use super::{ZoneCore, holds::Cells, route, scene::Slot};
 
@@ -13,8 +13,6 @@ const DETOUR_CELLS_MAX: u16 = 24;
 /// Two who steer round each other at the same moments can mirror each other for ever. So one that
 /// has done little else for about four ticks may stand still a moment.
 const DODGING_MAX: u8 = 8;
-/// An arrival looks this far for a free cell. If there is none, it shares one.
-const ARRIVAL_REACH_CELLS: u16 = 64;
 
 impl ZoneCore {
     pub(super) fn keep_bodies_apart(&mut self) {
@@ -136,24 +134,6 @@ impl ZoneCore {
             .reached
             .then(|| [step].into_iter().chain(corners[next_corner..].iter().copied()));
         detour.corners.into_iter().map(Cell::centre).chain(onward.into_iter().flatten()).collect()
-    }
-
-    /// Of the cells that can be walked to from `cell`, the nearest that nobody but `me` holds.
-    pub(super) fn nearest_free(&self, space: SpaceId, cell: Cell, me: Option<Slot>) -> Cell {
-        let terrain = self.doors.terrain(space);
-        let start = self.outside_doors(space, self.world[space].nearest_walkable(cell));
-        let is_free = |cell: &Cell| {
-            terrain.region(*cell) == terrain.region(start)
-                && !self.holds.is_held_by_another(space, *cell, me)
-        };
-        let distance = |cell: &Cell| cell.centre().distance(start.centre());
-        let nearest_within = |reach_cells| {
-            Area::around(start, reach_cells).cells().filter(is_free).min_by_key(distance)
-        };
-        let reaches = [0, 1, 2, 4, 8, 16, 32, ARRIVAL_REACH_CELLS];
-        // A square's corner is farther than the middle of the next square's side.
-        let found = reaches.into_iter().find_map(nearest_within);
-        found.and_then(|found| nearest_within(found.reach(start) as u16 * 3 / 2)).unwrap_or(start)
     }
 
     fn can_yield(&self, slot: Slot) -> bool {

@@ -123,8 +123,12 @@ impl ZoneCore {
     }
 
     /// Undoes a freeze, here or on the node that the player went to.
-    pub(super) fn thaw(&mut self, character: CharacterId, transfer: Transfer) {
+    pub(super) fn thaw(&mut self, character: CharacterId, mut transfer: Transfer) {
         let slot = self.player(character).slot;
+        // First, since any new motion would hide where the last has been.
+        if self.back_out_of_doors(slot) {
+            transfer.route.clear();
+        }
         self.read_mind(slot);
         let now_ms = self.now_ms;
         let Some(client) = &mut self.player(character).client else {

@@ -13,7 +13,7 @@ use tessera_proto::{
 use tessera_rules::boundary::DoorId;
 use tessera_world::{Grid, SpaceId, World, path::Terrain};
 
-use super::{Alarm, Asker, ZoneCore, timers::TimerId, zones::ZoneId};
+use super::{Alarm, Asker, ZoneCore, doorways::Doorways, timers::TimerId, zones::ZoneId};
 
 /// How soon a door that is due to close, and has not, is looked at again.
 const CLOSE_RETRY_MS: u64 = 500;
@@ -25,6 +25,7 @@ pub struct Doors {
     moved: BTreeMap<DoorId, Moved>,
     /// A heartbeat has brought them all, so the feed's changes are enough.
     pub are_known: bool,
+    pub ways: Doorways,
 }
 
 #[derive(Default)]
@@ -36,6 +37,8 @@ struct Moved {
     /// What was last asked for meanwhile.
     wanted: Option<bool>,
     close_timer: Option<TimerId>,
+    /// When this node last heard that it had closed.
+    closed_ms: u64,
 }
 
 impl Moved {
@@ -51,7 +54,8 @@ impl Doors {
             terrain.set_closed_doors((0..space.doors.len()).filter(|&it| !space.doors[it].open));
             terrain
         });
-        Self { terrains: terrains.collect(), moved: BTreeMap::new(), are_known: false }
+        let ways = Doorways::new(world);
+        Self { terrains: terrains.collect(), moved: BTreeMap::new(), are_known: false, ways }
     }
 
     /// What makes them as they are, in any edition.
@@ -70,6 +74,11 @@ impl Doors {
 
     pub fn is_open(&self, door: DoorId) -> bool {
         !self.terrain(door.space).is_door_closed(door.index)
+    }
+
+    /// Since when a door that is closed has been, as far as this node knows.
+    pub fn closed_ms(&self, door: DoorId) -> u64 {
+        self.moved.get(&door).map_or(0, |moved| moved.closed_ms)
     }
 
     pub fn is_moving(&self, door: DoorId) -> bool {
@@ -156,6 +165,7 @@ impl ZoneCore {
             self.doors.terrains[door.space.index()].set_door_closed(door.index, !change.open);
             self.tell_of_door(door);
             if !change.open {
+                self.doors.moved.entry(door).or_default().closed_ms = self.now_ms;
                 self.clear_doorway(door);
             }
         }
@@ -186,6 +196,9 @@ impl ZoneCore {
     }
 
     fn tell_of_door(&mut self, door: DoorId) {
+        if !self.scene.sectors.is_watched(door.space) {
+            return;
+        }
         let mut news = Vec::new();
         put_message(self.doors.state(&self.world, door), &mut news);
         for player in self.players.values_mut() {

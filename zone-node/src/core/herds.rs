@@ -11,9 +11,12 @@ use tessera_proto::{
     stored::{self, HerdMember},
 };
 use tessera_rules::{Mind, Monster, boundary::EntityId};
-use tessera_world::{Motion, World};
+use tessera_world::{Motion, Point, World};
 
-use super::{Asker, NodeId, ZoneCore, actors::Role, scene::Slot, timers::TimerId, zones::ZoneId};
+use super::{
+    Asker, NodeId, ZoneCore, actors::Role, doorways::Passage, scene::Slot, timers::TimerId,
+    zones::ZoneId,
+};
 
 /// Keeps a change of placement from stalling a tick, or the players whose hand-offs queue behind.
 const MOVING_MAX: usize = 4;
@@ -163,7 +166,7 @@ impl ZoneCore {
             let spawner = &world.spawners[index as usize];
             (&spawner.key, (index, spawner.count))
         }));
-        for HerdMember { entity, spawner, motion, state, monster: kind } in
+        for HerdMember { entity, spawner, motion, state, monster: kind, came_from, frozen_ms } in
             herd.unwrap_or_default().members
         {
             let motion = motion.and_then(|motion| Motion::try_from(&motion).ok());
@@ -189,6 +192,8 @@ impl ZoneCore {
                 }
             };
             let slot = self.put_monster(*index, entity, motion, monster);
+            let came_from = came_from.map(|it| Point::from(it).cell());
+            self.actors[slot].passage = Passage { came_from, frozen_ms: Some(frozen_ms) };
             *lacking = lacking.saturating_sub(self.scene[slot].body.is_alive().into());
             self.announce_arrival(slot);
             self.read_mind(slot);
@@ -270,6 +275,8 @@ impl ZoneCore {
             motion: Some((&body.motion).into()),
             monster: self.world[body.archetype].key.clone(),
             state: Some(monster.pack(&self.world, self.now_ms)),
+            came_from: self.came_from(slot).map(|cell| cell.centre().into()),
+            frozen_ms: self.now_ms,
         }
     }
 

@@ -24,6 +24,7 @@ mod interest;
 mod inventories;
 mod io;
 mod journal;
+mod landing;
 mod life;
 mod mailbox;
 mod outbox;

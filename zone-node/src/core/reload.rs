@@ -176,6 +176,7 @@ impl ZoneCore {
         let slot = self.put_body(body, epoch, Owner::Here);
         self.player(character).slot = slot;
         self.actors.insert(slot, Actor::new(Role::Player(character), mind));
+        self.actors[slot].passage.came_from = self.stored_side(space, &state);
         self.read_mind(slot);
         (character, walk)
     }

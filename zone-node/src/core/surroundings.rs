@@ -4,10 +4,10 @@ use tessera_proto::client::ScriptValue;
 use tessera_rules::boundary::{Body, DoorId, EntityId, View};
 use tessera_world::{Cell, Grid, SpaceId};
 
-use super::{doors::Doors, holds::Holds, scene::Scene, variables::Variables};
+use super::{doors::Doors, doorways::Passage, holds::Holds, scene::Scene, variables::Variables};
 
 /// The index has positions as of the last tick. Nothing gets farther than this in one.
-const INDEX_SLACK_CELLS: u16 = 3;
+pub const INDEX_SLACK_CELLS: u16 = 3;
 
 pub struct Surroundings<'a> {
     pub now_ms: u64,
@@ -15,6 +15,8 @@ pub struct Surroundings<'a> {
     pub holds: &'a Holds,
     pub doors: &'a Doors,
     pub variables: &'a Variables,
+    /// Of the entity whose turn it is.
+    pub passage: Passage,
 }
 
 impl View for Surroundings<'_> {
@@ -44,6 +46,10 @@ impl View for Surroundings<'_> {
 
     fn grid(&self, space: SpaceId) -> &Grid {
         self.doors.grid(space)
+    }
+
+    fn beside_doorways(&self, me: &Body) -> Cell {
+        self.doors.ways.beside(me, self.passage, self.now_ms)
     }
 
     fn is_moving(&self, door: DoorId) -> bool {

@@ -83,6 +83,7 @@ impl ZoneCore {
                 holds: &self.holds,
                 doors: &self.doors,
                 variables: &self.variables,
+                passage: actor.passage,
             },
             me: &self.scene[slot].body,
             is_watched: self.scene.is_watched(slot),
@@ -199,7 +200,7 @@ impl ZoneCore {
             player.renew_view();
             self.note_placed(character);
         }
-        self.actors.insert(slot, actor);
+        self.actors.insert(slot, Actor { passage: Default::default(), ..actor });
         self.read_mind(slot);
     }
 }

@@ -66,7 +66,10 @@ impl ZoneCore {
         if !rest.is_empty() && self.actors[slot].mind.speed() > 0 {
             self.plan_next_stretch(slot, 0);
         }
-        self.actors[slot].walk.rest = rest;
+        if !rest.is_empty() {
+            self.actors[slot].walk.rest = rest;
+            self.note_doors_ahead(slot);
+        }
     }
 
     pub(super) fn head(&mut self, slot: Slot, degrees: u16) {
@@ -172,7 +175,16 @@ impl ZoneCore {
     }
 
     pub(super) fn teleport(&mut self, slot: Slot, space: SpaceId, cell: Cell) {
+        let body = &self.scene[slot].body;
+        let from = self.came_from(slot).unwrap_or_else(|| body.cell_at(self.now_ms));
+        self.jump(slot, space, cell, (space == body.space).then_some(from));
+    }
+
+    /// If `cell` is in a doorway, the entity belongs on the side of `from`.
+    pub(super) fn jump(&mut self, slot: Slot, space: SpaceId, cell: Cell, from: Option<Cell>) {
         self.abandon_walk(slot);
+        self.actors[slot].passage.came_from = from;
+        let cell = self.nearest_open(space, cell, from);
         let body = &self.scene[slot].body;
         let motion =
             body.motion.then_jump(self.now_ms, self.nearest_free(space, cell, Some(slot)).centre());
@@ -243,7 +255,9 @@ impl ZoneCore {
             player.honesty.allow_motion(&motion);
             self.set_off.push(slot);
         }
+        self.actors[slot].passage.came_from = self.came_from(slot);
         self.scene.set_motion(self.now_ms, slot, body.space, motion);
         self.hold_cells(slot);
+        self.note_doors_ahead(slot);
     }
 }
