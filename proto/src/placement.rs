@@ -73,18 +73,26 @@ impl Placement {
         self.instances.iter().map(|(&space, instance)| (space, instance))
     }
 
-    /// One that is newer than this roster is not known to be.
-    pub fn is_closed(&self, space: SpaceId, visit: &Visit) -> bool {
-        visit.instance <= self.version && visit.instance != self.instance_in(space)
+    /// Whether the instance has closed, or the character has lost its place there. A visit that is
+    /// newer than this roster is not known to be over.
+    pub fn is_over(&self, space: SpaceId, character: u64, visit: &Visit) -> bool {
+        let has_place = |it: &Instance| it.id == visit.instance && it.visitors.contains(&character);
+        visit.instance.max(visit.roster_version) <= self.version
+            && !self.instances.get(&space).is_some_and(has_place)
     }
 
-    /// Where a character was saved or, if that was in an instance that has closed, its entrance.
+    /// Where a character was saved or, if that was on a visit that is over, its entrance.
     /// None if the world no longer has the place.
-    pub fn resting_place(&self, world: &World, state: &CharacterState) -> Option<(SpaceId, Point)> {
+    pub fn resting_place(
+        &self,
+        world: &World,
+        character: u64,
+        state: &CharacterState,
+    ) -> Option<(SpaceId, Point)> {
         let space = world.space_id(&state.space);
         match &state.visit {
             None => Some((space.filter(|&it| world[it].is_shared())?, state.position?.into())),
-            Some(visit) if space.is_none_or(|it| self.is_closed(it, visit)) => {
+            Some(visit) if space.is_none_or(|it| self.is_over(it, character, visit)) => {
                 visit.entrance(world)
             }
             Some(_) => Some((space?, state.position?.into())),

@@ -130,7 +130,7 @@ pub fn change_roster(rows: &mut Rows, change: impl FnOnce(&mut RosterHead)) -> A
     rows.put(head.clone()).map(|()| head)
 }
 
-/// Raises the version, for an instance that opens or closes, and gives it.
+/// Raises the version, for an instance that opens, closes or has other visitors, and gives it.
 pub fn change_instances(rows: &mut Rows) -> Attempt<u64> {
     let head = rows.expect::<RosterHead>(ONLY)?;
     let version = head.version + 1;

@@ -83,9 +83,40 @@ record! {
         party: u64,
         character: u64,
         admitted_ms: u64,
+        visitors: String,
+        vacated_ms: u64,
     }
 }
 locked!(Instance: String, |space| Lock::Copy(space.clone()), |_row| [Some(Lock::Roster)]);
+
+row! {
+    /// Whose an instance is. One of the two is 0.
+    pub struct InstanceOwner { party: u64, character: u64 }
+}
+
+impl Instance {
+    pub fn owner(&self) -> InstanceOwner {
+        InstanceOwner { party: self.party, character: self.character }
+    }
+
+    pub fn visitors(&self) -> Vec<u64> {
+        self.visitors.split(',').filter_map(|id| id.parse().ok()).collect()
+    }
+
+    pub fn set_visitors(&mut self, visitors: &[u64]) {
+        self.visitors = Vec::from_iter(visitors.iter().map(u64::to_string)).join(",");
+    }
+
+    /// Those of a space's instances that are parties that have dissolved, or characters that have
+    /// joined one. It locks none of them: a party never comes back, and a character that leaves one
+    /// at this moment can lose no more than an empty copy.
+    pub fn former_owners(original: &String) -> View<InstanceOwner> {
+        let source = "instances WHERE original = ?1 AND CASE WHEN party = 0
+            THEN EXISTS (SELECT 1 FROM members WHERE members.character = instances.character)
+            ELSE NOT EXISTS (SELECT 1 FROM members WHERE members.party = instances.party) END";
+        View::new(source, values![*original]).after(Lock::Roster)
+    }
+}
 
 record! {
     pub struct SpawnGroup in "spawn_groups" by (space, zone) {

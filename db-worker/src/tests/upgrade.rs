@@ -123,3 +123,18 @@ fn offers_that_were_made_before_the_migration_are_traded_on_their_terms() {
     let held = [1, 2].map(|id| database.inventory(id).unwrap());
     assert_eq!(held.map(|it| (it.gold, it.stacks[0].count)), [(3, 1), (7, 3)]);
 }
+
+#[test]
+fn instances_that_were_open_before_the_migration_keep_their_owners_as_visitors() {
+    let scratch = Scratch::new();
+    let rows = "INSERT INTO characters (id, account, name, class, appearance, created_ms)
+            VALUES (2, 1, 'Bo', '', '', 0), (3, 1, 'Cy', '', '', 0);
+        INSERT INTO members VALUES (2, 7, 1), (3, 7, 2);
+        INSERT INTO instances VALUES (1, 'crypt#1', 'crypt', 1, 1, 0, 1, 0),
+            (2, 'crypt#2', 'crypt', 2, 1, 7, 0, 0), (3, 'crypt#3', 'crypt', 3, 1, 6, 0, 0);";
+    old_database(&scratch, rows);
+    let mut instances = nodes::roster(&mut scratch.open()).instances;
+    instances[1].visitors.sort_unstable();
+    let visitors = Vec::from_iter(instances.into_iter().map(|it| it.visitors));
+    assert_eq!(visitors, [vec![1], vec![2, 3], vec![]]);
+}

@@ -2,6 +2,7 @@
 //! jobs one at a time, so only these tests can see a lock that is missing, or one too many.
 
 mod frozen;
+mod instances;
 mod jobs;
 mod race;
 mod round_trips;

@@ -246,10 +246,11 @@ impl GatewayCore {
     /// The zone where it will appear, if it has no body.
     fn zone_for(&self, character: u64, whereabouts: &Whereabouts) -> (SpaceId, u32) {
         let (world, state) = (&self.edition.world, whereabouts.state.as_ref());
-        let (space, cell) = match state.and_then(|it| self.placement.resting_place(world, it)) {
-            Some((space, point)) => (space, point.cell()),
-            None => world.start_of(character),
-        };
+        let (space, cell) =
+            match state.and_then(|it| self.placement.resting_place(world, character, it)) {
+                Some((space, point)) => (space, point.cell()),
+                None => world.start_of(character),
+            };
         (space, world[space].zones.tile_of(cell))
     }
 

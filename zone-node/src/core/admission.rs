@@ -104,6 +104,7 @@ impl ZoneCore {
                     self.attach(character, caller, epoch);
                 }
                 if is_log_in {
+                    self.heed_visit(character);
                     self.stimulate(self.players[&character].slot, Stimulus::Entered);
                     self.note_placed(character);
                 }
@@ -203,7 +204,8 @@ impl ZoneCore {
         character: CharacterId,
         state: Option<&CharacterState>,
     ) -> (SpaceId, Point) {
-        let saved = state.and_then(|state| self.placement.resting_place(&self.world, state));
+        let saved =
+            state.and_then(|state| self.placement.resting_place(&self.world, character, state));
         let (space, position) = saved.unwrap_or_else(|| {
             let (space, cell) = self.world.start_of(character);
             (space, cell.centre())

@@ -80,10 +80,13 @@ impl ZoneCore {
         doors.into_iter().for_each(|change| self.apply_door_change(change));
         // Whoever claims a character later is given both by the database.
         for owned in inventories {
+            let character = owned.character;
             if let Some(owned) =
                 self.apply_inventory(owned).filter(|it| self.is_expected(it.character))
             {
                 self.feed.hold_inventory(owned);
+            } else if self.players.contains_key(&character) {
+                self.heed_visit(character);
             }
         }
         for summons in summonses {

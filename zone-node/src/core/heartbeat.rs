@@ -68,6 +68,7 @@ impl ZoneCore {
                 is_ready: self.life.is_ready,
                 gateways: self.gateways.len() as u32,
                 loads: self.measure_loads(),
+                empty_since_ms: self.instances.known_to_be_empty(self.now_ms),
             }),
             respawns: self.take_unsaved_respawns(),
         };

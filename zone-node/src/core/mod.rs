@@ -326,6 +326,7 @@ impl ZoneCore {
         self.journal.end_tick(self.now_ms);
         // After the showing, so that what freezes has nothing left to tell.
         self.reload_if_settled();
+        self.advance_entries();
         self.start_departures();
         self.pass_herds();
         self.close_empty_instances();

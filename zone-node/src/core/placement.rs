@@ -91,9 +91,11 @@ impl ZoneCore {
     fn adopt_instances(&mut self, before: &[(SpaceId, Instance)]) {
         self.placement.adopt_instances(&self.roster, &self.world);
         self.review_instances(before);
-        let is_own = |(_, open): &(SpaceId, &Instance)| open.node == self.node;
-        let were = Vec::from_iter(before.iter().map(|(copy, open)| (*copy, open)).filter(is_own));
-        let are = Vec::from_iter(self.placement.instances().filter(is_own));
+        let own = |(copy, open): (SpaceId, &Instance)| {
+            (open.node == self.node).then_some((copy, open.id))
+        };
+        let were = Vec::from_iter(before.iter().filter_map(|(copy, open)| own((*copy, open))));
+        let are = Vec::from_iter(self.placement.instances().filter_map(own));
         if were != are {
             let copies = Vec::from_iter(were.iter().chain(&are).map(|&(copy, _)| copy));
             self.mark_home_in(|space| copies.contains(&space));

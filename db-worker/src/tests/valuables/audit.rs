@@ -97,7 +97,7 @@ fn a_broken_party_key_variable_or_instance_is_found() {
     let mut realm = Realm::new(2);
     realm.recruit(1, 2);
     let script = "UPDATE characters SET deleted_ms = 1 WHERE id = 2;
-                  INSERT INTO instances VALUES (9, 'crypt#1', 'crypt', 1, 1, 1, 0, 0);
+                  INSERT INTO instances VALUES (9, 'crypt#1', 'crypt', 1, 1, 1, 0, 0, '', 0);
                   UPDATE nodes SET ended_ms = 1";
     realm.database.change(script);
     assert_eq!(

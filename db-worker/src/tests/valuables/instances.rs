@@ -16,13 +16,15 @@ impl Realm {
 
     fn report(&mut self, node: u64, load: u64) -> Beat {
         let loads = [(0, load / 2), (u32::MAX, load / 2)].into();
-        let report = Some(NodeReport { is_ready: true, gateways: 1, loads });
+        let report =
+            Some(NodeReport { is_ready: true, gateways: 1, loads, ..NodeReport::default() });
         self.beat(Heartbeat { node, report, wants_doors: true, ..Heartbeat::default() })
     }
 
     fn opening(&self, character: u64, copies: u32) -> OpenInstance {
         let (node, time_ms) = (self.leases[&character].node, self.time_ms);
-        OpenInstance { node, character, space: "crypt".into(), copies, time_ms }
+        let (space, party_size) = ("crypt".into(), PARTY_SIZE);
+        OpenInstance { node, character, space, copies, time_ms, party_size, known_roster: 0 }
     }
 
     fn admit(&mut self, job: OpenInstance) -> Option<Instance> {
@@ -45,6 +47,11 @@ impl Realm {
     /// Each instance's node, oldest first.
     fn homes(&mut self) -> Vec<u64> {
         roster(&mut self.database).instances.iter().map(|instance| instance.node).collect()
+    }
+
+    /// Each instance's, oldest first.
+    fn visitors(&mut self) -> Vec<Vec<u64>> {
+        roster(&mut self.database).instances.into_iter().map(|it| it.visitors).collect()
     }
 
     fn claim_herd(&mut self, node: u64) -> Outcome {
@@ -97,17 +104,64 @@ fn an_instance_is_a_partys_or_a_lone_characters() {
     assert_eq!((alone.id, alone.space.as_str()), (roster(&mut realm.database).version, COPY));
     realm.recruit(1, 2);
     realm.recruit(1, 3);
-    let shared = realm.enter(2);
-    assert_eq!([realm.enter(1), realm.enter(3)], [shared.clone(), shared.clone()]);
-    assert_eq!((shared.id, shared.space.as_str()), (alone.id + 1, "crypt#2"));
+    assert_eq!([2, 1, 3].map(|character| realm.enter(character).id), [alone.id; 3]);
     let elsewhere = OpenInstance { space: "tower".into(), ..realm.opening(2, 1) };
     assert_eq!(realm.admit(elsewhere).unwrap().space, "tower#1");
 
     realm.deal(1, leave(0));
-    assert_eq!([realm.enter(1), realm.enter(2)], [alone, shared]);
+    assert_eq!([1, 2].map(|character| realm.enter(character).space), ["crypt#2", COPY]);
+    assert_eq!(realm.visitors(), [vec![2, 3], vec![2], vec![1]]);
     realm.deal(2, leave(0));
     realm.recruit(2, 3);
-    assert_eq!(realm.enter(3).space, "crypt#3");
+    assert_eq!(realm.enter(3).id, alone.id);
+}
+
+#[test]
+fn an_instance_has_no_more_visitors_than_a_party_has_members() {
+    let mut realm = Realm::ready(4);
+    realm.recruit(1, 2);
+    realm.recruit(1, 3);
+    let pair =
+        |realm: &Realm, character| OpenInstance { party_size: 2, ..realm.opening(character, 8) };
+    let admitted = [2, 1, 3].map(|character| realm.admit(pair(&realm, character)).is_some());
+    assert_eq!(admitted, [true, true, false]);
+    realm.deal(2, leave(0));
+    realm.recruit(1, 4);
+    assert_eq!(realm.admit(pair(&realm, 4)).unwrap().visitors, [1, 4]);
+}
+
+#[test]
+fn coming_back_and_being_refused_leave_the_roster_as_it_is_and_do_not_fetch_it() {
+    let mut realm = Realm::ready(2);
+    let instance = realm.enter(1).id;
+    for (character, instance) in [(1, instance), (2, 0)] {
+        let known_roster = roster(&mut realm.database).version;
+        let job = OpenInstance { known_roster, ..realm.opening(character, 1) };
+        let admitted = Admitted { instance, ..Admitted::default() };
+        assert_eq!(realm.apply(Kind::OpenInstance(job)), Outcome::Admitted(admitted));
+    }
+}
+
+#[test]
+fn a_burst_of_any_size_takes_the_empty_copies_that_are_nobodys_and_no_others() {
+    let mut realm = Realm::ready(120);
+    let old = Vec::from_iter((1..=40).map(|character| realm.admit(realm.opening(character, 40))));
+    let old = Vec::from_iter(old.into_iter().flatten());
+    realm.drop_sword(old[0].id);
+    // The last still has its owner, the one before is not empty, and one has been entered since.
+    let empty = old.iter().filter(|it| it.id != old[38].id).map(|it| (it.id, realm.time_ms + 1));
+    let report =
+        NodeReport { is_ready: true, empty_since_ms: empty.collect(), ..Default::default() };
+    realm.beat(Heartbeat { node: 1, report: Some(report), ..Heartbeat::default() });
+    realm.time_ms += 2;
+    realm.admit(realm.opening(38, 40));
+    (1..=39).for_each(|character| realm.recruit(character, character + 40));
+
+    let burst = (81..=120).map(|it| Job::from(Kind::OpenInstance(realm.opening(it, 40))));
+    let burst = Vec::from_iter(burst);
+    realm.database.apply(&burst);
+    assert_eq!(realm.visitors(), Vec::from_iter((38..=40).chain(81..118).map(|it| vec![it])));
+    assert_eq!(realm.totals(), (0, 0));
 }
 
 #[test]
