@@ -155,7 +155,7 @@ fn a_burst_of_any_size_takes_the_empty_copies_that_are_nobodys_and_no_others() {
     realm.beat(Heartbeat { node: 1, report: Some(report), ..Heartbeat::default() });
     realm.time_ms += 2;
     realm.admit(realm.opening(38, 40));
-    (1..=39).for_each(|character| realm.recruit(character, character + 40));
+    (1..=39).for_each(|character| _ = realm.recruit(character, character + 40));
 
     let burst = (81..=120).map(|it| Job::from(Kind::OpenInstance(realm.opening(it, 40))));
     let burst = Vec::from_iter(burst);

@@ -1773,8 +1773,8 @@ namespace Tessera.Client.V1 {
   }
 
   /// <summary>
-  /// Opens or closes a door that is worked by hand, from at most 2 cells away. The result comes on
-  /// acceptance, and a DoorState once it has moved.
+  /// Opens or closes a door that is worked by hand, from at most 2 cells away and in sight of it. The
+  /// result comes on acceptance, and a DoorState once it has moved.
   /// </summary>
   public sealed partial class UseDoor : pb::IMessage<UseDoor>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
