@@ -89,9 +89,10 @@ export type Entity = {
 	--- Starts a timer, in place of any of that name. It stands still while a player is away.
 	start_timer: (self: Entity, name: string, seconds: number, data: Value) -> (),
 	cancel_timer: (self: Entity, name: string) -> (),
-	--- It runs `on_death`, but not `on_hurt`. `cause` is for clients.
+	--- It runs `on_death`, but not `on_hurt`. `cause` is for clients. An NPC cannot be hurt.
 	hurt: (self: Entity, health: number, cause: string?) -> (),
 	heal: (self: Entity, health: number, cause: string?) -> (),
+	--- A harmful one that is put on another does not cross the edge of a safe area.
 	add_buff: (self: Entity, buff: string) -> (),
 	remove_buff: (self: Entity, buff: string) -> (),
 	--- To the nearest free cell. Only a player can change space.
@@ -117,9 +118,9 @@ export type Entity = {
 
 	-- For monsters and NPCs.
 
-	--- Starts a fight with a player, or adds one to its foes.
+	--- Starts a fight with a player, or adds one to its foes. An NPC never fights.
 	engage: (self: Entity, player: Entity) -> (),
-	--- Walks up to another.
+	--- Walks up to where another is now. To follow it, call this in `on_think`.
 	chase: (self: Entity, other: Entity) -> (),
 	--- Gives up its fight, walks home and recovers.
 	go_home: (self: Entity) -> (),

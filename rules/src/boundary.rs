@@ -3,7 +3,7 @@
 
 use tessera_proto::{
     client::{ChatLine, ScriptValue, event, server_message},
-    cluster::{Goods, Spot, Wager, effect},
+    cluster::{Goods, Retreat, Spot, Wager, effect},
 };
 use tessera_world::{ArchetypeId, Cell, Door, Grid, Motion, Point, SpaceId, World};
 
@@ -29,6 +29,20 @@ impl DoorId {
 
     pub fn data(self, world: &World) -> &Door {
         &world[self.space].doors[self.index]
+    }
+}
+
+/// Who made an attack. A player stays the same through a respawn or a log-in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Attacker {
+    Player(CharacterId),
+    Monster(EntityId),
+}
+
+impl Attacker {
+    /// A monster's `character` is 0.
+    pub fn new(entity: EntityId, character: CharacterId) -> Self {
+        if character == 0 { Self::Monster(entity) } else { Self::Player(character) }
     }
 }
 
@@ -59,6 +73,8 @@ pub trait View {
     fn is_open(&self, door: DoorId) -> bool;
     /// A world variable, as last heard of.
     fn variable(&self, name: &str) -> Option<&ScriptValue>;
+    /// The time of its last [`Action::Retreat`], wherever it is.
+    fn retreat_ms(&self, attacker: Attacker) -> Option<u64>;
 }
 
 /// One entity's turn to act.
@@ -159,6 +175,8 @@ pub enum Action {
         target: EntityId,
         effect: Effect,
     },
+    /// It has entered a safe area while its attacks last. Every node hears so, a moment later.
+    Retreat(Retreat),
     Shoot {
         archetype: ArchetypeId,
         to: Point,

@@ -6,12 +6,12 @@ use tessera_proto::{
     client::{ChatChannel, ChatLine, event::Kind as Event},
     cluster::{Blow, Deed, Order, deed::Kind},
 };
-use tessera_world::Cell;
+use tessera_world::{BuffId, Cell, SkillId};
 
 use crate::{
     boundary::{Action, DoorId, Effect, EntityId, Turn},
     creature::{
-        Aim, Cause, Creature, Source, Wound,
+        Aim, Attack, Cause, Creature, Source, Wound,
         memory::{TIMERS_MAX, VARIABLE_BYTES_MAX},
     },
     player::Uncommitted,
@@ -96,7 +96,22 @@ pub(crate) trait Doer {
 
     fn take_blow(&mut self, turn: &mut Turn, blow: &Blow) {
         let id = turn.world.skill_id(&blow.skill).filter(|_| self.creature().is_alive());
-        let Some(id) = id else { return };
+        let source = Source::new(blow.source, blow.source_character);
+        let attack = Attack { source, made_ms: blow.made_ms, is_skill: true };
+        let Some(id) = id.filter(|_| attack.may_harm(turn, self.own(turn).inventory)) else {
+            return;
+        };
+        // The attacker is also behind the harmful buffs that this hit's hooks add.
+        let before = self.creature().harmful_buffs(turn.world);
+        self.take_hit(turn, id, blow);
+        for new @ (buff, _) in self.creature().harmful_buffs(turn.world) {
+            if !before.contains(&new) || turn.world[id].buff == Some(buff) {
+                self.creature().blame(turn, buff, attack);
+            }
+        }
+    }
+
+    fn take_hit(&mut self, turn: &mut Turn, id: SkillId, blow: &Blow) {
         let (base, attack) = (turn.world[id].damage, blow.attack);
         let (defence, is_evaded) = (self.creature().stats.defence, self.evades(turn, blow.source));
         let damage = if is_evaded || base == 0 { 0 } else { (base + attack - defence).max(1) };
@@ -137,6 +152,19 @@ pub(crate) trait Doer {
         }
     }
 
+    /// From a script. A harmful one is an attack, unless it is the entity's own or an NPC's.
+    fn take_buff(&mut self, turn: &mut Turn, id: BuffId, source: Source) {
+        let is_of_an_npc = turn.view.body(source.entity).is_some_and(|it| it.is_npc(turn.world));
+        if source.entity == turn.me.id || is_of_an_npc || !turn.world[id].is_harmful() {
+            return self.creature().add_buff(turn, id, source);
+        }
+        let attack = Attack { source, made_ms: turn.now_ms, is_skill: false };
+        if attack.may_harm(turn, None) {
+            self.creature().add_buff(turn, id, source);
+            self.creature().blame(turn, id, attack);
+        }
+    }
+
     /// What names something that a reload has since removed comes to nothing.
     fn perform(&mut self, turn: &mut Turn, Deed { source, source_character, kind }: Deed) {
         let Some(kind) = kind else { return };
@@ -166,7 +194,7 @@ pub(crate) trait Doer {
             }
             Kind::Heal(amount) => creature.heal(turn, &amount.cause, amount.health),
             Kind::AddBuff(key) if is_alive => {
-                world.buff_id(&key).into_iter().for_each(|id| creature.add_buff(turn, id, source))
+                world.buff_id(&key).into_iter().for_each(|id| self.take_buff(turn, id, source))
             }
             Kind::RemoveBuff(key) => {
                 world.buff_id(&key).into_iter().for_each(|id| creature.remove_buff(world, id))
@@ -178,9 +206,12 @@ pub(crate) trait Doer {
                     turn.act(Action::Teleport { space, cell: to.cell.unwrap_or_default().into() });
                 }
             }
+            Kind::WalkTo(_) | Kind::Cast(_) if turn.has_jumped() => {
+                turn.complain("walked or cast straight after a `teleport`: start a timer")
+            }
             Kind::WalkTo(goal) if is_alive && !creature.is_pushed(turn.now_ms) => {
                 let goal = Cell::from(goal);
-                if world[turn.me.space].grid().contains(goal) && !turn.has_jumped() {
+                if world[turn.me.space].grid().contains(goal) {
                     creature.break_cast();
                     turn.act(Action::WalkTo(goal));
                 }

@@ -51,6 +51,13 @@ impl TestWorld {
         self.add(file, text)
     }
 
+    /// With `new` in place of the `old` that the file has.
+    pub fn replace(self, file: &str, old: &str, new: &str) -> Self {
+        assert!(self.files[file].contains(old), "{file} has no {old:?}");
+        let text = self.files[file].replace(old, new);
+        self.set(file, &text)
+    }
+
     pub fn map(self, file: &str, grid: &Grid) -> Self {
         let mut text =
             format!("type octile\nheight {}\nwidth {}\nmap", grid.height(), grid.width());

@@ -2,8 +2,8 @@
 
 use tessera_world::{BuffId, World};
 
-use super::{Cause, Creature, Source, Wound};
-use crate::boundary::{EntityId, Turn};
+use super::{Attack, Cause, Creature, Source, Wound};
+use crate::boundary::{Action, Effect, EntityId, Turn};
 
 #[derive(Clone, Copy)]
 pub struct ActiveBuff {
@@ -12,6 +12,8 @@ pub struct ActiveBuff {
     pub ends_ms: u64,
     /// Never, for one that neither harms nor heals.
     pub pulse_ms: u64,
+    /// Set if it is harmful, and another caused it. It ends once that may no longer harm.
+    pub attack: Option<Attack>,
 }
 
 impl ActiveBuff {
@@ -22,19 +24,39 @@ impl ActiveBuff {
 
 impl Creature {
     /// A buff does not stack: a second renews the first, and keeps its beat.
-    pub fn add_buff(&mut self, turn: &Turn, id: BuffId, source: Source) {
+    pub fn add_buff(&mut self, turn: &mut Turn, id: BuffId, source: Source) {
         let buff = &turn.world[id];
+        let could_move = self.speed() > 0;
         let ends_ms = turn.now_ms + buff.duration_ms;
         if let Some(active) = self.buffs.iter_mut().find(|active| active.id == id) {
-            (active.source, active.ends_ms) = (source, ends_ms);
+            (active.source, active.ends_ms, active.attack) = (source, ends_ms, None);
         } else {
             let pulse_ms = if buff.damage > 0 || buff.heal > 0 {
                 turn.now_ms + buff.pulse_ms
             } else {
                 u64::MAX
             };
-            self.buffs.push(ActiveBuff { id, source, ends_ms, pulse_ms });
+            self.buffs.push(ActiveBuff { id, source, ends_ms, pulse_ms, attack: None });
             self.restat(turn.world);
+        }
+        if could_move && self.speed() == 0 && self.is_dashing && self.is_pushed(turn.now_ms) {
+            self.pushed_until_ms = 0;
+            turn.act(Action::Stop { facing: None });
+        }
+    }
+
+    /// The harmful buffs, each with its end.
+    pub fn harmful_buffs(&self, world: &World) -> Vec<(BuffId, u64)> {
+        let harmful = self.buffs.iter().filter(|active| world[active.id].is_harmful());
+        harmful.map(|active| (active.id, active.ends_ms)).collect()
+    }
+
+    /// Puts a harmful buff that it has just got down to `attack`, and tells the attacker.
+    pub fn blame(&mut self, turn: &mut Turn, id: BuffId, attack: Attack) {
+        if let Some(active) = self.buffs.iter_mut().find(|active| active.id == id) {
+            active.attack = Some(attack);
+            let effect = Effect::AttackLastsUntilMs(active.ends_ms);
+            turn.act(Action::Send { target: attack.source.entity, effect });
         }
     }
 
@@ -64,7 +86,7 @@ impl Creature {
             let (buff, source, cause) = (&world[active.id], active.source, Cause::Buff(active.id));
             active.pulse_ms += buff.pulse_ms;
             self.heal(turn, &buff.key, buff.heal);
-            if buff.damage > 0 && !evades(source.entity) {
+            if buff.damage > 0 && !evades(source.entity) && !turn.is_either_safe(source.entity) {
                 wounds.push(self.hurt(turn, source, cause, &buff.key, buff.damage));
             }
         }

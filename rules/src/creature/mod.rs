@@ -1,5 +1,6 @@
 //! What players and monsters have in common: health, stats, buffs and skills.
 
+mod attacks;
 mod buffs;
 pub mod memory;
 mod packing;
@@ -9,14 +10,14 @@ use std::collections::BTreeMap;
 
 use tessera_proto::{
     client::{
-        CreatureState, Deadlines, Death, Heal, Hit, PropertyKey, event::Kind as Event,
+        CreatureState, Deadlines, Death, Heal, Hit, Inventory, PropertyKey, event::Kind as Event,
         property::Value,
     },
     cluster::Blow,
 };
-use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World};
+use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World, path};
 
-pub use self::skills::Aim;
+pub use self::{attacks::Attack, skills::Aim};
 use self::{buffs::ActiveBuff, memory::Memory, skills::Cast};
 use crate::{
     Properties,
@@ -43,6 +44,12 @@ pub struct Creature {
     cast: Option<Box<Cast>>,
     /// Until then a dash or a knock-back has it.
     pushed_until_ms: u64,
+    /// Whether that is a dash.
+    is_dashing: bool,
+    /// Until then an arrow of its own, or a harmful buff that it caused, may last.
+    attacks_until_ms: Option<u64>,
+    /// When it last looked for a safe area.
+    watched_ms: u64,
 }
 
 /// Who is behind a blow or a buff.
@@ -91,6 +98,9 @@ impl Creature {
             buffs: Vec::new(),
             cast: None,
             pushed_until_ms: 0,
+            is_dashing: false,
+            attacks_until_ms: None,
+            watched_ms: 0,
         };
         creature.restat(world);
         creature.restore();
@@ -116,7 +126,7 @@ impl Creature {
     pub fn alarm_ms(&self) -> Option<u64> {
         let buffs = self.buffs.iter().map(ActiveBuff::alarm_ms);
         let cast = self.cast.as_ref().map(|cast| cast.ends_ms);
-        buffs.chain(cast).chain(self.memory.alarm_ms()).min()
+        buffs.chain(cast).chain(self.watch_ms()).chain(self.memory.alarm_ms()).min()
     }
 
     pub fn set_base(&mut self, world: &World, base: Stats) {
@@ -129,7 +139,13 @@ impl Creature {
     }
 
     /// Does what has fallen due. `evades` says whose damage over time does nothing.
-    pub fn catch_up(&mut self, turn: &mut Turn, evades: impl Fn(EntityId) -> bool) -> Vec<Wound> {
+    pub fn catch_up(
+        &mut self,
+        turn: &mut Turn,
+        inventory: Option<&Inventory>,
+        evades: impl Fn(EntityId) -> bool,
+    ) -> Vec<Wound> {
+        self.watch(turn, inventory);
         let wounds = self.run_buffs(turn, evades);
         if let Some(cast) = self.cast.take_if(|cast| cast.ends_ms <= turn.now_ms) {
             self.finish_cast(turn, *cast);
@@ -155,12 +171,8 @@ impl Creature {
             if skill.knock_back_cells > 0 && !is_evaded {
                 let degrees =
                     Point::from(blow.origin.unwrap_or_default()).facing_toward(turn.position());
-                self.push(
-                    turn,
-                    degrees,
-                    skill.knock_back_cells,
-                    turn.world.tuning.knock_back_speed,
-                );
+                let cells = up_to_safety(turn, degrees, skill.knock_back_cells);
+                self.push(turn, degrees, cells, turn.world.tuning.knock_back_speed);
             }
         }
         wound
@@ -244,7 +256,7 @@ impl Creature {
     }
 
     fn push(&mut self, turn: &mut Turn, degrees: u16, cells: u16, speed: u32) {
-        self.cast = None;
+        (self.cast, self.is_dashing) = (None, false);
         self.pushed_until_ms =
             turn.now_ms + u64::from(cells) * SUBCELLS_PER_CELL as u64 * 1000 / u64::from(speed);
         turn.act(Action::Push { degrees, cells, speed });
@@ -264,6 +276,17 @@ impl Creature {
         (self.health, self.mana) =
             (self.health.min(self.stats.health), self.mana.min(self.stats.mana));
     }
+}
+
+/// How many of a knock-back's `cells` it goes. It ends as it enters a safe area, so that it moves
+/// nobody within one, or out of it.
+fn up_to_safety(turn: &Turn, degrees: u16, cells: u16) -> u16 {
+    let (grid, start) = (turn.view.grid(turn.me.space), turn.position());
+    let ends_in_safety = |&cells: &u16| {
+        let way = path::ray(grid, turn.world.movement, start, degrees, cells, false);
+        way.last().is_some_and(|end| turn.is_safe(end.cell()))
+    };
+    (1..cells).find(ends_in_safety).unwrap_or(cells)
 }
 
 /// `stats` with `times` of `bonus`.

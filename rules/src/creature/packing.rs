@@ -3,7 +3,7 @@
 use tessera_proto::stored::{self, Activity, Vitals};
 use tessera_world::World;
 
-use super::{ActiveBuff, Aim, Cast, Creature, Memory, Source};
+use super::{ActiveBuff, Aim, Attack, Cast, Creature, Memory, Source};
 
 impl Creature {
     pub fn pack_vitals(&self, world: &World, now_ms: u64) -> Vitals {
@@ -15,6 +15,7 @@ impl Creature {
                 .then(|| buff.pulse_ms.saturating_sub(now_ms)),
             source_entity: buff.source.entity,
             source_character: buff.source.character.unwrap_or(0),
+            attack: buff.attack.map(Attack::pack),
         });
         Vitals {
             health: self.health,
@@ -23,6 +24,7 @@ impl Creature {
                 .map(|&(skill, ready_ms)| (world[skill].key.clone(), ready_ms - now_ms))
                 .collect(),
             buffs: buffs.collect(),
+            attacks_remaining_ms: self.attacks_until_ms.unwrap_or(0).saturating_sub(now_ms),
             ..self.memory.pack(now_ms)
         }
     }
@@ -39,10 +41,13 @@ impl Creature {
                 source: Source::new(buff.source_entity, buff.source_character),
                 ends_ms: at(buff.remaining_ms),
                 pulse_ms: buff.pulse_remaining_ms.map_or(u64::MAX, at),
+                attack: buff.attack.map(Attack::unpack),
             })
         });
         (self.buffs, self.health, self.mana) =
             (buffs.collect(), vitals.health.max(0), vitals.mana.max(0));
+        self.attacks_until_ms = Some(vitals.attacks_remaining_ms).filter(|&it| it > 0).map(at);
+        self.watched_ms = now_ms;
         self.memory = Memory::unpack(now_ms, vitals);
         self.restat(world);
     }
@@ -57,6 +62,7 @@ impl Creature {
             aim_position,
             target: self.target.unwrap_or(0),
             push_remaining_ms: self.pushed_until_ms.saturating_sub(now_ms),
+            is_dashing: self.is_dashing,
             ..Activity::default()
         }
     }
@@ -72,5 +78,6 @@ impl Creature {
             world.skill_id(&activity.skill).map(|skill| Box::new(Cast { skill, aim, ends_ms }));
         self.target = (activity.target != 0).then_some(activity.target);
         self.pushed_until_ms = now_ms + activity.push_remaining_ms;
+        self.is_dashing = activity.is_dashing;
     }
 }

@@ -53,8 +53,7 @@ impl Aim {
     /// Where the skill would go, if it can go there.
     pub fn check(self, turn: &Turn, skill: &Skill, slack_cells: u32) -> Result<Point, ResultCode> {
         let point = match (skill.shape, self) {
-            (Shape::Own, _) => return Ok(turn.position()),
-            (Shape::Area { .. }, _) if skill.range_cells == 0 => return Ok(turn.position()),
+            _ if !skill.needs_aim() => return Ok(turn.position()),
             (_, Self::Nothing) | (Shape::Strike, Self::Position(_)) => {
                 return Err(ResultCode::NoTarget);
             }
@@ -93,7 +92,8 @@ impl Creature {
         let (skill, now_ms) = (&turn.world[id], turn.now_ms);
         let is_cooling =
             self.cooldowns.iter().any(|&(used, ready_ms)| used == id && now_ms < ready_ms);
-        if is_cooling || self.is_casting() || self.is_pushed(now_ms) || turn.has_jumped() {
+        let is_busy = self.is_casting() || self.is_pushed(now_ms) || turn.has_jumped();
+        if is_cooling || is_busy || self.is_rooted_for(skill) {
             return Err(ResultCode::TooEarly);
         }
         if self.mana < skill.mana {
@@ -128,9 +128,15 @@ impl Creature {
         self.cast = None;
     }
 
-    /// It comes to nothing if its target has died or got away.
+    fn is_rooted_for(&self, skill: &Skill) -> bool {
+        matches!(skill.shape, Shape::Dash { .. }) && self.speed() == 0
+    }
+
+    /// It comes to nothing if its target has died or got away, or if a root has since stopped it.
     pub(super) fn finish_cast(&mut self, turn: &mut Turn, Cast { skill, aim, .. }: Cast) {
-        if let Ok(point) = aim.check(turn, &turn.world[skill], CAST_SLACK_CELLS) {
+        if let Ok(point) = aim.check(turn, &turn.world[skill], CAST_SLACK_CELLS)
+            && !self.is_rooted_for(&turn.world[skill])
+        {
             self.release(turn, skill, aim, point);
         }
     }
@@ -144,6 +150,7 @@ impl Creature {
             skill: skill.key.clone(),
             attack: self.stats.attack,
             origin: Some(origin.into()),
+            made_ms: turn.now_ms,
         };
         match skill.shape {
             Shape::Strike => {
@@ -169,6 +176,11 @@ impl Creature {
                     .view
                     .grid(turn.me.space)
                     .last_clear_point(origin, flight_end(turn, point, skill.range_cells));
+                if !turn.is_safe(origin.cell()) {
+                    let flight_ms = u64::from(origin.distance(to)) * 1000 / u64::from(speed);
+                    let buff_ms = skill.buff.map_or(0, |buff| turn.world[buff].duration_ms);
+                    self.note_attack(turn.world, turn.now_ms + flight_ms + buff_ms);
+                }
                 turn.act(Action::Shoot {
                     archetype,
                     to,
@@ -186,6 +198,8 @@ impl Creature {
         if let (Shape::Own | Shape::Dash { .. }, Some(buff)) = (skill.shape, skill.buff) {
             self.add_buff(turn, buff, Source::of(turn.me));
         }
+        // Only now, since a dash that roots its own user is to go its way first.
+        self.is_dashing |= matches!(skill.shape, Shape::Dash { .. });
     }
 }
 

@@ -13,6 +13,10 @@ use crate::{
     script::Own,
 };
 
+/// Outside a fight, `chase` takes a path of up to this many view ranges. A monster's own `chase`
+/// is for its fights, and an NPC has none.
+const FOLLOW_VIEWS_MAX: u16 = 3;
+
 impl Doer for Monster {
     fn creature(&mut self) -> &mut Creature {
         &mut self.creature
@@ -54,13 +58,19 @@ impl Doer for Monster {
         match kind {
             _ if !self.creature.is_alive() => {}
             Kind::Engage(foe)
-                if turn.other(foe).is_some_and(|it| it.is_alive() && turn.may_harm(it)) =>
+                if turn.other(foe).is_some_and(|it| it.is_alive() && turn.may_hunt(it)) =>
             {
                 self.engage(foe, 0);
                 self.review_fight(turn);
             }
             Kind::Chase(other) => self.chase(turn, other),
-            Kind::Order(order) if order == Order::GoHome as i32 => self.turn_home(turn),
+            Kind::Order(order) if order == Order::GoHome as i32 => {
+                self.turn_home(turn);
+                // Left to itself, it would be content with a cell near its home.
+                if turn.cell() != self.home {
+                    turn.act(Action::WalkTo(self.home));
+                }
+            }
             Kind::Cast(cast) => {
                 self.doing = CreatureState::Skill;
                 if let (Mode::Fighting(fight), Aim::Entity(foe)) = (&mut self.mode, cast.aim.into())
@@ -90,7 +100,12 @@ impl Monster {
         match &mut self.mode {
             _ if self.creature.is_casting() || self.creature.is_pushed(turn.now_ms) => {}
             Mode::Fighting(fight) => fight.pursue(turn, other, path_cells_max),
-            Mode::Idle { .. } if !turn.awaits_route && turn.cell().reach(goal) > 1 => {
+            // Asking again for a route that is on its way would only put it off.
+            Mode::Idle { .. } if turn.awaits_route && self.followed == Some(other.id) => {}
+            Mode::Idle { .. } if turn.cell().reach(goal) > 1 => {
+                let view_cells = turn.world[turn.me.space].view_range_cells;
+                let path_cells_max = path_cells_max.max(FOLLOW_VIEWS_MAX * view_cells);
+                self.followed = Some(other.id);
                 turn.act(Action::Approach { goal, beside: true, path_cells_max })
             }
             _ => {}

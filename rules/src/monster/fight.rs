@@ -1,7 +1,7 @@
 //! Whom a monster fights, and how it gets to them.
 
 use tessera_proto::{client::CreatureState, stored};
-use tessera_world::{Cell, Shape};
+use tessera_world::{Area, Cell, Shape};
 
 use super::{Mode, Monster, RETRY_MS, data, is_moving};
 use crate::{
@@ -99,7 +99,7 @@ impl Fight {
     /// it cannot reach come last, so that nobody shoots from behind them untested.
     fn choose_target<'a>(&mut self, turn: &Turn<'a>) -> Option<&'a Body> {
         self.foes.retain(|foe| {
-            turn.other(foe.entity).is_some_and(|body| body.is_alive() && turn.may_harm(body))
+            turn.other(foe.entity).is_some_and(|body| body.is_alive() && turn.may_hunt(body))
         });
         let rank = |foe: &&Foe| (foe.unreachable_ms.is_none(), foe.threat);
         turn.other(self.foes.iter().rev().max_by_key(rank)?.entity)
@@ -115,9 +115,27 @@ impl Fight {
         });
         if !is_current && !turn.awaits_route {
             self.chase = Some(Chase { foe: target.id, goal, asked_ms: turn.now_ms });
-            turn.act(Action::Approach { goal, beside: true, path_cells_max });
+            if turn.cell().reach(goal) > 1 || !turn.is_safe(turn.cell()) {
+                turn.act(Action::Approach { goal, beside: true, path_cells_max });
+            } else if let Some(goal) = unsafe_cell_by(turn, goal) {
+                turn.act(Action::Approach { goal, beside: false, path_cells_max });
+            } else {
+                self.note_reach(turn.now_ms, target.id, false);
+            }
         }
     }
+}
+
+/// Where a monster can attack from, whose chase has ended in a safe area.
+fn unsafe_cell_by(turn: &Turn, target: Cell) -> Option<Cell> {
+    let (space, view) = (turn.me.space, turn.view);
+    let cells = Area::around(target, 1).cells().filter(|&cell| {
+        view.grid(space).is_walkable(cell)
+            && view.is_free(space, cell)
+            && !turn.is_safe(cell)
+            && turn.has_sight(cell, target)
+    });
+    cells.min_by_key(|&cell| (cell == target, cell.centre().distance(turn.position())))
 }
 
 impl Monster {
@@ -149,6 +167,7 @@ impl Monster {
             Shape::Own | Shape::Dash { .. } => None,
             Shape::Area { radius_cells } if skill.range_cells == 0 => Some(
                 distance_cells <= radius_cells.into()
+                    && turn.may_harm(target)
                     && turn.has_sight(turn.cell(), target.cell_at(turn.now_ms)),
             ),
             _ => Some(aim.check(turn, skill, 0).is_ok()),

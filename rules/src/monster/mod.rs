@@ -39,6 +39,8 @@ pub struct Monster {
     next_think_ms: u64,
     /// Scripts hear of it when it first wakes.
     has_woken: bool,
+    /// Whom a script last had it walk up to, outside a fight, unless it has wandered since.
+    followed: Option<EntityId>,
 }
 
 #[derive(Clone)]
@@ -70,6 +72,7 @@ impl Monster {
             doing: CreatureState::Idle,
             next_think_ms: 0,
             has_woken: false,
+            followed: None,
         }
     }
 
@@ -116,7 +119,7 @@ impl Monster {
         match stimulus {
             Stimulus::Alarm => {
                 let mode = &self.mode;
-                for wound in self.creature.catch_up(turn, |source| mode.evades(source)) {
+                for wound in self.creature.catch_up(turn, None, |source| mode.evades(source)) {
                     self.take_wound(turn, wound);
                 }
                 if self.creature.is_alive() {
@@ -128,6 +131,9 @@ impl Monster {
             }
             Stimulus::Effect(Effect::Blow(blow)) => self.take_blow(turn, &blow),
             Stimulus::Effect(Effect::Deed(deed)) => self.perform(turn, deed),
+            Stimulus::Effect(Effect::AttackLastsUntilMs(until_ms)) => {
+                self.creature.note_attack(turn.world, until_ms)
+            }
             Stimulus::Routed { reaches } => {
                 if let Mode::Fighting(fight) = &mut self.mode {
                     fight.routed(turn.now_ms, reaches);
@@ -198,6 +204,7 @@ impl Monster {
             && data.wander_range_cells > 0
         {
             *wander_ms = turn.now_ms + data.wander_interval_ms;
+            self.followed = None;
             let goal = Area::around(self.home, data.wander_range_cells).random_cell(turn.rng);
             // Behind a wall, a near cell can be a long way round.
             turn.act(Action::Approach {
@@ -218,7 +225,7 @@ impl Monster {
             turn.view.near(turn.me.space, here, data.sight_cells).into_iter().filter(|body| {
                 body.character().is_some()
                     && body.is_alive()
-                    && standing.may_harm(Standing::of(body, turn))
+                    && standing.may_hunt(Standing::of(body, turn))
                     && turn.has_sight(here, body.cell_at(turn.now_ms))
             });
         prey.min_by_key(|body| body.cell_at(turn.now_ms).reach(here)).map(|body| body.id)

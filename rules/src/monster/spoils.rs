@@ -1,14 +1,17 @@
 //! What a monster's death gives: experience by damage dealt, and loot that is first the killer's.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem};
 
 use tessera_proto::cluster::{Goods, Reward};
 use tessera_world::Monster;
 
 use crate::{
-    boundary::{Action, Body, Effect, EntityId, Turn},
+    boundary::{Action, Effect, EntityId, Turn},
     creature::Source,
 };
+
+/// Few enough that the most experience, times any fight's damage, still fits in 128 bits.
+const NUDGE_BITS: u32 = 24;
 
 pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>, killer: Source) {
     for (target, experience) in share(turn, data.experience, &damage_dealt) {
@@ -37,24 +40,50 @@ pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>,
     }
 }
 
-/// What the members of a party have earned is split evenly among those of them who are alive and in
-/// view, whether or not they fought.
+/// The shares add up to `experience`. It goes by damage to those who are alive and in view. What the
+/// members of a party have earned is split evenly among such members, whether or not they fought.
 fn share(turn: &Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) -> Vec<(EntityId, u64)> {
-    let total: u128 = damage_dealt.iter().map(|&(_, damage)| damage as u128).sum();
-    let earned = |damage: u128| (u128::from(experience) * damage / total) as u64;
-    let (mut shares, mut parties) = (Vec::new(), BTreeMap::<_, u128>::new());
+    let mut teams = BTreeMap::<Vec<EntityId>, u128>::new();
     for &(entity, damage) in damage_dealt {
-        match turn.other(entity).filter(|body| body.is_alive()).and_then(Body::party) {
-            Some(party) => *parties.entry(party).or_default() += damage as u128,
-            None => shares.push((entity, earned(damage as u128))),
-        }
+        *teams.entry(sharers(turn, entity)).or_default() += damage as u128;
     }
-    for (party, damage) in parties {
-        let range_cells = turn.world[turn.me.space].view_range_cells;
-        let mut members = turn.view.near(turn.me.space, turn.cell(), range_cells);
-        members.retain(|body| body.party() == Some(party) && body.is_alive());
-        let each = earned(damage) / members.len().max(1) as u64;
-        shares.extend(members.iter().map(|body| (body.id, each)));
+    teams.remove(&Vec::new());
+    // With none of those left, it goes to those who fought, dead or not, that it can still reach.
+    if teams.is_empty() {
+        let known = damage_dealt.iter().filter(|(entity, _)| turn.view.body(*entity).is_some());
+        teams.extend(known.map(|&(entity, damage)| (vec![entity], damage as u128)));
+    }
+
+    // The exact shares are laid end to end, and each end is rounded up if its fraction reaches a
+    // threshold. So each share is within 1 of exact, and is exact on average over the thresholds.
+    let (total, nudge) = (teams.values().sum::<u128>(), nudge(turn.me.id));
+    let (mut shares, mut damage_before, mut given) = (Vec::new(), 0, 0);
+    for (members, damage) in teams {
+        let count = members.len() as u128;
+        for (member, place) in members.into_iter().zip(1..) {
+            let exact = u128::from(experience) * (damage_before * count + damage * place);
+            let end = (((exact << NUDGE_BITS) / (total * count) + nudge) >> NUDGE_BITS) as u64;
+            shares.push((member, end - mem::replace(&mut given, end)));
+        }
+        damage_before += damage;
     }
     shares
+}
+
+/// Those who get what `dealer` has earned, by id.
+fn sharers(turn: &Turn, dealer: EntityId) -> Vec<EntityId> {
+    let Some(dealer) = turn.other(dealer) else { return Vec::new() };
+    let range_cells = turn.world[turn.me.space].view_range_cells;
+    let mut bodies = match dealer.party() {
+        Some(_) => turn.view.near(turn.me.space, turn.cell(), range_cells),
+        None => vec![dealer],
+    };
+    bodies.retain(|body| body.is_alive() && body.party() == dealer.party());
+    bodies.iter().map(|body| body.id).collect()
+}
+
+/// A fraction below 1. Ids count up, and their multiples of the golden ratio spread more evenly
+/// than random numbers would, so the remainders go round in a few kills.
+fn nudge(monster: EntityId) -> u128 {
+    (monster.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - NUDGE_BITS)).into()
 }

@@ -191,6 +191,9 @@ impl Player {
             Stimulus::Alarm => self.catch_up(turn),
             Stimulus::Effect(Effect::Blow(blow)) => self.take_blow(turn, &blow),
             Stimulus::Effect(Effect::Deed(deed)) => self.perform(turn, deed),
+            Stimulus::Effect(Effect::AttackLastsUntilMs(until_ms)) => {
+                self.creature.note_attack(turn.world, until_ms)
+            }
             Stimulus::Effect(Effect::Reward(reward)) => {
                 self.gain_experience(turn, reward.experience);
                 self.hook(turn, &Cue::Kill(&reward.monster));
@@ -211,7 +214,7 @@ impl Player {
     fn catch_up(&mut self, turn: &mut Turn) {
         let now_ms = turn.now_ms;
         self.make_up_steps(turn);
-        for wound in self.creature.catch_up(turn, |_| false) {
+        for wound in self.creature.catch_up(turn, Some(&self.inventory), |_| false) {
             self.take_wound(turn, wound);
         }
         self.ring_timers(turn);

@@ -1,6 +1,6 @@
 //! What a script can have an entity do. Each is checked here, where the line at fault is known.
 
-use mlua::{FromLuaMulti, Lua, Table, Value};
+use mlua::{FromLuaMulti, Lua, Table, Value, Variadic};
 use tessera_proto::{
     client::{Custom, UseSkill, script_value, use_skill::Aim},
     cluster::{Amount, Assignment, Destination, Order, SetTimer, deed::Kind},
@@ -10,7 +10,7 @@ use tessera_world::Cell;
 use super::{
     arguments::{Entity, Name, Text, amount, known, place, within},
     call::{Call, define},
-    fail,
+    fail, futility,
     hooks::Hook,
     transaction, values,
 };
@@ -58,7 +58,7 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
         Ok(Kind::Experience(amount("experience", experience)? as u64))
     })?;
     methods.add("transact", For::Players, |lua, call, entity, fields| {
-        if call.has_transacted(entity) {
+        if call.has_ordered(entity, |kind| matches!(kind, Kind::Transact(_))) {
             return fail("a call can make one transaction for each player");
         }
         transaction::read(lua, call, fields).map(Kind::Transact)
@@ -85,7 +85,11 @@ impl Methods<'_> {
             match (whom, call.body(entity).character()) {
                 (For::Players, None) => fail(format!("`{name}` is only for players")),
                 (For::Others, Some(_)) => fail(format!("`{name}` is only for monsters and NPCs")),
-                _ => call.order(entity, deed(lua, call, entity, rest)?),
+                _ => {
+                    let deed = deed(lua, call, entity, rest)?;
+                    futility::check(call, name, entity, &deed)?;
+                    call.order(entity, deed)
+                }
             }
         })
     }
@@ -131,9 +135,14 @@ fn cast(
     _: &Lua,
     call: &Call,
     _: Entity,
-    (skill, target): (String, Option<Entity>),
+    (skill, rest): (String, Variadic<Option<Entity>>),
 ) -> mlua::Result<Kind> {
-    known("skill", &skill, call.turn.world.skill_id(&skill))?;
+    let world = call.turn.world;
+    // A target that is given as nil, such as `me.target`, may be there another time.
+    if world[known("skill", &skill, world.skill_id(&skill))?].needs_aim() && rest.is_empty() {
+        return fail(format!("`{skill}` needs a target"));
+    }
+    let target = rest.first().copied().flatten();
     if call.cue.is_of_a_blow() {
         return fail("`cast` cannot answer a blow at once: use `hurt`, or start a timer");
     }

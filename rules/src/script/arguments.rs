@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, ptr};
 
 use mlua::{FromLua, IntoLua, LightUserData, Lua, Table, Value};
-use tessera_world::{Area, Cell, SpaceId, World};
+use tessera_world::{ArchetypeId, Area, Cell, Kind, SpaceId, World};
 
 use super::{fail, values::finite};
 use crate::boundary::{EntityId, Turn};
@@ -127,6 +127,13 @@ pub fn amount(what: &str, number: f64) -> mlua::Result<i64> {
 
 pub fn known<T>(what: &str, key: &str, found: Option<T>) -> mlua::Result<T> {
     found.map_or_else(|| fail(format!("the world has no {what} `{key}`")), Ok)
+}
+
+/// A class, a monster or an NPC.
+pub fn kind(world: &World, key: &str) -> Option<ArchetypeId> {
+    let is_creature =
+        |&id: &ArchetypeId| matches!(world[id].kind, Kind::Class(_) | Kind::Monster(_));
+    world.archetype_id(key).filter(is_creature)
 }
 
 fn declared_space(world: &World, key: &str) -> mlua::Result<SpaceId> {

@@ -93,9 +93,9 @@ impl<'a> Call<'a> {
         read(assigned.map_or_else(|| self.own.creature.memory.get(name), Option::as_ref))
     }
 
-    pub fn has_transacted(&self, entity: Entity) -> bool {
+    pub fn has_ordered(&self, entity: Entity, is_it: impl Fn(&Kind) -> bool) -> bool {
         let deeds = self.deeds.borrow();
-        deeds.iter().any(|(target, kind)| *target == entity.0 && matches!(kind, Kind::Transact(_)))
+        deeds.iter().any(|(target, kind)| *target == entity.0 && is_it(kind))
     }
 
     pub fn order(&self, entity: Entity, kind: Kind) -> mlua::Result<()> {

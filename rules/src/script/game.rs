@@ -9,7 +9,7 @@ use tessera_world::World;
 
 use super::{
     acting,
-    arguments::{Entity, Name, known, within},
+    arguments::{self, Entity, Name, known, within},
     call::{Call, define, with_call},
     declaring, fail,
     loading::with_loading,
@@ -73,7 +73,7 @@ fn add_data_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
     game.raw_set("item", lua.create_function(item)?)?;
     let kind = |lua: &Lua, key: String| {
         with_world(|world| {
-            let kind = world.archetype_id(&key).map(|id| &world[id]);
+            let kind = arguments::kind(world, &key).map(|id| &world[id]);
             kind.map(|it| lua.create_table_from([("key", &*it.key), ("name", &it.name)]))
                 .transpose()
         })
@@ -117,7 +117,8 @@ fn door(call: &Call, key: &str) -> mlua::Result<DoorId> {
 fn random(_: &Lua, call: &Call, bounds: (Option<f64>, Option<f64>)) -> mlua::Result<f64> {
     let whole = |bound| within("a bound", bound, -1e15..=1e15).map(|bound| bound as i64);
     let range = match bounds {
-        (None, _) => return Ok(call.rng.borrow_mut().f64()),
+        (None, None) => return Ok(call.rng.borrow_mut().f64()),
+        (None, Some(_)) => return fail("the lower bound is nil"),
         (Some(most), None) => 1..=whole(most)?,
         (Some(least), Some(most)) => whole(least)?..=whole(most)?,
     };

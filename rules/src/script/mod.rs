@@ -9,6 +9,7 @@ mod declaring;
 mod errors;
 mod faults;
 mod freezing;
+mod futility;
 mod game;
 mod hooks;
 mod loading;

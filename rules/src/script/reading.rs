@@ -96,7 +96,11 @@ fn count(_: &Lua, call: &Call, (entity, item): (Entity, String)) -> mlua::Result
     known("item", &item, call.turn.world.item_id(&item))?;
     Ok(call.own_of(entity, "count")?.inventory.map_or(0.0, |inventory| {
         let stacks = inventory.stacks.iter().filter(|it| it.item == item && it.worn.is_empty());
-        if item == GOLD { inventory.gold as f64 } else { stacks.map(|it| it.count as f64).sum() }
+        if item == GOLD {
+            inventory.gold as f64
+        } else {
+            stacks.fold(0.0, |sum, it| sum + it.count as f64)
+        }
     }))
 }
 
@@ -111,7 +115,7 @@ fn near(
     let kind = kind.map(|kind| kind.to_str()).transpose()?;
     let archetype = match kind.as_deref() {
         None | Some("player") => None,
-        Some(key) => Some(known("class, monster or NPC", key, turn.world.archetype_id(key))?),
+        Some(key) => Some(known("class, monster or NPC", key, arguments::kind(turn.world, key))?),
     };
     let is_of_kind = |body: &Body| match archetype {
         Some(archetype) => body.archetype == archetype,

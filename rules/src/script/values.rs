@@ -15,7 +15,7 @@ pub fn to_lua(lua: &Lua, value: Option<&ScriptValue>) -> mlua::Result<Value> {
     Ok(match value.and_then(|value| value.kind.as_ref()) {
         None => Value::Nil,
         Some(Kind::Flag(flag)) => Value::Boolean(*flag),
-        Some(Kind::Number(number)) => Value::Number(*number),
+        Some(Kind::Number(number)) => Value::Number(unsigned_zero(*number)),
         Some(Kind::Text(text)) => Value::String(lua.create_string(text)?),
         Some(Kind::List(list)) => {
             let table = lua.create_table_with_capacity(list.items.len(), 0)?;
@@ -48,6 +48,11 @@ pub fn finite(number: f64) -> mlua::Result<f64> {
     if number.is_finite() { Ok(number) } else { fail(format!("{number} is not a finite number")) }
 }
 
+/// -0 equals 0, and would be printed with its sign.
+fn unsigned_zero(number: f64) -> f64 {
+    number + 0.0
+}
+
 /// It counts as it goes, since a few tables that share one another can stand for a huge value.
 struct Reader {
     bytes_max: usize,
@@ -60,7 +65,7 @@ impl Reader {
         Ok(match value {
             Value::Boolean(flag) => (*flag).into(),
             Value::Integer(whole) => (*whole as f64).into(),
-            Value::Number(number) => finite(*number)?.into(),
+            Value::Number(number) => unsigned_zero(finite(*number)?).into(),
             Value::String(text) => Kind::Text(self.text(text)?).into(),
             Value::LightUserData(data) => ScriptValue::entity(Entity::from(*data).0),
             Value::Table(_) if depth == DEPTH_MAX => {

@@ -24,6 +24,13 @@ pub struct Skill {
     pub over_walls: bool,
 }
 
+impl Skill {
+    /// If not, it acts on its user, or round it.
+    pub fn needs_aim(&self) -> bool {
+        self.range_cells > 0
+    }
+}
+
 /// Speeds are above 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -58,4 +65,13 @@ pub struct Buff {
     pub heal: i64,
     /// Above 0. The last pulse falls at the end of the duration, if this divides it.
     pub pulse_ms: u64,
+}
+
+impl Buff {
+    /// Whether it has any drawback.
+    pub fn is_harmful(&self) -> bool {
+        let Stats { health, mana, attack, defence, speed } = self.bonus;
+        let lowers_a_stat = [health, mana, attack, defence, speed].iter().any(|&it| it < 0);
+        self.damage > 0 || self.speed_percent < 100 || lowers_a_stat
+    }
 }

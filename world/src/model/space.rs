@@ -35,6 +35,8 @@ pub struct Space {
     pub view_cap: u16,
     /// Whether players can hurt each other.
     pub pvp: bool,
+    /// Whether, with `pvp`, the members of a party can too.
+    pub friendly_fire: bool,
     pub safe_areas: Vec<Area>,
     pub portals: Vec<Portal>,
     /// In the order of their keys. No two share a cell.

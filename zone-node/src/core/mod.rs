@@ -33,6 +33,7 @@ mod peers;
 mod placement;
 mod player;
 mod reload;
+mod retreats;
 mod route;
 mod routing;
 mod saving;
@@ -89,6 +90,7 @@ use self::{
     peers::Peer,
     placement::Planner,
     player::Player,
+    retreats::Retreats,
     routing::Routing,
     scene::{Scene, Slot},
     stats::Tally,
@@ -121,6 +123,7 @@ pub struct ZoneCore {
     placement: Placement,
     instances: Instances,
     variables: Variables,
+    retreats: Retreats,
     planner: Planner,
     watch: DeathWatch,
     herds: Herds,
@@ -226,6 +229,7 @@ impl ZoneCore {
             placement: Placement::default(),
             instances: Instances::default(),
             variables: Variables::default(),
+            retreats: Retreats::default(),
             interests: Interests::new(&scene.sectors),
             routing: Routing::new(world.movement),
             scene,

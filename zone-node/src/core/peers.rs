@@ -168,6 +168,7 @@ impl ZoneCore {
                 mail::Kind::Effect(effect) => self.effects.push_back(effect),
                 mail::Kind::Herd(arrival) => self.expect_herd(arrival),
                 mail::Kind::Changes(changes) => self.apply_early(changes),
+                mail::Kind::Retreat(retreat) => self.retreats.note(self.now_ms, retreat),
             }
         }
         if is_behind {

@@ -1,10 +1,10 @@
 //! What the rules can see of this node during a turn.
 
 use tessera_proto::client::ScriptValue;
-use tessera_rules::boundary::{Body, DoorId, EntityId, View};
+use tessera_rules::boundary::{Attacker, Body, DoorId, EntityId, View};
 use tessera_world::{Cell, Grid, SpaceId};
 
-use super::{doors::Doors, doorways::Passage, holds::Holds, scene::Scene, variables::Variables};
+use super::{doors::Doors, doorways::Passage, holds::Holds, retreats::Retreats, scene::Scene, variables::Variables};
 
 /// The index has positions as of the last tick. Nothing gets farther than this in one.
 pub const INDEX_SLACK_CELLS: u16 = 3;
@@ -17,6 +17,7 @@ pub struct Surroundings<'a> {
     pub variables: &'a Variables,
     /// Of the entity whose turn it is.
     pub passage: Passage,
+    pub retreats: &'a Retreats,
 }
 
 impl View for Surroundings<'_> {
@@ -62,5 +63,9 @@ impl View for Surroundings<'_> {
 
     fn variable(&self, name: &str) -> Option<&ScriptValue> {
         self.variables.get(name)
+    }
+
+    fn retreat_ms(&self, attacker: Attacker) -> Option<u64> {
+        self.retreats.time_ms(attacker)
     }
 }

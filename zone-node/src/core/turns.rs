@@ -84,6 +84,7 @@ impl ZoneCore {
                 doors: &self.doors,
                 variables: &self.variables,
                 passage: actor.passage,
+                retreats: &self.retreats,
             },
             me: &self.scene[slot].body,
             is_watched: self.scene.is_watched(slot),
@@ -149,6 +150,7 @@ impl ZoneCore {
             Action::Send { target, effect } => {
                 self.effects.push_back(Effect { target, hops: 0, kind: Some(effect) })
             }
+            Action::Retreat(retreat) => self.spread_retreat(retreat),
             Action::Shoot { archetype, to, speed, arrow } => {
                 let from = self.scene[slot].body.motion.position_at(self.now_ms);
                 let motion =

@@ -29,6 +29,7 @@ pub struct Draft {
     view_range_cells: u16,
     view_cap: u16,
     pvp: bool,
+    friendly_fire: bool,
     safe_areas: Vec<Area>,
 }
 
@@ -67,6 +68,10 @@ fn space(
     let view_range_cells = table.whole("view_range", usual_range, 1..=RANGE_CELLS_MAX);
     let view_cap = table.whole("view_cap", 200, 1..=VIEW_CAP_MAX);
     let pvp = table.optional("pvp", Value::flag).unwrap_or(false);
+    let friendly_fire = table.optional("friendly_fire", Value::flag).unwrap_or(false);
+    if friendly_fire && !pvp {
+        table.refuse("friendly_fire", "`friendly_fire` needs `pvp = true`");
+    }
     let instancing = Instancing::read(table);
 
     let (file, mut map) = map?;
@@ -94,7 +99,19 @@ fn space(
         Some(_) => site.whole.width.max(site.whole.height),
         None => zone_cells,
     };
-    Ok((site, Draft { map, instancing, zone_cells, view_range_cells, view_cap, pvp, safe_areas }))
+    Ok((
+        site,
+        Draft {
+            map,
+            instancing,
+            zone_cells,
+            view_range_cells,
+            view_cap,
+            pvp,
+            friendly_fire,
+            safe_areas,
+        },
+    ))
 }
 
 /// The map, and its file as errors show it.
@@ -152,6 +169,7 @@ impl Draft {
             view_range_cells,
             view_cap,
             pvp,
+            friendly_fire: self.friendly_fire,
             safe_areas,
             portals: Vec::new(),
             doors,

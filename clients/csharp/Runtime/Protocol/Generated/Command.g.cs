@@ -129,7 +129,7 @@ namespace Tessera.Client.V1 {
     [pbr::OriginalName("RESULT_CODE_DEAD")] Dead = 9,
     [pbr::OriginalName("RESULT_CODE_NOT_DEAD")] NotDead = 10,
     /// <summary>
-    /// A cooldown, a cast, a dash or a knock-back is not over, or a rate limit was reached.
+    /// A cooldown, a cast, a dash, a knock-back or a root is not over, or a rate limit was reached.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_TOO_EARLY")] TooEarly = 11,
     [pbr::OriginalName("RESULT_CODE_OUT_OF_RANGE")] OutOfRange = 12,
@@ -141,7 +141,7 @@ namespace Tessera.Client.V1 {
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_NO_TARGET")] NoTarget = 16,
     /// <summary>
-    /// By a safe area, or a space without PvP.
+    /// By a safe area, a space without PvP, or being in the same party.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_PROTECTED")] Protected = 17,
     [pbr::OriginalName("RESULT_CODE_NOT_OWNED")] NotOwned = 18,

@@ -1,0 +1,85 @@
+//! Whether an attack may still harm, now that it lands or lingers. The victim's owner judges.
+//!
+//! The attacker may be out of view by then, on any node. So a creature knows until when its attacks
+//! last, and if it enters a safe area before then, it has every node told.
+
+use tessera_proto::{client::Inventory, cluster::Retreat, stored};
+use tessera_world::World;
+
+use super::{Creature, Source};
+use crate::boundary::{Action, Attacker, Turn};
+
+/// How often a creature looks for a safe area while an attack by it or on it lasts. Damage does not
+/// wait for this: each hit and each pulse is checked.
+const WATCH_MS: u64 = 100;
+
+/// A hit, or a harmful buff that another has caused.
+#[derive(Clone, Copy)]
+pub struct Attack {
+    pub source: Source,
+    pub made_ms: u64,
+    /// If not, it is a script's, which heeds only safe areas.
+    pub is_skill: bool,
+}
+
+impl Attack {
+    /// Whether it may harm the entity whose turn it is. A player has an `inventory`.
+    pub fn may_harm(self, turn: &Turn, inventory: Option<&Inventory>) -> bool {
+        let Source { entity, character } = self.source;
+        let retreat_ms = turn.view.retreat_ms(Attacker::new(entity, character.unwrap_or(0)));
+        if turn.is_either_safe(entity) || retreat_ms.is_some_and(|it| self.made_ms <= it) {
+            return false;
+        }
+        let (Some(attacker), Some(inventory), true) = (character, inventory, self.is_skill) else {
+            return true;
+        };
+        let space = &turn.world[turn.me.space];
+        let mut members = inventory.party.iter().flat_map(|party| &party.members);
+        space.pvp && (space.friendly_fire || members.all(|it| it.character != attacker))
+    }
+
+    pub(super) fn pack(self) -> stored::Attack {
+        let Self { source, made_ms, is_skill } = self;
+        let character = source.character.unwrap_or(0);
+        stored::Attack { entity: source.entity, character, made_ms, is_skill }
+    }
+
+    pub(super) fn unpack(packed: stored::Attack) -> Self {
+        let stored::Attack { entity, character, made_ms, is_skill } = packed;
+        Self { source: Source::new(entity, character), made_ms, is_skill }
+    }
+}
+
+impl Creature {
+    /// An arrow of its own, or a harmful buff that it caused, may last until then.
+    pub fn note_attack(&mut self, world: &World, until_ms: u64) {
+        if world.declared_spaces().iter().any(|space| !space.safe_areas.is_empty()) {
+            self.attacks_until_ms = self.attacks_until_ms.max(Some(until_ms));
+        }
+    }
+
+    pub(super) fn watch_ms(&self) -> Option<u64> {
+        let is_attacked = || self.buffs.iter().any(|buff| buff.attack.is_some());
+        (self.attacks_until_ms.is_some() || is_attacked()).then_some(self.watched_ms + WATCH_MS)
+    }
+
+    /// Ends the attacks on it that may no longer harm, and calls off its own from a safe area.
+    pub(super) fn watch(&mut self, turn: &mut Turn, inventory: Option<&Inventory>) {
+        self.watched_ms = turn.now_ms;
+        let count = self.buffs.len();
+        self.buffs.retain(|buff| buff.attack.is_none_or(|it| it.may_harm(turn, inventory)));
+        if self.buffs.len() < count {
+            self.restat(turn.world);
+        }
+        self.attacks_until_ms.take_if(|until_ms| *until_ms < turn.now_ms);
+        if let Some(until_ms) = self.attacks_until_ms.take_if(|_| turn.is_safe(turn.cell())) {
+            let (entity, character) = (turn.me.id, turn.me.character().unwrap_or(0));
+            turn.act(Action::Retreat(Retreat {
+                entity,
+                character,
+                time_ms: turn.now_ms,
+                until_ms,
+            }));
+        }
+    }
+}
