@@ -23,3 +23,7 @@ UPDATE instances SET visitors = COALESCE(
 );
 
 -- The ground
+
+-- The character that dropped a heap, which may have only so many lying. NULL for a monster's loot.
+ALTER TABLE heaps ADD COLUMN dropped_by BIGINT;
+CREATE INDEX heaps_by_dropper ON heaps (dropped_by) WHERE dropped_by IS NOT NULL;

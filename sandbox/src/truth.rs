@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::client::PropertyKey;
 use tessera_rules::boundary::Body;
-use tessera_world::{Motion, Point, SUBCELLS_PER_CELL};
+use tessera_world::{Kind, Motion, Point, SUBCELLS_PER_CELL};
 
 use crate::{Cluster, Who};
 
@@ -24,8 +24,8 @@ impl Cluster {
         copies.filter(|(id, ..)| *id == entity).map(|(_, node, epoch)| (node, epoch)).collect()
     }
 
-    /// The entities within the player's view range, widened by `slack` subcells. Past the view
-    /// cap, the nearest.
+    /// The entities within the player's view range, widened by `slack` subcells. The view cap
+    /// applies apart to creatures, arrows, loot and other heaps. Past it, the nearest.
     pub fn scan(&self, who: Who, time_ms: u64, slack: i32) -> BTreeSet<u64> {
         let bodies = self.bodies();
         let me = bodies[&self.entity_of(who)];
@@ -35,17 +35,26 @@ impl Cluster {
         let seen = bodies.values().filter(|body| {
             body.space == me.space && body.motion.position_at(time_ms).reach(centre) as i32 <= range
         });
-        let mut seen = Vec::from_iter(seen.map(|body| {
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        for body in seen.filter(|body| body.id != me.id) {
+            let is_earned = body.properties.integer(PropertyKey::ReservedFor) != 0;
+            // Of two that are equally near, the newer heap is seen, and otherwise the lower id.
+            let (kind, tie) = match self.setup.world[body.archetype].kind {
+                Kind::Class(_) | Kind::Monster(_) => ("creature", body.id),
+                Kind::Projectile(_) => ("arrow", body.id),
+                Kind::GroundItem(_) if is_earned => ("loot", u64::MAX - body.id),
+                Kind::GroundItem(_) => ("litter", u64::MAX - body.id),
+            };
             let Point { x, y } = body.motion.position_at(time_ms);
-            (
-                body.id != me.id,
-                i64::from(x - centre.x).pow(2) + i64::from(y - centre.y).pow(2),
-                body.id,
-            )
-        }));
-        seen.sort_unstable();
+            let distance = i64::from(x - centre.x).pow(2) + i64::from(y - centre.y).pow(2);
+            by_kind.entry(kind).or_default().push((distance, tie, body.id));
+        }
         let cap = usize::from(self.setup.world[me.space].view_cap);
-        seen.into_iter().take(cap + 1).map(|(.., id)| id).collect()
+        let nearest = by_kind.into_values().flat_map(|mut all| {
+            all.sort_unstable();
+            all.into_iter().take(cap).map(|(.., id)| id)
+        });
+        nearest.chain([me.id]).collect()
     }
 
     pub fn view_of(&self, who: Who) -> BTreeSet<u64> {

@@ -1,4 +1,4 @@
-//! Who may take what lies on the ground.
+//! Who may take what lies on the ground, and how much one character may leave there.
 
 use tessera_proto::client::ResultCode;
 
@@ -8,6 +8,15 @@ use super::{
     ensure,
 };
 use crate::tables::{goods::Heap, social::Member};
+
+/// A character may have a heap lying for each slot of its bag, and this many more, for its gold,
+/// what it wore and stacks that it splits. A further drop is TOO_MANY.
+const SPARE_HEAPS: u64 = 100;
+
+/// `lying` counts the heaps that the character has dropped, in all spaces.
+pub fn check_dropping(lying: u64, slots: u32) -> Ruling {
+    ensure(lying < u64::from(slots) + SPARE_HEAPS, ResultCode::TooMany)
+}
 
 /// `party` is the taker's, and is empty if it has none.
 pub fn check_taking(heap: &Heap, taker: u64, party: &[Member], time_ms: u64) -> Ruling {

@@ -47,6 +47,7 @@ record! {
         expires_ms: u64,
         reserved_for: u64,
         reserved_until_ms: u64,
+        dropped_by: Option<u64>,
     }
 }
 locked!(Heap: u64, |&entity| Lock::Heap(entity));
@@ -54,6 +55,12 @@ locked!(Heap: u64, |&entity| Lock::Heap(entity));
 impl Heap {
     pub fn lying_in(zone: &Zone) -> View<Self> {
         View::new("heaps WHERE zone = ?1 AND space = ?2", values![zone.index, zone.space])
+    }
+
+    /// How many of a character's drops lie. While its lock is held, no other batch can add to them.
+    pub fn count_dropped_by(character: u64) -> View<Number> {
+        let source = "(SELECT COUNT(*) AS number FROM heaps WHERE dropped_by = ?1) AS dropped";
+        View::new(source, values![character]).after(Lock::Character(character))
     }
 
     /// Their entities, once no loot can be on its way there.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tessera_proto::cluster::{Holding, Place, Survey, job::Kind};
+use tessera_proto::cluster::{Discard, Holding, Place, Survey, deal::Kind as Do, job::Kind};
 use tessera_test_postgres::{Postgres, Proxy};
 
 use crate::{
@@ -43,6 +43,18 @@ fn pick_ups() {
     check(200, |worker, node, size| {
         let players = worker.enter(node, size);
         worker.pick_ups(&players)
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn drops() {
+    check(200, |worker, node, size| {
+        let players = worker.enter(node, size);
+        let grant = Do::Grant(jobs::goods("gold", 1));
+        worker.apply_all(players.iter().map(|it| jobs::transact(it.lease, grant.clone())));
+        let drop = Do::Discard(Discard { stack: 0, count: 1, spot: jobs::spot() });
+        players.iter().map(|it| jobs::transact(it.lease, drop.clone())).collect()
     });
 }
 

@@ -12,7 +12,7 @@ use tessera_world::{Cell, Motion, Point, SpaceId, World};
 
 use super::{
     NodeId, cache,
-    sectors::{Member, SectorId, Sectors},
+    sectors::{Layer, Member, SectorId, Sectors},
     timers::TimerId,
     zones::ZoneId,
 };
@@ -27,6 +27,7 @@ pub struct Entity {
     /// As of the last tick, or of its motion's start if that came since.
     pub position: Point,
     pub sector: SectorId,
+    pub layer: Layer,
     /// As its properties say. Kept here, since each step of a solid body asks.
     pub is_alive: bool,
     place_in_sector: u32,
@@ -92,6 +93,7 @@ pub struct Scene {
     slots: FxHashMap<EntityId, Slot>,
     /// By archetype.
     is_player: Vec<bool>,
+    layers: Vec<Layer>,
     moving: Vec<Slot>,
     /// By slot.
     changes: Vec<Changes>,
@@ -116,6 +118,7 @@ impl Scene {
                 .iter()
                 .map(|archetype| matches!(archetype.kind, tessera_world::Kind::Class(_)))
                 .collect(),
+            layers: world.archetypes.iter().map(|archetype| Layer::of(&archetype.kind)).collect(),
             moving: Vec::new(),
             changes: Vec::new(),
             changed: Vec::new(),
@@ -162,6 +165,7 @@ impl Scene {
         let sector = self.sectors.at(body.space, position);
         let entity = Entity {
             is_alive: body.is_alive(),
+            layer: self.layers[body.archetype.0 as usize].for_body(&body),
             body,
             epoch,
             owner,
@@ -283,7 +287,11 @@ impl Scene {
         entity.position = position;
         let sector = self.sectors.at(entity.body.space, position);
         if sector == entity.sector {
-            self.sectors[sector].set(entity.place_in_sector, Member { position, slot });
+            self.sectors[sector].set(
+                entity.layer,
+                entity.place_in_sector,
+                Member { position, slot },
+            );
         } else {
             self.unlink(slot);
             self.entities[slot as usize].sector = sector;
@@ -293,15 +301,15 @@ impl Scene {
 
     fn link(&mut self, slot: Slot) {
         let entity = &mut self.entities[slot as usize];
-        entity.place_in_sector =
-            self.sectors[entity.sector].push(Member { position: entity.position, slot });
+        entity.place_in_sector = self.sectors[entity.sector]
+            .push(entity.layer, Member { position: entity.position, slot });
         self.count(slot, 1);
         self.note(slot).arrived = true;
     }
 
     fn unlink(&mut self, slot: Slot) {
-        let Entity { sector, place_in_sector, .. } = self.entities[slot as usize];
-        if let Some(swapped) = self.sectors[sector].swap_remove(place_in_sector) {
+        let Entity { sector, layer, place_in_sector, .. } = self.entities[slot as usize];
+        if let Some(swapped) = self.sectors[sector].swap_remove(layer, place_in_sector) {
             self.entities[swapped as usize].place_in_sector = place_in_sector;
         }
         self.count(slot, -1);

@@ -5,7 +5,9 @@ use std::{
     ops::{Index, IndexMut},
 };
 
-use tessera_world::{Area, Point, SUBCELLS_PER_CELL, SpaceId, Tiling, World};
+use tessera_proto::client::PropertyKey;
+use tessera_rules::boundary::Body;
+use tessera_world::{Area, Kind, Point, SUBCELLS_PER_CELL, SpaceId, Tiling, World};
 
 use super::scene::Slot;
 
@@ -19,6 +21,43 @@ const SIDE_CELLS_MIN: u16 = 12;
 pub struct SectorId {
     pub space: SpaceId,
     pub tile: u32,
+}
+
+/// Each layer is indexed apart and has a view cap of its own. So no number of entities in one layer
+/// can hide those of another, or slow a search for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Layer {
+    Creatures,
+    Arrows,
+    /// The heaps that a player has earned by a kill, even after the reservation has ended.
+    Loot,
+    /// All other heaps.
+    Litter,
+}
+
+impl Layer {
+    /// All but the creatures, in order.
+    pub const THINGS: [Self; 3] = [Self::Arrows, Self::Loot, Self::Litter];
+    pub const COUNT: usize = 1 + Self::THINGS.len();
+
+    pub fn of(kind: &Kind) -> Self {
+        match kind {
+            Kind::Class(_) | Kind::Monster(_) => Self::Creatures,
+            Kind::Projectile(_) => Self::Arrows,
+            Kind::GroundItem(_) => Self::Litter,
+        }
+    }
+
+    /// The layer of one entity of an archetype of this layer. It never changes in the entity's life.
+    pub fn for_body(self, body: &Body) -> Self {
+        let is_earned =
+            self == Self::Litter && body.properties.integer(PropertyKey::ReservedFor) != 0;
+        if is_earned { Self::Loot } else { self }
+    }
+
+    pub fn is_of_heaps(self) -> bool {
+        matches!(self, Self::Loot | Self::Litter)
+    }
 }
 
 /// One value per sector of every space.
@@ -65,10 +104,18 @@ struct Block {
     slots: [Slot; LANES],
 }
 
+/// One layer of one sector.
 #[derive(Clone, Default)]
-pub struct Sector {
+pub struct Members {
     blocks: Vec<Block>,
     len: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Sector {
+    creatures: Members,
+    /// In the order of `Layer::THINGS`. None while it has no things, as most sectors do.
+    things: Option<Box<[Members; Layer::THINGS.len()]>>,
     /// How many members this node owns.
     pub owned: u32,
     /// Players, own or ghost, in this sector and those around it.
@@ -92,12 +139,51 @@ impl Block {
 }
 
 impl Sector {
+    /// Of all layers.
     pub fn members(&self) -> impl Iterator<Item = Member> {
-        (0..self.len).map(|place| self.member(place))
+        let things = self.things.iter().flat_map(|layers| layers.iter());
+        self.creatures.iter().chain(things.flat_map(Members::iter))
+    }
+
+    pub fn layer(&self, layer: Layer) -> Option<&Members> {
+        match layer {
+            Layer::Creatures => Some(&self.creatures),
+            _ => Some(&self.things.as_ref()?[layer as usize - 1]),
+        }
     }
 
     /// Returns its place.
-    pub fn push(&mut self, member: Member) -> u32 {
+    pub fn push(&mut self, layer: Layer, member: Member) -> u32 {
+        self.layer_mut(layer).push(member)
+    }
+
+    pub fn set(&mut self, layer: Layer, place: u32, member: Member) {
+        self.layer_mut(layer).set(place, member);
+    }
+
+    /// Returns the one that takes its place, if it was not the last of its layer.
+    pub fn swap_remove(&mut self, layer: Layer, place: u32) -> Option<Slot> {
+        let swapped = self.layer_mut(layer).swap_remove(place);
+        if layer != Layer::Creatures {
+            self.things.take_if(|layers| layers.iter().all(|members| members.len == 0));
+        }
+        swapped
+    }
+
+    fn layer_mut(&mut self, layer: Layer) -> &mut Members {
+        match layer {
+            Layer::Creatures => &mut self.creatures,
+            _ => &mut self.things.get_or_insert_default()[layer as usize - 1],
+        }
+    }
+}
+
+impl Members {
+    pub fn iter(&self) -> impl Iterator<Item = Member> {
+        (0..self.len).map(|place| self.member(place))
+    }
+
+    fn push(&mut self, member: Member) -> u32 {
         if self.len as usize == self.blocks.len() * LANES {
             self.blocks.push(Block { x: [NOWHERE; LANES], y: [NOWHERE; LANES], slots: [0; LANES] });
         }
@@ -106,13 +192,12 @@ impl Sector {
         self.len - 1
     }
 
-    pub fn set(&mut self, place: u32, Member { position, slot }: Member) {
+    fn set(&mut self, place: u32, Member { position, slot }: Member) {
         let (block, lane) = (&mut self.blocks[place as usize / LANES], place as usize % LANES);
         (block.x[lane], block.y[lane], block.slots[lane]) = (position.x, position.y, slot);
     }
 
-    /// Returns the one that takes its place, if it was not the last.
-    pub fn swap_remove(&mut self, place: u32) -> Option<Slot> {
+    fn swap_remove(&mut self, place: u32) -> Option<Slot> {
         self.len -= 1;
         let last = self.member(self.len);
         self.set(place, last);
@@ -177,15 +262,33 @@ impl Sectors {
         self.tilings[space.index()].tiles_in(area).map(move |tile| SectorId { space, tile })
     }
 
-    /// Appends the entities at most `range_cells` from `centre` on both axes.
+    /// Appends the entities of all layers at most `range_cells` from `centre` on both axes.
     pub fn gather(&self, space: SpaceId, centre: Point, range_cells: u16, found: &mut Vec<Slot>) {
+        if self.gather_layer(Layer::Creatures, space, centre, range_cells, found) {
+            for layer in Layer::THINGS {
+                self.gather_layer(layer, space, centre, range_cells, found);
+            }
+        }
+    }
+
+    /// As `gather`, for one layer. Returns whether the sectors that it searched hold any things.
+    #[inline]
+    pub fn gather_layer(
+        &self,
+        layer: Layer,
+        space: SpaceId,
+        centre: Point,
+        range_cells: u16,
+        found: &mut Vec<Slot>,
+    ) -> bool {
         let range = i32::from(range_cells) * SUBCELLS_PER_CELL;
         let (corner, side) = (Point::new(centre.x - range, centre.y - range), 2 * range as u32);
         let area = Area::around(centre.cell(), range_cells);
-        let mut count = found.len();
+        let (mut count, mut has_things) = (found.len(), false);
         for row in self.tilings[space.index()].rows_in(area) {
             for sector in &self.sectors.0[space.index()][row.start as usize..row.end as usize] {
-                for block in &sector.blocks {
+                has_things |= sector.things.is_some();
+                for block in sector.layer(layer).map_or(&[][..], |members| &members.blocks) {
                     if found.len() < count + LANES {
                         found.resize(count + GATHER_ROOM, 0);
                     }
@@ -195,6 +298,7 @@ impl Sectors {
             }
         }
         found.truncate(count);
+        has_things
     }
 }
 

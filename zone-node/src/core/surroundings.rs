@@ -4,7 +4,7 @@ use tessera_proto::client::ScriptValue;
 use tessera_rules::boundary::{Attacker, Body, DoorId, EntityId, View};
 use tessera_world::{Cell, Grid, SpaceId};
 
-use super::{doors::Doors, doorways::Passage, holds::Holds, retreats::Retreats, scene::Scene, variables::Variables};
+use super::{doors::Doors, doorways::Passage, holds::Holds, retreats::Retreats, scene::Scene, sectors::Layer, variables::Variables};
 
 /// The index has positions as of the last tick. Nothing gets farther than this in one.
 pub const INDEX_SLACK_CELLS: u16 = 3;
@@ -27,7 +27,8 @@ impl View for Surroundings<'_> {
 
     fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body> {
         let mut slots = Vec::new();
-        self.scene.sectors.gather(
+        self.scene.sectors.gather_layer(
+            Layer::Creatures,
             space,
             centre.centre(),
             range_cells + INDEX_SLACK_CELLS,

@@ -28,7 +28,7 @@ pub const ENTRIES_MAX: usize = 32;
 pub fn want(rows: &mut Rows, character: u64, deal: &Deal) {
     match &deal.kind {
         Some(Kind::Collect(collect)) => rows.want_key::<Heap>(collect.entity),
-        Some(Kind::Discard(_)) => ground::want_ids(rows, 1),
+        Some(Kind::Discard(_)) => ground::want_to_drop(rows, character),
         Some(Kind::Exchange(exchange)) => {
             variables::want(rows, &exchange.swaps);
             if !exchange.once.is_empty() {
@@ -82,12 +82,14 @@ pub fn settle(
             entry.remove_heap(&heap)?;
         }
         Kind::Discard(discard) => {
-            let spot = ground::spot(&discard.spot)?;
+            let spot = Heap { dropped_by: Some(character), ..ground::spot(&discard.spot)? };
+            let lying = ground::count_dropped_by(entry.rows, character)?;
             let heap = entry.with_bags(own, slots, |books, [bag]| {
                 let parcel = match discard.stack {
                     0 => bag.take_gold(books, discard.count)?,
                     stack => bag.take(books, stack, discard.count)?,
                 };
+                loot::check_dropping(lying, slots)?;
                 Ok(loot::put_down(books, parcel, &spot))
             })?;
             entry.add_heap(heap)?;

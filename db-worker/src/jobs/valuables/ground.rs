@@ -1,4 +1,4 @@
-//! Monsters' loot, and the end of what lies on the ground.
+//! Monsters' loot, what players have dropped, and the end of what lies on the ground.
 
 use tessera_proto::{
     client::{Position, ResultCode},
@@ -71,8 +71,22 @@ pub fn clear_copy(rows: &mut Rows, space: &String) -> Attempt {
     destroy(rows, &left).map(drop)
 }
 
+pub fn want_to_drop(rows: &mut Rows, character: u64) {
+    want_ids(rows, 1);
+    rows.want(Heap::count_dropped_by(character));
+}
+
+/// As the jobs before it in the batch have left them.
+pub fn count_dropped_by(rows: &mut Rows, character: u64) -> Attempt<u64> {
+    let stored = rows.one(Heap::count_dropped_by(character))?.number;
+    let count =
+        |heap: Option<&Heap>| i64::from(heap.is_some_and(|it| it.dropped_by == Some(character)));
+    let added = rows.changes::<Heap>().map(|(before, after)| count(after) - count(before)).sum();
+    Ok(stored.saturating_add_signed(added))
+}
+
 /// For that many new heaps.
-pub fn want_ids(rows: &mut Rows, count: usize) {
+fn want_ids(rows: &mut Rows, count: usize) {
     [Series::Heaps, Series::Stacks].into_iter().for_each(|series| rows.want_ids(series, count));
 }
 

@@ -50,6 +50,29 @@ fn a_full_inventory_leaves_all_of_the_item_on_the_ground() {
 }
 
 #[test]
+fn the_limit_on_a_characters_heaps_counts_what_the_same_batch_has_done() {
+    let mut realm = Realm::new(2);
+    let drop = || Do::Discard(Discard { stack: 0, count: 1, spot: Some(spot(1)) });
+    [1, 2].into_iter().for_each(|character| _ = realm.grant(character, "gold", 500));
+    let first = realm.deal(1, drop()).ground[0].added[0].entity;
+
+    let mut deals = vec![(1, drop()); 103];
+    deals.extend([(2, drop()), (2, collect(first)), (1, drop()), (1, drop())]);
+    let jobs = Vec::from_iter(deals.into_iter().map(|(character, deal)| Job {
+        kind: Some(Kind::Transact(realm.job(character, deal))),
+        ..Job::default()
+    }));
+    let codes = Vec::from_iter(realm.database.apply(&jobs).into_iter().map(|it| match it.kind {
+        Some(Outcome::Transacted(done)) => done.code(),
+        other => panic!("{other:?}"),
+    }));
+    assert_eq!(codes[..102], [Code::Ok; 102]);
+    assert_eq!(codes[102..], [Code::TooMany, Code::Ok, Code::Ok, Code::Ok, Code::TooMany]);
+    realm.refuses(1, drop(), Code::TooMany);
+    assert_eq!(realm.totals(), (104, 1000));
+}
+
+#[test]
 fn a_zones_holder_hears_once_of_each_change_to_its_ground_whoever_made_it() {
     let mut realm = Realm::new(2);
     assert_eq!([realm.news(1), realm.news(2)], [[], []]);

@@ -1,13 +1,13 @@
-//! The view cap: where more are in range than a client is shown, which of them it sees.
+//! The view cap: where more are in range than a client is shown, which of them it sees. Each
+//! layer is capped by itself.
 
 use rustc_hash::FxHashMap;
-use tessera_rules::boundary::EntityId;
 use tessera_world::{Area, Point, SUBCELLS_PER_CELL};
 
 use super::{Showing, View, Vision, subdivision::Subdivision};
 use crate::core::{
-    scene::{Entity, Slot},
-    sectors::SectorId,
+    scene::{Entity, Scene, Slot},
+    sectors::{Layer, Members, SectorId},
 };
 
 /// While either moves, one that is in view counts as this many times nearer. At rest nobody has
@@ -20,7 +20,9 @@ const TURNOVER_DIVISOR: usize = 8;
 #[derive(Default)]
 pub struct Crowds {
     /// Made when first needed in a tick.
-    subdivisions: FxHashMap<SectorId, Subdivision>,
+    subdivisions: FxHashMap<(SectorId, Layer), Subdivision>,
+    /// Heaps do not move, so theirs are kept until one comes or goes.
+    heap_subdivisions: FxHashMap<(SectorId, Layer), Subdivision>,
     seen: Vec<Candidate>,
     unseen: Vec<Candidate>,
 }
@@ -33,45 +35,60 @@ struct Candidate {
 }
 
 impl Crowds {
-    pub fn begin_tick(&mut self) {
+    pub fn begin_tick(&mut self, scene: &Scene) {
         self.subdivisions.clear();
+        if self.heap_subdivisions.is_empty() {
+            return;
+        }
+        for &slot in scene.changed().iter().filter(|&&slot| scene[slot].layer.is_of_heaps()) {
+            self.heap_subdivisions.remove(&(scene[slot].sector, scene[slot].layer));
+            // A new owner may show a ghost elsewhere, and its last sector is not known.
+            if scene.changes_of(slot).motion {
+                self.heap_subdivisions.clear();
+            }
+        }
     }
 }
 
 impl Showing<'_> {
-    /// Puts the new view in `next`. The cost follows the cap, not the number in range.
-    pub(super) fn choose_nearest(&mut self, me: Slot, view: &mut View) {
+    /// Appends a layer of the new view to `next`, which must hold the layers before it. The cost
+    /// follows the cap, not the number in range.
+    pub(super) fn choose_nearest(&mut self, me: Slot, view: &mut View, layer: Layer) {
         let (scene, viewer) = (self.scene, &self.scene[me]);
-        view.foes.forget_past(self.now_ms, &viewer.body, scene);
-        let mut next = std::mem::take(&mut self.vision.next);
-        next.clear();
-        next.push(me);
-        let foes = view.foes.ids().filter_map(|foe| scene.slot_of(foe));
-        next.extend(foes.filter(|&slot| slot != me && self.is_in_range(viewer, slot)));
         let cap = usize::from(self.world[viewer.body.space].view_cap);
-        let places = (cap + 1).saturating_sub(next.len());
+        let mut next = std::mem::take(&mut self.vision.next);
+        let (start, mut places) = (next.len(), cap);
+        if layer == Layer::Creatures {
+            view.foes.forget_past(self.now_ms, &viewer.body, scene);
+            let foes = view.foes.ids().filter_map(|foe| scene.slot_of(foe));
+            next.push(me);
+            next.extend(foes.filter(|&slot| {
+                slot != me && scene[slot].layer == layer && self.is_in_range(viewer, slot)
+            }));
+            places = (cap + 1).saturating_sub(next.len());
+        }
 
-        self.rank_seen(viewer, view, &next);
-        view.horizon_subcells = self.rank_unseen(viewer, view, &next, places);
+        self.rank_seen(viewer, view.slots_of(layer, scene), &next[start..]);
+        view.horizons_subcells[layer as usize] =
+            self.rank_unseen(viewer, view, layer, &next[start..], places);
 
         let Crowds { seen, unseen, .. } = &mut self.vision.crowds;
-        let id_of = |slot: Slot| scene[slot].body.id;
         let newcomers = places.saturating_sub(seen.len()) + cap.div_ceil(TURNOVER_DIVISOR);
         let turnover = if scene.changes_of(me).jumped { places } else { newcomers };
-        keep_best(unseen, turnover, id_of);
+        keep_best(unseen, turnover, scene);
         seen.append(unseen);
-        keep_best(seen, places, id_of);
+        keep_best(seen, places, scene);
         next.extend(seen.iter().map(|candidate| candidate.slot));
         self.vision.next = next;
     }
 
-    fn rank_seen(&mut self, viewer: &Entity, view: &View, placed: &[Slot]) {
+    fn rank_seen(&mut self, viewer: &Entity, in_view: &[Slot], placed: &[Slot]) {
         let mut seen = std::mem::take(&mut self.vision.crowds.seen);
         self.vision.marks.mark_only(placed);
         let stays =
             |slot: &&Slot| !self.vision.marks.has(**slot) && self.is_in_range(viewer, **slot);
         seen.clear();
-        seen.extend(view.slots.iter().filter(stays).map(|&slot| {
+        seen.extend(in_view.iter().filter(stays).map(|&slot| {
             let other = &self.scene[slot];
             let rank = squared_distance(viewer.position, other.position);
             let is_favoured = viewer.is_moving() || other.is_moving();
@@ -86,23 +103,28 @@ impl Showing<'_> {
         &mut self,
         viewer: &Entity,
         view: &View,
+        layer: Layer,
         placed: &[Slot],
         places: usize,
     ) -> Option<u32> {
         const CELL: u32 = SUBCELLS_PER_CELL as u32;
-        let (sectors, centre, range) =
-            (&self.scene.sectors, viewer.position, self.range_subcells(viewer));
-        let Vision { marks, crowds: Crowds { subdivisions, seen, unseen }, .. } = &mut *self.vision;
-        marks.mark_only(&view.slots);
-        let mut reach = view.horizon_subcells.unwrap_or(range).clamp(CELL, range);
+        let (scene, centre, range) = (self.scene, viewer.position, self.range_subcells(viewer));
+        let cap = usize::from(self.world[viewer.body.space].view_cap);
+        let Vision { marks, crowds, .. } = &mut *self.vision;
+        let Crowds { subdivisions, heap_subdivisions, seen, unseen } = crowds;
+        let subdivisions = if layer.is_of_heaps() { heap_subdivisions } else { subdivisions };
+        marks.mark_only(view.slots_of(layer, scene));
+        let mut reach = view.horizons_subcells[layer as usize].unwrap_or(range).clamp(CELL, range);
         loop {
             // Short of the range, only the circle within the square is known to hold the nearest.
             let rank_max = if reach < range { u64::from(reach).pow(2) } else { u64::MAX };
             unseen.clear();
             let area = Area::around(centre.cell(), reach.div_ceil(CELL) as u16);
-            for id in sectors.overlapping(viewer.body.space, area) {
-                let subdivision =
-                    subdivisions.entry(id).or_insert_with(|| Subdivision::new(&sectors[id]));
+            for id in scene.sectors.overlapping(viewer.body.space, area) {
+                let Some(members) = scene.sectors[id].layer(layer) else { continue };
+                let subdivision = subdivisions
+                    .entry((id, layer))
+                    .or_insert_with(|| subdivide(members, layer, cap, scene));
                 for member in subdivision.near(centre, reach).flatten() {
                     let (slot, rank) = (member.slot, squared_distance(centre, member.position));
                     if rank <= rank_max
@@ -126,11 +148,28 @@ impl Showing<'_> {
     }
 }
 
-/// Ties go by id, which is the same on every node.
-fn keep_best(candidates: &mut Vec<Candidate>, count: usize, id_of: impl Fn(Slot) -> EntityId) {
+/// Any number of heaps can lie on one point, and all but the first `cap` of them lose every tie.
+/// Those are left out, but for one that shows that there are too many.
+fn subdivide(members: &Members, layer: Layer, cap: usize, scene: &Scene) -> Subdivision {
+    let mut members = Vec::from_iter(members.iter());
+    if layer.is_of_heaps() && members.len() > cap {
+        members.sort_by_cached_key(|it| (it.position.x, it.position.y, tie_rank(&scene[it.slot])));
+        let piles = members.chunk_by(|one, other| one.position == other.position);
+        members = piles.flat_map(|pile| pile.iter().take(cap + 1).copied()).collect();
+    }
+    Subdivision::new(&members)
+}
+
+/// Ties go by id, which is the same on every node. The newest heap wins, as if it lay on top.
+fn tie_rank(entity: &Entity) -> u64 {
+    if entity.layer.is_of_heaps() { !entity.body.id } else { entity.body.id }
+}
+
+fn keep_best(candidates: &mut Vec<Candidate>, count: usize, scene: &Scene) {
+    let tie_rank = |candidate: &Candidate| tie_rank(&scene[candidate.slot]);
     if candidates.len() > count {
         candidates.select_nth_unstable_by(count, |one, other| {
-            one.rank.cmp(&other.rank).then_with(|| id_of(one.slot).cmp(&id_of(other.slot)))
+            one.rank.cmp(&other.rank).then_with(|| tie_rank(one).cmp(&tie_rank(other)))
         });
         candidates.truncate(count);
     }

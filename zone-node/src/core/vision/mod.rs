@@ -29,9 +29,11 @@ use super::{
     journal::Journal,
     player::{Client, Player, Stage},
     scene::{Entity, Scene, Slot},
+    sectors::Layer,
 };
 
-/// How often a capped view is chosen anew. Between, it is only kept up to date.
+/// How often a capped layer of a view is chosen anew. Between, it is only kept up to date. While
+/// the creatures are capped, the other layers wait with them.
 const CROWD_LOOK_MS: u64 = 500;
 /// How often any other is, on a node that is strained. Far updates wait for that too.
 const STRAINED_LOOK_MS: u64 = 200;
@@ -39,10 +41,11 @@ const STRAINED_LOOK_MS: u64 = 200;
 /// What one client sees, and what it has yet to be told of it.
 #[derive(Default)]
 pub struct View {
-    /// The player's own is among them.
+    /// Layer by layer. The player's own is among them.
     slots: Vec<Slot>,
-    /// Set while more are in range than the cap: about how far off the last that got in was.
-    horizon_subcells: Option<u32>,
+    /// By layer. Set while more are in range than the cap: about how far off the last that got in
+    /// was.
+    horizons_subcells: [Option<u32>; Layer::COUNT],
     /// It is chosen anew at the next tick, whether or not its turn has come.
     must_look: bool,
     backlog: Backlog,
@@ -80,7 +83,17 @@ struct Showing<'a> {
 
 impl View {
     pub fn is_capped(&self) -> bool {
-        self.horizon_subcells.is_some()
+        self.horizons_subcells.iter().any(Option::is_some)
+    }
+
+    fn is_capped_in(&self, layer: Layer) -> bool {
+        self.horizons_subcells[layer as usize].is_some()
+    }
+
+    fn slots_of(&self, layer: Layer, scene: &Scene) -> &[Slot] {
+        let start = self.slots.partition_point(|&slot| scene[slot].layer < layer);
+        let rest = &self.slots[start..];
+        &rest[..rest.partition_point(|&slot| scene[slot].layer == layer)]
     }
 }
 
@@ -90,7 +103,7 @@ impl ZoneCore {
         self.vision.tick += 1;
         self.vision.marks.fit(self.scene.slot_count());
         self.vision.newsroom.begin_tick(&self.scene, &self.journal);
-        self.vision.crowds.begin_tick();
+        self.vision.crowds.begin_tick(&self.scene);
         let mut showing = Showing {
             now_ms: self.now_ms,
             node: self.node,
@@ -186,7 +199,7 @@ impl Showing<'_> {
         self.vision.came.clear();
         let looks = mem::take(&mut view.must_look) | is_snapshot || self.is_turn_to_look(me, view);
         if looks {
-            self.look_around(me, view);
+            self.look_around(me, view, is_snapshot);
         } else {
             let is_lost = |slot: &Slot| !self.is_in_range(&self.scene[me], *slot);
             if !self.vision.stirred.iter().any(is_lost) {
@@ -211,30 +224,59 @@ impl Showing<'_> {
         looks
     }
 
-    /// Turns go by slot, which spreads them over the ticks.
     fn is_turn_to_look(&self, me: Slot, view: &View) -> bool {
-        let interval_ms = match (view.is_capped(), self.is_strained) {
-            (true, _) => CROWD_LOOK_MS,
-            (false, true) => STRAINED_LOOK_MS,
-            (false, false) => return true,
-        };
+        match (view.is_capped_in(Layer::Creatures), self.is_strained) {
+            (true, _) => self.is_turn(me, CROWD_LOOK_MS),
+            (false, true) => {
+                self.is_turn(me, STRAINED_LOOK_MS)
+                    || (view.is_capped() && self.is_turn(me, CROWD_LOOK_MS))
+            }
+            (false, false) => true,
+        }
+    }
+
+    /// Turns go by slot, which spreads them over the ticks.
+    fn is_turn(&self, me: Slot, interval_ms: u64) -> bool {
         (self.vision.tick + u64::from(me)).is_multiple_of(interval_ms.div_ceil(self.config.tick_ms))
             || self.scene.changes_of(me).jumped
     }
 
-    fn look_around(&mut self, me: Slot, view: &mut View) {
-        let Entity { body, position, .. } = &self.scene[me];
-        let (space, next) = (&self.world[body.space], &mut self.vision.next);
-        next.clear();
-        if !view.is_capped() {
-            self.scene.sectors.gather(body.space, *position, space.view_range_cells, next);
+    /// Puts the new view in `next`.
+    fn look_around(&mut self, me: Slot, view: &mut View, is_snapshot: bool) {
+        self.vision.next.clear();
+        let may_see_things = self.look_at(Layer::Creatures, me, view);
+        if !may_see_things && !view.is_capped() {
+            return;
         }
-        if next.len() > usize::from(space.view_cap) + 1 {
-            view.note_foes_among(self.now_ms, body, self.scene, next);
-            self.choose_nearest(me, view);
-        } else if view.is_capped() {
-            self.choose_nearest(me, view);
+        for layer in Layer::THINGS {
+            if !view.is_capped_in(layer) || is_snapshot || self.is_turn(me, CROWD_LOOK_MS) {
+                self.look_at(layer, me, view);
+            } else {
+                let kept = view.slots_of(layer, self.scene).iter();
+                self.vision.next.extend(kept.filter(|&&it| !self.scene.changes_of(it).removed));
+            }
         }
+    }
+
+    /// Appends one layer to `next`. Returns false only if no things are in range.
+    fn look_at(&mut self, layer: Layer, me: Slot, view: &mut View) -> bool {
+        if !view.is_capped_in(layer) {
+            let Entity { body, position, .. } = &self.scene[me];
+            let (space, next) = (&self.world[body.space], &mut self.vision.next);
+            let (start, range_cells) = (next.len(), space.view_range_cells);
+            let has_things =
+                self.scene.sectors.gather_layer(layer, body.space, *position, range_cells, next);
+            let is_own = layer == Layer::Creatures;
+            if next.len() - start <= usize::from(space.view_cap) + usize::from(is_own) {
+                return has_things;
+            }
+            if is_own {
+                view.note_foes_among(self.now_ms, body, self.scene, next);
+            }
+            next.truncate(start);
+        }
+        self.choose_nearest(me, view, layer);
+        true
     }
 
     fn is_in_range(&self, me: &Entity, slot: Slot) -> bool {

@@ -1,8 +1,8 @@
-//! One sector's members in buckets that are sized by how many they are and how close they stand.
+//! One layer of a sector, in buckets that are sized by how many they are and how close they stand.
 
 use tessera_world::Point;
 
-use crate::core::sectors::{Member, Sector};
+use crate::core::sectors::Member;
 
 const MEMBERS_PER_BUCKET: usize = 8;
 
@@ -18,8 +18,8 @@ pub struct Subdivision {
 }
 
 impl Subdivision {
-    pub fn new(sector: &Sector) -> Self {
-        let mut members = Vec::from_iter(sector.members());
+    pub fn new(unsorted: &[Member]) -> Self {
+        let mut members = unsorted.to_vec();
         let bounds = |along: fn(&Member) -> i32| {
             let all = members.iter().map(along);
             (all.clone().min().unwrap_or(0), all.max().unwrap_or(0))
@@ -37,7 +37,7 @@ impl Subdivision {
         let mut starts = vec![0; (side * side) as usize + 1];
         members.iter().for_each(|member| starts[bucket_of(member)] += 1);
         (1..starts.len()).for_each(|bucket| starts[bucket] += starts[bucket - 1]);
-        for member in sector.members() {
+        for &member in unsorted {
             let start = &mut starts[bucket_of(&member)];
             *start -= 1;
             members[*start as usize] = member;
@@ -64,13 +64,9 @@ impl Subdivision {
 mod tests {
     use super::*;
 
-    fn scatter(count: u32, side_subcells: i32, rng: &mut fastrand::Rng) -> Sector {
-        let mut sector = Sector::default();
-        for slot in 0..count {
-            let position = Point::new(rng.i32(0..side_subcells), rng.i32(0..side_subcells));
-            sector.push(Member { position, slot });
-        }
-        sector
+    fn scatter(count: u32, side_subcells: i32, rng: &mut fastrand::Rng) -> Vec<Member> {
+        let mut anywhere = || Point::new(rng.i32(0..side_subcells), rng.i32(0..side_subcells));
+        (0..count).map(|slot| Member { position: anywhere(), slot }).collect()
     }
 
     #[test]
@@ -85,7 +81,7 @@ mod tests {
             let found = subdivision.near(centre, reach).flatten().copied().filter(is_near);
             let mut found = Vec::from_iter(found.map(|member| member.slot));
             found.sort_unstable();
-            let scanned = sector.members().filter(is_near).map(|member| member.slot);
+            let scanned = sector.iter().copied().filter(is_near).map(|member| member.slot);
             assert_eq!(found, Vec::from_iter(scanned), "seed {seed}");
         }
     }
