@@ -52,6 +52,12 @@ pub struct Args {
     /// Write what each character was last told that it owns, as JSON
     #[arg(long, value_name = "FILE")]
     owned: Option<PathBuf>,
+    /// Pass in spite of disconnects, as when a gateway is stopped on purpose. Each bot must still get back in
+    #[arg(long)]
+    allow_disconnects: bool,
+    /// Fail if a greater share of the commands is refused [default: 10 for hunt and trade, else 2]
+    #[arg(long, value_name = "PERCENT", value_parser = clap::value_parser!(u8).range(..=100))]
+    refused_max: Option<u8>,
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -59,8 +65,18 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { gateway: gateways, tls, tls_ca, count, seconds, scenario, seed, owned, json } =
-            self;
+        let Self {
+            gateway: gateways,
+            tls,
+            tls_ca,
+            count,
+            seconds,
+            scenario,
+            seed,
+            owned,
+            json,
+            ..
+        } = self;
         let tls = match tls_ca {
             Some(path) => Some(private_authorities(&path)?),
             None => tls.then(Tls::system).transpose()?,
@@ -80,13 +96,18 @@ impl Args {
         let report = runtime.block_on(bots::run(&options, |step| show(step, &options, &bar)));
         bar.finish_and_clear();
 
-        let report = report?;
+        let mut report = report?;
+        report.allows_disconnects = self.allow_disconnects;
+        report.refused_percent_max = self.refused_max.map_or(report.refused_percent_max, f64::from);
         if let Some((mut file, path)) = owned_file.zip(owned) {
             let text = serde_json::to_string(&report.owned())?;
             writeln!(file, "{text}").with_context(|| cannot_write(&path))?;
         }
         let text = if json { serde_json::to_string(&report)? } else { report.to_string() };
         tool::print(text)?;
+        for complaint in report.complaints() {
+            show(Progress::Trouble(format!("the run failed: {complaint}")), &options, &bar);
+        }
         Ok(tool::exit_code(report.is_clean()))
     }
 }

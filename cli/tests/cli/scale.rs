@@ -107,7 +107,7 @@ fn bots_resume_on_another_gateway_when_theirs_is_stopped_or_killed() {
         let sandbox = Sandbox::new().with_open_map(256, 16);
         let cluster = Cluster::start(&sandbox, &format!("{DEV} --gateways 2"));
         let victim = cluster.nodes().into_iter().find(|it| it.address == cluster.game()).unwrap();
-        let flags = "--count 10 --seconds 4 --owned owned.json";
+        let flags = "--count 10 --seconds 4 --owned owned.json --allow-disconnects";
         let bots = Bots::start(&sandbox, &cluster.addresses("game"), flags);
         signal(victim.pid, fate);
         let report = bots.finish();

@@ -65,7 +65,7 @@ impl<'a> Bots<'a> {
         Self { sandbox, process, log }
     }
 
-    /// The report of a run in which no bot was lost or saw a violation.
+    /// The report of a run that passed.
     pub fn finish(mut self) -> Value {
         let log = std::io::read_to_string(self.log).unwrap();
         let report = fs::read_to_string(self.sandbox.path("bots.json")).unwrap();

@@ -158,7 +158,7 @@ impl Bot<'_> {
             Err(Error::Disconnected { reason: DisconnectReason::LoggedOut, .. }) => Ok(()),
             // It was leaving anyway, so it has nothing to get back to.
             Err(error) if error.is_passing() => {
-                self.swarm.tally().counts.disconnects += 1;
+                self.swarm.record_disconnect(error);
                 Ok(())
             }
             Err(error) => Err(error),

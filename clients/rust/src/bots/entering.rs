@@ -30,7 +30,7 @@ pub async fn enter(
     let attempts = async {
         let mut entry = enter_at(swarm, address, name, token).await;
         while let Some(error) = entry.as_ref().err().filter(|error| error.is_passing()) {
-            swarm.tally().counts.disconnects += u64::from(is_disconnect(error));
+            record_if_disconnect(swarm, error);
             let (address, pause) = others.next_attempt();
             time::sleep(pause).await;
             entry = enter_at(swarm, &address, name, token).await;
@@ -75,11 +75,13 @@ fn is_busy<T>(reply: Result<T, Error>) -> Result<bool, Error> {
     }
 }
 
-fn is_disconnect(error: &Error) -> bool {
-    !matches!(error, Error::Connect { .. } | Error::Refused { .. })
+fn record_if_disconnect(swarm: &Swarm, error: &Error) {
+    if !matches!(error, Error::Connect { .. } | Error::Refused { .. }) {
+        swarm.record_disconnect(error);
+    }
 }
 
 pub fn record_error(swarm: &Swarm, name: &str, error: Error) {
-    swarm.tally().counts.disconnects += u64::from(is_disconnect(&error));
+    record_if_disconnect(swarm, &error);
     swarm.record_loss(name, error);
 }

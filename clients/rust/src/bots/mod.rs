@@ -16,7 +16,7 @@ pub use scenario::{Scenario, UnknownScenario};
 use tokio::{task::JoinSet, time};
 
 use self::{scenario::Atlas, swarm::Swarm};
-use crate::{Client, Content, Error, Tls, connection::now};
+use crate::{Client, Content, Error, Outcome, Tls, connection::now};
 
 /// More would make the longest guest name too long.
 pub const COUNT_MAX: u32 = 1_000_000;
@@ -78,7 +78,18 @@ pub async fn run(
 pub async fn run_until(
     options: &Options,
     stop: impl Future<Output = ()>,
+    on_progress: impl FnMut(Progress),
+) -> Result<Report, StartError> {
+    run_observed(options, stop, on_progress, |_| {}).await
+}
+
+/// As [`run_until`], for a caller that measures parts of a run by itself. The bots' tasks call
+/// `on_outcome` with each result that counts in [`Report::latency_ms`].
+pub async fn run_observed(
+    options: &Options,
+    stop: impl Future<Output = ()>,
     mut on_progress: impl FnMut(Progress),
+    on_outcome: impl Fn(&Outcome) + Send + Sync + 'static,
 ) -> Result<Report, StartError> {
     let (Some(first), 1..=COUNT_MAX) = (options.gateways.first(), options.count) else {
         return Err(StartError::BadOptions);
@@ -90,8 +101,9 @@ pub async fn run_until(
     }
     let content = fetch_content(first, tls, guest_name(options.seed, 0));
     let atlas = Atlas::new(ask(first, CONTENT_TIMEOUT, content).await?, options.scenario, None);
-    let swarm =
-        Arc::new(Swarm::new(&Options { gateways: addresses.clone(), ..options.clone() }, atlas));
+    let mut swarm = Swarm::new(&Options { gateways: addresses.clone(), ..options.clone() }, atlas);
+    swarm.on_outcome = Box::new(on_outcome);
+    let swarm = Arc::new(swarm);
 
     let mut rng = fastrand::Rng::with_seed(options.seed);
     let mut bots = JoinSet::new();

@@ -4,12 +4,15 @@ use std::{collections::BTreeMap, fmt, time::Duration};
 
 use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
-use tessera_proto::client::Inventory;
+use tessera_proto::client::{Inventory, ResultCode};
 
 use super::Owned;
 
 /// The step of [`Report::latency_ms_by_period`].
 pub const PERIOD: Duration = Duration::from_secs(5);
+
+/// So few may be chance, whatever their share of a short run.
+const REFUSALS_BY_CHANCE_MAX: u64 = 5;
 
 /// The figures down to `violations` count throughout, and the rest from when all had entered.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -20,6 +23,8 @@ pub struct Report {
     pub lost: u64,
     /// Connections that the bot did not close itself.
     pub disconnects: u64,
+    /// The same, by what the bot was told or noticed.
+    pub disconnect_causes: BTreeMap<String, u64>,
     /// The times that a bot then got back by itself.
     pub resumes: u64,
     /// From noticing the loss of a connection to having a whole view again.
@@ -28,8 +33,13 @@ pub struct Report {
     pub commands: u64,
     /// Of those, the ones whose result did not say that they were applied.
     pub commands_failed: u64,
-    /// The same, by result code. Most are a normal part of play.
+    /// The same, by result code. A few are a normal part of play.
     pub failures: BTreeMap<String, u64>,
+    /// The run fails if a greater share of its commands was refused.
+    pub refused_percent_max: f64,
+    /// Set this for a run in which gateways are stopped on purpose.
+    #[serde(skip)]
+    pub allows_disconnects: bool,
     pub node_changes: u64,
     /// Times that a bot logged out or dropped its socket, and was in the world again.
     pub returns: u64,
@@ -64,10 +74,45 @@ impl Report {
         self.told.iter().map(|(&character, inventory)| Owned::new(character, inventory)).collect()
     }
 
-    /// Whether no bot was lost or saw a violation.
+    /// Whether there are no [`Self::complaints`].
     pub fn is_clean(&self) -> bool {
-        self.entered == self.count && self.lost == 0 && self.violations == 0
+        self.complaints().is_empty()
     }
+
+    /// A line for each reason why the run has failed.
+    pub fn complaints(&self) -> Vec<String> {
+        let Self { count, entered, lost, violations, disconnects, commands, .. } = self;
+        let mut complaints = Vec::new();
+        if entered != count {
+            complaints.push(format!("only {entered} of {count} bots entered"));
+        }
+        if *lost > 0 {
+            complaints.push(format!("bots lost: {lost}"));
+        }
+        if *violations > 0 {
+            complaints.push(format!("violations seen: {violations}"));
+        }
+        if *disconnects > 0 && !self.allows_disconnects {
+            let causes = listed(self.disconnect_causes.iter());
+            complaints.push(format!("disconnects that no bot caused: {disconnects} ({causes})"));
+        }
+        // An interrupted command was not refused: its outcome is unknown.
+        let interrupted = format!("{:?}", ResultCode::Interrupted);
+        let refusals = self.failures.iter().filter(|(code, _)| **code != interrupted);
+        let refused = refusals.clone().map(|(_, count)| count).sum::<u64>();
+        let (percent, max) = (100.0 * refused as f64 / *commands as f64, self.refused_percent_max);
+        if refused > REFUSALS_BY_CHANCE_MAX && percent > max {
+            complaints.push(format!(
+                "{percent:.1}% of {commands} commands were refused, and the limit is {max}% ({})",
+                listed(refusals)
+            ));
+        }
+        complaints
+    }
+}
+
+fn listed<'a>(counts: impl Iterator<Item = (&'a String, &'a u64)>) -> String {
+    Vec::from_iter(counts.map(|(what, count)| format!("{what}: {count}"))).join("; ")
 }
 
 impl fmt::Display for Report {
@@ -166,6 +211,18 @@ impl Timeline {
     pub fn percentiles(&self) -> Vec<Percentiles> {
         [&self.past[..], &[self.present.percentiles()]].concat()
     }
+}
+
+#[test]
+fn a_run_fails_on_a_share_of_refusals_but_not_on_a_few_or_on_interruptions() {
+    let is_clean = |commands, failures: &[(&str, u64)]| {
+        let failures = failures.iter().map(|&(code, count)| (code.into(), count)).collect();
+        Report { commands, failures, refused_percent_max: 10.0, ..Report::default() }.is_clean()
+    };
+    assert!(is_clean(100, &[("NoTarget", 6), ("TooEarly", 4)]));
+    assert!(!is_clean(100, &[("NoTarget", 6), ("TooEarly", 5)]));
+    assert!(is_clean(10, &[("NoTarget", 5)]) && !is_clean(10, &[("NoTarget", 6)]));
+    assert!(is_clean(100, &[("Interrupted", 50)]) && is_clean(0, &[]));
 }
 
 #[test]

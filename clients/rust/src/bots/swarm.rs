@@ -16,7 +16,7 @@ use super::{
     meter::{Tally, Window},
     scenario::Atlas,
 };
-use crate::{Content, Tls, connection::now};
+use crate::{Content, Outcome, Tls, connection::now};
 
 /// Enough to fill the server's batches, and within an ordinary listen backlog.
 const ENTERING_AT_ONCE_MAX: usize = 256;
@@ -35,6 +35,8 @@ pub struct Swarm {
     pub entrance: Semaphore,
     /// Set when the last bot enters. It is empty if one could not.
     pub window: SetOnce<Window>,
+    /// Told of each result that is measured.
+    pub on_outcome: Box<dyn Fn(&Outcome) + Send + Sync>,
     is_stopped: AtomicBool,
     count: u32,
     duration: Duration,
@@ -53,6 +55,7 @@ impl Swarm {
             tls: options.tls.clone(),
             entrance: Semaphore::new(ENTERING_AT_ONCE_MAX),
             window: SetOnce::new(),
+            on_outcome: Box::new(|_| {}),
             is_stopped: AtomicBool::new(false),
             count: options.count,
             duration: options.duration,
@@ -116,6 +119,12 @@ impl Swarm {
         }
     }
 
+    pub fn record_disconnect(&self, cause: impl Display) {
+        let counts = &mut self.tally().counts;
+        counts.disconnects += 1;
+        *counts.disconnect_causes.entry(cause.to_string()).or_default() += 1;
+    }
+
     pub fn record_loss(&self, bot: &str, cause: impl Display) {
         let mut tally = self.tally();
         tally.counts.lost += 1;
@@ -129,7 +138,8 @@ impl Swarm {
     }
 
     pub fn report(&self) -> Report {
-        Report { count: self.count, ..self.tally().report() }
+        let refused_percent_max = self.scenario.refused_percent_max();
+        Report { count: self.count, refused_percent_max, ..self.tally().report() }
     }
 
     /// Only the first call has any effect.

@@ -138,7 +138,7 @@ impl<'a> Meter<'a> {
         match event {
             Event::View(change) => self.handle_view(change, session),
             Event::Outcome(outcome) => self.handle_outcome(outcome),
-            Event::ConnectionLost { .. } => self.swarm.tally().counts.disconnects += 1,
+            Event::ConnectionLost { cause } => self.swarm.record_disconnect(cause),
             &Event::Resumed { after } => {
                 let counts = &mut self.swarm.tally().counts;
                 counts.resumes += 1;
@@ -250,6 +250,7 @@ impl<'a> Meter<'a> {
         let is_valuable = self.open_valuables.contains(&outcome.command);
         self.open_valuables.retain(|&command| command != outcome.command);
         if let Some(window) = self.swarm.window.get().filter(|it| it.contains(outcome.sent_at)) {
+            (self.swarm.on_outcome)(outcome);
             let mut tally = self.swarm.tally();
             tally.latency.record(outcome.latency);
             let ended = outcome.sent_at + outcome.latency - window.start;

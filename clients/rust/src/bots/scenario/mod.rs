@@ -57,6 +57,16 @@ impl Scenario {
         }
     }
 
+    /// Five times the most that honest play was seen to have, or more. Walkers have no refusals.
+    /// Hunters and traders lose races for monsters and loot: 2% of their commands, on a server
+    /// that was seconds behind.
+    pub fn refused_percent_max(self) -> f64 {
+        match self {
+            Self::Idle | Self::Roam | Self::Travel | Self::Churn => 2.0,
+            Self::Hunt | Self::Trade => 10.0,
+        }
+    }
+
     pub(super) fn behaviour(self, now: Instant, rng: &mut Rng) -> Box<dyn Behaviour> {
         // So that bots which entered together do not act together.
         let first_turn_at = now + PHASE_SPREAD.mul_f64(rng.f64());
