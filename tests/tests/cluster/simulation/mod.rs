@@ -1,6 +1,8 @@
 //! Fixed seeds of the simulator, and the scenarios about long runs and clocks. The example
 //! `simulate` runs more.
 
+mod regressions;
+
 use std::{mem, ops::Range};
 
 use tessera_proto::client::{ResultCode, UseSkill, command::Action};
@@ -126,34 +128,4 @@ fn o4_no_cooldown_or_lease_ends_early_or_hangs_when_the_clock_steps_back() {
         let seen = cluster[ada].mirror.entity(cluster.entity_of(idler)).unwrap();
         assert_eq!(seen.motion.end().cell(), Cell::new(63, 25));
     }
-}
-
-/// The world in which these seeds found their faults.
-fn without_doors(seed: u64) -> Plan {
-    Plan { has_doors: false, ..Plan::of_seed(seed) }
-}
-
-#[test]
-fn a_motion_does_not_jump_when_its_next_owners_clock_is_behind() {
-    [37, 53, 84].into_iter().for_each(|seed| _ = run(without_doors(seed)));
-}
-
-#[test]
-fn ground_items_are_seen_when_their_zone_went_and_came_back_unnoticed() {
-    run(without_doors(1233));
-}
-
-#[test]
-fn two_walkers_do_not_dodge_each_other_for_ever() {
-    run(Plan::of_seed(5895));
-}
-
-#[test]
-fn no_command_is_skipped_when_a_player_leaves_a_node_and_comes_back_unheard() {
-    run(Plan::of_seed(4672));
-}
-
-#[test]
-fn no_sleeping_monster_holds_a_door_open() {
-    run(Plan::of_seed(363));
 }
