@@ -23,11 +23,15 @@ pub struct Actor {
     /// The valuables of which it has not heard the result, by operation.
     pub undecided: BTreeMap<u64, Action>,
     pub has_left: bool,
-    name: String,
+    pub name: String,
     token: Option<Vec<u8>>,
     connected_ms: u64,
     /// This connection's unanswered commands, by number. Operation 0 is no valuable.
     open: BTreeMap<u64, u64>,
+    /// The undecided operations that it has sent only once, each with its place among all it sent.
+    places: BTreeMap<u64, u64>,
+    sent: u64,
+    last_applied: u64,
 }
 
 impl Actor {
@@ -46,6 +50,9 @@ impl Actor {
             token: None,
             connected_ms: cluster.now_ms,
             open: BTreeMap::new(),
+            places: BTreeMap::new(),
+            sent: 0,
+            last_applied: 0,
         }
     }
 
@@ -64,11 +71,30 @@ impl Actor {
         if self.is_answered() { String::new() } else { line }
     }
 
-    pub fn command(&mut self, cluster: &mut Cluster, action: Action, operation: u64) {
+    pub fn is_in_burst(&self) -> bool {
+        self.open.values().filter(|&&operation| operation != 0).count() > 1
+    }
+
+    /// Gives the command's number.
+    pub fn command(&mut self, cluster: &mut Cluster, action: Action, operation: u64) -> u64 {
+        self.sent += 1;
         if operation != 0 {
-            self.undecided.insert(operation, action.clone());
+            match self.undecided.insert(operation, action.clone()) {
+                None => self.places.insert(operation, self.sent),
+                Some(_) => self.places.remove(&operation),
+            };
         }
-        self.open.insert(cluster.command_as(self.who, action, operation), operation);
+        let number = cluster.command_as(self.who, action, operation);
+        self.open.insert(number, operation);
+        number
+    }
+
+    /// Valuables commit in the order in which they were sent. One that is sent again loses its place.
+    pub fn note_applied(&mut self, operation: u64) {
+        if let Some(place) = self.places.remove(&operation) {
+            let last = mem::replace(&mut self.last_applied, place);
+            assert!(last < place, "{:?} was overtaken", self.undecided.get(&operation));
+        }
     }
 
     fn connect(&mut self, cluster: &mut Cluster, gateway: u64, last_command: u64) {
@@ -106,7 +132,17 @@ impl Actor {
                 use ResultCode::{Interrupted, NotInWorld, TooEarly, TooMany};
                 let operation = self.open.remove(&result.number).expect("a result has a command");
                 if !matches!(result.code(), Interrupted | NotInWorld | TooEarly | TooMany) {
+                    self.places.remove(&operation);
                     return Some((operation, self.undecided.remove(&operation)?, result.code()));
+                }
+                // A limit on these may last for long, and the books do not need their outcome.
+                let is_minor = matches!(
+                    self.undecided.get(&operation),
+                    Some(Action::Invite(_) | Action::OfferTrade(_) | Action::Drop(_))
+                );
+                if is_minor && matches!(result.code(), TooEarly | TooMany) {
+                    self.places.remove(&operation);
+                    self.undecided.remove(&operation);
                 }
             }
             _ => {}
@@ -119,18 +155,24 @@ impl Actor {
         let mut unsent = self.undecided.clone();
         unsent.retain(|operation, _| self.open.values().all(|open| open != operation));
         let count = unsent.len() as u64;
-        unsent.into_iter().for_each(|(operation, action)| self.command(cluster, action, operation));
+        for (operation, action) in unsent {
+            self.command(cluster, action, operation);
+        }
         count
     }
 }
 
 impl Simulation {
+    pub(super) fn actor_of(&mut self, character: u64) -> &mut Actor {
+        let actor = self.actors.iter_mut().find(|actor| actor.character == character);
+        actor.expect("every character is an actor's")
+    }
+
     pub(super) fn keep_actors_in_play(&mut self) {
         let cluster = &mut self.cluster;
         let mut bytes = Vec::new();
         for actor in self.actors.iter_mut().filter(|actor| !actor.has_left) {
             let client = &mut cluster[actor.who];
-            client.view_events.clear();
             client.results.clear();
             for (time_ms, body) in mem::take(&mut client.messages) {
                 bytes.extend(time_ms.to_le_bytes());
@@ -143,10 +185,13 @@ impl Simulation {
                     Body::ResumeToken(token) => bytes.extend(token.expires_ms.to_le_bytes()),
                     other => other.encode(&mut bytes),
                 }
+                self.chat.hear(actor, &cluster[actor.who], &body);
+                self.tally.kicks += u64::from(self.operator.hear(&body));
                 if let Some((operation, action, code)) = actor.hear(cluster, body) {
                     self.books.acknowledge(actor.character, operation, &action, code);
                 }
             }
+            cluster[actor.who].view_events.clear();
             let client = &cluster[actor.who];
             let is_kept_waiting =
                 client.mirror.you().is_none() && actor.connected_ms + PATIENCE_MS <= cluster.now_ms;

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
     client::{Inventory, PropertyKey, ResultCode, command::Action},
-    cluster::{DropLoot, Transact, job, outcome::Kind as Outcome},
+    cluster::{DropLoot, Transact, Transacted, job, outcome::Kind as Outcome},
 };
 
 use super::{ACTORS, Simulation, actor::Actor, world::GOODS};
 
 pub struct Books {
-    /// What was minted less what clients were told they had spent, by item.
+    /// By item: what was minted or granted, less what was taken, has expired, or clients were told
+    /// they had spent.
     totals: BTreeMap<String, i64>,
     looted_monsters: BTreeSet<u64>,
     /// The operations that have changed an inventory.
@@ -49,10 +50,14 @@ impl Books {
         code: ResultCode,
     ) {
         let is_applied = self.applied.contains(&operation);
-        // To wear what is worn, or to agree again, changes nothing. An invitation is the other's.
+        // To wear what is worn, or to offer or agree again, changes nothing. An invitation is the other's.
         let may_be_idle = matches!(
             action,
-            Action::Equip(_) | Action::Unequip(_) | Action::AcceptTrade(_) | Action::Invite(_)
+            Action::Equip(_)
+                | Action::Unequip(_)
+                | Action::OfferTrade(_)
+                | Action::AcceptTrade(_)
+                | Action::Invite(_)
         );
         let is_true = if code == ResultCode::Ok { is_applied || may_be_idle } else { !is_applied };
         assert!(is_true, "{action:?} was answered {code:?}, yet applied: {is_applied}");
@@ -67,7 +72,7 @@ impl Books {
         }
     }
 
-    fn add(&mut self, item: &str, count: i64) {
+    pub fn add(&mut self, item: &str, count: i64) {
         *self.totals.entry(item.into()).or_default() += count;
     }
 }
@@ -87,8 +92,15 @@ impl Simulation {
                 !self.books.refused.contains(&deal.operation),
                 "refused, then applied: {deal:?}"
             );
+            self.actor_of(character).note_applied(deal.operation);
             self.tally.deals += 1;
             self.tally.trades += u64::from(after.last_traded_offer != before.last_traded_offer);
+        }
+        if let Outcome::Transacted(Transacted { changes: Some(changes), .. }) = &outcome {
+            self.heaps.follow(changes);
+            for owned in &changes.inventories {
+                owned.inventory.iter().for_each(|it| self.chat.note_party(owned.character, it));
+            }
         }
         outcome
     }

@@ -3,10 +3,14 @@
 
 mod actor;
 mod books;
+mod chat;
+mod expiry;
 mod faults;
 mod links;
+mod operator;
 mod settling;
 mod store;
+mod teleports;
 mod whims;
 mod world;
 mod writers;
@@ -22,7 +26,8 @@ use tessera_proto::cluster::{Job, Retire, job};
 use tessera_runtime::trace::Sampling;
 
 use self::{
-    actor::Actor, books::Books, faults::Faults, links::Links, store::Store, writers::Writers,
+    actor::Actor, books::Books, chat::Chat, expiry::Heaps, faults::Faults, links::Links,
+    operator::Operator, store::Store, teleports::Teleports, writers::Writers,
 };
 use crate::{Cluster, Host, Message, Setup, TICK_MS};
 
@@ -47,13 +52,14 @@ pub struct Plan {
     pub start_ms: u64,
     /// Each connection numbers its commands from the one after this.
     pub last_command: u64,
-    /// The books balance only if nothing expires.
     pub ground_item_seconds: u32,
+    pub view_cap: u16,
     pub has_doors: bool,
     /// With parties, and reloads among the faults.
     pub has_scripts: bool,
     /// With scripts only. Nobody then drops anything, since it would go with its instance.
     pub has_instances: bool,
+    pub has_operator: bool,
     pub is_traced: bool,
 }
 
@@ -68,10 +74,12 @@ impl Plan {
             skew_ms_max: [0, 20, 200, 2000][rng.usize(..4)],
             start_ms: 1_800_000_000_000,
             last_command: 0,
-            ground_item_seconds: 86_400,
             has_doors: rng.bool(),
             has_scripts: rng.bool(),
             has_instances: rng.bool(),
+            has_operator: rng.bool(),
+            ground_item_seconds: [3, 8, 86_400, 86_400][rng.usize(..4)],
+            view_cap: [2, 4, 200, 200, 200, 200][rng.usize(..6)],
             is_traced: false,
         }
     }
@@ -104,6 +112,28 @@ pub struct Tally {
     /// Valuables that a client sent again.
     pub resends: u64,
     pub reloads: u64,
+    /// Hand-offs of a player who awaited the results of several valuables.
+    pub hand_offs_in_bursts: u64,
+    /// True views from which the cap left out a creature, and those from which it left out a heap.
+    pub views_short_of_creatures: u64,
+    pub views_short_of_heaps: u64,
+    pub expired_heaps: u64,
+    /// Lines that another player heard while faults struck.
+    pub near_lines: u64,
+    pub party_lines: u64,
+    pub whispers: u64,
+    pub world_lines: u64,
+    pub announcements: u64,
+    /// Lines that a mute refused once the faults had stopped.
+    pub muted_lines: u64,
+    pub grants: u64,
+    pub takes: u64,
+    /// Those that were seen to move a body.
+    pub teleports: u64,
+    /// Those that a client was told of.
+    pub kicks: u64,
+    /// Copies of an operator's order that came after it was done.
+    pub repeated_orders: u64,
     /// Of all that the clients received, and when.
     pub digest: u64,
 }
@@ -139,7 +169,11 @@ pub struct Simulation {
     links: Links,
     store: Store,
     books: Books,
+    heaps: Heaps,
     writers: Writers,
+    chat: Chat,
+    operator: Operator,
+    teleports: Teleports,
     tally: Tally,
     heard: DefaultHasher,
     /// The faults so far, each with its time.
@@ -170,7 +204,11 @@ impl Simulation {
             links: Links::all_up(&cluster),
             store: Store::default(),
             books: Books::new(),
+            heaps: Heaps::default(),
             writers: Writers::default(),
+            chat: Chat::default(),
+            operator: Operator::default(),
+            teleports: Teleports::default(),
             tally: Tally::default(),
             heard: DefaultHasher::new(),
             story: Vec::new(),
@@ -188,6 +226,7 @@ impl Simulation {
     pub fn play(&mut self) {
         for _ in 0..self.plan.play_ms / TICK_MS {
             self.strike_at_random();
+            self.operate_at_random();
             self.follow_whims();
             self.turn();
         }
@@ -208,8 +247,13 @@ impl Simulation {
             match self.cluster.advance() {
                 Some((from, _, Message::Jobs(jobs))) => self.receive_jobs(from, jobs),
                 Some((from, to, _)) if self.links.is_broken(from, to) => {}
-                Some((from, to, message)) => self.cluster.deliver(from, to, message),
-                None => {}
+                Some((from, to, message)) => {
+                    self.cluster.deliver(from, to, message);
+                    self.watch_teleports(to);
+                }
+                None => {
+                    self.cluster.processes().into_iter().for_each(|it| self.watch_teleports(it))
+                }
             }
         }
         self.cluster.now_ms = end_ms;

@@ -1,37 +1,45 @@
 //! Once the faults stop, play resumes, views are true, and every queue empties.
 
+use std::collections::BTreeSet;
+
 use tessera_client::Entity;
 use tessera_proto::client::{PropertyKey, Respawn, command::Action};
 use tessera_rules::boundary::Body;
 use tessera_runtime::death_watch::HEARTBEAT_MS;
-use tessera_world::Spawner;
+use tessera_world::{Kind, SUBCELLS_PER_CELL, Spawner};
 use tessera_zone_node::core::ZoneCore;
 
 use super::{ACTORS, Simulation, actor::Actor};
-use crate::TICK_MS;
+use crate::{TICK_MS, Who};
 
-/// The longest that any stage may take.
-const STAGE_MS_MAX: u64 = 20_000;
+/// The longest that any stage may take. A capped view is true only 10 s after a fight has ended.
+const STAGE_MS_MAX: u64 = 40_000;
 /// Past the longest that a node remembers anything of a player who has gone.
 const FORGETTING_MS: u64 = 30_000;
 
 impl Simulation {
     pub(super) fn settle(&mut self) {
         self.stop_faults();
-        self.wait_until("the cluster serves", Self::serves);
-        self.wait_until("every client is back and answered", Self::all_are_answered);
+        self.wait_until("the cluster serves", |it| it.serves());
+        self.wait_until("every kick has ended its connection", |it| it.kicks_have_landed());
+        self.wait_until("every client is back and answered", |it| it.all_are_answered());
         for actor in &mut self.actors {
             actor.command(&mut self.cluster, Action::Respawn(Respawn {}), 0);
         }
-        self.wait_until("a new command is answered", Self::all_are_answered);
+        self.wait_until("a new command is answered", |it| it.all_are_answered());
+        self.wait_until("every teleport is obeyed and saved", Self::teleports_have_landed);
         for index in 0..ACTORS {
             self.wait_until(&format!("actor {index} has a true view"), |it| {
                 it.has_true_view(&it.actors[index])
             });
+            self.count_capped_view(index);
         }
-        self.wait_until("every spawner has its number", Self::spawners_are_full);
-        self.await_last_loot();
+        self.wait_until("every spawner has its number", |it| it.spawners_are_full());
+        self.check_expiry();
+        self.await_still_ground();
         self.check_books();
+        // By now every gateway has read of every mute.
+        self.check_chat();
     }
 
     /// The actors go, and the cluster must come to be idle.
@@ -44,22 +52,24 @@ impl Simulation {
             it.cluster.zones.values().all(|core| core.stats().players == 0)
         });
         self.cluster.skip_ticks(FORGETTING_MS / TICK_MS);
-        self.wait_until("the cluster is idle", Self::is_idle);
+        self.wait_until("the cluster is idle", |it| it.is_idle());
     }
 
-    /// Poison may yet kill a monster, and a heartbeat must then bring whatever a lost notice did not.
-    fn await_last_loot(&mut self) {
+    /// Poison may yet kill a monster, or a heap expire. A heartbeat must then bring whatever a lost
+    /// notice did not.
+    fn await_still_ground(&mut self) {
         self.wait_until("no loot is under way", |it| {
             it.cluster.zones.values().all(|core| core.stats().jobs_in_flight == 0)
         });
-        let drops = self.tally.loot_drops;
+        let changes = |it: &Self| it.tally.loot_drops + it.tally.expired_heaps;
+        let before = changes(self);
         (0..2 * HEARTBEAT_MS / TICK_MS).for_each(|_| self.turn());
-        if self.tally.loot_drops > drops {
-            self.await_last_loot();
+        if changes(self) > before {
+            self.await_still_ground();
         }
     }
 
-    fn wait_until(&mut self, what: &str, is_so: impl Fn(&Self) -> bool) {
+    pub(super) fn wait_until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) {
         let limit_ms = self.cluster.now_ms + STAGE_MS_MAX;
         while !is_so(self) {
             if self.cluster.now_ms >= limit_ms {
@@ -106,17 +116,54 @@ impl Simulation {
         if !cluster[who].mirror.you().is_some_and(|you| bodies.contains_key(&you)) {
             return format!("character {} has no body\n", actor.character);
         }
-        let in_range = cluster.scan(who, cluster.now_ms, 0);
+        let due = self.due_in_view(who);
         let mut errors = String::new();
-        for &id in in_range.union(&cluster.view_of(who)) {
+        for &id in due.union(&cluster.view_of(who)) {
             let (seen, body) = (cluster[who].mirror.entity(id), bodies.get(&id));
-            if !in_range.contains(&id)
-                || !seen.zip(body).is_some_and(|(seen, body)| is_same(seen, body))
+            if !due.contains(&id) || !seen.zip(body).is_some_and(|(seen, body)| is_same(seen, body))
             {
                 errors += &format!("character {} sees {seen:?} for {body:?}\n", actor.character);
             }
         }
         errors + &self.errors_in_doors(actor)
+    }
+
+    /// The scan, but the player's target and those who target it are in view however far they rank.
+    /// Each may have the place of one that is missing.
+    fn due_in_view(&self, who: Who) -> BTreeSet<u64> {
+        let (cluster, seen) = (&self.cluster, self.cluster.view_of(who));
+        let (mut due, me) =
+            (cluster.scan(who, cluster.now_ms, 0), cluster.bodies()[&cluster.entity_of(who)]);
+        let is_foe = |it: &&Body| me.target() == Some(it.id) || it.target() == Some(me.id);
+        let foes = self.in_range(who).into_iter().filter(is_foe);
+        let far_foes = Vec::from_iter(foes.map(|it| it.id).filter(|it| !due.contains(it)));
+        for missing in Vec::from_iter(due.difference(&seen).copied().take(far_foes.len())) {
+            due.remove(&missing);
+        }
+        due.extend(far_foes);
+        due
+    }
+
+    fn in_range(&self, who: Who) -> Vec<&Body> {
+        let (bodies, now_ms) = (self.cluster.bodies(), self.cluster.now_ms);
+        let me = bodies[&self.cluster.entity_of(who)];
+        let cells = self.cluster.setup.world[me.space].view_range_cells;
+        let is_in_range = |it: &&Body| {
+            let reach = it.motion.position_at(now_ms).reach(me.motion.position_at(now_ms));
+            it.space == me.space && reach as i32 <= i32::from(cells) * SUBCELLS_PER_CELL
+        };
+        bodies.into_values().filter(is_in_range).collect()
+    }
+
+    fn count_capped_view(&mut self, index: usize) {
+        let (who, world) = (self.actors[index].who, &self.cluster.setup.world);
+        let (mut unseen, seen) = (self.in_range(who), self.cluster.view_of(who));
+        unseen.retain(|it| !seen.contains(&it.id));
+        let lacks_creature = unseen.iter().any(|it| it.is_alive());
+        let lacks_heap =
+            unseen.iter().any(|it| matches!(world[it.archetype].kind, Kind::GroundItem(_)));
+        self.tally.views_short_of_creatures += u64::from(lacks_creature);
+        self.tally.views_short_of_heaps += u64::from(lacks_heap);
     }
 
     /// Every node has each door as the actor sees it, and nobody lives inside a closed one.

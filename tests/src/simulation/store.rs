@@ -3,12 +3,14 @@
 
 use tessera_proto::cluster::{Job, Outcome, Roster, Survey, job, outcome};
 
-use super::{Simulation, faults::Moment};
+use super::{Simulation, faults::Moment, operator::OPERATOR};
 use crate::{Host, Message};
 
 const RETRY_MS_MAX: u64 = 400;
 /// Long enough for a character to leave a node and come back.
 const STRAGGLE_MS_MAX: u64 = 8000;
+/// Long enough for a player who was kicked to be back.
+const LATE_COPY_MS_MAX: u64 = 2000;
 
 #[derive(Default)]
 pub struct Store {
@@ -40,6 +42,10 @@ impl Store {
 impl Simulation {
     pub(super) fn receive_jobs(&mut self, sender: Host, jobs: Vec<(u64, Job)>) {
         self.attempt(Call { sender, jobs, is_awaited: true });
+    }
+
+    pub(super) fn send_late_copy(&mut self, sender: Host, jobs: Vec<(u64, Job)>) {
+        self.put_off(Call { sender, jobs, is_awaited: false }, LATE_COPY_MS_MAX);
     }
 
     pub(super) fn serve_store(&mut self) {
@@ -97,7 +103,7 @@ impl Simulation {
             outcomes.push((number, Outcome { kind: Some(outcome) }));
             self.spring_ambush(sender, &kind, Moment::AfterCommit);
         }
-        if is_awaited {
+        if is_awaited && sender != OPERATOR {
             self.cluster.send(Host::Database, sender, Message::outcomes(sender, outcomes));
         }
     }

@@ -10,8 +10,9 @@ use tessera_proto::client::{
 use tessera_world::{SUBCELLS_PER_CELL, Space};
 
 use super::{
-    ACTORS, Simulation,
+    ACTORS, Plan, Simulation,
     actor::Actor,
+    chat::CHANNELS,
     world::{DOORS, SKILLS},
 };
 use crate::Cluster;
@@ -19,27 +20,60 @@ use crate::Cluster;
 const TICKS_PER_WHIM: u32 = 6;
 /// With this many valuables undecided, an actor starts no more.
 const UNDECIDED_MAX: usize = 3;
+/// The mean ticks between bursts: at any time, and while a hand-off is near or under way.
+const TICKS_PER_BURST: u32 = 200;
+const TICKS_PER_BURST_ABROAD: u32 = 20;
+const BURST_MAX: usize = 6;
+const TICKS_PER_LINE: u32 = 30;
 const NEAR_CELLS: i32 = 8;
 
 impl Simulation {
     pub(super) fn follow_whims(&mut self) {
-        let (cluster, rng, plan) = (&mut self.cluster, &mut self.rng, &self.plan);
-        for actor in &mut self.actors {
-            if !actor.is_playing(cluster) || rng.u32(..TICKS_PER_WHIM) != 0 {
+        for index in 0..ACTORS {
+            let actor = &self.actors[index];
+            if !actor.is_playing(&self.cluster) {
                 continue;
             }
-            let may_deal = actor.undecided.len() < UNDECIDED_MAX && rng.bool();
-            let is_scripted = plan.has_scripts && rng.u32(..if may_deal { 3 } else { 12 }) == 0;
-            let deal = if is_scripted { brew_or_ally } else { valuable };
-            let is_kept = |it: &Action| {
-                !(plan.has_scripts && plan.has_instances && matches!(it, Action::Drop(_)))
-            };
-            match may_deal.then(|| deal(cluster, actor, rng)).flatten().filter(is_kept) {
-                Some(action) => actor.command(cluster, action, rng.u64(1..u64::MAX / 2)),
-                None if is_scripted => actor.command(cluster, request("travel"), 0),
-                None => actor.command(cluster, pastime(cluster, actor, rng), 0),
+            let may_deal = actor.undecided.len() < UNDECIDED_MAX;
+            let ticks =
+                if self.is_abroad(actor) { TICKS_PER_BURST_ABROAD } else { TICKS_PER_BURST };
+            if may_deal && self.rng.u32(..ticks) == 0 {
+                (0..self.rng.usize(3..=BURST_MAX)).for_each(|_| _ = self.send_valuable(index));
+            }
+            if self.rng.u32(..TICKS_PER_LINE) == 0 {
+                let channel = CHANNELS[self.rng.usize(..CHANNELS.len())];
+                self.say(index, channel);
+            }
+            if self.rng.u32(..TICKS_PER_WHIM) == 0
+                && !(may_deal && self.rng.u32(..3) == 0 && self.send_valuable(index))
+            {
+                let (cluster, actor, rng) =
+                    (&mut self.cluster, &mut self.actors[index], &mut self.rng);
+                let travels = self.plan.has_scripts && rng.u32(..8) == 0;
+                let action = if travels { request("travel") } else { pastime(cluster, actor, rng) };
+                actor.command(cluster, action, 0);
             }
         }
+    }
+
+    /// Gives whether the actor found one to send.
+    fn send_valuable(&mut self, index: usize) -> bool {
+        let (cluster, actor, rng) = (&mut self.cluster, &mut self.actors[index], &mut self.rng);
+        let Plan { has_scripts, has_instances, .. } = self.plan;
+        let choose = if has_scripts && rng.u32(..3) == 0 { brew_or_ally } else { valuable };
+        let is_kept =
+            |it: &Action| !(has_scripts && has_instances && matches!(it, Action::Drop(_)));
+        let action = choose(cluster, actor, rng).filter(is_kept);
+        action.map(|action| actor.command(cluster, action, rng.u64(1..u64::MAX / 2))).is_some()
+    }
+
+    /// Whether it stands in a zone of the field that is not its node's.
+    fn is_abroad(&self, actor: &Actor) -> bool {
+        let (field, mirror) = (field(&self.cluster), &self.cluster[actor.who].mirror);
+        let index = field.zones.tile_of(self.cluster.position_of(actor.who).cell());
+        let others = self.store.roster.placement.iter().filter(|it| Some(it.node) != mirror.node());
+        mirror.space() == Some(&field.key)
+            && others.flat_map(|it| &it.zones).any(|it| it.index == index && it.space == field.key)
     }
 }
 
@@ -82,6 +116,9 @@ fn pastime(cluster: &Cluster, actor: &Actor, rng: &mut Rng) -> Action {
 fn valuable(cluster: &Cluster, actor: &Actor, rng: &mut Rng) -> Option<Action> {
     let stack = rng.choice(&actor.inventory.stacks).map_or(0, |stack| stack.id);
     Some(match rng.u32(..20) {
+        _ if !actor.inventory.offers_received.is_empty() && rng.u32(..3) == 0 => {
+            trade(cluster, actor, rng, stack)?
+        }
         ..4 => {
             let entity = nearby(cluster, actor, rng, |it| it.archetype.starts_with("item:"))?;
             Action::PickUp(PickUp { entity })
@@ -105,6 +142,10 @@ fn trade(cluster: &Cluster, actor: &Actor, rng: &mut Rng, stack: u64) -> Option<
         return Some(Action::AcceptTrade(AcceptTrade { offer: answer.id }));
     }
     let suitor = rng.choice(offers_received).map(|offer| offer.from);
+    // A new offer would undo the last, to which the answer may be on its way.
+    if own.is_some() && suitor.is_none() && rng.u32(..4) > 0 {
+        return None;
+    }
     let is_partner = |it: &Entity| {
         it.character().is_some_and(|character| suitor.is_none_or(|suitor| suitor == character))
     };

@@ -36,7 +36,8 @@ const CAVE: &str = "
 
 /// Each edition moves the walls, and shifts the index of every monster.
 pub fn of(plan: &Plan, edition: u64) -> World {
-    let Plan { seed, ground_item_seconds, has_doors, has_scripts, has_instances, .. } = *plan;
+    let Plan { seed, ground_item_seconds, view_cap, has_doors, has_scripts, has_instances, .. } =
+        *plan;
     let (mut rng, has_cave) = (Rng::with_seed(seed ^ 0xed17), has_scripts && has_instances);
     let (width, height) = [(32, 32), (64, 12), (48, 24)][rng.usize(..3)];
     let grid = Grid::from_fn(width, height, |cell| {
@@ -47,7 +48,7 @@ pub fn of(plan: &Plan, edition: u64) -> World {
         zone_cells = 16
         start.space = 'field'
         bodies = '{}'
-        spaces.field = {{ map = 'field.map', view_range = 12, pvp = {} }}{}
+        spaces.field = {{ map = 'field.map', view_range = 12, view_cap = {view_cap}, pvp = {} }}{}
         [tuning]
         inventory_slots = 6
         pick_up_range = 6

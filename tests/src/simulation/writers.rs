@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use tessera_proto::{
     client::Inventory,
     cluster::{
-        Checkpoint, ClaimHerd, HandOff, Heartbeat, Lease, Locate, PassHerd, Release, Transact,
-        Whereabouts, job::Kind as Job, outcome::Kind as Outcome,
+        Checkpoint, ClaimHerd, Expire, HandOff, Heartbeat, Lease, Locate, PassHerd, Release,
+        Transact, Whereabouts, job::Kind as Job, outcome::Kind as Outcome,
     },
 };
 
@@ -63,10 +63,16 @@ impl Simulation {
             }
             Job::DropLoot(loot) => {
                 self.tally.loot_drops += u64::from(self.books.mint_loot(loot));
-                self.cluster.apply(job.clone())
+                let outcome = self.cluster.apply(job.clone());
+                if let Outcome::Changes(changes) = &outcome {
+                    self.heaps.follow(changes);
+                }
+                outcome
             }
+            Job::Act(act) => self.apply_order(act),
             Job::ClaimHerd(ClaimHerd { node, .. })
             | Job::PassHerd(PassHerd { node, .. })
+            | Job::Expire(Expire { node, .. })
             | Job::Heartbeat(Heartbeat { node, .. })
                 if self.is_dead(*node) =>
             {
@@ -74,6 +80,7 @@ impl Simulation {
                 assert!(matches!(outcome, Outcome::Fenced(_)), "a dead node was heeded: {job:?}");
                 outcome
             }
+            Job::Expire(expire) => self.apply_expiry(expire),
             _ => self.cluster.apply(job.clone()),
         }
     }
@@ -87,8 +94,11 @@ impl Simulation {
             Job::Transact(deal) => self.apply_deal(deal, lease.character),
             _ => {
                 let outcome = self.cluster.apply(job.clone());
-                self.tally.hand_offs +=
-                    u64::from(matches!((job, &outcome), (Job::HandOff(_), Outcome::Done(_))));
+                if matches!((job, &outcome), (Job::HandOff(_), Outcome::Done(_))) {
+                    self.tally.hand_offs += 1;
+                    self.tally.hand_offs_in_bursts +=
+                        u64::from(self.actor_of(lease.character).is_in_burst());
+                }
                 outcome
             }
         }
@@ -111,7 +121,7 @@ impl Simulation {
         (self.locate(character), self.stored_inventory(character))
     }
 
-    fn locate(&mut self, character: u64) -> Whereabouts {
+    pub(super) fn locate(&mut self, character: u64) -> Whereabouts {
         match self.cluster.apply(Job::Locate(Locate { character })) {
             Outcome::Whereabouts(whereabouts) => whereabouts,
             other => panic!("character {character} is lost: {other:?}"),

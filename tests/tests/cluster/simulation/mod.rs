@@ -22,23 +22,18 @@ fn run(plan: Plan) -> Tally {
 /// They must also have done all that the checks are about.
 fn check_seeds(seeds: Range<u64>) {
     let tallies = Vec::from_iter(seeds.map(|seed| run(Plan::of_seed(seed))));
-    let counts = |it: &Tally| {
-        [
-            it.faults,
-            it.hand_offs,
-            it.deals,
-            it.trades,
-            it.loot_drops,
-            it.stale_jobs,
-            it.resends,
-            it.reloads,
-        ]
-    };
-    let sums = tallies
-        .iter()
-        .map(counts)
-        .reduce(|sums, counts| std::array::from_fn(|index| sums[index] + counts[index]));
-    assert!(sums.unwrap().iter().all(|&sum| sum >= 10), "{sums:?}");
+    macro_rules! sums {
+        ($($count:ident),*) => {
+            [$((stringify!($count), tallies.iter().map(|it| it.$count).sum::<u64>())),*]
+        };
+    }
+    let common = sums![faults, hand_offs, hand_offs_in_bursts, deals, trades, loot_drops];
+    let upsets = sums![stale_jobs, resends, reloads, expired_heaps, repeated_orders];
+    let chat = sums![near_lines, party_lines, whispers, world_lines, announcements, muted_lines];
+    let orders = sums![grants, takes, teleports, kicks];
+    let views = sums![views_short_of_creatures, views_short_of_heaps];
+    let sums = [&common[..], &upsets, &chat, &orders, &views].concat();
+    assert!(sums.iter().all(|&(_, sum)| sum >= 10), "{sums:?}");
 }
 
 #[test]

@@ -1,0 +1,56 @@
+//! What lies on the ground is destroyed once its time is up and no sooner, and then leaves every view.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tessera_proto::cluster::{Changes, Expire, GroundItem, job, outcome::Kind as Outcome};
+
+use super::Simulation;
+
+/// By entity.
+#[derive(Default)]
+pub struct Heaps {
+    lying: BTreeMap<u64, GroundItem>,
+    expired: BTreeSet<u64>,
+}
+
+impl Heaps {
+    /// With what a drop, a pick-up or a monster's loot has changed.
+    pub fn follow(&mut self, changes: &Changes) {
+        for change in &changes.ground {
+            self.lying.retain(|entity, _| !change.removed.contains(entity));
+            self.lying.extend(change.added.iter().map(|heap| (heap.entity, heap.clone())));
+        }
+    }
+}
+
+fn expires_ms(heap: &GroundItem) -> u64 {
+    heap.spot.as_ref().expect("every heap has a spot").expires_ms
+}
+
+impl Simulation {
+    pub(super) fn apply_expiry(&mut self, job: &Expire) -> Outcome {
+        let outcome = self.cluster.apply(job::Kind::Expire(*job));
+        let Outcome::Changes(changes) = &outcome else { return outcome };
+        for entity in changes.ground.iter().flat_map(|change| &change.removed) {
+            let heap = self.heaps.lying.remove(entity);
+            let heap = heap.unwrap_or_else(|| panic!("heap {entity} expired, but did not lie"));
+            assert!(expires_ms(&heap) <= job.time_ms, "{job:?} was too early for {heap:?}");
+            self.books.add(&heap.item, -heap.count);
+            self.heaps.expired.insert(*entity);
+            self.tally.expired_heaps += 1;
+        }
+        outcome
+    }
+
+    pub(super) fn check_expiry(&mut self) {
+        let now_ms = self.cluster.now_ms;
+        self.wait_until("the heaps that are due have expired", |it| {
+            it.heaps.lying.values().all(|heap| now_ms < expires_ms(heap))
+        });
+        self.wait_until("no expired heap is in a view", |it| {
+            it.actors
+                .iter()
+                .all(|actor| it.cluster.view_of(actor.who).is_disjoint(&it.heaps.expired))
+        });
+    }
+}
