@@ -15,8 +15,8 @@ pub struct Actor {
     pub passage: Passage,
     /// For the mind's alarm.
     pub timer: Option<TimerId>,
-    /// Rises when it has to steer round a body, and falls when it walks freely.
-    pub dodging: u8,
+    /// Rises when it has to steer round a body, and falls by the subcells that it walks freely.
+    pub dodging: u16,
 }
 
 #[derive(Clone, Copy)]

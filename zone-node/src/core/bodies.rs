@@ -1,7 +1,7 @@
 //! Solid bodies. A creature holds the cells of its next few ticks, and steers round those that
 //! another holds. That is exact within a node; across a border the higher id yields.
 
-use tessera_world::{Bodies, Cell, Motion, Point, cells_touched, path::Route};
+use tessera_world::{Bodies, Cell, Motion, Point, SUBCELLS_PER_CELL, cells_touched, path::Route};
 
 use super::{ZoneCore, holds::Cells, route, scene::Slot};
 
@@ -10,9 +10,11 @@ const LOOKAHEAD_TICKS: u64 = 3;
 /// A detour aims to rejoin the route this far on, and may be this long.
 const REJOIN_CELLS: usize = 6;
 const DETOUR_CELLS_MAX: u16 = 24;
-/// Two who steer round each other at the same moments can mirror each other for ever. So one that
-/// has done little else for about four ticks may stand still a moment.
-const DODGING_MAX: u8 = 8;
+/// Two who steer round each other at the same moments can mirror each other for ever. They do so
+/// about once a cell, at any speed. So one that keeps steering more often than once in this far may
+/// stand still a moment.
+const DODGE_SUBCELLS: u16 = 3 * SUBCELLS_PER_CELL as u16;
+const DODGING_MAX: u16 = 3 * DODGE_SUBCELLS;
 
 impl ZoneCore {
     pub(super) fn keep_bodies_apart(&mut self) {
@@ -25,10 +27,15 @@ impl ZoneCore {
             active.iter().partition(|&&slot| self.can_yield(slot));
         others.into_iter().for_each(|slot| self.hold_cells(slot));
         for slot in steered {
-            let is_blocked = self.is_blocked(slot, &self.scene[slot].body.motion);
+            let motion = &self.scene[slot].body.motion;
+            let is_blocked = self.is_blocked(slot, motion);
+            let step = u64::from(motion.speed) * self.config.tick_ms / 1000;
             let dodging = &mut self.actors[slot].dodging;
-            *dodging =
-                if is_blocked { dodging.saturating_add(2) } else { dodging.saturating_sub(1) };
+            *dodging = if is_blocked {
+                dodging.saturating_add(DODGE_SUBCELLS)
+            } else {
+                dodging.saturating_sub(step.try_into().unwrap_or(u16::MAX))
+            };
             if is_blocked && *dodging > DODGING_MAX && self.rng.bool() {
                 *dodging = 0;
                 self.give_way(slot);

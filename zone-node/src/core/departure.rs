@@ -103,9 +103,7 @@ impl ZoneCore {
             .linger_timer
             .map_or(self.now_ms + self.config.linger_ms, |timer| timer.deadline_ms);
         self.timers.clear(&mut player.linger_timer);
-        if let Some(client) = &mut player.client {
-            client.catch_up = None;
-        }
+        let catch_up = player.client.as_mut().and_then(|client| client.catch_up.take());
         Transfer {
             entity: self.scene[slot].body.id,
             motion: Some((&self.scene[slot].body.motion).into()),
@@ -118,7 +116,7 @@ impl ZoneCore {
             linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
             honesty: Some(player.honesty.pack(self.now_ms)),
             activity: Some(self.actors[slot].as_player().pack_activity(&self.world, self.now_ms)),
-            events_heard: self.journal.heard().clone(),
+            events_heard: self.journal.heard_by(catch_up),
         }
     }
 

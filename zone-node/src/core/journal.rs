@@ -46,8 +46,13 @@ impl Journal {
         &self.records[self.records.len() - self.fresh + index]
     }
 
-    pub fn heard(&self) -> &Heard {
-        &self.heard
+    /// What a client here has been told. One that is still catching up may be ahead of this node.
+    pub fn heard_by(&self, catch_up: Option<CatchUp>) -> Heard {
+        let mut heard = catch_up.map(|it| it.heard).unwrap_or_default();
+        for (&node, &number) in &self.heard {
+            heard.entry(node).and_modify(|last| *last = number.max(*last)).or_insert(number);
+        }
+        heard
     }
 
     pub fn forget(&mut self, node: NodeId) {

@@ -2,7 +2,10 @@
 //! at the next change to the generator. Each test also asserts that the fault's situation arose.
 
 use tessera_proto::{
-    client::{Drop, LogOut, ResultCode, UseDoor, UseSkill, command::Action, use_skill::Aim},
+    client::{
+        Chat, ChatChannel, Drop, LogOut, ResultCode, UseDoor, UseSkill, command::Action,
+        server_message::Body, use_skill::Aim,
+    },
     cluster::{Holding, Place, job, outcome::Kind::Beat},
 };
 use tessera_tests::{Cluster, Host, Message, Setup, TICK_MS, TestWorld, Who};
@@ -138,7 +141,7 @@ fn was_sent_whole(cluster: &Cluster, item: u64) -> bool {
 /// the same tick, so both keep stepping to the same side.
 #[test]
 fn two_walkers_do_not_dodge_each_other_for_ever() {
-    for speed in [14, 20] {
+    for speed in [2, 4, 5, 7, 10, 14, 20] {
         let world = TestWorld::open(128, 64, 10)
             .add("world.toml", "bodies = 'solid'")
             .set("classes.toml", &format!("walker = {{ speed = {speed} }}"));
@@ -181,6 +184,27 @@ fn no_command_is_skipped_when_a_player_leaves_a_node_and_comes_back_unheard() {
     let codes = numbers.map(|number| cluster[ada].results.get(&number).map(|it| it.code()));
     assert_eq!(codes, [Some(ResultCode::Ok); 2]);
     assert_eq!(cluster.position_of(ada).cell(), Cell::new(48, 22));
+}
+
+#[test]
+fn no_line_is_heard_twice_when_a_player_is_handed_straight_back() {
+    let mut cluster = two_nodes().start();
+    // So far from the border that node 2 is not told of her line.
+    let ada = cluster.enter_at("Ada", 38, 20);
+    let chat = Chat { channel: ChatChannel::Near.into(), text: "hello".into(), to: String::new() };
+    assert_eq!(cluster.perform(ada, Action::Chat(chat)), ResultCode::Ok);
+    let said_ms = cluster.now_ms;
+    move_border(&mut cluster, 32, &[1, 2]);
+    cluster.run_until("Ada crossed", |cluster| cluster[ada].nodes() == [1, 2]);
+
+    // Only a node that is stopping hands a player on at once.
+    move_border(&mut cluster, 64, &[1, 2]);
+    cluster.stop_node(2);
+    cluster.run_until("Ada came back", |cluster| cluster[ada].nodes() == [1, 2, 1]);
+    assert!(cluster.now_ms < said_ms + 1500, "node 1 may have forgotten the line");
+    cluster.run_ms(500);
+    let lines = cluster[ada].messages.iter().filter(|(_, body)| matches!(body, Body::ChatLine(_)));
+    assert_eq!(lines.count(), 1);
 }
 
 #[test]
