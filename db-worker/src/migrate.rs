@@ -5,6 +5,7 @@ use crate::{
     sql::{Access, Connection, Dialect, Step, Transaction, Typed, row, values},
     tables::{
         feed::FORGET_FOREIGN_ENTRIES,
+        names::Skeleton,
         receipts::{Cause, FOR_GOOD_MS, Receipt},
     },
 };
@@ -21,7 +22,7 @@ const MIGRATIONS: [(&str, Option<Finish>); 9] = [
     (include_str!("../migrations/0006_identities.sql"), None),
     (include_str!("../migrations/0007_history.sql"), None),
     (include_str!("../migrations/0008_lineage.sql"), None),
-    (include_str!("../migrations/0009_fair_play.sql"), None),
+    (include_str!("../migrations/0009_fair_play.sql"), Some(give_names_skeletons)),
 ];
 const KNOWN: u64 = MIGRATIONS.len() as u64;
 /// The drivers know a database for Tessera's by `applied_ms`, and by the table `placement`.
@@ -96,4 +97,37 @@ fn give_actions_receipts(tx: &mut Transaction) -> Result<()> {
         tx.run(Step::Insert { table: "receipts", columns: Receipt::COLUMNS, rows })?;
     }
     Ok(())
+}
+
+/// Names that look alike all stay, and share a skeleton.
+fn give_names_skeletons(tx: &mut Transaction) -> Result<()> {
+    row! {
+        struct Named { kind: String, holder: u64, account: u64, name: String, is_folded: bool }
+    }
+    // How an account's name was typed is known only from the character that was named after it.
+    let source = "(
+        SELECT 'character' AS kind, id AS holder, account, name, FALSE AS is_folded FROM characters
+        WHERE folded_name IS NOT NULL
+        UNION ALL
+        SELECT method, identities.account, identities.account, COALESCE(name, subject), name IS NULL
+        FROM identities
+        LEFT JOIN characters ON folded_name = subject AND characters.account = identities.account
+        WHERE method <> 'jwt'
+    ) AS named";
+    for names in tx.all::<Named>(source)?.chunks(10_000) {
+        let mut rows = Vec::new();
+        for &Named { ref kind, holder, account, ref name, is_folded } in names {
+            let name = if is_folded { &capitalised(name) } else { name };
+            let row = |skeleton| Skeleton { skeleton, holder, account }.values();
+            rows.extend(Skeleton::of_name(kind, name).map(row));
+        }
+        tx.run(Step::Insert { table: "skeletons", columns: Skeleton::COLUMNS, rows })?;
+    }
+    Ok(())
+}
+
+/// The likeliest spelling of a name, beside all small letters and all capitals.
+fn capitalised(folded: &str) -> String {
+    let mut letters = folded.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

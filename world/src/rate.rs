@@ -36,16 +36,21 @@ impl Bucket {
             <= rate.burst.saturating_mul(rate.interval_ms)
     }
 
-    /// Takes a token even if there is none. The debt is paid before the next comes.
-    pub fn charge(&mut self, rate: Rate, now_ms: u64) {
-        self.full_ms = self.full_ms.max(now_ms).saturating_add(rate.interval_ms);
+    /// How many tokens have yet to come back.
+    pub fn spent(self, rate: Rate, now_ms: u64) -> u64 {
+        self.remaining_ms(now_ms).div_ceil(rate.interval_ms.max(1))
+    }
+
+    /// Takes them even if it has fewer. The debt is paid before the next comes.
+    pub fn spend(&mut self, count: u64, rate: Rate, now_ms: u64) {
+        self.full_ms = self.full_ms.max(now_ms).saturating_add(count * rate.interval_ms);
     }
 
     /// Whether it had a token.
     pub fn take(&mut self, rate: Rate, now_ms: u64) -> bool {
         let had_token = self.has_token(rate, now_ms);
         if had_token {
-            self.charge(rate, now_ms);
+            self.spend(1, rate, now_ms);
         }
         had_token
     }

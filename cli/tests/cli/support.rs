@@ -83,6 +83,42 @@ fn a_lost_sword_is_traced_taken_back_and_on_record() {
 }
 
 #[test]
+fn a_grant_that_was_refused_for_a_full_bag_delivers_once_when_it_is_tried_again() {
+    let sandbox = Sandbox::new().with_open_map(32, 32);
+    let cluster = Cluster::start(&sandbox, DEV);
+    let admins = cluster.addresses("admin");
+    let _ada = Player::enter(cluster.game(), "Ada");
+    let post = |gateway: usize, action: &str, item: &str, count: u32, key: &str| {
+        let body = json!({
+            "by": "shop", "player": "Ada", "action": action, "item": item, "count": count, "key": key
+        });
+        let body = body.to_string();
+        ask_with_body(admins[gateway], "POST /v1/actions", body.len(), body.as_bytes())
+    };
+    let is_granted = |it: &u32| post(0, "grant", "kings_blade", 1, &format!("f{it}")).status == 200;
+    let slots = (0..1000).take_while(is_granted).count();
+
+    let order = |gateway| post(gateway, "grant", "kings_blade", 2, "order-7");
+    for answer in [order(0), order(1)] {
+        assert!(answer.status == 409 && answer.body.contains("no room"), "{answer:?}");
+    }
+    assert_eq!(post(0, "take", "kings_blade", 5, "room").status, 200);
+    let other = post(0, "grant", "kings_blade", 1, "order-7");
+    assert!(other.status == 409 && other.body.contains("another action has that key"), "{other:?}");
+    let [first, second] = [order(1), order(0)];
+    assert_eq!((first.status, &first.body), (200, &second.body));
+
+    let json = |words: &str| sandbox.json(&format!("{words} --admin {}", admins[0]));
+    let ledger = json("player ledger Ada --limit 0");
+    let entries = ledger["entries"].as_array().unwrap().iter();
+    let is_granted = |it: &&Value| it["kind"] == "support" && it["to"]["name"] == "Ada";
+    assert_eq!(entries.filter(is_granted).count(), slots + 2);
+    let actions = json("actions Ada --limit 4");
+    let refused = actions["actions"].as_array().unwrap().iter().map(|it| !it["refusal"].is_null());
+    assert_eq!(Vec::from_iter(refused), [false, false, true, true]);
+}
+
+#[test]
 fn an_export_names_neither_the_staff_nor_other_players() {
     let sandbox = Sandbox::new().with_open_map(32, 32);
     let cluster = Cluster::start(&sandbox, "dev --map open.map --monsters 0 --zone-nodes 1");

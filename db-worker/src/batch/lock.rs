@@ -25,7 +25,7 @@ pub enum Lock {
     Receipt(u64, u64),
     /// A method and a subject, of whatever issuer.
     Identity(String, String),
-    /// A character's folded name.
+    /// A character's folded name, or the skeleton of any name.
     Name(String),
     SpawnGroup(String, u32),
     /// Which instance is open in a copy of a space.

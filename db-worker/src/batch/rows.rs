@@ -128,13 +128,14 @@ impl Rows {
     }
 
     /// As `all`, for a scope of the keys that start with `first`.
-    pub fn under<R, B>(&mut self, scope: Scope<R>, first: u64) -> Attempt<Vec<R>>
+    pub fn under<R, A, B>(&mut self, scope: Scope<R>, first: A) -> Attempt<Vec<R>>
     where
-        R: Record<Key = (u64, B)>,
+        R: Record<Key = (A, B)>,
+        A: Clone + PartialEq,
         B: Default,
     {
         self.load(scope.into())?;
-        let rows = self.table::<R>().1.range((first, B::default())..);
+        let rows = self.table::<R>().1.range((first.clone(), B::default())..);
         Ok(rows.take_while(|row| row.key().0 == first).cloned().collect())
     }
 

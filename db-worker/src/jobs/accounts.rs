@@ -8,7 +8,9 @@ use tessera_proto::{
 use super::{
     Outcome, access, character_list,
     identities::{self, JWT, Who},
-    issuers, refusal, refused,
+    issuers,
+    names::{self, FreeName},
+    refusal, refused,
 };
 use crate::{
     batch::{Attempt, Rows, Series},
@@ -29,7 +31,7 @@ pub const RESUME_KEY: &str = "resume";
 pub type Decision = Result<u64, Refused>;
 
 pub fn find(rows: &mut Rows, job: &FindAccount) -> Attempt<Outcome> {
-    let FindAccount { method, subject, issuer } = job;
+    let FindAccount { method, subject, issuer, name } = job;
     want(rows, method, subject);
     // Its gateway has presented it, but perhaps not to this copy of the database.
     if method == JWT {
@@ -39,7 +41,7 @@ pub fn find(rows: &mut Rows, job: &FindAccount) -> Attempt<Outcome> {
     if method == PASSWORD && password_hash(rows, subject)?.is_none() {
         return Ok(refused(Refusal::BadCredential, access::DELETED));
     }
-    log_in(rows, Who { method, subject, issuer }, None)
+    log_in(rows, Who { method, subject, issuer }, name, None)
 }
 
 pub fn find_password(rows: &mut Rows, subject: &str) -> Attempt<Outcome> {
@@ -47,12 +49,12 @@ pub fn find_password(rows: &mut Rows, subject: &str) -> Attempt<Outcome> {
     Ok(Outcome::Password(StoredPassword { hash }))
 }
 
-pub fn register(rows: &mut Rows, Register { subject, hash }: &Register) -> Attempt<Outcome> {
+pub fn register(rows: &mut Rows, Register { subject, hash, name }: &Register) -> Attempt<Outcome> {
     want(rows, PASSWORD, subject);
     if password_hash(rows, subject)?.is_some_and(|stored| stored != *hash) {
         return Ok(refused(Refusal::NameTaken, "another account has that name"));
     }
-    log_in(rows, by_password(subject), Some(hash.clone()))
+    log_in(rows, by_password(subject), name, Some(hash.clone()))
 }
 
 pub fn agree_on_key(rows: &mut Rows, proposed: &SigningKey) -> Attempt<Outcome> {
@@ -98,8 +100,13 @@ fn password_hash(rows: &mut Rows, subject: &str) -> Attempt<Option<String>> {
     Ok(by_password(subject).identity(rows)?.map(|it| it.password_hash.unwrap_or_default()))
 }
 
-/// Makes the account if the identity is new.
-fn log_in(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<Outcome> {
+/// Makes the account if the identity is new. `name` is empty if its subject is no name.
+fn log_in(
+    rows: &mut Rows,
+    who: Who,
+    name: &str,
+    password_hash: Option<String>,
+) -> Attempt<Outcome> {
     let account = match who.identity(rows)? {
         Some(identity) => match who.ban_under_other_name(rows)? {
             None => identity.account,
@@ -107,7 +114,7 @@ fn log_in(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<O
                 return Ok(refused(Refusal::Banned, &access::ban_notice("", until_ms)));
             }
         },
-        None => match make(rows, who, password_hash)? {
+        None => match make(rows, who, name, password_hash)? {
             Ok(account) => account,
             Err(refusal) => return Ok(Outcome::Refused(refusal)),
         },
@@ -123,8 +130,12 @@ fn log_in(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<O
 }
 
 /// The ban of a deleted account of the same identity refuses it, and the mute passes on to it.
-fn make(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<Decision> {
-    // The look that brings the tombstones draws the id too.
+fn make(rows: &mut Rows, who: Who, name: &str, password_hash: Option<String>) -> Attempt<Decision> {
+    let free = match name {
+        "" => Ok(Ok(FreeName::default())),
+        name => names::check(rows, who.method, name),
+    };
+    // The look that brings the skeletons and the tombstones draws the id too.
     let deleted =
         who.sanctioned_accounts(rows).inspect_err(|_| rows.want_ids(Series::Accounts, 1))?;
     let latest = |end_ms: fn(&Account) -> u64| deleted.iter().map(end_ms).max().unwrap_or(0);
@@ -133,11 +144,16 @@ fn make(rows: &mut Rows, who: Who, password_hash: Option<String>) -> Attempt<Dec
     if banned_until_ms > rows.now_ms {
         return refuse(Refusal::Banned, &access::ban_notice("", banned_until_ms));
     }
+    let free = match free? {
+        Ok(free) => free,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
     for account in deleted {
         identities::relieve(rows, Account { muted_until_ms: 0, ..account })?;
     }
     let (account, created_ms) = (rows.new_id(Series::Accounts), rows.now_ms);
     rows.put(Account { id: account, created_ms, muted_until_ms, ..Account::default() })?;
+    free.give(rows, account, account)?;
     let [method, subject, issuer] = [who.method, who.subject, who.issuer].map(String::from);
     rows.put(Identity { method, subject, issuer, account, password_hash }).map(|()| Ok(account))
 }

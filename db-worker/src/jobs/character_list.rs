@@ -8,13 +8,14 @@ use tessera_proto::{
 use super::{
     Outcome, access,
     accounts::{self, Decision, refuse},
-    characters, required, teleports, valuables,
+    characters, names, required, teleports, valuables,
 };
 use crate::{
     batch::{Attempt, Rows, Series},
     tables::{
         accounts::Session,
         characters::{Character, Save, Teleport},
+        names::{CHARACTER, Skeleton},
     },
 };
 
@@ -56,11 +57,17 @@ pub fn create(rows: &mut Rows, account: u64, new: &NewCharacter) -> Attempt<Deci
         let detail = format!("an account has at most {} characters", new.characters_max);
         return refuse(Refusal::TooManyCharacters, &detail);
     }
-    let folded_name = Some(name.folded.clone());
+    let (folded_name, free) =
+        (Some(name.folded.clone()), names::check(rows, CHARACTER, &name.shown));
     if !rows.all(Character::named(&name.folded), |it| it.folded_name == folded_name)?.is_empty() {
         return refuse(Refusal::NameTaken, "another character has that name");
     }
+    let free = match free? {
+        Ok(free) => free,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
     let id = rows.new_id(Series::Characters);
+    free.give(rows, id, account)?;
     rows.put(Character {
         id,
         account,
@@ -80,11 +87,13 @@ pub fn delete(rows: &mut Rows, account: u64, id: u64) -> Attempt<Decision> {
     let Some(character) = owned else { return refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER) };
     rows.want_key::<Teleport>(id);
     rows.want_key::<Session>(account);
+    rows.want(Skeleton::of_account(account));
     valuables::want_inventory(rows, id);
     if characters::owner_of(rows, id)?.is_some() {
         return refuse(Refusal::InWorld, "the character is in the world");
     }
     rows.put(Character { deleted_ms: Some(rows.now_ms), folded_name: None, ..character })?;
+    names::free(rows, account, Some(id))?;
     // The new epoch fences a claim that is on its way.
     let save = rows.expect(id)?;
     rows.put(characters::next_epoch(save, None))?;

@@ -11,6 +11,7 @@ mod heartbeat;
 mod identities;
 mod instances;
 mod issuers;
+mod names;
 pub mod nodes;
 mod placement;
 mod sessions;

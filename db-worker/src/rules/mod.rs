@@ -1,9 +1,11 @@
-//! What may be done with goods, offers and parties, as functions of plain data. They know no
-//! database and no locks. After a refusal their data may be half changed, and is thrown away.
+//! What may be done with goods, offers, parties and names, as functions of plain data. They know
+//! no database and no locks. After a refusal their data may be half changed, and is thrown away.
 
+pub mod approach;
 pub mod bag;
 pub mod books;
 pub mod loot;
+pub mod names;
 pub mod party;
 #[cfg(test)]
 mod tests;

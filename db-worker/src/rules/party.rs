@@ -4,12 +4,15 @@ use std::cmp::Reverse;
 
 use tessera_proto::client::ResultCode;
 
-use super::{Ruling, ensure};
+use super::{Ruling, approach::RECEIVED_MAX, ensure};
 use crate::tables::social::{Invitation, Member};
 
-/// Past these the oldest lapses. The second bounds the inventories that one deal can touch.
-const INVITATIONS_RECEIVED_MAX: usize = 8;
+/// Past this the oldest lapses. It bounds the inventories that one transaction can touch.
 const INVITATIONS_MADE_MAX: usize = 64;
+/// Until it is this old, an invitation does not give way to another host's.
+const INVITATION_KEPT_MS: u64 = 60_000;
+/// To be out of a party this soon after joining it counts as declining.
+const BRIEF_STAY_MS: u64 = 10_000;
 
 /// The parties of some characters, and all invitations by and to them.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,15 +35,29 @@ impl Company {
         ensure(leads, ResultCode::NotLeader)
     }
 
-    pub fn invite(&mut self, host: u64, host_name: String, guest: u64, size: u32) -> Ruling {
+    /// Whether it is new. One that stands already is left as it is.
+    pub fn invite(
+        &mut self,
+        host: u64,
+        host_name: String,
+        guest: u64,
+        size: u32,
+        now_ms: u64,
+    ) -> Ruling<bool> {
         self.check_leading(host)?;
         self.check_joining(host, guest, size)?;
+        let received = Vec::from_iter(self.invitations.iter().filter(|it| it.guest == guest));
+        if received.iter().any(|it| it.host == host) {
+            return Ok(false);
+        }
+        let oldest = received.iter().min_by_key(|it| it.number);
+        let can_lapse = oldest.is_some_and(|it| it.made_ms + INVITATION_KEPT_MS <= now_ms);
+        ensure(received.len() < RECEIVED_MAX || can_lapse, ResultCode::TooMany)?;
         let number = self.invitations.iter().map(|it| it.number).max().unwrap_or(0) + 1;
-        self.invitations.retain(|it| (it.guest, it.host) != (guest, host));
-        self.invitations.push(Invitation { guest, host, number, host_name });
-        self.keep_newest(INVITATIONS_RECEIVED_MAX, |it| it.guest == guest);
+        self.invitations.push(Invitation { guest, host, number, host_name, made_ms: now_ms });
         self.keep_newest(INVITATIONS_MADE_MAX, |it| it.host == host);
-        Ok(())
+        self.keep_newest(RECEIVED_MAX, |it| it.guest == guest);
+        Ok(true)
     }
 
     pub fn decline(&mut self, guest: u64, host: u64) -> Ruling<Invitation> {
@@ -54,6 +71,7 @@ impl Company {
         guest_name: String,
         host: u64,
         size: u32,
+        joined_ms: u64,
         new_party: impl FnOnce() -> u64,
     ) -> Ruling {
         let Invitation { host_name, .. } = self.decline(guest, host)?;
@@ -61,22 +79,31 @@ impl Company {
         let last = self.party_of(host).last().map(|last| (last.party, last.number));
         let (party, number) = last.unwrap_or_else(|| {
             let party = new_party();
-            self.members.push(Member { character: host, party, number: 1, name: host_name });
+            self.members.push(Member {
+                character: host,
+                party,
+                number: 1,
+                name: host_name,
+                joined_ms,
+            });
             (party, 1)
         });
-        self.members.push(Member { character: guest, party, number: number + 1, name: guest_name });
+        let (character, number) = (guest, number + 1);
+        self.members.push(Member { character, party, number, name: guest_name, joined_ms });
         self.invitations.retain(|it| it.host != guest);
         Ok(())
     }
 
-    /// `character` has `leaver`, which may be itself, leave its party.
-    pub fn dismiss(&mut self, character: u64, leaver: u64) -> Ruling {
+    /// `character` has `leaver`, which may be itself, leave its party. Gives the leader, if the leaver
+    /// was its guest and had only just joined.
+    pub fn dismiss(&mut self, character: u64, leaver: u64, now_ms: u64) -> Ruling<Option<u64>> {
         let party = self.party_of(character);
         let leader = party.first().ok_or(ResultCode::NoTarget)?.character;
         ensure(character == leaver || character == leader, ResultCode::NotLeader)?;
-        ensure(party.iter().any(|it| it.character == leaver), ResultCode::NoTarget)?;
+        let member = party.iter().find(|it| it.character == leaver).ok_or(ResultCode::NoTarget)?;
+        let was_brief = leaver != leader && now_ms < member.joined_ms + BRIEF_STAY_MS;
         self.remove(leaver);
-        Ok(())
+        Ok(was_brief.then_some(leader))
     }
 
     /// For a character that is deleted.

@@ -92,15 +92,15 @@ fn loot_is_the_killers_and_its_partys_then_anyones_then_gone() {
 fn a_party_fills_passes_its_lead_on_and_dissolves() {
     let mut company = Company::default();
     let members = |it: &Company| Vec::from_iter(it.party_of(2).iter().map(|it| it.character));
-    (2..=4).try_for_each(|guest| company.invite(1, "Ada".into(), guest, 3)).unwrap();
-    let answers = [2, 3, 4].map(|guest| company.accept(guest, String::new(), 1, 3, || 7));
+    (2..=4).try_for_each(|guest| company.invite(1, "Ada".into(), guest, 3, 0).map(drop)).unwrap();
+    let answers = [2, 3, 4].map(|guest| company.accept(guest, String::new(), 1, 3, 0, || 7));
     assert_eq!(
         (answers, members(&company)),
         ([Ok(()), Ok(()), Err(Code::PartyFull)], vec![1, 2, 3])
     );
-    assert_eq!(company.dismiss(2, 3), Err(Code::NotLeader));
-    company.dismiss(1, 1).unwrap();
+    assert_eq!(company.dismiss(2, 3, 0), Err(Code::NotLeader));
+    company.dismiss(1, 1, 0).unwrap();
     assert_eq!(members(&company), [2, 3]);
-    company.dismiss(2, 3).unwrap();
+    company.dismiss(2, 3, 0).unwrap();
     assert_eq!(company, Company::default());
 }

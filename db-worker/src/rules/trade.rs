@@ -10,13 +10,12 @@ use tessera_proto::{
 
 use super::{
     Ruling,
+    approach::RECEIVED_MAX,
     bag::Bag,
     books::{Books, Parcel},
     ensure,
 };
 use crate::tables::social::Offer;
-
-const OFFERS_SHOWN_MAX: usize = 8;
 
 /// The stacks as the partner is to see them, if the bag has all that is offered.
 pub fn check_terms(bag: &Bag, terms: &Propose) -> Ruling<Vec<Stack>> {
@@ -30,6 +29,23 @@ pub fn check_terms(bag: &Bag, terms: &Propose) -> Ruling<Vec<Stack>> {
         Ok(Stack { count: portion.count, ..stack.clone().shown() })
     });
     stacks.collect()
+}
+
+/// Whether they differ at most in the order of their stacks.
+pub fn are_same_terms(one: &Propose, other: &Propose) -> bool {
+    (one.partner, one.gold, one.portions.len()) == (other.partner, other.gold, other.portions.len())
+        && one.portions.iter().all(|portion| other.portions.contains(portion))
+}
+
+/// Whether the partner has made the maker an offer, and so wants one in return. If it has not, it must
+/// have room for the maker's. `offers` are those by and to the partner.
+pub fn check_wanted(offers: &[Offer], maker: u64, partner: u64) -> Ruling<bool> {
+    let is_wanted = offers.iter().any(|it| (it.maker, it.partner) == (partner, maker));
+    let has_one = offers.iter().any(|it| it.maker == maker);
+    let received = offers.iter().filter(|it| it.partner == partner).count();
+    // Strangers can fill only half of the room, and so cannot keep a player from trading.
+    let room = if is_wanted { 2 * RECEIVED_MAX } else { RECEIVED_MAX };
+    ensure(has_one || received < room, ResultCode::TooMany).map(|()| is_wanted)
 }
 
 /// The character's own offer, and the one that it accepts in return. `offers` are those by and to it.
@@ -58,13 +74,9 @@ pub fn swap(books: &mut Books, bags: &mut [Bag; 2], terms: &[Propose; 2]) -> Rul
     Ok(())
 }
 
-/// Of those made to the character, newest first. Its own partner's is always among them, so that
-/// strangers cannot crowd a trade out.
+/// All that are made to the character, newest first.
 pub fn shown_to(offers: &[Offer], character: u64) -> Vec<&Offer> {
-    let partner = offers.iter().find(|it| it.maker == character).map(|own| own.partner);
     let mut shown = Vec::from_iter(offers.iter().filter(|it| it.partner == character));
-    shown.sort_by_key(|it| Reverse((Some(it.maker) == partner, it.id)));
-    shown.truncate(OFFERS_SHOWN_MAX);
     shown.sort_by_key(|it| Reverse(it.id));
     shown
 }

@@ -20,6 +20,14 @@ record! {
 }
 locked!(Account: u64, |&id| Lock::Account(id));
 
+impl Account {
+    /// It takes no lock, and so keeps no log-in waiting.
+    pub fn end_of_mute(id: u64) -> View<Number> {
+        let source = "(SELECT muted_until_ms AS number FROM accounts WHERE id = ?1) AS mute";
+        View::new(source, values![id])
+    }
+}
+
 record! {
     pub struct Session in "sessions" by (account) {
         account: u64,

@@ -8,6 +8,7 @@ pub mod feed;
 pub mod goods;
 pub mod identities;
 pub mod ledger;
+pub mod names;
 pub mod receipts;
 pub mod social;
 pub mod support;

@@ -32,6 +32,7 @@ record! {
         party: u64,
         number: u64,
         name: String,
+        joined_ms: u64,
     }
 }
 // The other members' locks come with the change to their inventories, which show the party.
@@ -51,6 +52,7 @@ record! {
         host: u64,
         number: u64,
         host_name: String,
+        made_ms: u64,
     }
 }
 locked!(Invitation: (u64, u64), |&(guest, _)| Lock::Character(guest), |row| [Some(Lock::Character(row.host))]);
@@ -62,5 +64,23 @@ impl Invitation {
 
     pub fn by(host: u64) -> Scope<Self> {
         Scope::new(Lock::Character(host), "host = ?1", values![host])
+    }
+}
+
+record! {
+    pub struct Approach in "approaches" by (sender, recipient) {
+        sender: u64,
+        recipient: u64,
+        rested_ms: u64,
+        next_invitation_ms: u64,
+        next_offer_ms: u64,
+    }
+}
+// The recipient's own jobs never load it.
+locked!(Approach: (u64, u64), |&(sender, _)| Lock::Character(sender));
+
+impl Approach {
+    pub fn by(sender: u64) -> Scope<Self> {
+        Scope::new(Lock::Character(sender), "sender = ?1", values![sender])
     }
 }

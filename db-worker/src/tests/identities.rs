@@ -11,7 +11,7 @@ const HOUR_MS: u64 = 3_600_000;
 
 fn find(issuer: &str, subject: &str) -> Kind {
     let [method, subject, issuer] = ["jwt", subject, issuer].map(String::from);
-    Kind::FindAccount(FindAccount { method, subject, issuer })
+    Kind::FindAccount(FindAccount { method, subject, issuer, name: String::new() })
 }
 
 fn account_in(outcome: Outcome) -> Result<u64, Refusal> {

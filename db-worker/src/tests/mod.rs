@@ -82,6 +82,7 @@ fn populate(mut database: Database) -> Database {
     let account = Kind::FindAccount(FindAccount {
         method: "guest".into(),
         subject: "ada".into(),
+        name: "Ada".into(),
         ..Default::default()
     });
     for job in [join(1), join(2), place(), account, open_session(1), take(1, 0, 1)] {
@@ -238,11 +239,16 @@ fn odd_text_is_kept_and_told_apart() {
             ..Default::default()
         });
         apply(&mut database, find.clone());
-        let default_name = Some(Name { shown: text.into(), folded: text.into() });
-        let open = OpenSession { account, default_name, ..OpenSession::default() };
+        let default_name = Some(Name { shown: account.to_string(), folded: text.into() });
+        let open = OpenSession {
+            account,
+            default_name,
+            default_class: text.into(),
+            ..OpenSession::default()
+        };
         apply(&mut database, Kind::OpenSession(open));
         let Outcome::Account(found) = apply(&mut database, find) else { panic!() };
-        assert_eq!((found.account, found.characters[0].name.as_str()), (account, text));
+        assert_eq!((found.account, found.characters[0].class.as_str()), (account, text));
     }
 }
 

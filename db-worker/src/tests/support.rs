@@ -78,6 +78,23 @@ fn a_late_copy_of_a_refused_action_is_refused_and_a_key_serves_one_action() {
 }
 
 #[test]
+fn another_attempt_tries_a_refused_action_again_and_copies_of_the_refused_ones_stay_refused() {
+    let database = &mut populated();
+    let is_done = |database: &mut Database, attempt| {
+        let job = Act { attempt, ..order("a", confiscate("gold", 5)) };
+        findings(database, Kind::Act(job)).actions[0].refusal.is_empty()
+    };
+    assert_eq!([1, 2].map(|attempt| is_done(database, attempt)), [false; 2]);
+    act(database, "b", grant("gold", 20));
+    assert_eq!(
+        [1, 2, 3, 3, 4, 2].map(|it| is_done(database, it)),
+        [false, false, true, true, true, false]
+    );
+    assert_eq!(database.inventory(1).unwrap().gold, 15);
+    assert_eq!(database.number("SELECT COUNT(*) FROM actions WHERE request_key = 'a'"), 3);
+}
+
+#[test]
 fn pages_of_the_ledger_join_with_no_gap_and_a_stack_has_its_own() {
     let database = &mut populated();
     for round in ["a", "b"] {
@@ -217,7 +234,7 @@ fn a_deleted_account_is_found_by_no_name_and_keeps_nothing_of_its_player() {
     }
     assert_eq!(search(database, "ada"), 0);
     let sql = "SELECT COUNT(*) FROM characters JOIN saves ON character = id WHERE name <> '' OR state IS NOT NULL";
-    assert_eq!(database.number(sql), 0);
+    assert_eq!([sql, "SELECT COUNT(*) FROM skeletons"].map(|sql| database.number(sql)), [0; 2]);
     let audit = database.audit_now().unwrap();
     assert_eq!((audit.items, audit.discrepancies), (0, 0));
 

@@ -1,5 +1,8 @@
 //! The step from schema 4, beyond what the fixtures of that release hold.
 
+use tessera_proto::client::Refusal;
+use tessera_runtime::text::fold;
+
 use super::*;
 use crate::sql::{Connection, Step};
 
@@ -137,4 +140,84 @@ fn instances_that_were_open_before_the_migration_keep_their_owners_as_visitors()
     instances[1].visitors.sort_unstable();
     let visitors = Vec::from_iter(instances.into_iter().map(|it| it.visitors));
     assert_eq!(visitors, [vec![1], vec![2, 3], vec![]]);
+}
+
+#[test]
+fn stored_names_all_stay_and_each_keeps_out_new_ones_that_look_like_it() {
+    let tall = format!("Z{}", "\u{300}".repeat(20));
+    let stored = ["Bob", "\u{412}ob", "BiII", &tall];
+    let mut rows = String::from(
+        "UPDATE counters SET value = 9 WHERE name IN ('accounts', 'characters');
+         INSERT INTO identities VALUES ('guest', 'ian', 1, NULL);",
+    );
+    for (id, name) in (2..).zip(stored) {
+        let folded = fold(name);
+        rows += &format!(
+            "INSERT INTO accounts (id, created_ms) VALUES ({id}, 0);
+             INSERT INTO identities VALUES ('guest', '{folded}', {id}, NULL);
+             INSERT INTO characters (id, account, name, folded_name, class, appearance, created_ms)
+                 VALUES ({id}, {id}, '{name}', '{folded}', '', '', 0);"
+        );
+    }
+    let scratch = Scratch::new();
+    old_database(&scratch, &rows);
+    let database = &mut scratch.open();
+
+    let log_in = |name: &str| {
+        let (method, subject) = ("guest".into(), fold(name));
+        Kind::FindAccount(FindAccount { method, subject, name: name.into(), ..Default::default() })
+    };
+    for (id, name) in (2..).zip(stored) {
+        assert!(matches!(apply(database, log_in(name)), Outcome::Account(it) if it.account == id));
+        let key = PlayerKey { kind: Some(player_key::Kind::FoldedName(fold(name))) };
+        let look_up = LookUp { kind: Some(look_up::Kind::Dossier(key)), before: 0 };
+        let Outcome::Findings(found) = apply(database, Kind::LookUp(look_up)) else { panic!() };
+        assert_eq!(found.dossier.unwrap().account, id);
+    }
+
+    let manage = |account, change| {
+        let nonce = fastrand::u64(..);
+        Kind::ManageCharacters(ManageCharacters { account, nonce, change: Some(change) })
+    };
+    let create = |name: &str| {
+        let name = Some(Name { shown: name.into(), folded: fold(name) });
+        let new = NewCharacter { name, characters_max: 8, ..Default::default() };
+        manage(1, manage_characters::Change::Create(new))
+    };
+    let mut is_taken = |job| matches!(apply(database, job), Outcome::Refused(it) if it.reason() == Refusal::NameTaken);
+    assert_eq!(
+        ["B0b", "Bill", "lan", "Cy"].map(|it| is_taken(log_in(it))),
+        [true, true, true, false]
+    );
+    assert_eq!(["B0b", "Bill", "Cy"].map(|it| is_taken(create(it))), [true, true, false]);
+    let after_deleting = [2, 3].map(|id| {
+        is_taken(manage(id, manage_characters::Change::Delete(id)));
+        is_taken(create("B0b"))
+    });
+    assert_eq!(after_deleting, [true, false]);
+}
+
+#[test]
+fn of_the_keys_that_were_stored_only_a_refused_one_is_tried_again() {
+    let no_bytes = if stores::is_postgres() { "''" } else { "x''" };
+    let rows = format!(
+        "INSERT INTO actions VALUES (6, 'done', 0, '', '', '', '', 1, 1, NULL, {no_bytes}),
+             (7, 'refused', 0, '', '', '', '', 1, 1, 'no room', {no_bytes});"
+    );
+    let scratch = Scratch::new();
+    old_database(&scratch, &rows);
+    let database = &mut scratch.open();
+    // A gateway of that release names no attempt.
+    let tries = [("done", 1), ("refused", 0), ("refused", 1), ("refused", 2), ("refused", 0)];
+    let gold = tries.map(|(key, attempt)| {
+        let goods = Some(Goods { item: "gold".into(), count: 5, stack_max: 0 });
+        let player = Some(PlayerKey { kind: Some(player_key::Kind::Character(1)) });
+        let kind = Some(act::Kind::Grant(Grant { goods, slots: 1 }));
+        apply(
+            database,
+            Kind::Act(Act { key: key.into(), attempt, player, kind, ..Act::default() }),
+        );
+        database.inventory(1).unwrap().gold
+    });
+    assert_eq!(gold, [0, 0, 5, 5, 5]);
 }

@@ -65,7 +65,13 @@ pub fn release(lease: Lease) -> Kind {
 pub fn transact(lease: Lease, deal: Do) -> Kind {
     let plan = Some(Plan::Deal(Deal { slots: SLOTS, party_size: PARTY_SIZE, kind: Some(deal) }));
     let checkpoint = Some(checkpoint(lease));
-    Kind::Transact(Transact { checkpoint, operation: serial(), plan, ..Default::default() })
+    Kind::Transact(Transact {
+        checkpoint,
+        operation: serial(),
+        // So that waits to invite and to offer run out.
+        time_ms: serial() * 100,
+        plan,
+    })
 }
 
 pub fn collect(entity: u64) -> Do {

@@ -7,6 +7,7 @@ use tessera_proto::{
         manage_characters::Change,
     },
 };
+use tessera_runtime::text;
 
 use super::{
     ConnectionId, GatewayCore,
@@ -46,8 +47,9 @@ impl GatewayCore {
         if self.edition.world.class_id(&class).is_none() {
             return Err((Refusal::NoSuchClass, "the world has no such class"));
         }
-        if appearance.len() > APPEARANCE_BYTES_MAX || appearance.contains(char::is_control) {
-            let rule = "an appearance has at most 256 bytes, and no control characters";
+        if appearance.len() > APPEARANCE_BYTES_MAX || text::spills(&appearance) {
+            let rule =
+                "an appearance has at most 256 bytes, and no control characters or piles of marks";
             return Err((Refusal::BadAppearance, rule));
         }
         if !self.accounts.creations.take(&account, self.now_ms) {

@@ -11,35 +11,45 @@ use std::{
 
 use tessera_proto::{
     client::{Chat, ChatChannel, ChatLine, ResultCode, server_message::Body as Message},
-    cluster::{Broadcast, Letter, Name, Whisper, WhisperId, broadcast::Kind},
+    cluster::{Broadcast, Letter, Name, Whisper, WhisperId, WorldLine, broadcast::Kind},
     frame::put_message,
 };
-use tessera_runtime::{metrics::QueueStats, text::is_control};
+use tessera_runtime::{metrics::QueueStats, text::is_legible};
 
 use super::{
-    ConnectionId, GatewayCore, Output, names,
-    rate::Bucket,
+    ConnectionId, GatewayCore, Output,
+    chat_budget::{ChatBudget, WORLD_BYTES_MAX},
+    names,
+    rate::{Bucket, Rate},
     session::{Session, SessionKey},
 };
 
 const RECEIPT_TIMEOUT_MS: u64 = 1000;
-/// Each world line goes to every player, so a tick takes no more once it has this much. A speaker
-/// here is then told to wait, and a line from another gateway is dropped.
-const WORLD_BYTES_PER_TICK: usize = 2048;
+/// How often world lines are passed on. Each time may cost a write to every player's socket.
+const WORLD_DELIVERIES: Rate = Rate { burst: 4, interval_ms: 500 };
 
 pub struct Switchboard {
     /// Marks this gateway's broadcasts.
     origin: u64,
     /// By folded name and session, since an old session may outlast the start of the next.
     listeners: BTreeMap<(String, u64), ConnectionId>,
-    /// An encoded envelope, for all players at the end of the tick.
+    budget: ChatBudget,
+    /// An encoded envelope, for all players at the next delivery.
     world_lines: Vec<u8>,
+    world_deliveries: Bucket,
     pub dropped_lines: u64,
 }
 
 impl Switchboard {
-    pub fn new(origin: u64) -> Self {
-        Self { origin, listeners: BTreeMap::new(), world_lines: Vec::new(), dropped_lines: 0 }
+    pub fn new(origin: u64, lines: Rate) -> Self {
+        Self {
+            origin,
+            listeners: BTreeMap::new(),
+            budget: ChatBudget::new(lines),
+            world_lines: Vec::new(),
+            world_deliveries: Bucket::default(),
+            dropped_lines: 0,
+        }
     }
 
     pub fn join(&mut self, session: &Session, id: ConnectionId) {
@@ -50,9 +60,9 @@ impl Switchboard {
         self.listeners.remove(&(session.voice.name.folded.clone(), session.key.session));
     }
 
-    pub fn queue_stats(&self) -> QueueStats {
-        let depth = [self.world_lines.len()];
-        QueueStats::fullest("world_chat_bytes", depth, WORLD_BYTES_PER_TICK, self.dropped_lines)
+    pub fn queue_stats(&self, now_ms: u64) -> QueueStats {
+        let depth = [self.budget.world_bytes(now_ms)];
+        QueueStats::fullest("world_chat_bytes", depth, WORLD_BYTES_MAX, self.dropped_lines)
     }
 
     fn listener(&self, folded_name: &str) -> Option<ConnectionId> {
@@ -60,13 +70,12 @@ impl Switchboard {
         self.listeners.range(sessions).next_back().map(|(_, &id)| id)
     }
 
-    /// Whether there was room.
-    fn add_world_line(&mut self, envelope: &[u8]) -> bool {
-        let has_room = self.world_lines.len() < WORLD_BYTES_PER_TICK;
-        if has_room {
-            self.world_lines.extend_from_slice(envelope);
+    fn hear_world_line(&mut self, WorldLine { account, envelope }: WorldLine, now_ms: u64) {
+        if self.budget.charge_for_world(account, envelope.len(), now_ms) {
+            self.world_lines.extend(envelope);
+        } else {
+            self.dropped_lines += 1;
         }
-        has_room
     }
 }
 
@@ -74,7 +83,6 @@ impl Switchboard {
 pub struct Voice {
     pub name: Name,
     pub muted_until_ms: u64,
-    lines: Bucket,
     /// The command and deadline of each whisper that awaits its receipt, oldest first.
     pub whispers: VecDeque<(u64, u64)>,
 }
@@ -82,7 +90,7 @@ pub struct Voice {
 impl Voice {
     pub fn new(name: &str, muted_until_ms: u64) -> Self {
         let name = Name { shown: name.into(), folded: names::fold(name) };
-        Self { name, muted_until_ms, lines: Bucket::default(), whispers: VecDeque::new() }
+        Self { name, muted_until_ms, whispers: VecDeque::new() }
     }
 
     fn encode(&self, channel: ChatChannel, text: &str) -> Vec<u8> {
@@ -96,20 +104,19 @@ impl Voice {
 impl GatewayCore {
     /// Returns whether the command is to go on to the zone node. If not, it is answered from here.
     pub(super) fn speak(&mut self, id: ConnectionId, command: u64, chat: &Chat) -> bool {
-        let (now_ms, rate) = (self.now_ms, self.config.chat_lines);
+        let (now_ms, channel) = (self.now_ms, chat.channel());
         let fault = fault_in(chat, self.config.chat_line_chars_max);
-        let Some(Session { key, voice, .. }) = self.session(id) else { return false };
-        let code = match (fault, chat.channel()) {
-            (Some(code), _) => code,
-            _ if now_ms < voice.muted_until_ms => ResultCode::Muted,
-            _ if !voice.lines.take(rate, now_ms) => ResultCode::TooEarly,
-            (_, ChatChannel::World) => {
-                let envelope = voice.encode(ChatChannel::World, &chat.text);
-                self.tell_world(envelope)
-            }
-            (_, ChatChannel::Whisper) => {
-                let envelope = voice.encode(ChatChannel::Whisper, &chat.text);
-                let SessionKey { character, session } = *key;
+        let Some(Session { key, grant, voice, .. }) = self.session(id) else { return false };
+        if let Some(code) = fault.or((now_ms < voice.muted_until_ms).then_some(ResultCode::Muted)) {
+            self.answer(id, command, code);
+            return false;
+        }
+        let (SessionKey { character, session }, account) = (*key, grant.account);
+        let envelope = voice.encode(channel, &chat.text);
+        let code = match channel {
+            ChatChannel::World => self.tell_world(WorldLine { account, envelope }),
+            _ if !self.chat.budget.take(account, envelope.len(), now_ms) => ResultCode::TooEarly,
+            ChatChannel::Whisper => {
                 self.whisper(id, WhisperId { character, session, command }, &chat.to, envelope);
                 return false;
             }
@@ -119,11 +126,12 @@ impl GatewayCore {
         false
     }
 
-    fn tell_world(&mut self, envelope: Vec<u8>) -> ResultCode {
-        if !self.chat.add_world_line(&envelope) {
+    fn tell_world(&mut self, line: WorldLine) -> ResultCode {
+        if !self.chat.budget.take_for_world(line.account, line.envelope.len(), self.now_ms) {
             return ResultCode::TooEarly;
         }
-        self.publish(Kind::WorldLine(envelope));
+        self.chat.world_lines.extend_from_slice(&line.envelope);
+        self.publish(Kind::WorldLine(line));
         ResultCode::Ok
     }
 
@@ -157,9 +165,7 @@ impl GatewayCore {
 
     pub(super) fn hear_broadcast(&mut self, Broadcast { origin, kind }: Broadcast) {
         match kind.filter(|_| origin != self.chat.origin) {
-            Some(Kind::WorldLine(envelope)) => {
-                self.chat.dropped_lines += u64::from(!self.chat.add_world_line(&envelope));
-            }
+            Some(Kind::WorldLine(line)) => self.chat.hear_world_line(line, self.now_ms),
             Some(Kind::Whisper(Whisper { id, to, envelope })) => {
                 if let Some(listener) = self.chat.listener(&to) {
                     self.send_encoded(listener, &envelope);
@@ -191,8 +197,9 @@ impl GatewayCore {
     }
 
     pub(super) fn send_world_lines(&mut self) {
-        let envelope = mem::take(&mut self.chat.world_lines);
-        if !envelope.is_empty() {
+        let Switchboard { world_lines, world_deliveries, .. } = &mut self.chat;
+        if !world_lines.is_empty() && world_deliveries.take(WORLD_DELIVERIES, self.now_ms) {
+            let envelope = mem::take(world_lines);
             self.players().into_iter().for_each(|id| self.send_encoded(id, &envelope));
         }
     }
@@ -211,7 +218,7 @@ fn fault_in(chat: &Chat, chars_max: usize) -> Option<ResultCode> {
     };
     if chat.text.chars().count() > chars_max {
         Some(ResultCode::TooLong)
-    } else if !is_addressed || chat.text.trim().is_empty() || chat.text.contains(is_control) {
+    } else if !is_addressed || !is_legible(&chat.text) {
         Some(ResultCode::Malformed)
     } else {
         None

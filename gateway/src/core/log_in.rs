@@ -61,6 +61,20 @@ impl Attempt {
         self.name.as_ref().map(|name| name.folded.clone()).unwrap_or_default()
     }
 
+    fn shown_name(&self) -> String {
+        self.name.as_ref().map(|name| name.shown.clone()).unwrap_or_default()
+    }
+
+    fn find_account(&self, method: &str) -> Job {
+        let (subject, name) = (self.subject(), self.shown_name());
+        Job::FindAccount(FindAccount {
+            method: method.into(),
+            subject,
+            issuer: String::new(),
+            name,
+        })
+    }
+
     /// The account whose password this may be a guess at.
     fn target(&self) -> Option<String> {
         (self.method == Method::Password).then(|| self.subject())
@@ -111,10 +125,13 @@ impl GatewayCore {
     /// Its turn in the queue has come.
     pub(super) fn start_log_in(&mut self, id: ConnectionId) {
         let Some(attempt) = self.attempt(id) else { return };
-        let subject = attempt.subject();
         let check = match attempt.method {
-            Method::Guest => return self.start_job(id, find_account(GUEST, subject)),
+            Method::Guest => {
+                let job = attempt.find_account(GUEST);
+                return self.start_job(id, job);
+            }
             Method::Password => {
+                let subject = attempt.subject();
                 return self.start_job(id, Job::FindPassword(FindPassword { subject }));
             }
             Method::Jwt => Check::Jwt(mem::take(&mut attempt.secret)),
@@ -147,13 +164,19 @@ impl GatewayCore {
             }
             // A registration stays counted, since each one takes a row.
             Verdict::Hashed(hash) => {
-                let register = Register { subject: attempt.subject(), hash: hash.reveal().into() };
+                let (subject, name) = (attempt.subject(), attempt.shown_name());
+                let register = Register { subject, hash: hash.reveal().into(), name };
                 return self.start_job(id, Job::Register(register));
             }
-            Verdict::Genuine => find_account(PASSWORD, attempt.subject()),
+            Verdict::Genuine => attempt.find_account(PASSWORD),
             Verdict::Identity { issuer, subject, name } => {
                 attempt.name = name.and_then(|name| names::parse(&name).ok());
-                Job::FindAccount(FindAccount { method: JWT.into(), subject, issuer })
+                Job::FindAccount(FindAccount {
+                    method: JWT.into(),
+                    subject,
+                    issuer,
+                    name: String::new(),
+                })
             }
         };
         self.attempts.forgive(self.connections[&id].address, target.as_ref(), self.now_ms);
@@ -183,8 +206,4 @@ impl GatewayCore {
             _ => None,
         }
     }
-}
-
-fn find_account(method: &str, subject: String) -> Job {
-    Job::FindAccount(FindAccount { method: method.into(), subject, issuer: String::new() })
 }

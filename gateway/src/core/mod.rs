@@ -7,6 +7,7 @@ mod attempts;
 mod bulletin;
 mod characters;
 mod chat;
+mod chat_budget;
 mod config;
 mod connection;
 mod edition;
@@ -112,13 +113,13 @@ impl GatewayCore {
         let mut rng = fastrand::Rng::with_seed(seed);
         Self {
             attempts: Attempts::new(&config),
+            chat: Switchboard::new(rng.u64(..), config.chat_lines),
             watch: DeathWatch::new(0, config.tick_ms),
             suspects: BTreeMap::new(),
             config,
             edition,
             former_assets: Arc::default(),
             now_ms: 0,
-            chat: Switchboard::new(rng.u64(..)),
             rng,
             stopping: false,
             connections: FxHashMap::default(),

@@ -1,7 +1,9 @@
 //! Names, in any script. Two that differ only in case or in how Unicode spells them are one name.
+//!
+//! Stored names must go on passing here. The db-worker has the rules that only a new name must meet.
 
-use caseless::Caseless;
 use tessera_proto::cluster::Name;
+pub use tessera_runtime::text::fold;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 const NAME_CHARS_MAX: usize = 24;
@@ -24,11 +26,6 @@ pub fn parse(typed: &str) -> Result<Name, &'static str> {
         );
     }
     Ok(Name { folded: fold(&shown), shown })
-}
-
-/// What all spellings of a parsed name share.
-pub fn fold(shown: &str) -> String {
-    shown.nfd().default_case_fold().nfkc().collect()
 }
 
 /// The letters and marks that Unicode calls ignorable. They would let two names look the same.

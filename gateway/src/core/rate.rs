@@ -28,6 +28,16 @@ impl<K: Clone + Ord> Limiter<K> {
         had_token
     }
 
+    pub fn spent(&self, key: &K, now_ms: u64) -> u64 {
+        self.buckets.get(key).map_or(0, |bucket| bucket.spent(self.rate, now_ms))
+    }
+
+    pub fn spend(&mut self, key: &K, count: u64, now_ms: u64) {
+        let mut bucket = self.remove(key);
+        bucket.spend(count, self.rate, now_ms);
+        self.insert(key, bucket, now_ms);
+    }
+
     pub fn give_back(&mut self, key: &K, now_ms: u64) {
         let mut bucket = self.remove(key);
         bucket.give_back(self.rate);

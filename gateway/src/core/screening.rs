@@ -4,6 +4,7 @@ use prost::Message;
 use tessera_proto::client::{
     Command, Custom, ResultCode, ScriptValue, command::Action, script_value::Kind,
 };
+use tessera_runtime::text::piles_up_marks;
 
 use super::{ConnectionId, GatewayCore, names};
 
@@ -18,6 +19,9 @@ impl GatewayCore {
         let code = match &mut command.action {
             Some(Action::Chat(chat)) => return self.speak(id, command.number, chat),
             Some(Action::Custom(custom)) if is_oversized(custom) => ResultCode::TooLong,
+            Some(Action::Custom(custom)) if custom.fields.values().any(has_pile_of_marks) => {
+                ResultCode::Malformed
+            }
             Some(Action::Invite(invite)) => match names::parse(&invite.name) {
                 Ok(name) => {
                     invite.name = name.folded;
@@ -42,5 +46,15 @@ fn depth(value: &ScriptValue) -> usize {
         Some(Kind::List(list)) => 1 + list.items.iter().map(depth).max().unwrap_or(0),
         Some(Kind::Table(table)) => 1 + table.fields.values().map(depth).max().unwrap_or(0),
         _ => 0,
+    }
+}
+
+/// A script may show the text to others. It may also be data, so it may be blank or have several lines.
+fn has_pile_of_marks(value: &ScriptValue) -> bool {
+    match &value.kind {
+        Some(Kind::Text(text)) => piles_up_marks(text),
+        Some(Kind::List(list)) => list.items.iter().any(has_pile_of_marks),
+        Some(Kind::Table(table)) => table.fields.values().any(has_pile_of_marks),
+        _ => false,
     }
 }

@@ -35,7 +35,7 @@ impl GatewayCore {
                 self.connections.len().max(1),
                 0,
             ),
-            self.chat.queue_stats(),
+            self.chat.queue_stats(self.now_ms),
         ]
     }
 }

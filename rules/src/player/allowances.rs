@@ -89,7 +89,7 @@ impl Allowances {
     }
 
     pub fn charge(&mut self, allowance: Allowance, now_ms: u64) {
-        self.built_in[allowance as usize].charge(allowance.rate(), now_ms);
+        self.built_in[allowance as usize].spend(1, allowance.rate(), now_ms);
     }
 
     /// A second's worth may come at once.

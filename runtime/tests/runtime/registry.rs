@@ -12,7 +12,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream};
-use tessera_proto::cluster::{Broadcast, Load, Member, Role, broadcast::Kind};
+use tessera_proto::cluster::{Broadcast, Load, Member, Role, WorldLine, broadcast::Kind};
 use tessera_runtime::{
     Secret, Settings,
     grpc::Trust,
@@ -123,7 +123,8 @@ async fn a_member_advertises_another_host(registry: Arc<dyn Registry>) {
 
 async fn a_subscriber_that_does_not_read_holds_up_no_call(registry: Arc<dyn Registry>) {
     let _unread = registry.subscribe().await.unwrap();
-    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(vec![0; 1 << 19])) };
+    let line = WorldLine { account: 1, envelope: vec![0; 1 << 19] };
+    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(line)) };
     // More than a stream's window.
     for _ in 0..40 {
         registry.publish(vec![long.clone()]).await.unwrap();
@@ -221,7 +222,8 @@ async fn a_subscriber_that_redis_drops_for_its_backlog_comes_back() {
     let gateway = Discovery::start(open(&settings("redis://", &server)), trust(), Role::Gateway);
     let (sink, heard) = flume::unbounded();
     let bus = Bus::join(&gateway, sink, |lines| lines).await;
-    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(vec![0; 1 << 19])) };
+    let line = WorldLine { account: 1, envelope: vec![0; 1 << 19] };
+    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(line)) };
     gateway.publish(long).await.unwrap();
     eventually(async || {
         bus.publish(line(7));

@@ -61,6 +61,75 @@ fn a_registered_password_logs_in_on_any_gateway() {
     assert_eq!(cluster.enter_as(guest, 0), Err(Refusal::NameTaken));
 }
 
+/// Each pair looks alike as it is written, or in another case.
+const LOOK_ALIKES: [(&str, &str); 14] = [
+    ("Ada", "\u{410}da"),
+    ("Bob", "\u{412}ob"),
+    ("Hat", "\u{397}at"),
+    ("TOM", "\u{422}\u{41e}\u{41c}"),
+    ("cope", "\u{441}\u{43e}\u{440}\u{435}"),
+    ("Ian", "lan"),
+    ("Bill", "BiII"),
+    ("WILL", "Wi11"),
+    ("McDonald", "MCDonaId"),
+    ("Admin", "ADMlN"),
+    ("Marnie", "MAMIE"),
+    ("bot10", "botlO"),
+    ("Noon", "n00n"),
+    ("\u{30ab}ナ", "\u{529b}ナ"),
+];
+
+#[test]
+fn names_that_look_alike_are_one_name_for_characters_and_for_accounts() {
+    for is_swapped in [false, true] {
+        let mut cluster = two_nodes().start();
+        for (index, (one, other)) in LOOK_ALIKES.into_iter().enumerate() {
+            let (first, second) = if is_swapped { (other, one) } else { (one, other) };
+            let who = cluster.log_in_as_guest(1, first);
+            let character = cluster.create_character(who, first, "").unwrap();
+            let rival = cluster.log_in_as_guest(1, &format!("rival {index}"));
+            assert_eq!(
+                cluster.create_character(rival, second, ""),
+                Err(Refusal::NameTaken),
+                "{second}"
+            );
+            delete(&mut cluster, who, character).unwrap();
+            cluster.create_character(rival, second, "").unwrap();
+
+            let mut ask = |request| attempt(&mut cluster, &format!("192.0.2.{index}"), request);
+            let (method, credential) = ("guest".into(), second.into());
+            let guest = Request::LogIn(LogIn { method, credential, ..LogIn::default() });
+            assert_eq!(ask(guest), Err(Refusal::NameTaken), "{second}");
+            if index < 2 {
+                ask(password(first, PASSWORD, true)).unwrap();
+                assert_eq!(ask(password(second, PASSWORD, true)), Err(Refusal::NameTaken));
+                assert_eq!(ask(password(second, PASSWORD, false)), Err(Refusal::BadCredential));
+            }
+        }
+    }
+}
+
+#[test]
+fn ordinary_names_of_every_script_are_told_apart_and_none_may_spill() {
+    let mut cluster = two_nodes().start();
+    let names = "Kai Kal Ali All Mia Zoe Zoë Ray Yar Nina Vina 하늘 하눌 바다 さくら サクラ 桜 王伟 王玮 \
+        Иван Иванна Вера Нина Тина Νίκος Μαρία محمد محمود أحمد שרה שירה अनिल सुनील สมชาย Nguyễn Nguyên";
+    for name in names.split(' ') {
+        let who = cluster.log_in_as_guest(1, name);
+        assert!(cluster.create_character(who, name, "").is_ok(), "{name}");
+    }
+    let (who, tall) = (cluster.log_in_as_guest(1, "Cy"), format!("Z{}", "\u{301}".repeat(20)));
+    for name in [&tall, "\u{93f}"] {
+        assert_eq!(cluster.create_character(who, name, ""), Err(Refusal::BadName));
+        let registration = password(name, PASSWORD, true);
+        assert_eq!(attempt(&mut cluster, "192.0.2.1", registration), Err(Refusal::BadName));
+    }
+    for appearance in [tall, "a\u{202e}b".into()] {
+        let create = CreateCharacter { name: "Cy".into(), class: String::new(), appearance };
+        assert_eq!(cluster.ask(who, Request::CreateCharacter(create)), Err(Refusal::BadAppearance));
+    }
+}
+
 #[test]
 fn an_unknown_name_takes_the_same_steps_and_answer_as_a_wrong_password() {
     let mut cluster = two_nodes().start();

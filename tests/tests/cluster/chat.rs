@@ -1,9 +1,11 @@
+use std::collections::BTreeSet;
+
 use tessera_gateway::core::Rate;
 use tessera_proto::{
     client::{
         Chat,
-        ChatChannel::{self, Near, Whisper, World},
-        ResultCode,
+        ChatChannel::{self, Near, Party, Whisper, World},
+        Custom, ResultCode, ScriptValue,
         command::Action,
         server_message::Body,
     },
@@ -136,19 +138,200 @@ fn one_rate_limit_covers_all_of_a_players_channels() {
 }
 
 #[test]
-fn world_lines_past_a_ticks_room_are_refused_here_and_counted_elsewhere() {
+fn lines_that_show_nothing_or_spill_are_malformed_on_every_channel() {
+    let (mut cluster, [ada, bo, _]) = three_players(two_gateways().start());
+    let nothing = [
+        "\u{200b}",
+        "\u{2060} \u{feff}",
+        "\u{ad}",
+        "\u{3164}",
+        "\u{115f}\u{1160}",
+        "\u{ffa0}",
+        "\u{2800}",
+        "\u{200d}",
+        "\u{200c}",
+        "\u{fe0f}",
+        "\u{e0100}",
+        "\u{e0067}\u{e007f}",
+        "\u{301}",
+        " \u{20e3}",
+        "\u{93f}",
+        "\u{180e}",
+        "\u{200e}\u{61c}",
+        "\u{fff9}\u{fffb}",
+        "\u{1d159}",
+        "\u{fffc}",
+        "\u{13441}",
+    ];
+    let marks = [
+        "\u{301}",
+        "\u{301}\u{316}",
+        "\u{301}\u{200d}",
+        "\u{301}\u{34f}",
+        "\u{301}\u{200b}",
+        "\u{301}\u{200a}",
+        "\u{301}\u{3164}",
+        "\u{301}\u{903}",
+        "\u{489}",
+        "\u{e49}",
+        "\u{f90}",
+        "\u{5a8}",
+        "\u{651}",
+    ];
+    let stacks = marks.map(|it| format!("hi a{} there", it.repeat(9)));
+    let others =
+        ["a\u{2029}b", "a\u{85}b", "a\u{202b}b", "a\u{2067}b", "ệ\u{301}\u{301}\u{301}\u{301}"];
+    for text in nothing.into_iter().chain(others).chain(stacks.iter().map(String::as_str)) {
+        for channel in [Near, Party, Whisper, World] {
+            let code = cluster.perform(ada, chat(channel, "Bo", text));
+            assert_eq!(code, ResultCode::Malformed, "{text:?}");
+        }
+    }
+    assert_eq!(heard(&mut cluster, bo), [""; 0]);
+
+    let sign = Custom::new("sign", [("text", ScriptValue::from(stacks[0].as_str()))]);
+    assert_eq!(cluster.perform(ada, Action::Custom(sign)), ResultCode::Malformed);
+}
+
+#[test]
+fn emoji_and_the_text_of_every_script_pass_unchanged() {
+    let mut setup = two_gateways();
+    setup.gateway.chat_lines = Rate::per_minute(0);
+    let (mut cluster, [ada, bo, _]) = three_players(setup.start());
+    let texts = [
+        "👨\u{200d}👩\u{200d}👧\u{200d}👦",
+        "👩🏽\u{200d}❤\u{fe0f}\u{200d}💋\u{200d}👨🏿",
+        "🇰🇷🇧🇷",
+        "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+        "1\u{fe0f}\u{20e3}",
+        "Tiếng Việt",
+        "Vie\u{323}\u{302}t",
+        "ᾅδης",
+        "น้ำที่นี่ปู่กินกุ้ง",
+        "བསྒྲུབས་ ཧྐྵྨླྺྼྻྂ",
+        "လျှော့ ကျွန်ုပ် အင်္ကျီ",
+        "हिन्दी ज़्यादा क्\u{200d}ष फ़ूँ",
+        "ខ្ញុំស្រឡាញ់",
+        "ශ්\u{200d}රී",
+        "בְּרֵאשִׁ֖ית שָּֽׁ֗֜ם",
+        "ٱلرَّحْمَٰنِ ٱلضَّآلِّينَ",
+        "می\u{200c}خواهم\u{200f}",
+        "ᠮᠣᠩᠭ\u{180b}ᠣᠯ\u{202f}ᠤᠨ ᠬᠠᠷ\u{180e}ᠠ",
+        "葛\u{e0100}城",
+        "ㅋㅋㅋ",
+        "⠓⠊\u{2800}⠁",
+        "( ͡° ͜ʖ ͡°)",
+        "?",
+    ];
+    for text in texts {
+        assert_eq!(cluster.perform(ada, chat(Whisper, "Bo", text)), ResultCode::Ok, "{text:?}");
+    }
+    assert_eq!(heard(&mut cluster, bo), texts.map(|it| format!("Whisper Ada: {it}")));
+}
+
+/// Twenty players send lines of the greatest length for 40 s, as often as they are let. `each_second`
+/// runs meanwhile. Gives the bytes of text a second that Bo got in the last 20 s, and in how many
+/// ticks a second.
+fn flood(channel: ChatChannel, each_second: impl Fn(&mut Cluster, Who)) -> (usize, usize) {
+    let (mut cluster, [ada, bo, _]) = three_players(two_gateways().start());
+    let speakers = Vec::from_iter((0..20).map(|index| {
+        let who = cluster.log_in_as_guest(1 + index % 2, &format!("S{index}"));
+        cluster.enter_as(who, 0).unwrap();
+        who
+    }));
+    for _ in 0..40 {
+        for &who in &speakers {
+            cluster.command(who, chat(channel, "Bo", &"😀".repeat(256)));
+            cluster.run_ms(50);
+        }
+        each_second(&mut cluster, ada);
+    }
+    let lines = cluster[bo].messages.iter().filter_map(|(time_ms, body)| match body {
+        Body::ChatLine(line) if time_ms + 20_000 > cluster.now_ms => Some((time_ms, &line.text)),
+        _ => None,
+    });
+    let ticks = BTreeSet::from_iter(lines.clone().map(|(time_ms, _)| time_ms / 50));
+    (lines.map(|(_, text)| text.len()).sum::<usize>() / 20, ticks.len().div_ceil(20))
+}
+
+#[test]
+fn twenty_loud_speakers_cost_a_listener_little_and_shut_nobody_out() {
+    let (bytes, _) = flood(World, |cluster, ada| {
+        assert_eq!(cluster.perform(ada, chat(World, "", "anyone?")), ResultCode::Ok);
+    });
+    assert!((1..=1100).contains(&bytes), "{bytes}");
+    for channel in [Whisper, Near] {
+        let (bytes, ticks) = flood(channel, |_, _| {});
+        assert!((1..=3100).contains(&bytes) && ticks <= 3, "{channel:?}: {bytes} in {ticks}");
+    }
+}
+
+#[test]
+fn a_busy_world_channel_is_written_twice_a_second_and_loses_nothing() {
+    let (mut cluster, [_, bo, _]) = three_players(two_gateways().start());
+    let speakers = Vec::from_iter((0..20).map(|it| cluster.enter_at(&format!("S{it}"), 5, 5)));
+    for &who in speakers.iter().cycle().take(200) {
+        cluster.command(who, chat(World, "", "hi"));
+        cluster.run_ms(50);
+    }
+    cluster.run_ms(500);
+    assert_eq!(heard(&mut cluster, bo).len(), 200);
+    let lines = cluster[bo].messages.iter().filter(|(_, body)| matches!(body, Body::ChatLine(_)));
+    let writes = BTreeSet::from_iter(lines.map(|(time_ms, _)| time_ms)).len();
+    assert!(writes <= 25, "{writes} in 10 s");
+}
+
+#[test]
+fn a_new_connection_has_no_new_allowance() {
+    let (mut cluster, [ada, bo, _]) = three_players(two_gateways().start());
+    let long = || chat(World, "", &"😀".repeat(256));
+    assert_eq!([(); 2].map(|()| cluster.perform(ada, long())), [ResultCode::Ok; 2]);
+    for gateway in [1, 2] {
+        let again = cluster.resume(gateway, &cluster[ada].resume_token()).unwrap();
+        assert_eq!(cluster.perform(again, long()), ResultCode::TooEarly);
+    }
+    let short = || chat(Whisper, "하늘", "hi");
+    (0..5).for_each(|_| _ = cluster.command(bo, short()));
+    cluster.run_ms(100);
+    let again = cluster.resume(1, &cluster[bo].resume_token()).unwrap();
+    assert_eq!(cluster.perform(again, short()), ResultCode::TooEarly);
+}
+
+#[test]
+fn a_full_world_channel_keeps_room_for_the_quiet_and_then_for_nobody() {
+    let (mut cluster, [ada, bo, sky]) = three_players(two_gateways().start());
+    let speakers = Vec::from_iter((0..100).map(|index| {
+        let who = cluster.log_in_as_guest(1 + index % 2, &format!("S{index}"));
+        cluster.enter_as(who, 0).unwrap();
+        who
+    }));
+    let long = || chat(World, "", &"😀".repeat(256));
+    let mut say = |who: &[Who]| {
+        let numbers = Vec::from_iter(who.iter().map(|&who| (who, cluster.command(who, long()))));
+        let codes = numbers.into_iter().map(|(who, number)| cluster.result(who, number).code());
+        let taken = codes.filter(|&code| code == ResultCode::Ok).count();
+        cluster.run_ms(100);
+        taken
+    };
+    assert_eq!([say(&speakers[..20]), say(&speakers[..20]), say(&[ada])], [20, 0, 1]);
+    let taken = 21 + say(&speakers[20..]);
+    assert!(taken < 50, "{taken}");
+    cluster.run_ms(500);
+    assert_eq!([bo, sky].map(|who| heard(&mut cluster, who).len()), [taken; 2]);
+}
+
+#[test]
+fn world_lines_that_were_held_up_between_gateways_are_dropped_past_a_bound_and_counted() {
     let mut setup = two_gateways();
     setup.gateway.chat_lines = Rate::per_minute(0);
     let (mut cluster, [ada, _, sky]) = three_players(setup.start());
-    let line = || chat(World, "", &"가".repeat(256));
     cluster.network.hold(Host::Registry, Host::Gateway(2));
-    for _ in 0..2 {
-        cluster.run_ms(100 - cluster.now_ms % 50);
-        let numbers = [(); 4].map(|()| cluster.command(ada, line()));
-        let codes = numbers.map(|number| cluster.result(ada, number).code());
-        assert_eq!(codes, [ResultCode::Ok, ResultCode::Ok, ResultCode::Ok, ResultCode::TooEarly]);
+    for _ in 0..100 {
+        assert_eq!(cluster.perform(ada, chat(World, "", &"😀".repeat(256))), ResultCode::Ok);
+        cluster.run_ms(250);
     }
     cluster.network.release_all();
-    assert_eq!((heard(&mut cluster, ada).len(), heard(&mut cluster, sky).len()), (6, 3));
-    assert_eq!(cluster.gateways[&2].stats().dropped_chat, 3);
+    let (heard, dropped) =
+        (heard(&mut cluster, sky).len(), cluster.gateways[&2].stats().dropped_chat);
+    assert!(dropped > 0 && heard + dropped as usize == 100, "{heard} and {dropped}");
 }

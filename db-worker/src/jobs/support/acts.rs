@@ -12,8 +12,8 @@ use super::{
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::{
-        Outcome, access, bulletin, character_list, identities, required, sessions, teleports,
-        together,
+        Outcome, access, bulletin, character_list, identities, names, required, sessions,
+        teleports, together,
         valuables::{self, Entry},
     },
     rules::{Ruling, bag::Bag, books::Books},
@@ -35,12 +35,22 @@ pub fn act(rows: &mut Rows, job: &Act) -> Attempt<Outcome> {
     }))
 }
 
+/// The key's receipt names its latest action. A refused attempt has a receipt of its own too.
 fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
-    let cause = Cause::operator_key(&job.key);
-    if let Some(Receipt { made, .. }) = cause.find(rows)? {
+    // No key has a line break.
+    let [attempt, cause] =
+        [&format!("{}\n{}", job.key, job.attempt), &job.key].map(|key| Cause::operator_key(key));
+    cause.want(rows);
+    let refused = attempt.find(rows)?;
+    let is_new_attempt = refused.is_none() && job.attempt != 0;
+    if let Some(Receipt { made, .. }) = refused.or(cause.find(rows)?) {
         let earlier = rows.expect::<Action>(made.unwrap_or(0))?;
-        let is_same = earlier.digest == job.digest;
-        return if is_same { Ok(earlier) } else { conflict("another action has that key") };
+        if earlier.digest != job.digest {
+            return conflict("another action has that key");
+        }
+        if earlier.refusal.is_none() || !is_new_attempt {
+            return Ok(earlier);
+        }
     }
     let player = job.player.as_ref().map(|key| players::resolve(rows, key)).transpose()?;
     let (id, kind) = (rows.new_id(Series::Actions), required(&job.kind, "kind of action")?);
@@ -67,6 +77,9 @@ fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
         digest: job.digest.clone().into(),
     };
     rows.put(Receipt { made: Some(id), ..cause.receipt(FOR_GOOD_MS) })?;
+    if action.refusal.is_some() {
+        rows.put(Receipt { made: Some(id), ..attempt.receipt(FOR_GOOD_MS) })?;
+    }
     rows.put(action.clone())?;
     Ok(action)
 }
@@ -203,6 +216,7 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
     }
     sessions::end(rows, id, DisconnectReason::Kicked, access::DELETED)?;
     identities::erase(rows, &account)?;
+    names::free(rows, id, None)?;
     rows.get::<Pass>(id)?.iter().try_for_each(|pass| rows.remove(pass))?;
     receipts::remove_of_account(rows, id);
     Ok(rows.put(Account { deleted_ms: Some(rows.now_ms), ban_notice: String::new(), ..account })?)

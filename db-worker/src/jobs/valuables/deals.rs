@@ -105,14 +105,16 @@ pub fn settle(
             meet_conditions(entry.rows, character, terms, cause)?;
             entry.with_bags(own, slots, |books, [bag]| bag.exchange(books, terms))?;
         }
-        Kind::Propose(terms) => trade::propose(&mut entry, character, terms)?,
-        Kind::Accept(accept) => trade::accept(&mut entry, character, accept.offer, slots)?,
-        Kind::Cancel(cancel) => trade::cancel(&mut entry, character, cancel.offer)?,
+        Kind::Propose(terms) => trade::propose(&mut entry, character, terms, time_ms)?,
+        Kind::Accept(accept) => trade::accept(&mut entry, character, accept.offer, slots, time_ms)?,
+        Kind::Cancel(cancel) => trade::cancel(&mut entry, character, cancel.offer, time_ms)?,
         Kind::Invite(invite) => {
-            parties::invite(&mut entry, character, &invite.name, deal.party_size)?
+            parties::invite(&mut entry, character, &invite.name, deal.party_size, time_ms)?
         }
-        Kind::Answer(answer) => parties::answer(&mut entry, character, answer, deal.party_size)?,
-        Kind::Leave(leave) => parties::leave(&mut entry, character, leave.character)?,
+        Kind::Answer(answer) => {
+            parties::answer(&mut entry, character, answer, deal.party_size, time_ms)?
+        }
+        Kind::Leave(leave) => parties::leave(&mut entry, character, leave.character, time_ms)?,
     }
     Ok(entry.close(Some(character))?)
 }

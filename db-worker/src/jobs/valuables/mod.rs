@@ -1,6 +1,7 @@
 //! The jobs that move items and gold, and that change offers and parties. They load what the
 //! [rules](crate::rules) need, and store what those decide.
 
+mod approaches;
 mod deals;
 mod entry;
 mod ground;
@@ -101,8 +102,8 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
         ruling_of(deals::settle(rows, character, deal, cause, job.time_ms))
     })?;
     let code = ruling.as_ref().err().copied().unwrap_or(ResultCode::Ok);
-    // After these two, the command may be sent again.
-    if ![ResultCode::Interrupted, ResultCode::StorageFull].contains(&code) {
+    // After these, the command may be sent again.
+    if ![ResultCode::Interrupted, ResultCode::StorageFull, ResultCode::TooEarly].contains(&code) {
         let receipt = cause.receipt(rows.now_ms);
         rows.put(Receipt {
             code: Some(code.into()),

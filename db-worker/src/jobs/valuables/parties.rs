@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use tessera_proto::client::{AnswerInvitation, ResultCode};
 
-use super::{Entry, Verdict, ruling_of, want_inventory};
+use super::{Entry, Verdict, approaches, ruling_of, want_inventory};
 use crate::{
     batch::{Attempt, Record, Rows, Series},
     jobs::characters::owner_of,
     rules::{Ruling, ensure, party::Company},
     tables::{
+        accounts::Account,
         characters::Character,
         social::{Invitation, Member},
     },
@@ -22,32 +23,67 @@ pub fn want(rows: &mut Rows, character: u64) {
     rows.want(Invitation::by(character));
 }
 
-pub fn invite(entry: &mut Entry, host: u64, folded_name: &String, size: u32) -> Verdict {
-    company_of(entry.rows, &[host])?.check_leading(host)?;
+pub fn invite(
+    entry: &mut Entry,
+    host: u64,
+    folded_name: &String,
+    size: u32,
+    now_ms: u64,
+) -> Verdict {
+    let Character { account, name, .. } = entry.rows.expect(host)?;
     let named = entry.rows.view(Character::id_of(folded_name))?.pop();
-    let guest = named.map(|it| it.number).filter(|&id| id != host).ok_or(ResultCode::NoTarget)?;
-    want(entry.rows, guest);
+    let guest = named.map(|it| it.number).filter(|&id| id != host);
+    guest.into_iter().for_each(|guest| want(entry.rows, guest));
+    approaches::want(entry.rows, host);
+    let muted_until_ms = entry.rows.one(Account::end_of_mute(account))?.number;
+    ensure(muted_until_ms <= entry.rows.now_ms, ResultCode::Muted)?;
+    company_of(entry.rows, &[host])?.check_leading(host)?;
+    let guest = guest.ok_or(ResultCode::NoTarget)?;
     ensure(owner_of(entry.rows, guest)?.is_some(), ResultCode::NoTarget)?;
-    let name = entry.rows.expect::<Character>(host)?.name;
-    change(entry, &[host, guest], |company, _| company.invite(host, name, guest, size))
+    if change(entry, &[host, guest], |company, _| company.invite(host, name, guest, size, now_ms))?
+    {
+        approaches::change(entry.rows, (host, guest), now_ms, |it| it.invite(now_ms))??;
+    }
+    Ok(())
 }
 
-pub fn answer(entry: &mut Entry, guest: u64, answer: &AnswerInvitation, size: u32) -> Verdict {
-    let (host, name) = (answer.host, entry.rows.expect::<Character>(guest)?.name);
-    change(entry, &[guest, host], |company, rows| match answer.accept {
-        true => company.accept(guest, name, host, size, || rows.new_id(Series::Parties)),
-        false => company.decline(guest, host).map(drop),
+pub fn answer(
+    entry: &mut Entry,
+    guest: u64,
+    answer: &AnswerInvitation,
+    size: u32,
+    now_ms: u64,
+) -> Verdict {
+    let host = answer.host;
+    if !answer.accept {
+        approaches::want(entry.rows, host);
+        change(entry, &[guest, host], |company, _| company.decline(guest, host))?;
+        return Ok(turn_down(entry.rows, host, guest, now_ms)?);
+    }
+    let name = entry.rows.expect::<Character>(guest)?.name;
+    change(entry, &[guest, host], |company, rows| {
+        company.accept(guest, name, host, size, now_ms, || rows.new_id(Series::Parties))
     })
 }
 
 /// `named` is who is to go, or 0 for the character itself.
-pub fn leave(entry: &mut Entry, character: u64, named: u64) -> Verdict {
+pub fn leave(entry: &mut Entry, character: u64, named: u64, now_ms: u64) -> Verdict {
     let leaver = if named == 0 { character } else { named };
-    change(entry, &[character, leaver], |company, _| company.dismiss(character, leaver))
+    let dismiss = |company: &mut Company, _: &mut Rows| company.dismiss(character, leaver, now_ms);
+    if let Some(host) = change(entry, &[character, leaver], dismiss)? {
+        turn_down(entry.rows, host, leaver, now_ms)?;
+    }
+    Ok(())
+}
+
+fn turn_down(rows: &mut Rows, host: u64, guest: u64, now_ms: u64) -> Attempt {
+    approaches::change(rows, (host, guest), now_ms, |it| it.turn_down_invitation(now_ms))
 }
 
 /// Takes a character that is deleted out of its party, and out of all invitations.
 pub fn end_company(rows: &mut Rows, character: u64) -> Attempt {
+    want(rows, character);
+    approaches::forget(rows, character)?;
     let mut entry = Entry::open(rows, "party", None);
     let forget = |company: &mut Company, _: &mut Rows| {
         company.forget(character);
@@ -82,14 +118,14 @@ fn distinct<R: Record>(rows: Vec<R>) -> Vec<R> {
     BTreeMap::from_iter(rows.into_iter().map(|row| (row.key(), row))).into_values().collect()
 }
 
-fn change(
+fn change<T>(
     entry: &mut Entry,
     characters: &[u64],
-    rule: impl FnOnce(&mut Company, &mut Rows) -> Ruling,
-) -> Verdict {
+    rule: impl FnOnce(&mut Company, &mut Rows) -> Ruling<T>,
+) -> Verdict<T> {
     let before = company_of(entry.rows, characters)?;
     let mut after = before.clone();
-    rule(&mut after, entry.rows)?;
+    let value = rule(&mut after, entry.rows)?;
     for (one, other) in [(&before, &after), (&after, &before)] {
         for changed in one.members.iter().filter(|it| !other.members.contains(it)) {
             one.party_of(changed.character).iter().for_each(|it| entry.touch(it.character));
@@ -98,5 +134,6 @@ fn change(
         changed.for_each(|it| entry.touch(it.guest));
     }
     let members = entry.rows.replace(&before.members, &after.members);
-    Ok(entry.rows.replace(&before.invitations, &after.invitations).and(members)?)
+    entry.rows.replace(&before.invitations, &after.invitations).and(members)?;
+    Ok(value)
 }

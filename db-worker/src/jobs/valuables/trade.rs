@@ -5,7 +5,7 @@ use tessera_proto::{
     stored::Propose,
 };
 
-use super::{Entry, Verdict, want_inventory};
+use super::{Entry, Verdict, approaches, want_inventory};
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::characters::owner_of,
@@ -13,16 +13,25 @@ use crate::{
     tables::{
         characters::{Character, Save},
         decode, encode,
-        social::Offer,
+        social::{Approach, Offer},
     },
 };
 
-pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose) -> Verdict {
+pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose, now_ms: u64) -> Verdict {
     let partner = terms.partner;
+    approaches::want(entry.rows, maker);
     ensure(partner != maker && owner_of(entry.rows, partner)?.is_some(), ResultCode::NoTarget)?;
     let stacks = trade::check_terms(&entry.bag(maker, 0)?, terms)?;
     let mut replaced = offers_of(entry.rows, maker)?;
     replaced.retain(|offer| offer.maker == maker);
+    if let Some(standing) = replaced.first()
+        && trade::are_same_terms(terms, &decode(&standing.terms)?)
+    {
+        return Ok(());
+    }
+    if !trade::check_wanted(&offers_of(entry.rows, partner)?, maker, partner)? {
+        approaches::change(entry.rows, (maker, partner), now_ms, |it| it.offer(now_ms))??;
+    }
 
     let (id, from_name) =
         (entry.rows.new_id(Series::Offers), entry.rows.expect::<Character>(maker)?.name);
@@ -40,10 +49,11 @@ pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose) -> Verdict {
     Ok(replace(entry, &replaced, &[made])?)
 }
 
-pub fn accept(entry: &mut Entry, character: u64, id: u64, slots: u32) -> Verdict {
+pub fn accept(entry: &mut Entry, character: u64, id: u64, slots: u32, now_ms: u64) -> Verdict {
     let [own, theirs] =
         trade::pair(&offers_of(entry.rows, character)?, character, id)?.map(Offer::clone);
     want_inventory(entry.rows, theirs.maker);
+    [character, theirs.maker].into_iter().for_each(|it| approaches::want(entry.rows, it));
     ensure(owner_of(entry.rows, theirs.maker)?.is_some(), ResultCode::NoTarget)?;
     if theirs.accepted != Some(own.id) {
         let accepting = Offer { accepted: Some(id), ..own.clone() };
@@ -59,13 +69,19 @@ pub fn accept(entry: &mut Entry, character: u64, id: u64, slots: u32) -> Verdict
     for offer in [&own, &theirs] {
         let save = entry.rows.expect::<Save>(offer.maker)?;
         entry.rows.put(Save { last_traded_offer: Some(offer.id), ..save })?;
+        approaches::change(entry.rows, (offer.maker, offer.partner), now_ms, Approach::forgive)?;
     }
     Ok(replace(entry, &[own, theirs], &[])?)
 }
 
-pub fn cancel(entry: &mut Entry, character: u64, id: u64) -> Verdict {
+pub fn cancel(entry: &mut Entry, character: u64, id: u64, now_ms: u64) -> Verdict {
     let cancelled = trade::cancelled(&offers_of(entry.rows, character)?, id)?;
-    Ok(replace(entry, &cancelled, &[])?)
+    let replaced = replace(entry, &cancelled, &[]);
+    if let Some(theirs) = cancelled.iter().find(|it| it.partner == character) {
+        let pair = (theirs.maker, character);
+        approaches::change(entry.rows, pair, now_ms, |it| it.turn_down_offer(now_ms))?;
+    }
+    Ok(replaced?)
 }
 
 /// Withdraws every offer by or to a character that leaves the world, or was lost with its node.

@@ -84,7 +84,7 @@ fn an_altered_balance_is_found() {
 
 #[test]
 fn a_broken_party_key_variable_or_instance_is_found() {
-    check_tampering("INSERT INTO members VALUES (1, 7, 1, 'c1')", "party 7 has only one member");
+    check_tampering("INSERT INTO members VALUES (1, 7, 1, 'c1', 0)", "party 7 has only one member");
     check_tampering(
         "INSERT INTO once_keys VALUES (2, 'quest', 1, 99)",
         "2 has a once-only key with no",

@@ -82,6 +82,7 @@ fn the_next_oldest_leads_and_a_party_of_one_is_gone_for_good() {
     realm.refuses(4, answer(1, true), Code::NoTarget);
     assert_eq!(told(realm.deal(3, leave(2))), [3, 2]);
     assert_eq!((realm.party(2), realm.party(3)), (None, None));
+    realm.time_ms += 30_000;
     realm.recruit(3, 2);
     assert_eq!(realm.party(2), Some((2, vec![3, 2])));
 }
@@ -96,12 +97,15 @@ fn joining_withdraws_the_guests_own_invitations() {
 }
 
 #[test]
-fn only_the_newest_invitations_stand() {
+fn invitations_are_bounded_and_only_an_old_one_gives_way_to_another_hosts() {
     let mut realm = Realm::new(66);
-    for host in (2..=10).chain([5]) {
+    for host in (2..=33).chain([2]) {
         realm.deal(host, invite(1));
     }
-    assert_eq!(realm.hosts(1), [5, 10, 9, 8, 7, 6, 4, 3]);
+    realm.refuses(34, invite(1), Code::TooMany);
+    realm.time_ms += 60_000;
+    realm.deal(34, invite(1));
+    assert_eq!(realm.hosts(1), Vec::from_iter((3..=34).rev()));
     realm.refuses(1, answer(2, true), Code::NoTarget);
 
     for guest in 2..=65 {
@@ -138,4 +142,17 @@ fn a_deleted_character_leaves_its_party_and_its_invitations() {
     assert_eq!(told(realm.news(2).remove(0)), [2, 4]);
     assert_eq!((realm.party(2), realm.hosts(4), realm.hosts(1)), (None, vec![], vec![]));
     assert_eq!(realm.totals(), (0, 0));
+}
+
+#[test]
+fn a_late_copy_of_an_early_invitation_does_nothing_and_a_wait_that_is_over_leaves_no_row() {
+    let mut realm = Realm::new(3);
+    realm.deal(1, invite(2));
+    realm.deal(2, answer(1, false));
+    let early = realm.job(1, invite(2));
+    assert_eq!(realm.send(&early).0, Code::TooEarly);
+    realm.time_ms += 30_000;
+    assert_eq!(realm.send(&Transact { time_ms: realm.time_ms, ..early }).0, Code::Interrupted);
+    realm.deal(1, invite(3));
+    assert_eq!((realm.hosts(2), realm.number("SELECT COUNT(*) FROM approaches")), (vec![], 1));
 }

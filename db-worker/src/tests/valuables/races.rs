@@ -8,6 +8,7 @@ use std::{
     thread,
 };
 
+use tessera_proto::client::Refusal;
 use tessera_runtime::settings::DatabaseLocation;
 
 use super::{stores::Scratch, *};
@@ -135,6 +136,7 @@ fn one_of_two_guests_gets_the_last_place() {
         let codes = workers.race_deals(&mut realm, [3, 4].map(|guest| (guest, answer(1, true))));
         assert_eq!(codes, [Code::Ok, Code::PartyFull]);
         let last = realm.inventory(1).party.unwrap().members[2].character;
+        realm.time_ms += 10_000;
         realm.deal(last, leave(0));
     }
 }
@@ -172,4 +174,27 @@ fn an_id_never_repeats() {
     }
     accounts.sort();
     assert_eq!(accounts, Vec::from_iter(1..=2 * ROUNDS));
+}
+
+#[test]
+fn one_of_two_names_that_look_alike_wins() {
+    let scratch = Scratch::new();
+    let (mut workers, _) = Workers::start(&scratch.location, 2);
+    for round in 0..ROUNDS {
+        let names = [(1, format!("Bob {round}")), (2, format!("\u{412}ob {round}"))];
+        let outcomes = workers.race(names.map(|(account, shown)| {
+            let (subject, name) = (shown.to_lowercase(), shown.clone());
+            let register = Register { subject: subject.clone(), hash: name.clone(), name };
+            let name = Some(Name { shown, folded: subject });
+            let new = NewCharacter { name, characters_max: 99, ..Default::default() };
+            let change = Some(manage_characters::Change::Create(new));
+            let create = ManageCharacters { account, nonce: 100 + round, change };
+            vec![Kind::Register(register), Kind::ManageCharacters(create)]
+        }));
+        let [one, other] = outcomes.map(|all| {
+            let is_taken = |it: &Outcome| matches!(it, Outcome::Refused(it) if it.reason() == Refusal::NameTaken);
+            [is_taken(&all[0]), is_taken(&all[1])]
+        });
+        assert_eq!(one, other.map(|is_taken| !is_taken));
+    }
 }

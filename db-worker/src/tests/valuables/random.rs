@@ -88,7 +88,11 @@ impl Run {
     fn deal(&mut self, character: u64) {
         let own = &self.inventories[&character];
         let deal = random_deal(&mut self.rng, character, own, &self.lying);
-        let job = self.realm.job(character, deal.clone());
+        let mut job = self.realm.job(character, deal.clone());
+        // Waits run out, though loot never does.
+        if !matches!(deal, Do::Collect(_)) {
+            job.time_ms = self.realm.serial * 1000;
+        }
         let (code, ..) = self.realm.send(&job);
         match (deal, code) {
             (Do::Grant(goods), Code::Ok) => add(&mut self.totals, &goods.item, goods.count),
@@ -102,7 +106,10 @@ impl Run {
             }
             _ => {}
         }
-        self.sent.push((job, code));
+        // That one has no receipt to answer a late copy.
+        if code != Code::TooEarly {
+            self.sent.push((job, code));
+        }
     }
 
     fn check(&mut self, seed: u64) {

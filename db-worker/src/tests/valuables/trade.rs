@@ -137,12 +137,28 @@ fn a_change_by_another_comes_once_to_the_owner_and_to_no_other_node() {
 }
 
 #[test]
-fn strangers_cannot_crowd_out_the_partners_offer() {
-    let mut realm = Realm::new(11);
-    for maker in 2..=11 {
+fn every_offer_is_shown_and_even_those_that_were_asked_for_are_bounded() {
+    let mut realm = Realm::new(66);
+    for maker in 2..=65 {
+        if maker > 33 {
+            realm.refuses(maker, propose(1, &[], 0), Code::TooMany);
+            realm.offer(1, maker, &[], 0);
+        }
         realm.offer(maker, 1, &[], 0);
     }
-    assert_eq!(realm.offerers(1), [11, 10, 9, 8, 7, 6, 5, 4]);
-    realm.offer(1, 2, &[], 0);
-    assert_eq!(realm.offerers(1), [11, 10, 9, 8, 7, 6, 5, 2]);
+    realm.offer(1, 66, &[], 0);
+    realm.refuses(66, propose(1, &[], 0), Code::TooMany);
+    assert_eq!(realm.offerers(1), Vec::from_iter((2..=65).rev()));
+}
+
+#[test]
+fn two_players_can_trade_as_often_as_they_like() {
+    let mut realm = Realm::new(2);
+    realm.grant(1, "gold", 50);
+    for _ in 0..50 {
+        let offers = [realm.offer(1, 2, &[], 1), realm.offer(2, 1, &[], 0)];
+        realm.deal(1, accept(offers[1]));
+        realm.deal(2, accept(offers[0]));
+    }
+    assert_eq!(realm.holdings(2), "50 gold");
 }

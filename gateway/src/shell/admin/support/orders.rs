@@ -32,6 +32,7 @@ pub fn act_of(request: &Request, world: &World) -> Result<Act, String> {
     let (name, player) = (take("action").unwrap_or_default(), take("player"));
     Ok(Act {
         key: text("key", request.key.as_deref(), LABEL_CHARS)?,
+        attempt: getrandom::u64().expect("the system has randomness").max(1),
         operator: text("by", Some(&request.by), LABEL_CHARS)?,
         reason: text("reason", Some(&request.reason), 0..=TEXT_CHARS_MAX)?,
         digest: digest.to_vec(),
