@@ -196,6 +196,8 @@ export type Game = {
 	item: (key: string) -> { key: string, name: string, stack: number }?,
 	--- A class, a monster or an NPC.
 	kind: (key: string) -> { key: string, name: string }?,
+	--- As the scripts load, gives `tessera check` a warning. `level` is as for `error`.
+	warn: (text: string, level: number?) -> (),
 
 	-- These are called in hooks, as is `math.random`.
 

@@ -6,6 +6,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
+use tessera_rules::Scripts;
 use tessera_sandbox::runner::syntax_error;
 use tessera_world::{FileError, World, content::Content};
 
@@ -25,9 +26,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let (errors, warnings) = match folder(&self.dir) {
-            Ok((_, world)) => (Vec::new(), world.warnings),
-            Err(errors) => (errors, Vec::new()),
+        let (errors, warnings) = match Content::read_dir(&self.dir) {
+            Ok(read) => match content(&read) {
+                Ok(world) => (Vec::new(), world.warnings),
+                Err(errors) => (errors, read.strays().to_vec()),
+            },
+            Err(error) => (vec![error], Vec::new()),
         };
         let text = if self.json {
             json!({ "errors": to_json(&errors), "warnings": to_json(&warnings) }).to_string()
@@ -51,14 +55,15 @@ pub fn folder(folder: &Path) -> Result<(Content, World), Vec<FileError>> {
 
 /// The world with its warnings, or else every error of its data and its scripts.
 pub fn content(content: &Content) -> Result<World, Vec<FileError>> {
-    let world = World::check(content).map_err(|mut errors| {
+    let mut world = World::check(content).map_err(|mut errors| {
         // Scripts name the data as they load, so running them would repeat its errors.
         errors.extend(content.scripts().iter().flatten().filter_map(syntax_error));
         errors.sort();
         errors
     })?;
-    let errors = tessera_rules::check_scripts(&world);
-    if errors.is_empty() { Ok(world) } else { Err(errors) }
+    let scripts = Scripts::load(&world)?;
+    world.warnings.extend(scripts.iter().flat_map(Scripts::warnings).cloned());
+    Ok(world)
 }
 
 pub fn to_json(errors: &[FileError]) -> Vec<Value> {

@@ -35,7 +35,9 @@ pub fn read_checked(settings: &Settings) -> anyhow::Result<Content> {
 
 /// Checks a world and its scripts, and prints its warnings.
 pub fn load(content: &Content) -> Result<World, Faulty> {
-    check::content(content).map_err(Faulty).inspect(|world| tool::warn(&world.warnings))
+    let world = check::content(content).map_err(Faulty);
+    tool::warn(world.as_ref().map_or(content.strays(), |world| &world.warnings));
+    world
 }
 
 /// For a db-worker. Whoever sent the world has been shown its warnings.

@@ -2,38 +2,40 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Area, Cell, Space, SpaceId, path::Region};
+use crate::{Area, Cell, Footprint, Space, SpaceId, path::Region};
 
 /// Enough that only a patch which is nearly all wall has to be counted through.
 const RANDOM_TRIES: usize = 64;
 
 /// Some walkable cells of a space. Never none.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Patch {
     pub space: SpaceId,
+    /// Its cells are those of `ground` that lie in `area`.
+    ground: Footprint,
     area: Area,
     /// Of the space with its locked doors closed.
     region: Option<Region>,
 }
 
 impl Patch {
-    /// The walkable cells of `area` or, without one, the largest region that no locked door divides.
-    pub(crate) fn new(id: SpaceId, space: &Space, area: Option<Area>) -> Option<Self> {
-        let map = space.grid().area();
-        let patch = match area {
-            Some(area) => Self { space: id, area: area.intersection(map)?, region: None },
-            None => Self { space: id, area: map, region: space.locked.largest_region() },
+    /// The walkable cells of `area` or, without one, those of the space's mainland.
+    pub(crate) fn new(id: SpaceId, space: &Space, area: Option<Footprint>) -> Option<Self> {
+        let (ground, region) = match area {
+            Some(area) => (area, None),
+            None => (space.mainland.ground.clone(), space.mainland.region),
         };
-        patch.cells(space).next().map(|_| patch)
+        let area = ground.bounds().intersection(space.grid().area())?;
+        Some(Self { space: id, ground, area, region }).filter(|it| it.cells(space).next().is_some())
     }
 
-    pub fn contains(self, space: &Space, cell: Cell) -> bool {
+    pub fn contains(&self, space: &Space, cell: Cell) -> bool {
         self.area.contains(cell) && self.admits(space, cell)
     }
 
     /// One of its cells that `is_free`, each as likely.
     pub fn random_cell(
-        self,
+        &self,
         space: &Space,
         rng: &mut fastrand::Rng,
         is_free: impl Fn(Cell) -> bool,
@@ -48,12 +50,15 @@ impl Patch {
 
     /// Cuts it at the zone edges, and shares `count` among the pieces by their size.
     pub(crate) fn share_by_zone(
-        self,
+        &self,
         space: &Space,
         count: u32,
     ) -> impl Iterator<Item = (u32, Self, u32)> {
         let piece = |zone| {
-            Some((zone, Self { area: space.zones.area_of(zone).intersection(self.area)?, ..self }))
+            Some((
+                zone,
+                Self { area: space.zones.area_of(zone).intersection(self.area)?, ..self.clone() },
+            ))
         };
         let pieces: Vec<_> = space.zones.tiles_in(self.area).filter_map(piece).collect();
         let sizes = pieces.iter().map(|(_, piece)| piece.cells(space).count() as u64).collect();
@@ -62,7 +67,7 @@ impl Patch {
     }
 
     /// With every door open.
-    pub(crate) fn regions(self, space: &Space) -> BTreeSet<Region> {
+    pub(crate) fn regions(&self, space: &Space) -> BTreeSet<Region> {
         // One region stays one when doors open.
         let cells = self.cells(space).take(if self.region.is_some() { 1 } else { usize::MAX });
         let mut regions = BTreeSet::new();
@@ -70,12 +75,13 @@ impl Patch {
         regions
     }
 
-    fn cells(self, space: &Space) -> impl Iterator<Item = Cell> + Clone {
+    fn cells(&self, space: &Space) -> impl Iterator<Item = Cell> + Clone {
         self.area.cells().filter(move |&cell| self.admits(space, cell))
     }
 
-    fn admits(self, space: &Space, cell: Cell) -> bool {
+    fn admits(&self, space: &Space, cell: Cell) -> bool {
         space.grid().is_walkable(cell)
+            && self.ground.contains(cell)
             && self.region.is_none_or(|region| space.locked.region(cell) == Some(region))
     }
 }

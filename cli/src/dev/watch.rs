@@ -119,6 +119,12 @@ fn find_saves(
             }
             found(judge(reading.clone()));
             last = reading;
+        } else if let (Ok(now), Ok(before)) = (&reading, &last)
+            && now.strays() != before.strays()
+        {
+            // Whoever saves a misnamed file would wait for a reload in vain.
+            crate::tool::warn(now.strays());
+            last = reading;
         }
         seen = Some(stamps);
     }

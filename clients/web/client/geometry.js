@@ -27,5 +27,9 @@ export function rangeCells(from, to) {
 export const areaHolds = (area, x, y) =>
   area !== undefined && x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height;
 
+/** @type {(door: import("./protocol.js").Door, x: number, y: number) => boolean} */
+export const doorHolds = ({ area, parts }, x, y) =>
+  parts?.length ? parts.some((part) => areaHolds(part, x, y)) : areaHolds(area, x, y);
+
 /** @type {(value: number, least: number, most: number) => number} */
 export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

@@ -4,7 +4,7 @@ export { Client, newOperation } from "./client.js";
 export { Content } from "./content.js";
 export { Entity } from "./entity.js";
 export { ClientError, Disconnected, nameOf, Refused, Rejected } from "./errors.js";
-export { areaHolds, CELL, cellOf, centreOf, clamp, facingToward, rangeCells } from "./geometry.js";
+export { areaHolds, CELL, cellOf, centreOf, clamp, doorHolds, facingToward, rangeCells } from "./geometry.js";
 export { Grid } from "./grid.js";
 export { Motion } from "./motion.js";
 export {

@@ -585,6 +585,7 @@ export const DisconnectReason = Object.freeze({
  * @property {Area} [area]
  * @property {boolean} open
  * @property {boolean} byHand
+ * @property {Area[]} parts
  */
 
 /**
@@ -1202,6 +1203,7 @@ export const SCHEMA = {
     2: ["area", "Area", "optional"],
     3: ["open", "bool", "plain"],
     4: ["byHand", "bool", "plain"],
+    5: ["parts", "Area", "repeated"],
   },
   Area: {
     1: ["x", "sint32", "plain"],

@@ -3,7 +3,7 @@
 import { encode } from "./codec.js";
 import { toHex } from "./content.js";
 import { Entity, mergeProperties, replaceProperties } from "./entity.js";
-import { areaHolds } from "./geometry.js";
+import { doorHolds } from "./geometry.js";
 import { Motion } from "./motion.js";
 import { LeaveReason } from "./protocol.js";
 import { readEvent } from "./script.js";
@@ -92,7 +92,7 @@ export class View {
    * @param {number} y
    */
   isOpen(x, y) {
-    const isShut = this.space?.doors.some((door) => areaHolds(door.area, x, y) && !this.isDoorOpen(door.key));
+    const isShut = this.space?.doors.some((door) => doorHolds(door, x, y) && !this.isDoorOpen(door.key));
     return !isShut && this.grid?.isWalkable(x, y) === true;
   }
 

@@ -111,8 +111,12 @@ for (const { name, manifest, steps } of cases("mirror")) {
 
 /** @type {(map: string[], movement: string) => View} */
 function viewOn(map, movement) {
+  const whole = { width: map[0].length, height: map.length };
   const doors = map.flatMap((row, y) =>
-    [...row].flatMap((cell, x) => (cell === "D" ? { area: { x, y, width: 1, height: 1 } } : [])),
+    [...row].flatMap((cell, x) => {
+      const own = { x, y, width: 1, height: 1 };
+      return cell === "D" ? { area: own, parts: [] } : cell === "P" ? { area: whole, parts: [own] } : [];
+    }),
   );
   const manifest = fromJson("Manifest", { movement: enumValue(movement), spaces: [{ doors }] });
   return Object.assign(new View(() => {}), { content: new Content(manifest, new Map([["", new Grid(mapOf(map))]])) });

@@ -4,7 +4,8 @@
 
 use tessera_proto::client::{self as wire, ArchetypeKind, Manifest, SkillShape};
 use tessera_world::{
-    Archetype, Area, Bodies, Item, Kind, Movement, Shape, Skill, SkillId, Space, Stats, World,
+    Archetype, Area, Bodies, Footprint, Item, Kind, Movement, Shape, Skill, SkillId, Space, Stats,
+    World,
 };
 
 /// `publish` makes an asset of a space's map, and gives its hash.
@@ -37,13 +38,15 @@ pub fn manifest(world: &World, mut publish: impl FnMut(&Space) -> Vec<u8>) -> Ma
 }
 
 fn space(world: &World, space: &Space, map_hash: Vec<u8>) -> wire::Space {
-    let portals = space.portals.iter().map(|portal| wire::Portal {
-        area: Some(area(portal.area)),
-        to_space: world[world.original(portal.to_space)].key.clone(),
+    let portals = space.portals.iter().flat_map(|portal| {
+        let to_space = &world[world.original(portal.to_space)].key;
+        parts(&portal.area)
+            .map(|part| wire::Portal { area: Some(part), to_space: to_space.clone() })
     });
     let doors = space.doors.iter().map(|door| wire::Door {
         key: door.key.clone(),
-        area: Some(area(door.area)),
+        area: Some(area(door.area.bounds())),
+        parts: if door.area.parts().len() > 1 { parts(&door.area).collect() } else { Vec::new() },
         open: door.open,
         by_hand: door.by_hand,
     });
@@ -52,11 +55,15 @@ fn space(world: &World, space: &Space, map_hash: Vec<u8>) -> wire::Space {
         map_hash,
         view_range_cells: space.view_range_cells.into(),
         pvp: space.pvp,
-        safe_areas: space.safe_areas.iter().copied().map(area).collect(),
+        safe_areas: space.safe_areas.iter().flat_map(parts).collect(),
         portals: portals.collect(),
         doors: doors.collect(),
         instanced: !space.is_shared(),
     }
+}
+
+fn parts(footprint: &Footprint) -> impl Iterator<Item = wire::Area> {
+    footprint.parts().iter().copied().map(area)
 }
 
 fn area(Area { x, y, width, height }: Area) -> wire::Area {
@@ -181,6 +188,7 @@ mod tests {
                     area: Some(row(3, 1)),
                     open: false,
                     by_hand: true,
+                    parts: Vec::new(),
                 }],
                 instanced: false,
             }],
@@ -225,5 +233,30 @@ mod tests {
             (tonic.stack_max, tonic.health, tonic.mana, &tonic.buff[..]),
             (5, 20, 6, "glow")
         );
+    }
+
+    #[test]
+    fn a_shape_is_told_as_rectangles() {
+        let bend = |class| {
+            format!(
+                "<object type='{class}'><polygon points='0,0 2,0 2,1 1,1 1,2 0,2'/>
+                <properties><property name='to' value='end'/></properties></object>"
+            )
+        };
+        let map = format!(
+            "<map width='2' height='2' tilewidth='1' tileheight='1'><objectgroup>{}
+            <object name='end' x='1' y='1'/></objectgroup></map>",
+            ["safe_area", "portal", "door"].map(bend).concat()
+        );
+        let files =
+            [("world.toml", "[spaces.a]"), ("classes.toml", "[hero]"), ("maps/a.tmx", &map)];
+        let files = files.map(|(name, text)| (name.into(), text.into()));
+        let world = World::load(&Content::from_files(files.into())).unwrap();
+        let space = manifest(&world, |_| Vec::new()).spaces.remove(0);
+        let rows = [(0, 2), (1, 1)].map(|(y, width)| wire::Area { x: 0, y, width, height: 1 });
+        assert_eq!(space.safe_areas, rows);
+        assert_eq!(Vec::from_iter(space.portals.iter().filter_map(|it| it.area)), rows);
+        assert_eq!(space.doors[0].parts, rows);
+        assert_eq!(space.doors[0].area, Some(wire::Area { height: 2, ..rows[0] }));
     }
 }

@@ -88,7 +88,7 @@ impl Player {
         if self.creature.is_alive() {
             return Err(ResultCode::NotDead);
         }
-        let (start, view) = (turn.world.start, turn.view);
+        let (start, view) = (&turn.world.start, turn.view);
         let free = start.random_cell(&turn.world[start.space], turn.rng, |cell| {
             view.is_free(start.space, cell)
         });

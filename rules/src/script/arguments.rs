@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, ptr};
 
 use mlua::{FromLua, IntoLua, LightUserData, Lua, Table, Value};
-use tessera_world::{ArchetypeId, Area, Cell, Kind, SpaceId, World};
+use tessera_world::{ArchetypeId, Cell, Footprint, Kind, SpaceId, World};
 
 use super::{fail, values::finite};
 use crate::boundary::{EntityId, Turn};
@@ -141,19 +141,21 @@ fn declared_space(world: &World, key: &str) -> mlua::Result<SpaceId> {
 }
 
 /// Reads `space` or `space/area`.
-pub fn area(world: &World, name: &str) -> mlua::Result<(SpaceId, Area)> {
+pub fn area(world: &World, name: &str) -> mlua::Result<(SpaceId, Footprint)> {
     let Some((space, area)) = name.split_once('/') else {
-        return declared_space(world, name).map(|space| (space, world[space].grid().area()));
+        return declared_space(world, name).map(|space| (space, world[space].grid().area().into()));
     };
     let space = declared_space(world, space)?;
-    Ok((space, *known("area", name, world[space].areas.get(&area.to_lowercase()))?))
+    Ok((space, known("area", name, world[space].areas.get(&area.to_lowercase()))?.clone()))
 }
 
 /// Its space is a declared one. Its cell may be off the map.
 pub fn place(lua: &Lua, turn: &Turn, value: Value) -> mlua::Result<(SpaceId, Cell)> {
     let world = turn.world;
     if let Value::String(name) = &value {
-        return area(world, &name.to_str()?).map(|(space, area)| (space, area.middle()));
+        let name = name.to_str()?;
+        let (space, area) = area(world, &name)?;
+        return Ok((space, if name.contains('/') { area.middle() } else { world[space].middle }));
     }
     let mut fields = Fields::from_lua(value, lua)?;
     let space = match fields.take::<Option<String>>(lua, "space")? {

@@ -1,9 +1,9 @@
 //! What scripts declare as they load: hooks, requests and properties.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::{FromLuaMulti, Function, Lua, Table};
-use tessera_world::{Area, Kind, SpaceId, World};
+use tessera_world::{FileError, Footprint, Kind, SpaceId, World};
 
 use super::{
     arguments::{self, Name, known},
@@ -28,7 +28,8 @@ pub struct Declarations {
     pub requests: BTreeMap<String, Request>,
     /// By audience, and sorted.
     pub properties: [Vec<String>; 2],
-    pub areas: BTreeMap<SpaceId, Vec<(String, Area)>>,
+    pub areas: BTreeMap<SpaceId, Vec<(String, Footprint)>>,
+    pub warnings: BTreeSet<FileError>,
 }
 
 /// What a hook's key is taken from, and what that is called.

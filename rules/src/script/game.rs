@@ -36,6 +36,7 @@ pub fn new_machine() -> mlua::Result<(Lua, Table)> {
     define(&lua, &math, "random", random)?;
 
     declaring::add_functions(&lua, &game)?;
+    super::warning::add_function(&lua, &game)?;
     add_data_functions(&lua, &game)?;
     add_hook_functions(&lua, &game)?;
     lua.set_type_metatable::<LightUserData>(Some(entity_metatable(&lua)?));

@@ -17,12 +17,13 @@ mod reading;
 mod requests;
 mod transaction;
 mod values;
+mod warning;
 
 use std::sync::{Mutex, MutexGuard};
 
 use mlua::{Lua, Value};
 use tessera_proto::cluster::deed;
-use tessera_world::{Area, FileError, SpaceId, World};
+use tessera_world::{FileError, Footprint, SpaceId, World};
 
 use self::{budget::Budget, call::Call, declaring::Declarations, faults::Faults};
 pub(crate) use self::{
@@ -75,6 +76,11 @@ impl Scripts {
         Ok(Some(Self { lua, declared, collect_at_bytes, faults: Mutex::default() }))
     }
 
+    /// What the scripts found doubtful as they loaded.
+    pub fn warnings(&self) -> impl Iterator<Item = &FileError> {
+        self.declared.warnings.iter()
+    }
+
     /// What is to be logged since the last time.
     pub fn take_log(&self) -> Vec<ScriptLog> {
         self.faults().take_log()
@@ -91,7 +97,7 @@ impl Scripts {
     }
 
     /// Those of a declared space that have a hook.
-    pub fn areas(&self, space: SpaceId) -> &[(String, Area)] {
+    pub fn areas(&self, space: SpaceId) -> &[(String, Footprint)] {
         self.declared.areas.get(&space).map_or(&[], Vec::as_slice)
     }
 

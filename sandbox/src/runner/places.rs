@@ -1,13 +1,13 @@
 //! Places as a test names them.
 
 use tessera_proto::client::ScriptValue;
-use tessera_world::{Area, Cell, SpaceId, World};
+use tessera_world::{Area, Cell, Footprint, SpaceId, World};
 
 use super::fields::{Fields, table};
 
 pub struct Spot {
     pub space: SpaceId,
-    area: Area,
+    area: Footprint,
     /// The walkable one nearest to the middle of the area.
     pub cell: Cell,
 }
@@ -24,17 +24,18 @@ pub fn locate(world: &World, fields: Fields) -> Result<Spot, String> {
             let (key, name) = path.split_once('/').map_or((None, path), |it| (Some(it.0), it.1));
             let space = find(key)?;
             let unknown = || format!("there is no area {name:?} in {:?}", world[space].key);
-            (space, *world[space].areas.get(&name.to_lowercase()).ok_or_else(unknown)?)
+            (space, world[space].areas.get(&name.to_lowercase()).ok_or_else(unknown)?.clone())
         }
         None => {
             let place = Fields(place);
             let space = find(place.optional("space", Fields::text)?)?;
             let cell = world[space].coordinates.cell([place.number("x")?, place.number("y")?]);
-            (space, Area::around(cell, 0))
+            (space, Area::around(cell, 0).into())
         }
     };
     let (grid, middle) = (world[space].grid(), area.middle());
-    let cells = area.intersection(grid.area()).into_iter().flat_map(Area::cells);
+    let on_map = area.intersection(grid.area());
+    let cells = on_map.iter().flat_map(Footprint::cells);
     let cell = cells.filter(|&it| grid.is_walkable(it)).min_by_key(|it| it.reach(middle));
     let blocked = || format!("the place has no walkable cell of {:?}", world[space].key);
     Ok(Spot { space, area, cell: cell.ok_or_else(blocked)? })
@@ -46,7 +47,7 @@ impl Spot {
         table([
             ("space", space.key.as_str().into()),
             ("cell", describe(Area::around(self.cell, 0))),
-            ("area", describe(self.area)),
+            ("parts", Vec::from_iter(self.area.parts().iter().copied().map(describe)).into()),
             ("is_portal", space.portals.iter().any(|it| it.area.contains(self.cell)).into()),
         ])
     }

@@ -250,6 +250,15 @@ local function distance(cell: Area, area: Area): number
 	return math.max(area.left - cell.left, cell.left - area.right, area.top - cell.top, cell.top - area.bottom, 0)
 end
 
+local function is_in(cell: Area, parts: { Area }): boolean
+	for _, part in parts do
+		if distance(cell, part) == 0 then
+			return true
+		end
+	end
+	return false
+end
+
 local function head_for(own: Own, area: Area)
 	local column, row = (area.left + area.right) // 2, (area.top + area.bottom) // 2
 	local code = send(own, "walk_to", { column = column, row = row })
@@ -332,7 +341,7 @@ function Player.walk_to(self: any, goal: any)
 		local cell = if entity then cell_of(own, entity) else spot.cell
 		local gap = distance(body.cell, cell)
 		-- Another body may have the middle of an area.
-		local is_there = gap == 0 or was_resting and spot and distance(body.cell, spot.area) == 0
+		local is_there = gap == 0 or was_resting and spot and is_in(body.cell, spot.parts)
 		was_resting = not body.is_moving
 		if entity and gap <= 1 or spot and is_there and not spot.is_portal and not body.is_moving then
 			return "done"

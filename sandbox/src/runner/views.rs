@@ -87,7 +87,7 @@ impl Viewer<'_> {
         let unknown = || format!("there is no door {key:?} in {:?}", space.key);
         let door = &space.doors[space.door_index(key).ok_or_else(unknown)?];
         let is_open = self.mirror().is_door_open(key).unwrap_or(door.open);
-        Ok(table([("is_open", is_open.into()), ("area", places::describe(door.area))]))
+        Ok(table([("is_open", is_open.into()), ("area", places::describe(door.area.bounds()))]))
     }
 
     /// The `skill`, or else the first of the `class` that does damage, with how near it must be used.

@@ -156,6 +156,22 @@ fn a_quest_in_hand_follows_its_changes_and_outlasts_its_removal() {
 }
 
 #[test]
+fn a_player_may_sell_a_hundred_things_at_once() {
+    let script = SHOP.replace("'potion', buy = 5", "'jelly', sell = 1");
+    let mut cluster = Setup::new(world(&script), 1).start();
+    let ada = cluster.enter_with("Ada", 11, 10, &[("jelly", 50), ("jelly", 50)]);
+    let mut visit = Visit { cluster, ada };
+    visit.speak();
+    visit.take_first_option();
+    let npc = ScriptValue::entity(visit.guide());
+    let sale = Custom::new("sell", [("npc", npc), ("item", "jelly".into()), ("count", 1.0.into())]);
+    let numbers = [(); 100].map(|()| visit.cluster.command(ada, Action::Custom(sale.clone())));
+    let codes = numbers.map(|number| visit.cluster.result(ada, number).code());
+    visit.cluster.run_ms(300);
+    assert_eq!((codes, visit.gold()), ([ResultCode::Ok; 100], 100));
+}
+
+#[test]
 fn a_mistake_is_reported_at_the_line_of_its_definition() {
     let edited = |script: &str, from, to| script.replace(from, to).replace('\n', " ");
     for (script, expected) in [

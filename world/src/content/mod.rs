@@ -5,6 +5,7 @@ mod load;
 mod overrides;
 mod scripts;
 mod source;
+mod strays;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,7 @@ pub use self::scripts::read_tests;
 use self::source::Source;
 use crate::{
     FileError,
-    map::{EXTENSIONS, Files},
+    map::{EXTENSIONS, Files, is_project},
 };
 
 const WORLD_FILE: &str = "world.toml";
@@ -49,15 +50,16 @@ const DATA_FILES: [&str; 12] = [
 #[derive(Clone, Debug, Default)]
 pub struct Content {
     files: Files,
+    strays: Vec<FileError>,
 }
 
 impl Content {
     /// By path within the world, with `/` between folders.
     pub fn from_files(files: BTreeMap<String, Vec<u8>>) -> Self {
-        Self { files: files.into_iter().collect() }
+        Self { files: files.into_iter().collect(), strays: Vec::new() }
     }
 
-    /// Takes the data files, the scripts, the maps that are named, and what those refer to. Whatever
+    /// Takes the data files, the scripts, the maps that are named, and what those need. Whatever
     /// else lies in the folder (tests, art, notes, a database) is none of the server's business.
     pub fn read_dir(folder: &Path) -> Result<Self, FileError> {
         let entries =
@@ -70,13 +72,17 @@ impl Content {
                 return Err(FileError::new(entry.path().display(), message));
             }
         }
-        let mut content = Self { files: Files::in_folder(folder) };
+        let mut content = Self { files: Files::in_folder(folder), strays: Vec::new() };
         for path in DATA_FILES {
             content.files.fetch(path)?;
         }
         content.fetch_scripts()?;
-        // What is wrong in the file is for the loader to say.
-        let world = Source::required(&content, WORLD_FILE)?.to_table().unwrap_or_default();
+        let listed = strays::list(folder);
+        for project in listed.iter().filter(|path| is_project(path)) {
+            content.files.fetch(project)?;
+        }
+        // What is wrong with the file is for the loader to say.
+        let world = Source::optional(&content, WORLD_FILE)?.to_table().unwrap_or_default();
         for (key, space) in world.get("spaces").and_then(|it| it.as_table()).into_iter().flatten() {
             let named = space.get("map").and_then(|path| path.as_str());
             for path in named.map_or_else(|| usual_map_paths(key).collect(), |it| vec![it.into()]) {
@@ -86,7 +92,14 @@ impl Content {
                 }
             }
         }
+        content.strays = strays::find(folder, &listed, &content.files);
         Ok(content)
+    }
+
+    /// A warning for each file in its folder that looks like data or a script, but is not read.
+    /// They are among a world's warnings, and may also be why it does not load.
+    pub fn strays(&self) -> &[FileError] {
+        &self.strays
     }
 
     pub fn files(&self) -> &BTreeMap<String, Vec<u8>> {

@@ -9,7 +9,8 @@ use super::{
     load::MONSTERS_PER_SPAWNER_MAX, source::Source,
 };
 use crate::{
-    Bodies, FileError, Grid, Kind, World,
+    Bodies, FileError, Kind, World,
+    mainland::Mainland,
     map::{Files, Map, Options},
     patch::apportion,
     path::Terrain,
@@ -21,7 +22,7 @@ const CELLS_PER_USUAL_MONSTER: usize = 20;
 
 impl Content {
     /// These rules on that map alone, without its objects, and with no scripts or NPCs. Players and
-    /// `monsters` monsters, in the mix of the start space, are spread over its largest region. With
+    /// `monsters` monsters, in the mix of the start space, are spread over its mainland. With
     /// no count, its size decides.
     pub fn on_one_map(
         &self,
@@ -38,7 +39,7 @@ impl Content {
         let (mut files, map_path) = Files::of_map(map)?;
         let monsters = match monsters {
             Some(count) => count,
-            None => usual_monsters(Map::parse(&files, &map_path, options)?.grid),
+            None => usual_monsters(Map::parse(&files, &map_path, options)?),
         };
         for path in DATA_FILES {
             files.insert(path, self.files.get(path).unwrap_or_default().into());
@@ -58,7 +59,7 @@ impl Content {
             spaces = { map = space }
         });
 
-        let mut derived = Self { files };
+        let mut derived = Self { files, strays: Vec::new() };
         derived.put(WORLD_FILE, &world);
         derived.put(SPAWNERS_FILE, &spawners_scaled(&original, monsters));
         derived.put(PORTALS_FILE, &Table::new());
@@ -81,9 +82,10 @@ impl Content {
     }
 }
 
-fn usual_monsters(grid: Grid) -> u32 {
-    let (area, terrain) = (grid.area(), Terrain::new(grid));
-    let cells = area.cells().filter(|&cell| terrain.region(cell) == terrain.largest_region());
+fn usual_monsters(map: Map) -> u32 {
+    let terrain = Terrain::new(map.grid);
+    let mainland = Mainland::of(&terrain, map.drawn);
+    let cells = mainland.cells(&terrain);
     let cells = cells.take(USUAL_MONSTERS_MAX * CELLS_PER_USUAL_MONSTER).count();
     (cells / CELLS_PER_USUAL_MONSTER) as u32
 }

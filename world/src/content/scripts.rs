@@ -5,8 +5,8 @@ use std::{fs, path::Path};
 use super::Content;
 use crate::{FileError, Script, map::Files};
 
-const SCRIPTS_FOLDER: &str = "scripts";
-const TESTS_FOLDER: &str = "tests";
+pub const SCRIPTS_FOLDER: &str = "scripts";
+pub const TESTS_FOLDER: &str = "tests";
 
 /// Every zone node compiles them all, at its start and at each reload.
 const SCRIPTS_MAX: usize = 1024;
@@ -36,7 +36,7 @@ pub fn read_tests(folder: &Path) -> Result<Vec<Script>, FileError> {
 }
 
 /// A `.d.luau` only declares types.
-fn is_script(path: &str) -> bool {
+pub fn is_script(path: &str) -> bool {
     path.ends_with(".luau") && !path.ends_with(".d.luau")
 }
 

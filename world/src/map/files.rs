@@ -112,10 +112,18 @@ impl Files {
         locate(self.folder.as_ref()?, path).filter(|found| found.is_dir())
     }
 
-    /// Fetches a map, its tilesets and its templates. What is missing or malformed is left for
-    /// the parser to report, which knows the line.
+    /// What a folder on the disk holds, but for what is hidden.
+    pub(crate) fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = self.locate_folder(folder).and_then(|folder| fs::read_dir(folder).ok());
+        let names = entries.into_iter().flatten().flatten().map(|entry| entry.file_name());
+        names.filter_map(|name| name.into_string().ok()).filter(|it| !it.starts_with('.')).collect()
+    }
+
+    /// Fetches a map, its tilesets, its templates and its project. What is missing or malformed is
+    /// left for the parser to report, which knows the line.
     pub(crate) fn fetch_with_links(&mut self, map: &str) -> Result<(), FileError> {
-        let (mut pending, mut seen) = (vec![resolve("", map)], BTreeSet::new());
+        let map = resolve("", map);
+        let (mut pending, mut seen) = (vec![map.clone()], BTreeSet::new());
         while let Some(path) = pending.pop() {
             if seen.len() <= tiled::LINKED_FILES_MAX
                 && seen.insert(path.clone())
@@ -123,6 +131,9 @@ impl Files {
                 && Format::of(&path, &self.by_path[&path]) == Ok(Format::Tiled)
             {
                 pending.extend(tiled::links(self, &path));
+                if path == map {
+                    tiled::fetch_project(self, &map)?;
+                }
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Places that a map's editor marks for the game.
 
-use crate::Area;
+use crate::Footprint;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Marker {
@@ -10,9 +10,16 @@ pub struct Marker {
     pub name: String,
     pub line: usize,
     /// It may run off the map.
-    pub area: Area,
+    pub area: Footprint,
     /// Those of its role's properties that it has.
     pub properties: Vec<(&'static str, String)>,
+}
+
+impl Marker {
+    /// Whether that property is text, even if it reads as a number.
+    pub(crate) fn is_text(property: &str) -> bool {
+        matches!(property, "monster" | "name" | "to_space" | "to")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

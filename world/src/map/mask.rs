@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::{Cell, Grid, bits::WORD_BITS};
+use super::plane::run_area;
+use crate::{Cell, Footprint, Grid, bits::WORD_BITS};
 
 #[derive(Clone)]
 pub struct Mask {
@@ -58,6 +59,18 @@ impl Mask {
         let index = (at * WORD_BITS) as u32 + word.trailing_zeros();
         let first = Cell::new((index % self.width) as i32, (index / self.width) as i32);
         Some((words.map(u64::count_ones).sum(), first))
+    }
+
+    pub fn to_footprint(&self) -> Option<Footprint> {
+        let (mut runs, width) = (Vec::new(), self.width as i32);
+        for y in 0..self.height as i32 {
+            let mut start = 0;
+            for x in (0..=width).filter(|&x| x == width || !self.contains(Cell::new(x, y))) {
+                runs.extend((start < x).then(|| run_area(y.into(), start.into()..x.into())));
+                start = x + 1;
+            }
+        }
+        Footprint::of_runs(runs)
     }
 
     /// The grid in which these cells, and all but those of `ground`, are blocked.

@@ -22,6 +22,7 @@ mod unity;
 
 use std::{fmt, path::Path};
 
+pub(crate) use self::tiled::is_project;
 pub use self::{
     coordinates::{Coordinates, Frame},
     files::Files,
@@ -29,7 +30,7 @@ pub use self::{
     marker::{Marker, Role},
     options::Options,
 };
-use crate::{FileError, Grid, text::decode_lossy};
+use crate::{FileError, Footprint, Grid, text::decode_lossy};
 
 /// In the order in which a space's map is looked for.
 pub(crate) const EXTENSIONS: [(&str, Format); 7] = [
@@ -55,6 +56,8 @@ pub struct Map {
     /// In subcells above the frame's origin, row by row. Empty if the map is flat.
     pub heights: Vec<i32>,
     pub markers: Vec<Marker>,
+    /// The cells that have a tile, if any has.
+    pub drawn: Option<Footprint>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,6 +114,7 @@ impl Map {
             frame: None,
             heights: Vec::new(),
             markers: Vec::new(),
+            drawn: None,
         }
     }
 }

@@ -1,5 +1,5 @@
 //! Geometry in real numbers, and the cells that it covers. A shape covers a cell if it holds the
-//! cell's centre.
+//! cell's centre, which may lie on its outline.
 
 use std::ops::Range;
 
@@ -8,17 +8,24 @@ use crate::Area;
 
 pub type Vector = [f64; 2];
 
-/// A centre on an outline is inside on the top and the left only, however the outline was rounded.
-const CENTRE: f64 = 0.5 + 1e-7;
+/// A centre this near to an outline is on it, however the outline was rounded.
+const MARGIN_CELLS: f64 = 1e-7;
 /// How far from the origin cells are told apart.
 const REACH_CELLS: f64 = 2.0 * SIDE_CELLS_MAX as f64;
 /// What a crossing of an outline and a row costs: it is stored, sorted and filled.
 const CROSSING_STEPS: u64 = 64;
 
-/// The cells, along one axis, whose centres lie from `start` up to `end`.
+/// The cells, along one axis, whose centres lie from `start` up to, but not at, `end`. So a length
+/// has as many cells wherever it lies.
 pub fn centres(start: f64, end: f64) -> Range<i64> {
-    let first_from = |at: f64| (at - CENTRE).ceil().clamp(-REACH_CELLS, REACH_CELLS) as i64;
+    let first_from =
+        |at: f64| (at - (0.5 + MARGIN_CELLS)).ceil().clamp(-REACH_CELLS, REACH_CELLS) as i64;
     first_from(start)..first_from(end)
+}
+
+/// The same, with a centre at `end`.
+fn centres_through(start: f64, end: f64) -> Range<i64> {
+    centres(start, end + 2.0 * MARGIN_CELLS)
 }
 
 /// The cells in the bounding box of `points`. Where that is too thin for any, its middle one.
@@ -47,6 +54,12 @@ pub fn sin_cos(degrees: f64) -> (f64, f64) {
     };
     let quarters = (degrees - degrees % 90.0) / 90.0;
     (0..quarters as u32).fold((angle * series(2), series(1)), |(sin, cos), _| (cos, -sin))
+}
+
+/// The cells of a run, which lies within reach.
+pub fn run_area(row: i64, columns: Range<i64>) -> Area {
+    let width = (columns.end - columns.start) as u16;
+    Area { x: columns.start as i32, y: row as i32, width, height: 1 }
 }
 
 /// Takes `[x, y]` to `origin + x * x_axis + y * y_axis`.
@@ -100,14 +113,23 @@ pub struct Pen<'a> {
 impl Pen<'_> {
     /// Where it crosses itself, what is enclosed twice is outside.
     pub fn polygon(&mut self, corners: &[Vector], place: Transform) -> Result<(), TooMuchWork> {
+        self.work.spend(CROSSING_STEPS * corners.len() as u64)?;
+        let corners = Vec::from_iter(corners.iter().map(|&corner| place.apply(corner)));
         let mut edges = Vec::new();
-        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
-            let (from @ [_, y1], to @ [_, y2]) = (place.apply(from), place.apply(to));
-            edges.push((from, to, self.rows(y1.min(y2), y1.max(y2))?));
+        for (&from @ [_, y1], &to @ [_, y2]) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            edges.push((from, to, self.pay_for(centres(y1.min(y2), y1.max(y2)))?));
+        }
+        if is_flat(&corners) {
+            return Ok(());
         }
         let mut crossings = Vec::new();
         for ([x1, y1], [x2, y2], rows) in edges {
-            let x_at = |row| x1 + (row as f64 + CENTRE - y1) / (y2 - y1) * (x2 - x1);
+            // No row crosses a level edge, or a corner at the bottom of a shape.
+            for row in centres_through(y1, y1) {
+                let end = if centres_through(y2, y2).contains(&row) { x2 } else { x1 };
+                self.run(row, x1.min(end), x1.max(end));
+            }
+            let x_at = |row| x1 + ((row as f64 + 0.5 - y1) / (y2 - y1)).clamp(0.0, 1.0) * (x2 - x1);
             crossings.extend(rows.map(|row| (row, x_at(row))));
         }
         crossings.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
@@ -120,29 +142,59 @@ impl Pen<'_> {
     /// The circle of radius 1 about the origin.
     pub fn circle(&mut self, place: Transform) -> Result<(), TooMuchWork> {
         let Transform { x_axis: [a, b], y_axis: [c, d], origin: [x, y] } = place;
-        let spread = b * b + d * d;
-        for row in self.rows(y - spread.sqrt(), y + spread.sqrt())? {
-            let down = row as f64 + CENTRE - y;
+        self.work.spend(CROSSING_STEPS)?;
+        let (spread, size) = (b * b + d * d, (a * d - b * c).abs());
+        let rows = self.pay_for(centres_through(y - spread.sqrt(), y + spread.sqrt()))?;
+        for row in rows.filter(|_| size > 0.0) {
+            let down = row as f64 + 0.5 - y;
             let middle = x + down * (a * b + c * d) / spread;
-            let half = (spread - down * down).max(0.0).sqrt() * (a * d - b * c).abs() / spread;
+            let half = (spread - down * down).max(0.0).sqrt() * size / spread;
             self.run(row, middle - half, middle + half);
         }
         Ok(())
     }
 
-    fn rows(&mut self, top: f64, bottom: f64) -> Result<Range<i64>, TooMuchWork> {
-        let rows = centres(top, bottom);
+    /// The cells that a line passes through. Each shares a side with the one before it, so that
+    /// no diagonal step slips between them.
+    pub fn line(&mut self, from: Vector, to: Vector) -> Result<(), TooMuchWork> {
+        let [from, to] =
+            [from, to].map(|end| end.map(|at| at.clamp(-REACH_CELLS, REACH_CELLS - 1.0)));
+        let steps = (4.0 * (to[0] - from[0]).abs().max((to[1] - from[1]).abs())).ceil().max(1.0);
+        self.work.spend(CROSSING_STEPS / 4 * steps as u64)?;
+        let mut before = None;
+        // Its very ends are left out, since they often lie on the edge of a cell.
+        for part in (0..steps as u32).map(|step| (f64::from(step) + 0.5) / steps) {
+            let cell @ [x, y] =
+                [0, 1].map(|i| (from[i] + part * (to[i] - from[i]) + MARGIN_CELLS).floor() as i64);
+            let last = before.replace(cell);
+            if last != Some(cell) {
+                let [_, last_y] = last.unwrap_or(cell);
+                [last_y, y].into_iter().for_each(|row| (self.ink)(row, x..x + 1));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives those of `rows` that are wanted.
+    fn pay_for(&mut self, rows: Range<i64>) -> Result<Range<i64>, TooMuchWork> {
         let rows = rows.start.max(self.rows.start)..rows.end.min(self.rows.end);
-        self.work.spend(CROSSING_STEPS * (1 + (rows.end - rows.start).max(0) as u64))?;
+        self.work.spend(CROSSING_STEPS * (rows.end - rows.start).max(0) as u64)?;
         Ok(rows)
     }
 
     fn run(&mut self, row: i64, start: f64, end: f64) {
-        let columns = centres(start, end);
-        if !columns.is_empty() {
+        let columns = centres_through(start, end);
+        if !columns.is_empty() && self.rows.contains(&row) {
             (self.ink)(row, columns);
         }
     }
+}
+
+/// Whether all lie on one line, and so have no inside.
+fn is_flat(points: &[Vector]) -> bool {
+    let mut offsets = points.iter().map(|[x, y]| [x - points[0][0], y - points[0][1]]);
+    let Some([a, b]) = offsets.find(|[x, y]| x.abs() + y.abs() > MARGIN_CELLS) else { return true };
+    offsets.all(|[x, y]| (a * y - b * x).abs() <= MARGIN_CELLS * (a.abs() + b.abs()))
 }
 
 #[test]

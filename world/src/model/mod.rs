@@ -29,7 +29,7 @@ pub struct World {
     pub tuning: Tuning,
     /// In the order of their paths.
     pub scripts: Vec<Script>,
-    /// What is doubtful in its maps and, after [`World::check`], what nobody can reach.
+    /// What is doubtful in its files and, after [`World::check`], what nobody can reach.
     pub warnings: Vec<FileError>,
 }
 

@@ -7,7 +7,8 @@ use std::{
 
 use super::find;
 use crate::{
-    ArchetypeId, Area, Cell, Grid, Patch, SpaceId, Tiling,
+    ArchetypeId, Cell, Footprint, Grid, Patch, SpaceId, Tiling,
+    mainland::Mainland,
     map::{Coordinates, Frame},
     path::{Region, Terrain},
 };
@@ -23,7 +24,7 @@ pub struct Space {
     pub sharing: Sharing,
     pub coordinates: Coordinates,
     /// The places that scripts can name, in small letters. A copy has its original's.
-    pub areas: Arc<BTreeMap<String, Area>>,
+    pub areas: Arc<BTreeMap<String, Footprint>>,
     pub terrain: Terrain,
     /// Only clients need this and the heights, to draw.
     pub frame: Option<Frame>,
@@ -37,13 +38,17 @@ pub struct Space {
     pub pvp: bool,
     /// Whether, with `pvp`, the members of a party can too.
     pub friendly_fire: bool,
-    pub safe_areas: Vec<Area>,
+    pub safe_areas: Vec<Footprint>,
     pub portals: Vec<Portal>,
     /// In the order of their keys. No two share a cell.
     pub doors: Vec<Door>,
     /// With the locked doors closed: those that start so, and that players cannot work.
     pub(crate) locked: Terrain,
-    /// The regions that have the start, or that a portal leads to.
+    /// Of `locked`.
+    pub(crate) mainland: Mainland,
+    /// Where one goes who names only the space. It may be blocked.
+    pub middle: Cell,
+    /// The regions that have the mainland or the start, or that a portal leads to.
     pub(crate) entered_regions: BTreeSet<Region>,
 }
 
@@ -66,7 +71,7 @@ pub enum Sharing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Door {
     pub key: String,
-    pub area: Area,
+    pub area: Footprint,
     /// Whether it is open at first.
     pub open: bool,
     /// Whether players may work it.
@@ -75,9 +80,9 @@ pub struct Door {
     pub closes_after_ms: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Portal {
-    pub area: Area,
+    pub area: Footprint,
     /// A copy only if the portal is in that same copy.
     pub to_space: SpaceId,
     /// Walkable, and in no portal.
@@ -117,13 +122,13 @@ impl Space {
     }
 
     /// `cell`, or if that is blocked (the map has changed) the nearest that is in no sealed pocket:
-    /// one of the largest region, or of a region that players enter.
+    /// one of the mainland's region, or of a region that players enter.
     pub fn nearest_walkable(&self, cell: Cell) -> Cell {
         if self.grid().is_walkable(cell) {
             return cell;
         }
-        let regions = self.entered_regions.iter().copied().chain(self.terrain.largest_region());
-        let nearest = regions.map(|region| self.terrain.nearest_in_region(cell, region));
+        let nearest =
+            self.entered_regions.iter().map(|&region| self.terrain.nearest_in_region(cell, region));
         let square = |a: i32, b: i32| u128::from(a.abs_diff(b)).pow(2);
         let nearest = nearest.min_by_key(|it| square(it.x, cell.x) + square(it.y, cell.y));
         nearest.expect("a space has a walkable cell")

@@ -11,7 +11,7 @@ use super::{
     stops::Stops,
     tables::Tables,
 };
-use crate::{Area, Cell, Grid};
+use crate::{Area, Cell, Footprint, Grid};
 
 /// A clone is cheap, and has doors of its own: it copies only the parts that they change.
 #[derive(Clone)]
@@ -27,21 +27,22 @@ pub struct Terrain {
 pub(super) struct Layout {
     /// With every door open.
     pub grid: Grid,
-    pub doors: Vec<Area>,
+    pub doors: Vec<Footprint>,
     pub tables: OnceLock<Tables>,
 }
 
 impl Terrain {
     pub fn new(grid: Grid) -> Self {
-        Self::with_doors(grid, Vec::new())
+        Self::with_doors(grid, Vec::<Area>::new())
     }
 
     /// Each door starts open, and is named by its index. A cell is blocked if it is in `grid`, or
     /// while any door over it is closed.
-    pub fn with_doors(grid: Grid, doors: Vec<Area>) -> Self {
+    pub fn with_doors(grid: Grid, doors: Vec<impl Into<Footprint>>) -> Self {
+        let doors = Vec::from_iter(doors.into_iter().map(Into::into));
         Self {
             is_closed: vec![false; doors.len()],
-            regions: Regions::new(&grid, &doors),
+            regions: Regions::new(&grid, &parts(&doors)),
             stops: Stops::new(&grid),
             layout: Arc::new(Layout { grid: grid.clone(), doors, tables: OnceLock::new() }),
             grid,
@@ -55,7 +56,7 @@ impl Terrain {
         if self.layout.tables.get().is_some() {
             return Some(0);
         }
-        let tables = Tables::new(&self.layout.grid, &self.layout.doors, bytes_max)?;
+        let tables = Tables::new(&self.layout.grid, &parts(&self.layout.doors), bytes_max)?;
         Some(self.layout.tables.get_or_init(|| tables).bytes())
     }
 
@@ -64,7 +65,7 @@ impl Terrain {
         &self.grid
     }
 
-    pub fn doors(&self) -> &[Area] {
+    pub fn doors(&self) -> &[Footprint] {
         &self.layout.doors
     }
 
@@ -104,17 +105,17 @@ impl Terrain {
         }
         self.is_closed[door] = is_closed;
         let Layout { grid: open, doors, .. } = &*self.layout;
-        let Some(area) = doors[door].intersection(open.area()) else { return false };
+        let Some(own) = doors[door].intersection(open.area()) else { return false };
         if is_closed {
-            self.grid.block(area);
+            own.parts().iter().for_each(|&part| self.grid.block(part));
         } else {
-            self.grid.restore(area, open);
+            own.parts().iter().for_each(|&part| self.grid.restore(part, open));
             let closed = doors.iter().zip(&self.is_closed).filter(|(_, is_closed)| **is_closed);
-            for overlap in closed.filter_map(|(other, _)| other.intersection(area)) {
-                self.grid.block(overlap);
+            for overlap in closed.filter_map(|(other, _)| other.intersection(own.bounds())) {
+                overlap.parts().iter().for_each(|&part| self.grid.block(part));
             }
         }
-        self.stops.repair(&self.grid, &area.into());
+        self.stops.repair(&self.grid, &own.bounds().into());
         true
     }
 
@@ -135,6 +136,10 @@ impl Terrain {
     pub fn nearest_in_region(&self, goal: Cell, region: Region) -> Cell {
         Budget::unlimited(|budget| self.regions.nearest(goal, region, budget))
     }
+}
+
+fn parts(doors: &[Footprint]) -> Vec<Area> {
+    doors.iter().flat_map(Footprint::parts).copied().collect()
 }
 
 impl fmt::Debug for Terrain {

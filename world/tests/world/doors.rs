@@ -58,7 +58,8 @@ fn a_closed_door_is_the_same_as_a_wall() {
         let (area, mut terrain) = (open.grid().area(), open.clone());
         for _ in 0..4 {
             move_doors(&mut terrain, rng);
-            let closed = Vec::from_iter(terrain.closed_doors().map(|door| open.doors()[door]));
+            let closed =
+                Vec::from_iter(terrain.closed_doors().map(|door| open.doors()[door].bounds()));
             let walled =
                 Terrain::new(Grid::from_fn(area.width.into(), area.height.into(), |cell| {
                     open.grid().is_walkable(cell) && !closed.iter().any(|door| door.contains(cell))

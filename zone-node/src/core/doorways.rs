@@ -10,7 +10,7 @@ use tessera_world::{
     Cell, Grid, Motion, Point, SUBCELLS_PER_CELL, Space, SpaceId, World, cells_touched,
 };
 
-use super::{ZoneCore, actors::Role, landing, route, scene::Slot, surroundings::INDEX_SLACK_CELLS};
+use super::{ZoneCore, actors::Role, landing, route, scene::Slot, sectors::Layer, surroundings::INDEX_SLACK_CELLS};
 
 /// The cells of the doors, open or closed, and the walks that lead through them.
 pub struct Doorways {
@@ -103,9 +103,11 @@ impl ZoneCore {
     }
 
     fn in_doorway(&self, door: DoorId) -> Vec<Slot> {
-        let (area, mut near) = (door.data(&self.world).area, Vec::new());
-        let reach_cells = area.width.max(area.height) / 2 + INDEX_SLACK_CELLS;
-        self.scene.sectors.gather(door.space, area.middle().centre(), reach_cells, &mut near);
+        let (area, mut near) = (&door.data(&self.world).area, Vec::new());
+        let bounds = area.bounds();
+        let reach_cells = bounds.width.max(bounds.height) / 2 + INDEX_SLACK_CELLS;
+        let (sectors, middle) = (&self.scene.sectors, bounds.middle().centre());
+        sectors.gather_layer(Layer::Creatures, door.space, middle, reach_cells, &mut near);
         near.retain(|&slot| area.contains(self.scene[slot].body.cell_at(self.now_ms)));
         near
     }

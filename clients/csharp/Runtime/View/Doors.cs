@@ -24,11 +24,20 @@ namespace Tessera
         {
             foreach (var door in Listed)
             {
-                if (door.Area is not { } area) continue;
-                long x = (long)cell.X - area.X, y = (long)cell.Y - area.Y;
-                if (x >= 0 && x < area.Width && y >= 0 && y < area.Height && !IsOpen(door.Key)) return true;
+                if (door.Area is not { } area || !Holds(area, cell) || IsOpen(door.Key)) continue;
+                if (door.Parts.Count == 0) return true;
+                foreach (var part in door.Parts)
+                {
+                    if (Holds(part, cell)) return true;
+                }
             }
             return false;
+        }
+
+        static bool Holds(Area area, Cell cell)
+        {
+            long x = (long)cell.X - area.X, y = (long)cell.Y - area.Y;
+            return x >= 0 && x < area.Width && y >= 0 && y < area.Height;
         }
 
         public void Set(string key, bool isOpen)

@@ -36,7 +36,11 @@ impl Doors {
     }
 
     pub fn block(&self, cell: Cell) -> bool {
-        self.all().any(|(door, open)| !open && door.area.is_some_and(|area| covers(area, cell)))
+        let holds = |door: &Door| match &door.parts[..] {
+            [] => door.area.is_some_and(|area| covers(area, cell)),
+            parts => parts.iter().any(|&part| covers(part, cell)),
+        };
+        self.all().any(|(door, open)| !open && holds(door))
     }
 
     pub fn set(&mut self, door: String, open: bool, report: &mut impl FnMut(ViewEvent)) {

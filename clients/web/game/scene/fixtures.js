@@ -1,5 +1,6 @@
 // A space's portals and doors.
 
+import { doorHolds } from "../../client/geometry.js";
 import { roll } from "../art/chance.js";
 import { css, GOLD, STEEL, tone, WOOD } from "../art/colour.js";
 import { Pixels, TILE } from "../art/pixels.js";
@@ -58,12 +59,14 @@ export function drawPortal(context, area, bounds, nowMs) {
  * @param {Bounds} bounds
  * @param {number} openness From 0 to 1. It sinks into its sill.
  */
-export function drawDoor(context, { area, byHand }, bounds, openness) {
+export function drawDoor(context, door, bounds, openness) {
+  const { area, byHand } = door;
   if (!area) return;
   const [part, leaf] = [visiblePart(area, bounds), byHand ? LEAVES.byHand : LEAVES.worked];
   const shown = Math.round(leaf.height - openness * (leaf.height - 4));
   for (let row = part.top; row < part.bottom; row++) {
     for (let column = part.left; column < part.right; column++) {
+      if (!doorHolds(door, column, row)) continue;
       context.drawImage(leaf.image, 0, 0, TILE, shown, column * TILE, (row + 1) * TILE - shown, TILE, shown);
     }
   }

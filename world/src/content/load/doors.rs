@@ -26,13 +26,14 @@ pub fn read(places: &Places) -> Vec<Doors> {
         let by_hand = table.optional("by_hand", Value::flag).unwrap_or(true);
         let closes_after_ms = (closes_after_ms > 0).then_some(closes_after_ms);
         let (site, area) = (place.site.clone()?, place.required_area(table)?);
+        let bounds = area.bounds();
         let door = Door { key: table.key(), area, open, by_hand, closes_after_ms };
         let Doors { by_key, cells } = &mut all[site.id.index()];
-        let fault = if area.width.max(area.height) > DOOR_SIDE_CELLS_MAX {
+        let fault = if bounds.width.max(bounds.height) > DOOR_SIDE_CELLS_MAX {
             format!("a door is at most {DOOR_SIDE_CELLS_MAX} cells on a side")
-        } else if area.intersection(site.whole) != Some(area) {
+        } else if bounds.intersection(site.whole) != Some(bounds) {
             format!("the door runs off the map of {:?}{}", site.key, site.span())
-        } else if !area.cells().all(|cell| cells.insert((cell.y, cell.x))) {
+        } else if !door.area.cells().all(|cell| cells.insert((cell.y, cell.x))) {
             "the door shares a cell with another".into()
         } else if by_key.len() == DOORS_PER_SPACE_MAX {
             format!("a space has at most {DOORS_PER_SPACE_MAX} doors")

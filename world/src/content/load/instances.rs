@@ -76,9 +76,9 @@ pub fn add_copies(
 }
 
 fn copy(space: &Space, original: SpaceId, id: SpaceId, number: u32) -> Space {
-    let within = |&portal: &Portal| match portal.to_space == original {
-        true => Portal { to_space: id, ..portal },
-        false => portal,
+    let within = |portal: &Portal| match portal.to_space == original {
+        true => Portal { to_space: id, ..portal.clone() },
+        false => portal.clone(),
     };
     Space {
         key: format!("{}#{number}", space.key),
@@ -86,6 +86,7 @@ fn copy(space: &Space, original: SpaceId, id: SpaceId, number: u32) -> Space {
         areas: space.areas.clone(),
         terrain: space.terrain.clone(),
         locked: space.locked.clone(),
+        mainland: space.mainland.clone(),
         heights: Vec::new(),
         safe_areas: space.safe_areas.clone(),
         portals: space.portals.iter().map(within).collect(),

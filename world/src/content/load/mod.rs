@@ -58,6 +58,7 @@ impl World {
         })?;
         world.warnings.extend(reach::warnings(&world, goals));
         world.warnings.sort();
+        world.warnings.dedup();
         Ok(world)
     }
 }
@@ -90,7 +91,8 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
     let movement = file.optional("movement", |word| word.choice(&MOVEMENTS)).unwrap_or_default();
     let tuning = file.table("tuning", tuning);
     let (sites, mut drafts) = faults.keep_all("space", spaces::read(content, file));
-    let warnings = drafts.iter_mut().flat_map(|draft| draft.map.warnings.drain(..)).collect();
+    let mut warnings = content.strays.clone();
+    warnings.extend(drafts.iter_mut().flat_map(|draft| draft.map.warnings.drain(..)));
     let instanced = sites.iter().zip(&mut drafts);
     let instanced = Vec::from_iter(
         instanced.filter_map(|(site, draft)| Some((site.id, draft.instancing.take()?))),
@@ -108,7 +110,7 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
     let mut rules = Rules::read(content, faults, &spaces);
     let start = file.table("start", |it| start::start(it, &rules.classes, &places.start, &spaces));
     let (mut spawners, goals) = populate(&places, &mut spaces, &mut rules);
-    if let Ok((_, start)) = start {
+    if let Ok((_, start)) = &start {
         reach::mark_entrances(&mut spaces, start);
     }
     _ = file.note(instances::add_copies(&instanced, &mut spaces, &mut spawners));

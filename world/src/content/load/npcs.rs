@@ -42,7 +42,7 @@ pub fn read(
         };
         let site = place.site.clone()?;
         let (space, cell) = (&spaces[site.id.index()], place.required_area(table)?.middle());
-        let Some(patch) = Patch::new(site.id, space, Some(Area::around(cell, 0))) else {
+        let Some(patch) = Patch::new(site.id, space, Some(Area::around(cell, 0).into())) else {
             let message = format!("`at` is not a walkable cell of {:?}{}", site.key, site.span());
             return Err(table.refuse("at", message));
         };
@@ -65,7 +65,7 @@ pub fn read(
             }
         };
         by_object.extend(object.map(|object| (object, monster)));
-        goals.push(Goal::new(table, "NPC", patch, Purpose::Talk(cell)));
+        goals.push(Goal::new(table, "NPC", patch.clone(), Purpose::Talk(cell)));
         let (key, zone) = (format!("npc/{key}"), space.zones.tile_of(cell));
         spawners.push(Spawner { key, zone, patch, monster, count: 1, respawn_ms: 0 });
         Ok(())

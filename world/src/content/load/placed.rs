@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::site::{Site, site_of};
 use crate::{
-    Area, FileError,
+    Area, FileError, Footprint,
     content::{Content, faults::Faults, source::Source, table::Table, value::Value},
     map::{Marker, Role},
 };
@@ -25,7 +25,7 @@ pub struct Places<'a> {
 pub struct Place<'a> {
     pub site: Result<&'a Site, FileError>,
     /// It may run off the map.
-    pub area: Option<Area>,
+    pub area: Option<Footprint>,
     pub object: Option<&'a Marker>,
     /// The key that gives the area.
     key: &'static str,
@@ -43,7 +43,7 @@ impl<'a> Places<'a> {
         let mut read = |table: &mut Table| {
             let site = site_of(table, "space", self.sites, &self.start);
             let area = table.optional(key, |value| match role {
-                Role::Npc => Ok(Area::around(site.clone()?.cell(value)?, 0)),
+                Role::Npc => Ok(Area::around(site.clone()?.cell(value)?, 0).into()),
                 _ => site.clone()?.area(value),
             });
             visit(table, Place { site, area, object: None, key })
@@ -54,8 +54,9 @@ impl<'a> Places<'a> {
         for site in self.sites {
             for (marker, name) in site.markers(role).zip(keys(site, role)) {
                 let tables = toml::Table::from_iter([(name, as_table(marker).into())]);
-                let (area, object) = (Some(marker.area), Some(marker));
-                let read = |it: &mut Table| visit(it, Place { site: Ok(site), area, object, key });
+                let (area, object) = (|| Some(marker.area.clone()), Some(marker));
+                let read =
+                    |it: &mut Table| visit(it, Place { site: Ok(site), area: area(), object, key });
                 let source = Source::of_object(&site.file, marker, &tables);
                 _ = self.faults.note(source.read(self.faults, |it| it.tables(role.class(), read)));
             }
@@ -79,8 +80,8 @@ impl Place<'_> {
         }
     }
 
-    pub fn required_area(&self, table: &mut Table) -> Result<Area, FileError> {
-        self.area.ok_or_else(|| match table.get(self.key) {
+    pub fn required_area(&self, table: &mut Table) -> Result<Footprint, FileError> {
+        self.area.clone().ok_or_else(|| match table.get(self.key) {
             Some(value) => value.must_be("a place"),
             None => table.lacks(self.key, ""),
         })
@@ -111,10 +112,7 @@ fn keys(site: &Site, role: Role) -> Vec<String> {
 fn as_table(marker: &Marker) -> toml::Table {
     let (mut table, mut to) = (toml::Table::new(), toml::Table::new());
     for (key, text) in &marker.properties {
-        let value = match *key {
-            "monster" | "name" | "to_space" | "to" => None,
-            _ => text.to_lowercase().parse().ok(),
-        };
+        let value = text.to_lowercase().parse().ok().filter(|_| !Marker::is_text(key));
         let value = value.unwrap_or_else(|| toml::Value::String(text.clone()));
         match *key {
             "to_x" | "to_y" => to.insert(key["to_".len()..].into(), value),

@@ -17,7 +17,7 @@ pub fn add_portals(places: &Places, spaces: &mut [Space], goals: &mut Vec<Goal>)
         let portal = portal(table, &place, places.sites, spaces)?;
         let id = place.site?.id;
         let purpose = Purpose::Travel(portal.to_space, portal.to);
-        let patch = Patch::new(id, &spaces[id.index()], Some(portal.area));
+        let patch = Patch::new(id, &spaces[id.index()], Some(portal.area.clone()));
         goals.extend(patch.map(|patch| Goal::new(table, "portal", patch, purpose)));
         let portals = &mut spaces[id.index()].portals;
         if portals.len() == AREAS_PER_SPACE_MAX {
@@ -54,7 +54,7 @@ fn portal(
     let to_site = site_of(table, "to_space", sites, &place.site);
     let to = place.required(table, "to", |value| to_site.clone()?.cell(value));
     let site = place.site.clone()?;
-    let area = site.ground(place.required_area(table)?, spaces[site.id.index()].grid());
+    let area = site.ground(&place.required_area(table)?, spaces[site.id.index()].grid());
     let area = area.map_err(|why| table.refuse("area", why))?;
     Ok(Portal { area, to_space: to_site?.id, to: to? })
 }

@@ -30,17 +30,17 @@ impl Goal {
         let (id, range_cells) = (self.patch.space, world.tuning.interact_range_cells);
         let patch = match self.purpose {
             Purpose::Talk(cell) => {
-                Patch::new(id, &world[id], Some(Area::around(cell, range_cells)))
+                Patch::new(id, &world[id], Some(Area::around(cell, range_cells).into()))
             }
             _ => None,
         };
-        regions(world, patch.unwrap_or(self.patch))
+        regions(world, patch.as_ref().unwrap_or(&self.patch))
     }
 }
 
 /// Tells each space where players come into it.
-pub fn mark_entrances(spaces: &mut [Space], start: Patch) {
-    for portal in Vec::from_iter(spaces.iter().flat_map(|space| &space.portals).copied()) {
+pub fn mark_entrances(spaces: &mut [Space], start: &Patch) {
+    for portal in Vec::from_iter(spaces.iter().flat_map(|space| &space.portals).cloned()) {
         let space = &mut spaces[portal.to_space.index()];
         space.entered_regions.extend(space.terrain.region(portal.to));
     }
@@ -49,7 +49,7 @@ pub fn mark_entrances(spaces: &mut [Space], start: Patch) {
 }
 
 pub fn warnings(world: &World, goals: Vec<Goal>) -> Vec<FileError> {
-    let mut reached = regions(world, world.start);
+    let mut reached = regions(world, &world.start);
     let mut left = Vec::from_iter(goals.into_iter().map(|goal| (goal.regions(world), goal)));
     loop {
         let known = reached.len();
@@ -66,6 +66,6 @@ pub fn warnings(world: &World, goals: Vec<Goal>) -> Vec<FileError> {
     }
 }
 
-fn regions(world: &World, patch: Patch) -> BTreeSet<(SpaceId, Region)> {
+fn regions(world: &World, patch: &Patch) -> BTreeSet<(SpaceId, Region)> {
     patch.regions(&world[patch.space]).into_iter().map(|region| (patch.space, region)).collect()
 }

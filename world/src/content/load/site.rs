@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    Area, Cell, FileError, Grid, Patch, Space, SpaceId,
+    Area, Cell, FileError, Footprint, Grid, Patch, Space, SpaceId,
     content::{table::Table, value::Value},
     map::{Coordinates, Map, Marker, Role, SIDE_CELLS_MAX, text::quote},
 };
@@ -21,7 +21,7 @@ pub struct Site {
     coordinates: Coordinates,
     markers: Vec<Marker>,
     /// The first marker of each name, in small letters, and of each id, and the space's `areas`.
-    pub areas: BTreeMap<String, Area>,
+    pub areas: BTreeMap<String, Footprint>,
 }
 
 impl Site {
@@ -31,8 +31,8 @@ impl Site {
         let ids = markers
             .iter()
             .filter(|marker| marker.id != 0)
-            .map(|marker| (marker.id.to_string(), marker.area));
-        let names = markers.iter().map(|marker| (marker.name.to_lowercase(), marker.area));
+            .map(|marker| (marker.id.to_string(), marker.area.clone()));
+        let names = markers.iter().map(|marker| (marker.name.to_lowercase(), marker.area.clone()));
         let areas = names.chain(ids).filter(|(name, _)| !name.is_empty()).rev().collect();
         Self { id, key, file, whole: map.grid.area(), coordinates: map.coordinates, markers, areas }
     }
@@ -64,7 +64,7 @@ impl Site {
     }
 
     /// A rectangle, or the name of an area or an object. It may run off the map.
-    pub fn area(&self, value: Value) -> Result<Area, FileError> {
+    pub fn area(&self, value: Value) -> Result<Footprint, FileError> {
         self.place(value, |table| {
             if self.coordinates.are_scene_units {
                 let mut side = |key| table.decimal(key, 0.0, 0.0..=SCENE_UNITS_MAX);
@@ -83,14 +83,15 @@ impl Site {
     }
 
     /// The part of `area` that is on the map, if some of it is walkable.
-    pub fn ground(&self, area: Area, grid: &Grid) -> Result<Area, String> {
+    pub fn ground(&self, area: &Footprint, grid: &Grid) -> Result<Footprint, String> {
         let fault = || format!("the area has no walkable cell of {:?}", self.key);
         let area = area.intersection(self.whole).ok_or_else(|| fault() + &self.span())?;
-        if area.cells().any(|cell| grid.is_walkable(cell)) { Ok(area) } else { Err(fault()) }
+        let is_walkable = area.cells().any(|cell| grid.is_walkable(cell));
+        if is_walkable { Ok(area) } else { Err(fault()) }
     }
 
-    /// The ground of `area`, or else of the whole space.
-    pub fn patch(&self, space: &Space, area: Option<Area>) -> Result<Patch, String> {
+    /// The ground of `area`, or else the space's mainland.
+    pub fn patch(&self, space: &Space, area: Option<&Footprint>) -> Result<Patch, String> {
         let area = area.map(|area| self.ground(area, space.grid())).transpose()?;
         Patch::new(self.id, space, area)
             .ok_or_else(|| "every walkable cell here is in a door".into())
@@ -109,11 +110,11 @@ impl Site {
         &self,
         value: Value,
         read_size: impl FnOnce(&mut Table) -> [f64; 2],
-    ) -> Result<Area, FileError> {
+    ) -> Result<Footprint, FileError> {
         if value.is_text() {
             let name = value.text()?;
             let (small, space) = (name.to_lowercase(), &self.key);
-            return self.areas.get(&small).copied().ok_or_else(|| {
+            return self.areas.get(&small).cloned().ok_or_else(|| {
                 value.faults.why_lost(&self.kind_of_area(), &small).unwrap_or_else(|| {
                     let name = quote(name);
                     value.error(format!(
@@ -133,7 +134,7 @@ impl Site {
                     }
                 });
             let size = read_size(table);
-            Ok(self.coordinates.area([x?, y?], size))
+            Ok(self.coordinates.area([x?, y?], size).into())
         })
     }
 }

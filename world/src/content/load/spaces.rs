@@ -2,7 +2,7 @@
 
 use super::{RANGE_CELLS_MAX, doors::Doors, instances::Instancing, site::Site};
 use crate::{
-    Area, FileError, Sharing, Space, SpaceId, Tiling,
+    FileError, Footprint, Sharing, Space, SpaceId, Tiling,
     content::{
         Content,
         source::{BACKSLASH_HINT, object_error},
@@ -10,6 +10,7 @@ use crate::{
         usual_map_paths,
         value::Value,
     },
+    mainland::Mainland,
     map::{Map, Options, Role, text::quote},
     path::Terrain,
 };
@@ -30,7 +31,7 @@ pub struct Draft {
     view_cap: u16,
     pvp: bool,
     friendly_fire: bool,
-    safe_areas: Vec<Area>,
+    safe_areas: Vec<Footprint>,
 }
 
 /// Those whose maps can be read, whatever else is wrong with them.
@@ -82,7 +83,7 @@ fn space(
     _ = table.note(areas.map_or(Ok(()), |areas| site.add_areas(areas)));
     let mut safe_areas = Vec::new();
     for value in listed {
-        let ground = |area| site.ground(area, &map.grid).map_err(|why| value.error(why));
+        let ground = |area| site.ground(&area, &map.grid).map_err(|why| value.error(why));
         safe_areas.extend(table.note(site.area(value).and_then(ground)).ok());
     }
     for marker in site.markers(Role::SafeArea) {
@@ -90,7 +91,7 @@ fn space(
             AREAS_PER_SPACE_MAX => {
                 Err(format!("a space has at most {AREAS_PER_SPACE_MAX} safe areas"))
             }
-            _ => site.ground(marker.area, &map.grid),
+            _ => site.ground(&marker.area, &map.grid),
         };
         let area = area.map_err(|why| object_error(&site.file, marker, why));
         safe_areas.extend(table.note(area).ok());
@@ -152,11 +153,23 @@ impl Draft {
     pub fn finish(self, site: &Site, doors: Doors) -> Space {
         let Self { map, zone_cells, view_range_cells, view_cap, pvp, safe_areas, .. } = self;
         let (grid, doors) = doors.fit(map.grid);
-        let terrain = Terrain::with_doors(grid, doors.iter().map(|door| door.area).collect());
+        let terrain =
+            Terrain::with_doors(grid, Vec::from_iter(doors.iter().map(|door| door.area.clone())));
         let mut locked = terrain.clone();
         locked
             .set_closed_doors((0..doors.len()).filter(|&at| !doors[at].open && !doors[at].by_hand));
+        let mut middle = site.whole.middle();
+        let is_void = map.drawn.as_ref().is_some_and(|drawn| !drawn.contains(middle));
+        let mainland = Mainland::of(&locked, map.drawn);
+        if is_void {
+            middle =
+                mainland.cells(&locked).min_by_key(|cell| cell.reach(middle)).unwrap_or(middle);
+        }
+        let main_region = mainland.cells(&locked).next().and_then(|cell| terrain.region(cell));
         Space {
+            entered_regions: main_region.or(terrain.largest_region()).into_iter().collect(),
+            mainland,
+            middle,
             key: site.key.clone(),
             sharing: Sharing::Shared,
             coordinates: map.coordinates,
@@ -173,7 +186,6 @@ impl Draft {
             safe_areas,
             portals: Vec::new(),
             doors,
-            entered_regions: Default::default(),
         }
     }
 }

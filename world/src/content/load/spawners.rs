@@ -27,7 +27,8 @@ pub fn spawners(
         let respawn_ms = table.time("respawn_seconds", 10.0, 0.0);
         let site = place.site?;
         let space = &spaces[site.id.index()];
-        let patch = site.patch(space, place.area).map_err(|why| table.refuse("area", why))?;
+        let patch =
+            site.patch(space, place.area.as_ref()).map_err(|why| table.refuse("area", why))?;
         let monster = monster?;
         if let Kind::Monster(kind) = &archetypes.0[monster.index()].kind
             && kind.sight_cells > space.view_range_cells
@@ -45,7 +46,7 @@ pub fn spawners(
         if !keys.insert(key.clone()) {
             return Err(table.itself.error("another spawner has the same name and id"));
         }
-        goals.push(Goal::new(table, "spawner", patch, Purpose::Fight));
+        goals.push(Goal::new(table, "spawner", patch.clone(), Purpose::Fight));
         spawners.extend(patch.share_by_zone(space, count).map(|(zone, patch, count)| Spawner {
             key: key.clone(),
             zone,

@@ -48,9 +48,9 @@ pub fn start(
     let space = &spaces[site.id.index()];
     let patch = match site.markers(Role::Start).next() {
         Some(marker) if area.is_none() => site
-            .patch(space, Some(marker.area))
+            .patch(space, Some(&marker.area))
             .map_err(|why| object_error(&site.file, marker, why)),
-        _ => site.patch(space, area).map_err(|why| table.error("area", why)),
+        _ => site.patch(space, area.as_ref()).map_err(|why| table.error("area", why)),
     };
     let patch = table.note(patch);
     Ok((class?, patch?))

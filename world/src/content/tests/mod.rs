@@ -103,7 +103,7 @@ fn a_spawner_is_shared_among_zones_and_keeps_to_the_largest_region() {
         [(0, 5), (1, 5)]
     );
     assert!((0..100).all(|character| world.start_of(character).1.x >= 8));
-    let (patch, mut rng) = (world.spawners[0].patch, fastrand::Rng::with_seed(1));
+    let (patch, mut rng) = (&world.spawners[0].patch, fastrand::Rng::with_seed(1));
     assert_eq!(
         patch.random_cell(&world[patch.space], &mut rng, |cell| cell.x == 9),
         Some(Cell::new(9, 0))

@@ -95,7 +95,10 @@ fn areas_are_cut_to_the_map_and_portals_join_spaces() {
     let world = world();
     let [town, vault] = &world.spaces[..] else { panic!("not two spaces") };
     assert_eq!((town.pvp, vault.pvp), (false, true));
-    assert_eq!(town.safe_areas, [Area { x: 20, y: 0, width: 4, height: 1 }]);
+    assert_eq!(town.safe_areas, [Area { x: 20, y: 0, width: 4, height: 1 }.into()]);
     let area = Area { x: 23, y: 0, width: 1, height: 1 };
-    assert_eq!(town.portals, [Portal { area, to_space: SpaceId(1), to: Cell::new(1, 0) }]);
+    assert_eq!(
+        town.portals,
+        [Portal { area: area.into(), to_space: SpaceId(1), to: Cell::new(1, 0) }]
+    );
 }

@@ -10,6 +10,7 @@ use super::{
     object::Object,
     projection::Projection,
     tileset::Tilesets,
+    types::Types,
 };
 use crate::{
     FileError,
@@ -47,7 +48,12 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn read(files: &Files, path: &str, root: &'a Element) -> Result<Self, FileError> {
+    pub fn read(
+        files: &Files,
+        path: &str,
+        root: &'a Element,
+        types: &Types,
+    ) -> Result<Self, FileError> {
         match &root.tag[..] {
             "map" => {}
             kind @ ("tileset" | "template" | "world") => {
@@ -61,9 +67,10 @@ impl<'a> Document<'a> {
             Some(true) => None,
             _ => Some(checked(root.required("width")?, root.required("height")?)?),
         };
-        let mut library = Library::new(files);
+        let mut library = Library::new(files, types);
         let tilesets = library.tilesets(root, path)?;
-        let layers = layers(root, fixed_size, |element| library.object(element, path, &tilesets))?;
+        let layers =
+            layers(root, fixed_size, types, |element| library.object(element, path, &tilesets))?;
 
         let (first_cell, (width, height)) = match fixed_size {
             Some(size) => ([0, 0], size),
@@ -131,6 +138,7 @@ impl Layer<'_> {
 fn layers<'a>(
     root: &'a Element,
     fixed_size: Option<(u32, u32)>,
+    types: &Types,
     mut read_object: impl FnMut(&Element) -> Result<Object, FileError>,
 ) -> Result<Vec<Layer<'a>>, FileError> {
     let mut layers = Vec::new();
@@ -143,7 +151,8 @@ fn layers<'a>(
             continue;
         };
         let [x, y] = element.numbers(["offsetx", "offsety"])?;
-        let (labels, offset) = (Labels::of(element).over(inherited), [*left + x, *top + y]);
+        let labels = Labels::of(element, types).with_defaults("layer", types).over(inherited);
+        let offset = [*left + x, *top + y];
         if element.tag == "group" {
             groups.push((element.children.iter(), labels, offset));
             continue;

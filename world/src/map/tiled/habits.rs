@@ -122,7 +122,7 @@ pub fn passed_over(document: &Document, used: &[&Tile]) -> Vec<String> {
         found[kind].1.get_or_insert_with(|| format!("the {what} {}", quote(name)));
     };
     for labels in Labels::distinct(all) {
-        for (folded, Property { name, value }) in labels.properties() {
+        for (folded, Property { name, value, .. }) in labels.properties() {
             let words = words(name);
             let has = |some: &[&str]| words.iter().any(|word| some.contains(&&word[..]));
             let blocks = has(&BLOCKING) || has(&["block", "blocks"]);

@@ -104,19 +104,22 @@ impl<'a> Reader<'a> {
         #[derive(Deserialize)]
         struct Property<'a> {
             name: String,
+            propertytype: Option<String>,
             #[serde(borrow)]
             value: Option<&'a RawValue>,
         }
-        let pairs = if raw.get().starts_with('[') {
+        let all: Vec<_> = if raw.get().starts_with('[') {
             let list = self.parse::<Vec<Property>>(raw, "a list of properties")?;
-            list.into_iter().filter_map(|it| Some((it.name, it.value?))).collect()
+            list.into_iter().filter_map(|it| Some((it.name, it.propertytype, it.value?))).collect()
         } else {
-            self.parse::<Members>(raw, "an object")?
+            let table = self.parse::<Members>(raw, "an object")?;
+            table.into_iter().map(|(name, value)| (name, None, value)).collect()
         };
         let mut properties = self.start("properties", raw, depth)?;
-        for (name, value) in pairs {
+        for (name, kind, value) in all {
             let mut property = self.start("property", value, depth)?;
             property.attributes.push(("name".into(), name, property.line));
+            property.attributes.extend(kind.map(|it| ("propertytype".into(), it, property.line)));
             match value.get().as_bytes()[0] {
                 b'{' => property.children.push(self.properties(value, depth + 1)?),
                 b'[' => {}

@@ -4,38 +4,61 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use rustc_hash::FxHashSet;
 
-use super::element::Element;
+use super::{element::Element, types::Types};
 use crate::map::text;
 
 /// Longer text is cut: none that long means anything here, and heirs would each compare it.
 const TEXT_CHARS_MAX: usize = 256;
 
-/// Its own, and then those that it inherits from a group, a template or a tile.
+/// Its own, and then those that it inherits from a group, a template, a tile or a class.
 #[derive(Clone, Default)]
 pub struct Labels(Vec<Rc<Label>>);
 
 #[derive(Default)]
-struct Label {
+pub struct Label {
     name: String,
     class: String,
     /// By their folded names.
     properties: BTreeMap<String, Property>,
+    /// The defaults of the classes that its properties have as their types.
+    nested: Vec<Rc<Self>>,
+    /// Whether it is a class's own.
+    is_defaults: bool,
 }
 
 pub struct Property {
     pub name: String,
     pub value: String,
+    /// The names of an enum's values, if `value` is the number of one.
+    pub choices: Option<Rc<[String]>>,
+    /// Whether it comes from a class.
+    pub is_default: bool,
 }
 
 impl Labels {
-    pub fn of(element: &Element) -> Self {
+    pub fn of(element: &Element, types: &Types) -> Self {
         // Tiled 1.9 alone wrote an object's or a tile's type as `class`.
         let has_type = matches!(&element.tag[..], "object" | "tile");
         let class = element.get("class").or(element.get("type").filter(|_| has_type));
-        let mut label =
-            Label { name: cut(element.get("name")), class: cut(class), ..Label::default() };
-        label.add_properties(element);
+        let (name, class) = (text_of(element, "name"), cut(class.unwrap_or_default()));
+        let mut label = Label { name, class, ..Label::default() };
+        label.add_properties(element, None, types);
         Self(vec![Rc::new(label)])
+    }
+
+    /// The defaults of a class, if it has any for that use.
+    pub fn of_class(class: &str, usage: &str, types: &Types) -> Option<Self> {
+        Some(Self(vec![types.defaults(class, usage)?.clone()]))
+    }
+
+    /// Followed by the defaults of its class.
+    pub fn with_defaults(self, usage: &str, types: &Types) -> Self {
+        let defaults = Self::of_class(self.class(), usage, types);
+        self.over(&defaults.unwrap_or_default())
+    }
+
+    pub fn without_defaults(&self) -> Self {
+        Self(self.0.iter().filter(|label| !label.is_defaults).cloned().collect())
     }
 
     pub fn over(mut self, inherited: &Self) -> Self {
@@ -78,34 +101,62 @@ impl Labels {
     }
 
     pub fn property(&self, folded_name: &str) -> Option<&Property> {
-        self.0.iter().find_map(|label| label.properties.get(folded_name))
+        self.0.iter().find_map(|label| label.property(folded_name))
     }
 
     pub fn properties(&self) -> impl Iterator<Item = (&String, &Property)> {
-        self.0.iter().flat_map(|label| &label.properties)
+        let all = self.0.iter().flat_map(|label| [label].into_iter().chain(&label.nested));
+        all.flat_map(|label| &label.properties)
     }
 
     /// Whether it meets `NAME=VALUE`, or has the property `NAME` and that is true.
     pub fn meets(&self, condition: &str) -> bool {
         let (name, wanted) = condition.split_once('=').unwrap_or((condition, "true"));
-        self.property(&fold(name)).is_some_and(|Property { value, .. }| match truth(wanted) {
-            Some(wanted) => truth(value) == Some(wanted),
-            None => text::same(value, wanted.trim()),
+        self.property(&fold(name)).is_some_and(|it| match truth(wanted) {
+            Some(wanted) => truth(&it.value) == Some(wanted),
+            None => [&it.value, it.shown()].iter().any(|value| text::same(value, wanted.trim())),
         })
     }
 }
 
 impl Label {
-    /// The members of a property that has a class count as properties too.
-    fn add_properties(&mut self, owner: &Element) {
+    pub fn of_defaults(mut properties: BTreeMap<String, Property>) -> Self {
+        // A member that is left empty does not hide what a layer says.
+        properties.retain(|_, property| !property.value.is_empty());
+        Self { properties, is_defaults: true, ..Self::default() }
+    }
+
+    fn property(&self, folded_name: &str) -> Option<&Property> {
+        let nested = || self.nested.iter().find_map(|class| class.properties.get(folded_name));
+        self.properties.get(folded_name).or_else(nested)
+    }
+
+    /// The members of a property that has a class count as properties too. JSON leaves out their
+    /// types, which `class` then has.
+    fn add_properties(&mut self, owner: &Element, class: Option<&Self>, types: &Types) {
         for property in owner.children("properties").flat_map(|it| it.children("property")) {
+            let kind = property.get("propertytype").unwrap_or_default();
+            let its_class = types.defaults(kind, "property");
+            // The outermost class has the defaults of those within it.
+            self.nested.extend(its_class.filter(|_| class.is_none()).cloned());
             if property.child("properties").is_some() {
-                self.add_properties(property);
+                self.add_properties(property, class.or(its_class.map(Rc::as_ref)), types);
             } else {
-                let (name, value) = (cut(property.get("name")), cut(property.get("value")));
-                self.properties.insert(fold(&name), Property { name, value });
+                let (name, value) = (text_of(property, "name"), text_of(property, "value"));
+                let key = fold(&name);
+                let choices =
+                    types.choices(kind).or_else(|| class?.property(&key)?.choices.clone());
+                self.properties.insert(key, Property { name, value, choices, is_default: false });
             }
         }
+    }
+}
+
+impl Property {
+    /// Its value as Tiled shows it.
+    pub fn shown(&self) -> &str {
+        let choice = || self.choices.as_ref()?.get(self.value.parse::<usize>().ok()?);
+        choice().unwrap_or(&self.value)
     }
 }
 
@@ -121,6 +172,10 @@ pub fn truth(value: &str) -> Option<bool> {
     (is_true || is_one_of(["false", "no", "0"])).then_some(is_true)
 }
 
-fn cut(text: Option<&str>) -> String {
-    text.unwrap_or_default().trim().chars().take(TEXT_CHARS_MAX).collect()
+fn text_of(element: &Element, attribute: &str) -> String {
+    cut(element.get(attribute).unwrap_or_default())
+}
+
+pub fn cut(text: &str) -> String {
+    text.trim().chars().take(TEXT_CHARS_MAX).collect()
 }

@@ -7,6 +7,7 @@ use super::{
     element::Element,
     object::{Object, Shape},
     tileset::{Tileset, Tilesets},
+    types::Types,
 };
 use crate::{
     FileError,
@@ -18,6 +19,7 @@ const BUILT_IN: [&str; 2] = [":/", "qrc:/"];
 
 pub struct Library<'a> {
     files: &'a Files,
+    types: &'a Types,
     tilesets: BTreeMap<String, Rc<Tileset>>,
     templates: BTreeMap<String, Object>,
     /// The templates of collision shapes. They are read without tilesets, so no link can loop.
@@ -47,9 +49,9 @@ fn link(element: &Element, from: &str) -> Option<String> {
 
 /// Each method takes an element, and the path of the file that it is in.
 impl<'a> Library<'a> {
-    pub fn new(files: &'a Files) -> Self {
+    pub fn new(files: &'a Files, types: &'a Types) -> Self {
         let (tilesets, templates, shape_templates) = Default::default();
-        Self { files, tilesets, templates, shape_templates }
+        Self { files, types, tilesets, templates, shape_templates }
     }
 
     pub fn tilesets(&mut self, owner: &Element, path: &str) -> Result<Tilesets, FileError> {
@@ -70,25 +72,30 @@ impl<'a> Library<'a> {
         path: &str,
         tilesets: &Tilesets,
     ) -> Result<Object, FileError> {
-        let Some(path) = link(element, path) else {
-            return object(element, &Object::default(), tilesets);
+        let types = self.types;
+        let placed = |template: &Object| {
+            let mut object = object(element, template, tilesets, types)?;
+            object.take_defaults(types);
+            Ok(object)
         };
+        let Some(path) = link(element, path) else { return placed(&Object::default()) };
         if !self.templates.contains_key(&path) {
             let root = self.open(element, &path, "template")?;
             let its_tilesets = self.tilesets(&root, &path)?;
-            let template = object(only_object(&root)?, &Object::default(), &its_tilesets)?;
+            let template = object(only_object(&root)?, &Object::default(), &its_tilesets, types)?;
             self.templates.insert(path.clone(), template);
         }
-        object(element, &self.templates[&path], tilesets)
+        placed(&self.templates[&path])
     }
 
     fn tileset(&mut self, element: &Element, path: &str) -> Result<Rc<Tileset>, FileError> {
         let Some(path) = link(element, path) else {
-            return Tileset::read(element, |shape| self.shape(shape, path)).map(Rc::new);
+            return Tileset::read(element, self.types, |shape| self.shape(shape, path))
+                .map(Rc::new);
         };
         if !self.tilesets.contains_key(&path) {
             let root = self.open(element, &path, "tileset")?;
-            let tileset = Tileset::read(&root, |shape| self.shape(shape, &path))?;
+            let tileset = Tileset::read(&root, self.types, |shape| self.shape(shape, &path))?;
             self.tilesets.insert(path.clone(), Rc::new(tileset));
         }
         Ok(self.tilesets[&path].clone())
@@ -96,14 +103,14 @@ impl<'a> Library<'a> {
 
     fn shape(&mut self, element: &Element, path: &str) -> Result<Object, FileError> {
         let Some(path) = link(element, path) else {
-            return Object::read(element, &Object::default());
+            return Object::read(element, &Object::default(), self.types);
         };
         if !self.shape_templates.contains_key(&path) {
             let root = self.open(element, &path, "template")?;
-            let template = Object::read(only_object(&root)?, &Object::default())?;
+            let template = Object::read(only_object(&root)?, &Object::default(), self.types)?;
             self.shape_templates.insert(path.clone(), template);
         }
-        Object::read(element, &self.shape_templates[&path])
+        Object::read(element, &self.shape_templates[&path], self.types)
     }
 
     fn open(&self, referrer: &Element, path: &str, kind: &str) -> Result<Element, FileError> {
@@ -124,8 +131,13 @@ impl<'a> Library<'a> {
     }
 }
 
-fn object(element: &Element, template: &Object, tilesets: &Tilesets) -> Result<Object, FileError> {
-    let mut object = Object::read(element, template)?;
+fn object(
+    element: &Element,
+    template: &Object,
+    tilesets: &Tilesets,
+    types: &Types,
+) -> Result<Object, FileError> {
+    let mut object = Object::read(element, template, types)?;
     if let Some(tile) = element.whole::<i64>("gid")?.and_then(|gid| tilesets.place(gid as u32)) {
         object.shape = Shape::Tile(tile);
     }

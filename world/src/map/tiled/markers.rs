@@ -2,12 +2,12 @@
 
 use super::{
     document::{Document, Layer},
-    labels::fold,
+    labels::{Labels, Property, fold},
     object::Object,
 };
 use crate::{
     FileError,
-    map::{Marker, Role, limits::Work, plane::area_around},
+    map::{Marker, Role, limits::Work},
 };
 
 /// By its class, or else its layer's.
@@ -22,24 +22,37 @@ pub fn markers(document: &Document) -> Result<Vec<Marker>, FileError> {
     for layer in &document.layers {
         let to_grid = document.to_grid(layer);
         for object in &layer.objects {
-            let outline = object.outline(document.projection);
-            // Every instance of a template has all of its points.
-            work.spend(16 * outline.len() as u64)
-                .map_err(|_| document.root.error("the objects have too many points"))?;
+            let area = object.footprint(document.projection, to_grid, &mut work);
+            let area = area.map_err(|_| document.root.error("the objects have too many points"))?;
             let (role, labels) = (role(object, layer), object.all_labels().over(&layer.labels));
-            let properties = role.map_or(&[][..], Role::properties).iter().filter_map(|&key| {
-                let value = &labels.property(&fold(key))?.value;
-                (!value.is_empty()).then(|| (key, value.clone()))
-            });
             markers.push(Marker {
                 role,
                 id: object.id,
                 name: object.labels.names().next().unwrap_or_default().into(),
                 line: object.line,
-                area: area_around(outline.iter().map(|&point| to_grid.apply(point))),
-                properties: properties.collect(),
+                area,
+                properties: role.map_or(Vec::new(), |role| properties(role, &labels)),
             });
         }
     }
     Ok(markers)
+}
+
+fn properties(role: Role, labels: &Labels) -> Vec<(&'static str, String)> {
+    let given = |key: &str| {
+        // Each member of a class has a value, so 0 stands for none where it can mean nothing else.
+        let is_blank = |it: &Property| {
+            let is_never_zero = ["to", "closes_after_seconds", "wander_seconds"].contains(&key);
+            it.is_default && is_never_zero && it.shown() == "0"
+        };
+        labels.property(&fold(key)).filter(|it| !it.value.is_empty() && !is_blank(it))
+    };
+    let position = ["to_x", "to_y"];
+    let goes_by_name = given("to").is_some()
+        && position.iter().all(|key| given(key).is_none_or(|it| it.is_default));
+    let keys = role.properties().iter().filter(|key| !(goes_by_name && position.contains(key)));
+    let text = |key, it: &Property| {
+        if Marker::is_text(key) { it.shown().into() } else { it.value.clone() }
+    };
+    keys.filter_map(|&key| Some((key, text(key, given(key)?)))).collect()
 }

@@ -10,13 +10,14 @@ mod library;
 mod markers;
 mod object;
 mod paint;
+mod project;
 mod projection;
 mod tileset;
+mod types;
 mod xml;
 
 use rustc_hash::FxHashSet;
 
-pub use self::library::links;
 use self::{
     document::Document,
     element::Element,
@@ -24,6 +25,10 @@ use self::{
     object::Shape,
     paint::{paint, paint_layers},
     tileset::{GID_MASK, Tile},
+};
+pub use self::{
+    library::links,
+    project::{fetch_project, is_project},
 };
 use super::{
     Coordinates, Files, Format, Map, Options, Role,
@@ -40,7 +45,9 @@ const LAYERS_NAMED_MAX: usize = 12;
 
 pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileError> {
     let root = Element::read(files, path)?;
-    let document = Document::read(files, path, &root)?;
+    let mut warnings = Vec::new();
+    let types = project::read_types(files, path, &mut warnings)?;
+    let document = Document::read(files, path, &root, &types)?;
     let (tiled_cells, used) = survey(&document)?;
     let mut notes = Vec::new();
     let rule = match &options.collision {
@@ -61,7 +68,7 @@ pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileEr
         ));
     }
     notes.extend(habits::passed_over(&document, &used));
-    let mut warnings = Vec::from_iter(notes.iter().map(|note| FileError::new(&root.file, note)));
+    warnings.extend(notes.iter().map(|note| FileError::new(&root.file, note)));
     if let [line, others @ ..] = &painted.missed[..] {
         let others =
             if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
@@ -84,6 +91,7 @@ pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileEr
         coordinates: Coordinates::cells(first_cell, 1.0),
         frame: document.projection.frame(first_cell),
         markers,
+        drawn: tiled_cells.to_footprint(),
         ..Map::plain(Format::Tiled, grid)
     })
 }

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::{element::Element, labels::Labels, projection::Projection, tileset::PlacedTile};
+use super::{
+    element::Element, labels::Labels, projection::Projection, tileset::PlacedTile, types::Types,
+};
 use crate::{
-    FileError,
+    FileError, Footprint,
     map::{
-        limits::{self, TooMuchWork},
-        plane::{Pen, Transform, Vector},
+        limits::{self, SIDE_CELLS_MAX, TooMuchWork, Work},
+        plane::{Pen, Transform, Vector, area_around, run_area},
         text::quote,
     },
 };
@@ -16,7 +18,7 @@ use crate::{
 pub struct Object {
     pub id: u32,
     pub line: usize,
-    /// Its own and its template's.
+    /// Its own, its template's and its class's.
     pub labels: Labels,
     pub shape: Shape,
     position: Vector,
@@ -41,7 +43,7 @@ const SQUARE: [Vector; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
 
 impl Object {
     /// What `element` leaves out is as in `template`. The caller looks up its `gid`.
-    pub fn read(element: &Element, template: &Self) -> Result<Self, FileError> {
+    pub fn read(element: &Element, template: &Self, types: &Types) -> Result<Self, FileError> {
         let mut shape = template.shape.clone();
         for child in &element.children {
             shape = match &child.tag[..] {
@@ -58,7 +60,7 @@ impl Object {
         Ok(Self {
             id: element.whole("id")?.unwrap_or(0),
             line: element.line,
-            labels: Labels::of(element).over(&template.labels),
+            labels: Labels::of(element, types).over(&template.labels),
             shape,
             position: element.numbers(["x", "y"])?,
             size: [number("width", template.size[0])?, number("height", template.size[1])?],
@@ -66,14 +68,28 @@ impl Object {
         })
     }
 
+    /// Adds the defaults of its class, which may be its template's or its tile's. As in Tiled,
+    /// what its tile says goes before them.
+    pub fn take_defaults(&mut self, types: &Types) {
+        if let Some(defaults) = Labels::of_class(self.all_labels().class(), "object", types) {
+            let of_tile = self.tile_labels().map(Labels::without_defaults).unwrap_or_default();
+            self.labels = self.labels.clone().over(&of_tile).over(&defaults);
+        }
+    }
+
     /// Its labels, and then its tile's.
     pub fn all_labels(&self) -> Labels {
-        match &self.shape {
-            Shape::Tile(placed) if let Some(tile) = placed.tile() => {
-                self.labels.clone().over(&tile.labels)
-            }
-            _ => self.labels.clone(),
+        let own = self.labels.clone();
+        match self.tile_labels() {
+            Some(tile) if ["", tile.class()].contains(&own.class()) => own.over(tile),
+            Some(tile) => own.over(&tile.without_defaults()),
+            None => own,
         }
+    }
+
+    fn tile_labels(&self) -> Option<&Labels> {
+        let Shape::Tile(placed) = &self.shape else { return None };
+        Some(&placed.tile()?.labels)
     }
 
     /// A point or a text only marks a place.
@@ -113,8 +129,52 @@ impl Object {
         }
     }
 
-    /// Points on the screen whose bounds are the place that it marks.
-    pub fn outline(&self, on: Projection) -> Vec<Vector> {
+    /// The cells that it marks for the game. One that is too thin to be sure of any cell's centre
+    /// has those that it passes through.
+    pub fn footprint(
+        &self,
+        on: Projection,
+        to_grid: Transform,
+        work: &mut Work,
+    ) -> Result<Footprint, TooMuchWork> {
+        let outline = Vec::from_iter(self.outline(on).into_iter().map(|it| to_grid.apply(it)));
+        // Every instance of a template has all of its points.
+        work.spend(16 * outline.len() as u64)?;
+        let bounds = area_around(outline.iter().copied());
+        let edges = || outline.iter().zip(outline.iter().cycle().skip(1));
+        let is_upright = edges().all(|(a, b)| (a[0] - b[0]).abs().min((a[1] - b[1]).abs()) < 1e-9);
+        if is_upright
+            && matches!(self.shape, Shape::Rectangle | Shape::Tile(_) | Shape::Point | Shape::Text)
+        {
+            return Ok(bounds.into());
+        }
+        let (mut runs, side) = (Vec::new(), i64::from(SIDE_CELLS_MAX));
+        let mut trace = |draw: &dyn Fn(&mut Pen) -> Result<(), TooMuchWork>| {
+            let ink = &mut |row, columns| runs.push(run_area(row, columns));
+            draw(&mut Pen { rows: -side..2 * side, work, ink }).map(|()| !runs.is_empty())
+        };
+        let lines =
+            |pen: &mut Pen, count| edges().take(count).try_for_each(|(&a, &b)| pen.line(a, b));
+        let is_drawn = trace(&|pen| match &self.shape {
+            Shape::Polyline(_) if outline.first() == outline.last() => {
+                pen.polygon(&outline, Transform::NONE)
+            }
+            Shape::Polyline(_) => lines(pen, outline.len() - 1),
+            Shape::Polygon(_) => self.draw(on, to_grid, pen),
+            Shape::Text => pen.polygon(&outline, Transform::NONE),
+            _ => {
+                self.draw(on, to_grid, pen)?;
+                spine(&outline).map_or(Ok(()), |[from, to]| pen.line(from, to))
+            }
+        })?;
+        if !is_drawn && bounds.width.min(bounds.height) > 1 {
+            trace(&|pen| lines(pen, outline.len()))?;
+        }
+        Ok(Footprint::of_runs(runs).unwrap_or(bounds.into()))
+    }
+
+    /// Points on the screen: its own, or the corners of its box.
+    fn outline(&self, on: Projection) -> Vec<Vector> {
         let square = self.square_to_screen(on);
         match &self.shape {
             Shape::Polygon(points) | Shape::Polyline(points) if !points.is_empty() => {
@@ -146,6 +206,18 @@ impl Object {
     fn turned_into_place(&self, on: Projection) -> Transform {
         Transform::NONE.rotated(self.degrees).moved(on.objects_to_screen().apply(self.position))
     }
+}
+
+/// The line along the middle of a box that is over a cell long, and under a cell wide.
+fn spine(corners: &[Vector]) -> Option<[Vector; 2]> {
+    let &[a, b, c, d] = corners else { return None };
+    let [along, across] = [b, d].map(|to| [to[0] - a[0], to[1] - a[1]]);
+    let size = (along[0] * across[1] - along[1] * across[0]).abs();
+    let [along, across] = [along, across].map(|[x, y]| (x * x + y * y).sqrt());
+    let ends = if along >= across { [[a, d], [b, c]] } else { [[a, b], [d, c]] };
+    let length = along.max(across);
+    (length > 1.0 && size < length - 1e-6)
+        .then(|| ends.map(|[p, q]| [0, 1].map(|i| p[i].midpoint(q[i]))))
 }
 
 fn points(element: &Element) -> Result<Rc<[Vector]>, FileError> {

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, rc::Rc};
 
-use super::{element::Element, labels::Labels, object::Object, projection::Projection};
+use super::{
+    element::Element, labels::Labels, object::Object, projection::Projection, types::Types,
+};
 use crate::{
     FileError,
     map::{
@@ -53,13 +55,16 @@ pub struct PlacedTile {
 impl Tileset {
     pub fn read(
         element: &Element,
+        types: &Types,
         mut read_shape: impl FnMut(&Element) -> Result<Object, FileError>,
     ) -> Result<Self, FileError> {
         let mut tiles = BTreeMap::<u32, Tile>::new();
         for described in element.children("tile") {
             let tile = tiles.entry(described.required("id")?).or_default();
             // Old JSON describes a tile twice, and then no more than twice.
-            tile.labels = Labels::of(described).over(&tile.labels.nearest());
+            tile.labels = Labels::of(described, types)
+                .over(&tile.labels.nearest())
+                .with_defaults("tile", types);
             let of_image =
                 described.child("image").map_or(Ok(None), |it| size(it, ["width", "height"]))?;
             let of_json_image = size(described, ["imagewidth", "imageheight"])?;

@@ -5,9 +5,11 @@ mod instances;
 mod locked_rooms;
 mod npcs;
 mod scripts;
+mod strays;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs};
 
+use tempfile::TempDir;
 use tessera_world::{World, content::Content};
 
 /// A wall at x = 6 cuts the town in two. The start is to its left.
@@ -40,4 +42,14 @@ fn check_errors(content: &Content, expected: &[&str]) {
     let errors = Vec::from_iter(errors.iter().map(ToString::to_string));
     let is_as_expected = errors.iter().zip(expected).all(|(error, it)| error.starts_with(it));
     assert!(is_as_expected && errors.len() == expected.len(), "{errors:#?}");
+}
+
+fn saved(added: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in with(added).files() {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    folder
 }

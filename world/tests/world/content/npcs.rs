@@ -24,7 +24,7 @@ fn an_npc_stands_at_a_position_or_in_the_middle_of_an_area() {
     .unwrap();
     check_npc(&world, 0, "elder", "Old Marta", 2, 0);
     check_npc(&world, 1, "guard", "guard", 17, 30);
-    assert_eq!(world.spaces[0].areas["hall"], Area { x: 15, y: 0, width: 5, height: 1 });
+    assert_eq!(world.spaces[0].areas["hall"], Area { x: 15, y: 0, width: 5, height: 1 }.into());
 }
 
 #[test]

@@ -1,22 +1,9 @@
-use std::fs;
-
-use tempfile::TempDir;
 use tessera_world::{
     World,
     content::{Content, read_tests},
 };
 
-use super::{check_errors, with};
-
-fn saved(added: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, bytes) in with(added).files() {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, bytes).unwrap();
-    }
-    folder
-}
+use super::{check_errors, saved, with};
 
 #[test]
 fn scripts_are_content_and_tests_and_types_are_not() {

@@ -1,7 +1,10 @@
 //! Each map format, on small files that show one thing each.
 
+mod areas;
+mod drawn;
 mod image;
 mod mesh;
+mod projects;
 mod real;
 mod shapes;
 mod stored;
@@ -11,7 +14,8 @@ mod unity;
 mod worlds;
 
 use tessera_world::{
-    FileError, Grid,
+    Cell, FileError, Grid, Space, World,
+    content::Content,
     map::{Files, Map, Options},
 };
 
@@ -28,6 +32,21 @@ fn options(options: &str) -> Options {
 fn read(files: &[(&str, impl AsRef<[u8]>)], given: &str) -> Result<Map, FileError> {
     let all = Files::from_iter(files.iter().map(|(name, it)| ((*name).into(), it.as_ref().into())));
     Map::parse(&all, files[0].0, &options(given))
+}
+
+const RULES: [(&str, &str); 2] = [("classes.toml", "[hero]"), ("monsters.toml", "[rat]\n[wolf]")];
+
+fn load(files: &[(&str, &str)]) -> Result<World, FileError> {
+    let files = RULES.iter().chain(files).map(|&(name, text)| (name.into(), text.into()));
+    World::load(&Content::from_files(files.collect()))
+}
+
+/// With `#` for each cell that `is_marked`, and spaces between the rows.
+fn draw(space: &Space, is_marked: impl Fn(Cell) -> bool) -> String {
+    let last = space.grid().area().last();
+    let mark = |x, y| if is_marked(Cell::new(x, y)) { '#' } else { '.' };
+    let rows = (0..=last.y).map(|y| String::from_iter((0..=last.x).map(|x| mark(x, y))));
+    Vec::from_iter(rows).join(" ")
 }
 
 /// `picture` has `#` for a blocked cell, and spaces between its rows.

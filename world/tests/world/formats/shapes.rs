@@ -34,7 +34,7 @@ fn check_isometric(body: &str, picture: &str) {
 #[test]
 fn a_shape_blocks_the_cells_whose_centres_it_holds() {
     for (object, picture) in [
-        ("x='5' y='5' width='20' height='10'>", "##.. .... ...."),
+        ("x='5' y='5' width='20' height='10'>", "###. ###. ...."),
         ("x='-99' y='20' width='999' height='999'>", ".... .... ####"),
         ("x='30' width='30' height='10' rotation='90'>", "..#. ..#. ..#."),
         ("y='-3' width='50' height='4' rotation='45'>", "#... .#.. ..#."),
@@ -50,6 +50,46 @@ fn a_shape_blocks_the_cells_whose_centres_it_holds() {
         ("width='20' height='20'><text>Keep out</text>", ".... .... ...."),
     ] {
         check(&collision(&format!("<object {object}</object>")), picture);
+    }
+}
+
+#[test]
+fn an_edge_through_a_centre_counts_on_every_side() {
+    for (object, picture) in [
+        ("x='5' y='5' width='20' height='20'>", "###. ###. ###."),
+        ("x='25' y='25' width='20' height='20' rotation='180'>", "###. ###. ###."),
+        ("x='5' y='5' width='20' height='20'><ellipse/>", ".#.. ###. .#.."),
+        ("x='25' y='5' width='20' height='20' rotation='90'><ellipse/>", ".#.. ###. .#.."),
+        ("x='5' y='5' width='30' height='20'><capsule/>", ".##. #### .##."),
+        ("><polygon points='15,5 25,15 15,25 5,15'/>", ".#.. ###. .#.."),
+        ("><polygon points='5,5 35,25 25,25'/>", "#... .#.. ..##"),
+        ("><polygon points='5,5 25,25 25,5 5,25'/>", "#.#. ###. #.#."),
+        // These have no inside.
+        ("x='5' y='5'>", ".... .... ...."),
+        ("x='5' y='5' width='20'>", ".... .... ...."),
+        ("x='5' y='5' height='20'><ellipse/>", ".... .... ...."),
+        ("><polygon points='5,5 25,25 15,15'/>", ".... .... ...."),
+    ] {
+        check(&collision(&format!("<object {object}</object>")), picture);
+    }
+}
+
+#[test]
+fn half_a_tile_blocks_however_it_is_flipped() {
+    for shape in [
+        "width='10' height='5'>",
+        "width='5' height='5'>",
+        "><polygon points='0,0 10,0 0,10'/>",
+        "><polygon points='0,0 10,0 5,5'/>",
+        "width='10' height='5'><ellipse/>",
+        "x='10' width='10' height='5' rotation='90'>",
+    ] {
+        let tileset = format!(
+            "<tileset firstgid='1' tilewidth='10' tileheight='10'>
+            <tile id='0'><objectgroup><object {shape}</object></objectgroup></tile></tileset>"
+        );
+        let gids = Vec::from_iter((0..8).map(|flips| (flips * DIAGONAL + 1).to_string()));
+        check(&(tileset + &layer("", &(gids.join(",") + ",0,0,0,0"))), "#### #### ....");
     }
 }
 

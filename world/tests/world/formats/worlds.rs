@@ -2,16 +2,9 @@
 
 use std::fs;
 
-use tessera_world::{Area, Cell, Door, World, content::Content};
+use tessera_world::{Area, Door};
 
 use super::*;
-
-const RULES: [(&str, &str); 2] = [("classes.toml", "[hero]"), ("monsters.toml", "[rat]")];
-
-fn load(files: &[(&str, &str)]) -> Result<World, FileError> {
-    let files = RULES.iter().chain(files).map(|&(name, text)| (name.into(), text.into()));
-    World::load(&Content::from_files(files.collect()))
-}
 
 /// A point in that column of the first row.
 fn object(id: u32, column: u32, attributes: &str, pairs: &str) -> String {
@@ -58,12 +51,13 @@ fn objects_give_the_start_spawners_portals_safe_areas_and_doors() {
     assert_eq!(world.start_of(1), (id, Cell::new(1, 0)));
     let [rats] = &world.spawners[..] else { panic!("{:?}", world.spawners) };
     assert_eq!((&rats.key[..], rats.count, rats.respawn_ms), ("town:rats", 3, 2500));
-    let portals = town.portals.iter().map(|it| (it.area.x, &world[it.to_space].key[..], it.to.x));
+    let portals =
+        town.portals.iter().map(|it| (it.area.first().x, &world[it.to_space].key[..], it.to.x));
     assert_eq!(Vec::from_iter(portals), [(3, "cellar", 3), (4, "town", 1), (0, "town", 2)]);
-    assert_eq!(town.safe_areas, [row(1, 2)]);
+    assert_eq!(town.safe_areas, [row(1, 2).into()]);
     let gate = Door {
         key: "east_gate".into(),
-        area: row(5, 1),
+        area: row(5, 1).into(),
         open: false,
         by_hand: false,
         closes_after_ms: Some(2000),
@@ -135,7 +129,7 @@ fn positions_are_in_the_coordinates_of_the_map() {
     let check = |file, text: &str, options, area, expected: [i32; 4]| {
         let world = format!("spaces.a = {{ {options} safe_areas = [{{ {area} }}] }}");
         let Area { x, y, width, height } =
-            load(&[("world.toml", &world), (file, text)]).unwrap().spaces[0].safe_areas[0];
+            load(&[("world.toml", &world), (file, text)]).unwrap().spaces[0].safe_areas[0].bounds();
         assert_eq!([x, y, width.into(), height.into()], expected);
     };
     let unity = "-2\n0\n-1\n1\n000\n000\n000";

@@ -22,11 +22,13 @@ export type Shop = {
 }
 
 type Order = { npc: Entity, item: string, count: number }
+type Price = { kind: string, gold: number }
 
 local OPEN = "Show me your wares."
 local ORDER: game.Request = {
 	fields = { npc = "entity", item = "text", count = { kind = "integer", min = 1, max = 1000 } },
-	per_second = 10,
+	-- A player may sell a whole bag at once.
+	per_second = 100,
 }
 
 local shop = {}
@@ -34,6 +36,9 @@ local shop = {}
 --- By the kind of NPC.
 local shops: { [string]: Shop } = {}
 local checksums: { [string]: number } = {}
+--- By item: the least that a shop asks for it, and the most that one pays.
+local cheapest: { [string]: Price? } = {}
+local dearest: { [string]: Price? } = {}
 
 --- It tells whether a reload has changed a price since a player saw it.
 local function checksum_of(wares: { Ware }): number
@@ -76,6 +81,27 @@ local function mistake_in(stall: Shop): string?
 		or mistakes.in_list("ware", stall.wares, in_ware)
 end
 
+--- It is only a warning, since a world may mean to pay those who carry goods between shops.
+local function compare_prices(kind: string, ware: Ware)
+	local least, most = cheapest[ware.item], dearest[ware.item]
+	local function compare(sale: Price?, purchase: Price?)
+		if sale and purchase and sale.gold < purchase.gold then
+			local deal = `{sale.kind} sells "{ware.item}" for {sale.gold}, and {purchase.kind} pays {purchase.gold} for it`
+			game.warn(`{deal}, which would give players endless gold`, 4)
+		end
+	end
+	if ware.buy then
+		local price = { kind = kind, gold = ware.buy }
+		compare(price, most)
+		cheapest[ware.item] = if least and least.gold <= price.gold then least else price
+	end
+	if ware.sell then
+		local price = { kind = kind, gold = ware.sell }
+		compare(least, price)
+		dearest[ware.item] = if most and most.gold >= price.gold then most else price
+	end
+end
+
 --- Gives a kind of NPC a shop.
 function shop.add(kind: string, stall: Shop)
 	local mistake = mistakes.in_kind(kind) or mistake_in(stall) or shops[kind] and "it has one already"
@@ -83,6 +109,9 @@ function shop.add(kind: string, stall: Shop)
 		error(`the shop of {kind}: {mistake}`, 2)
 	end
 	shops[kind], checksums[kind] = stall, checksum_of(stall.wares)
+	for _, ware in stall.wares do
+		compare_prices(kind, ware)
+	end
 	dialogue.add(kind, { start = { options = { { text = OPEN, when = stall.when, act = open } } } })
 end
 

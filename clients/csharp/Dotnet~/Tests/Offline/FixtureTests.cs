@@ -137,9 +137,12 @@ static class FixtureTests
     static View ViewOf(JsonNode smoothingCase)
     {
         var rows = Strings(smoothingCase["map"]).ToArray();
-        var doors = Maps.Cells(rows[0].Length, rows.Length).Where(cell => rows[cell.Y][cell.X] == 'D')
+        var whole = new Area { Width = (uint)rows[0].Length, Height = (uint)rows.Length };
+        var doors = Maps.Cells(rows[0].Length, rows.Length).Where(cell => rows[cell.Y][cell.X] is 'D' or 'P')
             .Select(cell => new Area { X = cell.X, Y = cell.Y, Width = 1, Height = 1 })
-            .Select((area, number) => new Door { Key = $"{number}", Area = area });
+            .Select((area, number) => rows[area.Y][area.X] == 'D'
+                ? new Door { Key = $"{number}", Area = area }
+                : new Door { Key = $"{number}", Area = whole, Parts = { area } });
         var manifest = Read<Manifest>(new JsonObject { ["movement"] = smoothingCase["movement"]!.DeepClone() });
         manifest.Spaces.Add(new Space { Key = "field", Doors = { doors } });
         var content = new Content(manifest);

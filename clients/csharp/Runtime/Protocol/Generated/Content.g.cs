@@ -55,32 +55,33 @@ namespace Tessera.Client.V1 {
             "cmVhcxgFIAMoCzIXLnRlc3NlcmEuY2xpZW50LnYxLkFyZWESKgoHcG9ydGFs",
             "cxgGIAMoCzIZLnRlc3NlcmEuY2xpZW50LnYxLlBvcnRhbBImCgVkb29ycxgH",
             "IAMoCzIXLnRlc3NlcmEuY2xpZW50LnYxLkRvb3ISEQoJaW5zdGFuY2VkGAgg",
-            "ASgIIlkKBERvb3ISCwoDa2V5GAEgASgJEiUKBGFyZWEYAiABKAsyFy50ZXNz",
-            "ZXJhLmNsaWVudC52MS5BcmVhEgwKBG9wZW4YAyABKAgSDwoHYnlfaGFuZBgE",
-            "IAEoCCI7CgRBcmVhEgkKAXgYASABKBESCQoBeRgCIAEoERINCgV3aWR0aBgD",
-            "IAEoDRIOCgZoZWlnaHQYBCABKA0iQQoGUG9ydGFsEiUKBGFyZWEYASABKAsy",
-            "Fy50ZXNzZXJhLmNsaWVudC52MS5BcmVhEhAKCHRvX3NwYWNlGAIgASgJInQK",
-            "CUFyY2hldHlwZRILCgNrZXkYASABKAkSLgoEa2luZBgCIAEoDjIgLnRlc3Nl",
-            "cmEuY2xpZW50LnYxLkFyY2hldHlwZUtpbmQSDAoEbmFtZRgDIAEoCRIOCgZz",
-            "a2lsbHMYBCADKAkSDAoEaXRlbRgFIAEoCSJ1CgNNYXASDQoFd2lkdGgYASAB",
-            "KA0SDgoGaGVpZ2h0GAIgASgNEhAKCHdhbGthYmxlGAMgASgMEhQKDGhlaWdo",
-            "dF9zdGVwcxgEIAMoERInCgVmcmFtZRgFIAEoCzIYLnRlc3NlcmEuY2xpZW50",
-            "LnYxLkZyYW1lIqwBCgVGcmFtZRIpCgZvcmlnaW4YASABKAsyGS50ZXNzZXJh",
-            "LmNsaWVudC52MS5WZWN0b3ISKQoGY29sdW1uGAIgASgLMhkudGVzc2VyYS5j",
-            "bGllbnQudjEuVmVjdG9yEiYKA3JvdxgDIAEoCzIZLnRlc3NlcmEuY2xpZW50",
-            "LnYxLlZlY3RvchIlCgJ1cBgEIAEoCzIZLnRlc3NlcmEuY2xpZW50LnYxLlZl",
-            "Y3RvciIpCgZWZWN0b3ISCQoBeBgBIAEoARIJCgF5GAIgASgBEgkKAXoYAyAB",
-            "KAEqawoITW92ZW1lbnQSGAoUTU9WRU1FTlRfVU5TUEVDSUZJRUQQABIVChFN",
-            "T1ZFTUVOVF9GT1VSX1dBWRABEhYKEk1PVkVNRU5UX0VJR0hUX1dBWRACEhYK",
-            "Ek1PVkVNRU5UX0FOWV9BTkdMRRADKpoBCgpTa2lsbFNoYXBlEhsKF1NLSUxM",
-            "X1NIQVBFX1VOU1BFQ0lGSUVEEAASFgoSU0tJTExfU0hBUEVfU1RSSUtFEAES",
-            "FQoRU0tJTExfU0hBUEVfQVJST1cQAhIUChBTS0lMTF9TSEFQRV9BUkVBEAMS",
-            "FAoQU0tJTExfU0hBUEVfU0VMRhAEEhQKEFNLSUxMX1NIQVBFX0RBU0gQBSq9",
-            "AQoNQXJjaGV0eXBlS2luZBIeChpBUkNIRVRZUEVfS0lORF9VTlNQRUNJRklF",
-            "RBAAEhkKFUFSQ0hFVFlQRV9LSU5EX1BMQVlFUhABEhoKFkFSQ0hFVFlQRV9L",
-            "SU5EX01PTlNURVIQAhIdChlBUkNIRVRZUEVfS0lORF9QUk9KRUNUSUxFEAMS",
-            "HgoaQVJDSEVUWVBFX0tJTkRfR1JPVU5EX0lURU0QBBIWChJBUkNIRVRZUEVf",
-            "S0lORF9OUEMQBWIGcHJvdG8z"));
+            "ASgIIoEBCgREb29yEgsKA2tleRgBIAEoCRIlCgRhcmVhGAIgASgLMhcudGVz",
+            "c2VyYS5jbGllbnQudjEuQXJlYRIMCgRvcGVuGAMgASgIEg8KB2J5X2hhbmQY",
+            "BCABKAgSJgoFcGFydHMYBSADKAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVh",
+            "IjsKBEFyZWESCQoBeBgBIAEoERIJCgF5GAIgASgREg0KBXdpZHRoGAMgASgN",
+            "Eg4KBmhlaWdodBgEIAEoDSJBCgZQb3J0YWwSJQoEYXJlYRgBIAEoCzIXLnRl",
+            "c3NlcmEuY2xpZW50LnYxLkFyZWESEAoIdG9fc3BhY2UYAiABKAkidAoJQXJj",
+            "aGV0eXBlEgsKA2tleRgBIAEoCRIuCgRraW5kGAIgASgOMiAudGVzc2VyYS5j",
+            "bGllbnQudjEuQXJjaGV0eXBlS2luZBIMCgRuYW1lGAMgASgJEg4KBnNraWxs",
+            "cxgEIAMoCRIMCgRpdGVtGAUgASgJInUKA01hcBINCgV3aWR0aBgBIAEoDRIO",
+            "CgZoZWlnaHQYAiABKA0SEAoId2Fsa2FibGUYAyABKAwSFAoMaGVpZ2h0X3N0",
+            "ZXBzGAQgAygREicKBWZyYW1lGAUgASgLMhgudGVzc2VyYS5jbGllbnQudjEu",
+            "RnJhbWUirAEKBUZyYW1lEikKBm9yaWdpbhgBIAEoCzIZLnRlc3NlcmEuY2xp",
+            "ZW50LnYxLlZlY3RvchIpCgZjb2x1bW4YAiABKAsyGS50ZXNzZXJhLmNsaWVu",
+            "dC52MS5WZWN0b3ISJgoDcm93GAMgASgLMhkudGVzc2VyYS5jbGllbnQudjEu",
+            "VmVjdG9yEiUKAnVwGAQgASgLMhkudGVzc2VyYS5jbGllbnQudjEuVmVjdG9y",
+            "IikKBlZlY3RvchIJCgF4GAEgASgBEgkKAXkYAiABKAESCQoBehgDIAEoASpr",
+            "CghNb3ZlbWVudBIYChRNT1ZFTUVOVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVN",
+            "RU5UX0ZPVVJfV0FZEAESFgoSTU9WRU1FTlRfRUlHSFRfV0FZEAISFgoSTU9W",
+            "RU1FTlRfQU5ZX0FOR0xFEAMqmgEKClNraWxsU2hhcGUSGwoXU0tJTExfU0hB",
+            "UEVfVU5TUEVDSUZJRUQQABIWChJTS0lMTF9TSEFQRV9TVFJJS0UQARIVChFT",
+            "S0lMTF9TSEFQRV9BUlJPVxACEhQKEFNLSUxMX1NIQVBFX0FSRUEQAxIUChBT",
+            "S0lMTF9TSEFQRV9TRUxGEAQSFAoQU0tJTExfU0hBUEVfREFTSBAFKr0BCg1B",
+            "cmNoZXR5cGVLaW5kEh4KGkFSQ0hFVFlQRV9LSU5EX1VOU1BFQ0lGSUVEEAAS",
+            "GQoVQVJDSEVUWVBFX0tJTkRfUExBWUVSEAESGgoWQVJDSEVUWVBFX0tJTkRf",
+            "TU9OU1RFUhACEh0KGUFSQ0hFVFlQRV9LSU5EX1BST0pFQ1RJTEUQAxIeChpB",
+            "UkNIRVRZUEVfS0lORF9HUk9VTkRfSVRFTRAEEhYKEkFSQ0hFVFlQRV9LSU5E",
+            "X05QQxAFYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.Movement), typeof(global::Tessera.Client.V1.SkillShape), typeof(global::Tessera.Client.V1.ArchetypeKind), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -93,7 +94,7 @@ namespace Tessera.Client.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stats), global::Tessera.Client.V1.Stats.Parser, new[]{ "Health", "Mana", "Attack", "Defence", "Speed" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Buff), global::Tessera.Client.V1.Buff.Parser, new[]{ "Key", "Name" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Space), global::Tessera.Client.V1.Space.Parser, new[]{ "Key", "MapHash", "ViewRangeCells", "Pvp", "SafeAreas", "Portals", "Doors", "Instanced" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Door), global::Tessera.Client.V1.Door.Parser, new[]{ "Key", "Area", "Open", "ByHand" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Door), global::Tessera.Client.V1.Door.Parser, new[]{ "Key", "Area", "Open", "ByHand", "Parts" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Area), global::Tessera.Client.V1.Area.Parser, new[]{ "X", "Y", "Width", "Height" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Portal), global::Tessera.Client.V1.Portal.Parser, new[]{ "Area", "ToSpace" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Archetype), global::Tessera.Client.V1.Archetype.Parser, new[]{ "Key", "Kind", "Name", "Skills", "Item" }, null, null, null, null),
@@ -3152,6 +3153,9 @@ namespace Tessera.Client.V1 {
     private static readonly pb::FieldCodec<global::Tessera.Client.V1.Area> _repeated_safeAreas_codec
         = pb::FieldCodec.ForMessage(42, global::Tessera.Client.V1.Area.Parser);
     private readonly pbc::RepeatedField<global::Tessera.Client.V1.Area> safeAreas_ = new pbc::RepeatedField<global::Tessera.Client.V1.Area>();
+    /// <summary>
+    /// A safe area or a portal that is no rectangle is listed as several.
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public pbc::RepeatedField<global::Tessera.Client.V1.Area> SafeAreas {
@@ -3507,6 +3511,7 @@ namespace Tessera.Client.V1 {
       area_ = other.area_ != null ? other.area_.Clone() : null;
       open_ = other.open_;
       byHand_ = other.byHand_;
+      parts_ = other.parts_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -3534,6 +3539,9 @@ namespace Tessera.Client.V1 {
     /// <summary>Field number for the "area" field.</summary>
     public const int AreaFieldNumber = 2;
     private global::Tessera.Client.V1.Area area_;
+    /// <summary>
+    /// The smallest rectangle around its cells.
+    /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public global::Tessera.Client.V1.Area Area {
@@ -3573,6 +3581,20 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "parts" field.</summary>
+    public const int PartsFieldNumber = 5;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.Area> _repeated_parts_codec
+        = pb::FieldCodec.ForMessage(42, global::Tessera.Client.V1.Area.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.Area> parts_ = new pbc::RepeatedField<global::Tessera.Client.V1.Area>();
+    /// <summary>
+    /// Its cells, if they are not all of `area`.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.Area> Parts {
+      get { return parts_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -3592,6 +3614,7 @@ namespace Tessera.Client.V1 {
       if (!object.Equals(Area, other.Area)) return false;
       if (Open != other.Open) return false;
       if (ByHand != other.ByHand) return false;
+      if(!parts_.Equals(other.parts_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -3603,6 +3626,7 @@ namespace Tessera.Client.V1 {
       if (area_ != null) hash ^= Area.GetHashCode();
       if (Open != false) hash ^= Open.GetHashCode();
       if (ByHand != false) hash ^= ByHand.GetHashCode();
+      hash ^= parts_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -3637,6 +3661,7 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(32);
         output.WriteBool(ByHand);
       }
+      parts_.WriteTo(output, _repeated_parts_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3663,6 +3688,7 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(32);
         output.WriteBool(ByHand);
       }
+      parts_.WriteTo(ref output, _repeated_parts_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3685,6 +3711,7 @@ namespace Tessera.Client.V1 {
       if (ByHand != false) {
         size += 1 + 1;
       }
+      size += parts_.CalculateSize(_repeated_parts_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -3712,6 +3739,7 @@ namespace Tessera.Client.V1 {
       if (other.ByHand != false) {
         ByHand = other.ByHand;
       }
+      parts_.Add(other.parts_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -3746,6 +3774,10 @@ namespace Tessera.Client.V1 {
             ByHand = input.ReadBool();
             break;
           }
+          case 42: {
+            parts_.AddEntriesFrom(input, _repeated_parts_codec);
+            break;
+          }
         }
       }
     #endif
@@ -3778,6 +3810,10 @@ namespace Tessera.Client.V1 {
           }
           case 32: {
             ByHand = input.ReadBool();
+            break;
+          }
+          case 42: {
+            parts_.AddEntriesFrom(ref input, _repeated_parts_codec);
             break;
           }
         }

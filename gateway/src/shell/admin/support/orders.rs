@@ -158,7 +158,7 @@ fn destination(
         }
         (None, Some(position)) => space.coordinates.cell(position),
         (None, None) if key == world[start].key => start_cell,
-        (None, None) => space.grid().area().middle(),
+        (None, None) => space.middle,
     };
     if !space.grid().contains(cell) {
         let range = space.coordinates.describe(space.grid().area());
