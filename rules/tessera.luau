@@ -99,7 +99,7 @@ export type Entity = {
 	teleport: (self: Entity, place: Place) -> (),
 	walk_to: (self: Entity, place: Place) -> (),
 	stop: (self: Entity) -> (),
-	--- Any skill of the world, if its cooldown, mana and range allow.
+	--- Any skill of the world, if its cooldown, mana and range allow. An aimed one needs `target`.
 	cast: (self: Entity, skill: string, target: Entity?) -> (),
 	--- In near chat.
 	say: (self: Entity, text: string) -> (),
@@ -166,7 +166,8 @@ export type Game = {
 	--- "space" or "space/area".
 	on_area: (area: string, hook: (player: Entity) -> ()) -> (),
 	on_area_left: (area: string, hook: (player: Entity) -> ()) -> (),
-	--- Returning false refuses it, here and in `on_use` and `on_request`.
+	--- Returning false refuses it, here and in `on_use` and `on_request`. These three run only after
+	--- the player's earlier transactions are decided.
 	on_interact: (kind: string, hook: (player: Entity, other: Entity) -> ...boolean?) -> (),
 	--- Unless it refuses, the item is spent, and all that the hook does follows only if it was.
 	on_use: (item: string, hook: (player: Entity, item: string) -> ...boolean?) -> (),
