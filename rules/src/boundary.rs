@@ -75,6 +75,8 @@ pub trait View {
     fn variable(&self, name: &str) -> Option<&ScriptValue>;
     /// The time of its last [`Action::Retreat`], wherever it is.
     fn retreat_ms(&self, attacker: Attacker) -> Option<u64>;
+    /// Whether a player has so many transactions waiting that no hook may add one.
+    fn is_backlogged(&self, character: CharacterId) -> bool;
 }
 
 /// One entity's turn to act.

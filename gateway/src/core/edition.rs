@@ -39,11 +39,11 @@ impl GatewayCore {
         }
         self.anteroom.change_world(&former.world, &self.edition.world);
         self.lay_out_roster();
-        for connection in self.connections.values_mut() {
-            connection.allowance.asset_chunks = Bucket::default();
-        }
         let changed = ContentChanged { content_hash, edition: self.edition.number };
         for id in BTreeSet::from_iter(self.connections.keys().copied()) {
+            if let Some(connection) = self.connections.get_mut(&id) {
+                connection.allowance.asset_chunks = Bucket::default();
+            }
             self.send(id, Message::ContentChanged(changed.clone()));
         }
     }

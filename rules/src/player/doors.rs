@@ -1,7 +1,7 @@
 //! Doors that are worked by hand.
 
 use tessera_proto::client::{ResultCode, UseDoor};
-use tessera_world::{Area, Cell, Point, SUBCELLS_PER_CELL, cells_touched};
+use tessera_world::{Area, Cell, Footprint, Point, SUBCELLS_PER_CELL, cells_touched};
 
 use super::Player;
 use crate::boundary::{Action, DoorId, Turn};
@@ -18,7 +18,7 @@ impl Player {
             Err(ResultCode::NotUsable)
         } else if here.reach(data.area.nearest_to(here)) > REACH_CELLS.into() {
             Err(ResultCode::OutOfRange)
-        } else if !sees_door(turn, here, data.area) {
+        } else if !sees_door(turn, here, &data.area) {
             Err(ResultCode::NoLineOfSight)
         } else if turn.view.is_moving(door) {
             Err(ResultCode::TooEarly)
@@ -31,10 +31,10 @@ impl Player {
 
 /// Whether the face of any of its cells within reach is in sight. The centres would not do: the
 /// wall hides them from one who stands against it, right beside the door.
-fn sees_door(turn: &Turn, here: Cell, door: Area) -> bool {
+fn sees_door(turn: &Turn, here: Cell, door: &Footprint) -> bool {
     const HALF: i32 = SUBCELLS_PER_CELL / 2 - 1;
     let grid = turn.view.grid(turn.me.space);
-    let near = door.intersection(Area::around(here, REACH_CELLS)).into_iter().flat_map(Area::cells);
+    let near = Area::around(here, REACH_CELLS).cells().filter(|&cell| door.contains(cell));
     let mut faces = near.map(Cell::centre).flat_map(|Point { x, y }| {
         [(x - HALF, y), (x + HALF, y), (x, y - HALF), (x, y + HALF)].map(|(x, y)| Point::new(x, y))
     });

@@ -61,6 +61,9 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
         if call.has_ordered(entity, |kind| matches!(kind, Kind::Transact(_))) {
             return fail("a call can make one transaction for each player");
         }
+        if call.body(entity).character().is_some_and(|it| call.turn.view.is_backlogged(it)) {
+            return fail("the player has too many transactions waiting");
+        }
         transaction::read(lua, call, fields).map(Kind::Transact)
     })?;
 

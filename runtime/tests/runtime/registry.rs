@@ -123,8 +123,8 @@ async fn a_member_advertises_another_host(registry: Arc<dyn Registry>) {
 
 async fn a_subscriber_that_does_not_read_holds_up_no_call(registry: Arc<dyn Registry>) {
     let _unread = registry.subscribe().await.unwrap();
-    let line = WorldLine { account: 1, envelope: vec![0; 1 << 19] };
-    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(line)) };
+    let long = WorldLine { account: 1, envelope: vec![0; 1 << 19] };
+    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(long)) };
     // More than a stream's window.
     for _ in 0..40 {
         registry.publish(vec![long.clone()]).await.unwrap();
@@ -222,8 +222,8 @@ async fn a_subscriber_that_redis_drops_for_its_backlog_comes_back() {
     let gateway = Discovery::start(open(&settings("redis://", &server)), trust(), Role::Gateway);
     let (sink, heard) = flume::unbounded();
     let bus = Bus::join(&gateway, sink, |lines| lines).await;
-    let line = WorldLine { account: 1, envelope: vec![0; 1 << 19] };
-    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(line)) };
+    let long = WorldLine { account: 1, envelope: vec![0; 1 << 19] };
+    let long = Broadcast { origin: 1, kind: Some(Kind::WorldLine(long)) };
     gateway.publish(long).await.unwrap();
     eventually(async || {
         bus.publish(line(7));

@@ -1,5 +1,5 @@
 //! The deterministic simulator. A seed makes a small cluster, plays on it through random faults,
-//! and checks the four invariants and that play resumes. See `docs/simulator.md`.
+//! and checks the invariants and that play resumes. See `docs/simulator.md`.
 
 mod actor;
 mod books;

@@ -23,7 +23,8 @@ mod stats;
 mod traces;
 mod vision;
 
-use tessera_tests::{Cluster, Setup, TestWorld};
+use tessera_proto::cluster::{Holding, Place, job};
+use tessera_tests::{Cluster, Host, Message, Setup, TestWorld};
 
 /// 128 x 64 open cells. Node 1 has x below 64, and node 2 the rest.
 fn two_nodes() -> Setup {
@@ -36,6 +37,21 @@ fn two_gateways() -> Setup {
 
 fn split_at_64(world: TestWorld) -> Setup {
     Setup::new(world.load(), 2).place(|_, column, _| if column < 2 { 1 } else { 2 })
+}
+
+/// Stores a placement in which node 1 has the cells below `x`, and node 2 the rest. Only the nodes
+/// in `told` are sent it. Gives its version.
+fn move_border(cluster: &mut Cluster, x: u32, told: &[u64]) -> u64 {
+    let setup = Setup::new(cluster.setup.world.clone(), 2)
+        .place(|_, column, _| if column < x / 32 { 1 } else { 2 });
+    let placement = (1..).zip(setup.holdings).map(|(node, zones)| Holding { node, zones });
+    let version = cluster.roster().version;
+    cluster.apply(job::Kind::Place(Place { version, placement: placement.collect() }));
+    let roster = cluster.roster();
+    for host in told.iter().map(|&node| Host::Zone(node)) {
+        cluster.send(Host::Database, host, Message::roster(host, roster.clone()));
+    }
+    roster.placement_version
 }
 
 /// Players and ghosts, over all nodes.

@@ -177,9 +177,15 @@ fn s3_a_client_that_stops_reading_is_dropped_and_counted_and_nobody_else_suffers
     // Its first view takes many writes.
     let steady = cluster.start_entering(1, "Steady");
     cluster[steady].bytes_per_write_max = 500;
-    let Body::Welcome(welcome) = cluster[deaf].messages[0].1.clone() else { panic!() };
-    let fetch = Request::FetchAsset(FetchAsset { hash: welcome.content_hash, offset: 0 });
-    let chunk_bytes = manifest_bytes(&mut cluster, deaf, &fetch).unwrap();
+    // Each is answered, and most of the answers are this refusal.
+    let fetch = Request::FetchAsset(FetchAsset::default());
+    (0..100).for_each(|_| cluster.request(deaf, fetch.clone()));
+    cluster.run_ms(3 * TICK_MS);
+    let answer_bytes = cluster[deaf].messages.iter().rev().find_map(|(_, body)| match body {
+        Body::Refused(refused) => Some(refused.detail.len()),
+        _ => None,
+    });
+    let answer_bytes = answer_bytes.unwrap();
     let latency_ms = |cluster: &mut Cluster| {
         cluster.run_ms(TICK_MS - cluster.now_ms % TICK_MS + 10);
         let (sent_ms, number) = (cluster.now_ms, cluster.set_off(other, 42, 30));
@@ -191,10 +197,10 @@ fn s3_a_client_that_stops_reading_is_dropped_and_counted_and_nobody_else_suffers
     cluster[deaf].bytes_per_write_max = 0;
     let mut owed_bytes = 0;
     while cluster[deaf].is_open {
-        assert!(owed_bytes < (1 << 20) + 200 * chunk_bytes, "the backlog has no bound");
+        assert!(owed_bytes < (1 << 20) + 200 * answer_bytes, "the backlog has no bound");
         (0..100).for_each(|_| cluster.request(deaf, fetch.clone()));
         cluster.set_off(deaf, 38, 30);
-        owed_bytes += 100 * chunk_bytes;
+        owed_bytes += 100 * answer_bytes;
         assert_eq!(latency_ms(&mut cluster), usual_ms);
     }
     assert!(owed_bytes > 1 << 19);
@@ -203,15 +209,6 @@ fn s3_a_client_that_stops_reading_is_dropped_and_counted_and_nobody_else_suffers
     assert_eq!((stats.dropped_slow, stats.connections), (1, 2));
     assert!(cluster.view_of(steady).len() > 100);
     cluster.assert_true_view(steady);
-}
-
-fn manifest_bytes(cluster: &mut Cluster, who: Who, fetch: &Request) -> Option<usize> {
-    cluster.request(who, fetch.clone());
-    cluster.run_ms(3 * TICK_MS);
-    cluster[who].messages.iter().find_map(|(_, body)| match body {
-        Body::AssetChunk(chunk) => Some(chunk.data.len() + chunk.hash.len()),
-        _ => None,
-    })
 }
 
 /// Ada sends commands, and node 1 says only that it has taken them and that these are open.

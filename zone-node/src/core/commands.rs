@@ -10,7 +10,7 @@ use tessera_world::{Point, SUBCELLS_PER_CELL};
 use super::{
     Alarm, ZoneCore,
     player::{Caller, Player, Stage, ended},
-    work_queue::{BACKLOG_MAX, Origin, Transaction},
+    work_queue::{BACKLOG_FOR_SKILLS_MAX, Origin, Transaction},
 };
 
 impl ZoneCore {
@@ -70,7 +70,7 @@ impl ZoneCore {
         Command { number, action, operation }: Command,
     ) {
         let player = self.player(character);
-        let is_backlogged = player.queue.transactions() >= BACKLOG_MAX;
+        let is_backlogged = player.queue.transactions() >= BACKLOG_FOR_SKILLS_MAX;
         let action = match action {
             Some(Action::LogOut(_)) => return self.log_out(character, number),
             _ if !matches!(player.stage, Stage::Playing) => {

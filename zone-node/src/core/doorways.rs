@@ -10,7 +10,10 @@ use tessera_world::{
     Cell, Grid, Motion, Point, SUBCELLS_PER_CELL, Space, SpaceId, World, cells_touched,
 };
 
-use super::{ZoneCore, actors::Role, landing, route, scene::Slot, sectors::Layer, surroundings::INDEX_SLACK_CELLS};
+use super::{
+    ZoneCore, actors::Role, landing, route, scene::Slot, sectors::Layer,
+    surroundings::INDEX_SLACK_CELLS,
+};
 
 /// The cells of the doors, open or closed, and the walks that lead through them.
 pub struct Doorways {

@@ -57,7 +57,7 @@ impl ZoneCore {
         };
         let inventory = self.actors[player.slot].as_player().inventory().clone();
         let bytes = inventory.encoded_len() as u64;
-        let quiet_ms = bytes * BUDGET_DIVISOR * 1000 / u64::from(self.config.client_bytes_per_s);
+        let quiet_ms = bytes * BUDGET_DIVISOR * 1000 / self.config.client_bytes_per_s;
         client.inventory_news =
             InventoryNews { is_untold: false, quiet_until_ms: self.now_ms + quiet_ms };
         player.tell(Message::Inventory(inventory));

@@ -262,16 +262,8 @@ impl Sectors {
         self.tilings[space.index()].tiles_in(area).map(move |tile| SectorId { space, tile })
     }
 
-    /// Appends the entities of all layers at most `range_cells` from `centre` on both axes.
-    pub fn gather(&self, space: SpaceId, centre: Point, range_cells: u16, found: &mut Vec<Slot>) {
-        if self.gather_layer(Layer::Creatures, space, centre, range_cells, found) {
-            for layer in Layer::THINGS {
-                self.gather_layer(layer, space, centre, range_cells, found);
-            }
-        }
-    }
-
-    /// As `gather`, for one layer. Returns whether the sectors that it searched hold any things.
+    /// Appends the layer's entities at most `range_cells` from `centre` on both axes. Returns
+    /// whether the sectors that it searched hold any things.
     #[inline]
     pub fn gather_layer(
         &self,

@@ -1,10 +1,15 @@
 //! What the rules can see of this node during a turn.
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use tessera_proto::client::ScriptValue;
-use tessera_rules::boundary::{Attacker, Body, DoorId, EntityId, View};
+use tessera_rules::boundary::{Attacker, Body, CharacterId, DoorId, EntityId, View};
 use tessera_world::{Cell, Grid, SpaceId};
 
-use super::{doors::Doors, doorways::Passage, holds::Holds, retreats::Retreats, scene::Scene, sectors::Layer, variables::Variables};
+use super::{
+    doors::Doors, doorways::Passage, holds::Holds, player::Player, retreats::Retreats,
+    scene::Scene, sectors::Layer, variables::Variables, work_queue::BACKLOG_FOR_HOOKS_MAX,
+};
 
 /// The index has positions as of the last tick. Nothing gets farther than this in one.
 pub const INDEX_SLACK_CELLS: u16 = 3;
@@ -18,6 +23,7 @@ pub struct Surroundings<'a> {
     /// Of the entity whose turn it is.
     pub passage: Passage,
     pub retreats: &'a Retreats,
+    pub players: &'a IndexMap<CharacterId, Player, FxBuildHasher>,
 }
 
 impl View for Surroundings<'_> {
@@ -52,6 +58,11 @@ impl View for Surroundings<'_> {
 
     fn beside_doorways(&self, me: &Body) -> Cell {
         self.doors.ways.beside(me, self.passage, self.now_ms)
+    }
+
+    fn is_backlogged(&self, character: CharacterId) -> bool {
+        let player = self.players.get(&character);
+        player.is_some_and(|it| it.queue.transactions() >= BACKLOG_FOR_HOOKS_MAX)
     }
 
     fn is_moving(&self, door: DoorId) -> bool {

@@ -85,6 +85,7 @@ impl ZoneCore {
                 variables: &self.variables,
                 passage: actor.passage,
                 retreats: &self.retreats,
+                players: &self.players,
             },
             me: &self.scene[slot].body,
             is_watched: self.scene.is_watched(slot),

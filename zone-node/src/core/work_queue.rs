@@ -11,9 +11,11 @@ use tessera_proto::client::{Command, ResultCode, command::Action};
 use tessera_rules::Plan;
 
 /// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.
-pub const BACKLOG_MAX: usize = 1024;
-/// Past this many, a further one is refused. It takes others to get there: their kills or hooks.
-pub const TRANSACTIONS_MAX: usize = 8192;
+pub const BACKLOG_FOR_SKILLS_MAX: usize = 1024;
+/// Past this many, a hook that makes another fails, and so does nothing by halves.
+pub const BACKLOG_FOR_HOOKS_MAX: usize = 8192;
+/// A hook on another node cannot see the backlog. Past this many, its transaction is dropped.
+pub const TRANSACTIONS_MAX: usize = 2 * BACKLOG_FOR_HOOKS_MAX;
 /// A commit that takes longer holds up only the commands that need the database too.
 const STALL_MS: u64 = 250;
 /// Behind many commits, the others go between two of them after this long.
@@ -83,15 +85,15 @@ impl WorkQueue {
 
     /// The next command that may run now, if any.
     pub fn take_command(&mut self, now_ms: u64, is_between_jobs: bool) -> Option<Command> {
-        let first = self.commands.front()?.0.number;
-        let index = if self.front().is_none_or(|it| first <= it.origin.command) {
+        let (first, _) = self.commands.front()?;
+        // What scripts do of their own accord holds up no move, and no log-out.
+        let is_free = !may_commit(first) && self.transactions.iter().all(|it| it.answers.is_none());
+        let index = if is_free || self.front().is_none_or(|it| first.number <= it.origin.command) {
             0
         } else {
             let index = self.first_that_may_pass()?;
-            // What scripts do of their own accord holds up no move.
-            let is_free = index == 0 && self.transactions.iter().all(|it| it.answers.is_none());
             let is_overdue = is_between_jobs && self.commands[index].1 + WAIT_MS_MAX <= now_ms;
-            (is_free || is_overdue || self.front_since_ms + STALL_MS <= now_ms).then_some(index)?
+            (is_overdue || self.front_since_ms + STALL_MS <= now_ms).then_some(index)?
         };
         self.commands.remove(index).map(|(command, _)| command)
     }
@@ -111,7 +113,11 @@ impl WorkQueue {
 
     fn first_that_may_pass(&self) -> Option<usize> {
         // What was sent before a log-out is done before it.
-        let waits = |action: &Action| action.may_commit() || matches!(action, Action::LogOut(_));
-        self.commands.iter().position(|(command, _)| !command.action.as_ref().is_some_and(waits))
+        let waits = |it: &Command| may_commit(it) || matches!(it.action, Some(Action::LogOut(_)));
+        self.commands.iter().position(|(command, _)| !waits(command))
     }
+}
+
+fn may_commit(command: &Command) -> bool {
+    command.action.as_ref().is_some_and(Action::may_commit)
 }

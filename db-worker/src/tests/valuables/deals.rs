@@ -131,3 +131,26 @@ fn a_whole_stack_keeps_its_id_and_the_ledger_tells_its_history() {
     assert_eq!(Vec::from_iter(history), ["grant 0>1", "discard 1>0", "collect 0>2", "consume 2>0"]);
     assert_eq!(realm.totals(), (0, 0));
 }
+
+#[test]
+fn a_character_keeps_only_its_newest_refusals_and_all_that_it_did() {
+    let mut realm = Realm::new(2);
+    let granted = realm.job(1, Do::Grant(goods("gold", 1)));
+    let refusal = |realm: &mut Realm, character| Transact {
+        plan: Some(Plan::Refusal(Code::OutOfRange.into())),
+        ..realm.job(character, discard(0, 1))
+    };
+    let others = refusal(&mut realm, 2);
+    let refusals = Vec::from_iter((0..300).map(|_| refusal(&mut realm, 1)));
+    for job in [&granted, &others].into_iter().chain(&refusals) {
+        realm.send(job);
+    }
+    // One that is forgotten takes the code that it is sent with.
+    let mut repeat = |job: &Transact| {
+        realm.send(&Transact { plan: Some(Plan::Refusal(Code::Dead.into())), ..job.clone() }).0
+    };
+    assert_eq!([&granted, &others].map(&mut repeat), [Code::Ok, Code::OutOfRange]);
+    assert!(refusals[100..].iter().all(|job| repeat(job) == Code::OutOfRange));
+    let forgotten = refusals.iter().filter(|job| repeat(job) == Code::Dead).count();
+    assert!(forgotten >= 300 - 256, "{forgotten}");
+}

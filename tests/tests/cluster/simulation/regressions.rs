@@ -6,31 +6,16 @@ use tessera_proto::{
         Chat, ChatChannel, Drop, LogOut, ResultCode, UseDoor, UseSkill, command::Action,
         server_message::Body, use_skill::Aim,
     },
-    cluster::{Holding, Place, job, outcome::Kind::Beat},
+    cluster::outcome::Kind::Beat,
 };
 use tessera_tests::{Cluster, Host, Message, Setup, TICK_MS, TestWorld, Who};
 use tessera_world::{Cell, Grid, Motion};
 use tessera_zone_node::core::Event::Outcomes;
 
-use crate::{split_at_64, two_gateways, two_nodes};
+use crate::{move_border, split_at_64, two_gateways, two_nodes};
 
 /// Longer than a ghost waits for its next owner to speak.
 const PAST_GHOSTS_MS: u64 = 4000;
-
-/// Stores a placement in which node 1 has the cells below `x`, and node 2 the rest. Only the nodes
-/// in `told` are sent it. Gives its version.
-fn move_border(cluster: &mut Cluster, x: u32, told: &[u64]) -> u64 {
-    let setup = Setup::new(cluster.setup.world.clone(), 2)
-        .place(|_, column, _| if column < x / 32 { 1 } else { 2 });
-    let placement = (1..).zip(setup.holdings).map(|(node, zones)| Holding { node, zones });
-    let version = cluster.roster().version;
-    cluster.apply(job::Kind::Place(Place { version, placement: placement.collect() }));
-    let roster = cluster.roster();
-    for host in told.iter().map(|&node| Host::Zone(node)) {
-        cluster.send(Host::Database, host, Message::roster(host, roster.clone()));
-    }
-    roster.placement_version
-}
 
 fn log_out(cluster: &mut Cluster, who: Who) {
     cluster.command(who, Action::LogOut(LogOut {}));

@@ -41,9 +41,9 @@ fn a_transaction_is_whole_and_a_double_click_makes_one() {
     let clicks =
         ["turn_in", "turn_in", "gift", "gift"].map(|it| cluster.command(ada, request(it, [])));
     let codes = clicks.map(|click| cluster.result(ada, click).code());
-    assert_eq!(codes, [Code::Ok, Code::Changed, Code::Ok, Code::AlreadyDone]);
+    assert_eq!(codes, [Code::Ok, Code::Refused, Code::Ok, Code::AlreadyDone]);
     assert_eq!(holdings(&cluster, ada), "1 sword, 2 pelt, 10 gold");
-    assert_eq!(notices(&cluster, ada), ["nil 10 done", "changed 10 done"]);
+    assert_eq!(notices(&cluster, ada), ["nil 10 done"]);
     assert_eq!(own(&cluster, ada, PropertyKey::Experience), 5);
 }
 
@@ -167,8 +167,20 @@ fn a_double_click_on_an_item_does_not_pass_its_guard_twice() {
     // So that the second comes during the first one's commit.
     cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 100);
     let clicks = [(); 2].map(|()| cluster.command(ada, drink.clone()));
-    assert_eq!(clicks.map(|click| cluster.result(ada, click).code()), [Code::Ok, Code::Changed]);
+    assert_eq!(clicks.map(|click| cluster.result(ada, click).code()), [Code::Ok, Code::Refused]);
     assert_eq!(holdings(&cluster, ada), "2 potion");
+}
+
+/// A player's own requests wait for its commit. So another has hooks run on it, by their timers.
+const PROD: &str = "
+    game.on_request('prod', { per_second = 100, fields = { who = 'entity', hook = 'string' } }, function(_, request)
+        request.who:start_timer(request.hook, 0)
+    end)";
+
+fn prod(cluster: &mut Cluster, prodder: Who, prodded: Who, hook: &str) {
+    let fields = [("who", ScriptValue::entity(cluster.entity_of(prodded))), ("hook", hook.into())];
+    assert_eq!(cluster.perform(prodder, request("prod", fields)), Code::Ok);
+    cluster.run_ms(100);
 }
 
 /// `later` changes two of the three variables, and the timer, that the deal is to set.
@@ -183,17 +195,17 @@ fn overtaken() -> TestWorld {
             player:start_timer('bell', 1)
             player:transact({ give = { gold = 1 }, set = { c = 'deal' } })
         end)
-        game.on_request('later', {}, function(player)
+        game.on_timer('later', function(player)
             player:set('a', nil)
             player:set('b', 'later')
             player:cancel_timer('bell')
         end)
         game.on_timer('bell', function(player) player:set('c', 'rung') end)
-        game.on_request('cross', {}, function(player) player:teleport({ x = 70, y = 20 }) end)
+        game.on_timer('cross', function(player) player:teleport({ x = 70, y = 20 }) end)
         game.on_request('show', {}, function(player)
             player:tell(`{player:get('a')} {player:get('b')} {player:get('c')} {player:count('gold')}`)
         end)",
-    )
+    ).add("scripts/main.luau", PROD)
 }
 
 #[test]
@@ -204,17 +216,18 @@ fn a_set_made_during_a_commit_outlasts_it_and_a_reload_a_hand_off_or_a_crash() {
     {
         let mut cluster = split_at_64(overtaken()).start();
         let ada = cluster.enter_with("Ada", 50, 20, &[("scroll", 1)]);
+        let bo = cluster.enter_at("Bo", 48, 20);
         let read = Action::UseItem(UseItem { stack: stack_of(&cluster, ada, "scroll") });
-        cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 200);
+        cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 400);
         let deal = cluster.command(ada, if uses_item { read } else { request("deal", []) });
-        assert_eq!(ask(&mut cluster, ada, "later"), Code::Ok);
+        prod(&mut cluster, bo, ada, "later");
         match sequel {
             "reload" => {
                 let edition = cluster.publish(overtaken().load());
                 cluster.processes().into_iter().for_each(|host| cluster.hand_edition(host));
                 cluster.run_until("the reload", |it| it.zones[&1].stats().edition == edition);
             }
-            "hand-off" => assert_eq!(ask(&mut cluster, ada, "cross"), Code::Ok),
+            "hand-off" => prod(&mut cluster, bo, ada, "cross"),
             _ => {}
         }
         assert!(!cluster[ada].results.contains_key(&deal));
@@ -253,15 +266,16 @@ fn of_two_transactions_that_wait_together_the_later_is_written_last() {
 #[test]
 fn a_hook_during_a_commit_counts_on_from_whichever_value_stands() {
     let world = || {
-        arena().script(
-            "game.on_request('start', {}, function(player)
+        arena()
+            .script(
+                "game.on_request('start', {}, function(player)
             player:set('kills', 10)
             player:set('quest', 'open')
         end)
         game.on_request('redeem', {}, function(player)
             player:transact({ take = { potion = 1 }, set = { kills = 0, quest = 'done' } })
         end)
-        game.on_request('kill', { per_second = 100 }, function(player)
+        game.on_timer('kill', function(player)
             player:set('kills', player:get('kills') + 1)
             if player:get('quest') == 'open' then player:set('quest', 'open') end
             player:tell('killed')
@@ -269,15 +283,17 @@ fn a_hook_during_a_commit_counts_on_from_whichever_value_stands() {
         game.on_request('show', {}, function(player)
             player:tell(`{player:get('kills')} {player:get('quest')}`)
         end)",
-        )
+            )
+            .add("scripts/main.luau", PROD)
     };
     for (potions, code, shown) in [(1, Code::Ok, "2 done"), (0, Code::NotOwned, "12 open")] {
         let mut cluster = Setup::new(world().load(), 1).start();
         let ada = cluster.enter_with("Ada", 20, 20, &[("potion", 1)][..potions]);
+        let bo = cluster.enter_at("Bo", 22, 20);
         ask(&mut cluster, ada, "start");
         cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 500);
         let redeem = cluster.command(ada, request("redeem", []));
-        (0..2).for_each(|_| assert_eq!(ask(&mut cluster, ada, "kill"), Code::Ok));
+        (0..2).for_each(|_| prod(&mut cluster, bo, ada, "kill"));
         assert!(!cluster[ada].results.contains_key(&redeem));
         assert_eq!(cluster.result(ada, redeem).code(), code);
         ask(&mut cluster, ada, "show");
