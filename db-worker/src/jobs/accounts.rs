@@ -1,7 +1,7 @@
 //! Accounts, the identities that lead to them, and their requests, each of which is decided once.
 
 use tessera_proto::{
-    client::{LoggedIn, Refusal, Refused},
+    client::{LoggedIn, Refusal, Refused, ResultCode},
     cluster::{FindAccount, Register, SigningKey, StoredPassword},
 };
 
@@ -84,7 +84,12 @@ pub fn once(
     }
     let decision = rows.unless_refused(decide)?;
     let (made, refusal) = (decision.as_ref().ok().copied(), decision.as_ref().err().map(encode));
-    rows.put(Receipt { made, refusal, ..cause.receipt(rows.now_ms) }).map(|()| decision)
+    let code = decision.is_err().then_some(ResultCode::Refused.into());
+    rows.put(Receipt { made, refusal, code, ..cause.receipt(rows.now_ms) })?;
+    if decision.is_err() {
+        cause.forget_old_refusal(rows);
+    }
+    Ok(decision)
 }
 
 fn want(rows: &mut Rows, method: &str, subject: &str) {

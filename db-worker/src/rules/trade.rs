@@ -4,7 +4,7 @@
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use tessera_proto::{
-    client::{ResultCode, Stack},
+    client::{self, ResultCode, Stack},
     stored::Propose,
 };
 
@@ -16,6 +16,9 @@ use super::{
     ensure,
 };
 use crate::tables::social::Offer;
+
+/// Each of a player's own changes sends it these again. Past this many, further offers are left out.
+const STACKS_SHOWN_MAX: usize = 64;
 
 /// The stacks as the partner is to see them, if the bag has all that is offered.
 pub fn check_terms(bag: &Bag, terms: &Propose) -> Ruling<Vec<Stack>> {
@@ -74,11 +77,18 @@ pub fn swap(books: &mut Books, bags: &mut [Bag; 2], terms: &[Propose; 2]) -> Rul
     Ok(())
 }
 
-/// All that are made to the character, newest first.
-pub fn shown_to(offers: &[Offer], character: u64) -> Vec<&Offer> {
-    let mut shown = Vec::from_iter(offers.iter().filter(|it| it.partner == character));
-    shown.sort_by_key(|it| Reverse(it.id));
-    shown
+/// Of the offers that a character has received, those that it is sent, newest first. Its partner's
+/// is always among them, and the smallest come next, so that large ones crowd nobody out.
+pub fn shown(mut received: Vec<client::Offer>, partner: Option<u64>) -> Vec<client::Offer> {
+    received.sort_by_key(|it| (Some(it.from) != partner, it.stacks.len(), Reverse(it.id)));
+    let mut stacks = 0;
+    received.retain(|it| {
+        let has_room = stacks < STACKS_SHOWN_MAX;
+        stacks += if Some(it.from) == partner { 0 } else { it.stacks.len() };
+        has_room
+    });
+    received.sort_by_key(|it| Reverse(it.id));
+    received
 }
 
 /// Each parcel comes with its `stack_max`.

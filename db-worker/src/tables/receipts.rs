@@ -21,7 +21,7 @@ const ACTION: u64 = 3;
 const ACCOUNT: u64 = 4;
 const OPERATOR_KEY: u64 = 5;
 
-/// Kept for a character: twice the commands that a client can have unanswered, and so may repeat.
+/// Kept for a subject: twice the commands that a client can have unanswered, and so may repeat.
 pub const REFUSALS_KEPT: u64 = 256;
 
 /// The time of a receipt that is never pruned.
@@ -73,7 +73,7 @@ impl Cause {
         rows.get((self.subject, self.operation))
     }
 
-    /// To be called with each new refusal of a character's, so that their number stays bounded.
+    /// To be called with each new refusal of a character's or an account's, so that their number stays bounded.
     pub fn forget_old_refusal(self, rows: &mut Rows) {
         // The index `receipts_refused` has the same condition: 1 is OK.
         let sql = "DELETE FROM receipts WHERE subject = ?1 AND operation = (

@@ -15,8 +15,8 @@ use super::{
 /// Of every kind, refused ones too. Past it the client is dropped, since even refusing is work. The
 /// burst is twice what our clients hold back while they resume.
 const MESSAGES: Rate = Rate { burst: 2048, interval_ms: 1 };
-/// Log-ins, entries and resumes of one account. Each costs several jobs, and an entry is shown to all
-/// who are near. Far more than a bad connection needs.
+/// Entries and resumes of one account, and likewise its log-ins. Each costs jobs, and an entry is shown
+/// to all who are near. Far more than a bad connection needs.
 const ENTRIES: Rate = Rate { burst: 64, interval_ms: 500 };
 /// One account's requests to list, create or delete characters. Each is a job.
 const CHARACTER_REQUESTS: Rate = Rate { burst: 256, interval_ms: 100 };
@@ -50,6 +50,8 @@ impl Allowance {
 
 /// What accounts have left. A new connection does not refill these.
 pub struct AccountAllowances {
+    /// By method and subject, since it takes a job to find the account.
+    pub log_ins: Limiter<(String, String)>,
     pub entries: Limiter<u64>,
     pub character_requests: Limiter<u64>,
     pub creations: Limiter<u64>,
@@ -58,6 +60,7 @@ pub struct AccountAllowances {
 impl Default for AccountAllowances {
     fn default() -> Self {
         Self {
+            log_ins: Limiter::new(ENTRIES),
             entries: Limiter::new(ENTRIES),
             character_requests: Limiter::new(CHARACTER_REQUESTS),
             creations: Limiter::new(CREATIONS),
@@ -145,11 +148,11 @@ impl GatewayCore {
         may
     }
 
-    /// Whether the account may log in, enter or resume now. Refuses the request if not.
+    /// Whether the account may enter or resume now. Refuses the request if not.
     pub(super) fn take_entry(&mut self, id: ConnectionId, account: u64) -> bool {
         let may = self.accounts.entries.take(&account, self.now_ms);
         if !may {
-            self.refuse_for_rate(id, "the account has logged in or entered too often");
+            self.refuse_for_rate(id, "the account has entered too often");
         }
         may
     }

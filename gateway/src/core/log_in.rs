@@ -17,7 +17,7 @@ use tessera_runtime::Secret;
 
 use super::{
     ConnectionId, GatewayCore, Output,
-    connection::{Account, Connection, Phase},
+    connection::{Account, Phase},
     names,
     requests::Denial,
     traces::Work,
@@ -65,14 +65,9 @@ impl Attempt {
         self.name.as_ref().map(|name| name.shown.clone()).unwrap_or_default()
     }
 
-    fn find_account(&self, method: &str) -> Job {
+    fn find_account(&self, method: &str) -> FindAccount {
         let (subject, name) = (self.subject(), self.shown_name());
-        Job::FindAccount(FindAccount {
-            method: method.into(),
-            subject,
-            issuer: String::new(),
-            name,
-        })
+        FindAccount { method: method.into(), subject, issuer: String::new(), name }
     }
 
     /// The account whose password this may be a guess at.
@@ -128,7 +123,8 @@ impl GatewayCore {
         let check = match attempt.method {
             Method::Guest => {
                 let job = attempt.find_account(GUEST);
-                return self.start_job(id, job);
+                self.look_for_account(id, job);
+                return;
             }
             Method::Password => {
                 let subject = attempt.subject();
@@ -171,29 +167,30 @@ impl GatewayCore {
             Verdict::Genuine => attempt.find_account(PASSWORD),
             Verdict::Identity { issuer, subject, name } => {
                 attempt.name = name.and_then(|name| names::parse(&name).ok());
-                Job::FindAccount(FindAccount {
-                    method: JWT.into(),
-                    subject,
-                    issuer,
-                    name: String::new(),
-                })
+                FindAccount { method: JWT.into(), subject, issuer, name: String::new() }
             }
         };
-        self.attempts.forgive(self.connections[&id].address, target.as_ref(), self.now_ms);
-        self.start_job(id, job);
+        // One too many stays counted as failed, so that the next are refused before they are checked.
+        let address = self.connections[&id].address;
+        if self.look_for_account(id, job) {
+            self.attempts.forgive(address, target.as_ref(), self.now_ms);
+        }
+    }
+
+    /// Refuses the log-in, and says so, if that identity has logged in too often.
+    fn look_for_account(&mut self, id: ConnectionId, job: FindAccount) -> bool {
+        let identity = (job.method.clone(), job.subject.clone());
+        let may = self.accounts.log_ins.take(&identity, self.now_ms);
+        if may {
+            self.start_job(id, Job::FindAccount(job));
+        } else {
+            self.set_phase(id, Phase::Anonymous);
+            self.refuse_for_rate(id, "the account has logged in too often");
+        }
+        may
     }
 
     pub(super) fn finish_log_in(&mut self, id: ConnectionId, logged_in: LoggedIn) {
-        if !self.take_entry(id, logged_in.account) {
-            // It counts as failed, so that the next ones are refused before a password is hashed.
-            let target = self.attempt(id).and_then(|attempt| attempt.target());
-            if let Some(Connection { address, .. }) =
-                self.connections.get(&id).filter(|_| target.is_some())
-            {
-                self.attempts.count(*address, target.as_ref(), self.now_ms);
-            }
-            return self.set_phase(id, Phase::Anonymous);
-        }
         let name = self.attempt(id).and_then(|attempt| attempt.name.take());
         let trace = self.trace_account(id, logged_in.account);
         self.set_phase(id, Phase::LoggedIn(Account { id: logged_in.account, name, trace }));

@@ -40,7 +40,7 @@ pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>,
     }
 }
 
-/// The shares add up to `experience`. It goes by damage to those who are alive and in view. What the
+/// The shares add up to `experience`. It goes by damage to those who are in view. What the living
 /// members of a party have earned is split evenly among such members, whether or not they fought.
 fn share(turn: &Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) -> Vec<(EntityId, u64)> {
     let mut teams = BTreeMap::<Vec<EntityId>, u128>::new();
@@ -48,7 +48,7 @@ fn share(turn: &Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) -> Vec<
         *teams.entry(sharers(turn, entity)).or_default() += damage as u128;
     }
     teams.remove(&Vec::new());
-    // With none of those left, it goes to those who fought, dead or not, that it can still reach.
+    // With none of those left, it goes to those who fought that it can still reach.
     if teams.is_empty() {
         let known = damage_dealt.iter().filter(|(entity, _)| turn.view.body(*entity).is_some());
         teams.extend(known.map(|&(entity, damage)| (vec![entity], damage as u128)));
@@ -73,11 +73,11 @@ fn share(turn: &Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) -> Vec<
 /// Those who get what `dealer` has earned, by id.
 fn sharers(turn: &Turn, dealer: EntityId) -> Vec<EntityId> {
     let Some(dealer) = turn.other(dealer) else { return Vec::new() };
+    if dealer.party().is_none() || !dealer.is_alive() {
+        return vec![dealer.id];
+    }
     let range_cells = turn.world[turn.me.space].view_range_cells;
-    let mut bodies = match dealer.party() {
-        Some(_) => turn.view.near(turn.me.space, turn.cell(), range_cells),
-        None => vec![dealer],
-    };
+    let mut bodies = turn.view.near(turn.me.space, turn.cell(), range_cells);
     bodies.retain(|body| body.is_alive() && body.party() == dealer.party());
     bodies.iter().map(|body| body.id).collect()
 }

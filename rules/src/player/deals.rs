@@ -7,7 +7,7 @@ use tessera_proto::{
     client::{self, ResultCode, Stack, command::Action as Command},
     cluster::{Collect, Discard, OfferedPortion, Propose, Wear, deal::Kind},
 };
-use tessera_world::{self as world, COUNT_MAX, ItemId};
+use tessera_world::{self as world, COUNT_MAX, Cell, ItemId};
 
 use super::{Plan, Player};
 use crate::boundary::{Body, Turn};
@@ -18,9 +18,12 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         command: &Command,
+        overtaken_at: Option<Cell>,
     ) -> Option<Result<Plan, ResultCode>> {
         let kind = match command {
-            Command::PickUp(pick_up) => collect(turn, pick_up.entity),
+            Command::PickUp(pick_up) => {
+                collect(turn, pick_up.entity, overtaken_at.unwrap_or(turn.cell()))
+            }
             Command::Drop(drop) => self.discard(turn, drop),
             Command::UseItem(command) => {
                 return Some(self.check_alive().and_then(|()| self.use_item(turn, command.stack)));
@@ -72,7 +75,8 @@ impl Player {
             }
         });
         let portions = portions.collect::<Result<_, _>>()?;
-        let partner = within(turn, offer.partner, turn.world.tuning.trade_range_cells)?;
+        let partner =
+            within(turn, turn.cell(), offer.partner, turn.world.tuning.trade_range_cells)?;
         Ok(Kind::Propose(Propose {
             partner: partner.character().ok_or(ResultCode::NoTarget)?,
             portions,
@@ -108,12 +112,12 @@ impl Player {
     }
 }
 
-fn collect(turn: &Turn, entity: u64) -> Result<Kind, ResultCode> {
-    let body = within(turn, entity, turn.world.tuning.pick_up_range_cells)?;
+fn collect(turn: &Turn, entity: u64, from: Cell) -> Result<Kind, ResultCode> {
+    let body = within(turn, from, entity, turn.world.tuning.pick_up_range_cells)?;
     let world::Kind::GroundItem(item) = turn.world[body.archetype].kind else {
         return Err(ResultCode::NoTarget);
     };
-    if !turn.has_sight(turn.cell(), body.cell_at(turn.now_ms)) {
+    if !turn.has_sight(from, body.cell_at(turn.now_ms)) {
         return Err(ResultCode::NoLineOfSight);
     }
     Ok(Kind::Collect(Collect { entity, stack_max: turn.world[item].stack_max }))
@@ -121,11 +125,12 @@ fn collect(turn: &Turn, entity: u64) -> Result<Kind, ResultCode> {
 
 pub(super) fn within<'a>(
     turn: &Turn<'a>,
+    from: Cell,
     entity: u64,
     range_cells: u16,
 ) -> Result<&'a Body, ResultCode> {
     let body = turn.other(entity).ok_or(ResultCode::NoTarget)?;
-    if body.cell_at(turn.now_ms).reach(turn.cell()) <= range_cells.into() {
+    if body.cell_at(turn.now_ms).reach(from) <= range_cells.into() {
         Ok(body)
     } else {
         Err(ResultCode::OutOfRange)

@@ -1,20 +1,30 @@
 //! Takes a command of any kind: holds it to its allowances, and says how it is to be answered.
 
 use tessera_proto::client::{ResultCode, command::Action as Command};
+use tessera_world::Cell;
 
 use super::{Plan, Player, allowances::Allowance};
 use crate::boundary::Turn;
 
 pub enum Answer {
     Now(ResultCode),
+    /// An allowance has run out.
+    Throttled,
     /// The database has the last word. That holds for a refusal too, since the same operation may
     /// have been committed before.
     AfterCommit(Result<Box<Plan>, ResultCode>),
 }
 
 impl Player {
-    /// `has_operation` says whether its client can repeat it.
-    pub fn execute(&mut self, turn: &mut Turn, command: &Command, has_operation: bool) -> Answer {
+    /// `has_operation` says whether its client can repeat it. If a later move has overtaken it,
+    /// `overtaken_at` is where the player stood then.
+    pub fn execute(
+        &mut self,
+        turn: &mut Turn,
+        command: &Command,
+        has_operation: bool,
+        overtaken_at: Option<Cell>,
+    ) -> Answer {
         let (now_ms, own_allowance) = (turn.now_ms, Allowance::of(command));
         if command.is_valuable() && !has_operation {
             return Answer::Now(ResultCode::Malformed);
@@ -23,9 +33,9 @@ impl Player {
         let needed =
             own_allowance.into_iter().chain(command.may_commit().then_some(Allowance::Database));
         if !needed.into_iter().all(|allowance| self.allowances.has(allowance, now_ms)) {
-            return Answer::Now(ResultCode::TooEarly);
+            return Answer::Throttled;
         }
-        let decision = match self.plan(turn, command) {
+        let decision = match self.plan(turn, command, overtaken_at) {
             Some(plan) => plan.map(Some),
             None => self.command(turn, command),
         };

@@ -35,7 +35,7 @@ impl Player {
         entity: EntityId,
     ) -> Result<Option<Plan>, ResultCode> {
         self.check_alive()?;
-        let other = within(turn, entity, turn.world.tuning.interact_range_cells)?;
+        let other = within(turn, turn.cell(), entity, turn.world.tuning.interact_range_cells)?;
         if !other.is_alive() {
             return Err(ResultCode::NoTarget);
         }

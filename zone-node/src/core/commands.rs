@@ -10,7 +10,7 @@ use tessera_world::{Point, SUBCELLS_PER_CELL};
 use super::{
     Alarm, ZoneCore,
     player::{Caller, Player, Stage, ended},
-    work_queue::{BACKLOG_FOR_SKILLS_MAX, Origin, Transaction},
+    work_queue::{BACKLOG_FOR_SKILLS_MAX, Origin, Transaction, Waiting},
 };
 
 impl ZoneCore {
@@ -45,12 +45,13 @@ impl ZoneCore {
     /// Runs the commands that need wait no longer, and starts the next transaction.
     pub(super) fn work_off_queue(&mut self, character: CharacterId) {
         loop {
-            let (now_ms, player) = (self.now_ms, self.player(character));
-            let Some(command) = player.queue.take_command(now_ms, player.job.is_none()) else {
+            let (now_ms, player) = (self.now_ms, self.players.get_mut(&character).expect("here"));
+            let here = self.scene[player.slot].body.cell_at(now_ms);
+            let Some(next) = player.queue.take_command(now_ms, here, player.job.is_none()) else {
                 break;
             };
-            player.queue.cause = Some(Origin { command: command.number, depth: 0 });
-            self.run_command(character, command);
+            player.queue.cause = Some(Origin { command: next.command.number, depth: 0 });
+            self.run_command(character, next);
             self.deliver_effects();
             self.player(character).queue.cause = None;
         }
@@ -64,11 +65,8 @@ impl ZoneCore {
         }
     }
 
-    fn run_command(
-        &mut self,
-        character: CharacterId,
-        Command { number, action, operation }: Command,
-    ) {
+    fn run_command(&mut self, character: CharacterId, next: Waiting) {
+        let Command { number, action, operation } = next.command;
         let player = self.player(character);
         let is_backlogged = player.queue.transactions() >= BACKLOG_FOR_SKILLS_MAX;
         let action = match action {
@@ -83,17 +81,23 @@ impl ZoneCore {
                 return self.answer(character, number, ResultCode::TooMany, None);
             }
             Some(Action::UseSkill(_)) if is_backlogged => {
+                self.tally.throttled_commands += 1;
                 return self.answer(character, number, ResultCode::TooMany, None);
             }
             Some(action) => action,
         };
-        let answer = self
-            .player_turn(character, |player, turn| player.execute(turn, &action, operation != 0));
+        let answer = self.player_turn(character, |player, turn| {
+            player.execute(turn, &action, operation != 0, next.overtaken_at)
+        });
         match (answer, action) {
             (Answer::Now(ResultCode::Ok), Action::Stop(stop)) => {
                 self.answer_stop(character, number, stop.believed.map(Point::from))
             }
             (Answer::Now(code), _) => self.answer(character, number, code, None),
+            (Answer::Throttled, _) => {
+                self.tally.throttled_commands += 1;
+                self.answer(character, number, ResultCode::TooEarly, None)
+            }
             (Answer::AfterCommit(plan), _) => {
                 // A client cannot know whether a script will make a transaction of its request.
                 let operation = if operation == 0 { self.rng.u64(1..) } else { operation };

@@ -9,14 +9,14 @@ use tessera_proto::{
 };
 use tessera_rules::boundary::{Action, CharacterId};
 use tessera_runtime::death_watch::HEARTBEAT_MS;
-use tessera_world::{Cell, Point, Sharing, SpaceId};
+use tessera_world::{Bucket, Cell, Point, Rate, Sharing, SpaceId};
 
 use super::{Asker, ZoneCore, player::Stage, scene::Slot};
 
 /// One that has just opened looks empty until its node has heard of the first player.
 const EMPTY_MS_MIN: u64 = 3000;
-/// A player's requests for admission are this far apart. One that comes sooner waits.
-const ASKING_INTERVAL_MS: u64 = 500;
+/// A player's requests for admission, each of which locks the roster. One that comes sooner waits.
+const ASKING: Rate = Rate { burst: 8, interval_ms: 5000 };
 /// By then every node has heard that a visitor has lost its place, and has put it out. Newcomers
 /// wait for that, so that a copy is not overfull even for a moment.
 const VACATING_MS: u64 = 2 * HEARTBEAT_MS;
@@ -24,8 +24,8 @@ const VACATING_MS: u64 = 2 * HEARTBEAT_MS;
 #[derive(Default)]
 pub struct Instances {
     entering: BTreeMap<CharacterId, Entry>,
-    /// When each of those who have lately asked for admission may ask again.
-    next_asking_ms: BTreeMap<CharacterId, u64>,
+    /// Of those who have lately asked for admission.
+    asking: BTreeMap<CharacterId, Bucket>,
     /// Of this node's, by id: those that were empty at the last tick, and those that were not.
     empty: BTreeMap<u64, Emptiness>,
     occupied: BTreeSet<u64>,
@@ -124,15 +124,16 @@ impl ZoneCore {
     }
 
     pub(super) fn advance_entries(&mut self) {
-        self.instances.next_asking_ms.retain(|_, next_ms| self.now_ms < *next_ms);
+        self.instances.asking.retain(|_, bucket| bucket.remaining_ms(self.now_ms) > 0);
         for character in Vec::from_iter(self.instances.entering.keys().copied()) {
             self.advance_entry(character);
         }
     }
 
     fn advance_entry(&mut self, character: CharacterId) {
-        match self.instances.entering[&character].step {
-            Step::ToAsk if !self.instances.next_asking_ms.contains_key(&character) => {
+        let Instances { entering, asking, .. } = &mut self.instances;
+        match entering[&character].step {
+            Step::ToAsk if asking.entry(character).or_default().take(ASKING, self.now_ms) => {
                 self.ask_admission(character)
             }
             Step::Admitted { due_ms } if due_ms <= self.now_ms => self.end_entry(character),
@@ -157,7 +158,6 @@ impl ZoneCore {
             party_size: self.world.tuning.party_size,
             known_roster: self.placement.version(),
         };
-        self.instances.next_asking_ms.insert(character, self.now_ms + ASKING_INTERVAL_MS);
         self.ask(Asker::OpeningInstance(character), job::Kind::OpenInstance(open));
     }
 

@@ -114,4 +114,6 @@ pub struct Stats {
     pub script_errors: u64,
     /// So far, because their player had too many path queries out.
     pub refused_walks: u64,
+    /// Refused for an allowance, or for a backlog of transactions.
+    pub throttled_commands: u64,
 }

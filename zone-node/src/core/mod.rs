@@ -369,6 +369,7 @@ impl ZoneCore {
             edition: self.edition,
             script_errors: self.tally.script_errors,
             refused_walks: self.tally.refused_walks,
+            throttled_commands: self.tally.throttled_commands,
         }
     }
 

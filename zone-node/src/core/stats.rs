@@ -25,6 +25,7 @@ pub struct Tally {
     pub refused_deals: u64,
     pub refused_swaps: u64,
     pub refused_walks: u64,
+    pub throttled_commands: u64,
     pub script_errors: u64,
 }
 

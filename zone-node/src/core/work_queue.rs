@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 
 use tessera_proto::client::{Command, ResultCode, command::Action};
 use tessera_rules::Plan;
+use tessera_world::Cell;
 
 /// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.
 pub const BACKLOG_FOR_SKILLS_MAX: usize = 1024;
@@ -38,12 +39,19 @@ pub struct Origin {
     pub depth: u32,
 }
 
+pub struct Waiting {
+    pub command: Command,
+    came_ms: u64,
+    /// Where its player stood when a later command first passed it.
+    pub overtaken_at: Option<Cell>,
+}
+
 #[derive(Default)]
 pub struct WorkQueue {
     /// By their origins' commands. The first is in flight, unless a checkpoint is.
     transactions: VecDeque<Transaction>,
-    /// Each with the time at which it came. The gateway bounds their number.
-    commands: VecDeque<(Command, u64)>,
+    /// The gateway bounds their number.
+    commands: VecDeque<Waiting>,
     /// When the first transaction became the first.
     front_since_ms: u64,
     /// Set while a command or an `on_done` hook runs: the origin of the transactions that it makes.
@@ -61,12 +69,12 @@ impl WorkQueue {
 
     /// The commands that have yet to be answered.
     pub fn open_commands(&self) -> impl Iterator<Item = u64> {
-        let waiting = self.commands.iter().map(|(command, _)| command.number);
+        let waiting = self.commands.iter().map(|it| it.command.number);
         self.transactions.iter().filter_map(|it| it.answers).chain(waiting)
     }
 
     pub fn push_command(&mut self, command: Command, now_ms: u64) {
-        self.commands.push_back((command, now_ms));
+        self.commands.push_back(Waiting { command, came_ms: now_ms, overtaken_at: None });
     }
 
     pub fn push(&mut self, transaction: Transaction, now_ms: u64) {
@@ -83,19 +91,28 @@ impl WorkQueue {
         self.transactions.pop_front().expect("its job was in flight")
     }
 
-    /// The next command that may run now, if any.
-    pub fn take_command(&mut self, now_ms: u64, is_between_jobs: bool) -> Option<Command> {
-        let (first, _) = self.commands.front()?;
+    /// The next command that may run now, if any. `here` is the player's cell.
+    pub fn take_command(
+        &mut self,
+        now_ms: u64,
+        here: Cell,
+        is_between_jobs: bool,
+    ) -> Option<Waiting> {
+        let first = &self.commands.front()?.command;
         // What scripts do of their own accord holds up no move, and no log-out.
         let is_free = !may_commit(first) && self.transactions.iter().all(|it| it.answers.is_none());
         let index = if is_free || self.front().is_none_or(|it| first.number <= it.origin.command) {
             0
         } else {
             let index = self.first_that_may_pass()?;
-            let is_overdue = is_between_jobs && self.commands[index].1 + WAIT_MS_MAX <= now_ms;
+            let is_overdue =
+                is_between_jobs && self.commands[index].came_ms + WAIT_MS_MAX <= now_ms;
             (is_overdue || self.front_since_ms + STALL_MS <= now_ms).then_some(index)?
         };
-        self.commands.remove(index).map(|(command, _)| command)
+        for passed in self.commands.range_mut(..index) {
+            passed.overtaken_at.get_or_insert(here);
+        }
+        self.commands.remove(index)
     }
 
     /// When a command will stop waiting, if no commit comes first.
@@ -114,7 +131,7 @@ impl WorkQueue {
     fn first_that_may_pass(&self) -> Option<usize> {
         // What was sent before a log-out is done before it.
         let waits = |it: &Command| may_commit(it) || matches!(it.action, Some(Action::LogOut(_)));
-        self.commands.iter().position(|(command, _)| !waits(command))
+        self.commands.iter().position(|it| !waits(&it.command))
     }
 }
 

@@ -21,6 +21,7 @@ pub struct Reporter {
     hand_offs: Counter,
     script_errors: Counter,
     refused_walks: Counter,
+    throttled_commands: Counter,
     deferred_updates: Counter,
     strain: Strain,
     census_due_ms: u64,
@@ -48,6 +49,7 @@ impl Reporter {
             hand_offs: metrics::counter("hand_offs", "Players handed to another node"),
             script_errors: metrics::counter("script_errors", "Calls of a script that failed"),
             refused_walks: metrics::refusals("path_queries"),
+            throttled_commands: metrics::refusals("allowances"),
             census_due_ms: 0,
         }
     }
@@ -60,6 +62,7 @@ impl Reporter {
         metrics::catch_up(&self.hand_offs, stats.hand_offs);
         metrics::catch_up(&self.script_errors, stats.script_errors);
         metrics::catch_up(&self.refused_walks, stats.refused_walks);
+        metrics::catch_up(&self.throttled_commands, stats.throttled_commands);
         metrics::catch_up(&self.deferred_updates, stats.deferred_updates);
         match (mem::replace(&mut self.strain, stats.strain), stats.strain) {
             (Strain::Easy, Strain::Strained) => tracing::warn!("overloaded: shedding work"),

@@ -11,7 +11,7 @@ use crate::{
 #[test]
 fn of_five_potions_that_are_sent_together_one_is_drunk() {
     let sandbox = Sandbox::new();
-    let cluster = Cluster::start(&sandbox, &format!("dev {FAULTS}/potion-burst"));
+    let cluster = Cluster::start(&sandbox, &format!("dev --world {FAULTS}/potion-burst"));
     let mut ada = Player::enter(cluster.game(), "Ada");
     let stack = ada.until(|client, _| Some(client.inventory()?.stacks.first()?.id));
     let outcomes = ada.act(async |client| {

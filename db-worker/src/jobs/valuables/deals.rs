@@ -44,9 +44,7 @@ pub fn want(rows: &mut Rows, character: u64, deal: &Deal) {
             parties::want(rows, character);
             rows.want(Character::id_of(&invite.name));
         }
-        Some(Kind::Answer(answer)) => {
-            [character, answer.host].into_iter().for_each(|it| parties::want(rows, it))
-        }
+        Some(Kind::Answer(_)) => parties::want(rows, character),
         _ => {}
     }
 }

@@ -46,15 +46,15 @@ pub fn inventory_of(rows: &mut Rows, character: u64) -> Attempt<OwnedInventory> 
         party.iter().map(|it| Companion { character: it.character, name: it.name.clone() });
     let hosts =
         invitations.into_iter().map(|it| Companion { character: it.host, name: it.host_name });
+    let offer = offers.iter().find(|it| it.maker == character).map(shown).transpose()?;
+    let received = offers.iter().filter(|it| it.partner == character).map(shown);
+    let partner = offer.as_ref().map(|it| it.to);
     let inventory = Inventory {
         version: save.inventory_version,
         gold: save.gold,
         stacks: stacks.into_iter().map(Stack::shown).collect(),
-        offer: offers.iter().find(|it| it.maker == character).map(shown).transpose()?,
-        offers_received: trade::shown_to(&offers, character)
-            .into_iter()
-            .map(shown)
-            .collect::<Result<_>>()?,
+        offer,
+        offers_received: trade::shown(received.collect::<Result<_>>()?, partner),
         last_traded_offer: save.last_traded_offer.unwrap_or(0),
         party: party.first().map(|leader| Party { id: leader.party, members: members.collect() }),
         invitations: hosts.collect(),

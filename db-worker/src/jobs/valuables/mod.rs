@@ -103,7 +103,8 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
     })?;
     let code = ruling.as_ref().err().copied().unwrap_or(ResultCode::Ok);
     // After these, the command may be sent again.
-    if ![ResultCode::Interrupted, ResultCode::StorageFull, ResultCode::TooEarly].contains(&code) {
+    use ResultCode::{Interrupted, StorageFull, TooEarly, TooMany};
+    if ![Interrupted, StorageFull, TooEarly, TooMany].contains(&code) {
         let receipt = cause.receipt(rows.now_ms);
         rows.put(Receipt {
             code: Some(code.into()),

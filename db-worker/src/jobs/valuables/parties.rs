@@ -55,6 +55,8 @@ pub fn answer(
     now_ms: u64,
 ) -> Verdict {
     let host = answer.host;
+    // Before the host is locked, or anyone could hold up anyone.
+    company_of(entry.rows, &[guest])?.decline(guest, host)?;
     if !answer.accept {
         approaches::want(entry.rows, host);
         change(entry, &[guest, host], |company, _| company.decline(guest, host))?;
@@ -70,6 +72,8 @@ pub fn answer(
 pub fn leave(entry: &mut Entry, character: u64, named: u64, now_ms: u64) -> Verdict {
     let leaver = if named == 0 { character } else { named };
     let dismiss = |company: &mut Company, _: &mut Rows| company.dismiss(character, leaver, now_ms);
+    // Before the leaver is locked, as in `answer`.
+    company_of(entry.rows, &[character])?.dismiss(character, leaver, now_ms)?;
     if let Some(host) = change(entry, &[character, leaver], dismiss)? {
         turn_down(entry.rows, host, leaver, now_ms)?;
     }

@@ -78,7 +78,7 @@ fn a_deal_commits_with_its_checkpoint_and_only_once() {
 }
 
 #[test]
-fn only_a_refusal_by_the_database_is_final() {
+fn a_refusal_is_final_and_an_interruption_is_not() {
     let mut realm = Realm::new(1);
     let too_poor = realm.job(1, discard(0, 5));
     assert_eq!(realm.send(&too_poor).0, Code::NotOwned);
@@ -90,7 +90,7 @@ fn only_a_refusal_by_the_database_is_final() {
     let job = Transact { operation: overtaken.operation, ..realm.job(1, discard(0, 5)) };
     let by_rules = Transact { plan: Some(Plan::Refusal(Code::Dead.into())), ..job.clone() };
     assert_eq!(realm.send(&by_rules).0, Code::Dead);
-    assert_eq!(realm.send(&job).0, Code::Ok);
+    assert_eq!(realm.send(&job).0, Code::Dead);
 }
 
 #[test]

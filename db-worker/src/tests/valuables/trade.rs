@@ -162,3 +162,15 @@ fn two_players_can_trade_as_often_as_they_like() {
     }
     assert_eq!(realm.holdings(2), "50 gold");
 }
+
+#[test]
+fn large_offers_of_strangers_are_left_out_before_a_small_one_or_the_partners() {
+    let mut realm = Realm::new(26);
+    for maker in 2..=26 {
+        let stacks = ["sword", "axe", "bow"].map(|item| (realm.grant(maker, item, 1), 1));
+        realm.offer(maker, 1, &stacks[..if maker == 3 { 1 } else { 3 }], 0);
+    }
+    assert_eq!(realm.offerers(1), Vec::from_iter((6..=26).rev().chain([3])));
+    realm.offer(1, 2, &[], 0);
+    assert_eq!(realm.offerers(1), Vec::from_iter((6..=26).rev().chain([3, 2])));
+}

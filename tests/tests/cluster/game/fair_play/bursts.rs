@@ -28,7 +28,7 @@ fn guarded() -> TestWorld {
             if player:count('pelt') < 3 then return false end
             player:transact({ take = { pelt = 1 } })
         end)
-        game.on_interact('monk', function(_, player)
+        game.on_interact('monk', function(player)
             if player:count('axe') > 1 then return false end
             player:transact({ give = { axe = 1 } })
         end)",
@@ -59,7 +59,7 @@ fn prepare(cluster: &mut Cluster) -> ([Who; 2], [Action; KINDS]) {
 
     let host = cluster.character_of(bo);
     let commands = [
-        Action::PickUp(PickUp { entity: seen(cluster, ada, "gold")[0] }),
+        Action::PickUp(PickUp { entity: seen(cluster, ada, "item:gold")[0] }),
         Action::Drop(Drop { stack: pelt, count: 3 }),
         Action::Drop(Drop { stack: sword, count: 1 }),
         Action::UseItem(UseItem { stack: potion }),
@@ -164,4 +164,20 @@ fn a_move_passes_the_commands_that_a_stalled_database_holds_up() {
 
     cluster.network.release(Host::Zone(1), Host::Database);
     assert_eq!(drinks.map(|it| cluster.result(ada, it).code()), [Code::Ok, Code::Refused]);
+}
+
+#[test]
+fn pick_ups_that_a_move_has_overtaken_reach_from_where_they_were_sent() {
+    let mut cluster = Setup::new(arena().load(), 1).start();
+    let ada = cluster.enter_with("Ada", 20, 20, &[("gold", 12)]);
+    (0..12).for_each(|_| _ = cluster.perform(ada, Action::Drop(Drop { stack: 0, count: 1 })));
+    cluster.run_ms(200);
+    cluster.network.delay(Host::Zone(1), Host::Database, 300);
+    for entity in seen(&cluster, ada, "item:gold") {
+        cluster.command(ada, Action::PickUp(PickUp { entity }));
+    }
+    cluster.walk(ada, 26, 20);
+    assert!(inventory(&cluster, ada).gold < 10);
+    cluster.run_ms(8000);
+    assert_eq!(holdings(&cluster, ada), "12 gold");
 }

@@ -318,7 +318,7 @@ fn the_shares_of_a_kill_add_up_and_the_remainders_go_round() {
 }
 
 #[test]
-fn the_share_of_one_who_has_died_or_gone_goes_to_the_others() {
+fn one_who_has_died_keeps_its_share_and_that_of_one_who_has_gone_goes_to_the_others() {
     // A monster forgets such a foe when it next thinks, so this one thinks seldom.
     let world = || {
         let script = "game.on_request('die', {}, function(me) me:hurt(1000) end)
@@ -326,7 +326,7 @@ fn the_share_of_one_who_has_died_or_gone_goes_to_the_others() {
         let tuning = "think_seconds = 10";
         with_mouse(100, 7).script(script).replace("world.toml", "inventory_slots = 3", tuning)
     };
-    for way in ["die", "flee"] {
+    for (way, has_share) in [("die", true), ("flee", false)] {
         let gains = twice(world, |cluster| {
             let (ada, bo) = pair(cluster, 62, 64);
             let mouse = living_mouse(cluster, ada);
@@ -337,7 +337,7 @@ fn the_share_of_one_who_has_died_or_gone_goes_to_the_others() {
             cluster.run_ms(1000);
             [ada, bo].map(|who| own(cluster, who, PropertyKey::Experience))
         });
-        assert_eq!(gains, [7, 0], "{way}");
+        assert_eq!((gains[0] + gains[1], gains[1] > 0), (7, has_share), "{way}");
     }
 }
 

@@ -104,10 +104,13 @@ fn act(cluster: &mut Cluster, rng: &mut Rng, players: &[Who]) {
             && party.is_some()
             && it.player().and_then(|it| it.party()) == party
     });
+    let here = cluster.position_of(who).cell();
     let mut go = |goal: Cell| _ = cluster.set_off(who, goal.x, goal.y);
     let action = match rng.u8(..40) {
         0..2 if is_inside => return go(CAVE.first()),
         0..16 if is_inside => return go(CAVE.random_cell(rng)),
+        0..16 if VAULT.contains(here) => return go(DOOR),
+        0..12 if here == DOOR => return go(VAULT.random_cell(rng)),
         0..14 if is_awaited => return go(ENTRANCE),
         0..3 => return go(ENTRANCE),
         3..8 => return go(SAFE.random_cell(rng)),

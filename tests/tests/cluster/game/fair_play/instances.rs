@@ -212,7 +212,7 @@ fn walking_in_and_out_leaves_the_roster_as_it_is() {
 }
 
 #[test]
-fn a_player_is_answered_at_a_full_portal_at_most_twice_a_second() {
+fn a_player_is_answered_at_a_full_portal_only_so_often() {
     let knocking = "game.on_request('knock', { per_second = 20 }, function(player)
         player:teleport({ space = 'cave', x = 2, y = 2 })
     end)";
@@ -224,7 +224,7 @@ fn a_player_is_answered_at_a_full_portal_at_most_twice_a_second() {
         cluster.command(bo, request("knock", []));
         cluster.run_ms(100);
     }
-    assert!((8..=11).contains(&notices(&cluster, bo).len()), "{:?}", notices(&cluster, bo));
+    assert!((8..=9).contains(&notices(&cluster, bo).len()), "{:?}", notices(&cluster, bo));
     assert_eq!(cluster.roster(), roster);
 }
 

@@ -83,6 +83,7 @@ fn a_skill_with_no_cooldown_is_shown_to_others_at_a_bounded_rate() {
     let (ada, bo) = pair(&mut cluster, 20, 24);
     let cast = flood(&mut cluster, ada, &toward("blast", 20, 24), 5);
     assert!((160..=166).contains(&cast), "{cast}");
+    assert_eq!(cluster.zones[&1].stats().throttled_commands, 450 - cast as u64);
     assert_eq!(events(&cluster, bo, cluster.entity_of(ada)).len(), cast);
 }
 
@@ -107,8 +108,7 @@ fn an_account_logs_in_and_lists_its_characters_at_rates_of_its_own() {
 #[test]
 fn a_connection_fetches_the_assets_only_so_often() {
     let mut cluster = Setup::new(arena().load(), 1).start();
-    let [ada, bo] = [(); 2].map(|()| cluster.greet(1));
-    cluster.run_ms(100);
+    let [ada, bo] = ["Ada", "Bo"].map(|name| cluster.log_in_as_guest(1, name));
     let Body::Welcome(welcome) = cluster[ada].messages[0].1.clone() else { panic!() };
     let fetch = Request::FetchAsset(FetchAsset { hash: welcome.content_hash, offset: 0 });
     let chunks = [(ada, 100), (bo, 2)].map(|(who, count)| {

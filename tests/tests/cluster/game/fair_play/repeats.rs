@@ -8,7 +8,7 @@ fn world() -> TestWorld {
     arena().script(
         "game.on_request('die', {}, function(player) player:hurt(1000) end)
         game.on_request('dig', { per_second = 100 }, function(player)
-            if player:position().x > 30 then return false end
+            if player.x > 30 then return false end
             player:transact({ give = { gold = 1 } })
         end)",
     )
@@ -25,7 +25,7 @@ fn a_pick_up_that_was_out_of_range_stays_refused_when_it_no_longer_is() {
         let ada = cluster.enter_with("Ada", 66, 20, &[("gold", 5)]);
         assert_eq!(cluster.perform(ada, Action::Drop(Drop { stack: 0, count: 5 })), Code::Ok);
         cluster.walk(ada, 58, 20);
-        let pick_up = Action::PickUp(PickUp { entity: seen(cluster, ada, "gold")[0] });
+        let pick_up = Action::PickUp(PickUp { entity: seen(cluster, ada, "item:gold")[0] });
         assert_eq!(send(cluster, ada, &pick_up, 7), Code::OutOfRange);
         cluster.walk(ada, 66, 20);
         assert_eq!(send(cluster, ada, &pick_up, 7), Code::OutOfRange);

@@ -173,7 +173,7 @@ fn a_double_click_on_an_item_does_not_pass_its_guard_twice() {
 
 /// A player's own requests wait for its commit. So another has hooks run on it, by their timers.
 const PROD: &str = "
-    game.on_request('prod', { per_second = 100, fields = { who = 'entity', hook = 'string' } }, function(_, request)
+    game.on_request('prod', { per_second = 100, fields = { who = 'entity', hook = 'text' } }, function(_, request)
         request.who:start_timer(request.hook, 0)
     end)";
 
