@@ -101,11 +101,22 @@ pub(crate) trait Doer {
         let Some(id) = id.filter(|_| attack.may_harm(turn, self.own(turn).inventory)) else {
             return;
         };
-        // The attacker is also behind the harmful buffs that this hit's hooks add.
+        self.blaming(turn, attack, turn.world[id].buff, |it, turn| it.take_hit(turn, id, blow));
+    }
+
+    /// The attacker is behind `own_buff`, and also behind the harmful buffs that hooks add as the
+    /// attack lands. One that also helps, such as a rage, is the victim's own.
+    fn blaming(
+        &mut self,
+        turn: &mut Turn,
+        attack: Attack,
+        own_buff: Option<BuffId>,
+        land: impl FnOnce(&mut Self, &mut Turn),
+    ) {
         let before = self.creature().harmful_buffs(turn.world);
-        self.take_hit(turn, id, blow);
+        land(self, turn);
         for new @ (buff, _) in self.creature().harmful_buffs(turn.world) {
-            if !before.contains(&new) || turn.world[id].buff == Some(buff) {
+            if own_buff == Some(buff) || !(before.contains(&new) || turn.world[buff].is_helpful()) {
                 self.creature().blame(turn, buff, attack);
             }
         }
@@ -148,7 +159,13 @@ pub(crate) trait Doer {
             Cause::Script => return,
         };
         if damage > 0 && self.creature().is_alive() {
-            self.hook(turn, &Cue::Hurt(Hit { source, cause, damage }));
+            let cue = Cue::Hurt(Hit { source, cause, damage });
+            match wound.lingering {
+                Some(attack) => {
+                    self.blaming(turn, attack, None, |it, turn| _ = it.hook(turn, &cue))
+                }
+                None => _ = self.hook(turn, &cue),
+            }
         }
     }
 

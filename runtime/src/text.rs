@@ -27,13 +27,14 @@ pub fn spills(text: &str) -> bool {
 }
 
 /// Whether a letter has more marks than any script needs, so that they cover other lines. Only
-/// something visible starts a new pile, since marks pile up across joiners and thin spaces too.
+/// something visible or a full space starts a new pile, since marks pile up across joiners and thin spaces too.
 pub fn piles_up_marks(text: &str) -> bool {
     let (mut marks, mut is_tall_script) = (0, true);
     !text.is_ascii()
         && text.nfd().any(|c| {
             match Ink::of(c) {
                 Ink::Base => (marks, is_tall_script) = (0, true),
+                Ink::Other if c == ' ' => (marks, is_tall_script) = (0, true),
                 Ink::Mark => {
                     marks += 1;
                     is_tall_script &= TALL_SCRIPTS.contains(&CodePointMapData::new().get(c));

@@ -7,6 +7,9 @@ use crate::{
     path::{Region, Terrain},
 };
 
+/// Walkable tiles are ornaments, and no floor, if walls and empty cells are each this many times more.
+const STRAY_RATIO: usize = 16;
+
 /// The cells of `ground` that lie in `region`.
 #[derive(Clone)]
 pub(crate) struct Mainland {
@@ -23,12 +26,18 @@ impl Mainland {
         let Some(drawn) = drawn.filter(|drawn| *drawn != whole) else {
             return Self { ground: whole, region: terrain.largest_region() };
         };
-        if let region @ Some(_) = fullest_region(terrain, &drawn) {
-            return Self { ground: drawn, region };
+        let bounds = drawn.bounds();
+        let (floor, among) =
+            (fullest_region(terrain, &drawn), fullest_region(terrain, &bounds.into()));
+        let dwarfing_cells = drawn.cells().count().min(among.map_or(0, |(_, cells)| cells));
+        if let Some((region, _)) = floor.filter(|&(_, cells)| cells * STRAY_RATIO >= dwarfing_cells)
+        {
+            return Self { ground: drawn, region: Some(region) };
         }
         // Only walls are drawn, so the ground is what lies among them.
-        let among = fullest_region(terrain, &drawn.bounds().into());
-        Self { ground: whole, region: among.or(terrain.largest_region()) }
+        let region = among.map(|(region, _)| region);
+        let ground = if region.is_some() && is_a_house(&drawn) { bounds.into() } else { whole };
+        Self { ground, region: region.or(terrain.largest_region()) }
     }
 
     pub fn cells(&self, terrain: &Terrain) -> impl Iterator<Item = Cell> {
@@ -38,11 +47,21 @@ impl Mainland {
     }
 }
 
-/// The one with the most cells of `ground`; of equals, the first.
-fn fullest_region(terrain: &Terrain, ground: &Footprint) -> Option<Region> {
-    let mut counts = BTreeMap::<Region, u32>::new();
+/// Whether walls line most of the box around them. Trees on a field do not.
+fn is_a_house(walls: &Footprint) -> bool {
+    let (bounds, first, last) = (walls.bounds(), walls.bounds().first(), walls.bounds().last());
+    let is_on_edge =
+        |it: &Cell| [first.x, last.x].contains(&it.x) || [first.y, last.y].contains(&it.y);
+    let half_edge = usize::from(bounds.width) + usize::from(bounds.height) - 2;
+    bounds.width.min(bounds.height) > 2
+        && 2 * walls.cells().filter(is_on_edge).count() > 3 * half_edge
+}
+
+/// The one with the most cells of `ground`, and how many. Of equals, the first.
+fn fullest_region(terrain: &Terrain, ground: &Footprint) -> Option<(Region, usize)> {
+    let mut counts = BTreeMap::<Region, usize>::new();
     for region in ground.cells().filter_map(|cell| terrain.region(cell)) {
         *counts.entry(region).or_default() += 1;
     }
-    counts.into_iter().min_by_key(|&(_, count)| Reverse(count)).map(|(region, _)| region)
+    counts.into_iter().min_by_key(|&(_, count)| Reverse(count))
 }

@@ -20,8 +20,8 @@ use crate::{
 /// The gateway's default limit on commands, with a few of the burst left to spare.
 const INTERVAL: Duration = Duration::from_millis(10);
 const BURST: usize = 250;
-/// The burst is spent only while fewer are open, since past 32 valuables it would be wasted.
-const OPEN_IN_BURST_MAX: usize = 24;
+/// The burst is spent only while fewer are open, since past the bound on open commands it would be wasted.
+const OPEN_IN_BURST_MAX: usize = 100;
 const PREPARATION_INTERVAL: Duration = Duration::from_millis(300);
 const PREPARATIONS_MAX: usize = 100;
 

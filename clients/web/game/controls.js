@@ -1,6 +1,6 @@
 // The pointer and the keys. Keys are known by their place, so they work in any layout.
 
-import { areaHolds, cellOf, centreOf, facingToward } from "../client/index.js";
+import { cellOf, centreOf, doorHolds, facingToward } from "../client/index.js";
 import { toArt } from "./scene/camera.js";
 import { ripple } from "./scene/effects.js";
 
@@ -116,7 +116,7 @@ export class Controls {
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     const position = stage.camera.positionUnder({ x: event.clientX, y: event.clientY });
     const [actor, cell] = [stage.actorAt(position), cellOf(position)];
-    const door = view.space?.doors.find(({ area, byHand }) => byHand && areaHolds(area, cell.x, cell.y));
+    const door = view.space?.doors.find((it) => it.byHand && doorHolds(it, cell.x, cell.y));
     if (actor) return orders.engage(actor);
     if (door) return orders.workDoor(door);
     orders.moveTo(position);

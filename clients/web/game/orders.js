@@ -263,9 +263,12 @@ export class Orders {
    * The door's nearest cell.
    * @param {Door} door
    */
-  #handleOf({ area = { x: 0, y: 0, width: 1, height: 1 } }) {
-    const { x, y } = cellOf(this.#here);
-    return centreOf({ x: clamp(x, area.x, area.x + area.width - 1), y: clamp(y, area.y, area.y + area.height - 1) });
+  #handleOf({ area, parts }) {
+    const here = cellOf(this.#here);
+    const cells = (parts.length || !area ? parts : [area]).map(({ x, y, width, height }) =>
+      centreOf({ x: clamp(here.x, x, x + width - 1), y: clamp(here.y, y, y + height - 1) }),
+    );
+    return cells.sort((a, b) => rangeCells(this.#here, a) - rangeCells(this.#here, b))[0] ?? this.#here;
   }
 
   /** The target if it may be fought, or else the nearest monster. */

@@ -84,10 +84,12 @@ impl Creature {
             self.buffs.iter_mut().find(|active| active.pulse_ms <= now_ms.min(active.ends_ms))
         {
             let (buff, source, cause) = (&world[active.id], active.source, Cause::Buff(active.id));
+            let lingering = active.attack;
             active.pulse_ms += buff.pulse_ms;
             self.heal(turn, &buff.key, buff.heal);
             if buff.damage > 0 && !evades(source.entity) && !turn.is_either_safe(source.entity) {
-                wounds.push(self.hurt(turn, source, cause, &buff.key, buff.damage));
+                let wound = self.hurt(turn, source, cause, &buff.key, buff.damage);
+                wounds.push(Wound { lingering, ..wound });
             }
         }
         if self.buffs.iter().any(|active| active.ends_ms <= now_ms) {

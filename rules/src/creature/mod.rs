@@ -66,6 +66,8 @@ pub struct Wound {
     pub cause: Cause,
     pub damage: i64,
     pub is_fatal: bool,
+    /// The attack whose buff has done it.
+    pub lingering: Option<Attack>,
 }
 
 #[derive(Clone, Copy)]
@@ -252,7 +254,7 @@ impl Creature {
             turn.act(Action::Stop { facing: None });
             turn.act(Action::Show(Event::Death(Death { killer: source.entity })));
         }
-        Wound { source, cause, damage, is_fatal: !self.is_alive() }
+        Wound { source, cause, damage, is_fatal: !self.is_alive(), lingering: None }
     }
 
     fn push(&mut self, turn: &mut Turn, degrees: u16, cells: u16, speed: u32) {

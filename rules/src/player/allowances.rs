@@ -24,6 +24,7 @@ pub enum Allowance {
     Invitations,
 }
 
+const HITS_PER_SKILL: u64 = 4;
 const KINDS: usize = Allowance::Invitations as usize + 1;
 
 impl Allowance {
@@ -90,6 +91,14 @@ impl Allowances {
 
     pub fn charge(&mut self, allowance: Allowance, now_ms: u64) {
         self.built_in[allowance as usize].spend(1, allowance.rate(), now_ms);
+    }
+
+    /// Each hit is shown to all who are near, so a skill with many costs more. It costs at most a
+    /// second's worth, so that one with a cooldown of a second is never refused.
+    pub fn charge_for_hits(&mut self, hits: usize, now_ms: u64) {
+        let rate = Allowance::Skills.rate();
+        let count = (hits as u64 / HITS_PER_SKILL).min(1000 / rate.interval_ms - 1);
+        self.built_in[Allowance::Skills as usize].spend(count, rate, now_ms);
     }
 
     /// A second's worth may come at once.

@@ -4,7 +4,7 @@ use tessera_proto::client::{ResultCode, command::Action as Command};
 use tessera_world::Cell;
 
 use super::{Plan, Player, allowances::Allowance};
-use crate::boundary::Turn;
+use crate::boundary::{Action, Effect, Turn};
 
 pub enum Answer {
     Now(ResultCode),
@@ -42,6 +42,8 @@ impl Player {
         if let (Ok(_), Some(allowance)) = (&decision, own_allowance) {
             self.allowances.charge(allowance, now_ms);
         }
+        let is_a_hit = |it: &&Action| matches!(it, Action::Send { effect: Effect::Blow(_), .. });
+        self.allowances.charge_for_hits(turn.actions.iter().filter(is_a_hit).count(), now_ms);
         let plan = match decision {
             Ok(None) => return Answer::Now(ResultCode::Ok),
             Ok(Some(plan)) => Ok(plan.into()),

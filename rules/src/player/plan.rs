@@ -39,7 +39,11 @@ impl Plan {
 
     /// Whether its player's vitals depend on it.
     pub fn has_benefit(&self) -> bool {
-        self.uses.is_some() || !self.writes.variables.is_empty() || self.experience > 0
+        self.uses.is_some() || self.sets_variables() || self.experience > 0
+    }
+
+    pub fn sets_variables(&self) -> bool {
+        !self.writes.variables.is_empty()
     }
 }
 

@@ -87,7 +87,9 @@ impl Viewer<'_> {
         let unknown = || format!("there is no door {key:?} in {:?}", space.key);
         let door = &space.doors[space.door_index(key).ok_or_else(unknown)?];
         let is_open = self.mirror().is_door_open(key).unwrap_or(door.open);
-        Ok(table([("is_open", is_open.into()), ("area", places::describe(door.area.bounds()))]))
+        let here = self.mirror().player().map(|me| me.position_at(self.cluster.now_ms).cell());
+        let nearest = Area::around(door.area.nearest_to(here.unwrap_or_default()), 0);
+        Ok(table([("is_open", is_open.into()), ("area", places::describe(nearest))]))
     }
 
     /// The `skill`, or else the first of the `class` that does damage, with how near it must be used.

@@ -205,6 +205,7 @@ fn emoji_and_the_text_of_every_script_pass_unchanged() {
         "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
         "1\u{fe0f}\u{20e3}",
         "Tiếng Việt",
+        "สระ \u{e34} \u{e35} \u{e36} \u{e37} \u{e38} \u{e39}",
         "Vie\u{323}\u{302}t",
         "ᾅδης",
         "น้ำที่นี่ปู่กินกุ้ง",

@@ -74,4 +74,11 @@ impl Buff {
         let lowers_a_stat = [health, mana, attack, defence, speed].iter().any(|&it| it < 0);
         self.damage > 0 || self.speed_percent < 100 || lowers_a_stat
     }
+
+    /// Whether it has any benefit. It may be harmful too.
+    pub fn is_helpful(&self) -> bool {
+        let Stats { health, mana, attack, defence, speed } = self.bonus;
+        let raises_a_stat = [health, mana, attack, defence, speed].iter().any(|&it| it > 0);
+        self.heal > 0 || self.speed_percent > 100 || raises_a_stat
+    }
 }

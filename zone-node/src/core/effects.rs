@@ -3,7 +3,10 @@
 use tessera_proto::cluster::{Effect, effect, mail};
 use tessera_rules::boundary::{EntityId, Stimulus};
 
-use super::{ZoneCore, scene::Owner};
+use super::{
+    ZoneCore,
+    scene::{Owner, Slot},
+};
 
 /// An effect follows an entity through a few hand-offs at most. More is a loop.
 const HOPS_MAX: u32 = 16;
@@ -27,6 +30,20 @@ impl ZoneCore {
         self.effects.extend(self.held_effects.remove(&entity).unwrap_or_default());
     }
 
+    fn apply_effect(&mut self, slot: Slot, kind: effect::Kind) {
+        let kind = match (kind, self.actors.character_of(slot)) {
+            (effect::Kind::Reward(kill), Some(character)) => {
+                let Some(kill) = self.player(character).queue.hold_kill(kill) else { return };
+                effect::Kind::Reward(kill)
+            }
+            (kind, _) => kind,
+        };
+        if let effect::Kind::Blow(blow) = &kind {
+            self.note_foe(slot, blow.source);
+        }
+        self.stimulate(slot, Stimulus::Effect(kind));
+    }
+
     fn deliver(&mut self, effect: Effect) {
         if let Some(held) = self.held_effects.get_mut(&effect.target) {
             let has_room = held.len() < HELD_MAX;
@@ -40,10 +57,7 @@ impl ZoneCore {
                         .kind
                         .filter(|_| self.actors.get(slot).is_some() && !self.is_frozen(slot))
                     {
-                        if let effect::Kind::Blow(blow) = &kind {
-                            self.note_foe(slot, blow.source);
-                        }
-                        self.stimulate(slot, Stimulus::Effect(kind));
+                        self.apply_effect(slot, kind);
                     }
                     return;
                 }

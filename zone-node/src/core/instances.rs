@@ -47,7 +47,11 @@ struct Entry {
 enum Step {
     ToAsk,
     Asking,
-    Admitted { due_ms: u64 },
+    /// The job of an earlier entry is still in flight.
+    Superseded,
+    Admitted {
+        due_ms: u64,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -78,12 +82,8 @@ impl ZoneCore {
     pub(super) fn send_to(&mut self, slot: Slot, space: SpaceId, cell: Cell) {
         let here = self.scene[slot].body.space;
         let character = self.actors.character_of(slot);
-        // One that is sent out has no more need of its party's copy.
-        let entry = character.and_then(|it| self.instances.entering.get_mut(&it));
-        if let Some(entry) =
-            entry.filter(|it| it.is_regrouping && space != self.world.original(here))
-        {
-            entry.visit.arrival = None;
+        if let Some(character) = character {
+            self.call_off_entry(character, space);
         }
         match (self.world[space].sharing, character) {
             _ if space == self.world.original(here) => self.teleport(slot, here, cell),
@@ -94,11 +94,18 @@ impl ZoneCore {
         }
     }
 
+    /// The player is sent to `space`. An entry into another that still waits must not undo that.
+    pub(super) fn call_off_entry(&mut self, character: CharacterId, space: SpaceId) {
+        let entry = self.instances.entering.get_mut(&character);
+        if let Some(entry) = entry.filter(|it| it.space != self.world[space].key) {
+            entry.visit.arrival = None;
+        }
+    }
+
     fn start_entering(&mut self, character: CharacterId, space: SpaceId, cell: Cell) {
-        if let Some(entry) = self.instances.entering.get_mut(&character) {
-            if entry.space == self.world[space].key {
-                entry.visit.arrival.get_or_insert(cell.centre().into());
-            }
+        let entry = self.instances.entering.get_mut(&character);
+        if let Some(entry) = entry.filter(|it| it.space == self.world[space].key) {
+            entry.visit.arrival.get_or_insert(cell.centre().into());
             return;
         }
         let state = self.state_of(character);
@@ -118,7 +125,11 @@ impl ZoneCore {
         is_regrouping: bool,
     ) {
         let space = self.world[space].key.clone();
-        let entry = Entry { space, visit, is_regrouping, step: Step::ToAsk };
+        let step = match self.instances.entering.get(&character).map(|it| it.step) {
+            Some(Step::Asking | Step::Superseded) => Step::Superseded,
+            _ => Step::ToAsk,
+        };
+        let entry = Entry { space, visit, is_regrouping, step };
         self.instances.entering.insert(character, entry);
         self.advance_entry(character);
     }
@@ -168,6 +179,10 @@ impl ZoneCore {
         };
         self.adopt_roster(roster.unwrap_or_default());
         let entry = self.instances.entering.get_mut(&character).expect("it was in flight");
+        if matches!(entry.step, Step::Superseded) {
+            entry.step = Step::ToAsk;
+            return;
+        }
         let visit = &mut entry.visit;
         (visit.instance, visit.party) = (instance, party);
         visit.roster_version = self.placement.version();

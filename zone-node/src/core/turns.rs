@@ -202,6 +202,7 @@ impl ZoneCore {
             player.slot = slot;
             player.renew_view();
             self.note_placed(character);
+            self.call_off_entry(character, space);
         }
         self.actors.insert(slot, Actor { passage: Default::default(), ..actor });
         self.read_mind(slot);

@@ -1,7 +1,10 @@
 //! A player's transactions, one at a time. Memory and the client change only after the commit.
 
 use tessera_proto::cluster::{Transact, Transacted, job, transact};
-use tessera_rules::{Plan, boundary::CharacterId};
+use tessera_rules::{
+    Plan,
+    boundary::{CharacterId, Effect, Stimulus},
+};
 
 use super::{
     ZoneCore,
@@ -76,6 +79,10 @@ impl ZoneCore {
         self.player(character).queue.cause = None;
         if let Some(number) = answers {
             self.answer(character, number, code, None);
+        }
+        while let Some(kill) = self.player(character).queue.take_kill() {
+            let slot = self.player(character).slot;
+            self.stimulate(slot, Stimulus::Effect(Effect::Reward(kill)));
         }
     }
 }

@@ -7,7 +7,10 @@
 
 use std::collections::VecDeque;
 
-use tessera_proto::client::{Command, ResultCode, command::Action};
+use tessera_proto::{
+    client::{Command, ResultCode, command::Action},
+    cluster::Reward,
+};
 use tessera_rules::Plan;
 use tessera_world::Cell;
 
@@ -52,6 +55,9 @@ pub struct WorkQueue {
     transactions: VecDeque<Transaction>,
     /// The gateway bounds their number.
     commands: VecDeque<Waiting>,
+    /// Kills whose hooks have yet to run. They wait while a transaction is to set a variable, so
+    /// that each sees what the last one counted.
+    kills: VecDeque<Reward>,
     /// When the first transaction became the first.
     front_since_ms: u64,
     /// Set while a command or an `on_done` hook runs: the origin of the transactions that it makes.
@@ -60,7 +66,24 @@ pub struct WorkQueue {
 
 impl WorkQueue {
     pub fn transactions(&self) -> usize {
-        self.transactions.len()
+        self.transactions.len() + self.kills.len()
+    }
+
+    /// Gives the kill back if it need not wait, or there is no room.
+    pub fn hold_kill(&mut self, kill: Reward) -> Option<Reward> {
+        if !self.is_setting() || self.transactions() >= BACKLOG_FOR_HOOKS_MAX {
+            return Some(kill);
+        }
+        self.kills.push_back(kill);
+        None
+    }
+
+    pub fn take_kill(&mut self) -> Option<Reward> {
+        if self.kills.is_empty() || self.is_setting() { None } else { self.kills.pop_front() }
+    }
+
+    fn is_setting(&self) -> bool {
+        self.transactions.iter().any(|it| it.plan.as_ref().is_ok_and(|plan| plan.sets_variables()))
     }
 
     pub fn front(&self) -> Option<&Transaction> {

@@ -3,6 +3,7 @@
 import { ArchetypeKind, ChatChannel, clamp, PropertyKey } from "../../client/index.js";
 import { GOLD } from "../art/colour.js";
 import { isEnraged } from "../scripted.js";
+import { boxesOf } from "../shapes.js";
 import { Land } from "../terrain/land.js";
 import { Terrain } from "../terrain/terrain.js";
 import { Actor, FADE_MS } from "./actor.js";
@@ -175,7 +176,8 @@ export class Stage {
   /** @type {(space: Space, nowMs: number) => void} */
   #drawFixtures({ portals, doors }, nowMs) {
     const { context, bounds } = this.camera;
-    for (const { area } of portals) if (area) drawPortal(context, area, bounds, nowMs);
+    for (const box of new Set(boxesOf(portals.flatMap(({ area }) => area ?? []))))
+      drawPortal(context, box, bounds, nowMs);
     for (const door of doors) {
       const moved = clamp((nowMs - (this.#doorMovedMs.get(door.key) ?? 0)) / DOOR_MS, 0, 1);
       drawDoor(context, door, bounds, this.view.isDoorOpen(door.key) ? moved : 1 - moved);

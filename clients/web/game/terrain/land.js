@@ -3,6 +3,7 @@
 import { areaHolds, clamp } from "../../client/index.js";
 import { Cache } from "../art/cache.js";
 import { matching } from "../art/words.js";
+import { boxesOf } from "../shapes.js";
 import { isIndoors, Kind, REGION, Survey } from "./survey.js";
 
 /**
@@ -25,6 +26,7 @@ export class Land {
     this.key = key;
     this.grid = grid;
     this.safeAreas = safeAreas;
+    this.safeBoxes = boxesOf(safeAreas);
     this.isIndoors = matching([[UNDERGROUND, true]], key) ?? isIndoors(grid);
   }
 
@@ -50,7 +52,7 @@ export class Land {
 
   /** @type {(x: number, y: number) => Area | undefined} */
   safeAreaAt(x, y) {
-    return this.safeAreas.find((area) => areaHolds(area, x, y));
+    return this.safeBoxes[this.safeAreas.findIndex((area) => areaHolds(area, x, y))];
   }
 
   /** @type {(x: number, y: number) => Survey} */

@@ -74,9 +74,7 @@ impl<'a> Library<'a> {
     ) -> Result<Object, FileError> {
         let types = self.types;
         let placed = |template: &Object| {
-            let mut object = object(element, template, tilesets, types)?;
-            object.take_defaults(types);
-            Ok(object)
+            Ok(object(element, template, tilesets, types)?.with_defaults(types))
         };
         let Some(path) = link(element, path) else { return placed(&Object::default()) };
         if !self.templates.contains_key(&path) {
@@ -102,15 +100,16 @@ impl<'a> Library<'a> {
     }
 
     fn shape(&mut self, element: &Element, path: &str) -> Result<Object, FileError> {
-        let Some(path) = link(element, path) else {
-            return Object::read(element, &Object::default(), self.types);
-        };
+        let types = self.types;
+        let placed =
+            |template: &Object| Ok(Object::read(element, template, types)?.with_defaults(types));
+        let Some(path) = link(element, path) else { return placed(&Object::default()) };
         if !self.shape_templates.contains_key(&path) {
             let root = self.open(element, &path, "template")?;
             let template = Object::read(only_object(&root)?, &Object::default(), self.types)?;
             self.shape_templates.insert(path.clone(), template);
         }
-        Object::read(element, &self.shape_templates[&path], self.types)
+        placed(&self.shape_templates[&path])
     }
 
     fn open(&self, referrer: &Element, path: &str, kind: &str) -> Result<Element, FileError> {

@@ -70,11 +70,12 @@ impl Object {
 
     /// Adds the defaults of its class, which may be its template's or its tile's. As in Tiled,
     /// what its tile says goes before them.
-    pub fn take_defaults(&mut self, types: &Types) {
+    pub fn with_defaults(mut self, types: &Types) -> Self {
         if let Some(defaults) = Labels::of_class(self.all_labels().class(), "object", types) {
             let of_tile = self.tile_labels().map(Labels::without_defaults).unwrap_or_default();
             self.labels = self.labels.clone().over(&of_tile).over(&defaults);
         }
+        self
     }
 
     /// Its labels, and then its tile's.
@@ -155,19 +156,23 @@ impl Object {
         };
         let lines =
             |pen: &mut Pen, count| edges().take(count).try_for_each(|(&a, &b)| pen.line(a, b));
+        let is_open_line =
+            matches!(self.shape, Shape::Polyline(_)) && outline.first() != outline.last();
         let is_drawn = trace(&|pen| match &self.shape {
-            Shape::Polyline(_) if outline.first() == outline.last() => {
-                pen.polygon(&outline, Transform::NONE)
-            }
-            Shape::Polyline(_) => lines(pen, outline.len() - 1),
+            _ if is_open_line => lines(pen, outline.len() - 1),
             Shape::Polygon(_) => self.draw(on, to_grid, pen),
-            Shape::Text => pen.polygon(&outline, Transform::NONE),
+            Shape::Polyline(_) | Shape::Text => pen.polygon(&outline, Transform::NONE),
             _ => {
                 self.draw(on, to_grid, pen)?;
                 spine(&outline).map_or(Ok(()), |[from, to]| pen.line(from, to))
             }
         })?;
-        if !is_drawn && bounds.width.min(bounds.height) > 1 {
+        // A slanted sliver holds only some of the centres along it.
+        let has_gaps = matches!(self.shape, Shape::Polygon(_) | Shape::Polyline(_))
+            && !is_open_line
+            && !is_upright
+            && size(&outline) < f64::from(bounds.width.max(bounds.height));
+        if (!is_drawn || has_gaps) && bounds.width.min(bounds.height) > 1 {
             trace(&|pen| lines(pen, outline.len()))?;
         }
         Ok(Footprint::of_runs(runs).unwrap_or(bounds.into()))
@@ -206,6 +211,12 @@ impl Object {
     fn turned_into_place(&self, on: Projection) -> Transform {
         Transform::NONE.rotated(self.degrees).moved(on.objects_to_screen().apply(self.position))
     }
+}
+
+/// Of a polygon, in cells.
+fn size(corners: &[Vector]) -> f64 {
+    let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+    edges.map(|(a, b)| a[0] * b[1] - a[1] * b[0]).sum::<f64>().abs() / 2.0
 }
 
 /// The line along the middle of a box that is over a cell long, and under a cell wide.

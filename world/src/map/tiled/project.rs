@@ -106,12 +106,12 @@ fn projects_of<'a>(files: &'a Files, map: &str) -> Vec<&'a str> {
         let folders = parse::<Project>(files, path).map_or(Vec::new(), |it| it.folders);
         let holds = |folder| ascent(&resolve(path, &format!("{folder}/file"))).is_some();
         match (ascent(path), folders.iter().any(holds)) {
-            (Some(ascent), holds) => Some((!holds && !folders.is_empty(), ascent)),
-            (None, holds) => holds.then_some((false, usize::MAX)),
+            (Some(ascent), holds) => (!holds && !folders.is_empty(), ascent),
+            (None, holds) => (!holds, usize::MAX),
         }
     };
     let projects = files.by_path().keys().filter(|path| is_project(path));
-    let ranked = Vec::from_iter(projects.filter_map(|path| Some((rank(path)?, &path[..]))));
+    let ranked = Vec::from_iter(projects.map(|path| (rank(path), &path[..])));
     let best = ranked.iter().map(|&(rank, _)| rank).min();
     ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, path)| path).collect()
 }

@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
-    element::Element, labels::Labels, object::Object, projection::Projection, types::Types,
+    element::Element, habits::is_passable, labels::Labels, object::Object, projection::Projection,
+    types::Types,
 };
 use crate::{
     FileError,
@@ -73,7 +74,7 @@ impl Tileset {
             if let Some(group) = described.child("objectgroup") {
                 tile.shapes =
                     group.children("object").map(&mut read_shape).collect::<Result<_, _>>()?;
-                tile.shapes.retain(Object::could_block);
+                tile.shapes.retain(|it| it.could_block() && !is_passable(&it.labels));
                 tile.shapes_offset = group.numbers(["offsetx", "offsety"])?;
             }
         }

@@ -47,6 +47,8 @@ fn the_start_and_a_spawner_with_no_area_keep_off_cells_with_no_tile() {
         (".o#oo#. ..####. .......", "...##.. ....... ......."),
         // With no floor, the walls tell.
         ("####... #..#... ####...", "....... .##.... ......."),
+        ("####... #...... ####...", "....... .###... ......."),
+        ("..#.... ....... ..#....", "##.#### ####### ##.####"),
         ("....... ..#.... .......", "####### ##.#### #######"),
         ("... ...", "### ###"),
     ] {
@@ -57,6 +59,14 @@ fn the_start_and_a_spawner_with_no_area_keep_off_cells_with_no_tile() {
             assert_eq!(draw(space, |cell| rats.contains(space, cell)), expected, "{map}");
         }
     }
+}
+
+#[test]
+fn one_tile_among_many_walls_is_no_floor() {
+    let picture = "######### #o......# #.......# #.......# #########";
+    let world = world(&forms(picture)[0]);
+    let start = draw(&world.spaces[0], |cell| world.start.contains(&world.spaces[0], cell));
+    assert_eq!(start, "......... .#######. .#######. .#######. .........");
 }
 
 #[test]

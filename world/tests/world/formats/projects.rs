@@ -183,3 +183,28 @@ fn what_is_wrong_with_a_project_is_named() {
     let two = read(&[("a.tmx", &map[..]), ("a.tiled-project", "{}"), (PROJECT, "{}")], "").unwrap();
     check_warnings(&two, &["game.tiled-project: this project is not read for a.tmx"]);
 }
+
+#[test]
+fn a_tiles_collision_shape_has_the_defaults_of_its_class() {
+    let project = project(&[class("Sensor", json!({ "collides": false }))]);
+    let tile = |id, class| {
+        format!(
+            "<tile id='{id}'><objectgroup><object type='{class}' width='10' height='10'/></objectgroup></tile>"
+        )
+    };
+    let tiles = format!(
+        "<tileset firstgid='1' tilewidth='10' tileheight='10'>{}{}</tileset>{}",
+        tile(0, ""),
+        tile(1, "Sensor"),
+        layer("", "1,2,0,0")
+    );
+    check_grid(&read(&[("a.tmx", &tmx(4, 1, &tiles)), (PROJECT, &project)], "").unwrap(), "#...");
+}
+
+#[test]
+fn a_project_elsewhere_in_the_world_counts_if_no_other_does() {
+    let (map, project) = (objects("<object type='spawner'/>"), five_rats());
+    let files =
+        [("world.toml", "[spaces.a]"), ("tiled/a.tiled-project", &project), ("maps/a.tmx", &map)];
+    assert_eq!(spawned(&load(&files).unwrap()), "5 rat");
+}

@@ -7,6 +7,8 @@ use crate::core::scene::Slot;
 
 /// A client may be sent this much of its budget at once.
 const BURST_MS: u64 = 500;
+/// Noise counts for at most one part in this many of the budget.
+const NOISE_DIVISOR: usize = 4;
 
 /// It holds an entry per entity in view at most.
 #[derive(Default)]
@@ -31,6 +33,16 @@ impl Backlog {
 }
 
 impl Showing<'_> {
+    /// How much of a tick's noise the budget does not count. Noise is events, and the enters and
+    /// leaves of arrows and heaps. Its makers pay for it, and must not hold up creatures' moves.
+    pub(super) fn uncounted(&self, noise_bytes: usize) -> usize {
+        noise_bytes.saturating_sub(self.budget_bytes(self.config.tick_ms) / NOISE_DIVISOR)
+    }
+
+    fn budget_bytes(&self, span_ms: u64) -> usize {
+        (self.config.client_bytes_per_s * span_ms / 1000) as usize
+    }
+
     /// Tells of the stirred, and of those that have waited. `out[start..]` is the client's tick so
     /// far, which counts against the budget though it cannot wait.
     pub(super) fn tell_updates(
@@ -41,9 +53,8 @@ impl Showing<'_> {
         start: usize,
         out: &mut Vec<u8>,
     ) {
-        let budget_bytes =
-            |span_ms: u64| (self.config.client_bytes_per_s * span_ms / 1000) as usize;
-        let (tick_bytes, burst_bytes) = (budget_bytes(self.config.tick_ms), budget_bytes(BURST_MS));
+        let [tick_bytes, burst_bytes] =
+            [self.config.tick_ms, BURST_MS].map(|ms| self.budget_bytes(ms));
         let spent_bytes = view.backlog.spent_bytes.saturating_sub(tick_bytes);
         let end_max = start + burst_bytes.saturating_sub(spent_bytes);
 

@@ -161,9 +161,11 @@ impl Showing<'_> {
 
         let Vision { newsroom, stirred, .. } = &mut *self.vision;
         newsroom.pick_stirred(&client.view.slots, stirred);
+        let before_events = out.len();
         if hears_live {
             newsroom.tell_events(self.scene, self.journal, stirred, out);
         }
+        let mut noise_bytes = out.len() - before_events;
         let looks = self.renew(me, &mut client.view, is_snapshot);
         if is_snapshot {
             let instance = player.visit.as_ref().map_or(0, |visit| visit.instance);
@@ -171,17 +173,24 @@ impl Showing<'_> {
         } else {
             // Leaves go first: a ghost may have gone and come back, in another slot.
             let Vision { newsroom, left, came, .. } = &mut *self.vision;
+            let mut tell = |slot: Slot, piece: &[u8]| {
+                out.extend_from_slice(piece);
+                if self.scene[slot].layer != Layer::Creatures {
+                    noise_bytes += piece.len();
+                }
+            };
             for &slot in left.iter() {
-                out.extend_from_slice(newsroom.piece(self.scene, slot, News::Leave));
+                tell(slot, newsroom.piece(self.scene, slot, News::Leave));
             }
             for &slot in came.iter() {
-                out.extend_from_slice(newsroom.enter(self.world, self.scene, slot));
+                tell(slot, newsroom.enter(self.world, self.scene, slot));
             }
             if player.private.has_changes() {
                 let (entity, properties) =
                     (self.scene[me].body.id, player.private.changes().collect());
                 put_message(Message::Update(Update { entity, motion: None, properties }), out);
             }
+            let start = start + self.uncounted(noise_bytes);
             self.tell_updates(me, &mut client.view, looks, start, out);
         }
         if hears_live {

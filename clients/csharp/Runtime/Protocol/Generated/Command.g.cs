@@ -186,7 +186,7 @@ namespace Tessera.Client.V1 {
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_STORAGE_FULL")] StorageFull = 31,
     /// <summary>
-    /// An operator has barred the account from chat.
+    /// An operator has barred the account from chat and from inviting.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_MUTED")] Muted = 32,
   }
@@ -195,7 +195,8 @@ namespace Tessera.Client.V1 {
 
   #region Messages
   /// <summary>
-  /// Commands are taken in order, and each gets one CommandResult.
+  /// Commands take effect in order, and each gets one CommandResult. One that commits nothing, such as
+  /// a move, passes those that a slow database holds up.
   /// </summary>
   public sealed partial class Command : pb::IMessage<Command>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
@@ -579,9 +580,9 @@ namespace Tessera.Client.V1 {
     public const int OperationFieldNumber = 15;
     private ulong operation_;
     /// <summary>
-    /// Needed by the commands of inventory.proto and party.proto, which are answered after their commit
-    /// and so perhaps out of order. Choose it at random, never 0. Sent again with the same operation,
-    /// in any session, the command gets its first result and changes nothing more.
+    /// Needed by the commands of inventory.proto and party.proto, which are answered after their commit.
+    /// Choose it at random, never 0. Sent again with the same operation, in any session, the command
+    /// gets its first result and changes nothing more.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -3083,7 +3084,7 @@ namespace Tessera.Client.V1 {
   }
 
   /// <summary>
-  /// Speaks to an NPC or a monster in sight, within the Manifest's `interact_range_cells`. What
+  /// Speaks to an NPC or a monster in view, within the Manifest's `interact_range_cells`. What
   /// follows is up to the world's scripts, and it is answered as a Custom request is.
   /// </summary>
   public sealed partial class Interact : pb::IMessage<Interact>

@@ -180,7 +180,8 @@ namespace Tessera.Client.V1 {
         = pb::FieldCodec.ForMessage(42, global::Tessera.Client.V1.Offer.Parser);
     private readonly pbc::RepeatedField<global::Tessera.Client.V1.Offer> offersReceived_ = new pbc::RepeatedField<global::Tessera.Client.V1.Offer>();
     /// <summary>
-    /// The newest offers that others have made to the player.
+    /// The offers that others have made to the player, the newest first. If strangers offer very many
+    /// stacks, their largest offers are left out.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2229,7 +2230,7 @@ namespace Tessera.Client.V1 {
 
   /// <summary>
   /// Makes or replaces the player's one offer, which may be empty. Any acceptance by either side
-  /// no longer counts.
+  /// no longer counts, unless the terms are the same as before: then nothing changes.
   /// </summary>
   public sealed partial class OfferTrade : pb::IMessage<OfferTrade>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE

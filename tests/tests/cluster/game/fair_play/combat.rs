@@ -466,3 +466,30 @@ fn a_call_that_can_never_work_says_why() {
         assert_eq!(!notices(&cluster, ada).is_empty(), goes_on, "{call}");
     }
 }
+
+#[test]
+fn a_buff_that_a_poisons_hook_adds_ends_with_the_poison_unless_it_also_helps() {
+    let world = || {
+        let buffs = "bleed = { seconds = 30, damage = 1 }
+            rage = { seconds = 30, bonus = { attack = 5, defence = -1 } }";
+        near_safety().add("buffs.toml", buffs).script(
+            "game.on_hurt('*', function(me, hit)
+                if hit.cause == 'curse' then me:add_buff('bleed') me:add_buff('rage') end
+            end)",
+        )
+    };
+    twice(world, |cluster| {
+        let (ada, bo) = pair(cluster, 62, 65);
+        let buffs = |cluster: &Cluster| {
+            let buffs = cluster[ada].mirror.player().unwrap().buffs();
+            Vec::from_iter(buffs.map(|(key, _)| key.to_owned()))
+        };
+        let victim = cluster.entity_of(ada);
+        curse(cluster, bo, victim);
+        cluster.run_ms(2000);
+        assert_eq!(buffs(cluster).len(), 3);
+        cluster.walk(bo, 66, 20);
+        assert_eq!(suffering(cluster, victim), (false, false));
+        assert_eq!(buffs(cluster), ["rage"]);
+    });
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use tessera_proto::client::{LeaveParty, ResultCode as Code};
+use tessera_tests::Host;
 
 use crate::game::*;
 
@@ -277,4 +278,31 @@ fn no_order_of_joining_entering_and_leaving_overfills_a_copy_or_splits_a_party()
         }
     }
     assert!(meetings > 40, "only {meetings} times were two members inside");
+}
+
+#[test]
+fn an_entry_that_waits_gives_way_to_a_later_teleport_or_a_respawn() {
+    let world = || {
+        let script = "for _, space in { 'cave', 'mine', 'field' } do
+                game.on_request(space, {}, function(me) me:teleport({ space = space, x = 4, y = 4 }) end)
+            end
+            game.on_request('die', {}, function(me) me:hurt(1000) end)";
+        let mine = "spaces.mine = { map = 'cave.map', instances = 1 }";
+        with_copies(1).add("world.toml", mine).script(script)
+    };
+    for (later, space) in [("field", "field"), ("mine", "mine"), ("die", "field")] {
+        let mut cluster = Setup::new(world().load(), 1).start();
+        let [ada] = gather(&mut cluster, ["Ada"]);
+        cluster.network.hold(Host::Zone(1), Host::Database);
+        for name in ["cave", later] {
+            let number = cluster.command_as(ada, request(name, []), 0);
+            assert_eq!(cluster.result(ada, number).code(), Code::Ok);
+        }
+        if later == "die" {
+            assert_eq!(cluster.perform(ada, Action::Respawn(Default::default())), Code::Ok);
+        }
+        cluster.network.release(Host::Zone(1), Host::Database);
+        cluster.run_ms(3000);
+        assert_eq!(cluster[ada].mirror.space(), Some(space), "{later}");
+    }
 }

@@ -1,7 +1,7 @@
 //! What costs others or the database has a rate, which lies above honest play.
 
 use tessera_proto::client::{
-    CancelTrade, Drop, FetchAsset, ListCharacters, PickUp, Refusal, ResultCode as Code,
+    CancelTrade, Chat, Drop, FetchAsset, ListCharacters, PickUp, Refusal, ResultCode as Code,
     client_envelope::Body as Request,
 };
 use tessera_tests::guest;
@@ -85,6 +85,46 @@ fn a_skill_with_no_cooldown_is_shown_to_others_at_a_bounded_rate() {
     assert!((160..=166).contains(&cast), "{cast}");
     assert_eq!(cluster.zones[&1].stats().throttled_commands, 450 - cast as u64);
     assert_eq!(events(&cluster, bo, cluster.entity_of(ada)).len(), cast);
+}
+
+#[test]
+fn a_skill_that_hits_many_costs_more_but_can_always_be_used_once_a_second() {
+    let area = "area = { x = 19, y = 23, width = 3, height = 3 }";
+    let world = arena()
+        .add("monsters.toml", "post = { health = 100000, wander_range = 0 }")
+        .add("spawners.toml", &format!("posts = {{ monster = 'post', count = 100, {area} }}"));
+    let mut cluster = Setup::new(world.load(), 1).start();
+    let (ada, blast) = (cluster.enter_at("Ada", 20, 20), toward("blast", 20, 24));
+    cluster.run_ms(500);
+    assert!((7..=9).contains(&flood(&mut cluster, ada, &blast, 5)));
+    for _ in 0..10 {
+        cluster.run_ms(1000);
+        assert_eq!(cluster.perform(ada, blast.clone()), Code::Ok);
+    }
+}
+
+#[test]
+fn the_skills_and_lines_of_others_hold_up_no_move_in_a_view() {
+    let line =
+        Chat { channel: ChatChannel::Near.into(), text: "가".repeat(256), to: String::new() };
+    for noise in [toward("shoot", 20, 40), toward("blast", 20, 28), Action::Chat(line)] {
+        let mut setup = Setup::new(arena().load(), 1);
+        setup.zone.client_bytes_per_s = 4000;
+        let mut cluster = setup.start();
+        let mut enter = |name: &str, y| {
+            [0, 1, 2, 3].map(|x| cluster.enter_at(&format!("{name}{x}"), 18 + x, y))
+        };
+        let (pests, walkers) = (enter("Pest", 24), enter("Walker", 16));
+        cluster.run_ms(2000);
+        for step in 0..40 {
+            pests
+                .iter()
+                .for_each(|&pest| (0..2).for_each(|_| _ = cluster.command(pest, noise.clone())));
+            walkers.iter().for_each(|&who| _ = cluster.set_off(who, 16 + step % 2 * 8, 16));
+            cluster.run_ms(400);
+        }
+        assert_eq!(cluster.zones[&1].stats().deferred_updates, 0, "{noise:?}");
+    }
 }
 
 #[test]

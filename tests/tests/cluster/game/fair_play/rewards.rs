@@ -47,6 +47,28 @@ fn each_kill_of_one_skill_is_paid_while_its_client_floods_the_node() {
 }
 
 #[test]
+fn a_kill_sees_what_the_transaction_of_the_last_one_set() {
+    let counter =
+        "me:transact({ give = { gold = 1 }, set = { kills = (me:get('kills') or 0) + 1 } })";
+    let guard = "if not me:get('paid') then me:transact({ give = { gold = 1 }, set = { paid = true } }) end";
+    for (hook, expected) in [(counter, 60), (guard, 1)] {
+        let world =
+            || bounties(60).script(&format!("game.on_kill('mite', function(me) {hook} end)"));
+        let play = |cluster: &mut Cluster| {
+            let ada = cluster.enter_at("Ada", 60, 20);
+            cluster.run_ms(500);
+            cluster.network.delay(Host::Zone(1), Host::Database, 20);
+            assert_eq!(blast(cluster, ada), Code::Ok);
+            cluster.run_ms(100);
+            log_out(cluster, ada);
+            let ada = cluster.enter("Ada");
+            gold(cluster, ada)
+        };
+        assert_eq!(twice(world, play), expected);
+    }
+}
+
+#[test]
 fn rewards_that_wait_are_paid_when_their_player_leaves_or_its_node_stops() {
     for ending in ["log-out", "lost socket", "stop", "hand-off"] {
         let mut cluster = split_at_64(bounties(50)).start();
