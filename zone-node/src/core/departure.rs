@@ -103,7 +103,6 @@ impl ZoneCore {
             .linger_timer
             .map_or(self.now_ms + self.config.linger_ms, |timer| timer.deadline_ms);
         self.timers.clear(&mut player.linger_timer);
-        let catch_up = player.client.as_mut().and_then(|client| client.catch_up.take());
         Transfer {
             entity: self.scene[slot].body.id,
             motion: Some((&self.scene[slot].body.motion).into()),
@@ -116,7 +115,11 @@ impl ZoneCore {
             linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
             honesty: Some(player.honesty.pack(self.now_ms)),
             activity: Some(self.actors[slot].as_player().pack_activity(&self.world, self.now_ms)),
-            events_heard: self.journal.heard_by(catch_up),
+            events_heard: self.journal.heard_by(player.catch_up.take()),
+            events_counted_ms: player
+                .client
+                .as_ref()
+                .map(|it| self.now_ms.saturating_sub(it.counted_since_ms)),
         }
     }
 
@@ -129,11 +132,13 @@ impl ZoneCore {
         }
         self.read_mind(slot);
         let now_ms = self.now_ms;
+        self.player(character).catch_up = Some(CatchUp::new(transfer.events_heard, now_ms));
         let Some(client) = &mut self.player(character).client else {
             self.linger(character, transfer.linger_remaining_ms);
             return self.heed_changes(character);
         };
-        client.catch_up = Some(CatchUp::new(transfer.events_heard, now_ms));
+        client.counted_since_ms =
+            transfer.events_counted_ms.map_or(0, |ms| now_ms.saturating_sub(ms));
         match (transfer.destination, transfer.heading) {
             (Some(goal), _) => self.request_route(slot, Point::from(goal).cell(), None),
             (_, Some(degrees)) => self.resume_heading(slot, degrees as u16),

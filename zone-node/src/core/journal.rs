@@ -11,6 +11,9 @@ use super::{NodeId, ZoneCore, scene::Slot};
 
 /// A hand-off that takes longer loses what happened before.
 const KEPT_MS: u64 = 2000;
+/// Other nodes keep a dead node's events too, and may have got them late. Until all have dropped
+/// them, a hand-off must say which its client has heard.
+const DEAD_KEPT_MS: u64 = 60_000;
 
 /// By node, the number of its last event that has been told.
 pub type Heard = BTreeMap<NodeId, u64>;
@@ -29,6 +32,8 @@ pub struct Journal {
     /// How many at the back are of this tick.
     fresh: usize,
     heard: Heard,
+    /// With when each is to be taken out of `heard`.
+    dead: VecDeque<(NodeId, u64)>,
 }
 
 /// A client that has just arrived, and may be ahead of this node or behind it.
@@ -55,13 +60,16 @@ impl Journal {
         heard
     }
 
-    pub fn forget(&mut self, node: NodeId) {
-        self.heard.remove(&node);
+    pub fn forget(&mut self, node: NodeId, now_ms: u64) {
+        self.dead.push_back((node, now_ms + DEAD_KEPT_MS));
     }
 
     pub fn end_tick(&mut self, now_ms: u64) {
         self.fresh = 0;
         while self.records.pop_front_if(|record| record.time_ms + KEPT_MS <= now_ms).is_some() {}
+        while let Some((node, _)) = self.dead.pop_front_if(|(_, due_ms)| *due_ms <= now_ms) {
+            self.heard.remove(&node);
+        }
     }
 }
 
@@ -70,9 +78,14 @@ impl CatchUp {
         Self { heard, until_ms: now_ms + KEPT_MS }
     }
 
-    /// The records that the client has not been told of, which from now on it has.
-    pub fn take<'a>(&mut self, journal: &'a Journal) -> impl Iterator<Item = &'a Record> {
-        journal.records.iter().filter(|record| {
+    /// The records that the client has not been told of, which from now on it has. It may have
+    /// been told of those before `since_ms`, so they are left out.
+    pub fn take<'a>(
+        &mut self,
+        journal: &'a Journal,
+        since_ms: u64,
+    ) -> impl Iterator<Item = &'a Record> {
+        journal.records.iter().filter(move |record| since_ms <= record.time_ms).filter(|record| {
             let last = self.heard.entry(record.origin).or_default();
             std::mem::replace(last, record.event.number.max(*last)) < record.event.number
         })

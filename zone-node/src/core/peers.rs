@@ -94,7 +94,7 @@ impl ZoneCore {
         let dead: Vec<_> =
             self.peers.extract_if(.., |&node, _| self.placement.is_dead(node)).collect();
         for (node, _) in dead {
-            self.journal.forget(node);
+            self.journal.forget(node, self.now_ms);
             for slot in self.ghosts_from(node) {
                 self.remove_body(slot, true);
             }

@@ -28,6 +28,8 @@ pub struct Player {
     /// The newest session seen. It outlasts its client.
     pub session: u64,
     pub client: Option<Client>,
+    /// Set for a moment after a hand-off. It also holds for a client that comes back meanwhile.
+    pub catch_up: Option<CatchUp>,
     /// Set while there is no client.
     pub linger_timer: Option<TimerId>,
     pub last_command: u64,
@@ -78,7 +80,8 @@ pub struct Client {
     pub caller: Caller,
     pub view: View,
     pub needs_snapshot: bool,
-    pub catch_up: Option<CatchUp>,
+    /// Which events it was told before then, no node knows.
+    pub counted_since_ms: u64,
     pub inventory_news: InventoryNews,
     /// Encoded messages for this client alone, which go with the next tick's.
     pub unsent: Vec<u8>,
@@ -91,6 +94,7 @@ impl Player {
             stage: Stage::Playing,
             session: 0,
             client: None,
+            catch_up: None,
             linger_timer: None,
             last_command: 0,
             honesty: Box::default(),
@@ -156,7 +160,7 @@ impl ZoneCore {
             caller,
             view: View::default(),
             needs_snapshot: true,
-            catch_up: None,
+            counted_since_ms: self.now_ms,
             inventory_news: InventoryNews::default(),
             unsent: Vec::new(),
         });

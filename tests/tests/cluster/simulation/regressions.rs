@@ -6,7 +6,7 @@ use tessera_proto::{
         Chat, ChatChannel, Drop, LogOut, ResultCode, UseDoor, UseSkill, command::Action,
         server_message::Body, use_skill::Aim,
     },
-    cluster::outcome::Kind::Beat,
+    cluster::{Retire, job, outcome::Kind::Beat},
 };
 use tessera_tests::{Cluster, Host, Message, Setup, TICK_MS, TestWorld, Who};
 use tessera_world::{Cell, Grid, Motion};
@@ -20,6 +20,20 @@ const PAST_GHOSTS_MS: u64 = 4000;
 fn log_out(cluster: &mut Cluster, who: Who) {
     cluster.command(who, Action::LogOut(LogOut {}));
     cluster.ending(who);
+}
+
+/// Gives the time.
+fn say_hello(cluster: &mut Cluster, who: Who) -> u64 {
+    let chat = Chat { channel: ChatChannel::Near.into(), text: "hello".into(), to: String::new() };
+    assert_eq!(cluster.perform(who, Action::Chat(chat)), ResultCode::Ok);
+    cluster.now_ms
+}
+
+/// With any that come in the next moment.
+fn lines_heard(cluster: &mut Cluster, who: Who, said_ms: u64) -> usize {
+    assert!(cluster.now_ms < said_ms + 1700, "the nodes may have forgotten the line");
+    cluster.run_ms(200);
+    cluster[who].messages.iter().filter(|(_, body)| matches!(body, Body::ChatLine(_))).count()
 }
 
 fn motion_seen(cluster: &Cluster, who: Who, entity: u64) -> Motion {
@@ -176,9 +190,7 @@ fn no_line_is_heard_twice_when_a_player_is_handed_straight_back() {
     let mut cluster = two_nodes().start();
     // So far from the border that node 2 is not told of her line.
     let ada = cluster.enter_at("Ada", 38, 20);
-    let chat = Chat { channel: ChatChannel::Near.into(), text: "hello".into(), to: String::new() };
-    assert_eq!(cluster.perform(ada, Action::Chat(chat)), ResultCode::Ok);
-    let said_ms = cluster.now_ms;
+    let said_ms = say_hello(&mut cluster, ada);
     move_border(&mut cluster, 32, &[1, 2]);
     cluster.run_until("Ada crossed", |cluster| cluster[ada].nodes() == [1, 2]);
 
@@ -186,10 +198,65 @@ fn no_line_is_heard_twice_when_a_player_is_handed_straight_back() {
     move_border(&mut cluster, 64, &[1, 2]);
     cluster.stop_node(2);
     cluster.run_until("Ada came back", |cluster| cluster[ada].nodes() == [1, 2, 1]);
-    assert!(cluster.now_ms < said_ms + 1500, "node 1 may have forgotten the line");
-    cluster.run_ms(500);
-    let lines = cluster[ada].messages.iter().filter(|(_, body)| matches!(body, Body::ChatLine(_)));
-    assert_eq!(lines.count(), 1);
+    assert_eq!(lines_heard(&mut cluster, ada, said_ms), 1);
+}
+
+#[test]
+fn no_line_is_heard_twice_when_its_node_has_gone_before_a_hand_off() {
+    let setup = Setup::new(TestWorld::open(128, 64, 10).load(), 3);
+    let place = |_: &str, column, row| {
+        if row > 0 {
+            3
+        } else if column < 2 {
+            1
+        } else {
+            2
+        }
+    };
+    let mut cluster = setup.place(place).start();
+    let (ada, bo) = (cluster.enter_at("Ada", 62, 28), cluster.enter_at("Bo", 64, 33));
+    cluster.walk(ada, 67, 28);
+    cluster.walk(bo, 64, 28);
+    let said_ms = say_hello(&mut cluster, bo);
+    cluster.set_off(bo, 64, 26);
+    cluster.run_until("Bo crossed", |cluster| cluster[bo].nodes().len() == 2);
+    cluster.kill_node(3);
+    cluster.apply(job::Kind::Retire(Retire { node: 3 }));
+    cluster.announce_roster();
+    cluster.run_until("node 1 lost its peer", |cluster| cluster.zones[&1].stats().peers == 1);
+
+    cluster.set_off(ada, 69, 28);
+    cluster.run_until("Ada crossed", |cluster| cluster[ada].nodes() == [1, 2]);
+    assert_eq!(lines_heard(&mut cluster, ada, said_ms), 1);
+}
+
+/// A node that has since failed may have told it the line.
+#[test]
+fn a_hand_off_brings_no_line_from_before_its_client_came() {
+    let mut cluster = two_nodes().start();
+    let bo = cluster.enter_at("Bo", 66, 20);
+    cluster.unlink(Host::Zone(1), 2);
+    let said_ms = say_hello(&mut cluster, bo);
+    cluster.link(Host::Zone(1), 2);
+    let ada = cluster.enter_at("Ada", 62, 20);
+    move_border(&mut cluster, 32, &[1, 2]);
+    cluster.run_until("Ada crossed", |cluster| cluster[ada].nodes() == [1, 2]);
+    assert_eq!([ada, bo].map(|who| lines_heard(&mut cluster, who, said_ms)), [0, 1]);
+}
+
+#[test]
+fn no_line_is_heard_twice_when_it_reaches_a_node_after_a_client_has_come_back_there() {
+    let mut cluster = two_nodes().start();
+    let ada = cluster.enter_at("Ada", 62, 20);
+    cluster.walk(ada, 67, 20);
+    cluster.network.hold(Host::Zone(1), Host::Zone(2));
+    let said_ms = say_hello(&mut cluster, ada);
+    cluster.set_off(ada, 69, 20);
+    cluster.run_until("Ada crossed", |cluster| cluster[ada].nodes() == [1, 2]);
+    let back = cluster.resume(1, &cluster[ada].resume_token()).unwrap();
+    cluster.run_ms(100);
+    cluster.network.release(Host::Zone(1), Host::Zone(2));
+    assert_eq!([back, ada].map(|who| lines_heard(&mut cluster, who, said_ms)), [0, 1]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ use self::{
 use super::{
     Config, NodeId, Strain, ZoneCore, cache,
     doors::Doors,
-    journal::Journal,
+    journal::{CatchUp, Journal},
     player::{Client, Player, Stage},
     scene::{Entity, Scene, Slot},
     sectors::Layer,
@@ -153,10 +153,10 @@ impl Showing<'_> {
         if !client.unsent.is_empty() {
             out.append(&mut client.unsent);
         }
-        client.catch_up.take_if(|catch_up| catch_up.until_ms <= self.now_ms);
+        player.catch_up.take_if(|catch_up| catch_up.until_ms <= self.now_ms);
         // From its freeze on, a player's events are the next owner's to tell.
         let hears_live =
-            client.catch_up.is_none() && !matches!(player.stage, Stage::HandingOff { .. });
+            player.catch_up.is_none() && !matches!(player.stage, Stage::HandingOff { .. });
         let is_snapshot = mem::take(&mut client.needs_snapshot);
 
         let Vision { newsroom, stirred, .. } = &mut *self.vision;
@@ -195,8 +195,8 @@ impl Showing<'_> {
         }
         if hears_live {
             self.vision.newsroom.tell_events(self.scene, self.journal, &self.vision.came, out);
-        } else {
-            self.catch_up(client, out);
+        } else if let Some(catch_up) = &mut player.catch_up {
+            self.catch_up(catch_up, client, out);
         }
         is_snapshot
     }
@@ -328,11 +328,10 @@ impl Showing<'_> {
         view.backlog = Backlog::default();
     }
 
-    fn catch_up(&mut self, client: &mut Client, out: &mut Vec<u8>) {
-        let Some(catch_up) = &mut client.catch_up else { return };
+    fn catch_up(&mut self, catch_up: &mut CatchUp, client: &Client, out: &mut Vec<u8>) {
         let marks = &mut self.vision.marks;
         marks.mark_only(&client.view.slots);
-        for record in catch_up.take(self.journal) {
+        for record in catch_up.take(self.journal, client.counted_since_ms) {
             if self.scene.slot_of(record.event.entity).is_some_and(|slot| marks.has(slot)) {
                 out.extend_from_slice(&record.event.envelope);
             }
