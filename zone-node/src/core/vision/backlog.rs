@@ -34,7 +34,7 @@ impl Backlog {
 
 impl Showing<'_> {
     /// How much of a tick's noise the budget does not count. Noise is events, and the enters and
-    /// leaves of arrows and heaps. Its makers pay for it, and must not hold up creatures' moves.
+    /// leaves of all but creatures that walk. Its makers pay for it, and must not hold up moves.
     pub(super) fn uncounted(&self, noise_bytes: usize) -> usize {
         noise_bytes.saturating_sub(self.budget_bytes(self.config.tick_ms) / NOISE_DIVISOR)
     }

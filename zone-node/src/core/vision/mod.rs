@@ -175,7 +175,9 @@ impl Showing<'_> {
             let Vision { newsroom, left, came, .. } = &mut *self.vision;
             let mut tell = |slot: Slot, piece: &[u8]| {
                 out.extend_from_slice(piece);
-                if self.scene[slot].layer != Layer::Creatures {
+                let changes = self.scene.changes_of(slot);
+                let is_sudden = changes.jumped || changes.arrived || changes.removed;
+                if is_sudden || self.scene[slot].layer != Layer::Creatures {
                     noise_bytes += piece.len();
                 }
             };
