@@ -16,16 +16,12 @@ class Party(BrowserTest):
         ada.page.get_by_label("Name to invite").fill("Nobody")
         ada.press("Invite", "#party")
         expect(ada["#toasts"]).to_contain_text("Nobody else of that name is in the world.")
-        ada.page.get_by_label("Name to invite").fill("Bo")
-        ada.page.keyboard.press("Enter")
-        expect(bo["#invitations p"]).to_have_text("Ada invites you to a party.")
-        bo.press("Decline")
-        expect(bo["#invitations"]).to_be_hidden()
         ada.press("Close", "#party")
 
         ada.walk_to(28, 18)
         ada.click(ada.sees("Bo"))
         ada.press("Invite", "#target")
+        expect(bo["#invitations p"]).to_have_text("Ada invites you to a party.")
         bo.press("Join")
         expect(ada["#companions .name"]).to_have_text("Bo")
         expect(ada["#companions .meter"]).to_have_text("1000 / 1000")
@@ -52,6 +48,17 @@ class Party(BrowserTest):
         expect(bo["#party"]).to_be_in_viewport(ratio=1)
         ada.press("Leave the party")
         expect(bo["#companions"]).to_be_hidden()
+
+    def test_a_host_waits_after_a_refusal(self) -> None:
+        ada, bo = self.enter("Ada"), self.enter("Bo")
+        ada.press("Party")
+        ada.page.get_by_label("Name to invite").fill("Bo")
+        ada.page.keyboard.press("Enter")
+        bo.press("Decline")
+        expect(bo["#invitations"]).to_be_hidden()
+        ada.page.get_by_label("Name to invite").fill("Bo")
+        ada.page.keyboard.press("Enter")
+        expect(ada["#toasts"]).to_contain_text("Wait a little before you invite again.")
 
 
 class Dungeon(BrowserTest):

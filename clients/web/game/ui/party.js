@@ -12,7 +12,11 @@ import { menuSheet } from "./menu.js";
 
 /** The older ones show as these are answered. */
 const INVITATIONS_SHOWN = 2;
-const INVITING = { [ResultCode.NO_TARGET]: "Nobody else of that name is in the world." };
+const INVITING = {
+  [ResultCode.NO_TARGET]: "Nobody else of that name is in the world.",
+  [ResultCode.TOO_EARLY]: "Wait a little before you invite again.",
+  [ResultCode.TOO_MANY]: "That player has too many invitations.",
+};
 const ANSWERING = {
   [ResultCode.NO_TARGET]: "That invitation no longer stands.",
   [ResultCode.NOT_LEADER]: "Whoever invited you no longer leads a party.",
