@@ -141,7 +141,7 @@ impl Answers {
             .map_err(grpc::with_root_cause)?
             .ok_or_else(|| Status::internal("outcomes are missing"))?;
         if let Some(told) = answer.lineage.take() {
-            self.witness.hear(&self.sent_marks, told).map_err(Status::aborted)?;
+            self.witness.hear(&self.sent_marks, told).await;
         }
         Ok(answer)
     }

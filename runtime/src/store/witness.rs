@@ -1,6 +1,9 @@
 //! What this process has been told of the database, so that it notices if that loses commits.
 
-use std::sync::{Mutex, MutexGuard};
+use std::{
+    future,
+    sync::{Mutex, MutexGuard},
+};
 
 use tessera_proto::cluster::Lineage;
 
@@ -25,21 +28,29 @@ impl Witness {
     }
 
     /// Takes in the lineage of an answer to a call that carried the marks `sent`. If it is of
-    /// another era, the process ends, and the answer must not be used.
-    pub fn hear(&self, sent: &[u64], told: Lineage) -> Result<(), &'static str> {
+    /// another era, the process ends and this never returns. So nobody uses the answer, or takes
+    /// it for a failure that is worth another try.
+    pub async fn hear(&self, sent: &[u64], told: Lineage) {
+        if !self.record(sent, told) {
+            self.discovery.expel(GONE_BACK.into());
+            future::pending().await
+        }
+    }
+
+    /// Returns whether the era is the known one.
+    fn record(&self, sent: &[u64], told: Lineage) -> bool {
         let Lineage { database, era, marks } = told;
         let mut seen = self.seen();
         let seen = seen.get_or_insert(Lineage { database, era, marks: Vec::new() });
         if seen.era != era {
-            self.discovery.expel(GONE_BACK.into());
-            return Err(GONE_BACK);
+            return false;
         }
         // The new marks were made on a database that had those that were sent, so they stand for them.
         if !marks.is_empty() {
             seen.marks.retain(|mark| !sent.contains(mark));
             seen.marks.extend(marks);
         }
-        Ok(())
+        true
     }
 
     fn seen(&self) -> MutexGuard<'_, Option<Lineage>> {

@@ -1,4 +1,11 @@
-use std::{collections::BTreeMap, sync::Mutex};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering::SeqCst},
+    },
+    time::Duration,
+};
 
 use futures_util::{
     StreamExt,
@@ -6,7 +13,8 @@ use futures_util::{
 };
 use tessera_proto::cluster::{
     DecideRequest, DecideResponse, Decided, Done, FetchContentRequest, FetchContentResponse, Job,
-    Joined, Outcome, PublishContentRequest, PublishContentResponse, Retire, Role, job, outcome,
+    Joined, Lineage, Outcome, PublishContentRequest, PublishContentResponse, Retire, Role, job,
+    outcome,
     store_service_server::{StoreService, StoreServiceServer},
 };
 use tessera_runtime::{
@@ -23,6 +31,7 @@ const TIME_MS: u64 = 5_000_000_000_000;
 #[derive(Default)]
 struct Reluctant {
     attempts: Mutex<BTreeMap<u64, u64>>,
+    era: AtomicU64,
 }
 
 #[tonic::async_trait]
@@ -53,7 +62,8 @@ impl StoreService for Reluctant {
                 };
                 let decided =
                     Decided { index: index as u32, outcome: Some(Outcome { kind: Some(kind) }) };
-                Ok(DecideResponse { decided: vec![decided], time_ms: TIME_MS, lineage: None })
+                let lineage = Some(Lineage { era: self.era.load(SeqCst), ..Lineage::default() });
+                Ok(DecideResponse { decided: vec![decided], time_ms: TIME_MS, lineage })
             });
         Ok(Response::new(stream::iter(Vec::from_iter(answers)).boxed()))
     }
@@ -99,4 +109,21 @@ async fn each_job_is_decided_once_despite_failures_and_a_broken_worker() {
     let expected =
         |node| (node + 10_000, Outcome { kind: Some(outcome::Kind::Joined(Joined { node })) });
     assert!(decided.into_iter().eq((0..6000).map(expected)));
+}
+
+#[tokio::test]
+async fn a_service_that_hears_of_another_era_ends_and_does_not_try_again() {
+    let (cluster, worker) = (Cluster::new(), Arc::new(Reluctant::default()));
+    let services = Services::default().with(StoreServiceServer::from_arc(worker.clone()));
+    cluster.add(Role::DbWorker, 0, services).await;
+    let discovery = cluster.join(Role::PathfindNode);
+    let store = Store::connect(&discovery).await;
+
+    worker.era.store(1, SeqCst);
+    let deciding =
+        tokio::spawn(async move { store.decide(job::Kind::Retire(Retire { node: 2 })).await });
+    assert!(discovery.expelled().await.to_string().contains("has gone back in time"));
+    // Several retries would fit in this time.
+    assert!(tokio::time::timeout(Duration::from_millis(300), deciding).await.is_err());
+    assert_eq!(*worker.attempts.lock().unwrap(), [(2, 0)].into());
 }
