@@ -1,6 +1,8 @@
 //! Runs the deterministic simulator over a range of seeds.
 
 use std::{
+    collections::BTreeMap,
+    hash::{DefaultHasher, Hash, Hasher},
     num::{NonZeroUsize, ParseIntError},
     ops::Range,
     process::ExitCode,
@@ -27,6 +29,9 @@ struct Options {
     /// Go on after a seed has failed
     #[arg(long)]
     keep_going: bool,
+    /// Print the digest of each seed, to find which of them a change has affected
+    #[arg(long)]
+    digests: bool,
 }
 
 fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
@@ -40,7 +45,8 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
 
 struct Progress {
     unstarted: Range<u64>,
-    passed: u64,
+    /// By seed, the digest of what the clients received.
+    passed: BTreeMap<u64, u64>,
     failed: Vec<u64>,
 }
 
@@ -52,7 +58,7 @@ fn work(options: &Options, progress: &Mutex<Progress>) {
         plan.play_ms = options.seconds.map_or(plan.play_ms, |seconds| u64::from(seconds) * 1000);
         let (outcome, mut progress) = (plan.run(), progress());
         match outcome {
-            Ok(_) => progress.passed += 1,
+            Ok(tally) => _ = progress.passed.insert(seed, tally.digest),
             Err(failure) => {
                 println!("{failure}\n");
                 progress.failed.push(seed);
@@ -67,13 +73,18 @@ fn work(options: &Options, progress: &Mutex<Progress>) {
 fn main() -> ExitCode {
     let (options, start) = (Options::parse(), Instant::now());
     let jobs = options.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let progress =
-        Mutex::new(Progress { unstarted: options.seeds.clone(), passed: 0, failed: Vec::new() });
+    let unstarted = options.seeds.clone();
+    let progress = Mutex::new(Progress { unstarted, passed: BTreeMap::new(), failed: Vec::new() });
     thread::scope(|scope| (0..jobs).for_each(|_| _ = scope.spawn(|| work(&options, &progress))));
 
     let Progress { passed, mut failed, .. } =
         progress.into_inner().expect("the threads have ended");
-    println!("{passed} seeds passed in {:.1} s", start.elapsed().as_secs_f64());
+    if options.digests {
+        passed.iter().for_each(|(seed, digest)| println!("{seed} {digest:016x}"));
+    }
+    let (seconds, mut digest) = (start.elapsed().as_secs_f64(), DefaultHasher::new());
+    passed.hash(&mut digest);
+    println!("{} seeds passed in {seconds:.1} s, digest {:016x}", passed.len(), digest.finish());
     if failed.is_empty() {
         return ExitCode::SUCCESS;
     }
