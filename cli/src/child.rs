@@ -41,7 +41,8 @@ impl Child {
     ) -> anyhow::Result<Self> {
         let name = subcommand(role);
         let mut command = Command::new(program);
-        for (name, _) in env::vars_os().filter(|(name, value)| Layers::heeds(name, value)) {
+        for (name, _) in env::vars_os().filter(|(name, value)| Layers::reads_variable(name, value))
+        {
             command.env_remove(name);
         }
         command.args([name, "--supervised"]).envs(settings.to_variables()?);

@@ -54,15 +54,15 @@ impl Job {
             | Kind::Heartbeat(_)
             | Kind::OpenInstance(_)
             | Kind::CloseInstance(_) => JobClass::Cluster,
-            Kind::Survey(_) | Kind::Locate(_) | Kind::FindPassword(_) | Kind::ReadBulletin(_) => {
+            Kind::Survey(_) | Kind::Locate(_) | Kind::FindPassword(_) | Kind::ReadChangeFeed(_) => {
                 JobClass::Read
             }
             Kind::Checkpoint(_)
             | Kind::HandOff(_)
             | Kind::Claim(_)
             | Kind::Release(_)
-            | Kind::ClaimHerd(_)
-            | Kind::PassHerd(_) => JobClass::Save,
+            | Kind::ClaimSpawnGroup(_)
+            | Kind::PassSpawnGroup(_) => JobClass::Save,
             Kind::Transact(_) | Kind::MoveDoor(_) | Kind::SwapVariable(_) | Kind::Expire(_) => {
                 JobClass::Command
             }

@@ -7,8 +7,6 @@ mod cursor;
 pub mod frame;
 #[cfg(feature = "cluster")]
 mod job;
-#[cfg(feature = "cluster")]
-mod placement;
 mod script;
 mod secrets;
 #[cfg(feature = "cluster")]
@@ -17,8 +15,6 @@ mod stable;
 pub use convert::BadMotion;
 #[cfg(feature = "cluster")]
 pub use job::JobClass;
-#[cfg(feature = "cluster")]
-pub use placement::Placement;
 #[cfg(feature = "cluster")]
 pub use stable::Stable;
 pub use tessera::client::v1 as client;
@@ -30,7 +26,7 @@ pub mod cluster {
     // Jobs and links carry these as they are stored.
     pub use crate::stored::{
         Cell, Changes, Destination, DoorChange, GroundChange, GroundItem, OfferedPortion,
-        OwnedInventory, Proclamation, Propose, Spot, Summons, WorldVariable, Zone,
+        OwnedInventory, PendingTeleport, Proclamation, Propose, Spot, WorldVariable, Zone,
     };
     pub use crate::tessera::cluster::v1::*;
 }

@@ -10,7 +10,7 @@
 ///
 /// ```compile_fail,E0277
 /// fn store(_: impl tessera_proto::Stable) {}
-/// store(tessera_proto::cluster::Deal::default());
+/// store(tessera_proto::cluster::Transaction::default());
 /// ```
 #[diagnostic::on_unimplemented(note = "to store a message, move it to `tessera.stored.v1`")]
 pub trait Stable: prost::Message + Default {}

@@ -1,6 +1,6 @@
 //! A projectile. Its motion ends at a wall or at its range, and it takes up no cell.
 
-use tessera_proto::cluster::Blow;
+use tessera_proto::cluster::Hit;
 use tessera_world::SUBCELLS_PER_CELL;
 
 use crate::{
@@ -16,7 +16,7 @@ const STEP: u64 = 64;
 
 #[derive(Clone, Debug)]
 pub struct Arrow {
-    blow: Blow,
+    hit: Hit,
     /// The shooter's, when it shot.
     standing: Standing,
     /// It had met nobody by then.
@@ -24,8 +24,8 @@ pub struct Arrow {
 }
 
 impl Arrow {
-    pub(crate) fn new(blow: Blow, standing: Standing, now_ms: u64) -> Self {
-        Self { blow, standing, flown_ms: now_ms }
+    pub(crate) fn new(hit: Hit, standing: Standing, now_ms: u64) -> Self {
+        Self { hit, standing, flown_ms: now_ms }
     }
 
     pub(crate) fn alarm_ms(&self) -> u64 {
@@ -37,7 +37,7 @@ impl Arrow {
         let until_ms = turn.now_ms.min(end_ms);
         let met = self.first_body(turn, until_ms);
         if let Some(body) = met.filter(|body| self.standing.may_harm(Standing::of(body, turn))) {
-            turn.act(Action::Send { target: body.id, effect: Effect::Blow(self.blow.clone()) });
+            turn.act(Action::Send { target: body.id, effect: Effect::Hit(self.hit.clone()) });
         }
         if met.is_some() || until_ms == end_ms {
             turn.act(Action::Vanish);
@@ -50,7 +50,7 @@ impl Arrow {
         let (from, to) = (motion.position_at(self.flown_ms), motion.position_at(until_ms));
         let range_cells = (from.reach(to) / SUBCELLS_PER_CELL as u32) as u16 + 3;
         let mut bodies = turn.view.near(turn.me.space, to.cell(), range_cells);
-        bodies.retain(|body| body.is_alive() && body.id != self.blow.source);
+        bodies.retain(|body| body.is_alive() && body.id != self.hit.source);
         let step_ms = (STEP * 1000 / u64::from(motion.speed.max(1))).max(1);
         (self.flown_ms..until_ms).step_by(step_ms as usize).chain([until_ms]).find_map(|time_ms| {
             let distance = |body: &&Body| {

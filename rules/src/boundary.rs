@@ -3,11 +3,11 @@
 
 use tessera_proto::{
     client::{ChatLine, ScriptValue, event, server_message},
-    cluster::{Goods, Retreat, Spot, Wager, effect},
+    cluster::{CompareAndSwap, Goods, Retreat, Spot, effect},
 };
 use tessera_world::{ArchetypeId, Cell, Door, Grid, Motion, Point, SpaceId, World};
 
-use crate::{Arrow, Plan, Properties, Scripts};
+use crate::{Arrow, PendingTransaction, Properties, Scripts};
 
 /// Opaque, and never used for another entity.
 pub type EntityId = u64;
@@ -169,9 +169,9 @@ pub enum Action {
         names: Vec<String>,
         line: ChatLine,
     },
-    /// A deal that no command waits for.
-    Transact(Box<Plan>),
-    Swap(Wager),
+    /// A transaction that no command waits for.
+    Transact(Box<PendingTransaction>),
+    Swap(CompareAndSwap),
     /// Exactly once, wherever the target is.
     Send {
         target: EntityId,

@@ -4,18 +4,18 @@ mod arrow;
 mod body;
 pub mod boundary;
 mod creature;
-mod doer;
 mod ground;
 mod mind;
 mod monster;
 mod player;
 mod properties;
 mod script;
+mod script_host;
 
 pub use arrow::Arrow;
 pub use mind::Mind;
 pub use monster::Monster;
-pub use player::{Answer, Plan, Player, Profile};
+pub use player::{Answer, PendingTransaction, Player, Profile};
 pub use properties::Properties;
 pub use script::{ScriptLog, Scripts, check_scripts, from_lua, to_lua};
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use tessera_proto::cluster::{Pulse, Suspect};
+use tessera_proto::cluster::{Pulse, Roster, Suspect, outcome};
 
 /// A zone node says something on each link this often.
 pub const SIGN_OF_LIFE_MS: u64 = 250;
@@ -79,7 +79,7 @@ impl DeathWatch {
         }
     }
 
-    /// The jobs to send now. Each is to be followed by `answered`, or by the node's death.
+    /// The jobs to send now. Pass the outcome of each to [`Self::take_outcome`].
     pub fn questions(&mut self, now_ms: u64) -> Vec<Suspect> {
         let mut questions = Vec::new();
         for (&node, watched) in
@@ -108,7 +108,23 @@ impl DeathWatch {
         questions
     }
 
-    pub fn answered(&mut self, now_ms: u64, node: u64, pulse: Pulse) {
+    /// Takes the outcome of a question about `node`. If the node is dead, it gives the roster that
+    /// says so, for the caller to adopt.
+    pub fn take_outcome(
+        &mut self,
+        now_ms: u64,
+        node: u64,
+        outcome: outcome::Kind,
+    ) -> Option<Roster> {
+        match outcome {
+            outcome::Kind::Pulse(pulse) => self.answered(now_ms, node, pulse),
+            outcome::Kind::Roster(roster) => return Some(roster),
+            _ => {}
+        }
+        None
+    }
+
+    fn answered(&mut self, now_ms: u64, node: u64, pulse: Pulse) {
         let Some(watched) = self.nodes.get_mut(&node) else { return };
         let gap_ms_max = ANSWER_GAP_MS_MAX + self.tick_ms;
         let unbroken = watched
@@ -121,7 +137,7 @@ impl DeathWatch {
             seen_ms: now_ms,
             follows_outage: unbroken.map_or(is_late, |still| still.follows_outage),
         });
-        // Once it has been still for a whole beat, the verdict should not wait.
+        // A node that has missed a whole heartbeat is probably dead, so ask again at once.
         let is_likely = unbroken.is_some_and(|still| still.since_ms + HEARTBEAT_MS < now_ms);
         watched.ask_ms = now_ms + if is_likely { 0 } else { ASK_INTERVAL_MS };
     }
@@ -132,7 +148,7 @@ mod tests {
     use super::*;
 
     /// When node 1, silent from time 0, is condemned. `pulse_at` is None while the database is away.
-    fn verdict_ms(is_closed: bool, pulse_at: impl Fn(u64) -> Option<u64>) -> Option<u64> {
+    fn declared_dead_ms(is_closed: bool, pulse_at: impl Fn(u64) -> Option<u64>) -> Option<u64> {
         let mut watch = DeathWatch::new(0, 50);
         watch.watch(0, &[1]);
         watch.heard(0, 1);
@@ -152,21 +168,21 @@ mod tests {
     #[test]
     fn a_node_is_dead_when_both_signs_have_stopped() {
         assert_eq!(
-            (verdict_ms(true, |_| Some(7)), verdict_ms(false, |_| Some(7))),
+            (declared_dead_ms(true, |_| Some(7)), declared_dead_ms(false, |_| Some(7))),
             (Some(1100), Some(2650))
         );
     }
 
     #[test]
     fn one_that_beats_on_lives() {
-        assert_eq!(verdict_ms(true, |now_ms| Some(now_ms / HEARTBEAT_MS)), None);
+        assert_eq!(declared_dead_ms(true, |now_ms| Some(now_ms / HEARTBEAT_MS)), None);
     }
 
     #[test]
     fn time_without_the_database_does_not_count() {
         let is_away = |now_ms| (300..30_000).contains(&now_ms);
         assert_eq!(
-            verdict_ms(true, |now_ms| (!is_away(now_ms))
+            declared_dead_ms(true, |now_ms| (!is_away(now_ms))
                 .then_some(now_ms.max(30_100) / HEARTBEAT_MS * u64::from(now_ms > 32_500))),
             None
         );

@@ -12,6 +12,7 @@ pub mod metrics;
 pub mod net;
 mod pace;
 pub mod pem;
+pub mod placement;
 pub mod platform;
 mod pool;
 pub mod process;

@@ -23,7 +23,7 @@ pub enum StopCause {
 pub struct Shutdown(watch::Sender<Option<StopCause>>);
 
 impl Shutdown {
-    /// Only a supervised process heeds its standard input, which for others may be closed.
+    /// Only a supervised process watches its standard input, which for others may be closed.
     pub fn listen(supervised: bool) -> io::Result<Self> {
         let shutdown = Self(watch::Sender::new(None));
         let (mut signals, on_signal) = (StopSignals::listen()?, shutdown.clone());

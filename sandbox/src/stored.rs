@@ -3,8 +3,8 @@
 use tessera_proto::{
     client::ResultCode,
     cluster::{
-        Checkpoint, Claim, Deal, FindAccount, Goods, Lease, Name, OpenSession, Release, Take,
-        Transact, deal, job, outcome, transact,
+        Checkpoint, Claim, FindAccount, Goods, Lease, Name, OpenSession, Release, Take, Transact,
+        Transaction, job, outcome, transact, transaction,
     },
     stored::CharacterState,
 };
@@ -50,15 +50,20 @@ impl Cluster {
         for (&(item, count), sequence) in goods.iter().zip(1..) {
             let world = &self.setup.world;
             let stack_max = world[world.item_id(item).expect("an item of the world")].stack_max;
-            let kind = Some(deal::Kind::Grant(Goods { item: item.into(), count, stack_max }));
-            let plan = Some(transact::Plan::Deal(Deal {
+            let kind =
+                Some(transaction::Kind::Grant(Goods { item: item.into(), count, stack_max }));
+            let decision = Some(transact::Decision::Transaction(Transaction {
                 slots: world.tuning.inventory_slots,
                 kind,
-                ..Deal::default()
+                ..Transaction::default()
             }));
             let checkpoint = Some(Checkpoint { lease, sequence, state: Some(state.clone()) });
-            let grant =
-                Transact { checkpoint, operation: u64::MAX - sequence, time_ms: self.now_ms, plan };
+            let grant = Transact {
+                checkpoint,
+                operation: u64::MAX - sequence,
+                time_ms: self.now_ms,
+                decision,
+            };
             let granted = self.apply(job::Kind::Transact(grant));
             assert!(
                 matches!(granted, outcome::Kind::Transacted(done) if done.code() == ResultCode::Ok)

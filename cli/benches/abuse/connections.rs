@@ -6,8 +6,8 @@ use clap::value_parser;
 use serde_json::Value;
 
 use crate::{
+    abusive_clients::{AbusiveClient, AbusiveClients},
     harness::{Cluster, Sandbox, memory::anonymous_mb},
-    pests::{Pest, Pests},
     service::Bots,
 };
 
@@ -23,8 +23,8 @@ pub struct Options {
     #[arg(long, default_value = "hunt")]
     scenario: String,
     /// Misbehaving connections of each of the six kinds
-    #[arg(long, default_value_t = 20)]
-    pests: usize,
+    #[arg(long = "pests", default_value_t = 20)]
+    abusive_clients: usize,
     /// Of each phase: before, during and after. Under 30, a slow sender is not yet dropped
     #[arg(long, default_value_t = 60, value_parser = value_parser!(u64).range(2..))]
     seconds: u64,
@@ -41,7 +41,7 @@ struct Phase {
 }
 
 /// Returns whether the bots played undisturbed.
-pub fn measure(Options { bots, scenario, pests, seconds, rounds }: Options) -> bool {
+pub fn measure(Options { bots, scenario, abusive_clients, seconds, rounds }: Options) -> bool {
     let sandbox = Sandbox::new();
     let cluster = Cluster::start(&sandbox, "dev");
     let nodes = cluster.nodes();
@@ -56,10 +56,14 @@ pub fn measure(Options { bots, scenario, pests, seconds, rounds }: Options) -> b
     };
     let (mut phases, mut answers) = (vec![play("Before")], Default::default());
     for _ in 0..rounds {
-        let pests = Pests::start(cluster.game(), &Pest::ALL.repeat(pests), DEMO_SIDE_CELLS);
+        let abusive_clients = AbusiveClients::start(
+            cluster.game(),
+            &AbusiveClient::ALL.repeat(abusive_clients),
+            DEMO_SIDE_CELLS,
+        );
         phases.push(play("During"));
-        answers = pests.answers();
-        drop(pests);
+        answers = abusive_clients.answers();
+        drop(abusive_clients);
         phases.push(play("After"));
     }
 
@@ -71,9 +75,11 @@ pub fn measure(Options { bots, scenario, pests, seconds, rounds }: Options) -> b
         let memory = String::from_iter(memory_mb.iter().map(|mb| format!(" {mb:.1} |")));
         println!("| {name} | {disconnects} | {} | {} |{memory}", latency["p50"], latency["p99"]);
     }
-    println!("\n| Pest | The gateway's answer | Times, in the last round |\n|---|---|--:|");
-    for ((pest, answer), times) in answers {
-        println!("| {pest:?} | {answer:?} | {times} |");
+    println!(
+        "\n| Abusive client | The gateway's answer | Times, in the last round |\n|---|---|--:|"
+    );
+    for ((client, answer), times) in answers {
+        println!("| {client:?} | {answer:?} | {times} |");
     }
     eprint!("{}", cluster.log());
     let is_sound = |Phase { report, .. }: &Phase| {

@@ -3,6 +3,8 @@
 //! `cargo bench --bench abuse -- --help` lists the options. It needs Linux and PostgreSQL.
 
 mod abuser;
+#[path = "../../tests/cli/abusive_clients.rs"]
+mod abusive_clients;
 mod commands;
 mod connections;
 #[path = "../../tests/cli/harness/mod.rs"]
@@ -10,8 +12,6 @@ mod connections;
 mod harness;
 mod honest;
 mod kinds;
-#[path = "../../tests/cli/pests.rs"]
-mod pests;
 #[path = "../../tests/cli/service.rs"]
 #[expect(dead_code, reason = "the tests use the rest")]
 mod service;

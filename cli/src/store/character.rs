@@ -4,9 +4,9 @@ use anyhow::{Context, bail, ensure};
 use tessera_proto::{
     client::{Position, ResultCode, ScriptValue, script_value},
     cluster::{
-        Checkpoint, Claim, Collect, Consume, Deal, Discard, Exchange, FindAccount, Goods, Lease,
-        Name, OpenSession, Spot, Take, Transact, Transacted, Zone, deal, job, outcome,
-        transact::Plan,
+        Checkpoint, Claim, Collect, Consume, Discard, FindAccount, Goods, Lease, Name, OpenSession,
+        Spot, Take, TakeAndGive, Transact, Transacted, Transaction, Zone, job, outcome,
+        transact::Decision, transaction,
     },
     stored::{ActiveBuff, CharacterState, Vitals},
 };
@@ -119,7 +119,7 @@ impl Character {
             Step::Stock => {
                 let (count, stack_max) = (STACK_SIZE.into(), STACK_SIZE);
                 let give = ITEMS.map(|item| Goods { item: item.into(), count, stack_max }).into();
-                deal::Kind::Exchange(Exchange { give, ..Exchange::default() })
+                transaction::Kind::TakeAndGive(TakeAndGive { give, ..TakeAndGive::default() })
             }
             Step::Drop => {
                 let spot = Some(Spot {
@@ -128,18 +128,22 @@ impl Character {
                     expires_ms: now_ms + DROP_LIFE_MS,
                     ..Spot::default()
                 });
-                deal::Kind::Discard(Discard { stack: self.stack(), count: 1, spot })
+                transaction::Kind::Discard(Discard { stack: self.stack(), count: 1, spot })
             }
             Step::PickUp { entity } => {
-                deal::Kind::Collect(Collect { entity, stack_max: STACK_SIZE })
+                transaction::Kind::Collect(Collect { entity, stack_max: STACK_SIZE })
             }
-            Step::Use => deal::Kind::Consume(Consume { stack: self.stack() }),
+            Step::Use => transaction::Kind::Consume(Consume { stack: self.stack() }),
         };
         job::Kind::Transact(Transact {
             checkpoint: Some(self.checkpoint()),
             operation: fastrand::u64(1..),
             time_ms: now_ms,
-            plan: Some(Plan::Deal(Deal { slots: SLOTS, kind: Some(kind), ..Deal::default() })),
+            decision: Some(Decision::Transaction(Transaction {
+                slots: SLOTS,
+                kind: Some(kind),
+                ..Transaction::default()
+            })),
         })
     }
 

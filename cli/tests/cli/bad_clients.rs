@@ -16,8 +16,8 @@ use tessera_proto::{
 };
 
 use crate::{
+    abusive_clients::{AbusiveClient, AbusiveClients, Answer},
     harness::{Cluster, PATIENCE, Sandbox, eventually, memory::anonymous_mb},
-    pests::{Answer, Pest, Pests},
     player::Player,
     service::Bots,
 };
@@ -88,25 +88,27 @@ fn a_silent_client_is_greeted_pinged_and_dropped() {
 }
 
 #[test]
-fn bots_play_on_while_every_kind_of_pest_is_refused() {
+fn bots_play_on_while_every_kind_of_abusive_client_is_refused() {
     let sandbox = Sandbox::new().with("quick.toml", "[gateway]\nlog_in_timeout_ms = 5000");
     let cluster = Cluster::start(&sandbox, "dev --zone-nodes 1 --config quick.toml");
     let bots = Bots::start(&sandbox, &[cluster.game()], "--count 10 --seconds 6");
-    let pests = Pests::start(cluster.game(), &Pest::ALL, 512);
+    let abusive_clients = AbusiveClients::start(cluster.game(), &AbusiveClient::ALL, 512);
     let expected = [
-        (Pest::Garbage, Answer::Disconnected(DisconnectReason::BadFrame)),
-        (Pest::HugeLength, Answer::Disconnected(DisconnectReason::BadFrame)),
-        (Pest::ByteASecond, Answer::Disconnected(DisconnectReason::LogInTimeout)),
-        (Pest::Flood, Answer::Disconnected(DisconnectReason::Flooding)),
-        (Pest::SteadyFlood, Answer::Refused(ResultCode::TooEarly)),
-        (Pest::NeverReads, Answer::Closed),
+        (AbusiveClient::Garbage, Answer::Disconnected(DisconnectReason::BadFrame)),
+        (AbusiveClient::HugeLength, Answer::Disconnected(DisconnectReason::BadFrame)),
+        (AbusiveClient::ByteASecond, Answer::Disconnected(DisconnectReason::LogInTimeout)),
+        (AbusiveClient::Flood, Answer::Disconnected(DisconnectReason::Flooding)),
+        (AbusiveClient::SteadyFlood, Answer::Refused(ResultCode::TooEarly)),
+        (AbusiveClient::NeverReads, Answer::Closed),
     ];
     for pair in expected {
-        eventually(&format!("{pair:?}"), || pests.answers().contains_key(&pair).then_some(()));
+        eventually(&format!("{pair:?}"), || {
+            abusive_clients.answers().contains_key(&pair).then_some(())
+        });
     }
     let report = bots.finish();
     assert!(report["disconnects"] == 0 && report["commands"].as_u64() > Some(0), "{report}");
-    drop(pests);
+    drop(abusive_clients);
     cluster.nodes_when("all have gone", |nodes| {
         nodes[0].connections == 0 && nodes[0].dropped_slow > 0
     });
@@ -121,8 +123,9 @@ fn memory_returns_to_its_level_after_clients_that_never_read() {
     let pid = cluster.nodes()[0].pid;
     let level_mb = anonymous_mb(pid).unwrap();
     let growth_mb = || anonymous_mb(pid).unwrap() - level_mb;
-    let pests = Pests::start(cluster.game(), &[Pest::NeverReads; 40], 512);
+    let abusive_clients =
+        AbusiveClients::start(cluster.game(), &[AbusiveClient::NeverReads; 40], 512);
     eventually("their backlogs show", || (growth_mb() > 20.0).then_some(()));
-    drop(pests);
+    drop(abusive_clients);
     eventually("the memory is given back", || (growth_mb() < 6.0).then_some(()));
 }

@@ -3,6 +3,7 @@
 // The harness stops clusters by signal.
 #![cfg(unix)]
 
+mod abusive_clients;
 mod accounts;
 mod backup;
 mod bad_clients;
@@ -26,7 +27,6 @@ mod inner_ports;
 mod lifecycle;
 mod map_formats;
 mod maps;
-mod pests;
 mod platforms;
 mod play;
 mod player;

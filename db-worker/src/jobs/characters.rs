@@ -43,7 +43,7 @@ pub fn claim(rows: &mut Rows, &Claim { node, character, take }: &Claim) -> Attem
         epoch: save.epoch,
         transfer: decode_any(&save.transfer)?,
         inventory: valuables::inventory_of(rows, character)?.inventory,
-        summons: teleports::pending(rows, character, state.as_ref())?,
+        teleport: teleports::pending(rows, character, state.as_ref())?,
         name,
         class,
         appearance,

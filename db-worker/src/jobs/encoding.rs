@@ -20,7 +20,7 @@ const STATE_BYTES_MAX: usize = 256 << 10;
 /// Most of a large one is a route through a maze.
 const TRANSFER_BYTES_MAX: usize = 1 << 20;
 /// Also for its respawn times.
-const HERD_BYTES_MAX: usize = 64 << 20;
+const SPAWN_GROUP_BYTES_MAX: usize = 64 << 20;
 
 pub fn state(lease: &Lease, state: &Option<CharacterState>) -> Result<Bytes> {
     within(STATE_BYTES_MAX, state, "state", || format!("character {}", lease.character))
@@ -30,12 +30,12 @@ pub fn transfer(lease: &Lease, transfer: &Option<Transfer>) -> Result<Bytes> {
     within(TRANSFER_BYTES_MAX, transfer, "transfer", || format!("character {}", lease.character))
 }
 
-pub fn herd(zone: &Zone, herd: &Option<Herd>) -> Result<Bytes> {
-    within(HERD_BYTES_MAX, herd, "herd", || name_of(zone))
+pub fn spawn_group(zone: &Zone, spawn_group: &Option<Herd>) -> Result<Bytes> {
+    within(SPAWN_GROUP_BYTES_MAX, spawn_group, "spawn group", || name_of(zone))
 }
 
 pub fn respawns(zone: &Zone, respawns: &Option<Respawns>) -> Result<Bytes> {
-    within(HERD_BYTES_MAX, respawns, "list of respawns", || name_of(zone))
+    within(SPAWN_GROUP_BYTES_MAX, respawns, "list of respawns", || name_of(zone))
 }
 
 fn name_of(zone: &Zone) -> String {

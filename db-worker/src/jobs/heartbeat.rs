@@ -38,13 +38,16 @@ pub fn beat(rows: &mut Rows, job: &Heartbeat) -> Attempt<Outcome> {
         // The view does not show what this batch stores.
         reports.insert(job.node, decode(&rows.expect::<LastBeat>(job.node)?.report)?);
     }
-    let mut herds =
+    let mut spawn_groups =
         Vec::from_iter(owned?.into_iter().map(|OwnedZone { space, zone }| (space, zone)));
-    herds.sort();
+    spawn_groups.sort();
     Ok(Outcome::Beat(Beat {
         roster,
         reports,
-        herds: herds.into_iter().map(|(space, index)| Zone { space, index }).collect(),
+        spawn_groups: spawn_groups
+            .into_iter()
+            .map(|(space, index)| Zone { space, index })
+            .collect(),
         cursor: Some(cursor),
         wholes: Some(wholes?),
         changes: changes?,
@@ -60,11 +63,11 @@ pub fn reports(rows: &mut Rows) -> Attempt<BTreeMap<u64, NodeReport>> {
 pub fn suspect(rows: &mut Rows, job: &Suspect) -> Attempt<Outcome> {
     [job.node, job.accuser].into_iter().for_each(|node| rows.want_key::<Node>(node));
     let pulse = Pulse { sequence: rows.get::<LastBeat>(job.node)?.map_or(0, |it| it.sequence) };
-    let is_heeded = job.accuser == 0 || nodes::is_alive(rows, job.accuser)?;
-    if is_heeded && job.stopped == Some(pulse) {
+    let accuser_counts = job.accuser == 0 || nodes::is_alive(rows, job.accuser)?;
+    if accuser_counts && job.stopped == Some(pulse) {
         nodes::end(rows, job.node)?;
     }
-    if is_heeded && nodes::is_alive(rows, job.node)? {
+    if accuser_counts && nodes::is_alive(rows, job.node)? {
         Ok(Outcome::Pulse(pulse))
     } else {
         nodes::roster(rows, 0).map(Outcome::Roster)

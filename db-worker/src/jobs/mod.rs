@@ -2,7 +2,7 @@
 
 mod access;
 mod accounts;
-mod bulletin;
+mod change_feed;
 mod character_list;
 mod characters;
 mod doors;
@@ -48,8 +48,8 @@ pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
         Kind::Suspect(job) => heartbeat::suspect(rows, job),
         Kind::OpenInstance(job) => instances::open(rows, job),
         Kind::CloseInstance(job) => instances::close(rows, job),
-        Kind::ClaimHerd(job) => spawn_groups::claim(rows, job),
-        Kind::PassHerd(job) => spawn_groups::pass(rows, job),
+        Kind::ClaimSpawnGroup(job) => spawn_groups::claim(rows, job),
+        Kind::PassSpawnGroup(job) => spawn_groups::pass(rows, job),
         Kind::FindAccount(job) => accounts::find(rows, job),
         Kind::FindPassword(job) => accounts::find_password(rows, &job.subject),
         Kind::Register(job) => accounts::register(rows, job),
@@ -60,7 +60,7 @@ pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
         Kind::ResumeSession(job) => sessions::resume(rows, job),
         Kind::CloseSession(job) => sessions::close(rows, job),
         Kind::Locate(job) => sessions::locate(rows, job.character),
-        Kind::ReadBulletin(job) => bulletin::read(rows, job),
+        Kind::ReadChangeFeed(job) => change_feed::read(rows, job),
         Kind::Claim(job) => characters::claim(rows, job),
         Kind::Checkpoint(job) => characters::checkpoint(rows, job),
         Kind::HandOff(job) => characters::hand_off(rows, job),

@@ -8,7 +8,7 @@ use tessera_proto::{
 use super::{
     DONE, Outcome, access,
     accounts::{self, Decision, refuse},
-    bulletin,
+    change_feed,
     character_list::{self, NO_SUCH_CHARACTER},
     nodes, refused,
 };
@@ -72,7 +72,7 @@ pub fn close(rows: &mut Rows, job: &CloseSession) -> Attempt<Outcome> {
 pub fn end(rows: &mut Rows, account: u64, reason: DisconnectReason, detail: &str) -> Attempt {
     let Some(newest) = rows.get::<Session>(account)? else { return Ok(()) };
     let ending = Disconnect { reason: reason.into(), detail: detail.into(), retry: false };
-    bulletin::post(rows, account);
+    change_feed::post(rows, account);
     rows.put(Session { log_in_number: None, ending: Some(encode(&ending)), ..newest })
 }
 
@@ -131,7 +131,7 @@ fn start(rows: &mut Rows, job: &OpenSession, last: Session, character: u64) -> A
     let (account, number, character) = (job.account, last.number + 1, Some(character));
     // No zone node sees both characters, so none can end the older connection.
     if last.number > 0 && last.character != character {
-        bulletin::post(rows, account);
+        change_feed::post(rows, account);
     }
     let (log_in_number, opened_ms) = (Some(number), job.asked_ms);
     rows.put(Session { account, number, character, log_in_number, opened_ms, ending: None })?;

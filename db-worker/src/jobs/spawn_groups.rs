@@ -1,6 +1,8 @@
 //! Who runs each zone's spawners. A spawn group changes hands as a character does.
 
-use tessera_proto::cluster::{ClaimHerd, ClaimedHerd, HerdRespawns, PassHerd, Zone};
+use tessera_proto::cluster::{
+    ClaimSpawnGroup, ClaimedSpawnGroup, PassSpawnGroup, SpawnGroupRespawns, Zone,
+};
 
 use super::{DONE, FENCED, Outcome, TARGET_DEAD, encoding, nodes, required};
 use crate::{
@@ -11,7 +13,7 @@ use crate::{
     },
 };
 
-pub fn claim(rows: &mut Rows, job: &ClaimHerd) -> Attempt<Outcome> {
+pub fn claim(rows: &mut Rows, job: &ClaimSpawnGroup) -> Attempt<Outcome> {
     let zone = required(&job.zone, "zone")?;
     rows.want_key::<Node>(job.node);
     rows.want(holder_of(zone));
@@ -38,11 +40,11 @@ pub fn claim(rows: &mut Rows, job: &ClaimHerd) -> Attempt<Outcome> {
     let edition = rows.one(RosterHead::unlocked())?.edition;
     let transfer =
         group.transfer.filter(|_| group.transfer_edition.is_some_and(|it| it + 1 >= edition));
-    let (respawns, herd) = (decode_any(&group.respawns)?, decode_any(&transfer)?);
-    Ok(Outcome::Herd(ClaimedHerd { epoch: group.epoch, respawns, herd }))
+    let (respawns, spawn_group) = (decode_any(&group.respawns)?, decode_any(&transfer)?);
+    Ok(Outcome::SpawnGroup(ClaimedSpawnGroup { epoch: group.epoch, respawns, spawn_group }))
 }
 
-pub fn pass(rows: &mut Rows, job: &PassHerd) -> Attempt<Outcome> {
+pub fn pass(rows: &mut Rows, job: &PassSpawnGroup) -> Attempt<Outcome> {
     let zone = required(&job.zone, "zone")?;
     [job.node, job.target].into_iter().for_each(|node| rows.want_key::<Node>(node));
     rows.want(RosterHead::unlocked());
@@ -62,14 +64,14 @@ pub fn pass(rows: &mut Rows, job: &PassHerd) -> Attempt<Outcome> {
         owner: Some(job.target),
         epoch: group.epoch + 1,
         respawns: Some(encoding::respawns(zone, &job.respawns)?),
-        transfer: Some(encoding::herd(zone, &job.herd)?),
+        transfer: Some(encoding::spawn_group(zone, &job.spawn_group)?),
         transfer_edition: Some(rows.one(RosterHead::unlocked())?.edition),
         ..group
     };
     rows.put(passed).map(|()| DONE)
 }
 
-pub fn save_respawns(rows: &mut Rows, node: u64, saved: &HerdRespawns) -> Attempt {
+pub fn save_respawns(rows: &mut Rows, node: u64, saved: &SpawnGroupRespawns) -> Attempt {
     let zone = required(&saved.zone, "zone")?;
     let held = find(rows, zone)?.filter(|it| (it.owner, it.epoch) == (Some(node), saved.epoch));
     let Some(group) = held else { return Ok(()) };

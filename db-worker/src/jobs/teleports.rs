@@ -2,7 +2,7 @@
 //! of it unless a checkpoint shows it obeyed. So a hand-off or a crash neither loses nor repeats it.
 
 use tessera_proto::{
-    cluster::{Changes, Destination, Summons},
+    cluster::{Changes, Destination, PendingTeleport},
     stored::CharacterState,
 };
 use tessera_world::Cell;
@@ -25,8 +25,8 @@ pub fn issue(rows: &mut Rows, character: u64, action: u64, to: &Destination) -> 
     let Some(owner) = characters::owner_of(rows, character)? else {
         return carry_out(rows, teleport);
     };
-    let summonses = vec![shown(&teleport)];
-    rows.post(Topic::Node(owner), &Changes { summonses, ..Changes::default() });
+    let teleports = vec![shown(&teleport)];
+    rows.post(Topic::Node(owner), &Changes { teleports, ..Changes::default() });
     rows.put(teleport)
 }
 
@@ -35,7 +35,7 @@ pub fn pending(
     rows: &mut Rows,
     character: u64,
     state: Option<&CharacterState>,
-) -> Attempt<Option<Summons>> {
+) -> Attempt<Option<PendingTeleport>> {
     let obeyed = state.map_or(0, |state| state.last_summons);
     Ok(rows.get::<Teleport>(character)?.filter(|it| obeyed < it.action).as_ref().map(shown))
 }
@@ -65,7 +65,7 @@ fn carry_out(rows: &mut Rows, Teleport { character, action, space, x, y }: Telep
     rows.put(Save { state: Some(encode(&state)), ..save })
 }
 
-fn shown(&Teleport { character, action, ref space, x, y }: &Teleport) -> Summons {
+fn shown(&Teleport { character, action, ref space, x, y }: &Teleport) -> PendingTeleport {
     let to = Some(Destination { space: space.clone(), cell: Some(Cell::new(x, y).into()) });
-    Summons { character, action, to }
+    PendingTeleport { character, action, to }
 }

@@ -9,7 +9,7 @@ use tessera_proto::{
 
 use super::{
     FENCED, Outcome, nodes, required,
-    valuables::{ENTRIES_MAX, Verdict, code_of},
+    valuables::{ENTRIES_MAX, Refusable, code_of},
 };
 use crate::{
     batch::{Attempt, Rows, Series},
@@ -60,7 +60,7 @@ pub fn want(rows: &mut Rows, swaps: &[Swap]) {
 }
 
 /// A refusal changes nothing.
-pub fn swap(rows: &mut Rows, Swap { name, from, to }: &Swap) -> Verdict {
+pub fn swap(rows: &mut Rows, Swap { name, from, to }: &Swap) -> Refusable {
     let [from, to] = [from, to].map(|value| value.as_ref().filter(|value| value.kind.is_some()));
     let encoded = to.map(encode);
     ensure(name.len() <= NAME_BYTES_MAX, ResultCode::TooLong)?;

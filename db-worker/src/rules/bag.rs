@@ -1,16 +1,16 @@
 //! What one character holds: stacking, room, and what is worn.
 
-use tessera_proto::{client::ResultCode, cluster::Exchange};
+use tessera_proto::{client::ResultCode, cluster::TakeAndGive};
 use tessera_world::{COUNT_MAX, GOLD};
 
 use super::{
     Ruling,
-    books::{Account, Books, Parcel},
+    books::{Account, Books, TakenGoods},
     ensure,
 };
 use crate::tables::goods::Stack;
 
-/// No world has more, and it bounds the rows that one deal can make.
+/// No world has more, and it bounds the rows that one transaction can make.
 const SLOTS_MAX: u32 = 256;
 
 pub struct Bag {
@@ -43,13 +43,13 @@ impl Bag {
         Ok(stack)
     }
 
-    pub fn take_gold(&mut self, books: &mut Books, count: i64) -> Ruling<Parcel> {
+    pub fn take_gold(&mut self, books: &mut Books, count: i64) -> Ruling<TakenGoods> {
         self.check_gold(count)?;
         self.gold -= count;
         Ok(books.send(GOLD.into(), count, self.account(None), false))
     }
 
-    pub fn take(&mut self, books: &mut Books, id: u64, count: i64) -> Ruling<Parcel> {
+    pub fn take(&mut self, books: &mut Books, id: u64, count: i64) -> Ruling<TakenGoods> {
         let item = self.check_stack(id, count)?.item.clone();
         let index = self.index_of(id)?;
         self.stacks[index].quantity -= count;
@@ -62,13 +62,13 @@ impl Bag {
 
     /// Destroys one of a stack.
     pub fn consume(&mut self, books: &mut Books, id: u64) -> Ruling {
-        let parcel = self.take(books, id, 1)?;
-        books.burn([parcel]);
+        let taken = self.take(books, id, 1)?;
+        books.burn([taken]);
         Ok(())
     }
 
     /// The goods of a script's transaction. It takes before it gives.
-    pub fn exchange(&mut self, books: &mut Books, terms: &Exchange) -> Ruling {
+    pub fn take_and_give(&mut self, books: &mut Books, terms: &TakeAndGive) -> Ruling {
         if terms.consume != 0 {
             self.consume(books, terms.consume)?;
         }
@@ -76,8 +76,8 @@ impl Bag {
             self.destroy(books, &goods.item, goods.count, |_| true)?;
         }
         terms.give.iter().try_for_each(|goods| {
-            let parcel = books.mint(goods)?;
-            self.put(books, parcel, goods.stack_max)
+            let taken = books.mint(goods)?;
+            self.put(books, taken, goods.stack_max)
         })
     }
 
@@ -98,34 +98,33 @@ impl Bag {
         while let Some(stack) = self.stacks.first_mut() {
             stack.worn = None;
             let (id, count) = (stack.id, stack.quantity);
-            let parcel = self.take(books, id, count)?;
-            books.burn([parcel]);
+            let taken = self.take(books, id, count)?;
+            books.burn([taken]);
         }
         if self.gold > 0 { self.destroy(books, GOLD, self.gold, |_| true) } else { Ok(()) }
     }
 
     /// Tops up the stacks that are not worn, and then starts others.
-    pub fn put(&mut self, books: &mut Books, mut parcel: Parcel, stack_max: u32) -> Ruling {
-        if parcel.item == GOLD {
-            let count = parcel.count;
+    pub fn put(&mut self, books: &mut Books, mut taken: TakenGoods, stack_max: u32) -> Ruling {
+        if taken.item == GOLD {
+            let count = taken.count;
             let gold = self.gold.checked_add(count).filter(|&gold| gold <= COUNT_MAX);
             self.gold = gold.ok_or(ResultCode::BadCount)?;
-            books.deliver(&mut parcel, count, self.account(None), None);
+            books.deliver(&mut taken, count, self.account(None), None);
         }
         let stack_max = i64::from(stack_max.max(1));
-        while parcel.count > 0 {
+        while taken.count > 0 {
             let has_room = |stack: &Stack| {
-                stack.item == parcel.item && stack.worn.is_none() && stack.quantity < stack_max
+                stack.item == taken.item && stack.worn.is_none() && stack.quantity < stack_max
             };
             let index = match self.stacks.iter().position(has_room) {
                 Some(index) => index,
-                None => self.start_stack(books, &parcel, stack_max)?,
+                None => self.start_stack(books, &taken, stack_max)?,
             };
             let stack = &mut self.stacks[index];
-            let (id, count) =
-                (stack.id, parcel.count.min(stack_max.saturating_sub(stack.quantity)));
+            let (id, count) = (stack.id, taken.count.min(stack_max.saturating_sub(stack.quantity)));
             stack.quantity += count;
-            books.deliver(&mut parcel, count, self.account(Some(id)), None);
+            books.deliver(&mut taken, count, self.account(Some(id)), None);
         }
         Ok(())
     }
@@ -162,21 +161,26 @@ impl Bag {
         ensure(count > 0, ResultCode::BadCount)?;
         while count > 0 {
             let oldest = self.carried().find(|it| it.item == item && is_meant(it));
-            let parcel = match oldest.map(|stack| (stack.id, stack.quantity)) {
+            let taken = match oldest.map(|stack| (stack.id, stack.quantity)) {
                 _ if item == GOLD => self.take_gold(books, count)?,
                 Some((id, held)) => self.take(books, id, count.min(held))?,
                 None => return Err(ResultCode::NotOwned),
             };
-            count -= parcel.count;
-            books.burn([parcel]);
+            count -= taken.count;
+            books.burn([taken]);
         }
         Ok(())
     }
 
-    /// Adds an empty stack for the parcel's item, and gives its index.
-    fn start_stack(&mut self, books: &mut Books, parcel: &Parcel, stack_max: i64) -> Ruling<usize> {
+    /// Adds an empty stack for the item of `taken`, and gives its index.
+    fn start_stack(
+        &mut self,
+        books: &mut Books,
+        taken: &TakenGoods,
+        stack_max: i64,
+    ) -> Ruling<usize> {
         self.check_room()?;
-        let (id, item) = (books.stack_id(parcel, parcel.count.min(stack_max)), parcel.item.clone());
+        let (id, item) = (books.stack_id(taken, taken.count.min(stack_max)), taken.item.clone());
         self.stacks.push(Stack { holder: self.holder, id, item, quantity: 0, worn: None });
         Ok(self.stacks.len() - 1)
     }

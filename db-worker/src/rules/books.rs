@@ -1,4 +1,4 @@
-//! Goods move only as parcels, and each delivery of one is an entry for the ledger.
+//! Goods move in two steps: they are taken, and then delivered. Each delivery is an entry in the ledger.
 
 use tessera_proto::{client::ResultCode, cluster::Goods};
 use tessera_world::COUNT_MAX;
@@ -8,7 +8,7 @@ use crate::tables::{goods::Heap, ledger::NewEntry};
 
 /// Goods that have left their place. All of them must be delivered before the job ends.
 #[must_use]
-pub struct Parcel {
+pub struct TakenGoods {
     pub item: String,
     /// What is still to be delivered.
     pub count: i64,
@@ -50,20 +50,20 @@ impl<'a> Books<'a> {
         self.entries
     }
 
-    pub fn mint(&mut self, goods: &Goods) -> Ruling<Parcel> {
+    pub fn mint(&mut self, goods: &Goods) -> Ruling<TakenGoods> {
         ensure(!goods.item.is_empty(), ResultCode::Malformed)?;
         ensure((1..=COUNT_MAX).contains(&goods.count), ResultCode::BadCount)?;
         Ok(self.send(goods.item.clone(), goods.count, Account::default(), false))
     }
 
-    pub fn send(&mut self, item: String, count: i64, from: Account, is_whole: bool) -> Parcel {
+    pub fn send(&mut self, item: String, count: i64, from: Account, is_whole: bool) -> TakenGoods {
         self.in_transit += i128::from(count);
-        Parcel { item, count, from, is_whole }
+        TakenGoods { item, count, from, is_whole }
     }
 
-    /// The id for a new stack of `count` out of the parcel. A whole stack keeps its own.
-    pub fn stack_id(&mut self, parcel: &Parcel, count: i64) -> u64 {
-        let own = parcel.from.stack.filter(|_| parcel.is_whole && count == parcel.count);
+    /// The id for a new stack of `count` out of `taken`. A whole stack keeps its own.
+    pub fn stack_id(&mut self, taken: &TakenGoods, count: i64) -> u64 {
+        let own = taken.from.stack.filter(|_| taken.is_whole && count == taken.count);
         own.unwrap_or_else(|| (self.new_id)(New::Stack))
     }
 
@@ -71,15 +71,21 @@ impl<'a> Books<'a> {
         (self.new_id)(New::Heap)
     }
 
-    /// `count` of the parcel have arrived.
-    pub fn deliver(&mut self, parcel: &mut Parcel, count: i64, to: Account, heap: Option<&Heap>) {
-        parcel.count -= count;
+    /// Records that `count` of `taken` have arrived at `to`.
+    pub fn deliver(
+        &mut self,
+        taken: &mut TakenGoods,
+        count: i64,
+        to: Account,
+        heap: Option<&Heap>,
+    ) {
+        taken.count -= count;
         self.in_transit -= i128::from(count);
         self.entries.push(NewEntry {
-            item: parcel.item.clone(),
+            item: taken.item.clone(),
             quantity: count,
-            from_character: parcel.from.character,
-            from_stack: parcel.from.stack,
+            from_character: taken.from.character,
+            from_stack: taken.from.stack,
             to_character: to.character,
             to_stack: to.stack,
             to_entity: heap.map(|heap| heap.entity),
@@ -91,10 +97,10 @@ impl<'a> Books<'a> {
         });
     }
 
-    pub fn burn(&mut self, parcels: impl IntoIterator<Item = Parcel>) {
-        for mut parcel in parcels {
-            let count = parcel.count;
-            self.deliver(&mut parcel, count, Account::default(), None);
+    pub fn burn(&mut self, taken_goods: impl IntoIterator<Item = TakenGoods>) {
+        for mut taken in taken_goods {
+            let count = taken.count;
+            self.deliver(&mut taken, count, Account::default(), None);
         }
     }
 }

@@ -4,7 +4,7 @@ use tessera_proto::client::ResultCode;
 
 use super::{
     Ruling,
-    books::{Account, Books, Parcel},
+    books::{Account, Books, TakenGoods},
     ensure,
 };
 use crate::tables::{goods::Heap, social::Member};
@@ -27,17 +27,17 @@ pub fn check_taking(heap: &Heap, taker: u64, party: &[Member], time_ms: u64) -> 
     ensure(may_take, ResultCode::Reserved)
 }
 
-pub fn lift(books: &mut Books, heap: &Heap) -> Parcel {
+pub fn lift(books: &mut Books, heap: &Heap) -> TakenGoods {
     let from = Account { character: None, stack: Some(heap.stack) };
     books.send(heap.item.clone(), heap.quantity, from, true)
 }
 
 /// `spot` is an empty heap, with the place and the terms.
-pub fn put_down(books: &mut Books, mut parcel: Parcel, spot: &Heap) -> Heap {
-    let quantity = parcel.count;
-    let (stack, entity) = (books.stack_id(&parcel, quantity), books.heap_id());
-    let heap = Heap { entity, stack, item: parcel.item.clone(), quantity, ..spot.clone() };
+pub fn put_down(books: &mut Books, mut taken: TakenGoods, spot: &Heap) -> Heap {
+    let quantity = taken.count;
+    let (stack, entity) = (books.stack_id(&taken, quantity), books.heap_id());
+    let heap = Heap { entity, stack, item: taken.item.clone(), quantity, ..spot.clone() };
     let to = Account { character: None, stack: Some(stack) };
-    books.deliver(&mut parcel, quantity, to, Some(&heap));
+    books.deliver(&mut taken, quantity, to, Some(&heap));
     heap
 }

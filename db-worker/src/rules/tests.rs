@@ -1,6 +1,6 @@
 use tessera_proto::{
     client::ResultCode as Code,
-    cluster::{Exchange, Goods, OfferedPortion, Propose},
+    cluster::{Goods, OfferedPortion, Propose, TakeAndGive},
 };
 
 use super::{Ruling, bag::Bag, books::Books, loot, party::Company, trade};
@@ -35,13 +35,13 @@ fn potions(count: i64) -> Vec<Goods> {
 }
 
 #[test]
-fn an_exchange_takes_from_the_oldest_stacks_and_tops_up_before_it_starts_another() {
+fn a_take_and_give_takes_from_the_oldest_stacks_and_tops_up_before_it_starts_another() {
     let mut bag = bag(1, 0, &[2, 7, 10]);
-    let terms = Exchange { take: potions(3), give: potions(14), ..Exchange::default() };
-    assert_eq!(entered(|books| bag.exchange(books, &terms)), Ok(vec![2, 1, 4, 10]));
+    let terms = TakeAndGive { take: potions(3), give: potions(14), ..TakeAndGive::default() };
+    assert_eq!(entered(|books| bag.take_and_give(books, &terms)), Ok(vec![2, 1, 4, 10]));
     assert_eq!(stacks(&bag), [(11, 10), (12, 10), (100, 10)]);
-    let more = Exchange { give: potions(1), ..Exchange::default() };
-    assert_eq!(entered(|books| bag.exchange(books, &more)), Err(Code::InventoryFull));
+    let more = TakeAndGive { give: potions(1), ..TakeAndGive::default() };
+    assert_eq!(entered(|books| bag.take_and_give(books, &more)), Err(Code::InventoryFull));
 }
 
 #[test]

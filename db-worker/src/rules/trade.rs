@@ -12,7 +12,7 @@ use super::{
     Ruling,
     approach::RECEIVED_MAX,
     bag::Bag,
-    books::{Books, Parcel},
+    books::{Books, TakenGoods},
     ensure,
 };
 use crate::tables::social::Offer;
@@ -69,9 +69,9 @@ pub fn cancelled(offers: &[Offer], id: u64) -> Ruling<Vec<Offer>> {
 /// Both give before either receives, so that what leaves makes room for what comes.
 pub fn swap(books: &mut Books, bags: &mut [Bag; 2], terms: &[Propose; 2]) -> Ruling {
     let given = [give(books, &mut bags[0], &terms[0])?, give(books, &mut bags[1], &terms[1])?];
-    for (parcels, bag) in given.into_iter().zip(bags.iter_mut().rev()) {
-        for (parcel, stack_max) in parcels {
-            bag.put(books, parcel, stack_max)?;
+    for (taken_goods, bag) in given.into_iter().zip(bags.iter_mut().rev()) {
+        for (taken, stack_max) in taken_goods {
+            bag.put(books, taken, stack_max)?;
         }
     }
     Ok(())
@@ -91,14 +91,14 @@ pub fn shown(mut received: Vec<client::Offer>, partner: Option<u64>) -> Vec<clie
     received
 }
 
-/// Each parcel comes with its `stack_max`.
-fn give(books: &mut Books, bag: &mut Bag, terms: &Propose) -> Ruling<Vec<(Parcel, u32)>> {
-    let mut parcels = Vec::new();
+/// Takes all that `terms` offers out of the bag. Each part comes with its `stack_max`.
+fn give(books: &mut Books, bag: &mut Bag, terms: &Propose) -> Ruling<Vec<(TakenGoods, u32)>> {
+    let mut taken_goods = Vec::new();
     for portion in &terms.portions {
-        parcels.push((bag.take(books, portion.stack, portion.count)?, portion.stack_max));
+        taken_goods.push((bag.take(books, portion.stack, portion.count)?, portion.stack_max));
     }
     if terms.gold != 0 {
-        parcels.push((bag.take_gold(books, terms.gold)?, 0));
+        taken_goods.push((bag.take_gold(books, terms.gold)?, 0));
     }
-    Ok(parcels)
+    Ok(taken_goods)
 }

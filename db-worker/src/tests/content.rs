@@ -2,7 +2,7 @@ use prost::Message;
 use tessera_proto::stored::{Herd, Respawns};
 
 use super::{
-    nodes::{claim_herd, roster, zone},
+    nodes::{claim_spawn_group, roster, zone},
     *,
 };
 
@@ -32,20 +32,23 @@ fn only_different_content_is_a_new_edition_and_none_ends_a_node() {
 }
 
 #[test]
-fn a_herd_is_handed_off_across_a_reload_but_does_not_come_back_from_an_older_one() {
+fn a_spawn_group_is_handed_off_across_a_reload_but_does_not_come_back_from_an_older_one() {
     let mut database = populated();
     database.publish(&content("with the zone")).unwrap();
-    apply(&mut database, claim_herd(1));
-    let (respawns, herd) = (Some(Respawns::default()), Some(Herd::default()));
-    let pass = PassHerd { node: 1, zone: zone(1), epoch: 0, target: 2, respawns, herd };
-    apply(&mut database, Kind::PassHerd(pass.clone()));
-    for (text, zones, herd) in [("without", 2..3, pass.herd), ("with it again", 1..3, None)] {
+    apply(&mut database, claim_spawn_group(1));
+    let (respawns, spawn_group) = (Some(Respawns::default()), Some(Herd::default()));
+    let pass =
+        PassSpawnGroup { node: 1, zone: zone(1), epoch: 0, target: 2, respawns, spawn_group };
+    apply(&mut database, Kind::PassSpawnGroup(pass.clone()));
+    for (text, zones, spawn_group) in
+        [("without", 2..3, pass.spawn_group), ("with it again", 1..3, None)]
+    {
         database.publish(&content(text)).unwrap();
         let placement = vec![Holding { node: 1, zones: zones.flat_map(zone).collect() }];
         let version = roster(&mut database).version;
         apply(&mut database, Kind::Place(Place { version, placement }));
-        let claimed = ClaimedHerd { epoch: 1, respawns: pass.respawns.clone(), herd };
-        assert_eq!(apply(&mut database, claim_herd(2)), Outcome::Herd(claimed));
-        assert_eq!(apply(&mut database, claim_herd(1)), FENCED);
+        let claimed = ClaimedSpawnGroup { epoch: 1, respawns: pass.respawns.clone(), spawn_group };
+        assert_eq!(apply(&mut database, claim_spawn_group(2)), Outcome::SpawnGroup(claimed));
+        assert_eq!(apply(&mut database, claim_spawn_group(1)), FENCED);
     }
 }

@@ -13,10 +13,12 @@ fn announce(database: &mut Database, text: &str) {
 
 /// Moves the cursor on.
 fn read(database: &mut Database, cursor: &mut Option<Cursor>) -> Vec<String> {
-    let job = ReadBulletin { cursor: cursor.take(), wants_vacancies: false };
-    let Outcome::Bulletin(bulletin) = apply(database, Kind::ReadBulletin(job)) else { panic!() };
-    *cursor = bulletin.cursor;
-    bulletin.proclamations.into_iter().map(|it| it.text).collect()
+    let job = ReadChangeFeed { cursor: cursor.take(), wants_vacancies: false };
+    let Outcome::ChangeFeedPage(change_feed) = apply(database, Kind::ReadChangeFeed(job)) else {
+        panic!()
+    };
+    *cursor = change_feed.cursor;
+    change_feed.proclamations.into_iter().map(|it| it.text).collect()
 }
 
 #[test]

@@ -26,8 +26,8 @@ fn condemn(node: u64, accuser: u64, sequence: u64) -> Kind {
     Kind::Suspect(Suspect { node, accuser, stopped: Some(Pulse { sequence }) })
 }
 
-pub fn claim_herd(node: u64) -> Kind {
-    Kind::ClaimHerd(ClaimHerd { node, zone: zone(1) })
+pub fn claim_spawn_group(node: u64) -> Kind {
+    Kind::ClaimSpawnGroup(ClaimSpawnGroup { node, zone: zone(1) })
 }
 
 #[test]
@@ -74,30 +74,33 @@ fn nothing_is_handed_to_a_draining_node() {
 }
 
 #[test]
-fn a_herd_has_one_owner_and_keeps_its_long_waits_through_a_death() {
+fn a_spawn_group_has_one_owner_and_keeps_its_long_waits_through_a_death() {
     let mut database = populated();
-    assert_eq!(apply(&mut database, claim_herd(2)), FENCED);
-    assert_eq!(apply(&mut database, claim_herd(1)), Outcome::Herd(ClaimedHerd::default()));
-    let pass = PassHerd {
+    assert_eq!(apply(&mut database, claim_spawn_group(2)), FENCED);
+    assert_eq!(
+        apply(&mut database, claim_spawn_group(1)),
+        Outcome::SpawnGroup(ClaimedSpawnGroup::default())
+    );
+    let pass = PassSpawnGroup {
         node: 1,
         zone: zone(1),
         epoch: 0,
         target: 2,
         respawns: Some(Respawns::default()),
-        herd: Some(Herd::default()),
+        spawn_group: Some(Herd::default()),
     };
     for _ in 0..2 {
-        assert_eq!(apply(&mut database, Kind::PassHerd(pass.clone())), DONE);
+        assert_eq!(apply(&mut database, Kind::PassSpawnGroup(pass.clone())), DONE);
     }
-    assert_eq!(apply(&mut database, claim_herd(1)), FENCED);
+    assert_eq!(apply(&mut database, claim_spawn_group(1)), FENCED);
 
     let respawns =
         Some(Respawns { respawns: vec![Respawn { spawner: "boss".into(), count: 1, due_ms: 99 }] });
-    let saved = vec![HerdRespawns { zone: zone(1), epoch: 1, respawns: respawns.clone() }];
+    let saved = vec![SpawnGroupRespawns { zone: zone(1), epoch: 1, respawns: respawns.clone() }];
     apply(&mut database, Kind::Heartbeat(Heartbeat { respawns: saved, ..beat(2, 1) }));
     apply(&mut database, Kind::Retire(Retire { node: 2 }));
     assert_eq!(
-        apply(&mut database, claim_herd(1)),
-        Outcome::Herd(ClaimedHerd { epoch: 2, respawns, herd: None })
+        apply(&mut database, claim_spawn_group(1)),
+        Outcome::SpawnGroup(ClaimedSpawnGroup { epoch: 2, respawns, spawn_group: None })
     );
 }

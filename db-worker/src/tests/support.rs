@@ -48,12 +48,12 @@ fn entry(database: &mut Database, name: &str) -> Outcome {
     apply(database, Kind::OpenSession(open))
 }
 
-fn bulletin(database: &mut Database, cursor: Cursor) -> Bulletin {
+fn change_feed(database: &mut Database, cursor: Cursor) -> ChangeFeedPage {
     match apply(
         database,
-        Kind::ReadBulletin(ReadBulletin { cursor: Some(cursor), wants_vacancies: true }),
+        Kind::ReadChangeFeed(ReadChangeFeed { cursor: Some(cursor), wants_vacancies: true }),
     ) {
-        Outcome::Bulletin(bulletin) => bulletin,
+        Outcome::ChangeFeedPage(change_feed) => change_feed,
         other => panic!("{other:?}"),
     }
 }
@@ -114,7 +114,7 @@ fn pages_of_the_ledger_join_with_no_gap_and_a_stack_has_its_own() {
 fn a_place_is_held_from_the_entry_and_through_the_death_of_a_node() {
     let database = &mut populated();
     act(database, "a", act::Kind::MaxPlayers(2));
-    assert_eq!(bulletin(database, Cursor::default()).vacancies, 1);
+    assert_eq!(change_feed(database, Cursor::default()).vacancies, 1);
     assert!(matches!(entry(database, "bo"), Outcome::Whereabouts(_)));
     apply(database, Kind::Retire(Retire { node: 1 }));
     assert_eq!(entry(database, "cy"), Outcome::NoRoom(NoRoom {}));
@@ -148,7 +148,7 @@ fn one_batch_lets_in_no_more_than_there_is_room_for() {
 }
 
 #[test]
-fn maintenance_and_sanctions_reach_the_bulletin_and_a_ban_runs_out() {
+fn maintenance_and_sanctions_reach_the_change_feed_and_a_ban_runs_out() {
     let database = &mut populated();
     let terms =
         Maintenance { is_on: true, message: "soon".into(), kicks: true, allowed: vec![ada()] };
@@ -159,11 +159,12 @@ fn maintenance_and_sanctions_reach_the_bulletin_and_a_ban_runs_out() {
     act(database, "end", act::Kind::Maintenance(Maintenance::default()));
     act(database, "b", act::Kind::Mute(u64::MAX));
     act(database, "c", act::Kind::Ban(Ban { duration_ms: 3_600_000, message: "spam".into() }));
-    let Bulletin { standings, cursor, proclamations, .. } = bulletin(database, Cursor::default());
+    let ChangeFeedPage { standings, cursor, proclamations, .. } =
+        change_feed(database, Cursor::default());
     assert_eq!(proclamations[0].spared, [1]);
     assert_eq!(standings[&1].muted_until_ms, i64::MAX as u64);
     assert!(standings[&1].ending.as_ref().unwrap().detail.starts_with("spam (until 2"));
-    assert!(bulletin(database, cursor.unwrap()).standings.is_empty());
+    assert!(change_feed(database, cursor.unwrap()).standings.is_empty());
 
     let an_hour_later =
         "UPDATE accounts SET banned_until_ms = banned_until_ms - 3600000 WHERE id = 1";
@@ -172,23 +173,23 @@ fn maintenance_and_sanctions_reach_the_bulletin_and_a_ban_runs_out() {
 }
 
 #[test]
-fn a_summons_stands_until_a_checkpoint_shows_it_obeyed() {
+fn a_teleport_is_pending_until_a_checkpoint_shows_it_done() {
     let database = &mut populated();
     let to = Destination { space: "field".into(), cell: Some(Cell::new(3, 4).into()) };
     act(database, "a", act::Kind::Teleport(to.clone()));
     let posted = |database: &mut Database, node| {
         let beat = apply(database, Kind::Heartbeat(Heartbeat { node, ..Heartbeat::default() }));
         let Outcome::Beat(beat) = beat else { panic!() };
-        Vec::from_iter(beat.changes.into_iter().flat_map(|changes| changes.summonses))
+        Vec::from_iter(beat.changes.into_iter().flat_map(|changes| changes.teleports))
     };
     let claimed = |database: &mut Database| match apply(database, take(2, 2, 1)) {
-        Outcome::Claimed(claimed) => claimed.summons,
+        Outcome::Claimed(claimed) => claimed.teleport,
         other => panic!("{other:?}"),
     };
-    let summons = Summons { character: 1, action: 1, to: Some(to) };
-    assert_eq!([posted(database, 1), posted(database, 2)], [vec![summons.clone()], vec![]]);
+    let teleport = PendingTeleport { character: 1, action: 1, to: Some(to) };
+    assert_eq!([posted(database, 1), posted(database, 2)], [vec![teleport.clone()], vec![]]);
     apply(database, hand_off(1, 1, 2));
-    assert_eq!(claimed(database), Some(summons));
+    assert_eq!(claimed(database), Some(teleport));
     let state = Some(CharacterState { last_summons: 1, ..CharacterState::default() });
     apply(database, Kind::Checkpoint(Checkpoint { lease: lease(2, 2), sequence: 1, state }));
     assert_eq!(claimed(database), None);

@@ -73,10 +73,17 @@ fn what_was_decided_before_the_migration_is_not_decided_again() {
 
     let gold = Goods { item: "gold".into(), count: 1, stack_max: 0 };
     for operation in operations {
-        let deal = Deal { kind: Some(deal::Kind::Grant(gold.clone())), ..Deal::default() };
+        let transaction = Transaction {
+            kind: Some(transaction::Kind::Grant(gold.clone())),
+            ..Transaction::default()
+        };
         let checkpoint = Some(Checkpoint { lease: lease(1, 1), sequence: 5, state: state(0) });
-        let job =
-            Transact { checkpoint, operation, time_ms: 0, plan: Some(transact::Plan::Deal(deal)) };
+        let job = Transact {
+            checkpoint,
+            operation,
+            time_ms: 0,
+            decision: Some(transact::Decision::Transaction(transaction)),
+        };
         assert!(
             matches!(apply(database, Kind::Transact(job)), Outcome::Transacted(it) if it.is_fresh)
         );
@@ -119,10 +126,14 @@ fn offers_that_were_made_before_the_migration_are_traded_on_their_terms() {
     old_database(&scratch, &rows);
     let database = &mut scratch.open();
 
-    let kind = Some(deal::Kind::Accept(tessera_proto::client::AcceptTrade { offer: 2 }));
-    let plan = Some(transact::Plan::Deal(Deal { slots: 1, kind, ..Deal::default() }));
+    let kind = Some(transaction::Kind::Accept(tessera_proto::client::AcceptTrade { offer: 2 }));
+    let decision = Some(transact::Decision::Transaction(Transaction {
+        slots: 1,
+        kind,
+        ..Transaction::default()
+    }));
     let checkpoint = Some(Checkpoint { lease: lease(1, 1), sequence: 1, state: state(0) });
-    apply(database, Kind::Transact(Transact { checkpoint, operation: 1, time_ms: 0, plan }));
+    apply(database, Kind::Transact(Transact { checkpoint, operation: 1, time_ms: 0, decision }));
     let held = [1, 2].map(|id| database.inventory(id).unwrap());
     assert_eq!(held.map(|it| (it.gold, it.stacks[0].count)), [(3, 1), (7, 3)]);
 }

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tessera_proto::{
     client::Position,
-    cluster::{deal::Kind as Do, job::Kind, transact::Plan, *},
+    cluster::{job::Kind, transact::Decision, transaction::Kind as Do, *},
     stored::{CharacterState, Transfer},
 };
 
@@ -62,15 +62,19 @@ pub fn release(lease: Lease) -> Kind {
     Kind::Release(Release { lease: Some(lease), state: state() })
 }
 
-pub fn transact(lease: Lease, deal: Do) -> Kind {
-    let plan = Some(Plan::Deal(Deal { slots: SLOTS, party_size: PARTY_SIZE, kind: Some(deal) }));
+pub fn transact(lease: Lease, transaction: Do) -> Kind {
+    let decision = Some(Decision::Transaction(Transaction {
+        slots: SLOTS,
+        party_size: PARTY_SIZE,
+        kind: Some(transaction),
+    }));
     let checkpoint = Some(checkpoint(lease));
     Kind::Transact(Transact {
         checkpoint,
         operation: serial(),
         // So that waits to invite and to offer run out.
         time_ms: serial() * 100,
-        plan,
+        decision,
     })
 }
 

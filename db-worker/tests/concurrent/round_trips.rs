@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tessera_proto::cluster::{Discard, Holding, Place, Survey, deal::Kind as Do, job::Kind};
+use tessera_proto::cluster::{Discard, Holding, Place, Survey, job::Kind, transaction::Kind as Do};
 use tessera_test_postgres::{Postgres, Proxy};
 
 use crate::{

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use tessera_proto::Placement;
+use tessera_runtime::placement::Placement;
 use tessera_world::{SpaceId, World};
 
 use super::{ConnectionId, GatewayCore, NodeId};

@@ -5,7 +5,7 @@ use std::mem;
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, DisconnectReason, server_message::Body as Message},
-    cluster::{Bulletin, Cursor, Proclamation, ReadBulletin, Standing, job::Kind as Job},
+    cluster::{ChangeFeedPage, Cursor, Proclamation, ReadChangeFeed, Standing, job::Kind as Job},
 };
 
 use super::{ConnectionId, GatewayCore};
@@ -43,14 +43,14 @@ impl GatewayCore {
         let cursor = self.bulletin.after.take().filter(|_| !self.sessions.is_empty());
         let wants_vacancies = self.entries.waiting() > 0;
         if cursor.is_some() || wants_vacancies {
-            self.number_job(Job::ReadBulletin(ReadBulletin { cursor, wants_vacancies }));
+            self.number_job(Job::ReadChangeFeed(ReadChangeFeed { cursor, wants_vacancies }));
             self.bulletin.is_reading = true;
             self.bulletin.due_ms = self.now_ms + INTERVAL_MS;
         }
     }
 
-    pub(super) fn heed_bulletin(&mut self, bulletin: Bulletin) {
-        let Bulletin { standings, cursor, proclamations, vacancies } = bulletin;
+    pub(super) fn heed_bulletin(&mut self, bulletin: ChangeFeedPage) {
+        let ChangeFeedPage { standings, cursor, proclamations, vacancies } = bulletin;
         self.bulletin.is_reading = false;
         let before = mem::replace(&mut self.bulletin.last, cursor.clone());
         before.into_iter().chain(cursor).for_each(|cursor| self.bulletin.read_after(cursor));

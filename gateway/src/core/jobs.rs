@@ -34,9 +34,11 @@ impl GatewayCore {
     pub(super) fn finish_job(&mut self, job: u64, outcome: Option<Outcome>) {
         match (self.jobs.remove(&job), outcome) {
             (Some(id), Some(outcome)) => self.continue_with(id, outcome),
-            (None, Some(Outcome::Bulletin(bulletin))) => self.heed_bulletin(bulletin),
+            (None, Some(Outcome::ChangeFeedPage(bulletin))) => self.heed_bulletin(bulletin),
             (None, Some(outcome)) if let Some(node) = self.suspects.remove(&job) => {
-                self.finish_suspicion(node, outcome)
+                if let Some(roster) = self.watch.take_outcome(self.now_ms, node, outcome) {
+                    self.adopt_roster(roster);
+                }
             }
             _ => {}
         }

@@ -40,11 +40,10 @@ use std::{
 
 use rustc_hash::FxHashMap;
 use tessera_proto::{
-    Placement,
     client::DisconnectReason,
     cluster::{GatewayBatch, Job, Roster, SigningKey},
 };
-use tessera_runtime::{death_watch::DeathWatch, trace::Tracer};
+use tessera_runtime::{death_watch::DeathWatch, placement::Placement, trace::Tracer};
 
 use self::{
     anteroom::Anteroom, assets::Assets, attempts::Attempts, chat::Switchboard,

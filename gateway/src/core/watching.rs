@@ -1,16 +1,14 @@
 //! Follows which zone nodes live, and declares dead one that has stopped.
 
-use tessera_proto::{
-    Placement,
-    cluster::{Roster, job, outcome::Kind as Outcome},
-};
+use tessera_proto::cluster::{Roster, job};
+use tessera_runtime::placement::{Placement, update_roster};
 
-use super::{GatewayCore, NodeId};
+use super::GatewayCore;
 
 impl GatewayCore {
     pub(super) fn adopt_roster(&mut self, roster: Roster) {
         if roster.version > self.placement.version() {
-            self.roster.update(roster);
+            update_roster(&mut self.roster, roster);
             self.lay_out_roster();
             self.watch.watch(self.now_ms, &self.roster.living);
             let dead = Vec::from_iter(
@@ -29,14 +27,6 @@ impl GatewayCore {
         for suspect in self.watch.questions(self.now_ms) {
             let job = self.number_job(job::Kind::Suspect(suspect));
             self.suspects.insert(job, suspect.node);
-        }
-    }
-
-    pub(super) fn finish_suspicion(&mut self, node: NodeId, outcome: Outcome) {
-        match outcome {
-            Outcome::Pulse(pulse) => self.watch.answered(self.now_ms, node, pulse),
-            Outcome::Roster(roster) => self.adopt_roster(roster),
-            _ => {}
         }
     }
 }

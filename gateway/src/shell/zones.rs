@@ -1,7 +1,8 @@
 //! Which node holds each zone, for the game's overlay and the operator page.
 
 use serde::Serialize;
-use tessera_proto::{Placement, cluster::Roster};
+use tessera_proto::cluster::Roster;
+use tessera_runtime::placement::Placement;
 use tokio::sync::watch;
 
 use crate::core::Edition;

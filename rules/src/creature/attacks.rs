@@ -18,7 +18,7 @@ const WATCH_MS: u64 = 100;
 pub struct Attack {
     pub source: Source,
     pub made_ms: u64,
-    /// If not, it is a script's, which heeds only safe areas.
+    /// If not, it is a script's, which only safe areas can stop.
     pub is_skill: bool,
 }
 

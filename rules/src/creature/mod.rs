@@ -10,10 +10,10 @@ use std::collections::BTreeMap;
 
 use tessera_proto::{
     client::{
-        CreatureState, Deadlines, Death, Heal, Hit, Inventory, PropertyKey, event::Kind as Event,
+        self, CreatureState, Deadlines, Death, Heal, Inventory, PropertyKey, event::Kind as Event,
         property::Value,
     },
-    cluster::Blow,
+    cluster::Hit,
 };
 use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World, path};
 
@@ -52,7 +52,7 @@ pub struct Creature {
     watched_ms: u64,
 }
 
-/// Who is behind a blow or a buff.
+/// Who is behind a hit or a buff.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Source {
     pub entity: EntityId,
@@ -156,15 +156,15 @@ impl Creature {
     }
 
     /// One that is evaded still leaves its buff.
-    pub fn take_blow(
+    pub fn take_hit(
         &mut self,
         turn: &mut Turn,
         id: SkillId,
-        blow: &Blow,
+        hit: &Hit,
         damage: i64,
         is_evaded: bool,
     ) -> Wound {
-        let (skill, source) = (&turn.world[id], Source::new(blow.source, blow.source_character));
+        let (skill, source) = (&turn.world[id], Source::new(hit.source, hit.source_character));
         let wound = self.hurt(turn, source, Cause::Skill(id), &skill.key, damage);
         if self.is_alive() {
             if let Some(buff) = skill.buff {
@@ -172,7 +172,7 @@ impl Creature {
             }
             if skill.knock_back_cells > 0 && !is_evaded {
                 let degrees =
-                    Point::from(blow.origin.unwrap_or_default()).facing_toward(turn.position());
+                    Point::from(hit.origin.unwrap_or_default()).facing_toward(turn.position());
                 let cells = up_to_safety(turn, degrees, skill.knock_back_cells);
                 self.push(turn, degrees, cells, turn.world.tuning.knock_back_speed);
             }
@@ -240,7 +240,7 @@ impl Creature {
         label: &str,
         damage: i64,
     ) -> Wound {
-        turn.act(Action::Show(Event::Hit(Hit {
+        turn.act(Action::Show(Event::Hit(client::Hit {
             source: source.entity,
             cause: label.into(),
             damage,

@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{self, ResultCode, event::Kind as Event, use_skill},
-    cluster::Blow,
+    cluster::Hit,
 };
 use tessera_world::{Point, SUBCELLS_PER_CELL, Shape, Skill, SkillId};
 
@@ -144,7 +144,7 @@ impl Creature {
     fn release(&mut self, turn: &mut Turn, id: SkillId, aim: Aim, point: Point) {
         let (skill, origin) = (&turn.world[id], turn.position());
         let standing = Standing::of(turn.me, turn);
-        let blow = Blow {
+        let hit = Hit {
             source: turn.me.id,
             source_character: turn.me.character().unwrap_or(0),
             skill: skill.key.clone(),
@@ -154,7 +154,7 @@ impl Creature {
         };
         match skill.shape {
             Shape::Strike => {
-                turn.act(Action::Send { target: aim.parts().0, effect: Effect::Blow(blow) })
+                turn.act(Action::Send { target: aim.parts().0, effect: Effect::Hit(hit) })
             }
             Shape::Area { radius_cells } => {
                 for body in turn.view.near(turn.me.space, point.cell(), radius_cells) {
@@ -166,7 +166,7 @@ impl Creature {
                     {
                         turn.act(Action::Send {
                             target: body.id,
-                            effect: Effect::Blow(blow.clone()),
+                            effect: Effect::Hit(hit.clone()),
                         });
                     }
                 }
@@ -185,7 +185,7 @@ impl Creature {
                     archetype,
                     to,
                     speed,
-                    arrow: Arrow::new(blow, standing, turn.now_ms),
+                    arrow: Arrow::new(hit, standing, turn.now_ms),
                 });
             }
             Shape::Own => self.heal(turn, &skill.key, skill.heal),

@@ -1,8 +1,8 @@
 //! A monster's life: it idles and wanders, fights, goes home, and dies.
 
-mod deeds;
 mod fight;
 mod packing;
+mod script_host;
 mod spoils;
 
 use tessera_proto::client::CreatureState;
@@ -14,8 +14,8 @@ use crate::{
     body::Standing,
     boundary::{Action, Effect, EntityId, Stimulus, Turn},
     creature::Creature,
-    doer::Doer,
-    script::Cue,
+    script::HookEvent,
+    script_host::ScriptHost,
 };
 
 /// A walk that fell short is tried again this much later.
@@ -24,9 +24,9 @@ const RETRY_MS: u64 = 600;
 const HOME_REACH_CELLS: u32 = 2;
 /// One that cannot get home by then recovers where it is, so that none is immune for good.
 const HOMING_MS_MAX: u64 = 30_000;
-/// On a strained server, a monster leaves this many times as long between its decisions.
-const STRAINED_SLOWNESS: u64 = 4;
-const STRAINED_FIGHTING_SLOWNESS: u64 = 2;
+/// On an overloaded server, a monster leaves this many times as long between its decisions.
+const OVERLOADED_SLOWNESS: u64 = 4;
+const OVERLOADED_FIGHTING_SLOWNESS: u64 = 2;
 
 #[derive(Clone)]
 pub struct Monster {
@@ -50,7 +50,7 @@ enum Mode {
         wander_ms: u64,
     },
     Fighting(Box<Fight>),
-    /// It evades all, and heeds nobody.
+    /// It is going home. It evades every attack, and starts no fight.
     Homing {
         retry_ms: u64,
         until_ms: u64,
@@ -111,7 +111,8 @@ impl Monster {
         match self.mode {
             Mode::Dead { gone_ms } if gone_ms <= turn.now_ms => return turn.act(Action::Vanish),
             // A corpse still hears how its last wishes went.
-            Mode::Dead { .. } if matches!(stimulus, Stimulus::Effect(Effect::Deed(_))) => {}
+            Mode::Dead { .. } if matches!(stimulus, Stimulus::Effect(Effect::ScriptCommand(_))) => {
+            }
             Mode::Dead { .. } => return,
             Mode::Asleep => self.wake(turn),
             _ => {}
@@ -129,8 +130,8 @@ impl Monster {
                     self.think(turn);
                 }
             }
-            Stimulus::Effect(Effect::Blow(blow)) => self.take_blow(turn, &blow),
-            Stimulus::Effect(Effect::Deed(deed)) => self.perform(turn, deed),
+            Stimulus::Effect(Effect::Hit(hit)) => self.take_hit(turn, &hit),
+            Stimulus::Effect(Effect::ScriptCommand(command)) => self.perform(turn, command),
             Stimulus::Effect(Effect::AttackLastsUntilMs(until_ms)) => {
                 self.creature.note_attack(turn.world, until_ms)
             }
@@ -151,15 +152,15 @@ impl Monster {
         self.mode = Mode::Idle { wander_ms: turn.now_ms + turn.rng.u64(..wander_interval_ms) };
         self.next_think_ms = turn.now_ms + turn.rng.u64(1..=turn.world.tuning.think_ms);
         if !std::mem::replace(&mut self.has_woken, true) {
-            self.hook(turn, &Cue::Spawn);
+            self.hook(turn, &HookEvent::Spawn);
         }
     }
 
     fn think(&mut self, turn: &mut Turn) {
         let slowness = match self.mode {
             _ if !turn.is_strained => 1,
-            Mode::Fighting(_) => STRAINED_FIGHTING_SLOWNESS,
-            _ => STRAINED_SLOWNESS,
+            Mode::Fighting(_) => OVERLOADED_FIGHTING_SLOWNESS,
+            _ => OVERLOADED_SLOWNESS,
         };
         let (now_ms, think_ms) = (turn.now_ms, turn.world.tuning.think_ms * slowness);
         self.next_think_ms += think_ms * (1 + (now_ms - self.next_think_ms) / think_ms);
@@ -174,7 +175,7 @@ impl Monster {
         }
         let was_idle = matches!(self.mode, Mode::Idle { .. });
         let decides = was_idle || matches!(self.mode, Mode::Fighting(_));
-        if decides && self.hook(turn, &Cue::Think) {
+        if decides && self.hook(turn, &HookEvent::Think) {
             return;
         }
         if let Mode::Idle { .. } = self.mode {

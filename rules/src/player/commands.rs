@@ -3,7 +3,7 @@
 use tessera_proto::client::{Chat, ChatChannel, ResultCode, UseSkill, command::Action as Command};
 use tessera_world::{Point, Shape};
 
-use super::{Plan, Player};
+use super::{PendingTransaction, Player};
 use crate::{
     boundary::{Action, Turn},
     creature::Aim,
@@ -15,7 +15,7 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         command: &Command,
-    ) -> Result<Option<Plan>, ResultCode> {
+    ) -> Result<Option<PendingTransaction>, ResultCode> {
         let result = match command {
             Command::Custom(custom) => self.request(turn, custom),
             Command::Interact(interact) => self.interact(turn, interact.entity),

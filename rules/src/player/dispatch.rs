@@ -3,7 +3,7 @@
 use tessera_proto::client::{ResultCode, command::Action as Command};
 use tessera_world::Cell;
 
-use super::{Plan, Player, allowances::Allowance};
+use super::{PendingTransaction, Player, allowances::Allowance};
 use crate::boundary::{Action, Effect, Turn};
 
 pub enum Answer {
@@ -12,7 +12,7 @@ pub enum Answer {
     Throttled,
     /// The database has the last word. That holds for a refusal too, since the same operation may
     /// have been committed before.
-    AfterCommit(Result<Box<Plan>, ResultCode>),
+    AfterCommit(Result<Box<PendingTransaction>, ResultCode>),
 }
 
 impl Player {
@@ -35,24 +35,24 @@ impl Player {
         if !needed.into_iter().all(|allowance| self.allowances.has(allowance, now_ms)) {
             return Answer::Throttled;
         }
-        let decision = match self.plan(turn, command, overtaken_at) {
-            Some(plan) => plan.map(Some),
+        let decision = match self.prepare_transaction(turn, command, overtaken_at) {
+            Some(pending) => pending.map(Some),
             None => self.command(turn, command),
         };
         if let (Ok(_), Some(allowance)) = (&decision, own_allowance) {
             self.allowances.charge(allowance, now_ms);
         }
-        let is_a_hit = |it: &&Action| matches!(it, Action::Send { effect: Effect::Blow(_), .. });
+        let is_a_hit = |it: &&Action| matches!(it, Action::Send { effect: Effect::Hit(_), .. });
         self.allowances.charge_for_hits(turn.actions.iter().filter(is_a_hit).count(), now_ms);
-        let plan = match decision {
+        let pending = match decision {
             Ok(None) => return Answer::Now(ResultCode::Ok),
-            Ok(Some(plan)) => Ok(plan.into()),
+            Ok(Some(pending)) => Ok(pending.into()),
             Err(code) if has_operation && command.may_commit() && code != ResultCode::TooEarly => {
                 Err(code)
             }
             Err(code) => return Answer::Now(code),
         };
         self.allowances.charge(Allowance::Database, now_ms);
-        Answer::AfterCommit(plan)
+        Answer::AfterCommit(pending)
     }
 }

@@ -2,14 +2,14 @@
 
 mod allowances;
 mod commands;
-mod deals;
-mod deeds;
 mod dispatch;
 mod doors;
-mod plan;
+mod pending_transaction;
 mod requests;
+mod script_host;
 mod steps;
 mod uncommitted;
+mod valuables;
 
 use tessera_proto::{
     client::{
@@ -21,13 +21,13 @@ use tessera_world::{ArchetypeId, Class, Item, Kind, Stats, World};
 
 use self::allowances::Allowances;
 pub(crate) use self::uncommitted::Uncommitted;
-pub use self::{dispatch::Answer, plan::Plan};
+pub use self::{dispatch::Answer, pending_transaction::PendingTransaction};
 use crate::{
     Properties, Scripts,
     boundary::{Action, CharacterId, Effect, Stimulus, Turn},
     creature::{Creature, Source, add_stats},
-    doer::Doer,
-    script::{Audience, Cue},
+    script::{Audience, HookEvent},
+    script_host::ScriptHost,
 };
 
 /// What a character was created with.
@@ -189,23 +189,23 @@ impl Player {
     pub(crate) fn react(&mut self, turn: &mut Turn, stimulus: Stimulus) {
         match stimulus {
             Stimulus::Alarm => self.catch_up(turn),
-            Stimulus::Effect(Effect::Blow(blow)) => self.take_blow(turn, &blow),
-            Stimulus::Effect(Effect::Deed(deed)) => self.perform(turn, deed),
+            Stimulus::Effect(Effect::Hit(hit)) => self.take_hit(turn, &hit),
+            Stimulus::Effect(Effect::ScriptCommand(command)) => self.perform(turn, command),
             Stimulus::Effect(Effect::AttackLastsUntilMs(until_ms)) => {
                 self.creature.note_attack(turn.world, until_ms)
             }
             Stimulus::Effect(Effect::Reward(reward)) => {
                 self.gain_experience(turn, reward.experience);
-                self.hook(turn, &Cue::Kill(&reward.monster));
+                self.hook(turn, &HookEvent::Kill(&reward.monster));
             }
             Stimulus::Stepped { .. } | Stimulus::Placed if self.frozen_ms.is_some() => {
                 self.make_up_steps(turn)
             }
             Stimulus::Stepped { from, since_ms } => self.retrace(turn, from, since_ms),
             Stimulus::Placed => self.note_areas(turn, turn.cell()),
-            Stimulus::Entered => _ = self.hook(turn, &Cue::Enter),
-            Stimulus::Leaving => _ = self.hook(turn, &Cue::Leave),
-            Stimulus::Reloaded => _ = self.hook(turn, &Cue::Reload),
+            Stimulus::Entered => _ = self.hook(turn, &HookEvent::Enter),
+            Stimulus::Leaving => _ = self.hook(turn, &HookEvent::Leave),
+            Stimulus::Reloaded => _ = self.hook(turn, &HookEvent::Reload),
             Stimulus::Routed { .. } => {}
         }
         self.plan_regeneration(turn.world, turn.now_ms);

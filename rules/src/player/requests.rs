@@ -2,14 +2,14 @@
 
 use tessera_proto::{
     client::{Custom, ResultCode},
-    cluster::{Bargain, Consume, deal, deed},
+    cluster::{Consume, ScriptTransaction, script_command, transaction},
 };
 
-use super::{Plan, Player, allowances::Allowance, deals::within};
+use super::{PendingTransaction, Player, allowances::Allowance, valuables::within};
 use crate::{
     boundary::{EntityId, Turn},
-    doer::Doer,
-    script::{Cue, Handler},
+    script::{Handler, HookEvent},
+    script_host::ScriptHost,
 };
 
 const INTERACTIONS_PER_S: f64 = 5.0;
@@ -20,12 +20,12 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         custom: &Custom,
-    ) -> Result<Option<Plan>, ResultCode> {
+    ) -> Result<Option<PendingTransaction>, ResultCode> {
         let request = turn.scripts.and_then(|scripts| scripts.request(&custom.name));
         let request = request.ok_or(ResultCode::UnknownCommand)?;
         request.check(turn, custom)?;
         self.allowances.take_request(turn.now_ms, &custom.name, request.per_second)?;
-        self.answer(turn, &Cue::Request(request, custom))
+        self.answer(turn, &HookEvent::Request(request, custom))
     }
 
     /// Likewise.
@@ -33,86 +33,100 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         entity: EntityId,
-    ) -> Result<Option<Plan>, ResultCode> {
+    ) -> Result<Option<PendingTransaction>, ResultCode> {
         self.check_alive()?;
         let other = within(turn, turn.cell(), entity, turn.world.tuning.interact_range_cells)?;
         if !other.is_alive() {
             return Err(ResultCode::NoTarget);
         }
-        if turn.handlers(&Cue::Interact(other)).is_empty() {
+        if turn.handlers(&HookEvent::Interact(other)).is_empty() {
             return Err(ResultCode::NotUsable);
         }
         // No request has an empty name.
         self.allowances.take_request(turn.now_ms, "", INTERACTIONS_PER_S)?;
-        self.answer(turn, &Cue::Interact(other))
+        self.answer(turn, &HookEvent::Interact(other))
     }
 
     /// All that the hooks do waits for the item to be spent, unless one of them refuses.
-    pub(super) fn use_item(&mut self, turn: &mut Turn, stack: u64) -> Result<Plan, ResultCode> {
+    pub(super) fn use_item(
+        &mut self,
+        turn: &mut Turn,
+        stack: u64,
+    ) -> Result<PendingTransaction, ResultCode> {
         let item = &turn.world[self.item_of(turn, stack)?];
         if !item.is_usable {
             return Err(ResultCode::NotUsable);
         }
-        let (cue, mut deeds) = (Cue::Use(&item.key), Vec::new());
-        for handler in turn.handlers(&cue) {
-            deeds.extend(self.consult(turn, handler, &cue)?);
+        let (event, mut commands) = (HookEvent::Use(&item.key), Vec::new());
+        for handler in turn.handlers(&event) {
+            commands.extend(self.consult(turn, handler, &event)?);
         }
-        let plan = match take_own_bargain(turn, &mut deeds) {
-            Some(mut bargain) => {
-                bargain.exchange.get_or_insert_default().consume = stack;
-                self.plan_bargain(turn, bargain)
+        let pending = match take_own_transaction(turn, &mut commands) {
+            Some(mut script_transaction) => {
+                script_transaction.take_and_give.get_or_insert_default().consume = stack;
+                self.prepare_script_transaction(turn, script_transaction)
             }
-            None => Plan::new(turn, deal::Kind::Consume(Consume { stack })),
+            None => PendingTransaction::new(turn, transaction::Kind::Consume(Consume { stack })),
         };
-        Ok(self.plan_use(turn, plan, item.key.clone(), deeds))
+        Ok(self.prepare_use(turn, pending, item.key.clone(), commands))
     }
 
     /// The hooks run until one refuses, fails, or makes a transaction.
-    fn answer(&mut self, turn: &mut Turn, cue: &Cue) -> Result<Option<Plan>, ResultCode> {
-        for handler in turn.handlers(cue) {
-            let mut deeds = self.consult(turn, handler, cue)?;
-            let bargain = take_own_bargain(turn, &mut deeds);
-            self.hand_out(turn, deeds);
-            if let Some(bargain) = bargain {
-                return Ok(Some(self.plan_bargain(turn, bargain)));
+    fn answer(
+        &mut self,
+        turn: &mut Turn,
+        event: &HookEvent,
+    ) -> Result<Option<PendingTransaction>, ResultCode> {
+        for handler in turn.handlers(event) {
+            let mut commands = self.consult(turn, handler, event)?;
+            let script_transaction = take_own_transaction(turn, &mut commands);
+            self.hand_out(turn, commands);
+            if let Some(script_transaction) = script_transaction {
+                return Ok(Some(self.prepare_script_transaction(turn, script_transaction)));
             }
         }
         Ok(None)
     }
 
-    /// Gives the hook's deeds. Those of one that refuses are done at once, such as saying why.
+    /// Gives the hook's script commands. Those of one that refuses are done at once, such as saying why.
     fn consult(
         &mut self,
         turn: &mut Turn,
         handler: &Handler,
-        cue: &Cue,
-    ) -> Result<Vec<(EntityId, deed::Kind)>, ResultCode> {
-        let reply = self.call(turn, handler, cue).ok_or(ResultCode::ScriptFailed)?;
+        event: &HookEvent,
+    ) -> Result<Vec<(EntityId, script_command::Kind)>, ResultCode> {
+        let reply = self.call(turn, handler, event).ok_or(ResultCode::ScriptFailed)?;
         // A transaction of the player's own is charged as the command's, unless the hook refuses.
         let is_refused = reply.flag == Some(false);
-        for (target, kind) in &reply.deeds {
+        for (target, kind) in &reply.commands {
             let is_job = match kind {
-                deed::Kind::Transact(_) => *target != turn.me.id || is_refused,
-                other => matches!(other, deed::Kind::Swap(_) | deed::Kind::SetDoor(_)),
+                script_command::Kind::Transact(_) => *target != turn.me.id || is_refused,
+                other => matches!(
+                    other,
+                    script_command::Kind::Swap(_) | script_command::Kind::SetDoor(_)
+                ),
             };
             if is_job {
                 self.allowances.charge(Allowance::Database, turn.now_ms);
             }
         }
         if is_refused {
-            self.hand_out(turn, reply.deeds);
+            self.hand_out(turn, reply.commands);
             return Err(ResultCode::Refused);
         }
-        Ok(reply.deeds)
+        Ok(reply.commands)
     }
 }
 
-fn take_own_bargain(turn: &Turn, deeds: &mut Vec<(EntityId, deed::Kind)>) -> Option<Bargain> {
-    let is_it = |(target, kind): &mut (EntityId, deed::Kind)| {
-        *target == turn.me.id && matches!(kind, deed::Kind::Transact(_))
+fn take_own_transaction(
+    turn: &Turn,
+    commands: &mut Vec<(EntityId, script_command::Kind)>,
+) -> Option<ScriptTransaction> {
+    let is_it = |(target, kind): &mut (EntityId, script_command::Kind)| {
+        *target == turn.me.id && matches!(kind, script_command::Kind::Transact(_))
     };
-    match deeds.extract_if(.., is_it).next() {
-        Some((_, deed::Kind::Transact(bargain))) => Some(bargain),
+    match commands.extract_if(.., is_it).next() {
+        Some((_, script_command::Kind::Transact(script_transaction))) => Some(script_transaction),
         _ => None,
     }
 }

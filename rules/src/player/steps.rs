@@ -7,8 +7,8 @@ use tessera_world::{Cell, SUBCELLS_PER_CELL};
 use super::Player;
 use crate::{
     boundary::{Action, Turn},
-    doer::Doer,
-    script::Cue,
+    script::HookEvent,
+    script_host::ScriptHost,
 };
 
 impl Player {
@@ -49,10 +49,10 @@ impl Player {
         }
         let before = self.creature.memory.replace_areas(names().cloned().collect());
         for left in before.iter().filter(|&name| names().all(|other| other != name)) {
-            self.hook(turn, &Cue::AreaLeft(left));
+            self.hook(turn, &HookEvent::AreaLeft(left));
         }
         for entered in names().filter(|name| !before.contains(name)) {
-            self.hook(turn, &Cue::Area(entered));
+            self.hook(turn, &HookEvent::Area(entered));
         }
     }
 }

@@ -1,13 +1,13 @@
-//! The variables and timers that a plan will have written, if its commit succeeds.
+//! The variables and timers that a transaction will have written, if its commit succeeds.
 //!
 //! The player goes on meanwhile, and hooks see the old values. What they write is written here
 //! too, so that the commit undoes nothing that came after it.
 
-use tessera_proto::cluster::{Assignment, SetTimer, deed::Kind};
+use tessera_proto::cluster::{Assignment, SetTimer, script_command::Kind};
 
 use crate::{
     boundary::{EntityId, Turn},
-    script::{Cue, Handler, Own},
+    script::{Handler, HookEvent, Own},
 };
 
 #[derive(Clone, Debug, Default)]
@@ -17,7 +17,7 @@ pub struct Uncommitted {
 }
 
 impl Uncommitted {
-    /// Takes the deed, if it writes a variable or a timer. Otherwise gives it back.
+    /// Takes the script command, if it writes a variable or a timer. Otherwise gives it back.
     pub fn take(&mut self, kind: Kind) -> Option<Kind> {
         match kind {
             Kind::Set(set) => self.variables.push(set),
@@ -39,25 +39,25 @@ impl Uncommitted {
         }
     }
 
-    pub fn is_written_by(&self, me: EntityId, deeds: &[(EntityId, Kind)]) -> bool {
-        own_sets(me, deeds).any(|set| self.variables.iter().any(|it| it.name == set.name))
+    pub fn is_written_by(&self, me: EntityId, commands: &[(EntityId, Kind)]) -> bool {
+        own_sets(me, commands).any(|set| self.variables.iter().any(|it| it.name == set.name))
     }
 
     /// Calls a hook once more, as if the commit had succeeded, and keeps only what it makes of
-    /// these variables. So a counter that the plan resets counts on from 0, and not from its old value.
-    pub fn rerun(&mut self, turn: &mut Turn, handler: &Handler, own: Own, cue: &Cue) {
+    /// these variables. So a counter that the transaction resets counts on from 0, and not from its old value.
+    pub fn rerun(&mut self, turn: &mut Turn, handler: &Handler, own: Own, event: &HookEvent) {
         let mut creature = own.creature.clone();
         self.variables.iter().for_each(|set| creature.memory.set(set.clone()));
         let own = Own { creature: &creature, ..own };
-        let reply = turn.scripts.and_then(|scripts| scripts.call(handler, turn, own, cue));
-        for set in reply.iter().flat_map(|reply| own_sets(turn.me.id, &reply.deeds)) {
+        let reply = turn.scripts.and_then(|scripts| scripts.call(handler, turn, own, event));
+        for set in reply.iter().flat_map(|reply| own_sets(turn.me.id, &reply.commands)) {
             self.overwrite(&Kind::Set(set.clone()));
         }
     }
 }
 
-fn own_sets(me: EntityId, deeds: &[(EntityId, Kind)]) -> impl Iterator<Item = &Assignment> {
-    deeds.iter().filter_map(move |(target, kind)| match kind {
+fn own_sets(me: EntityId, commands: &[(EntityId, Kind)]) -> impl Iterator<Item = &Assignment> {
+    commands.iter().filter_map(move |(target, kind)| match kind {
         Kind::Set(set) if *target == me => Some(set),
         _ => None,
     })

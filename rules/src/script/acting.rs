@@ -3,7 +3,7 @@
 use mlua::{FromLuaMulti, Lua, Table, Value, Variadic};
 use tessera_proto::{
     client::{Custom, UseSkill, script_value, use_skill::Aim},
-    cluster::{Amount, Assignment, Destination, Order, SetTimer, deed::Kind},
+    cluster::{Amount, Assignment, Destination, Order, SetTimer, script_command::Kind},
 };
 use tessera_world::Cell;
 
@@ -82,16 +82,16 @@ impl Methods<'_> {
         &self,
         name: &'static str,
         whom: For,
-        deed: impl Fn(&Lua, &Call, Entity, A) -> mlua::Result<Kind> + Send + 'static,
+        command: impl Fn(&Lua, &Call, Entity, A) -> mlua::Result<Kind> + Send + 'static,
     ) -> mlua::Result<()> {
         define(self.lua, self.table, name, move |lua, call, (entity, rest): (Entity, A)| {
             match (whom, call.body(entity).character()) {
                 (For::Players, None) => fail(format!("`{name}` is only for players")),
                 (For::Others, Some(_)) => fail(format!("`{name}` is only for monsters and NPCs")),
                 _ => {
-                    let deed = deed(lua, call, entity, rest)?;
-                    futility::check(call, name, entity, &deed)?;
-                    call.order(entity, deed)
+                    let command = command(lua, call, entity, rest)?;
+                    futility::check(call, name, entity, &command)?;
+                    call.order(entity, command)
                 }
             }
         })
@@ -146,7 +146,7 @@ fn cast(
         return fail(format!("`{skill}` needs a target"));
     }
     let target = rest.first().copied().flatten();
-    if call.cue.is_of_a_blow() {
+    if call.event.is_of_a_hit() {
         return fail("`cast` cannot answer a blow at once: use `hurt`, or start a timer");
     }
     Ok(Kind::Cast(UseSkill { skill, aim: target.map(|target| Aim::Entity(target.0)) }))

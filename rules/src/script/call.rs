@@ -1,4 +1,4 @@
-//! The call that is running: what it may read, and the deeds that it has gathered.
+//! The call that is running: what it may read, and the script commands that it has gathered.
 
 use std::cell::{Cell, RefCell};
 
@@ -6,16 +6,16 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
 use scoped_tls_hkt::scoped_thread_local;
 use tessera_proto::{
     client::{Inventory, ScriptValue},
-    cluster::deed::Kind,
+    cluster::script_command::Kind,
 };
 
-use super::{Cue, Scripts, arguments::Entity, fail};
+use super::{HookEvent, Scripts, arguments::Entity, fail};
 use crate::{
     boundary::{Body, EntityId, Turn},
     creature::Creature,
 };
 
-const DEEDS_MAX: usize = 256;
+const COMMANDS_MAX: usize = 256;
 
 scoped_thread_local!(static CALL: for<'a> &'a Call<'a>);
 
@@ -33,11 +33,11 @@ pub struct Call<'a> {
     pub scripts: &'a Scripts,
     pub turn: &'a Turn<'a>,
     pub own: Own<'a>,
-    pub cue: &'a Cue<'a>,
+    pub event: &'a HookEvent<'a>,
     pub rng: RefCell<fastrand::Rng>,
-    /// What the own variables will take, once its deeds are done.
+    /// What the own variables will take, once its script commands are done.
     pub variable_bytes: Cell<usize>,
-    deeds: RefCell<Vec<(EntityId, Kind)>>,
+    commands: RefCell<Vec<(EntityId, Kind)>>,
 }
 
 impl<'a> Call<'a> {
@@ -45,11 +45,19 @@ impl<'a> Call<'a> {
         scripts: &'a Scripts,
         turn: &'a Turn<'a>,
         own: Own<'a>,
-        cue: &'a Cue<'a>,
+        event: &'a HookEvent<'a>,
         rng: fastrand::Rng,
     ) -> Self {
         let variable_bytes = own.creature.memory.bytes().into();
-        Self { scripts, turn, own, cue, rng: rng.into(), variable_bytes, deeds: RefCell::default() }
+        Self {
+            scripts,
+            turn,
+            own,
+            event,
+            rng: rng.into(),
+            variable_bytes,
+            commands: RefCell::default(),
+        }
     }
 
     /// While `run` runs, the functions that scripts call act on this.
@@ -57,8 +65,8 @@ impl<'a> Call<'a> {
         CALL.set(self, run)
     }
 
-    pub fn into_deeds(self) -> Vec<(EntityId, Kind)> {
-        self.deeds.into_inner()
+    pub fn into_commands(self) -> Vec<(EntityId, Kind)> {
+        self.commands.into_inner()
     }
 
     pub fn me(&self) -> Entity {
@@ -85,8 +93,8 @@ impl<'a> Call<'a> {
 
     /// As this call has left it.
     pub fn own_variable<T>(&self, name: &str, read: impl FnOnce(Option<&ScriptValue>) -> T) -> T {
-        let deeds = self.deeds.borrow();
-        let assigned = deeds.iter().rev().find_map(|(target, kind)| match kind {
+        let commands = self.commands.borrow();
+        let assigned = commands.iter().rev().find_map(|(target, kind)| match kind {
             Kind::Set(set) if *target == self.turn.me.id && set.name == name => Some(&set.value),
             _ => None,
         });
@@ -94,16 +102,16 @@ impl<'a> Call<'a> {
     }
 
     pub fn has_ordered(&self, entity: Entity, is_it: impl Fn(&Kind) -> bool) -> bool {
-        let deeds = self.deeds.borrow();
-        deeds.iter().any(|(target, kind)| *target == entity.0 && is_it(kind))
+        let commands = self.commands.borrow();
+        commands.iter().any(|(target, kind)| *target == entity.0 && is_it(kind))
     }
 
     pub fn order(&self, entity: Entity, kind: Kind) -> mlua::Result<()> {
-        let mut deeds = self.deeds.borrow_mut();
-        if deeds.len() == DEEDS_MAX {
+        let mut commands = self.commands.borrow_mut();
+        if commands.len() == COMMANDS_MAX {
             return fail(format!("one call can do at most {DEEDS_MAX} things"));
         }
-        deeds.push((entity.0, kind));
+        commands.push((entity.0, kind));
         Ok(())
     }
 }

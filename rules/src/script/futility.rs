@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{PropertyKey, use_skill::Aim},
-    cluster::deed::Kind as Deed,
+    cluster::script_command::Kind as ScriptCommand,
 };
 use tessera_world::{Kind, Shape};
 
@@ -13,8 +13,13 @@ const NEVER_HURT: &str = "an NPC cannot be hurt";
 
 /// If the cause is the hook's own entity, the call fails. If it is another, the error is only logged:
 /// an NPC that stands among those who are `near` must not spare all the rest.
-pub fn check(call: &Call, method: &str, entity: Entity, deed: &Deed) -> mlua::Result<()> {
-    let Some((cause, why)) = find(call, entity, deed) else { return Ok(()) };
+pub fn check(
+    call: &Call,
+    method: &str,
+    entity: Entity,
+    command: &ScriptCommand,
+) -> mlua::Result<()> {
+    let Some((cause, why)) = find(call, entity, command) else { return Ok(()) };
     let kind = &call.turn.world[call.body(cause).archetype].key;
     let message = format!("`{method}` cannot work with a `{kind}`: {why}");
     if call.is_me(cause) {
@@ -24,21 +29,23 @@ pub fn check(call: &Call, method: &str, entity: Entity, deed: &Deed) -> mlua::Re
     Ok(())
 }
 
-fn find(call: &Call, entity: Entity, deed: &Deed) -> Option<(Entity, &'static str)> {
+fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity, &'static str)> {
     let world = call.turn.world;
     let is_npc = |entity| call.body(entity).is_npc(world);
     let is_player = |entity| call.body(entity).character().is_some();
-    match *deed {
-        Deed::Hurt(_) if is_npc(entity) => Some((entity, NEVER_HURT)),
-        Deed::Engage(_) if is_npc(entity) => Some((entity, NEVER_FIGHTS)),
-        Deed::Engage(foe) if !is_player(Entity(foe)) => {
+    match *command {
+        ScriptCommand::Hurt(_) if is_npc(entity) => Some((entity, NEVER_HURT)),
+        ScriptCommand::Engage(_) if is_npc(entity) => Some((entity, NEVER_FIGHTS)),
+        ScriptCommand::Engage(foe) if !is_player(Entity(foe)) => {
             Some((Entity(foe), "monsters fight only players"))
         }
-        Deed::Chase(other) if other == entity.0 => Some((entity, "it cannot chase itself")),
-        Deed::Chase(_) | Deed::WalkTo(_) if is_fixed(call, entity) => {
+        ScriptCommand::Chase(other) if other == entity.0 => {
+            Some((entity, "it cannot chase itself"))
+        }
+        ScriptCommand::Chase(_) | ScriptCommand::WalkTo(_) if is_fixed(call, entity) => {
             Some((entity, "its `speed` is 0"))
         }
-        Deed::Cast(ref cast) => {
+        ScriptCommand::Cast(ref cast) => {
             let skill = &world[world.skill_id(&cast.skill)?];
             let Aim::Entity(target) = cast.aim.filter(|_| skill.needs_aim())? else { return None };
             match Entity(target) {
@@ -64,5 +71,7 @@ fn is_fixed(call: &Call, entity: Entity) -> bool {
     matches!(&call.turn.world[body.archetype].kind, Kind::Monster(it) if it.stats.speed == 0)
         && body.properties.get(PropertyKey::Buffs).is_none()
         && !(call.is_me(entity) && call.own.creature.speed() > 0)
-        && !call.has_ordered(entity, |deed| matches!(deed, Deed::AddBuff(_) | Deed::Cast(_)))
+        && !call.has_ordered(entity, |command| {
+            matches!(command, ScriptCommand::AddBuff(_) | ScriptCommand::Cast(_))
+        })
 }

@@ -3,7 +3,7 @@
 use mlua::{LightUserData, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 use tessera_proto::{
     client::UseDoor,
-    cluster::{Wager, deed::Kind},
+    cluster::{CompareAndSwap, script_command::Kind},
 };
 use tessera_world::World;
 
@@ -98,8 +98,8 @@ fn add_hook_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
     })?;
     define(lua, game, "swap", |_, call, (Name(name), from, to, done, data)| {
         let swap = Some(transaction::swap(name, &from, &to)?);
-        let done = transaction::sequel(call, done, &data)?;
-        call.order(call.me(), Kind::Swap(Wager { swap, done }))
+        let callback = transaction::callback(call, done, &data)?;
+        call.order(call.me(), Kind::Swap(CompareAndSwap { swap, callback }))
     })?;
     define(lua, game, "is_door_open", |_, call, key: String| {
         Ok(call.turn.view.is_open(door(call, &key)?))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Table, Value};
 use tessera_proto::{
     client::{Custom, ResultCode, ScriptValue},
-    cluster::Sequel,
+    cluster::Callback,
 };
 
 use super::{arguments::Entity, requests::Request, values};
@@ -47,7 +47,7 @@ pub struct Hooks {
 }
 
 /// One occasion.
-pub enum Cue<'a> {
+pub enum HookEvent<'a> {
     Enter,
     Leave,
     Reload,
@@ -57,18 +57,18 @@ pub enum Cue<'a> {
     Use(&'a str),
     Request(&'a Request, &'a Custom),
     Kill(&'a str),
-    Damage { hit: Hit<'a>, base: i64, attack: i64, defence: i64 },
-    Hit(Hit<'a>),
-    Hurt(Hit<'a>),
+    Damage { hit: HitDetails<'a>, base: i64, attack: i64, defence: i64 },
+    Hit(HitDetails<'a>),
+    Hurt(HitDetails<'a>),
     Death { killer: EntityId },
     Spawn,
     Think,
     Timer(&'a str, Option<&'a ScriptValue>),
-    Done(&'a Sequel, ResultCode),
+    Done(&'a Callback, ResultCode),
 }
 
 #[derive(Clone, Copy)]
-pub struct Hit<'a> {
+pub struct HitDetails<'a> {
     pub source: EntityId,
     pub cause: &'a str,
     pub damage: i64,
@@ -88,7 +88,7 @@ impl Hooks {
     }
 }
 
-impl<'a> Cue<'a> {
+impl<'a> HookEvent<'a> {
     pub(super) fn address(&self, turn: &Turn<'a>) -> (Hook, &'a str) {
         let kind = |body: &Body| turn.world[body.archetype].key.as_str();
         match *self {
@@ -108,12 +108,12 @@ impl<'a> Cue<'a> {
             Self::Spawn => (Hook::Spawn, kind(turn.me)),
             Self::Think => (Hook::Think, kind(turn.me)),
             Self::Timer(name, _) => (Hook::Timer, name),
-            Self::Done(sequel, _) => (Hook::Done, &sequel.name),
+            Self::Done(callback, _) => (Hook::Done, &callback.name),
         }
     }
 
-    /// Whether a blow is being taken. Another in answer could go back and forth without end.
-    pub(super) fn is_of_a_blow(&self) -> bool {
+    /// Whether a hit is being taken. Another in answer could go back and forth without end.
+    pub(super) fn is_of_a_hit(&self) -> bool {
         matches!(self, Self::Damage { .. } | Self::Hit(_) | Self::Hurt(_))
     }
 
@@ -136,25 +136,25 @@ impl<'a> Cue<'a> {
             Self::Use(key) | Self::Kill(key) => function.call((me, key)),
             Self::Request(request, custom) => function.call((me, request.to_lua(lua, custom)?)),
             Self::Damage { hit, base, attack, defence } => {
-                let blow = hit.to_lua(lua, turn)?;
+                let table = hit.to_lua(lua, turn)?;
                 for (name, amount) in [("base", base), ("attack", attack), ("defence", defence)] {
-                    blow.raw_set(name, amount as f64)?;
+                    table.raw_set(name, amount as f64)?;
                 }
-                function.call((me, blow))
+                function.call((me, table))
             }
             Self::Hit(hit) | Self::Hurt(hit) => function.call((me, hit.to_lua(lua, turn)?)),
             Self::Death { killer } => function.call((me, Entity::in_view(turn, killer))),
             Self::Timer(_, data) => function.call((me, values::to_lua(lua, data)?)),
-            Self::Done(sequel, code) => {
+            Self::Done(callback, code) => {
                 let refusal = (code != ResultCode::Ok)
                     .then(|| code.as_str_name().trim_start_matches("RESULT_CODE_").to_lowercase());
-                function.call((me, refusal, values::to_lua(lua, sequel.data.as_ref())?))
+                function.call((me, refusal, values::to_lua(lua, callback.data.as_ref())?))
             }
         }
     }
 }
 
-impl Hit<'_> {
+impl HitDetails<'_> {
     fn to_lua(self, lua: &Lua, turn: &Turn) -> mlua::Result<Table> {
         let table = lua.create_table()?;
         table.raw_set("source", Entity::in_view(turn, self.source))?;

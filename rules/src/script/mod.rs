@@ -1,4 +1,4 @@
-//! A world's Luau scripts. They hold no state: a call reads a [`Turn`] and gives deeds. So it makes
+//! A world's Luau scripts. They hold no state: a call reads a [`Turn`] and gives script commands. So it makes
 //! no difference which node runs it.
 
 mod acting;
@@ -22,14 +22,14 @@ mod warning;
 use std::sync::{Mutex, MutexGuard};
 
 use mlua::{Lua, Value};
-use tessera_proto::cluster::deed;
+use tessera_proto::cluster::script_command;
 use tessera_world::{FileError, Footprint, SpaceId, World};
 
 use self::{budget::Budget, call::Call, declaring::Declarations, faults::Faults};
 pub(crate) use self::{
     call::Own,
     declaring::Audience,
-    hooks::{Cue, Handler, Hit},
+    hooks::{Handler, HitDetails, HookEvent},
     requests::Request,
 };
 pub use self::{
@@ -54,7 +54,7 @@ pub struct Scripts {
 pub(crate) struct Reply {
     pub flag: Option<bool>,
     pub number: Option<f64>,
-    pub deeds: Vec<(EntityId, deed::Kind)>,
+    pub commands: Vec<(EntityId, script_command::Kind)>,
 }
 
 /// Every error that loading the world's scripts meets.
@@ -114,8 +114,8 @@ impl Scripts {
         self.properties(Audience::Public).iter().any(|public| public == name)
     }
 
-    pub(crate) fn handlers(&self, turn: &Turn, cue: &Cue) -> &[Handler] {
-        let (hook, key) = cue.address(turn);
+    pub(crate) fn handlers(&self, turn: &Turn, event: &HookEvent) -> &[Handler] {
+        let (hook, key) = event.address(turn);
         self.declared.hooks.get(hook, key)
     }
 
@@ -125,22 +125,22 @@ impl Scripts {
         handler: &Handler,
         turn: &mut Turn,
         own: Own,
-        cue: &Cue,
+        event: &HookEvent,
     ) -> Option<Reply> {
         let (now_ms, me) = (turn.now_ms, turn.me.id);
         if self.faults().is_resting(now_ms, handler, me) {
             return None;
         }
         let rng = turn.rng.fork();
-        let call = Call::new(self, turn, own, cue, rng);
+        let call = Call::new(self, turn, own, event, rng);
         let (returned, has_overrun) = Budget::CALL.spend(|| {
-            call.enter(|| cue.pass_to(&self.lua, turn, &handler.function)).and_then(check_answer)
+            call.enter(|| event.pass_to(&self.lua, turn, &handler.function)).and_then(check_answer)
         });
         if self.lua.used_memory() > self.collect_at_bytes {
             let _ = self.lua.gc_collect();
         }
         match returned {
-            Ok(reply) => Some(Reply { deeds: call.into_deeds(), ..reply }),
+            Ok(reply) => Some(Reply { commands: call.into_commands(), ..reply }),
             Err(error) => {
                 let mut faults = self.faults();
                 if has_overrun || errors::is_out_of_memory(&error) {
@@ -163,7 +163,7 @@ fn check_answer(returned: Value) -> mlua::Result<Reply> {
         Value::Number(number) => Some(values::finite(number)?),
         _ => None,
     };
-    Ok(Reply { flag: returned.as_boolean(), number, deeds: Vec::new() })
+    Ok(Reply { flag: returned.as_boolean(), number, commands: Vec::new() })
 }
 
 fn fail<T>(message: impl std::fmt::Display) -> mlua::Result<T> {

@@ -1,7 +1,7 @@
 //! Reads the arguments of `transact` and `swap`.
 
 use mlua::{FromLua, Lua, Table, Value};
-use tessera_proto::cluster::{Assignment, Bargain, Exchange, Goods, Sequel, Swap};
+use tessera_proto::cluster::{Assignment, Callback, Goods, ScriptTransaction, Swap, TakeAndGive};
 use tessera_world::COUNT_MAX;
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
 /// Of each part of a transaction.
 const ENTRIES_MAX: usize = 32;
 
-pub fn read(lua: &Lua, call: &Call, mut fields: Fields) -> mlua::Result<Bargain> {
+pub fn read(lua: &Lua, call: &Call, mut fields: Fields) -> mlua::Result<ScriptTransaction> {
     let mut part = |key| {
         let entries = fields.take::<Option<Fields>>(lua, key)?.unwrap_or_default().0;
         check_length(key, entries.len()).map(|()| entries.into_iter())
@@ -43,13 +43,13 @@ pub fn read(lua: &Lua, call: &Call, mut fields: Fields) -> mlua::Result<Bargain>
     }
     let experience = fields.take::<Option<f64>>(lua, "experience")?.unwrap_or(0.0);
     let once = fields.take::<Option<Name>>(lua, "once")?.map(|name| name.0).unwrap_or_default();
-    let done = sequel(call, fields.take(lua, "done")?, &fields.take(lua, "data")?)?;
+    let callback = callback(call, fields.take(lua, "done")?, &fields.take(lua, "data")?)?;
     fields.finish()?;
-    Ok(Bargain {
-        exchange: Some(Exchange { consume: 0, take, give, once, swaps }),
+    Ok(ScriptTransaction {
+        take_and_give: Some(TakeAndGive { consume: 0, take, give, once, swaps }),
         set,
         experience: amount("experience", experience)? as u64,
-        done,
+        callback,
     })
 }
 
@@ -58,12 +58,12 @@ pub fn swap(name: String, from: &Value, to: &Value) -> mlua::Result<Swap> {
     Ok(Swap { name, from: read(from)?, to: read(to)? })
 }
 
-pub fn sequel(call: &Call, name: Option<Name>, data: &Value) -> mlua::Result<Option<Sequel>> {
+pub fn callback(call: &Call, name: Option<Name>, data: &Value) -> mlua::Result<Option<Callback>> {
     let Some(Name(name)) = name else { return Ok(None) };
     if call.scripts.declared.hooks.get(Hook::Done, &name).is_empty() {
         return fail(format!("no `on_done` hook is named `{name}`"));
     }
-    Ok(Some(Sequel { name, data: values::from_lua(data, DATA_BYTES_MAX)? }))
+    Ok(Some(Callback { name, data: values::from_lua(data, DATA_BYTES_MAX)? }))
 }
 
 /// None for a count of 0, which a price may well come to.

@@ -68,7 +68,7 @@ impl Layers {
     }
 
     /// Whether this variable has a say in the settings.
-    pub fn heeds(name: &OsStr, value: &OsStr) -> bool {
+    pub fn reads_variable(name: &OsStr, value: &OsStr) -> bool {
         let alone = Self::default().variables([(name.into(), value.into())]);
         !alone.overrides.is_empty() || !alone.mistyped.is_empty()
     }

@@ -4,6 +4,7 @@ use tessera_proto::cluster::{Roster, Survey, job, outcome};
 use tokio::sync::watch;
 
 use super::Store;
+use crate::placement::update_roster;
 
 impl Store {
     pub async fn roster(&self) -> Roster {
@@ -20,7 +21,7 @@ impl Store {
                 pauses.next().await;
                 let known_version = sender.borrow().version;
                 if let Some(newer) = store.survey(known_version).await {
-                    sender.send_modify(|roster| roster.update(newer));
+                    sender.send_modify(|roster| update_roster(roster, newer));
                     // A new node is in the roster just before it is in the registry.
                     store.discovery.hurry();
                 }

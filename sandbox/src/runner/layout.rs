@@ -12,8 +12,8 @@ use crate::{Cluster, Setup};
 pub const TURN_MS: u64 = 1000;
 
 const GROUND_ZONE: u32 = 0;
-const HERD_ZONE: u32 = 1;
-const HERD_NODE: u64 = 3;
+const SPAWN_GROUP_ZONE: u32 = 1;
+const SPAWN_GROUP_NODE: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -31,7 +31,7 @@ impl Layout {
         if self == Self::OneNode {
             return world;
         }
-        // One zone covers the map, and the herd's lies beside it, where no player can go.
+        // One zone covers the map, and the spawn group's lies beside it, where no player can go.
         for space in world.spaces.iter_mut().filter(|space| space.is_shared()) {
             let map = space.grid().area();
             let side = map.width.max(map.height);
@@ -39,9 +39,9 @@ impl Layout {
         }
         for spawner in &mut world.spawners {
             if world.spaces[spawner.patch.space.index()].is_shared() {
-                // Its pieces are now of one herd, which tells them apart by key.
+                // Its pieces are now of one spawn group, which tells them apart by key.
                 spawner.key = format!("{}/{}", spawner.key, spawner.zone);
-                spawner.zone = HERD_ZONE;
+                spawner.zone = SPAWN_GROUP_ZONE;
             }
         }
         world
@@ -68,12 +68,12 @@ impl Layout {
 
 fn placement(world: &World, turn: u64) -> Vec<Holding> {
     let holding = |node| {
-        let index = if node == HERD_NODE { HERD_ZONE } else { GROUND_ZONE };
-        let holds = node == HERD_NODE || node == 1 + turn % 2;
+        let index = if node == SPAWN_GROUP_NODE { SPAWN_GROUP_ZONE } else { GROUND_ZONE };
+        let holds = node == SPAWN_GROUP_NODE || node == 1 + turn % 2;
         let spaces = world.spaces.iter().filter(|space| holds && space.is_shared());
         Holding { node, zones: spaces.map(|it| Zone { space: it.key.clone(), index }).collect() }
     };
-    (1..=HERD_NODE).map(holding).collect()
+    (1..=SPAWN_GROUP_NODE).map(holding).collect()
 }
 
 impl fmt::Display for Layout {

@@ -9,7 +9,7 @@ use tessera_proto::client::{
     command::Action, server_message::Body,
 };
 
-use super::{Plan, Simulation, whims::field, world::GOODS};
+use super::{Plan, Simulation, random_actions::field, world::GOODS};
 use crate::{Cluster, Who, guest};
 
 /// How long it waits to be let into the world before it tries another connection.

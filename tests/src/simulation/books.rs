@@ -82,18 +82,21 @@ impl Simulation {
         self.cluster.database.inventory(character).expect("the database can be read")
     }
 
-    pub(super) fn apply_deal(&mut self, deal: &Transact, character: u64) -> Outcome {
+    pub(super) fn apply_transaction(&mut self, transaction: &Transact, character: u64) -> Outcome {
         let before = self.stored_inventory(character);
-        let outcome = self.cluster.apply(job::Kind::Transact(deal.clone()));
+        let outcome = self.cluster.apply(job::Kind::Transact(transaction.clone()));
         let after = self.stored_inventory(character);
         if after != before {
-            assert!(self.books.applied.insert(deal.operation), "applied twice: {deal:?}");
             assert!(
-                !self.books.refused.contains(&deal.operation),
-                "refused, then applied: {deal:?}"
+                self.books.applied.insert(transaction.operation),
+                "applied twice: {transaction:?}"
             );
-            self.actor_of(character).note_applied(deal.operation);
-            self.tally.deals += 1;
+            assert!(
+                !self.books.refused.contains(&transaction.operation),
+                "refused, then applied: {transaction:?}"
+            );
+            self.actor_of(character).note_applied(transaction.operation);
+            self.tally.transactions += 1;
             self.tally.trades += u64::from(after.last_traded_offer != before.last_traded_offer);
         }
         if let Outcome::Transacted(Transacted { changes: Some(changes), .. }) = &outcome {
@@ -121,7 +124,7 @@ impl Simulation {
             assert_eq!(
                 brews,
                 self.books.brews.get(&character).copied(),
-                "a variable, and its deals"
+                "a variable, and its transactions"
             );
             count("gold", stored.gold);
             stored.stacks.iter().for_each(|stack| count(&stack.item, stack.count));

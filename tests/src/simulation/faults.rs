@@ -3,7 +3,7 @@
 use std::mem;
 
 use tessera_gateway::core as gateway;
-use tessera_proto::cluster::{Deal, Transact, deal, job, transact::Plan};
+use tessera_proto::cluster::{Transact, Transaction, job, transact::Decision, transaction};
 
 use super::{
     GATEWAYS_MAX, NODES_MAX, Simulation,
@@ -45,10 +45,10 @@ pub struct Ambush {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Step {
     HandOff,
-    PassHerd,
+    PassSpawnGroup,
     Claim,
     Accept,
-    AnyDeal,
+    AnyTransaction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,13 +112,18 @@ impl Simulation {
             16 => self.skew_clock(host),
             20.. => self.reload(),
             _ => {
-                let steps =
-                    [Step::HandOff, Step::PassHerd, Step::Claim, Step::Accept, Step::AnyDeal];
+                let steps = [
+                    Step::HandOff,
+                    Step::PassSpawnGroup,
+                    Step::Claim,
+                    Step::Accept,
+                    Step::AnyTransaction,
+                ];
                 let step = steps[self.rng.usize(..steps.len())];
                 let moment =
                     if self.rng.bool() { Moment::BeforeCommit } else { Moment::AfterCommit };
                 self.faults.ambush = Some(Ambush { step, moment });
-                if step == Step::PassHerd {
+                if step == Step::PassSpawnGroup {
                     self.start_node();
                 }
             }
@@ -134,11 +139,14 @@ impl Simulation {
     ) -> Option<Host> {
         let (step, target) = match job {
             job::Kind::HandOff(job) => (Step::HandOff, Some(job.target)),
-            job::Kind::PassHerd(job) => (Step::PassHerd, Some(job.target)),
+            job::Kind::PassSpawnGroup(job) => (Step::PassSpawnGroup, Some(job.target)),
             job::Kind::Claim(_) => (Step::Claim, None),
-            job::Kind::Transact(Transact { plan: Some(Plan::Deal(Deal { kind, .. })), .. }) => {
-                let is_accept = matches!(kind, Some(deal::Kind::Accept(_)));
-                (if is_accept { Step::Accept } else { Step::AnyDeal }, None)
+            job::Kind::Transact(Transact {
+                decision: Some(Decision::Transaction(Transaction { kind, .. })),
+                ..
+            }) => {
+                let is_accept = matches!(kind, Some(transaction::Kind::Accept(_)));
+                (if is_accept { Step::Accept } else { Step::AnyTransaction }, None)
             }
             _ => return None,
         };

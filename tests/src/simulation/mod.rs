@@ -8,10 +8,10 @@ mod expiry;
 mod faults;
 mod links;
 mod operator;
+mod random_actions;
 mod settling;
 mod store;
 mod teleports;
-mod whims;
 mod world;
 mod writers;
 
@@ -104,7 +104,7 @@ impl Plan {
 pub struct Tally {
     pub faults: u64,
     pub hand_offs: u64,
-    pub deals: u64,
+    pub transactions: u64,
     pub trades: u64,
     pub loot_drops: u64,
     /// Jobs that came from a dead node, or for an epoch that was over.
@@ -227,7 +227,7 @@ impl Simulation {
         for _ in 0..self.plan.play_ms / TICK_MS {
             self.strike_at_random();
             self.operate_at_random();
-            self.follow_whims();
+            self.act_at_random();
             self.turn();
         }
     }

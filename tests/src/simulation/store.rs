@@ -2,6 +2,7 @@
 //! so a job may be applied twice, late and out of order, while its core hears one outcome.
 
 use tessera_proto::cluster::{Job, Outcome, Roster, Survey, job, outcome};
+use tessera_runtime::placement::update_roster;
 
 use super::{Simulation, faults::Moment, operator::OPERATOR};
 use crate::{Host, Message};
@@ -61,7 +62,7 @@ impl Simulation {
         if let outcome::Kind::Roster(roster) = self.cluster.apply(job::Kind::Survey(survey)) {
             let Roster { version, living, draining, .. } = &roster;
             self.note(format_args!("roster {version}: {living:?} live, {draining:?} drain"));
-            self.store.roster.update(roster);
+            update_roster(&mut self.store.roster, roster);
         }
     }
 

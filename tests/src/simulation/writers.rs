@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use tessera_proto::{
     client::Inventory,
     cluster::{
-        Checkpoint, ClaimHerd, Expire, HandOff, Heartbeat, Lease, Locate, PassHerd, Release,
-        Transact, Whereabouts, job::Kind as Job, outcome::Kind as Outcome,
+        Checkpoint, ClaimSpawnGroup, Expire, HandOff, Heartbeat, Lease, Locate, PassSpawnGroup,
+        Release, Transact, Whereabouts, job::Kind as Job, outcome::Kind as Outcome,
     },
 };
 
@@ -70,14 +70,14 @@ impl Simulation {
                 outcome
             }
             Job::Act(act) => self.apply_order(act),
-            Job::ClaimHerd(ClaimHerd { node, .. })
-            | Job::PassHerd(PassHerd { node, .. })
+            Job::ClaimSpawnGroup(ClaimSpawnGroup { node, .. })
+            | Job::PassSpawnGroup(PassSpawnGroup { node, .. })
             | Job::Expire(Expire { node, .. })
             | Job::Heartbeat(Heartbeat { node, .. })
                 if self.is_dead(*node) =>
             {
                 let outcome = self.cluster.apply(job.clone());
-                assert!(matches!(outcome, Outcome::Fenced(_)), "a dead node was heeded: {job:?}");
+                assert!(matches!(outcome, Outcome::Fenced(_)), "a dead node was obeyed: {job:?}");
                 outcome
             }
             Job::Expire(expire) => self.apply_expiry(expire),
@@ -91,7 +91,7 @@ impl Simulation {
             return self.apply_stale(job, |it| it.stored(lease.character));
         }
         match job {
-            Job::Transact(deal) => self.apply_deal(deal, lease.character),
+            Job::Transact(transaction) => self.apply_transaction(transaction, lease.character),
             _ => {
                 let outcome = self.cluster.apply(job.clone());
                 if matches!((job, &outcome), (Job::HandOff(_), Outcome::Done(_))) {

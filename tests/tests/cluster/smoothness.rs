@@ -135,7 +135,7 @@ fn move_to(x: i32, y: i32) -> Action {
 }
 
 /// Mostly heads for one side of the border, but also stops, turns aside and turns right round.
-fn whim(rng: &mut Rng, goes_east: bool) -> Action {
+fn random_action(rng: &mut Rng, goes_east: bool) -> Action {
     match rng.u8(..10) {
         0 => Action::Stop(Stop::default()),
         1 => Action::Walk(Walk { direction: rng.u32(..360) }),
@@ -168,7 +168,7 @@ fn play(seed: u64, database_delay_ms: u64, excess: &mut Excess) {
         let crossing = (frame / (CROSSING_SECONDS * FRAMES_PER_SECOND)) as usize;
         for player in [0, 1] {
             if rng.u8(..30) == 0 {
-                stage.command(player, whim(&mut rng, crossing % 2 == player));
+                stage.command(player, random_action(&mut rng, crossing % 2 == player));
             }
         }
         let frame_ms = (frame + 1) * 1000 / FRAMES_PER_SECOND - frame * 1000 / FRAMES_PER_SECOND;

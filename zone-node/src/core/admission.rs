@@ -117,8 +117,16 @@ impl ZoneCore {
     }
 
     fn activate(&mut self, character: CharacterId, claimed: Claimed) {
-        let Claimed { epoch, name, state, mut transfer, class, appearance, inventory, summons } =
-            claimed;
+        let Claimed {
+            epoch,
+            name,
+            state,
+            mut transfer,
+            class,
+            appearance,
+            inventory,
+            teleport: summons,
+        } = claimed;
         summons.into_iter().for_each(|summons| self.feed.hold_summons(summons));
         let class = self.world.class_id(&class).unwrap_or(self.world.start_class);
         let profile = Profile { character, name, class, appearance };

@@ -38,7 +38,7 @@ impl ZoneCore {
             }
             (kind, _) => kind,
         };
-        if let effect::Kind::Blow(blow) = &kind {
+        if let effect::Kind::Hit(blow) = &kind {
             self.note_foe(slot, blow.source);
         }
         self.stimulate(slot, Stimulus::Effect(kind));

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeMap, mem};
 
-use tessera_proto::cluster::{Changes, Cursor, OwnedInventory, Summons, mail};
+use tessera_proto::cluster::{Changes, Cursor, OwnedInventory, PendingTeleport, mail};
 use tessera_rules::boundary::CharacterId;
 
 use super::{NodeId, ZoneCore};
@@ -14,11 +14,11 @@ pub struct Feed {
     pub cursor: Option<Cursor>,
     /// For players that are between nodes, and may yet stay or arrive.
     held_inventories: BTreeMap<CharacterId, OwnedInventory>,
-    held_summonses: BTreeMap<CharacterId, Summons>,
+    held_summonses: BTreeMap<CharacterId, PendingTeleport>,
 }
 
 impl Feed {
-    pub fn hold_summons(&mut self, summons: Summons) {
+    pub fn hold_summons(&mut self, summons: PendingTeleport) {
         if self.held_summonses.get(&summons.character).is_none_or(|it| it.action < summons.action) {
             self.held_summonses.insert(summons.character, summons);
         }
@@ -66,7 +66,7 @@ impl ZoneCore {
     pub(super) fn catch_up(&mut self, cursor: Cursor, wholes: Changes, changes: Vec<Changes>) {
         let inventories = mem::take(&mut self.feed.held_inventories).into_values().collect();
         let summonses = mem::take(&mut self.feed.held_summonses).into_values().collect();
-        self.apply_changes(Changes { inventories, summonses, ..wholes });
+        self.apply_changes(Changes { inventories, teleports: summonses, ..wholes });
         changes.into_iter().for_each(|changes| self.apply_changes(changes));
         self.ground.forget_removals(&cursor);
         self.variables.forget_removals(&cursor);
@@ -74,7 +74,8 @@ impl ZoneCore {
     }
 
     fn apply_changes(&mut self, changes: Changes) {
-        let Changes { inventories, ground, variables, doors, summonses, commit, .. } = changes;
+        let Changes { inventories, ground, variables, doors, teleports: summonses, commit, .. } =
+            changes;
         ground.into_iter().for_each(|change| self.apply_ground_change(change, commit));
         variables.into_iter().for_each(|variable| self.variables.apply(variable, commit));
         doors.into_iter().for_each(|change| self.apply_door_change(change));

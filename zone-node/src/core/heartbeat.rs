@@ -9,7 +9,7 @@ use tessera_proto::{
 };
 use tessera_runtime::death_watch::{HEARTBEAT_MS, SIGN_OF_LIFE_MS};
 
-use super::{Asker, NodeId, ZoneCore};
+use super::{Asker, ZoneCore};
 
 /// One change of the roster tends to bring another, so for this long after it each tick beats.
 const HURRY_MS: u64 = 500;
@@ -78,7 +78,8 @@ impl ZoneCore {
 
     pub(super) fn finish_beat(&mut self, outcome: Outcome) {
         (self.pulse.is_in_flight, self.pulse.is_saving) = (false, false);
-        let Outcome::Beat(Beat { roster, reports, herds, cursor, wholes, changes }) = outcome
+        let Outcome::Beat(Beat { roster, reports, spawn_groups: herds, cursor, wholes, changes }) =
+            outcome
         else {
             return self.die();
         };
@@ -92,14 +93,6 @@ impl ZoneCore {
         if !reports.is_empty() {
             self.compare_links(&reports);
             self.plan_placement(&reports);
-        }
-    }
-
-    pub(super) fn finish_suspicion(&mut self, node: NodeId, outcome: Outcome) {
-        match outcome {
-            Outcome::Pulse(pulse) => self.watch.answered(self.now_ms, node, pulse),
-            Outcome::Roster(roster) => self.adopt_roster(roster),
-            _ => {}
         }
     }
 }

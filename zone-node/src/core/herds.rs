@@ -6,7 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use prost::Message;
 use tessera_proto::{
     cluster::{
-        ClaimHerd, ClaimedHerd, HerdArrival, PassHerd, Zone, job, mail, outcome::Kind as Outcome,
+        ClaimSpawnGroup, ClaimedSpawnGroup, PassSpawnGroup, SpawnGroupArrival, Zone, job, mail,
+        outcome::Kind as Outcome,
     },
     stored::{self, HerdMember},
 };
@@ -99,7 +100,7 @@ impl ZoneCore {
         self.claim_herds();
     }
 
-    pub(super) fn expect_herd(&mut self, HerdArrival { zone, entities }: HerdArrival) {
+    pub(super) fn expect_herd(&mut self, SpawnGroupArrival { zone, entities }: SpawnGroupArrival) {
         let zone = zone.and_then(|zone| ZoneId::from_wire(&self.world, &zone));
         if let Some(expected) = zone.and_then(|zone| self.herds.expect(zone)) {
             expected.extend(&entities);
@@ -137,7 +138,7 @@ impl ZoneCore {
             self.herds.claiming.insert(zone, (entities, self.placement.instance_in(zone.space)));
             self.ask(
                 Asker::ClaimingHerd(zone),
-                job::Kind::ClaimHerd(ClaimHerd {
+                job::Kind::ClaimSpawnGroup(ClaimSpawnGroup {
                     node: self.node,
                     zone: Some(zone.to_wire(&self.world)),
                 }),
@@ -148,7 +149,7 @@ impl ZoneCore {
     pub(super) fn finish_claiming_herd(&mut self, zone: ZoneId, outcome: Outcome) {
         let (mut entities, instance) =
             self.herds.claiming.remove(&zone).expect("its job was in flight");
-        if let Outcome::Herd(claimed) = outcome {
+        if let Outcome::SpawnGroup(claimed) = outcome {
             entities.extend(self.herds.expected.remove(&zone).unwrap_or_default());
             self.settle_herd(zone, instance, claimed);
         }
@@ -157,8 +158,8 @@ impl ZoneCore {
     }
 
     /// A member that today's spawner would not have made is dropped, and another spawns.
-    pub(super) fn settle_herd(&mut self, zone: ZoneId, instance: u64, claimed: ClaimedHerd) {
-        let ClaimedHerd { epoch, respawns, herd } = claimed;
+    pub(super) fn settle_herd(&mut self, zone: ZoneId, instance: u64, claimed: ClaimedSpawnGroup) {
+        let ClaimedSpawnGroup { epoch, respawns, spawn_group: herd } = claimed;
         self.herds.owned.insert(zone, Herd { epoch, instance, ..Herd::default() });
         let world = std::sync::Arc::clone(&self.world);
         // By key: each spawner's index, and how many it lacks.
@@ -243,9 +244,15 @@ impl ZoneCore {
             }
             let (zone_named, respawns, herd) =
                 (Some(zone.to_wire(&self.world)), Some(respawns), Some(stored::Herd { members }));
-            let pass =
-                PassHerd { node: self.node, zone: zone_named, epoch, target, respawns, herd };
-            let job = self.ask(Asker::PassingHerd(zone), job::Kind::PassHerd(pass));
+            let pass = PassSpawnGroup {
+                node: self.node,
+                zone: zone_named,
+                epoch,
+                target,
+                respawns,
+                spawn_group: herd,
+            };
+            let job = self.ask(Asker::PassingHerd(zone), job::Kind::PassSpawnGroup(pass));
             self.herds.owned.get_mut(&zone).expect("still here").passing = Some((target, job));
         }
     }
@@ -296,7 +303,10 @@ impl ZoneCore {
         let entities = herd.members.into_iter().map(|slot| self.give_away(slot, target)).collect();
         self.post(
             target,
-            mail::Kind::Herd(HerdArrival { zone: Some(zone.to_wire(&self.world)), entities }),
+            mail::Kind::SpawnGroup(SpawnGroupArrival {
+                zone: Some(zone.to_wire(&self.world)),
+                entities,
+            }),
         );
         true
     }

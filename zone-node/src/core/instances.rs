@@ -259,7 +259,9 @@ impl ZoneCore {
     }
 
     fn put_out(&mut self, character: CharacterId) {
-        let entrance = self.visit_of(character).and_then(|visit| visit.entrance(&self.world));
+        let entrance = self
+            .visit_of(character)
+            .and_then(|visit| tessera_runtime::placement::entrance(visit, &self.world));
         let entrance = entrance.map(|(space, at)| (space, at.cell()));
         let (space, cell) = entrance.unwrap_or_else(|| self.world.start_of(character));
         self.teleport(self.players[&character].slot, space, cell);

@@ -62,14 +62,12 @@ use std::{
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use tessera_proto::{
-    Placement,
-    cluster::{Effect, Outcome, Roster, gateway_request::Kind as Request, job},
-};
+use tessera_proto::cluster::{Effect, Outcome, Roster, gateway_request::Kind as Request, job};
 use tessera_rules::{
     Scripts,
     boundary::{Body, CharacterId, DoorId, EntityId, Stimulus},
 };
+use tessera_runtime::placement::Placement;
 use tessera_runtime::{death_watch::DeathWatch, trace::Tracer};
 use tessera_world::{Grid, SpaceId, World};
 
@@ -444,7 +442,11 @@ impl ZoneCore {
             Asker::Swap(number) => self.finish_swap(number, outcome),
             Asker::Heartbeat => self.finish_beat(outcome),
             Asker::Placement => self.finish_placing(outcome),
-            Asker::Watch(node) => self.finish_suspicion(node, outcome),
+            Asker::Watch(node) => {
+                if let Some(roster) = self.watch.take_outcome(self.now_ms, node, outcome) {
+                    self.adopt_roster(roster);
+                }
+            }
             Asker::Nobody => {}
         }
     }

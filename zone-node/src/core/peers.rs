@@ -166,7 +166,7 @@ impl ZoneCore {
                     self.expect_arrival(arrival.character, arrival.entity)
                 }
                 mail::Kind::Effect(effect) => self.effects.push_back(effect),
-                mail::Kind::Herd(arrival) => self.expect_herd(arrival),
+                mail::Kind::SpawnGroup(arrival) => self.expect_herd(arrival),
                 mail::Kind::Changes(changes) => self.apply_early(changes),
                 mail::Kind::Retreat(retreat) => self.retreats.note(self.now_ms, retreat),
             }

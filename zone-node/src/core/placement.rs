@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 
 use tessera_proto::{
-    Placement,
     cluster::{Holding, Instance, Place, Roster, job, outcome::Kind as Outcome},
     stored::NodeReport,
 };
+use tessera_runtime::placement::{Placement, update_roster};
 use tessera_world::{SpaceId, World};
 
 use super::{
@@ -65,7 +65,7 @@ impl ZoneCore {
         }
         let before =
             Vec::from_iter(self.placement.instances().map(|(copy, it)| (copy, it.clone())));
-        self.roster.update(roster);
+        update_roster(&mut self.roster, roster);
         if self.roster.placement_version <= known {
             return self.adopt_instances(&before);
         }

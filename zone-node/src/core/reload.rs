@@ -4,14 +4,14 @@
 use std::{mem, sync::Arc};
 
 use tessera_proto::{
-    Placement,
-    cluster::{ClaimedHerd, Zone},
+    cluster::{ClaimedSpawnGroup, Zone},
     stored::{self, CharacterState},
 };
 use tessera_rules::{
     self as rules, Mind, Properties,
     boundary::{Body, CharacterId, Stimulus},
 };
+use tessera_runtime::placement::Placement;
 use tessera_world::{Motion, World};
 
 use super::{
@@ -42,7 +42,7 @@ struct PackedPlayer {
 struct PackedHerd {
     zone: Zone,
     instance: u64,
-    claimed: ClaimedHerd,
+    claimed: ClaimedSpawnGroup,
 }
 
 /// What is only shown here: a ghost, or an item on the ground.
@@ -200,10 +200,10 @@ impl ZoneCore {
     fn pack_herds(&self) -> Vec<PackedHerd> {
         let herds = self.herds.owned.iter().map(|(zone, herd)| {
             let members = herd.members.iter().map(|&slot| self.pack_monster(slot)).collect();
-            let claimed = ClaimedHerd {
+            let claimed = ClaimedSpawnGroup {
                 epoch: herd.epoch,
                 respawns: Some(self.pack_respawns(herd)),
-                herd: Some(stored::Herd { members }),
+                spawn_group: Some(stored::Herd { members }),
             };
             PackedHerd { zone: zone.to_wire(&self.world), instance: herd.instance, claimed }
         });

@@ -3,7 +3,7 @@
 use std::mem;
 
 use tessera_proto::{
-    cluster::HerdRespawns,
+    cluster::SpawnGroupRespawns,
     stored::{Respawn, Respawns},
 };
 use tessera_rules::{
@@ -110,10 +110,10 @@ impl ZoneCore {
         Respawns { respawns: herd.respawns.iter().map(pack).collect() }
     }
 
-    pub(super) fn take_unsaved_respawns(&mut self) -> Vec<HerdRespawns> {
+    pub(super) fn take_unsaved_respawns(&mut self) -> Vec<SpawnGroupRespawns> {
         let unsaved =
             self.herds.owned.iter().filter(|(_, herd)| herd.is_unsaved && herd.passing.is_none());
-        let packed = Vec::from_iter(unsaved.map(|(zone, herd)| HerdRespawns {
+        let packed = Vec::from_iter(unsaved.map(|(zone, herd)| SpawnGroupRespawns {
             zone: Some(zone.to_wire(&self.world)),
             epoch: herd.epoch,
             respawns: Some(self.pack_respawns(herd)),

@@ -1,13 +1,13 @@
 //! An operator's teleports.
 
-use tessera_proto::cluster::{Deed, Summons, deed};
+use tessera_proto::cluster::{PendingTeleport, ScriptCommand, script_command};
 use tessera_rules::boundary::{Effect, Stimulus};
 
 use super::ZoneCore;
 
 impl ZoneCore {
     /// Gives it back if the player cannot be moved just now.
-    pub(super) fn obey(&mut self, summons: Summons) -> Option<Summons> {
+    pub(super) fn obey(&mut self, summons: PendingTeleport) -> Option<PendingTeleport> {
         let Some(player) = self.players.get(&summons.character) else { return Some(summons) };
         let slot = player.slot;
         if player.last_summons >= summons.action {
@@ -17,8 +17,11 @@ impl ZoneCore {
             return Some(summons);
         }
         self.player(summons.character).last_summons = summons.action;
-        let deed = Deed { kind: summons.to.map(deed::Kind::Teleport), ..Deed::default() };
-        self.stimulate(slot, Stimulus::Effect(Effect::Deed(deed)));
+        let deed = ScriptCommand {
+            kind: summons.to.map(script_command::Kind::Teleport),
+            ..ScriptCommand::default()
+        };
+        self.stimulate(slot, Stimulus::Effect(Effect::ScriptCommand(deed)));
         None
     }
 }

@@ -2,7 +2,7 @@
 
 use tessera_proto::cluster::{Transact, Transacted, job, transact};
 use tessera_rules::{
-    Plan,
+    PendingTransaction,
     boundary::{CharacterId, Effect, Stimulus},
 };
 
@@ -16,7 +16,11 @@ const DEPTH_MAX: u32 = 16;
 
 impl ZoneCore {
     /// For one that no command waits for.
-    pub(super) fn queue_script_transaction(&mut self, character: CharacterId, plan: Box<Plan>) {
+    pub(super) fn queue_script_transaction(
+        &mut self,
+        character: CharacterId,
+        plan: Box<PendingTransaction>,
+    ) {
         let (operation, now_ms) = (self.rng.u64(1..), self.now_ms);
         let player = self.player(character);
         let origin =
@@ -40,7 +44,7 @@ impl ZoneCore {
         let Some(pending) = player.queue.front().filter(|_| is_free) else { return };
         let (slot, operation, plan) = (player.slot, pending.operation, pending.plan.clone());
         let mind = self.actors[slot].as_player_mut();
-        let plan = plan.and_then(|plan| mind.begin_plan(&plan).map(|()| plan));
+        let plan = plan.and_then(|plan| mind.begin_transaction(&plan).map(|()| plan));
 
         // What is stored has the deal's benefit, so that no crash spends anything for nothing.
         let mut state = self.state_of(character);
@@ -49,8 +53,8 @@ impl ZoneCore {
                 Some(self.player_turn(character, |player, turn| player.vitals_after(turn, plan)));
         }
         let plan = match plan {
-            Ok(plan) => transact::Plan::Deal(plan.deal),
-            Err(code) => transact::Plan::Refusal(code.into()),
+            Ok(plan) => transact::Decision::Transaction(plan.transaction),
+            Err(code) => transact::Decision::Refusal(code.into()),
         };
         let checkpoint = Some(self.checkpoint(character, state));
         // The deal may be refused, and then that state is not stored after all.
@@ -61,7 +65,7 @@ impl ZoneCore {
                 checkpoint,
                 operation,
                 time_ms: self.now_ms,
-                plan: Some(plan),
+                decision: Some(plan),
             }),
         );
     }

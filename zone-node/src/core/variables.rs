@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tessera_proto::{
     client::ScriptValue,
     cluster::{
-        Cursor, Deed, Effect, Sequel, SwapVariable, Verdict, Wager, WorldVariable, deed, effect,
-        job, outcome::Kind as Outcome,
+        Callback, CallbackResult, CompareAndSwap, Cursor, Effect, ScriptCommand, SwapVariable,
+        WorldVariable, effect, job, outcome::Kind as Outcome, script_command,
     },
 };
 use tessera_rules::boundary::EntityId;
@@ -26,7 +26,7 @@ pub struct Variables {
     by_name: BTreeMap<String, (WorldVariable, u64)>,
     has_removals: bool,
     /// By number: who is to hear how it went.
-    swaps: BTreeMap<u64, (EntityId, Option<Sequel>)>,
+    swaps: BTreeMap<u64, (EntityId, Option<Callback>)>,
     swaps_by_entity: BTreeMap<EntityId, usize>,
     last_swap: u64,
 }
@@ -59,7 +59,11 @@ impl Variables {
 }
 
 impl ZoneCore {
-    pub(super) fn swap(&mut self, entity: EntityId, Wager { swap, done }: Wager) {
+    pub(super) fn swap(
+        &mut self,
+        entity: EntityId,
+        CompareAndSwap { swap, callback: done }: CompareAndSwap,
+    ) {
         let Variables { swaps, swaps_by_entity, .. } = &mut self.variables;
         let own = swaps_by_entity.get(&entity).copied().unwrap_or(0);
         if own == SWAPS_MAX || swaps.len() == NODE_SWAPS_MAX {
@@ -84,12 +88,15 @@ impl ZoneCore {
         let Outcome::Transacted(done) = outcome else { return self.die() };
         self.spread_changes(done.changes.unwrap_or_default());
         if sequel.is_some() {
-            let kind = Some(deed::Kind::Done(Verdict { sequel, code: done.code }));
-            let deed = Deed { source: target, source_character: 0, kind };
+            let kind = Some(script_command::Kind::Done(CallbackResult {
+                callback: sequel,
+                code: done.code,
+            }));
+            let deed = ScriptCommand { source: target, source_character: 0, kind };
             self.effects.push_back(Effect {
                 target,
                 hops: 0,
-                kind: Some(effect::Kind::Deed(deed)),
+                kind: Some(effect::Kind::ScriptCommand(deed)),
             });
         }
     }

@@ -11,7 +11,7 @@ use tessera_proto::{
     client::{Command, ResultCode, command::Action},
     cluster::Reward,
 };
-use tessera_rules::Plan;
+use tessera_rules::PendingTransaction;
 use tessera_world::Cell;
 
 /// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.
@@ -31,7 +31,7 @@ pub struct Transaction {
     pub answers: Option<u64>,
     pub operation: u64,
     /// A refusal waits its turn too, since the operation may have a receipt.
-    pub plan: Result<Box<Plan>, ResultCode>,
+    pub plan: Result<Box<PendingTransaction>, ResultCode>,
 }
 
 #[derive(Clone, Copy)]

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::{
-        Outcome, access, bulletin, character_list, identities, names, required, sessions,
+        Outcome, access, change_feed, character_list, identities, names, required, sessions,
         teleports, together,
         valuables::{self, Entry},
     },
@@ -97,7 +97,7 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
         Kind::Ban(terms) => ban(rows, account()?, terms)?,
         &Kind::Mute(duration_ms) => {
             rows.put(Account { muted_until_ms: end_of(rows, duration_ms), ..account()? })?;
-            bulletin::post(rows, player.account);
+            change_feed::post(rows, player.account);
         }
         Kind::Teleport(to) => {
             let character = living(rows, player)?;
@@ -106,8 +106,8 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
         Kind::Grant(grant) => {
             let goods = required(&grant.goods, "goods")?;
             amend_living(rows, action, player, grant.slots, |books, bag| {
-                let parcel = books.mint(goods)?;
-                bag.put(books, parcel, goods.stack_max)
+                let taken = books.mint(goods)?;
+                bag.put(books, taken, goods.stack_max)
             })?
         }
         Kind::Take(take) => amend_living(rows, action, player, 0, |books, bag| {
@@ -115,7 +115,7 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
         })?,
         Kind::Export(_) => {}
         Kind::Erase(_) => erase(rows, action, account()?)?,
-        Kind::Announce(text) => bulletin::proclaim(rows, text, None)?,
+        Kind::Announce(text) => change_feed::proclaim(rows, text, None)?,
         &Kind::MaxPlayers(count) => access::set_max_players(rows, count)?,
         Kind::Maintenance(terms) => set_maintenance(rows, terms)?,
     }
@@ -236,7 +236,7 @@ fn set_maintenance(rows: &mut Rows, terms: &Maintenance) -> Answer<()> {
     let allowed = allowed.collect::<Answer<Vec<_>>>()?;
     access::set_maintenance(rows, terms, &allowed)?;
     if terms.kicks {
-        bulletin::proclaim(rows, &terms.message, Some(allowed))?;
+        change_feed::proclaim(rows, &terms.message, Some(allowed))?;
     }
     Ok(())
 }

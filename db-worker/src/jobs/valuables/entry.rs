@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tessera_proto::cluster::{Changes, GroundChange};
 
 use super::{
-    Verdict,
+    Refusable,
     inventory::{inventory_of, stacks_of, want_inventory},
 };
 use crate::{
@@ -45,7 +45,7 @@ impl<'a> Entry<'a> {
         holders: [u64; N],
         slots: u32,
         rule: impl FnOnce(&mut Books, &mut [Bag; N]) -> Ruling<T>,
-    ) -> Verdict<T> {
+    ) -> Refusable<T> {
         let bags = together(holders.into_iter().map(|holder| self.bag(holder, slots)))?;
         let before = Vec::from_iter(bags.iter().map(|bag| bag.stacks.clone()));
         let mut bags = bags.try_into().ok().expect("there is one for each holder");

@@ -116,8 +116,8 @@ fn destroy(rows: &mut Rows, entities: &[Number]) -> Attempt<Changes> {
     heaps.sort_by_key(|heap| heap.entity);
     let mut entry = Entry::open(rows, "expiry", None);
     let burnt = entry.with_books(|books| {
-        let parcels = Vec::from_iter(heaps.iter().map(|heap| loot::lift(books, heap)));
-        books.burn(parcels);
+        let taken_goods = Vec::from_iter(heaps.iter().map(|heap| loot::lift(books, heap)));
+        books.burn(taken_goods);
         Ok(())
     });
     burnt.expect("nothing refuses it");

@@ -2,23 +2,23 @@
 //! [rules](crate::rules) need, and store what those decide.
 
 mod approaches;
-mod deals;
 mod entry;
 mod ground;
 mod inventory;
 mod parties;
 mod trade;
+mod transactions;
 
-pub use deals::ENTRIES_MAX;
 pub use entry::Entry;
 pub use ground::{clear_copy, drop_loot, expire, want_to_clear_copy};
 pub use inventory::{inventory_of, want_inventory};
 pub use parties::{end_company, party_of};
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Changes, Deal, Transact, Transacted, deal, transact::Plan},
+    cluster::{Changes, Transact, Transacted, Transaction, transact::Decision, transaction},
 };
 pub use trade::end_trades;
+pub use transactions::ENTRIES_MAX;
 
 use super::{FENCED, Outcome, characters, required, variables};
 use crate::{
@@ -31,13 +31,14 @@ use crate::{
     },
 };
 
-/// Why a deal was not done.
+/// Why a transaction was not done.
 pub enum Stop {
     Refused(ResultCode),
     Halted(Halt),
 }
 
-pub type Verdict<T = ()> = Result<T, Stop>;
+/// The result of a step that the rules may refuse, or that the batch may halt.
+pub type Refusable<T = ()> = Result<T, Stop>;
 
 impl From<ResultCode> for Stop {
     fn from(code: ResultCode) -> Self {
@@ -57,49 +58,49 @@ impl From<Error> for Stop {
     }
 }
 
-pub fn ruling_of<T>(verdict: Verdict<T>) -> Attempt<Result<T, ResultCode>> {
-    match verdict {
+pub fn ruling_of<T>(result: Refusable<T>) -> Attempt<Result<T, ResultCode>> {
+    match result {
         Ok(value) => Ok(Ok(value)),
         Err(Stop::Refused(code)) => Ok(Err(code)),
         Err(Stop::Halted(halt)) => Err(halt),
     }
 }
 
-pub fn code_of(verdict: Verdict) -> Attempt<ResultCode> {
-    Ok(ruling_of(verdict)?.err().unwrap_or(ResultCode::Ok))
+pub fn code_of(result: Refusable) -> Attempt<ResultCode> {
+    Ok(ruling_of(result)?.err().unwrap_or(ResultCode::Ok))
 }
 
 pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
-    let (checkpoint, plan) =
-        (required(&job.checkpoint, "checkpoint")?, required(&job.plan, "plan")?);
+    let (checkpoint, decision) =
+        (required(&job.checkpoint, "checkpoint")?, required(&job.decision, "decision")?);
     let lease = required(&checkpoint.lease, "lease")?;
     let (character, cause) = (lease.character, Cause::character(lease.character, job.operation));
     // It tells a copy of this job from another job for the same command.
     let author = Some((lease.epoch << 32).wrapping_add(checkpoint.sequence));
     rows.want_key::<Node>(lease.node);
     want_inventory(rows, character);
-    if let Plan::Deal(deal) = plan {
-        deals::want(rows, character, deal);
+    if let Decision::Transaction(transaction) = decision {
+        transactions::want(rows, character, transaction);
     }
 
     if let Some(Receipt { code, made, .. }) = cause.find(rows)? {
         let code = code.unwrap_or_default();
-        let is_fresh =
-            (code, made) == (ResultCode::Ok.into(), author) && matches!(plan, Plan::Deal(_));
-        return answer(rows, character, plan, code, is_fresh, Changes::default());
+        let is_fresh = (code, made) == (ResultCode::Ok.into(), author)
+            && matches!(decision, Decision::Transaction(_));
+        return answer(rows, character, decision, code, is_fresh, Changes::default());
     }
     let Some(save) = characters::held(rows, lease)? else { return Ok(FENCED) };
     let ruling = rows.unless_refused(|rows| {
-        let deal = match plan {
+        let transaction = match decision {
             _ if rows.is_full => return Ok(Err(ResultCode::StorageFull)),
-            Plan::Deal(deal) => deal,
-            &Plan::Refusal(code) => return Ok(Err(code.try_into().unwrap_or_default())),
+            Decision::Transaction(transaction) => transaction,
+            &Decision::Refusal(code) => return Ok(Err(code.try_into().unwrap_or_default())),
         };
-        // A deal must not commit without its checkpoint, so a job that was overtaken does nothing.
+        // A transaction must not commit without its checkpoint, so a job that was overtaken does nothing.
         if !characters::store_if_newer(rows, save.clone(), checkpoint)? {
             return Ok(Err(ResultCode::Interrupted));
         }
-        ruling_of(deals::settle(rows, character, deal, cause, job.time_ms))
+        ruling_of(transactions::settle(rows, character, transaction, cause, job.time_ms))
     })?;
     let code = ruling.as_ref().err().copied().unwrap_or(ResultCode::Ok);
     // After these, the command may be sent again.
@@ -121,24 +122,27 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
     if ruling.is_err() {
         rows.put(Save { sequence: save.sequence.max(checkpoint.sequence), ..save })?;
     }
-    answer(rows, character, plan, code.into(), ruling.is_ok(), ruling.unwrap_or_default())
+    answer(rows, character, decision, code.into(), ruling.is_ok(), ruling.unwrap_or_default())
 }
 
 /// `changes` are those to all but the character's own inventory, which is put first.
 fn answer(
     rows: &mut Rows,
     character: u64,
-    plan: &Plan,
+    decision: &Decision,
     code: i32,
     is_fresh: bool,
     mut changes: Changes,
 ) -> Attempt<Outcome> {
     changes.inventories.insert(0, inventory_of(rows, character)?);
-    if let Plan::Deal(Deal { kind: Some(deal::Kind::Exchange(exchange)), .. }) = plan
-        && !exchange.swaps.is_empty()
+    if let Decision::Transaction(Transaction {
+        kind: Some(transaction::Kind::TakeAndGive(take_and_give)),
+        ..
+    }) = decision
+        && !take_and_give.swaps.is_empty()
     {
         (changes.variables, changes.commit) =
-            (variables::named_by(rows, &exchange.swaps)?, rows.commit());
+            (variables::named_by(rows, &take_and_give.swaps)?, rows.commit());
     }
     Ok(Outcome::Transacted(Transacted { code, is_fresh, changes: Some(changes) }))
 }

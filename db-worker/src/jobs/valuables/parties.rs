@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use tessera_proto::client::{AnswerInvitation, ResultCode};
 
-use super::{Entry, Verdict, approaches, ruling_of, want_inventory};
+use super::{Entry, Refusable, approaches, ruling_of, want_inventory};
 use crate::{
     batch::{Attempt, Record, Rows, Series},
     jobs::characters::owner_of,
@@ -29,7 +29,7 @@ pub fn invite(
     folded_name: &String,
     size: u32,
     now_ms: u64,
-) -> Verdict {
+) -> Refusable {
     let Character { account, name, .. } = entry.rows.expect(host)?;
     let named = entry.rows.view(Character::id_of(folded_name))?.pop();
     let guest = named.map(|it| it.number).filter(|&id| id != host);
@@ -53,7 +53,7 @@ pub fn answer(
     answer: &AnswerInvitation,
     size: u32,
     now_ms: u64,
-) -> Verdict {
+) -> Refusable {
     let host = answer.host;
     // Before the host is locked, or anyone could hold up anyone.
     company_of(entry.rows, &[guest])?.decline(guest, host)?;
@@ -69,7 +69,7 @@ pub fn answer(
 }
 
 /// `named` is who is to go, or 0 for the character itself.
-pub fn leave(entry: &mut Entry, character: u64, named: u64, now_ms: u64) -> Verdict {
+pub fn leave(entry: &mut Entry, character: u64, named: u64, now_ms: u64) -> Refusable {
     let leaver = if named == 0 { character } else { named };
     let dismiss = |company: &mut Company, _: &mut Rows| company.dismiss(character, leaver, now_ms);
     // Before the leaver is locked, as in `answer`.
@@ -126,7 +126,7 @@ fn change<T>(
     entry: &mut Entry,
     characters: &[u64],
     rule: impl FnOnce(&mut Company, &mut Rows) -> Ruling<T>,
-) -> Verdict<T> {
+) -> Refusable<T> {
     let before = company_of(entry.rows, characters)?;
     let mut after = before.clone();
     let value = rule(&mut after, entry.rows)?;

@@ -5,7 +5,7 @@ use tessera_proto::{
     stored::Propose,
 };
 
-use super::{Entry, Verdict, approaches, want_inventory};
+use super::{Entry, Refusable, approaches, want_inventory};
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::characters::owner_of,
@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose, now_ms: u64) -> Verdict {
+pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose, now_ms: u64) -> Refusable {
     let partner = terms.partner;
     approaches::want(entry.rows, maker);
     ensure(partner != maker && owner_of(entry.rows, partner)?.is_some(), ResultCode::NoTarget)?;
@@ -49,7 +49,7 @@ pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose, now_ms: u64) -> V
     Ok(replace(entry, &replaced, &[made])?)
 }
 
-pub fn accept(entry: &mut Entry, character: u64, id: u64, slots: u32, now_ms: u64) -> Verdict {
+pub fn accept(entry: &mut Entry, character: u64, id: u64, slots: u32, now_ms: u64) -> Refusable {
     let [own, theirs] =
         trade::pair(&offers_of(entry.rows, character)?, character, id)?.map(Offer::clone);
     want_inventory(entry.rows, theirs.maker);
@@ -74,7 +74,7 @@ pub fn accept(entry: &mut Entry, character: u64, id: u64, slots: u32, now_ms: u6
     Ok(replace(entry, &[own, theirs], &[])?)
 }
 
-pub fn cancel(entry: &mut Entry, character: u64, id: u64, now_ms: u64) -> Verdict {
+pub fn cancel(entry: &mut Entry, character: u64, id: u64, now_ms: u64) -> Refusable {
     let cancelled = trade::cancelled(&offers_of(entry.rows, character)?, id)?;
     let replaced = replace(entry, &cancelled, &[]);
     if let Some(theirs) = cancelled.iter().find(|it| it.partner == character) {

@@ -255,7 +255,7 @@ struct Verifier {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-type Verdict<T> = std::result::Result<T, rustls::Error>;
+type TlsResult<T> = std::result::Result<T, rustls::Error>;
 
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
@@ -265,7 +265,7 @@ impl ServerCertVerifier for Verifier {
         name: &ServerName,
         ocsp: &[u8],
         now: UnixTime,
-    ) -> Verdict<ServerCertVerified> {
+    ) -> TlsResult<ServerCertVerified> {
         use CertificateError::{NotValidForName, NotValidForNameContext, Other};
         use rustls::Error::InvalidCertificate;
 
@@ -278,7 +278,7 @@ impl ServerCertVerifier for Verifier {
             Err(InvalidCertificate(Other(_))) if certificates.contains(own) => {}
             // The name is checked last, so the chain is good.
             Err(InvalidCertificate(NotValidForName | NotValidForNameContext { .. })) => {}
-            verdict => return verdict,
+            result => return result,
         }
         if self.checks_name {
             verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
@@ -291,7 +291,7 @@ impl ServerCertVerifier for Verifier {
         message: &[u8],
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
-    ) -> Verdict<HandshakeSignatureValid> {
+    ) -> TlsResult<HandshakeSignatureValid> {
         crypto::verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
@@ -300,7 +300,7 @@ impl ServerCertVerifier for Verifier {
         message: &[u8],
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
-    ) -> Verdict<HandshakeSignatureValid> {
+    ) -> TlsResult<HandshakeSignatureValid> {
         crypto::verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 

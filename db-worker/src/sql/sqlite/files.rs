@@ -24,9 +24,8 @@ pub fn copy(source: &Path, empty: &Path) -> Result<()> {
 /// Reads every page, and compares each index with its table.
 pub fn check_integrity(file: &Path) -> Result<()> {
     let Sqlite { connection, .. } = Sqlite::open(file, Access::Read)?;
-    let verdict: String =
-        connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-    if verdict == "ok" { Ok(()) } else { Err(Error::Corrupt(verdict.replace('\n', " "))) }
+    let result: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+    if result == "ok" { Ok(()) } else { Err(Error::Corrupt(result.replace('\n', " "))) }
 }
 
 /// Moves all that is in the write-ahead log into the file, which is then whole by itself. While

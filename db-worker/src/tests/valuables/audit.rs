@@ -8,7 +8,7 @@ fn check_tampering(sql: &str, finding: &str) {
     realm.grant(1, "potion", 4);
     realm.loot("gold", 9);
     let bread = realm.grant(2, "bread", 1);
-    realm.deal(2, consume(bread));
+    realm.commits(2, consume(bread));
     realm.grant(1, "gold", 50);
     assert_eq!(realm.totals(), (2, 59));
     realm.database.change(sql);

@@ -28,9 +28,9 @@ fn loot_is_the_killers_then_anyones_then_gone() {
     let [first, second, third] = [1, 2, 4].map(|count| realm.loot("gold", count));
     realm.time_ms = RESERVED_UNTIL_MS - 1;
     realm.refuses(2, collect(first), Code::Reserved);
-    realm.deal(1, collect(first));
+    realm.commits(1, collect(first));
     realm.time_ms = EXPIRES_MS - 1;
-    realm.deal(2, collect(second));
+    realm.commits(2, collect(second));
     realm.time_ms = EXPIRES_MS;
     realm.refuses(1, collect(third), Code::NoTarget);
     assert_eq!(realm.totals(), (1, 7));
@@ -44,8 +44,8 @@ fn a_full_inventory_leaves_all_of_the_item_on_the_ground() {
     let last = realm.grant(1, "potion", 28);
     let entity = realm.loot("potion", 3);
     realm.refuses(1, collect(entity), Code::InventoryFull);
-    realm.deal(1, consume(last));
-    assert_eq!(realm.deal(1, collect(entity)).ground[0].removed, [entity]);
+    realm.commits(1, consume(last));
+    assert_eq!(realm.commits(1, collect(entity)).ground[0].removed, [entity]);
     assert_eq!(realm.holdings(1), "0 gold, 10 potion, 10 potion, 10 potion");
 }
 
@@ -54,12 +54,12 @@ fn the_limit_on_a_characters_heaps_counts_what_the_same_batch_has_done() {
     let mut realm = Realm::new(2);
     let drop = || Do::Discard(Discard { stack: 0, count: 1, spot: Some(spot(1)) });
     [1, 2].into_iter().for_each(|character| _ = realm.grant(character, "gold", 500));
-    let first = realm.deal(1, drop()).ground[0].added[0].entity;
+    let first = realm.commits(1, drop()).ground[0].added[0].entity;
 
-    let mut deals = vec![(1, drop()); 103];
-    deals.extend([(2, drop()), (2, collect(first)), (1, drop()), (1, drop())]);
-    let jobs = Vec::from_iter(deals.into_iter().map(|(character, deal)| Job {
-        kind: Some(Kind::Transact(realm.job(character, deal))),
+    let mut transactions = vec![(1, drop()); 103];
+    transactions.extend([(2, drop()), (2, collect(first)), (1, drop()), (1, drop())]);
+    let jobs = Vec::from_iter(transactions.into_iter().map(|(character, transaction)| Job {
+        kind: Some(Kind::Transact(realm.job(character, transaction))),
         ..Job::default()
     }));
     let codes = Vec::from_iter(realm.database.apply(&jobs).into_iter().map(|it| match it.kind {
@@ -78,7 +78,7 @@ fn a_zones_holder_hears_once_of_each_change_to_its_ground_whoever_made_it() {
     assert_eq!([realm.news(1), realm.news(2)], [[], []]);
     realm.grant(2, "gold", 9);
     let spot = Some(Spot { expires_ms: u64::MAX, ..spot(1) });
-    let dropped = realm.deal(2, Do::Discard(Discard { stack: 0, count: 4, spot }));
+    let dropped = realm.commits(2, Do::Discard(Discard { stack: 0, count: 4, spot }));
     assert_eq!(realm.news(1), [Changes { inventories: Vec::new(), ..dropped.clone() }]);
     let fleeting = realm.loot("sword", 1);
     assert_eq!(realm.news(1)[0].ground[0].added[0].entity, fleeting);
@@ -115,8 +115,8 @@ fn reserved_loot_is_for_the_killers_party_as_it_now_stands() {
     realm.recruit(1, 2);
     realm.recruit(3, 4);
     realm.refuses(3, collect(first), Code::Reserved);
-    realm.deal(2, collect(first));
-    realm.deal(2, leave(0));
+    realm.commits(2, collect(first));
+    realm.commits(2, leave(0));
     realm.refuses(2, collect(second), Code::Reserved);
 }
 

@@ -54,12 +54,12 @@ impl Realm {
         roster(&mut self.database).instances.into_iter().map(|it| it.visitors).collect()
     }
 
-    fn claim_herd(&mut self, node: u64) -> Outcome {
-        self.apply(Kind::ClaimHerd(ClaimHerd { node, zone: copy_zone() }))
+    fn claim_spawn_group(&mut self, node: u64) -> Outcome {
+        self.apply(Kind::ClaimSpawnGroup(ClaimSpawnGroup { node, zone: copy_zone() }))
     }
 
     fn save_boss(&mut self, node: u64, epoch: u64) {
-        let respawns = vec![HerdRespawns { zone: copy_zone(), epoch, respawns: boss() }];
+        let respawns = vec![SpawnGroupRespawns { zone: copy_zone(), epoch, respawns: boss() }];
         self.beat(Heartbeat { node, respawns, ..Heartbeat::default() });
     }
 
@@ -92,9 +92,9 @@ fn boss() -> Option<Respawns> {
     Some(Respawns { respawns: vec![Respawn { spawner: "boss".into(), count: 1, due_ms: 99 }] })
 }
 
-fn pass_herd(node: u64, epoch: u64, target: u64) -> Kind {
-    let (zone, respawns, herd) = (copy_zone(), boss(), Some(Herd::default()));
-    Kind::PassHerd(PassHerd { node, zone, epoch, target, respawns, herd })
+fn pass_spawn_group(node: u64, epoch: u64, target: u64) -> Kind {
+    let (zone, respawns, spawn_group) = (copy_zone(), boss(), Some(Herd::default()));
+    Kind::PassSpawnGroup(PassSpawnGroup { node, zone, epoch, target, respawns, spawn_group })
 }
 
 #[test]
@@ -108,10 +108,10 @@ fn an_instance_is_a_partys_or_a_lone_characters() {
     let elsewhere = OpenInstance { space: "tower".into(), ..realm.opening(2, 1) };
     assert_eq!(realm.admit(elsewhere).unwrap().space, "tower#1");
 
-    realm.deal(1, leave(0));
+    realm.commits(1, leave(0));
     assert_eq!([1, 2].map(|character| realm.enter(character).space), ["crypt#2", COPY]);
     assert_eq!(realm.visitors(), [vec![2, 3], vec![2], vec![1]]);
-    realm.deal(2, leave(0));
+    realm.commits(2, leave(0));
     realm.recruit(2, 3);
     assert_eq!(realm.enter(3).id, alone.id);
 }
@@ -125,7 +125,7 @@ fn an_instance_has_no_more_visitors_than_a_party_has_members() {
         |realm: &Realm, character| OpenInstance { party_size: 2, ..realm.opening(character, 8) };
     let admitted = [2, 1, 3].map(|character| realm.admit(pair(&realm, character)).is_some());
     assert_eq!(admitted, [true, true, false]);
-    realm.deal(2, leave(0));
+    realm.commits(2, leave(0));
     realm.recruit(1, 4);
     assert_eq!(realm.admit(pair(&realm, 4)).unwrap().visitors, [1, 4]);
 }
@@ -257,18 +257,18 @@ fn a_node_that_joins_relieves_one_that_drained_with_no_heir() {
 }
 
 #[test]
-fn the_herd_and_the_ground_follow_their_instance() {
+fn the_spawn_group_and_the_ground_follow_their_instance() {
     let mut realm = Realm::ready(1);
     let instance = realm.enter(1).id;
     realm.drop_sword(instance);
-    assert_eq!(realm.claim_herd(2), FENCED);
-    assert_eq!(realm.claim_herd(1), Outcome::Herd(ClaimedHerd::default()));
+    assert_eq!(realm.claim_spawn_group(2), FENCED);
+    assert_eq!(realm.claim_spawn_group(1), Outcome::SpawnGroup(ClaimedSpawnGroup::default()));
     realm.save_boss(1, 0);
 
     realm.apply(Kind::Retire(Retire { node: 1 }));
     assert_eq!(realm.lying(copy_zone()).len(), 1);
-    let claimed = ClaimedHerd { epoch: 1, respawns: boss(), herd: None };
-    assert_eq!(realm.claim_herd(2), Outcome::Herd(claimed));
+    let claimed = ClaimedSpawnGroup { epoch: 1, respawns: boss(), spawn_group: None };
+    assert_eq!(realm.claim_spawn_group(2), Outcome::SpawnGroup(claimed));
 }
 
 #[test]
@@ -288,35 +288,35 @@ fn only_its_node_closes_an_instance_and_not_after_a_later_admission() {
 fn a_reopened_copy_starts_afresh_and_no_late_job_touches_it() {
     let mut realm = Realm::ready(1);
     let old = realm.enter(1).id;
-    realm.claim_herd(1);
+    realm.claim_spawn_group(1);
     realm.save_boss(1, 0);
     realm.drop_sword(old);
     assert_eq!((realm.open_gate(old), realm.totals()), (1, (1, 0)));
     assert_eq!(realm.report(2, 0).wholes.unwrap().doors[0].instance, old);
     assert!(realm.close(1, old, 0));
-    assert_eq!(realm.claim_herd(1), FENCED);
+    assert_eq!(realm.claim_spawn_group(1), FENCED);
 
     let come_late = |realm: &mut Realm| {
         realm.save_boss(1, 0);
         realm.drop_sword(old);
         assert_eq!([realm.open_gate(old), realm.open_gate(0)], [0, 0]);
-        assert_eq!(realm.apply(pass_herd(1, 0, 2)), Outcome::TargetDead(TargetDead {}));
+        assert_eq!(realm.apply(pass_spawn_group(1, 0, 2)), Outcome::TargetDead(TargetDead {}));
         assert!(realm.close(1, old, u64::from(u32::MAX)));
         assert_eq!((realm.report(1, 0).wholes.unwrap().doors, realm.totals()), (vec![], (0, 0)));
     };
     come_late(&mut realm);
-    assert_eq!(realm.report(1, 0).herds, []);
+    assert_eq!(realm.report(1, 0).spawn_groups, []);
     realm.grant(1, "gold", 1);
-    realm.deal(1, Do::Discard(Discard { stack: 0, count: 1, spot: copy_spot() }));
+    realm.commits(1, Do::Discard(Discard { stack: 0, count: 1, spot: copy_spot() }));
 
     let new = realm.enter(1);
     assert_eq!((new.space.as_str(), new.node, new.id), (COPY, 1, old + 2));
-    let fresh = Outcome::Herd(ClaimedHerd { epoch: 2, ..ClaimedHerd::default() });
-    assert_eq!(realm.claim_herd(1), fresh);
+    let fresh = Outcome::SpawnGroup(ClaimedSpawnGroup { epoch: 2, ..ClaimedSpawnGroup::default() });
+    assert_eq!(realm.claim_spawn_group(1), fresh);
     come_late(&mut realm);
-    assert_eq!((realm.claim_herd(1), realm.open_gate(new.id)), (fresh, 1));
+    assert_eq!((realm.claim_spawn_group(1), realm.open_gate(new.id)), (fresh, 1));
     for _ in 0..2 {
-        assert_eq!(realm.apply(pass_herd(1, 2, 2)), DONE);
+        assert_eq!(realm.apply(pass_spawn_group(1, 2, 2)), DONE);
     }
     assert_eq!(realm.homes(), [1]);
 }

@@ -1,8 +1,6 @@
 //! Items and gold, and the parties, variables and instances that bear on them, through the jobs alone.
 
 mod audit;
-mod deals;
-mod exchange;
 mod full_disk;
 mod ground;
 mod instances;
@@ -10,7 +8,9 @@ mod parties;
 mod pruning;
 mod races;
 mod random;
+mod take_and_give;
 mod trade;
+mod transactions;
 mod variables;
 
 use std::collections::BTreeMap;
@@ -20,7 +20,9 @@ use tessera_proto::{
         AcceptTrade, AnswerInvitation, CancelTrade, Inventory, Invite, LeaveParty, Position,
         ResultCode as Code, ScriptValue,
     },
-    cluster::{deal::Kind as Do, job::Kind, outcome::Kind as Outcome, transact::Plan, *},
+    cluster::{
+        job::Kind, outcome::Kind as Outcome, transact::Decision, transaction::Kind as Do, *,
+    },
 };
 
 use super::{FENCED, apply, empty_database, join, state, stores};
@@ -113,14 +115,18 @@ impl Realm {
     }
 
     /// A job whose checkpoint faces the way of its operation's number.
-    fn job(&mut self, character: u64, deal: Do) -> Transact {
+    fn job(&mut self, character: u64, transaction: Do) -> Transact {
         self.serial += 1;
         let (lease, state) = (Some(self.leases[&character]), state(self.serial as u32));
         Transact {
             checkpoint: Some(Checkpoint { lease, sequence: self.serial, state }),
             operation: self.serial,
             time_ms: self.time_ms,
-            plan: Some(Plan::Deal(Deal { slots: SLOTS, party_size: PARTY_SIZE, kind: Some(deal) })),
+            decision: Some(Decision::Transaction(Transaction {
+                slots: SLOTS,
+                party_size: PARTY_SIZE,
+                kind: Some(transaction),
+            })),
         }
     }
 
@@ -132,8 +138,8 @@ impl Realm {
     }
 
     #[track_caller]
-    fn deal(&mut self, character: u64, deal: Do) -> Changes {
-        let job = self.job(character, deal);
+    fn commits(&mut self, character: u64, transaction: Do) -> Changes {
+        let job = self.job(character, transaction);
         let (code, is_fresh, changes) = self.send(&job);
         assert_eq!((code, is_fresh), (Code::Ok, true));
         changes
@@ -141,12 +147,12 @@ impl Realm {
 
     /// Checks too that the refusal changes nothing.
     #[track_caller]
-    fn refuses(&mut self, character: u64, deal: Do, expected: Code) {
+    fn refuses(&mut self, character: u64, transaction: Do, expected: Code) {
         let snapshot = |realm: &mut Self| {
             let inventories = (1..=realm.leases.len() as u64).map(|id| realm.stored(id));
             (Vec::from_iter(inventories), realm.whereabouts(character), realm.totals())
         };
-        let (before, job) = (snapshot(self), self.job(character, deal));
+        let (before, job) = (snapshot(self), self.job(character, transaction));
         let (code, is_fresh, changes) = self.send(&job);
         assert_eq!((code, is_fresh, changes.ground), (expected, false, Vec::new()));
         assert_eq!(snapshot(self), before);
@@ -159,7 +165,7 @@ impl Realm {
 
     /// Gives the id of the character's last stack, or 0.
     fn grant(&mut self, character: u64, item: &str, count: i64) -> u64 {
-        self.deal(character, Do::Grant(goods(item, count)));
+        self.commits(character, Do::Grant(goods(item, count)));
         self.inventory(character).stacks.last().map_or(0, |stack| stack.id)
     }
 
@@ -205,8 +211,8 @@ impl Realm {
     /// The guest is invited, and accepts.
     #[track_caller]
     fn recruit(&mut self, host: u64, guest: u64) -> Changes {
-        self.deal(host, invite(guest));
-        self.deal(guest, answer(host, true))
+        self.commits(host, invite(guest));
+        self.commits(guest, answer(host, true))
     }
 
     /// The stacks and the gold that exist, by an audit that must be clean.
@@ -270,9 +276,9 @@ fn cancel(offer: u64) -> Do {
     Do::Cancel(CancelTrade { offer })
 }
 
-fn exchange(take: &[(&str, i64)], give: &[(&str, i64)]) -> Exchange {
+fn take_and_give(take: &[(&str, i64)], give: &[(&str, i64)]) -> TakeAndGive {
     let list = |all: &[(&str, i64)]| all.iter().map(|&(item, count)| goods(item, count)).collect();
-    Exchange { take: list(take), give: list(give), ..Exchange::default() }
+    TakeAndGive { take: list(take), give: list(give), ..TakeAndGive::default() }
 }
 
 fn swap(name: &str, from: Option<f64>, to: Option<f64>) -> Swap {

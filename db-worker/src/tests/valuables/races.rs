@@ -53,8 +53,9 @@ impl Workers {
         })
     }
 
-    fn race_deals(&mut self, realm: &mut Realm, deals: [(u64, Do); 2]) -> [Code; 2] {
-        let batches = deals.map(|(who, deal)| vec![Kind::Transact(realm.job(who, deal))]);
+    fn race_transactions(&mut self, realm: &mut Realm, transactions: [(u64, Do); 2]) -> [Code; 2] {
+        let batches = transactions
+            .map(|(who, transaction)| vec![Kind::Transact(realm.job(who, transaction))]);
         let mut codes = self.race(batches).map(|outcomes| match &outcomes[0] {
             Outcome::Transacted(done) => done.code(),
             other => panic!("{other:?}"),
@@ -75,7 +76,8 @@ fn one_of_two_pick_ups_wins() {
     realm.time_ms = RESERVED_UNTIL_MS;
     for _ in 0..ROUNDS {
         let entity = realm.loot("gold", 1);
-        let codes = workers.race_deals(&mut realm, [(1, collect(entity)), (2, collect(entity))]);
+        let codes =
+            workers.race_transactions(&mut realm, [(1, collect(entity)), (2, collect(entity))]);
         assert_eq!(codes, [Code::Ok, Code::NoTarget]);
     }
     assert_eq!(realm.totals(), (0, ROUNDS));
@@ -87,10 +89,10 @@ fn two_acceptances_at_once_swap_once() {
     let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
     realm.grant(1, "gold", 100);
     for round in 1..=ROUNDS as i64 {
-        realm.deal(1, propose(2, &[], 1));
-        realm.deal(2, propose(1, &[], 0));
+        realm.commits(1, propose(2, &[], 1));
+        realm.commits(2, propose(1, &[], 0));
         let [one, two] = [1, 2].map(|maker| realm.inventory(maker).offer.unwrap().id);
-        let codes = workers.race_deals(&mut realm, [(1, accept(two)), (2, accept(one))]);
+        let codes = workers.race_transactions(&mut realm, [(1, accept(two)), (2, accept(one))]);
         assert_eq!(codes, [Code::Ok; 2]);
         assert_eq!([1, 2].map(|id| realm.inventory(id).gold), [100 - round, round]);
     }
@@ -103,23 +105,23 @@ fn gold_is_not_both_traded_and_dropped() {
     let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
     for round in 1..=ROUNDS {
         realm.grant(1, "gold", 1);
-        realm.deal(1, propose(2, &[], 1));
-        realm.deal(2, propose(1, &[], 0));
+        realm.commits(1, propose(2, &[], 1));
+        realm.commits(2, propose(1, &[], 0));
         let [one, two] = [1, 2].map(|maker| realm.inventory(maker).offer.unwrap().id);
-        realm.deal(1, accept(two));
-        let codes = workers.race_deals(&mut realm, [(1, discard(0, 1)), (2, accept(one))]);
+        realm.commits(1, accept(two));
+        let codes = workers.race_transactions(&mut realm, [(1, discard(0, 1)), (2, accept(one))]);
         assert_eq!((codes, realm.totals().1), ([Code::Ok, Code::NotOwned], round));
     }
 }
 
 #[test]
-fn one_of_two_exchanges_gets_the_prize_that_a_variable_guards() {
+fn one_of_two_transactions_gets_the_prize_that_a_variable_guards() {
     let scratch = Scratch::new();
     let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
     for round in 0..ROUNDS {
         let swaps = vec![swap(&format!("prize {round}"), None, Some(1.0))];
-        let claim = Do::Exchange(Exchange { swaps, ..exchange(&[], &[("gold", 1)]) });
-        let codes = workers.race_deals(&mut realm, [(1, claim.clone()), (2, claim)]);
+        let claim = Do::TakeAndGive(TakeAndGive { swaps, ..take_and_give(&[], &[("gold", 1)]) });
+        let codes = workers.race_transactions(&mut realm, [(1, claim.clone()), (2, claim)]);
         assert_eq!(codes, [Code::Ok, Code::Changed]);
     }
     assert_eq!(realm.totals(), (0, ROUNDS));
@@ -131,13 +133,14 @@ fn one_of_two_guests_gets_the_last_place() {
     let (mut workers, mut realm) = Workers::start(&scratch.location, 4);
     realm.recruit(1, 2);
     for _ in 0..ROUNDS {
-        realm.deal(1, invite(3));
-        realm.deal(1, invite(4));
-        let codes = workers.race_deals(&mut realm, [3, 4].map(|guest| (guest, answer(1, true))));
+        realm.commits(1, invite(3));
+        realm.commits(1, invite(4));
+        let codes =
+            workers.race_transactions(&mut realm, [3, 4].map(|guest| (guest, answer(1, true))));
         assert_eq!(codes, [Code::Ok, Code::PartyFull]);
         let last = realm.inventory(1).party.unwrap().members[2].character;
         realm.time_ms += 10_000;
-        realm.deal(last, leave(0));
+        realm.commits(last, leave(0));
     }
 }
 

@@ -1,4 +1,4 @@
-//! Deals of every kind, with late repeats, against totals that are kept apart from the database.
+//! Transactions of every kind, with late repeats, against totals that are kept apart from the database.
 
 use fastrand::Rng;
 
@@ -8,7 +8,7 @@ const CHARACTERS: u64 = 3;
 const ITEMS: [&str; 3] = ["gold", "potion", "sword"];
 
 /// Mostly one that can succeed.
-fn random_deal(rng: &mut Rng, character: u64, own: &Inventory, lying: &[GroundItem]) -> Do {
+fn random_transaction(rng: &mut Rng, character: u64, own: &Inventory, lying: &[GroundItem]) -> Do {
     let stack = rng.choice(&own.stacks).cloned().unwrap_or_default();
     let count = if rng.bool() { stack.count } else { rng.i64(-1..6) };
     let received = rng.choice(&own.offers_received).cloned().unwrap_or_default();
@@ -23,7 +23,7 @@ fn random_deal(rng: &mut Rng, character: u64, own: &Inventory, lying: &[GroundIt
         10 => cancel(received.id),
         11 => {
             let [take, give] = [0, 1].map(|_| [(ITEMS[rng.usize(..3)], rng.i64(0..15))]);
-            Do::Exchange(exchange(&take, &give))
+            Do::TakeAndGive(take_and_give(&take, &give))
         }
         12 => invite(rng.u64(1..=CHARACTERS)),
         13 => {
@@ -78,29 +78,29 @@ impl Run {
                 self.realm.expire(EXPIRES_MS);
                 self.lying.iter().for_each(|gone| add(&mut self.totals, &gone.item, -gone.count));
             }
-            _ => self.deal(character),
+            _ => self.transact_at_random(character),
         }
         if let Some((late, code)) = self.rng.choice(&self.sent) {
             assert_eq!(self.realm.send(late).0, *code);
         }
     }
 
-    fn deal(&mut self, character: u64) {
+    fn transact_at_random(&mut self, character: u64) {
         let own = &self.inventories[&character];
-        let deal = random_deal(&mut self.rng, character, own, &self.lying);
-        let mut job = self.realm.job(character, deal.clone());
+        let transaction = random_transaction(&mut self.rng, character, own, &self.lying);
+        let mut job = self.realm.job(character, transaction.clone());
         // Waits run out, though loot never does.
-        if !matches!(deal, Do::Collect(_)) {
+        if !matches!(transaction, Do::Collect(_)) {
             job.time_ms = self.realm.serial * 1000;
         }
         let (code, ..) = self.realm.send(&job);
-        match (deal, code) {
+        match (transaction, code) {
             (Do::Grant(goods), Code::Ok) => add(&mut self.totals, &goods.item, goods.count),
             (Do::Consume(Consume { stack }), Code::Ok) => {
                 let used = own.stacks.iter().find(|held| held.id == stack).unwrap();
                 add(&mut self.totals, &used.item, -1);
             }
-            (Do::Exchange(Exchange { take, give, .. }), Code::Ok) => {
+            (Do::TakeAndGive(TakeAndGive { take, give, .. }), Code::Ok) => {
                 add(&mut self.totals, &take[0].item, -take[0].count);
                 add(&mut self.totals, &give[0].item, give[0].count);
             }

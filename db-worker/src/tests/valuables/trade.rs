@@ -5,7 +5,7 @@ use super::*;
 impl Realm {
     /// Gives the offer's id.
     fn offer(&mut self, maker: u64, partner: u64, portions: &[(u64, i64)], gold: i64) -> u64 {
-        self.deal(maker, propose(partner, portions, gold));
+        self.commits(maker, propose(partner, portions, gold));
         self.inventory(maker).offer.unwrap().id
     }
 
@@ -20,7 +20,7 @@ fn half_agreed() -> (Realm, u64, [u64; 2]) {
     let sword = realm.grant(1, "sword", 1);
     realm.grant(2, "gold", 50);
     let offers = [realm.offer(1, 2, &[(sword, 1)], 0), realm.offer(2, 1, &[], 30)];
-    realm.deal(1, accept(offers[1]));
+    realm.commits(1, accept(offers[1]));
     (realm, sword, offers)
 }
 
@@ -50,14 +50,14 @@ fn another_offer_voids_an_acceptance() {
     realm.offer(2, 1, &[], 1);
     assert_eq!(realm.inventory(1).offer.unwrap().accepted, 0);
     realm.refuses(1, accept(offers[1]), Code::NoTarget);
-    realm.deal(2, accept(offers[0]));
+    realm.commits(2, accept(offers[0]));
     assert_eq!(realm.holdings(1), "0 gold, 1 sword");
 }
 
 #[test]
 fn bad_offers_and_strangers_are_refused() {
     let (mut realm, sword, offers) = half_agreed();
-    for (deal, code) in [
+    for (transaction, code) in [
         (propose(2, &[], -1), Code::BadCount),
         (propose(2, &[(sword, 0)], 0), Code::BadCount),
         (propose(2, &[], i64::MAX), Code::NotOwned),
@@ -67,7 +67,7 @@ fn bad_offers_and_strangers_are_refused() {
         (propose(99, &[], 0), Code::NoTarget),
         (accept(offers[0]), Code::NoTarget),
     ] {
-        realm.refuses(1, deal, code);
+        realm.refuses(1, transaction, code);
     }
     let unanswered = realm.offer(3, 1, &[], 0);
     realm.refuses(1, accept(unanswered), Code::NoTarget);
@@ -86,7 +86,7 @@ fn a_swap_that_cannot_be_whole_does_nothing() {
     ];
     for (character, spoiler, code) in spoilers {
         let (mut realm, _, offers) = half_agreed();
-        realm.deal(character, spoiler);
+        realm.commits(character, spoiler);
         realm.refuses(2, accept(offers[0]), code);
     }
 }
@@ -96,8 +96,8 @@ fn what_is_given_makes_room_for_what_is_received() {
     let mut realm = Realm::new(2);
     let stacks = [realm.grant(1, "potion", 28), realm.grant(2, "potion", 25)];
     let offers = [realm.offer(1, 2, &[(stacks[0], 8)], 0), realm.offer(2, 1, &[(stacks[1], 5)], 0)];
-    realm.deal(1, accept(offers[1]));
-    realm.deal(2, accept(offers[0]));
+    realm.commits(1, accept(offers[1]));
+    realm.commits(2, accept(offers[0]));
     assert_eq!(realm.holdings(1), "0 gold, 10 potion, 10 potion, 5 potion");
     assert_eq!(realm.holdings(2), "0 gold, 8 potion, 10 potion, 10 potion");
 }
@@ -105,8 +105,8 @@ fn what_is_given_makes_room_for_what_is_received() {
 #[test]
 fn a_trade_ends_when_either_side_cancels_leaves_or_is_lost() {
     let endings: [fn(&mut Realm, [u64; 2]); 4] = [
-        |realm, offers| drop(realm.deal(1, cancel(offers[0]))),
-        |realm, offers| drop(realm.deal(1, cancel(offers[1]))),
+        |realm, offers| drop(realm.commits(1, cancel(offers[0]))),
+        |realm, offers| drop(realm.commits(1, cancel(offers[1]))),
         |realm, _| realm.release(1),
         |realm, offers| {
             realm.apply(Kind::Retire(Retire { node: 1 }));
@@ -157,8 +157,8 @@ fn two_players_can_trade_as_often_as_they_like() {
     realm.grant(1, "gold", 50);
     for _ in 0..50 {
         let offers = [realm.offer(1, 2, &[], 1), realm.offer(2, 1, &[], 0)];
-        realm.deal(1, accept(offers[1]));
-        realm.deal(2, accept(offers[0]));
+        realm.commits(1, accept(offers[1]));
+        realm.commits(2, accept(offers[0]));
     }
     assert_eq!(realm.holdings(2), "50 gold");
 }

@@ -78,12 +78,12 @@ fn values_are_compared_by_what_they_hold() {
 }
 
 #[test]
-fn an_exchange_swaps_all_or_none_and_tells_how_they_stand() {
+fn a_take_and_give_swaps_all_or_none_and_tells_how_they_stand() {
     let mut realm = Realm::new(1);
     realm.swap(swap("stock", None, Some(3.0)));
     let buy = |stock| {
         let swaps = vec![swap("sold", None, Some(1.0)), swap("stock", Some(stock), None)];
-        Do::Exchange(Exchange { swaps, ..exchange(&[], &[("sword", 1)]) })
+        Do::TakeAndGive(TakeAndGive { swaps, ..take_and_give(&[], &[("sword", 1)]) })
     };
     let stale = realm.job(1, buy(4.0));
     let (code, _, changes) = realm.send(&stale);
@@ -95,7 +95,7 @@ fn an_exchange_swaps_all_or_none_and_tells_how_they_stand() {
 
     let after = [variable("sold", Some(1.0)), variable("stock", None)];
     realm.news(2);
-    assert_eq!(unversioned(realm.deal(1, buy(3.0)).variables), after);
+    assert_eq!(unversioned(realm.commits(1, buy(3.0)).variables), after);
     assert_eq!(unversioned(realm.send(&stale).2.variables), after);
     assert_eq!(unversioned(realm.news(2).remove(0).variables), after);
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
     client::{Inventory, ScriptValue},
-    cluster::{deal::Kind as Do, job::Kind, *},
+    cluster::{job::Kind, transaction::Kind as Do, *},
 };
 use tessera_world::GOLD;
 
@@ -59,7 +59,7 @@ impl Books {
 
     /// Enters a transaction that has committed.
     pub fn post(&mut self, request: &Request) {
-        match (&request.job, request.deal()) {
+        match (&request.job, request.transaction()) {
             (Kind::DropLoot(loot), _) => {
                 loot.goods.iter().for_each(|goods| self.lay(1, &goods.item, goods.count));
             }
@@ -77,7 +77,7 @@ impl Books {
                 self.lay(-1, &heap.item, heap.count);
                 self.hold(&heap.item, heap.count);
             }
-            (_, Some(Do::Exchange(Exchange { take, give, once, swaps, .. }))) => {
+            (_, Some(Do::TakeAndGive(TakeAndGive { take, give, once, swaps, .. }))) => {
                 take.iter().for_each(|goods| self.hold(&goods.item, -goods.count));
                 give.iter().for_each(|goods| self.hold(&goods.item, goods.count));
                 swaps.iter().for_each(|swap| self.count(swap));

@@ -11,9 +11,9 @@ use tessera_proto::{
 use super::{
     books::{Books, Totals},
     character::Character,
-    deals::{self, HEAPS_MAX},
     request::Request,
     tally::Tally,
+    transactions::{self, HEAPS_MAX},
 };
 use crate::{
     jobs,
@@ -141,9 +141,10 @@ impl<'a> Group<'a> {
         let of_node = |job| Request::new(job, None, String::new());
         let request = Arc::new(match fastrand::u8(..100) {
             0..3 => of_node(jobs::swap_variable(self.any_node(), self.books.next_swap())),
-            3..8 if self.books.heaps().len() < HEAPS_MAX => {
-                of_node(jobs::kill(self.any_node(), vec![deals::any_goods(), deals::any_goods()]))
-            }
+            3..8 if self.books.heaps().len() < HEAPS_MAX => of_node(jobs::kill(
+                self.any_node(),
+                vec![transactions::any_goods(), transactions::any_goods()],
+            )),
             _ => self.draw_for_character(),
         });
         self.sent.truncate(SENT_MAX - 1);
@@ -165,8 +166,9 @@ impl<'a> Group<'a> {
                 (Kind::Checkpoint(jobs::checkpoint(lease)), String::new())
             }
             None => {
-                let (deal, stack_item) = deals::draw(actor, &self.characters, &self.books);
-                (jobs::transact(lease, deal), stack_item)
+                let (transaction, stack_item) =
+                    transactions::draw(actor, &self.characters, &self.books);
+                (jobs::transact(lease, transaction), stack_item)
             }
         };
         Request::new(job, Some(actor), stack_item)

@@ -6,11 +6,11 @@
 
 mod books;
 mod character;
-mod deals;
 mod deaths;
 mod group;
 mod request;
 mod tally;
+mod transactions;
 
 use std::{
     env,

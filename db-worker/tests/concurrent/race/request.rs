@@ -7,7 +7,9 @@ use std::sync::{
 
 use tessera_proto::{
     client::ResultCode as Code,
-    cluster::{deal::Kind as Do, job::Kind, outcome::Kind as Outcome, transact::Plan, *},
+    cluster::{
+        job::Kind, outcome::Kind as Outcome, transact::Decision, transaction::Kind as Do, *,
+    },
 };
 
 use crate::worker::FAILURES_MAX;
@@ -30,9 +32,11 @@ impl Request {
         Self { job, actor, stack_item, code, heaps, failures: 0.into() }
     }
 
-    pub fn deal(&self) -> Option<&Do> {
+    pub fn transaction(&self) -> Option<&Do> {
         match &self.job {
-            Kind::Transact(Transact { plan: Some(Plan::Deal(deal)), .. }) => deal.kind.as_ref(),
+            Kind::Transact(Transact {
+                decision: Some(Decision::Transaction(transaction)), ..
+            }) => transaction.kind.as_ref(),
             _ => None,
         }
     }
@@ -74,13 +78,13 @@ impl Request {
 
     /// What the tally calls it.
     pub fn name(&self) -> &'static str {
-        match (&self.job, self.deal()) {
+        match (&self.job, self.transaction()) {
             (_, Some(Do::Grant(_))) => "grant",
             (_, Some(Do::Collect(_))) => "pick-up",
             (_, Some(Do::Discard(_))) => "drop",
             (_, Some(Do::Consume(_))) => "use",
-            (_, Some(Do::Exchange(terms))) if terms.swaps.is_empty() => "quest",
-            (_, Some(Do::Exchange(_))) => "exchange",
+            (_, Some(Do::TakeAndGive(terms))) if terms.swaps.is_empty() => "quest",
+            (_, Some(Do::TakeAndGive(_))) => "exchange",
             (_, Some(Do::Propose(_))) => "offer",
             (_, Some(Do::Accept(_))) => "acceptance",
             (_, Some(Do::Cancel(_))) => "cancellation",

@@ -86,8 +86,8 @@ impl Drop for Tally<'_> {
         }
         let CommitCounts { passed, cut_before, cut_after } = self.proxy.commits();
         println!("commits: {passed} passed, {cut_before} cut before, {cut_after} cut after");
-        let verdict = if thread::panicking() { "FAILED" } else { "passed" };
+        let result = if thread::panicking() { "FAILED" } else { "passed" };
         let (transactions, time) = (self.transactions(), self.started.elapsed());
-        println!("{verdict} after {transactions} transactions and {time:.1?}");
+        println!("{result} after {transactions} transactions and {time:.1?}");
     }
 }

@@ -99,7 +99,7 @@ fn what_one_drops_another_can_take() {
 }
 
 #[test]
-fn bad_deals_get_a_code_and_change_nothing() {
+fn bad_transactions_get_a_code_and_change_nothing() {
     twice(
         || with_dummy().pvp(),
         |cluster| {
@@ -249,7 +249,7 @@ fn two_who_grab_one_item_in_the_same_tick_get_it_once() {
 }
 
 #[test]
-fn i1_two_killing_blows_and_two_grabs_while_one_node_lags() {
+fn i1_two_killing_hits_and_two_grabs_while_one_node_lags() {
     for lagging in [1, 2] {
         twice(with_dummy, |cluster| {
             let (ada, bo) = pair(cluster, 63, 65);
@@ -306,7 +306,7 @@ fn s1_a_second_log_in_keeps_unsaved_progress_and_a_queued_drop_happens_once() {
 }
 
 #[test]
-fn a_stream_of_refused_deals_does_not_keep_a_player_from_being_saved() {
+fn a_stream_of_refused_transactions_does_not_keep_a_player_from_being_saved() {
     let mut cluster = Setup::new(arena().load(), 1).start();
     let ada = cluster.enter_at("Ada", 10, 20);
     cluster.network.delay(Host::Database, Host::Zone(1), 100);

@@ -220,7 +220,7 @@ fn m1_two_attackers_that_no_path_reaches_cannot_take_turns_at_a_free_kill() {
                     cluster.perform(bo, at("lob", boar));
                 }
                 cluster.run_ms(400);
-                assert!(health(cluster, boar) >= 50, "each lands one blow at most");
+                assert!(health(cluster, boar) >= 50, "each lands one hit at most");
             }
         },
     );

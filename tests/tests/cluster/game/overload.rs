@@ -20,7 +20,7 @@ fn strain(cluster: &mut Cluster, work_ms: u64, strain: Strain) {
     cluster.run_until("the strain changed", |it| it.zones[&1].stats().strain == strain);
 }
 
-fn strain_for_good(cluster: &mut Cluster) {
+fn overload_for_good(cluster: &mut Cluster) {
     strain(cluster, 60, Strain::Strained);
     cluster.work_per_tick.insert(1, Duration::from_millis(30));
 }
@@ -40,7 +40,7 @@ fn place_in_queue(cluster: &Cluster, who: Who) -> Option<u32> {
 }
 
 #[test]
-fn under_strain_far_updates_wait_a_little_and_near_ones_do_not() {
+fn under_overload_far_updates_wait_a_little_and_near_ones_do_not() {
     let mut cluster = Setup::new(TestWorld::open(64, 64, 20).load(), 1).start();
     let [ada, near, far] =
         [("Ada", 10), ("Near", 14), ("Far", 26)].map(|(name, x)| cluster.enter_at(name, x, 20));
@@ -60,14 +60,14 @@ fn under_strain_far_updates_wait_a_little_and_near_ones_do_not() {
         delays.max().unwrap()
     };
     assert_eq!([near, far].map(|who| longest_delay_ms(&mut cluster, who)), [0, 0]);
-    strain_for_good(&mut cluster);
+    overload_for_good(&mut cluster);
     assert_eq!([near, far].map(|who| longest_delay_ms(&mut cluster, who)), [0, 150]);
     cluster.run_ms(3000);
     cluster.assert_true_view(ada);
 }
 
 #[test]
-fn under_strain_monsters_decide_less_often() {
+fn under_overload_monsters_decide_less_often() {
     let world = arena()
         .add("monsters.toml", "flea = { skills = ['jab'], sight = 3, wander_range = 0 }")
         .monster_at("flea", Cell::new(21, 20));
@@ -80,7 +80,7 @@ fn under_strain_monsters_decide_less_often() {
         events(cluster, ada, cluster.entity_of(ada)).len()
     };
     let at_ease = bites(&mut cluster);
-    strain_for_good(&mut cluster);
+    overload_for_good(&mut cluster);
     assert!(at_ease >= 8);
     assert_eq!(bites(&mut cluster), at_ease / 2);
 }

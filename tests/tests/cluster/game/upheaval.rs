@@ -28,12 +28,13 @@ fn stall(cluster: &mut Cluster, node: u64) {
     }
 }
 
-/// Ada, whom a hand-off is to take from node 1 to node 2, or the dummy, whose herd it takes.
-fn start_hand_off(cluster: &mut Cluster, of_herd: bool, held: (Host, Host)) -> (Who, u64) {
-    let ada = cluster.enter_at("Ada", if of_herd { 64 } else { 63 }, 20);
-    let entity = if of_herd { seen(cluster, ada, "dummy")[0] } else { cluster.entity_of(ada) };
+/// Ada, whom a hand-off is to take from node 1 to node 2, or the dummy, whose spawn group it takes.
+fn start_hand_off(cluster: &mut Cluster, of_spawn_group: bool, held: (Host, Host)) -> (Who, u64) {
+    let ada = cluster.enter_at("Ada", if of_spawn_group { 64 } else { 63 }, 20);
+    let entity =
+        if of_spawn_group { seen(cluster, ada, "dummy")[0] } else { cluster.entity_of(ada) };
     cluster.run_ms(1000);
-    if of_herd {
+    if of_spawn_group {
         place_all_on(cluster, 2);
         cluster.run_until("both knew", |cluster| cluster.zones[&1].stats().zones == 1);
     } else {
@@ -56,10 +57,11 @@ fn with_dummy() -> Cluster {
 /// late is a copy of the commit, after the source has been refused or the entity has come back.
 #[test]
 fn b4_a_commit_that_comes_late_makes_no_second_copy() {
-    for of_herd in [false, true] {
+    for of_spawn_group in [false, true] {
         let mut cluster = with_dummy();
         cluster.network.log = Some(Vec::new());
-        let (ada, entity) = start_hand_off(&mut cluster, of_herd, (Host::Zone(1), Host::Database));
+        let (ada, entity) =
+            start_hand_off(&mut cluster, of_spawn_group, (Host::Zone(1), Host::Database));
         cluster.run_ms(8000);
         assert_eq!(cluster.owners_of(entity).len(), 1);
         cluster.network.release_all();
@@ -81,16 +83,17 @@ fn b4_a_commit_that_comes_late_makes_no_second_copy() {
 
 #[test]
 fn b4_a_target_that_stalls_until_it_is_dead_wakes_and_does_nothing() {
-    for of_herd in [false, true] {
+    for of_spawn_group in [false, true] {
         let mut cluster = with_dummy();
-        let (ada, _) = start_hand_off(&mut cluster, of_herd, (Host::Database, Host::Zone(1)));
+        let (ada, _) =
+            start_hand_off(&mut cluster, of_spawn_group, (Host::Database, Host::Zone(1)));
         cluster.run_ms(200);
         stall(&mut cluster, 2);
         cluster.network.release(Host::Database, Host::Zone(1));
         // It lies unread, to be applied when the node wakes.
         let dummy = seen(&cluster, ada, "dummy")[0];
-        let blow = cluster.command(ada, at("smite", if of_herd { dummy } else { 0 }));
-        cluster.result(ada, blow);
+        let hit = cluster.command(ada, at("smite", if of_spawn_group { dummy } else { 0 }));
+        cluster.result(ada, hit);
         cluster.run_ms(5000);
         assert_eq!((cluster.roster().living, cluster[ada].mirror.node()), (vec![1], Some(1)));
 

@@ -27,7 +27,7 @@ fn check_seeds(seeds: Range<u64>) {
             [$((stringify!($count), tallies.iter().map(|it| it.$count).sum::<u64>())),*]
         };
     }
-    let common = sums![faults, hand_offs, hand_offs_in_bursts, deals, trades, loot_drops];
+    let common = sums![faults, hand_offs, hand_offs_in_bursts, transactions, trades, loot_drops];
     let upsets = sums![stale_jobs, resends, reloads, expired_heaps, repeated_orders];
     let chat = sums![near_lines, party_lines, whispers, world_lines, announcements, muted_lines];
     let orders = sums![grants, takes, teleports, kicks];
@@ -90,7 +90,7 @@ fn o4_play_goes_on_past_16_and_32_bits_with_clocks_that_differ_by_seconds() {
         let last_command = (1 << [16, 32][seed as usize % 2]) - 5;
         let (start_ms, play_ms) = (limit_ms - 12_000, 20_000);
         let tally = run(Plan { start_ms, play_ms, last_command, skew_ms_max: 3000, ..calm(seed) });
-        assert!(tally.hand_offs > 0 && tally.deals > 0, "{tally:?}");
+        assert!(tally.hand_offs > 0 && tally.transactions > 0, "{tally:?}");
     }
 }
 

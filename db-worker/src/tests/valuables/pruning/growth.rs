@@ -25,17 +25,19 @@ impl Realm {
             self.serial += 1;
             kills.push(loot(self.serial, vec![goods("gold", 3), item, goods("bone", 2)]).into());
         }
-        let mut deals = Vec::new();
+        let mut transactions = Vec::new();
         for (outcome, hunter) in self.database.apply(&kills).into_iter().zip((1..=HUNTERS).cycle())
         {
             let Some(Outcome::Changes(changes)) = outcome.kind else { panic!("{outcome:?}") };
             let [gold, item, _] = &changes.ground[0].added[..] else { panic!() };
-            let sale = Do::Exchange(exchange(&[(&item.item, 1)], &[("gold", 1)]));
+            let sale = Do::TakeAndGive(take_and_give(&[(&item.item, 1)], &[("gold", 1)]));
             // Before the pick-up, so that the newest is kept. The first of each is refused.
-            deals.extend([sale, collect(gold.entity), collect(item.entity)].map(|it| (hunter, it)));
+            transactions
+                .extend([sale, collect(gold.entity), collect(item.entity)].map(|it| (hunter, it)));
         }
-        let jobs =
-            deals.into_iter().map(|(hunter, it)| Kind::Transact(self.job(hunter, it)).into());
+        let jobs = transactions
+            .into_iter()
+            .map(|(hunter, it)| Kind::Transact(self.job(hunter, it)).into());
         let jobs = Vec::from_iter(jobs);
         self.database.apply(&jobs);
         self.expire(EXPIRES_MS);

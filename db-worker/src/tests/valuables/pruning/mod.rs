@@ -36,15 +36,15 @@ impl Realm {
 fn old_entries_become_openings_and_what_was_destroyed_is_forgotten() {
     let mut realm = Realm::new(2);
     let sword = realm.grant(1, "sword", 1);
-    let entity = realm.deal(1, discard(sword, 1)).ground[0].added[0].entity;
-    realm.deal(2, collect(entity));
+    let entity = realm.commits(1, discard(sword, 1)).ground[0].added[0].entity;
+    realm.commits(2, collect(entity));
     let bread = realm.grant(1, "bread", 1);
-    realm.deal(1, consume(bread));
+    realm.commits(1, consume(bread));
     realm.grant(1, "gold", 30);
     realm.grant(1, "gold", 20);
-    realm.deal(1, discard(0, 8));
+    realm.commits(1, discard(0, 8));
     realm.age();
-    realm.deal(2, consume(sword));
+    realm.commits(2, consume(sword));
 
     let whole = realm.ledger();
     realm.prune(NEVER_MS, 5);
@@ -77,11 +77,11 @@ fn a_single_item_keeps_its_history_wherever_it_lies_until_it_joins_a_stack() {
     };
     let entity = realm.loot("sword", 1);
     check(&mut realm, "loot 1 sword 0>0");
-    realm.deal(1, Do::Collect(Collect { entity, stack_max: 1 }));
+    realm.commits(1, Do::Collect(Collect { entity, stack_max: 1 }));
     check(&mut realm, "collect 1 sword 0>1");
-    let entity = realm.deal(1, discard(1, 1)).ground[0].added[0].entity;
+    let entity = realm.commits(1, discard(1, 1)).ground[0].added[0].entity;
     check(&mut realm, "discard 1 sword 1>0");
-    realm.deal(2, Do::Collect(Collect { entity, stack_max: 1 }));
+    realm.commits(2, Do::Collect(Collect { entity, stack_max: 1 }));
     check(&mut realm, "collect 1 sword 0>2");
 
     // A reload has made swords stack.
@@ -98,11 +98,11 @@ fn items_that_fell_as_one_heap_each_keep_a_history() {
         let mut realm = Realm::new(1);
         let entity = realm.loot("sword", 2);
         realm.prune(NEVER_MS, NEVER_MS);
-        realm.deal(1, Do::Collect(Collect { entity, stack_max: 1 }));
+        realm.commits(1, Do::Collect(Collect { entity, stack_max: 1 }));
         realm.prune(NEVER_MS, NEVER_MS);
         assert_eq!((realm.ledger().len(), realm.totals()), (3, (2, 0)));
         let sword = realm.inventory(1).stacks[1 - destroyed].id;
-        realm.deal(1, consume(sword));
+        realm.commits(1, consume(sword));
         realm.prune(NEVER_MS, NEVER_MS);
         assert_eq!(realm.ledger(), left);
         assert_eq!(realm.totals(), (1, 0));
@@ -114,13 +114,13 @@ fn a_long_history_costs_no_step_until_it_ends_and_then_goes_in_short_ones() {
     let mut realm = Realm::new(1);
     let sword = realm.grant(1, "sword", 1);
     for _ in 0..300 {
-        let entity = realm.deal(1, discard(sword, 1)).ground[0].added[0].entity;
-        realm.deal(1, collect(entity));
+        let entity = realm.commits(1, discard(sword, 1)).ground[0].added[0].entity;
+        realm.commits(1, collect(entity));
     }
     realm.prune(NEVER_MS, NEVER_MS);
     realm.grant(1, "gold", 5);
     assert_eq!((realm.prune(0, NEVER_MS), realm.ledger().len()), (1, 602));
-    realm.deal(1, consume(sword));
+    realm.commits(1, consume(sword));
     assert_eq!(realm.prune(0, NEVER_MS), 4);
     assert_eq!((realm.ledger(), realm.totals()), (vec!["opening 5 gold 0>1".into()], (0, 5)));
 }
@@ -145,11 +145,12 @@ fn a_dead_node_is_forgotten_once_nothing_names_it() {
 #[test]
 fn a_once_only_key_outlives_its_receipt_and_a_younger_receipt_is_still_missed() {
     let mut realm = Realm::new(1);
-    let reward =
-        |once: &str| Do::Exchange(Exchange { once: once.into(), ..exchange(&[], &[("gold", 5)]) });
-    realm.deal(1, reward("old"));
+    let reward = |once: &str| {
+        Do::TakeAndGive(TakeAndGive { once: once.into(), ..take_and_give(&[], &[("gold", 5)]) })
+    };
+    realm.commits(1, reward("old"));
     realm.age();
-    realm.deal(1, reward("young"));
+    realm.commits(1, reward("young"));
     realm.prune(6, 0);
     assert_eq!(
         (realm.number("SELECT COUNT(*) FROM receipts WHERE subject = 8"), realm.totals()),
@@ -165,7 +166,7 @@ fn a_once_only_key_outlives_its_receipt_and_a_younger_receipt_is_still_missed() 
 }
 
 #[test]
-fn a_late_copy_of_a_deal_does_nothing_even_without_its_receipt() {
+fn a_late_copy_of_a_transaction_does_nothing_even_without_its_receipt() {
     let mut realm = Realm::new(2);
     let (done, too_poor) = (realm.job(1, Do::Grant(goods("gold", 5))), realm.job(2, discard(0, 5)));
     assert_eq!([&done, &too_poor].map(|job| realm.send(job).0), [Code::Ok, Code::NotOwned]);
@@ -203,9 +204,9 @@ fn pruning_hides_no_discrepancy() {
     ] {
         let mut realm = Realm::new(2);
         let potion = realm.grant(1, "potion", 4);
-        realm.deal(1, consume(potion));
+        realm.commits(1, consume(potion));
         let bread = realm.grant(2, "bread", 1);
-        realm.deal(2, consume(bread));
+        realm.commits(2, consume(bread));
         realm.grant(1, "gold", 50);
         realm.change(tampering);
         let subjects = |realm: &mut Realm| {

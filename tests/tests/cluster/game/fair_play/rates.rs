@@ -114,12 +114,12 @@ fn the_skills_and_lines_of_others_hold_up_no_move_in_a_view() {
         let mut enter = |name: &str, y| {
             [0, 1, 2, 3].map(|x| cluster.enter_at(&format!("{name}{x}"), 18 + x, y))
         };
-        let (pests, walkers) = (enter("Pest", 24), enter("Walker", 16));
+        let (abusive_clients, walkers) = (enter("Pest", 24), enter("Walker", 16));
         cluster.run_ms(2000);
         for step in 0..40 {
-            pests
-                .iter()
-                .for_each(|&pest| (0..2).for_each(|_| _ = cluster.command(pest, noise.clone())));
+            abusive_clients.iter().for_each(|&client| {
+                (0..2).for_each(|_| _ = cluster.command(client, noise.clone()))
+            });
             walkers.iter().for_each(|&who| _ = cluster.set_off(who, 16 + step % 2 * 8, 16));
             cluster.run_ms(400);
         }

@@ -85,9 +85,9 @@ fn a_script_can_think_for_a_monster_but_not_unleash_it() {
     twice(world, |cluster| {
         let ada = cluster.enter_at("Ada", 66, 20);
         cluster.run_ms(4000);
-        let (boar, blows) =
+        let (boar, hits) =
             (seen(cluster, ada, "boar")[0], events(cluster, ada, cluster.entity_of(ada)));
-        assert!(blows.len() > 5 && blows.iter().all(|blow| blow == "jab -1"), "{blows:?}");
+        assert!(hits.len() > 5 && hits.iter().all(|hit| hit == "jab -1"), "{hits:?}");
         cluster.walk(ada, 120, 20);
         cluster.run_ms(20_000);
         assert!(cell(cluster, boar).reach(Cell::new(60, 20)) <= 2);
@@ -209,7 +209,7 @@ fn a_rate_holds_through_a_hand_off() {
 }
 
 #[test]
-fn deeds_that_cross_each_other_end_sensibly() {
+fn script_commands_that_cross_each_other_end_sensibly() {
     let world = arena()
         .monster_at("dummy", Cell::new(24, 20))
         .add("doors.toml", "gate = { area = { x = 30, y = 30 } }")

@@ -183,7 +183,7 @@ fn prod(cluster: &mut Cluster, prodder: Who, prodded: Who, hook: &str) {
     cluster.run_ms(100);
 }
 
-/// `later` changes two of the three variables, and the timer, that the deal is to set.
+/// `later` changes two of the three variables, and the timer, that the transaction is to set.
 fn overtaken() -> TestWorld {
     arena().add("items.toml", "scroll = { stack = 5, usable = true }").script(
         "game.on_request('deal', {}, function(player)
@@ -210,7 +210,7 @@ fn overtaken() -> TestWorld {
 
 #[test]
 fn a_set_made_during_a_commit_outlasts_it_and_a_reload_a_hand_off_or_a_crash() {
-    for (uses_item, sequel) in [false, true]
+    for (uses_item, callback) in [false, true]
         .into_iter()
         .flat_map(|it| ["reload", "hand-off", "crash"].map(|end| (it, end)))
     {
@@ -219,9 +219,9 @@ fn a_set_made_during_a_commit_outlasts_it_and_a_reload_a_hand_off_or_a_crash() {
         let bo = cluster.enter_at("Bo", 48, 20);
         let read = Action::UseItem(UseItem { stack: stack_of(&cluster, ada, "scroll") });
         cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 400);
-        let deal = cluster.command(ada, if uses_item { read } else { request("deal", []) });
+        let transaction = cluster.command(ada, if uses_item { read } else { request("deal", []) });
         prod(&mut cluster, bo, ada, "later");
-        match sequel {
+        match callback {
             "reload" => {
                 let edition = cluster.publish(overtaken().load());
                 cluster.processes().into_iter().for_each(|host| cluster.hand_edition(host));
@@ -230,16 +230,16 @@ fn a_set_made_during_a_commit_outlasts_it_and_a_reload_a_hand_off_or_a_crash() {
             "hand-off" => prod(&mut cluster, bo, ada, "cross"),
             _ => {}
         }
-        assert!(!cluster[ada].results.contains_key(&deal));
-        assert_eq!(cluster.result(ada, deal).code(), Code::Ok);
+        assert!(!cluster[ada].results.contains_key(&transaction));
+        assert_eq!(cluster.result(ada, transaction).code(), Code::Ok);
         cluster.run_ms(2500);
-        if sequel == "crash" {
+        if callback == "crash" {
             cluster.kill_node(1);
             cluster.run_ms(6000);
         }
-        assert_eq!(cluster[ada].mirror.node(), Some(if sequel == "reload" { 1 } else { 2 }));
+        assert_eq!(cluster[ada].mirror.node(), Some(if callback == "reload" { 1 } else { 2 }));
         ask(&mut cluster, ada, "show");
-        assert_eq!(notices(&cluster, ada), ["nil later deal 1"], "{uses_item} {sequel}");
+        assert_eq!(notices(&cluster, ada), ["nil later deal 1"], "{uses_item} {callback}");
     }
 }
 

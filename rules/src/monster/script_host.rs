@@ -2,22 +2,22 @@
 
 use tessera_proto::{
     client::CreatureState,
-    cluster::{Order, deed::Kind},
+    cluster::{Order, script_command::Kind},
 };
 
 use super::{Fight, Mode, Monster, data, spoils};
 use crate::{
     boundary::{Action, EntityId, Turn},
     creature::{Aim, Cause, Creature, Wound},
-    doer::Doer,
     script::Own,
+    script_host::ScriptHost,
 };
 
 /// Outside a fight, `chase` takes a path of up to this many view ranges. A monster's own `chase`
 /// is for its fights, and an NPC has none.
 const FOLLOW_VIEWS_MAX: u16 = 3;
 
-impl Doer for Monster {
+impl ScriptHost for Monster {
     fn creature(&mut self) -> &mut Creature {
         &mut self.creature
     }

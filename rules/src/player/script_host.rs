@@ -2,18 +2,18 @@
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, server_message::Body as Message},
-    cluster::deed::Kind,
+    cluster::script_command::Kind,
 };
 
 use super::{Player, Uncommitted};
 use crate::{
     boundary::{Action, EntityId, Turn},
     creature::{Creature, Wound},
-    doer::Doer,
     script::Own,
+    script_host::ScriptHost,
 };
 
-impl Doer for Player {
+impl ScriptHost for Player {
     fn creature(&mut self) -> &mut Creature {
         &mut self.creature
     }
@@ -45,9 +45,9 @@ impl Doer for Player {
             Kind::Experience(experience) => self.gain_experience(turn, experience),
             Kind::Tell(text) => turn.act(Action::notice(text)),
             Kind::Send(custom) => turn.act(Action::Tell(Message::Custom(custom))),
-            Kind::Transact(bargain) => {
-                turn.act(Action::Transact(self.plan_bargain(turn, bargain).into()))
-            }
+            Kind::Transact(script_transaction) => turn.act(Action::Transact(
+                self.prepare_script_transaction(turn, script_transaction).into(),
+            )),
             _ => {}
         }
     }

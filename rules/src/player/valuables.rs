@@ -5,21 +5,21 @@ use std::collections::BTreeSet;
 
 use tessera_proto::{
     client::{self, ResultCode, Stack, command::Action as Command},
-    cluster::{Collect, Discard, OfferedPortion, Propose, Wear, deal::Kind},
+    cluster::{Collect, Discard, OfferedPortion, Propose, Wear, transaction::Kind},
 };
 use tessera_world::{self as world, COUNT_MAX, Cell, ItemId};
 
-use super::{Plan, Player};
+use super::{PendingTransaction, Player};
 use crate::boundary::{Body, Turn};
 
 impl Player {
     /// None if the command is no valuable.
-    pub(super) fn plan(
+    pub(super) fn prepare_transaction(
         &mut self,
         turn: &mut Turn,
         command: &Command,
         overtaken_at: Option<Cell>,
-    ) -> Option<Result<Plan, ResultCode>> {
+    ) -> Option<Result<PendingTransaction, ResultCode>> {
         let kind = match command {
             Command::PickUp(pick_up) => {
                 collect(turn, pick_up.entity, overtaken_at.unwrap_or(turn.cell()))
@@ -50,7 +50,7 @@ impl Player {
             Ok(Kind::Cancel(_) | Kind::Invite(_) | Kind::Answer(_) | Kind::Leave(_)) => Ok(()),
             _ => self.check_alive(),
         };
-        Some(allowed.and(kind).map(|kind| Plan::new(turn, kind)))
+        Some(allowed.and(kind).map(|kind| PendingTransaction::new(turn, kind)))
     }
 
     fn discard(&self, turn: &Turn, drop: &client::Drop) -> Result<Kind, ResultCode> {

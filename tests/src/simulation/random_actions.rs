@@ -17,7 +17,7 @@ use super::{
 };
 use crate::Cluster;
 
-const TICKS_PER_WHIM: u32 = 6;
+const TICKS_PER_ACTION: u32 = 6;
 /// With this many valuables undecided, an actor starts no more.
 const UNDECIDED_MAX: usize = 3;
 /// The mean ticks between bursts: at any time, and while a hand-off is near or under way.
@@ -28,24 +28,24 @@ const TICKS_PER_LINE: u32 = 30;
 const NEAR_CELLS: i32 = 8;
 
 impl Simulation {
-    pub(super) fn follow_whims(&mut self) {
+    pub(super) fn act_at_random(&mut self) {
         for index in 0..ACTORS {
             let actor = &self.actors[index];
             if !actor.is_playing(&self.cluster) {
                 continue;
             }
-            let may_deal = actor.undecided.len() < UNDECIDED_MAX;
+            let may_transact = actor.undecided.len() < UNDECIDED_MAX;
             let ticks =
                 if self.is_abroad(actor) { TICKS_PER_BURST_ABROAD } else { TICKS_PER_BURST };
-            if may_deal && self.rng.u32(..ticks) == 0 {
+            if may_transact && self.rng.u32(..ticks) == 0 {
                 (0..self.rng.usize(3..=BURST_MAX)).for_each(|_| _ = self.send_valuable(index));
             }
             if self.rng.u32(..TICKS_PER_LINE) == 0 {
                 let channel = CHANNELS[self.rng.usize(..CHANNELS.len())];
                 self.say(index, channel);
             }
-            if self.rng.u32(..TICKS_PER_WHIM) == 0
-                && !(may_deal && self.rng.u32(..3) == 0 && self.send_valuable(index))
+            if self.rng.u32(..TICKS_PER_ACTION) == 0
+                && !(may_transact && self.rng.u32(..3) == 0 && self.send_valuable(index))
             {
                 let (cluster, actor, rng) =
                     (&mut self.cluster, &mut self.actors[index], &mut self.rng);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use tessera_proto::cluster::{Bulletin, Changes, Proclamation, ReadBulletin, Standing};
+use tessera_proto::cluster::{ChangeFeedPage, Changes, Proclamation, ReadChangeFeed, Standing};
 
 use super::{Outcome, access, together};
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
     },
 };
 
-pub fn read(rows: &mut Rows, job: &ReadBulletin) -> Attempt<Outcome> {
+pub fn read(rows: &mut Rows, job: &ReadChangeFeed) -> Attempt<Outcome> {
     let vacancies = if job.wants_vacancies { access::vacancies(rows) } else { Ok(0) };
     let cursor = feed::cursor(rows)?;
     let news =
@@ -24,7 +24,7 @@ pub fn read(rows: &mut Rows, job: &ReadBulletin) -> Attempt<Outcome> {
     let standings = together(accounts.into_iter().map(|account| standing(rows, account)))?;
     let mut proclamations = Vec::from_iter(news.into_iter().flat_map(|it| it.proclamations));
     proclamations.sort_by_key(|it| it.number);
-    Ok(Outcome::Bulletin(Bulletin {
+    Ok(Outcome::ChangeFeedPage(ChangeFeedPage {
         standings: standings.into_iter().flatten().collect(),
         cursor: Some(cursor),
         proclamations,

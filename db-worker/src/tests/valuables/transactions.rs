@@ -22,8 +22,10 @@ fn bad_counts_and_the_stacks_of_others_are_refused() {
     let (own, other) = (realm.grant(1, "potion", 5), realm.grant(2, "potion", 5));
     realm.grant(1, "gold", COUNT_MAX);
     for count in [0, -1, i64::MIN] {
-        for deal in [discard(own, count), discard(0, count), Do::Grant(goods("potion", count))] {
-            realm.refuses(1, deal, Code::BadCount);
+        for transaction in
+            [discard(own, count), discard(0, count), Do::Grant(goods("potion", count))]
+        {
+            realm.refuses(1, transaction, Code::BadCount);
         }
     }
     for count in [1, i64::MAX] {
@@ -36,8 +38,8 @@ fn bad_counts_and_the_stacks_of_others_are_refused() {
         consume(other),
         wear(99, "hand"),
     ];
-    for deal in not_owned {
-        realm.refuses(1, deal, Code::NotOwned);
+    for transaction in not_owned {
+        realm.refuses(1, transaction, Code::NotOwned);
     }
 }
 
@@ -45,21 +47,21 @@ fn bad_counts_and_the_stacks_of_others_are_refused() {
 fn what_is_worn_takes_no_room_and_must_come_off_first() {
     let mut realm = Realm::new(1);
     let (sword, axe) = (realm.grant(1, "sword", 1), realm.grant(1, "axe", 1));
-    realm.deal(1, wear(sword, "hand"));
+    realm.commits(1, wear(sword, "hand"));
     let potion = realm.grant(1, "potion", 11);
-    for deal in [consume(sword), discard(sword, 1), wear(sword, "head"), wear(axe, "")] {
-        realm.refuses(1, deal, Code::NotUsable);
+    for transaction in [consume(sword), discard(sword, 1), wear(sword, "head"), wear(axe, "")] {
+        realm.refuses(1, transaction, Code::NotUsable);
     }
     realm.refuses(1, wear(sword, ""), Code::InventoryFull);
-    realm.deal(1, wear(axe, "hand"));
+    realm.commits(1, wear(axe, "hand"));
     assert_eq!(realm.holdings(1), "0 gold, 1 sword, 1 axe@hand, 10 potion, 1 potion");
-    realm.deal(1, consume(potion));
-    realm.deal(1, wear(axe, ""));
+    realm.commits(1, consume(potion));
+    realm.commits(1, wear(axe, ""));
     assert_eq!(realm.holdings(1), "0 gold, 1 sword, 1 axe, 10 potion");
 }
 
 #[test]
-fn a_deal_commits_with_its_checkpoint_and_only_once() {
+fn a_transaction_commits_with_its_checkpoint_and_only_once() {
     let mut realm = Realm::new(1);
     let potion = realm.grant(1, "potion", 5);
     let job = realm.job(1, consume(potion));
@@ -69,7 +71,7 @@ fn a_deal_commits_with_its_checkpoint_and_only_once() {
 
     // The client sends its command again, and the rules may or may not let it through.
     let again = Transact { operation: job.operation, ..realm.job(1, consume(potion)) };
-    let refused = Transact { plan: Some(Plan::Refusal(Code::Dead.into())), ..job.clone() };
+    let refused = Transact { decision: Some(Decision::Refusal(Code::Dead.into())), ..job.clone() };
     for repeat in [again, refused] {
         assert_eq!(realm.send(&repeat), (Code::Ok, false, first.2.clone()));
     }
@@ -88,7 +90,7 @@ fn a_refusal_is_final_and_an_interruption_is_not() {
     assert_eq!(realm.send(&overtaken).0, Code::Interrupted);
 
     let job = Transact { operation: overtaken.operation, ..realm.job(1, discard(0, 5)) };
-    let by_rules = Transact { plan: Some(Plan::Refusal(Code::Dead.into())), ..job.clone() };
+    let by_rules = Transact { decision: Some(Decision::Refusal(Code::Dead.into())), ..job.clone() };
     assert_eq!(realm.send(&by_rules).0, Code::Dead);
     assert_eq!(realm.send(&job).0, Code::Dead);
 }
@@ -118,9 +120,9 @@ fn a_drop_is_in_one_place_whether_its_node_dies_before_the_commit_or_after() {
 fn a_whole_stack_keeps_its_id_and_the_ledger_tells_its_history() {
     let mut realm = Realm::new(2);
     let sword = realm.grant(1, "sword", 1);
-    let entity = realm.deal(1, discard(sword, 1)).ground[0].added[0].entity;
-    realm.deal(2, collect(entity));
-    realm.deal(2, consume(sword));
+    let entity = realm.commits(1, discard(sword, 1)).ground[0].added[0].entity;
+    realm.commits(2, collect(entity));
+    realm.commits(2, consume(sword));
     let kind = Some(look_up::Kind::LedgerOfStack(sword));
     let Outcome::Findings(found) = realm.apply(Kind::LookUp(LookUp { kind, before: 0 })) else {
         panic!()
@@ -137,7 +139,7 @@ fn a_character_keeps_only_its_newest_refusals_and_all_that_it_did() {
     let mut realm = Realm::new(2);
     let granted = realm.job(1, Do::Grant(goods("gold", 1)));
     let refusal = |realm: &mut Realm, character| Transact {
-        plan: Some(Plan::Refusal(Code::OutOfRange.into())),
+        decision: Some(Decision::Refusal(Code::OutOfRange.into())),
         ..realm.job(character, discard(0, 1))
     };
     let others = refusal(&mut realm, 2);
@@ -147,7 +149,9 @@ fn a_character_keeps_only_its_newest_refusals_and_all_that_it_did() {
     }
     // One that is forgotten takes the code that it is sent with.
     let mut repeat = |job: &Transact| {
-        realm.send(&Transact { plan: Some(Plan::Refusal(Code::Dead.into())), ..job.clone() }).0
+        realm
+            .send(&Transact { decision: Some(Decision::Refusal(Code::Dead.into())), ..job.clone() })
+            .0
     };
     assert_eq!([&granted, &others].map(&mut repeat), [Code::Ok, Code::OutOfRange]);
     assert!(refusals[100..].iter().all(|job| repeat(job) == Code::OutOfRange));

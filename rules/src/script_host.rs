@@ -1,10 +1,10 @@
-//! A player or a monster as scripts meet it: its hooks run, and it does the deeds that they give.
+//! A player or a monster as scripts meet it: its hooks run, and it does the script commands that they give.
 
 use std::{mem, slice};
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, event::Kind as Event},
-    cluster::{Blow, Deed, Order, deed::Kind},
+    cluster::{Hit, Order, ScriptCommand, script_command::Kind},
 };
 use tessera_world::{BuffId, Cell, SkillId};
 
@@ -15,13 +15,13 @@ use crate::{
         memory::{TIMERS_MAX, VARIABLE_BYTES_MAX},
     },
     player::Uncommitted,
-    script::{Cue, Handler, Hit, Own, Reply},
+    script::{Handler, HitDetails, HookEvent, Own, Reply},
 };
 
-/// The most that a script's formula can make of a blow.
+/// The most that a script's formula can make of a hit.
 const DAMAGE_MAX: f64 = 1e12;
 
-pub(crate) trait Doer {
+pub(crate) trait ScriptHost {
     fn creature(&mut self) -> &mut Creature;
 
     fn own(&self, turn: &Turn) -> Own<'_>;
@@ -32,7 +32,7 @@ pub(crate) trait Doer {
     /// What follows from a wound, scripts apart.
     fn suffer(&mut self, turn: &mut Turn, wound: Wound);
 
-    /// Does a deed that only players can, or only monsters.
+    /// Does a script command that only players can, or only monsters.
     fn obey(&mut self, turn: &mut Turn, kind: Kind);
 
     /// What a transaction that is being committed will write. Only a player makes one.
@@ -40,45 +40,45 @@ pub(crate) trait Doer {
         None
     }
 
-    /// Calls every hook for the cue. Returns whether one of them returned true.
+    /// Calls every hook for the hook event. Returns whether one of them returned true.
     #[inline]
-    fn hook(&mut self, turn: &mut Turn, cue: &Cue) -> bool {
+    fn hook(&mut self, turn: &mut Turn, event: &HookEvent) -> bool {
         let mut is_taken = false;
-        for handler in turn.handlers(cue) {
-            if let Some(reply) = self.call(turn, handler, cue) {
+        for handler in turn.handlers(event) {
+            if let Some(reply) = self.call(turn, handler, event) {
                 is_taken |= reply.flag == Some(true);
-                self.hand_out(turn, reply.deeds);
+                self.hand_out(turn, reply.commands);
             }
         }
         is_taken
     }
 
-    fn call(&mut self, turn: &mut Turn, handler: &Handler, cue: &Cue) -> Option<Reply> {
+    fn call(&mut self, turn: &mut Turn, handler: &Handler, event: &HookEvent) -> Option<Reply> {
         let (own, mut same_luck) = (self.own(turn), turn.rng.clone());
-        let reply = turn.scripts?.call(handler, turn, own, cue)?;
-        // The deeds of a use are not done now. They become a plan of their own.
-        let is_planned = matches!(cue, Cue::Use(_)) && reply.flag != Some(false);
-        let touched = self.uncommitted().filter(|it| it.is_written_by(turn.me.id, &reply.deeds));
-        if let Some(mut uncommitted) = touched.filter(|_| !is_planned).map(mem::take) {
+        let reply = turn.scripts?.call(handler, turn, own, event)?;
+        // The commands of an item's hook are not done now. They wait for the item to be spent.
+        let is_deferred = matches!(event, HookEvent::Use(_)) && reply.flag != Some(false);
+        let touched = self.uncommitted().filter(|it| it.is_written_by(turn.me.id, &reply.commands));
+        if let Some(mut uncommitted) = touched.filter(|_| !is_deferred).map(mem::take) {
             let own = self.own(turn);
             let mut again = Turn { actions: &mut Vec::new(), rng: &mut same_luck, ..*turn };
-            uncommitted.rerun(&mut again, handler, own, cue);
+            uncommitted.rerun(&mut again, handler, own, event);
             *self.uncommitted()? = uncommitted;
         }
         Some(reply)
     }
 
-    /// Does its own deeds, and sends the others theirs.
-    fn hand_out(&mut self, turn: &mut Turn, mut deeds: Vec<(EntityId, Kind)>) {
+    /// Does its own script commands, and sends the others theirs.
+    fn hand_out(&mut self, turn: &mut Turn, mut commands: Vec<(EntityId, Kind)>) {
         // Or a later `set` of the same call would count as a change, and refuse it.
-        deeds.sort_by_key(|(_, kind)| matches!(kind, Kind::Transact(_)));
+        commands.sort_by_key(|(_, kind)| matches!(kind, Kind::Transact(_)));
         let (source, source_character) = (turn.me.id, turn.me.character().unwrap_or(0));
-        for (target, kind) in deeds {
-            let deed = Deed { source, source_character, kind: Some(kind) };
+        for (target, kind) in commands {
+            let command = ScriptCommand { source, source_character, kind: Some(kind) };
             if target == source {
-                self.perform(turn, deed);
+                self.perform(turn, command);
             } else {
-                turn.act(Action::Send { target, effect: Effect::Deed(deed) });
+                turn.act(Action::Send { target, effect: Effect::ScriptCommand(command) });
             }
         }
     }
@@ -89,19 +89,19 @@ pub(crate) trait Doer {
         }
         for name in self.creature().memory.due_timers(turn.now_ms) {
             if let Some(data) = self.creature().memory.take_timer(turn.now_ms, &name) {
-                self.hook(turn, &Cue::Timer(&name, data.as_ref()));
+                self.hook(turn, &HookEvent::Timer(&name, data.as_ref()));
             }
         }
     }
 
-    fn take_blow(&mut self, turn: &mut Turn, blow: &Blow) {
-        let id = turn.world.skill_id(&blow.skill).filter(|_| self.creature().is_alive());
-        let source = Source::new(blow.source, blow.source_character);
-        let attack = Attack { source, made_ms: blow.made_ms, is_skill: true };
+    fn take_hit(&mut self, turn: &mut Turn, hit: &Hit) {
+        let id = turn.world.skill_id(&hit.skill).filter(|_| self.creature().is_alive());
+        let source = Source::new(hit.source, hit.source_character);
+        let attack = Attack { source, made_ms: hit.made_ms, is_skill: true };
         let Some(id) = id.filter(|_| attack.may_harm(turn, self.own(turn).inventory)) else {
             return;
         };
-        self.blaming(turn, attack, turn.world[id].buff, |it, turn| it.take_hit(turn, id, blow));
+        self.blaming(turn, attack, turn.world[id].buff, |it, turn| it.land_hit(turn, id, hit));
     }
 
     /// The attacker is behind `own_buff`, and also behind the harmful buffs that hooks add as the
@@ -122,25 +122,27 @@ pub(crate) trait Doer {
         }
     }
 
-    fn take_hit(&mut self, turn: &mut Turn, id: SkillId, blow: &Blow) {
-        let (base, attack) = (turn.world[id].damage, blow.attack);
-        let (defence, is_evaded) = (self.creature().stats.defence, self.evades(turn, blow.source));
+    fn land_hit(&mut self, turn: &mut Turn, id: SkillId, hit: &Hit) {
+        let (base, attack) = (turn.world[id].damage, hit.attack);
+        let (defence, is_evaded) = (self.creature().stats.defence, self.evades(turn, hit.source));
         let damage = if is_evaded || base == 0 { 0 } else { (base + attack - defence).max(1) };
-        let mut hit = Hit { source: blow.source, cause: &blow.skill, damage };
+        let mut details = HitDetails { source: hit.source, cause: &hit.skill, damage };
 
-        let formula = |hit| Cue::Damage { hit, base, attack, defence };
-        for handler in if is_evaded { &[] } else { turn.handlers(&formula(hit)) } {
-            if let Some(Reply { number, deeds, .. }) = self.call(turn, handler, &formula(hit)) {
-                hit.damage =
-                    number.map_or(hit.damage, |it| it.clamp(0.0, DAMAGE_MAX).round() as i64);
-                self.hand_out(turn, deeds);
+        let formula = |details| HookEvent::Damage { hit: details, base, attack, defence };
+        for handler in if is_evaded { &[] } else { turn.handlers(&formula(details)) } {
+            if let Some(Reply { number, commands, .. }) =
+                self.call(turn, handler, &formula(details))
+            {
+                details.damage =
+                    number.map_or(details.damage, |it| it.clamp(0.0, DAMAGE_MAX).round() as i64);
+                self.hand_out(turn, commands);
             }
         }
         if self.creature().is_alive() {
-            let wound = self.creature().take_blow(turn, id, blow, hit.damage, is_evaded);
+            let wound = self.creature().take_hit(turn, id, hit, details.damage, is_evaded);
             self.take_wound(turn, wound);
             if !is_evaded {
-                self.hook(turn, &Cue::Hit(Hit { damage: wound.damage, ..hit }));
+                self.hook(turn, &HookEvent::Hit(HitDetails { damage: wound.damage, ..details }));
             }
         }
     }
@@ -150,7 +152,7 @@ pub(crate) trait Doer {
         let (source, damage) = (wound.source.entity, wound.damage);
         let cause = match wound.cause {
             _ if wound.is_fatal => {
-                self.hook(turn, &Cue::Death { killer: source });
+                self.hook(turn, &HookEvent::Death { killer: source });
                 return;
             }
             Cause::Skill(id) => &turn.world[id].key,
@@ -159,12 +161,12 @@ pub(crate) trait Doer {
             Cause::Script => return,
         };
         if damage > 0 && self.creature().is_alive() {
-            let cue = Cue::Hurt(Hit { source, cause, damage });
+            let event = HookEvent::Hurt(HitDetails { source, cause, damage });
             match wound.lingering {
                 Some(attack) => {
-                    self.blaming(turn, attack, None, |it, turn| _ = it.hook(turn, &cue))
+                    self.blaming(turn, attack, None, |it, turn| _ = it.hook(turn, &event))
                 }
-                None => _ = self.hook(turn, &cue),
+                None => _ = self.hook(turn, &event),
             }
         }
     }
@@ -183,7 +185,11 @@ pub(crate) trait Doer {
     }
 
     /// What names something that a reload has since removed comes to nothing.
-    fn perform(&mut self, turn: &mut Turn, Deed { source, source_character, kind }: Deed) {
+    fn perform(
+        &mut self,
+        turn: &mut Turn,
+        ScriptCommand { source, source_character, kind }: ScriptCommand,
+    ) {
         let Some(kind) = kind else { return };
         if let Some(uncommitted) = self.uncommitted()
             && !(source == turn.me.id && matches!(kind, Kind::Set(_)))
@@ -254,10 +260,13 @@ pub(crate) trait Doer {
                 door.into_iter()
                     .for_each(|door| turn.act(Action::MoveDoor { door, open: set.open }));
             }
-            Kind::Swap(wager) => turn.act(Action::Swap(wager)),
-            Kind::Done(verdict) => {
-                let code = verdict.code();
-                verdict.sequel.iter().for_each(|it| _ = self.hook(turn, &Cue::Done(it, code)));
+            Kind::Swap(compare_and_swap) => turn.act(Action::Swap(compare_and_swap)),
+            Kind::Done(result) => {
+                let code = result.code();
+                result
+                    .callback
+                    .iter()
+                    .for_each(|it| _ = self.hook(turn, &HookEvent::Done(it, code)));
             }
             Kind::Hurt(_) | Kind::AddBuff(_) | Kind::WalkTo(_) | Kind::Cast(_) => {}
             other => self.obey(turn, other),
@@ -267,8 +276,8 @@ pub(crate) trait Doer {
 
 impl<'a> Turn<'a> {
     #[inline]
-    pub(crate) fn handlers(&self, cue: &Cue) -> &'a [Handler] {
-        self.scripts.map_or(&[], |scripts| scripts.handlers(self, cue))
+    pub(crate) fn handlers(&self, event: &HookEvent) -> &'a [Handler] {
+        self.scripts.map_or(&[], |scripts| scripts.handlers(self, event))
     }
 
     /// As the entity would say it.

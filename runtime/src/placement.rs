@@ -2,12 +2,11 @@
 
 use std::{collections::BTreeMap, mem};
 
-use tessera_world::{Point, SpaceId, World};
-
-use crate::{
+use tessera_proto::{
     cluster::{Instance, Roster},
     stored::{CharacterState, Visit},
 };
+use tessera_world::{Point, SpaceId, World};
 
 /// Which node holds each zone, and which nodes are dead. The default knows of none.
 #[derive(Default)]
@@ -93,7 +92,7 @@ impl Placement {
         match &state.visit {
             None => Some((space.filter(|&it| world[it].is_shared())?, state.position?.into())),
             Some(visit) if space.is_none_or(|it| self.is_over(it, character, visit)) => {
-                visit.entrance(world)
+                entrance(visit, world)
             }
             Some(_) => Some((space?, state.position?.into())),
         }
@@ -123,20 +122,17 @@ fn by_copy(roster: &Roster, world: &World) -> BTreeMap<SpaceId, Instance> {
     roster.instances.iter().filter_map(copy).collect()
 }
 
-impl Roster {
-    /// Becomes `newer`, which may have left out a placement that is as it was.
-    pub fn update(&mut self, mut newer: Self) {
-        if newer.placement_version <= self.version {
-            newer.placement = mem::take(&mut self.placement);
-        }
-        *self = newer;
+/// Replaces `roster` with `newer`. The database leaves an unchanged placement out of `newer`, and
+/// then the old one is kept.
+pub fn update_roster(roster: &mut Roster, mut newer: Roster) {
+    if newer.placement_version <= roster.version {
+        newer.placement = mem::take(&mut roster.placement);
     }
+    *roster = newer;
 }
 
-impl Visit {
-    /// None if the world no longer has that space.
-    pub fn entrance(&self, world: &World) -> Option<(SpaceId, Point)> {
-        let space = world.space_id(&self.entrance_space).filter(|&it| world[it].is_shared())?;
-        Some((space, self.entrance?.into()))
-    }
+/// Where the visitor entered its instance from. None if the world no longer has that space.
+pub fn entrance(visit: &Visit, world: &World) -> Option<(SpaceId, Point)> {
+    let space = world.space_id(&visit.entrance_space).filter(|&it| world[it].is_shared())?;
+    Some((space, visit.entrance?.into()))
 }

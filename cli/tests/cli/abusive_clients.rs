@@ -35,7 +35,7 @@ const PAUSE_BEFORE_RETURN: Duration = Duration::from_millis(250);
 const BATCH_INTERVAL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pest {
+pub enum AbusiveClient {
     /// Random bytes, in frames of a sound length.
     Garbage,
     HugeLength,
@@ -48,7 +48,7 @@ pub enum Pest {
     NeverReads,
 }
 
-impl Pest {
+impl AbusiveClient {
     pub const ALL: [Self; 6] = [
         Self::Garbage,
         Self::HugeLength,
@@ -59,31 +59,31 @@ impl Pest {
     ];
 }
 
-/// What the gateway did about a pest.
+/// What the gateway did about an abusive client.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Answer {
     Refused(ResultCode),
     Disconnected(DisconnectReason),
-    /// With no word that the pest read.
+    /// With no word that the abusive client read.
     Closed,
 }
 
-pub type Answers = BTreeMap<(Pest, Answer), u64>;
+pub type Answers = BTreeMap<(AbusiveClient, Answer), u64>;
 
 /// They go when it is dropped.
-pub struct Pests {
+pub struct AbusiveClients {
     answers: Arc<Mutex<Answers>>,
     _runtime: Runtime,
 }
 
-impl Pests {
+impl AbusiveClients {
     /// On a map of at least `side_cells` both ways.
-    pub fn start(game: &str, pests: &[Pest], side_cells: i32) -> Self {
+    pub fn start(game: &str, abusive_clients: &[AbusiveClient], side_cells: i32) -> Self {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
         let answers = Arc::<Mutex<Answers>>::default();
-        for (index, &pest) in pests.iter().enumerate() {
+        for (index, &client) in abusive_clients.iter().enumerate() {
             let (game, answers) = (game.to_owned(), answers.clone());
-            runtime.spawn(Pester { pest, index, game, side_cells, answers }.run());
+            runtime.spawn(Connector { client, index, game, side_cells, answers }.run());
         }
         Self { answers, _runtime: runtime }
     }
@@ -93,15 +93,15 @@ impl Pests {
     }
 }
 
-struct Pester {
-    pest: Pest,
+struct Connector {
+    client: AbusiveClient,
     index: usize,
     game: String,
     side_cells: i32,
     answers: Arc<Mutex<Answers>>,
 }
 
-impl Pester {
+impl Connector {
     async fn run(self) {
         loop {
             self.note(self.visit().await.map_or(Answer::Closed, Answer::Disconnected));
@@ -110,7 +110,7 @@ impl Pester {
     }
 
     fn note(&self, answer: Answer) {
-        *self.answers.lock().unwrap().entry((self.pest, answer)).or_default() += 1;
+        *self.answers.lock().unwrap().entry((self.client, answer)).or_default() += 1;
     }
 
     async fn visit(&self) -> io::Result<DisconnectReason> {
@@ -122,7 +122,10 @@ impl Pester {
         writer
             .write_all(&framed([Request::Hello(Hello { protocol_version: PROTOCOL_VERSION })]))
             .await?;
-        if matches!(self.pest, Pest::Flood | Pest::SteadyFlood | Pest::NeverReads) {
+        if matches!(
+            self.client,
+            AbusiveClient::Flood | AbusiveClient::SteadyFlood | AbusiveClient::NeverReads
+        ) {
             let (method, credential) = ("guest".into(), format!("Pest {}", self.index));
             let log_in = Request::LogIn(LogIn { method, credential, ..LogIn::default() });
             writer.write_all(&framed([log_in])).await?;
@@ -140,7 +143,7 @@ impl Pester {
         };
         tokio::select! {
             biased;
-            reason = hear(&mut reader, last_word), if self.pest != Pest::NeverReads => reason,
+            reason = hear(&mut reader, last_word), if self.client != AbusiveClient::NeverReads => reason,
             Err(error) = self.misbehave(&mut writer, manifest) => Err(error),
         }
     }
@@ -159,22 +162,24 @@ impl Pester {
         };
         let fetch = Request::FetchAsset(FetchAsset { hash: manifest, offset: 0 });
         loop {
-            let (bytes, pause) = match self.pest {
-                Pest::Garbage => {
+            let (bytes, pause) = match self.client {
+                AbusiveClient::Garbage => {
                     let garbage = (0..4096).map(|_| rng.u8(..));
                     (4096u32.to_le_bytes().into_iter().chain(garbage).collect(), Duration::ZERO)
                 }
-                Pest::HugeLength => (vec![0xff; 4096], Duration::ZERO),
-                Pest::ByteASecond => {
+                AbusiveClient::HugeLength => (vec![0xff; 4096], Duration::ZERO),
+                AbusiveClient::ByteASecond => {
                     for byte in [200, 0, 0, 0].into_iter().chain([0; 200]) {
                         writer.write_all(&[byte]).await?;
                         sleep(Duration::from_secs(1)).await;
                     }
                     continue;
                 }
-                Pest::Flood => (framed((0..256).map(|_| walk(&mut rng))), Duration::ZERO),
-                Pest::SteadyFlood => (framed((0..40).map(|_| walk(&mut rng))), BATCH_INTERVAL),
-                Pest::NeverReads => (framed(vec![fetch.clone(); 40]), BATCH_INTERVAL),
+                AbusiveClient::Flood => (framed((0..256).map(|_| walk(&mut rng))), Duration::ZERO),
+                AbusiveClient::SteadyFlood => {
+                    (framed((0..40).map(|_| walk(&mut rng))), BATCH_INTERVAL)
+                }
+                AbusiveClient::NeverReads => (framed(vec![fetch.clone(); 40]), BATCH_INTERVAL),
             };
             writer.write_all(&bytes).await?;
             sleep(pause).await;

@@ -1,11 +1,11 @@
-//! What each kind of deal loads, and which rule decides it.
+//! What each kind of transaction loads, and which rule decides it.
 
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Changes, Deal, Exchange, deal::Kind},
+    cluster::{Changes, TakeAndGive, Transaction, transaction::Kind},
 };
 
-use super::{Entry, Verdict, ground, parties, trade, want_inventory};
+use super::{Entry, Refusable, ground, parties, trade, want_inventory};
 use crate::{
     batch::{Rows, Series},
     jobs::{
@@ -20,19 +20,19 @@ use crate::{
     },
 };
 
-/// In each of an exchange's lists, since its batch waits while it is worked through. One with more
+/// In each of a take-and-give's lists, since its batch waits while it is worked through. One with more
 /// is TOO_MANY.
 pub const ENTRIES_MAX: usize = 32;
 
 /// Beside the character's own inventory.
-pub fn want(rows: &mut Rows, character: u64, deal: &Deal) {
-    match &deal.kind {
+pub fn want(rows: &mut Rows, character: u64, transaction: &Transaction) {
+    match &transaction.kind {
         Some(Kind::Collect(collect)) => rows.want_key::<Heap>(collect.entity),
         Some(Kind::Discard(_)) => ground::want_to_drop(rows, character),
-        Some(Kind::Exchange(exchange)) => {
-            variables::want(rows, &exchange.swaps);
-            if !exchange.once.is_empty() {
-                rows.want_key::<OnceKey>((character, exchange.once.clone()));
+        Some(Kind::TakeAndGive(take_and_give)) => {
+            variables::want(rows, &take_and_give.swaps);
+            if !take_and_give.once.is_empty() {
+                rows.want_key::<OnceKey>((character, take_and_give.once.clone()));
             }
         }
         Some(Kind::Propose(terms)) => {
@@ -54,16 +54,17 @@ pub fn want(rows: &mut Rows, character: u64, deal: &Deal) {
 pub fn settle(
     rows: &mut Rows,
     character: u64,
-    deal: &Deal,
+    transaction: &Transaction,
     cause: Cause,
     time_ms: u64,
-) -> Verdict<Changes> {
-    let (kind, own, slots) = (required(&deal.kind, "kind of deal")?, [character], deal.slots);
+) -> Refusable<Changes> {
+    let (kind, own, slots) =
+        (required(&transaction.kind, "kind of transaction")?, [character], transaction.slots);
     let mut entry = Entry::open(rows, reason(kind), Some(cause));
     match kind {
         Kind::Grant(goods) => entry.with_bags(own, slots, |books, [bag]| {
-            let parcel = books.mint(goods)?;
-            bag.put(books, parcel, goods.stack_max)
+            let taken = books.mint(goods)?;
+            bag.put(books, taken, goods.stack_max)
         })?,
         Kind::Collect(collect) => {
             let heap = entry.rows.get::<Heap>(collect.entity)?.ok_or(ResultCode::NoTarget)?;
@@ -74,8 +75,8 @@ pub fn settle(
                 time_ms,
             )?;
             entry.with_bags(own, slots, |books, [bag]| {
-                let parcel = loot::lift(books, &heap);
-                bag.put(books, parcel, collect.stack_max)
+                let taken = loot::lift(books, &heap);
+                bag.put(books, taken, collect.stack_max)
             })?;
             entry.remove_heap(&heap)?;
         }
@@ -83,12 +84,12 @@ pub fn settle(
             let spot = Heap { dropped_by: Some(character), ..ground::spot(&discard.spot)? };
             let lying = ground::count_dropped_by(entry.rows, character)?;
             let heap = entry.with_bags(own, slots, |books, [bag]| {
-                let parcel = match discard.stack {
+                let taken = match discard.stack {
                     0 => bag.take_gold(books, discard.count)?,
                     stack => bag.take(books, stack, discard.count)?,
                 };
                 loot::check_dropping(lying, slots)?;
-                Ok(loot::put_down(books, parcel, &spot))
+                Ok(loot::put_down(books, taken, &spot))
             })?;
             entry.add_heap(heap)?;
         }
@@ -99,18 +100,18 @@ pub fn settle(
             "" => bag.take_off(wear.stack),
             slot => bag.put_on(wear.stack, slot),
         })?,
-        Kind::Exchange(terms) => {
+        Kind::TakeAndGive(terms) => {
             meet_conditions(entry.rows, character, terms, cause)?;
-            entry.with_bags(own, slots, |books, [bag]| bag.exchange(books, terms))?;
+            entry.with_bags(own, slots, |books, [bag]| bag.take_and_give(books, terms))?;
         }
         Kind::Propose(terms) => trade::propose(&mut entry, character, terms, time_ms)?,
         Kind::Accept(accept) => trade::accept(&mut entry, character, accept.offer, slots, time_ms)?,
         Kind::Cancel(cancel) => trade::cancel(&mut entry, character, cancel.offer, time_ms)?,
         Kind::Invite(invite) => {
-            parties::invite(&mut entry, character, &invite.name, deal.party_size, time_ms)?
+            parties::invite(&mut entry, character, &invite.name, transaction.party_size, time_ms)?
         }
         Kind::Answer(answer) => {
-            parties::answer(&mut entry, character, answer, deal.party_size, time_ms)?
+            parties::answer(&mut entry, character, answer, transaction.party_size, time_ms)?
         }
         Kind::Leave(leave) => parties::leave(&mut entry, character, leave.character, time_ms)?,
     }
@@ -118,8 +119,13 @@ pub fn settle(
 }
 
 /// They come before the goods, which the script may have worked out from a value that no longer holds.
-fn meet_conditions(rows: &mut Rows, character: u64, terms: &Exchange, cause: Cause) -> Verdict {
-    let Exchange { take, give, once, swaps, .. } = terms;
+fn meet_conditions(
+    rows: &mut Rows,
+    character: u64,
+    terms: &TakeAndGive,
+    cause: Cause,
+) -> Refusable {
+    let TakeAndGive { take, give, once, swaps, .. } = terms;
     if !once.is_empty() {
         ensure(once.len() <= NAME_BYTES_MAX, ResultCode::TooLong)?;
         let is_first = rows.get::<OnceKey>((character, once.clone()))?.is_none();
@@ -140,7 +146,7 @@ fn reason(kind: &Kind) -> &'static str {
         Kind::Consume(_) => "consume",
         Kind::Wear(_) => "wear",
         Kind::Propose(_) | Kind::Accept(_) | Kind::Cancel(_) => "trade",
-        Kind::Exchange(_) => "exchange",
+        Kind::TakeAndGive(_) => "exchange",
         Kind::Invite(_) | Kind::Answer(_) | Kind::Leave(_) => "party",
     }
 }

@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{AcceptTrade, AnswerInvitation, CancelTrade, Inventory, Invite, LeaveParty, Stack},
-    cluster::{deal::Kind as Do, *},
+    cluster::{transaction::Kind as Do, *},
 };
 use tessera_world::GOLD;
 
@@ -25,7 +25,7 @@ pub fn draw(actor: usize, characters: &[Character], books: &Books) -> (Do, Strin
     let purse = Stack { item: GOLD.into(), count: own.gold, ..Default::default() };
     let stack = fastrand::choice(&own.stacks).filter(|_| fastrand::u8(..4) > 0).unwrap_or(&purse);
     let count = if fastrand::bool() { stack.count } else { fastrand::i64(1..4) };
-    let deal = match fastrand::u8(..40) {
+    let transaction = match fastrand::u8(..40) {
         0..8 if !heaps.is_empty() => {
             jobs::collect(heaps[fastrand::usize(..heaps.len().min(HOT_HEAPS))].entity)
         }
@@ -34,12 +34,12 @@ pub fn draw(actor: usize, characters: &[Character], books: &Books) -> (Do, Strin
             Do::Discard(Discard { stack: stack.id, count, spot: jobs::spot() })
         }
         10..14 => Do::Consume(Consume { stack: stack.id }),
-        14..16 => Do::Exchange(Exchange {
+        14..16 => Do::TakeAndGive(TakeAndGive {
             give: vec![any_goods()],
             once: books.any_once_key(),
             ..Default::default()
         }),
-        16..19 => Do::Exchange(Exchange {
+        16..19 => Do::TakeAndGive(TakeAndGive {
             take: vec![goods(&stack.item, count)],
             give: vec![goods(GOLD, 2)],
             swaps: vec![books.next_swap()],
@@ -48,7 +48,7 @@ pub fn draw(actor: usize, characters: &[Character], books: &Books) -> (Do, Strin
         19..29 => party_step(own, fastrand::choice(characters).unwrap()),
         _ => trade_step(own, characters[actor ^ 1].lease.character, stack),
     };
-    (deal, stack.item.clone())
+    (transaction, stack.item.clone())
 }
 
 /// Each has one usual partner, or few trades would ever be completed.

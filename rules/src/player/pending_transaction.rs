@@ -1,0 +1,152 @@
+//! A transaction, with all that is to happen to its player if it commits. That is stored in the same
+//! transaction, so that no crash takes the price and leaves out what it bought.
+
+use std::mem;
+
+use tessera_proto::{
+    client::ResultCode,
+    cluster::{Assignment, Callback, ScriptTransaction, Transaction, script_command, transaction},
+    stored::Vitals,
+};
+
+use super::{Player, Uncommitted};
+use crate::{
+    boundary::{EntityId, Turn},
+    script::HookEvent,
+    script_host::ScriptHost,
+};
+
+/// It names things by key, since the world may be reloaded while it waits.
+#[derive(Clone, Debug, Default)]
+pub struct PendingTransaction {
+    pub transaction: Transaction,
+    /// The item whose benefit follows, once it is spent.
+    uses: Option<String>,
+    /// Those that are not among `writes`.
+    commands: Vec<(EntityId, script_command::Kind)>,
+    writes: Uncommitted,
+    /// What the variables that it sets were when it was made.
+    expected: Vec<Assignment>,
+    experience: u64,
+    callback: Option<Callback>,
+}
+
+impl PendingTransaction {
+    pub(super) fn new(turn: &Turn, kind: transaction::Kind) -> Self {
+        let (slots, party_size) = (turn.world.tuning.inventory_slots, turn.world.tuning.party_size);
+        Self { transaction: Transaction { slots, party_size, kind: Some(kind) }, ..Self::default() }
+    }
+
+    /// Whether its player's vitals depend on it.
+    pub fn has_benefit(&self) -> bool {
+        self.uses.is_some() || self.sets_variables() || self.experience > 0
+    }
+
+    pub fn sets_variables(&self) -> bool {
+        !self.writes.variables.is_empty()
+    }
+}
+
+impl Player {
+    pub(super) fn prepare_script_transaction(
+        &self,
+        turn: &Turn,
+        script_transaction: ScriptTransaction,
+    ) -> PendingTransaction {
+        let ScriptTransaction { take_and_give, set, experience, callback } = script_transaction;
+        let expected = set.iter().map(|it| self.as_it_stands(it)).collect();
+        let kind = transaction::Kind::TakeAndGive(take_and_give.unwrap_or_default());
+        let writes = Uncommitted { variables: set, timers: Vec::new() };
+        PendingTransaction {
+            writes,
+            expected,
+            experience,
+            callback,
+            ..PendingTransaction::new(turn, kind)
+        }
+    }
+
+    /// Makes `pending` the use of an item, whose hooks have given `commands`.
+    pub(super) fn prepare_use(
+        &self,
+        turn: &Turn,
+        mut pending: PendingTransaction,
+        item: String,
+        commands: Vec<(EntityId, script_command::Kind)>,
+    ) -> PendingTransaction {
+        let mut writes = Uncommitted::default();
+        let other = |(target, kind)| match target == turn.me.id {
+            true => Some((target, writes.take(kind)?)),
+            false => Some((target, kind)),
+        };
+        let commands = commands.into_iter().filter_map(other).collect();
+        pending.expected.extend(writes.variables.iter().map(|set| self.as_it_stands(set)));
+        // A transaction goes last.
+        writes.variables.append(&mut pending.writes.variables);
+        PendingTransaction { uses: Some(item), commands, writes, ..pending }
+    }
+
+    fn as_it_stands(&self, Assignment { name, .. }: &Assignment) -> Assignment {
+        Assignment { name: name.clone(), value: self.creature.memory.get(name).cloned() }
+    }
+
+    /// To be called when its turn has come, since the transactions before it may have changed things.
+    pub fn begin_transaction(&mut self, pending: &PendingTransaction) -> Result<(), ResultCode> {
+        let memory = &self.creature.memory;
+        if pending.uses.is_some() {
+            self.check_alive()?;
+        }
+        if pending.expected.iter().any(|it| memory.get(&it.name) != it.value.as_ref()) {
+            return Err(ResultCode::Changed);
+        }
+        if !memory.has_room_for(&pending.writes.variables) {
+            return Err(ResultCode::TooLong);
+        }
+        self.uncommitted = pending.writes.clone();
+        Ok(())
+    }
+
+    /// The vitals that the transaction would leave. Nothing happens yet.
+    pub fn vitals_after(&self, turn: &mut Turn, pending: &PendingTransaction) -> Vitals {
+        let mut after = Self { uncommitted: Uncommitted::default(), ..self.clone() };
+        let mut rehearsal =
+            Turn { actions: &mut Vec::new(), scripts: None, rng: turn.rng, ..*turn };
+        after.apply_committed(&mut rehearsal, pending.clone());
+        after.pack_vitals(turn.world, turn.now_ms)
+    }
+
+    /// `is_fresh` is false if it succeeded at an earlier sending, when all this happened already.
+    pub fn conclude(
+        &mut self,
+        turn: &mut Turn,
+        mut pending: PendingTransaction,
+        code: ResultCode,
+        is_fresh: bool,
+    ) {
+        let callback = pending.callback.take();
+        let writes = mem::take(&mut self.uncommitted);
+        match code {
+            ResultCode::Ok if !is_fresh => return,
+            ResultCode::Ok => self.apply_committed(turn, PendingTransaction { writes, ..pending }),
+            _ => {}
+        }
+        if let Some(callback) = callback {
+            self.hook(turn, &HookEvent::Done(&callback, code));
+        }
+        self.plan_regeneration(turn.world, turn.now_ms);
+    }
+
+    fn apply_committed(&mut self, turn: &mut Turn, pending: PendingTransaction) {
+        if let Some(item) = pending.uses.and_then(|key| turn.world.item_id(&key)) {
+            self.benefit_from(turn, &turn.world[item]);
+        }
+        let Uncommitted { variables, timers } = pending.writes;
+        // They are committed, so they stand even if others have taken their room meanwhile.
+        variables.into_iter().for_each(|set| self.creature.memory.set(set));
+        let timers =
+            timers.into_iter().map(|timer| (turn.me.id, script_command::Kind::Timer(timer)));
+        let commands = timers.chain(pending.commands).collect();
+        self.hand_out(turn, commands);
+        self.gain_experience(turn, pending.experience);
+    }
+}
