@@ -12,11 +12,14 @@ const SECRETS: [&str; 6] = [
     ".tessera.cluster.v1.StoredPassword",
 ];
 
+/// The packages that `buf breaking` checks.
+const STABLE_PACKAGES: [&str; 2] = ["client", "stored"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=tessera");
     let mut packages = vec!["client"];
     if env::var_os("CARGO_FEATURE_CLUSTER").is_some() {
-        packages.extend(["cluster", "stored"]);
+        packages.extend(["cluster", "game", "stored"]);
     }
     let mut files = Vec::new();
     for package in packages {
@@ -27,9 +30,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     files.sort();
     let mut compiler = protox::Compiler::new(["."])?;
     compiler.include_imports(true).include_source_info(true).open_files(files)?;
+    check_imports(&compiler)?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
-    fs::write(out.join("stable.rs"), mark_stable(&compiler)?)?;
+    fs::write(out.join("stable.rs"), mark_stable(&compiler))?;
     tonic_prost_build::configure()
         .bytes(".tessera.cluster.v1.ZoneBatch.payload")
         .btree_map(".")
@@ -38,23 +42,38 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// Implements `Stable` for the messages that `buf breaking` checks. None may hold any other.
-fn mark_stable(compiler: &protox::Compiler) -> Result<String, String> {
-    let stable_package = |file: &str| {
-        ["client", "stored"].into_iter().find(|it| file.starts_with(&format!("tessera/{it}/")))
-    };
-    let mut code = String::new();
+/// Fails if a stable package imports an internal one, or if `game` imports `cluster`.
+fn check_imports(compiler: &protox::Compiler) -> Result<(), String> {
+    let is_stable = |file: &str| STABLE_PACKAGES.contains(&package_of(file));
     for file in compiler.file_descriptor_set().file {
-        let Some(package) = stable_package(file.name()) else { continue };
-        if let Some(import) = file.dependency.iter().find(|it| stable_package(it).is_none()) {
-            return Err(format!(
-                "{} must stay readable, so it cannot import {import}",
-                file.name()
-            ));
-        }
-        for message in &file.message_type {
-            code += &format!("impl Stable for crate::{package}::{} {{}}\n", message.name());
+        let name = file.name();
+        for import in &file.dependency {
+            if is_stable(name) && !is_stable(import) {
+                return Err(format!("{name} must stay readable, so it cannot import {import}"));
+            }
+            if (package_of(name), package_of(import)) == ("game", "cluster") {
+                return Err(format!("{name} is for the rules, so it cannot import {import}"));
+            }
         }
     }
-    Ok(code)
+    Ok(())
+}
+
+/// Implements `Stable` for the messages of the stable packages.
+fn mark_stable(compiler: &protox::Compiler) -> String {
+    let mut code = String::new();
+    for file in compiler.file_descriptor_set().file {
+        let package = package_of(file.name());
+        if STABLE_PACKAGES.contains(&package) {
+            for message in &file.message_type {
+                code += &format!("impl Stable for crate::{package}::{} {{}}\n", message.name());
+            }
+        }
+    }
+    code
+}
+
+/// For `tessera/game/v1/effect.proto`, it is `game`.
+fn package_of(file: &str) -> &str {
+    file.split('/').nth(1).unwrap_or_default()
 }

@@ -17,15 +17,15 @@ impl From<client::Position> for Point {
 }
 
 #[cfg(feature = "cluster")]
-impl From<tessera_world::Cell> for crate::cluster::Cell {
+impl From<tessera_world::Cell> for crate::stored::Cell {
     fn from(cell: tessera_world::Cell) -> Self {
         Self { x: cell.x, y: cell.y }
     }
 }
 
 #[cfg(feature = "cluster")]
-impl From<crate::cluster::Cell> for tessera_world::Cell {
-    fn from(cell: crate::cluster::Cell) -> Self {
+impl From<crate::stored::Cell> for tessera_world::Cell {
+    fn from(cell: crate::stored::Cell) -> Self {
         Self::new(cell.x, cell.y)
     }
 }

@@ -19,10 +19,14 @@ pub use job::JobClass;
 pub use stable::Stable;
 pub use tessera::client::v1 as client;
 #[cfg(feature = "cluster")]
+pub use tessera::game::v1 as game;
+#[cfg(feature = "cluster")]
 pub use tessera::stored::v1 as stored;
 
 #[cfg(feature = "cluster")]
 pub mod cluster {
+    // The gateway names goods in an operator's grant.
+    pub use crate::game::Goods;
     // Jobs and links carry these as they are stored.
     pub use crate::stored::{
         Cell, Changes, Destination, DoorChange, GroundChange, GroundItem, OfferedPortion,
@@ -50,6 +54,12 @@ mod tessera {
     pub mod cluster {
         pub mod v1 {
             include!(concat!(env!("OUT_DIR"), "/tessera.cluster.v1.rs"));
+        }
+    }
+    #[cfg(feature = "cluster")]
+    pub mod game {
+        pub mod v1 {
+            include!(concat!(env!("OUT_DIR"), "/tessera.game.v1.rs"));
         }
     }
     #[cfg(feature = "cluster")]

@@ -1,7 +1,7 @@
 //! Which messages may be kept in the database.
 
 /// A message that every later release reads: one of `stored.v1` or `client.v1`, which
-/// `buf breaking` checks. `build.rs` lists them, and no other crate can add one of `cluster.v1`.
+/// `buf breaking` checks. `build.rs` lists them, and no other crate can add an internal one.
 ///
 /// ```
 /// fn store(_: impl tessera_proto::Stable) {}
@@ -10,7 +10,7 @@
 ///
 /// ```compile_fail,E0277
 /// fn store(_: impl tessera_proto::Stable) {}
-/// store(tessera_proto::cluster::Transaction::default());
+/// store(tessera_proto::game::Transaction::default());
 /// ```
 #[diagnostic::on_unimplemented(note = "to store a message, move it to `tessera.stored.v1`")]
 pub trait Stable: prost::Message + Default {}

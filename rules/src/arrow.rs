@@ -1,6 +1,6 @@
 //! A projectile. Its motion ends at a wall or at its range, and it takes up no cell.
 
-use tessera_proto::cluster::Hit;
+use tessera_proto::game::Hit;
 use tessera_world::SUBCELLS_PER_CELL;
 
 use crate::{

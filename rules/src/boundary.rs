@@ -1,9 +1,10 @@
 //! All that the rules may see and do. Nothing here tells a ghost from a local entity, and no
-//! action writes another entity, so a rule cannot work mid-zone and fail on its edge.
+//! action writes another entity, so a rule behaves the same wherever its entities are.
 
 use tessera_proto::{
     client::{ChatLine, ScriptValue, event, server_message},
-    cluster::{CompareAndSwap, Goods, Retreat, Spot, effect},
+    game::{CompareAndSwap, Goods, Retreat, effect},
+    stored::Spot,
 };
 use tessera_world::{ArchetypeId, Cell, Door, Grid, Motion, Point, SpaceId, World};
 
@@ -65,9 +66,10 @@ pub trait View {
     fn is_free(&self, space: SpaceId, cell: Cell) -> bool;
     /// With the doors as they are now.
     fn grid(&self, space: SpaceId) -> &Grid;
-    /// The cell of the entity whose turn it is or, in a doorway, the nearest on the side that it
-    /// came from.
-    fn beside_doorways(&self, me: &Body) -> Cell;
+    /// The place for an item that `me`, whose turn it is, puts down. That is its own cell or, in a
+    /// doorway, the nearest on the side that it came from, so that no door closes over the item.
+    /// The times and the reservation are left at 0, for the rules to set.
+    fn spot(&self, me: &Body) -> Spot;
     /// Whether it has been told to open or close, and has yet to.
     fn is_moving(&self, door: DoorId) -> bool;
     fn is_open(&self, door: DoorId) -> bool;

@@ -4,7 +4,7 @@ use std::{mem, slice};
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, event::Kind as Event},
-    cluster::{Hit, Order, ScriptCommand, script_command::Kind},
+    game::{Hit, Order, ScriptCommand, script_command::Kind},
 };
 use tessera_world::{BuffId, Cell, SkillId};
 

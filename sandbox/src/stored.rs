@@ -3,9 +3,10 @@
 use tessera_proto::{
     client::ResultCode,
     cluster::{
-        Checkpoint, Claim, FindAccount, Goods, Lease, Name, OpenSession, Release, Take, Transact,
-        Transaction, job, outcome, transact, transaction,
+        Checkpoint, Claim, FindAccount, Lease, Name, OpenSession, Release, Take, Transact, job,
+        outcome, transact,
     },
+    game::{Goods, Transaction, transaction},
     stored::CharacterState,
 };
 

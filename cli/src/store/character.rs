@@ -4,10 +4,10 @@ use anyhow::{Context, bail, ensure};
 use tessera_proto::{
     client::{Position, ResultCode, ScriptValue, script_value},
     cluster::{
-        Checkpoint, Claim, Collect, Consume, Discard, FindAccount, Goods, Lease, Name, OpenSession,
-        Spot, Take, TakeAndGive, Transact, Transacted, Transaction, Zone, job, outcome,
-        transact::Decision, transaction,
+        Checkpoint, Claim, FindAccount, Lease, Name, OpenSession, Spot, Take, Transact, Transacted,
+        Zone, job, outcome, transact::Decision,
     },
+    game::{Collect, Consume, Discard, Goods, TakeAndGive, Transaction, transaction},
     stored::{ActiveBuff, CharacterState, Vitals},
 };
 

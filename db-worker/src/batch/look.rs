@@ -65,25 +65,25 @@ impl Look {
         begin: Option<(Step, bool)>,
     ) -> Result<Sight> {
         let waits = begin.as_ref().is_some_and(|&(_, waits)| waits);
-        let mut decision = Vec::from_iter(begin.map(|(step, _)| (step, Answer::Nothing)));
+        let mut plan = Vec::from_iter(begin.map(|(step, _)| (step, Answer::Nothing)));
         // One that only reads sees a single instant, and so needs no locks.
         if access == Access::Write && !self.locks.is_empty() {
-            decision.push((lock_step(&self.locks, waits), Answer::Lost));
+            plan.push((lock_step(&self.locks, waits), Answer::Lost));
         }
-        decision.push(match access {
+        plan.push(match access {
             Access::Read => (Step::Clock, Answer::Clock),
             Access::Write => (Step::Stamp, Answer::Stamp),
         });
         for (series, count) in Series::ALL.into_iter().zip(self.ids).filter(|it| it.1 > 0) {
             let draw = Step::Draw(values![series.sequence().to_owned(), count as u64]);
-            decision.push((draw, Answer::Ids(series)));
+            plan.push((draw, Answer::Ids(series)));
         }
         for alike in self.queries {
             let runs = alike.iter().map(|query| query.values.clone()).collect();
-            decision.push((Step::Select { sql: alike[0].sql(), runs }, Answer::Rows(alike)));
+            plan.push((Step::Select { sql: alike[0].sql(), runs }, Answer::Rows(alike)));
         }
 
-        let (steps, answers): (Vec<_>, Vec<_>) = decision.into_iter().unzip();
+        let (steps, answers): (Vec<_>, Vec<_>) = plan.into_iter().unzip();
         let (mut lost, sent) = (FxHashSet::default(), Instant::now());
         rows.ids = Ids::default();
         tx.send(&steps, &mut |step, run, row| {

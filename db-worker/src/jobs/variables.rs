@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, slice};
 
 use tessera_proto::{
     client::{ResultCode, ScriptValue, script_value::Kind},
-    cluster::{Changes, Swap, SwapVariable, Transacted, WorldVariable},
+    cluster::{Changes, SwapVariable, Transacted, WorldVariable},
+    game::Swap,
 };
 
 use super::{

@@ -1,6 +1,6 @@
 //! What one character holds: stacking, room, and what is worn.
 
-use tessera_proto::{client::ResultCode, cluster::TakeAndGive};
+use tessera_proto::{client::ResultCode, game::TakeAndGive};
 use tessera_world::{COUNT_MAX, GOLD};
 
 use super::{

@@ -1,6 +1,6 @@
 //! Goods move in two steps: they are taken, and then delivered. Each delivery is an entry in the ledger.
 
-use tessera_proto::{client::ResultCode, cluster::Goods};
+use tessera_proto::{client::ResultCode, game::Goods};
 use tessera_world::COUNT_MAX;
 
 use super::{Ruling, ensure};

@@ -1,6 +1,7 @@
 use tessera_proto::{
     client::ResultCode as Code,
-    cluster::{Goods, OfferedPortion, Propose, TakeAndGive},
+    cluster::{OfferedPortion, Propose},
+    game::{Goods, TakeAndGive},
 };
 
 use super::{Ruling, bag::Bag, books::Books, loot, party::Company, trade};

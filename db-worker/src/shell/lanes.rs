@@ -54,16 +54,15 @@ pub struct Lanes {
 
 impl Lanes {
     pub fn start(database: Database) -> Result<Arc<Self>> {
-        let (queues, decision) = Queues::decision(database.connection.dialect());
+        let (queues, plan) = Queues::plan(database.connection.dialect());
         let mut databases = Vec::new();
-        for &(_, access) in &decision[1..] {
+        for &(_, access) in &plan[1..] {
             databases.push(Database { connection: database.connection.sibling(access)? });
         }
         let meters = Meters::new(queues.goods.clone());
         let lanes =
             Arc::new(Self { queues, meters, threads: Mutex::default(), progress: 0.into() });
-        for ((queue, _), database) in
-            decision.into_iter().zip([database].into_iter().chain(databases))
+        for ((queue, _), database) in plan.into_iter().zip([database].into_iter().chain(databases))
         {
             let (own, thread) = (lanes.clone(), thread::Builder::new().name("database".into()));
             let thread = thread.spawn(move || own.work(&queue, database)).map_err(Error::Io)?;
@@ -159,7 +158,7 @@ fn answer(tickets: Vec<Ticket>, clock: Option<(u64, Instant)>, testimony: &Testi
 
 impl Queues {
     /// Also gives each lane's queue and access. The first lane writes.
-    fn decision(dialect: Dialect) -> (Self, Vec<(Arc<Queue>, Access)>) {
+    fn plan(dialect: Dialect) -> (Self, Vec<(Arc<Queue>, Access)>) {
         let mut lanes = Vec::new();
         let mut queue = |count, access| {
             let queue = Arc::<Queue>::default();

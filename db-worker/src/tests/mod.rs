@@ -15,6 +15,7 @@ mod valuables;
 
 use tessera_proto::{
     cluster::{job::Kind, outcome::Kind as Outcome, *},
+    game::*,
     stored::{CharacterState, Content, Transfer},
 };
 

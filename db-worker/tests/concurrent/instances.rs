@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, thread};
 
 use tessera_proto::{
     client::{AnswerInvitation, Invite, LeaveParty},
-    cluster::{Admitted, Heartbeat, OpenInstance, job::Kind, transaction::Kind as Do},
+    cluster::{Admitted, Heartbeat, OpenInstance, job::Kind},
+    game::transaction::Kind as Do,
     stored::NodeReport,
 };
 use tessera_test_postgres::Postgres;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tessera_proto::{
     client::Position,
-    cluster::{job::Kind, transact::Decision, transaction::Kind as Do, *},
+    cluster::{job::Kind, transact::Decision, *},
+    game::{transaction::Kind as Do, *},
     stored::{CharacterState, Transfer},
 };
 

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use tessera_proto::cluster::{Discard, Holding, Place, Survey, job::Kind, transaction::Kind as Do};
+use tessera_proto::{
+    cluster::{Holding, Place, Survey, job::Kind},
+    game::{Discard, transaction::Kind as Do},
+};
 use tessera_test_postgres::{Postgres, Proxy};
 
 use crate::{

@@ -3,7 +3,7 @@
 //! The attacker may be out of view by then, on any node. So a creature knows until when its attacks
 //! last, and if it enters a safe area before then, it has every node told.
 
-use tessera_proto::{client::Inventory, cluster::Retreat, stored};
+use tessera_proto::{client::Inventory, game::Retreat, stored};
 use tessera_world::World;
 
 use super::{Creature, Source};

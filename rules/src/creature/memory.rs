@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prost::Message;
 use tessera_proto::{
     client::{PropertyKey, ScriptTable, ScriptValue, property::Value},
-    cluster::{Assignment, SetTimer},
+    game::{Assignment, SetTimer},
     stored::{ScriptTimer, Vitals},
 };
 

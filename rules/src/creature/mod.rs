@@ -13,7 +13,7 @@ use tessera_proto::{
         self, CreatureState, Deadlines, Death, Heal, Inventory, PropertyKey, event::Kind as Event,
         property::Value,
     },
-    cluster::Hit,
+    game::Hit,
 };
 use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World, path};
 

@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{self, ResultCode, event::Kind as Event, use_skill},
-    cluster::Hit,
+    game::Hit,
 };
 use tessera_world::{Point, SUBCELLS_PER_CELL, Shape, Skill, SkillId};
 

@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::CreatureState,
-    cluster::{Order, script_command::Kind},
+    game::{Order, script_command::Kind},
 };
 
 use super::{Fight, Mode, Monster, data, spoils};

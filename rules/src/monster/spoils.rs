@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem};
 
-use tessera_proto::cluster::{Goods, Reward};
+use tessera_proto::game::{Goods, Reward};
 use tessera_world::Monster;
 
 use crate::{

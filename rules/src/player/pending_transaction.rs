@@ -5,7 +5,7 @@ use std::mem;
 
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Assignment, Callback, ScriptTransaction, Transaction, script_command, transaction},
+    game::{Assignment, Callback, ScriptTransaction, Transaction, script_command, transaction},
     stored::Vitals,
 };
 

@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{Custom, ResultCode},
-    cluster::{Consume, ScriptTransaction, script_command, transaction},
+    game::{Consume, ScriptTransaction, script_command, transaction},
 };
 
 use super::{PendingTransaction, Player, allowances::Allowance, valuables::within};

@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, server_message::Body as Message},
-    cluster::script_command::Kind,
+    game::script_command::Kind,
 };
 
 use super::{Player, Uncommitted};

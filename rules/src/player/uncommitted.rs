@@ -3,7 +3,7 @@
 //! The player goes on meanwhile, and hooks see the old values. What they write is written here
 //! too, so that the commit undoes nothing that came after it.
 
-use tessera_proto::cluster::{Assignment, SetTimer, script_command::Kind};
+use tessera_proto::game::{Assignment, SetTimer, script_command::Kind};
 
 use crate::{
     boundary::{EntityId, Turn},

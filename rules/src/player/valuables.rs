@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use tessera_proto::{
     client::{self, ResultCode, Stack, command::Action as Command},
-    cluster::{Collect, Discard, OfferedPortion, Propose, Wear, transaction::Kind},
+    game::{Collect, Discard, Wear, transaction::Kind},
+    stored::{OfferedPortion, Propose},
 };
 use tessera_world::{self as world, COUNT_MAX, Cell, ItemId};
 

@@ -3,7 +3,8 @@
 use mlua::{FromLuaMulti, Lua, Table, Value, Variadic};
 use tessera_proto::{
     client::{Custom, UseSkill, script_value, use_skill::Aim},
-    cluster::{Amount, Assignment, Destination, Order, SetTimer, script_command::Kind},
+    game::{Amount, Assignment, Order, SetTimer, script_command::Kind},
+    stored::Destination,
 };
 use tessera_world::Cell;
 

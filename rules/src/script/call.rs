@@ -6,7 +6,7 @@ use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
 use scoped_tls_hkt::scoped_thread_local;
 use tessera_proto::{
     client::{Inventory, ScriptValue},
-    cluster::script_command::Kind,
+    game::script_command::Kind,
 };
 
 use super::{HookEvent, Scripts, arguments::Entity, fail};
@@ -109,7 +109,7 @@ impl<'a> Call<'a> {
     pub fn order(&self, entity: Entity, kind: Kind) -> mlua::Result<()> {
         let mut commands = self.commands.borrow_mut();
         if commands.len() == COMMANDS_MAX {
-            return fail(format!("one call can do at most {DEEDS_MAX} things"));
+            return fail(format!("one call can do at most {COMMANDS_MAX} things"));
         }
         commands.push((entity.0, kind));
         Ok(())

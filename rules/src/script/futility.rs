@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::{PropertyKey, use_skill::Aim},
-    cluster::script_command::Kind as ScriptCommand,
+    game::script_command::Kind as ScriptCommand,
 };
 use tessera_world::{Kind, Shape};
 

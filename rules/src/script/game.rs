@@ -3,7 +3,7 @@
 use mlua::{LightUserData, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 use tessera_proto::{
     client::UseDoor,
-    cluster::{CompareAndSwap, script_command::Kind},
+    game::{CompareAndSwap, script_command::Kind},
 };
 use tessera_world::World;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Table, Value};
 use tessera_proto::{
     client::{Custom, ResultCode, ScriptValue},
-    cluster::Callback,
+    game::Callback,
 };
 
 use super::{arguments::Entity, requests::Request, values};

@@ -22,7 +22,7 @@ mod warning;
 use std::sync::{Mutex, MutexGuard};
 
 use mlua::{Lua, Value};
-use tessera_proto::cluster::script_command;
+use tessera_proto::game::script_command;
 use tessera_world::{FileError, Footprint, SpaceId, World};
 
 use self::{budget::Budget, call::Call, declaring::Declarations, faults::Faults};

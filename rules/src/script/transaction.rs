@@ -1,7 +1,7 @@
 //! Reads the arguments of `transact` and `swap`.
 
 use mlua::{FromLua, Lua, Table, Value};
-use tessera_proto::cluster::{Assignment, Callback, Goods, ScriptTransaction, Swap, TakeAndGive};
+use tessera_proto::game::{Assignment, Callback, Goods, ScriptTransaction, Swap, TakeAndGive};
 use tessera_world::COUNT_MAX;
 
 use super::{

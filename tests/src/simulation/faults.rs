@@ -3,7 +3,10 @@
 use std::mem;
 
 use tessera_gateway::core as gateway;
-use tessera_proto::cluster::{Transact, Transaction, job, transact::Decision, transaction};
+use tessera_proto::{
+    cluster::{Transact, job, transact::Decision},
+    game::{Transaction, transaction},
+};
 
 use super::{
     GATEWAYS_MAX, NODES_MAX, Simulation,

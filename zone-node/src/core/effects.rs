@@ -1,6 +1,9 @@
 //! Gets each effect to its target's owner, exactly once while the nodes on its way live.
 
-use tessera_proto::cluster::{Effect, effect, mail};
+use tessera_proto::{
+    cluster::{RoutedEffect, mail},
+    game::effect,
+};
 use tessera_rules::boundary::{EntityId, Stimulus};
 
 use super::{
@@ -44,7 +47,7 @@ impl ZoneCore {
         self.stimulate(slot, Stimulus::Effect(kind));
     }
 
-    fn deliver(&mut self, effect: Effect) {
+    fn deliver(&mut self, effect: RoutedEffect) {
         if let Some(held) = self.held_effects.get_mut(&effect.target) {
             let has_room = held.len() < HELD_MAX;
             self.tally.dropped_effects += u64::from(!has_room);
@@ -54,7 +57,8 @@ impl ZoneCore {
             match self.scene.slot_of(effect.target).map(|slot| (slot, self.scene[slot].owner)) {
                 Some((slot, Owner::Here)) => {
                     if let Some(kind) = effect
-                        .kind
+                        .effect
+                        .and_then(|it| it.kind)
                         .filter(|_| self.actors.get(slot).is_some() && !self.is_frozen(slot))
                     {
                         self.apply_effect(slot, kind);
@@ -65,7 +69,7 @@ impl ZoneCore {
                 None => self.forwarding.get(&effect.target).map(|(node, _)| *node),
             };
         if let Some(node) = next_node.filter(|&node| node != self.node && effect.hops < HOPS_MAX) {
-            self.post(node, mail::Kind::Effect(Effect { hops: effect.hops + 1, ..effect }));
+            self.post(node, mail::Kind::Effect(RoutedEffect { hops: effect.hops + 1, ..effect }));
         }
     }
 }

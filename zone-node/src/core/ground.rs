@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tessera_proto::cluster::{
-    Cursor, DropLoot, Expire, Goods, GroundChange, Spot, Zone, job, outcome::Kind as Outcome,
+use tessera_proto::{
+    cluster::{Cursor, DropLoot, Expire, GroundChange, Spot, Zone, job, outcome::Kind as Outcome},
+    game::Goods,
 };
 use tessera_rules::boundary::{Body, EntityId};
 
@@ -170,7 +171,10 @@ impl ZoneCore {
             removed.extend(ground.entities.difference(&kept));
         }
         removed.retain(|entity| ground.entities.remove(entity));
-        let bodies = change.added.iter().filter_map(|item| Body::of_ground_item(&self.world, item));
+        let bodies = change
+            .added
+            .iter()
+            .filter_map(|item| Body::of_ground_item(&self.world, item, zone.space));
         // What another shows under a later placement stays its own, until a heartbeat says more.
         let (conceded, mut added): (Vec<_>, Vec<_>) = bodies.partition(|body| {
             let slot = self.scene.slot_of(body.id);

@@ -62,7 +62,9 @@ use std::{
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use tessera_proto::cluster::{Effect, Outcome, Roster, gateway_request::Kind as Request, job};
+use tessera_proto::cluster::{
+    Outcome, Roster, RoutedEffect, gateway_request::Kind as Request, job,
+};
 use tessera_rules::{
     Scripts,
     boundary::{Body, CharacterId, DoorId, EntityId, Stimulus},
@@ -133,9 +135,9 @@ pub struct ZoneCore {
     doors: Doors,
     journal: Journal,
     /// Delivered before the event or tick that raised them ends.
-    effects: VecDeque<Effect>,
+    effects: VecDeque<RoutedEffect>,
     /// For entities that are frozen, or on their way here.
-    held_effects: BTreeMap<EntityId, Vec<Effect>>,
+    held_effects: BTreeMap<EntityId, Vec<RoutedEffect>>,
     /// Where entities that have lately been handed off went.
     forwarding: BTreeMap<EntityId, (NodeId, timers::TimerId)>,
     /// Side by side in memory, since every tick goes through them all.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use tessera_proto::cluster::{Retreat, mail};
+use tessera_proto::{cluster::mail, game::Retreat};
 use tessera_rules::boundary::Attacker;
 
 use super::ZoneCore;

@@ -1,6 +1,9 @@
 //! An operator's teleports.
 
-use tessera_proto::cluster::{PendingTeleport, ScriptCommand, script_command};
+use tessera_proto::{
+    cluster::PendingTeleport,
+    game::{ScriptCommand, script_command},
+};
 use tessera_rules::boundary::{Effect, Stimulus};
 
 use super::ZoneCore;

@@ -2,9 +2,12 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use tessera_proto::client::ScriptValue;
+use tessera_proto::{
+    client::ScriptValue,
+    stored::{Spot, Zone},
+};
 use tessera_rules::boundary::{Attacker, Body, CharacterId, DoorId, EntityId, View};
-use tessera_world::{Cell, Grid, SpaceId};
+use tessera_world::{Cell, Grid, SpaceId, World};
 
 use super::{
     doors::Doors, doorways::Passage, holds::Holds, player::Player, retreats::Retreats,
@@ -16,6 +19,7 @@ pub const INDEX_SLACK_CELLS: u16 = 3;
 
 pub struct Surroundings<'a> {
     pub now_ms: u64,
+    pub world: &'a World,
     pub scene: &'a Scene,
     pub holds: &'a Holds,
     pub doors: &'a Doors,
@@ -56,8 +60,14 @@ impl View for Surroundings<'_> {
         self.doors.grid(space)
     }
 
-    fn beside_doorways(&self, me: &Body) -> Cell {
-        self.doors.ways.beside(me, self.passage, self.now_ms)
+    fn spot(&self, me: &Body) -> Spot {
+        let (space, cell) =
+            (&self.world[me.space], self.doors.ways.beside(me, self.passage, self.now_ms));
+        Spot {
+            zone: Some(Zone { space: space.key.clone(), index: space.zones.tile_of(cell) }),
+            position: Some(cell.centre().into()),
+            ..Spot::default()
+        }
     }
 
     fn is_backlogged(&self, character: CharacterId) -> bool {

@@ -4,8 +4,9 @@ use std::mem;
 
 use tessera_proto::{
     client::{ChatLine, Event, server_message::Body as Message},
-    cluster::{Effect, Letter},
+    cluster::{Letter, RoutedEffect},
     frame::put_message,
+    game::Effect,
 };
 use tessera_rules::{
     Mind, Player, Properties, Scripts,
@@ -79,6 +80,7 @@ impl ZoneCore {
             scripts: self.scripts.as_deref(),
             view: &Surroundings {
                 now_ms: self.now_ms,
+                world: &self.world,
                 scene: &self.scene,
                 holds: &self.holds,
                 doors: &self.doors,
@@ -148,9 +150,11 @@ impl ZoneCore {
             Action::Write { names, line } => self.write(self.character_in(slot), names, line),
             Action::Transact(plan) => self.queue_script_transaction(self.character_in(slot), plan),
             Action::Swap(wager) => self.swap(id, wager),
-            Action::Send { target, effect } => {
-                self.effects.push_back(Effect { target, hops: 0, kind: Some(effect) })
-            }
+            Action::Send { target, effect } => self.effects.push_back(RoutedEffect {
+                target,
+                hops: 0,
+                effect: Some(Effect { kind: Some(effect) }),
+            }),
             Action::Retreat(retreat) => self.spread_retreat(retreat),
             Action::Shoot { archetype, to, speed, arrow } => {
                 let from = self.scene[slot].body.motion.position_at(self.now_ms);

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use tessera_proto::{
     client::ScriptValue,
-    cluster::{
-        Callback, CallbackResult, CompareAndSwap, Cursor, Effect, ScriptCommand, SwapVariable,
-        WorldVariable, effect, job, outcome::Kind as Outcome, script_command,
+    cluster::{Cursor, RoutedEffect, SwapVariable, WorldVariable, job, outcome::Kind as Outcome},
+    game::{
+        Callback, CallbackResult, CompareAndSwap, Effect, ScriptCommand, effect, script_command,
     },
 };
 use tessera_rules::boundary::EntityId;
@@ -93,10 +93,10 @@ impl ZoneCore {
                 code: done.code,
             }));
             let deed = ScriptCommand { source: target, source_character: 0, kind };
-            self.effects.push_back(Effect {
+            self.effects.push_back(RoutedEffect {
                 target,
                 hops: 0,
-                kind: Some(effect::Kind::ScriptCommand(deed)),
+                effect: Some(Effect { kind: Some(effect::Kind::ScriptCommand(deed)) }),
             });
         }
     }

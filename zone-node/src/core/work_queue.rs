@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use tessera_proto::{
     client::{Command, ResultCode, command::Action},
-    cluster::Reward,
+    game::Reward,
 };
 use tessera_rules::PendingTransaction;
 use tessera_world::Cell;

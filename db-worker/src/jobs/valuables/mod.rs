@@ -15,7 +15,8 @@ pub use inventory::{inventory_of, want_inventory};
 pub use parties::{end_company, party_of};
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Changes, Transact, Transacted, Transaction, transact::Decision, transaction},
+    cluster::{Changes, Transact, Transacted, transact::Decision},
+    game::{Transaction, transaction},
 };
 pub use trade::end_trades;
 pub use transactions::ENTRIES_MAX;

@@ -2,7 +2,8 @@
 
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Changes, TakeAndGive, Transaction, transaction::Kind},
+    cluster::Changes,
+    game::{TakeAndGive, Transaction, transaction::Kind},
 };
 
 use super::{Entry, Refusable, ground, parties, trade, want_inventory};

@@ -20,9 +20,8 @@ use tessera_proto::{
         AcceptTrade, AnswerInvitation, CancelTrade, Inventory, Invite, LeaveParty, Position,
         ResultCode as Code, ScriptValue,
     },
-    cluster::{
-        job::Kind, outcome::Kind as Outcome, transact::Decision, transaction::Kind as Do, *,
-    },
+    cluster::{job::Kind, outcome::Kind as Outcome, transact::Decision, *},
+    game::{transaction::Kind as Do, *},
 };
 
 use super::{FENCED, apply, empty_database, join, state, stores};

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
     client::{Inventory, ScriptValue},
-    cluster::{job::Kind, transaction::Kind as Do, *},
+    cluster::{job::Kind, *},
+    game::{transaction::Kind as Do, *},
 };
 use tessera_world::GOLD;
 

@@ -6,6 +6,7 @@ use std::{collections::VecDeque, mem, sync::Arc};
 use tessera_proto::{
     client::{Inventory, ResultCode as Code},
     cluster::{job::Kind, outcome::Kind as Outcome, *},
+    game::*,
 };
 
 use super::{

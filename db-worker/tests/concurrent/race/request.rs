@@ -7,9 +7,8 @@ use std::sync::{
 
 use tessera_proto::{
     client::ResultCode as Code,
-    cluster::{
-        job::Kind, outcome::Kind as Outcome, transact::Decision, transaction::Kind as Do, *,
-    },
+    cluster::{job::Kind, outcome::Kind as Outcome, transact::Decision, *},
+    game::transaction::Kind as Do,
 };
 
 use crate::worker::FAILURES_MAX;

@@ -2,7 +2,8 @@
 
 use tessera_proto::{
     client::{AcceptTrade, AnswerInvitation, CancelTrade, Inventory, Invite, LeaveParty, Stack},
-    cluster::{transaction::Kind as Do, *},
+    cluster::*,
+    game::{transaction::Kind as Do, *},
 };
 use tessera_world::GOLD;
 
