@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use tessera_rules::Scripts;
+use tessera_rules::boundary::Scripts;
 use tessera_sandbox::runner::syntax_error;
 use tessera_world::{FileError, World, content::Content};
 

@@ -1,11 +1,11 @@
 //! A projectile. Its motion ends at a wall or at its range, and it takes up no cell.
 
 use tessera_proto::game::Hit;
-use tessera_world::SUBCELLS_PER_CELL;
+use tessera_world::{ArchetypeId, SUBCELLS_PER_CELL};
 
 use crate::{
-    body::Standing,
     boundary::{Action, Body, Effect, Turn},
+    standing::Standing,
 };
 
 /// Over half a cell, so that none slips between two bodies side by side; under half a diagonal,
@@ -16,6 +16,7 @@ const STEP: u64 = 64;
 
 #[derive(Clone, Debug)]
 pub struct Arrow {
+    archetype: ArchetypeId,
     hit: Hit,
     /// The shooter's, when it shot.
     standing: Standing,
@@ -24,8 +25,12 @@ pub struct Arrow {
 }
 
 impl Arrow {
-    pub(crate) fn new(hit: Hit, standing: Standing, now_ms: u64) -> Self {
-        Self { hit, standing, flown_ms: now_ms }
+    pub(crate) fn new(archetype: ArchetypeId, hit: Hit, standing: Standing, now_ms: u64) -> Self {
+        Self { archetype, hit, standing, flown_ms: now_ms }
+    }
+
+    pub(crate) fn archetype(&self) -> ArchetypeId {
+        self.archetype
     }
 
     pub(crate) fn alarm_ms(&self) -> u64 {

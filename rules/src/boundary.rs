@@ -1,19 +1,32 @@
-//! All that the rules may see and do. Nothing here tells a ghost from a local entity, and no
-//! action writes another entity, so a rule behaves the same wherever its entities are.
+//! The boundary between the rules and the node that runs them.
+//!
+//! - [`Mind`] has every call that the node makes for an entity. [`Scripts`] loads a world's scripts.
+//! - [`Turn`] and [`View`] are all that the rules may see, and [`Action`] is all that they may do.
+//!
+//! Nothing here tells a ghost from a local entity, and no action writes another entity. So a rule
+//! behaves the same wherever its entities are.
+
+mod body;
+mod mind;
 
 use tessera_proto::{
-    client::{ChatLine, ScriptValue, event, server_message},
+    client::{ChatChannel, ChatLine, Inventory, ResultCode, ScriptValue, event, server_message},
     game::{CompareAndSwap, Goods, Retreat, effect},
     stored::Spot,
 };
 use tessera_world::{ArchetypeId, Cell, Door, Grid, Motion, Point, SpaceId, World};
 
-use crate::{Arrow, PendingTransaction, Properties, Scripts};
+pub use self::mind::{Answer, Mind, PackedMind, PackedPlayer};
+pub use crate::{
+    player::{PendingTransaction, Uncommitted},
+    properties::Properties,
+    script::{ScriptLog, Scripts},
+};
 
 /// Opaque, and never used for another entity.
 pub type EntityId = u64;
 pub type CharacterId = u64;
-/// A change that an entity makes to itself, at another's word.
+/// A change that an entity makes to itself, because another asked it to.
 pub type Effect = effect::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,13 +77,13 @@ pub trait View {
     fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body>;
     /// Whether no solid body is in the cell, or about to be.
     fn is_free(&self, space: SpaceId, cell: Cell) -> bool;
-    /// With the doors as they are now.
+    /// The space's grid, with the doors as they are now.
     fn grid(&self, space: SpaceId) -> &Grid;
     /// The place for an item that `me`, whose turn it is, puts down. That is its own cell or, in a
     /// doorway, the nearest on the side that it came from, so that no door closes over the item.
     /// The times and the reservation are left at 0, for the rules to set.
     fn spot(&self, me: &Body) -> Spot;
-    /// Whether it has been told to open or close, and has yet to.
+    /// Whether the door has been told to open or close, and has yet to.
     fn is_moving(&self, door: DoorId) -> bool;
     fn is_open(&self, door: DoorId) -> bool;
     /// A world variable, as last heard of.
@@ -91,7 +104,7 @@ pub struct Turn<'a> {
     /// Whether any player is near enough that it may soon see `me`.
     pub is_watched: bool,
     /// Whether the server is short of time, so that what can wait should.
-    pub is_strained: bool,
+    pub is_overloaded: bool,
     /// Whether a walk that it asked for has yet to get its route.
     pub awaits_route: bool,
     pub rng: &'a mut fastrand::Rng,
@@ -101,7 +114,7 @@ pub struct Turn<'a> {
 /// Why an entity has a turn, if not for a player's command.
 #[derive(Clone, Debug)]
 pub enum Stimulus {
-    /// The time that it asked for has come. Asleep, it has been approached by a player.
+    /// The time that it asked for has come. If it is asleep, a player has come near.
     Alarm,
     Effect(Effect),
     /// A route that it asked for has come, and may fall short of the goal.
@@ -120,14 +133,28 @@ pub enum Stimulus {
     Entered,
     /// It is about to be saved for the last time.
     Leaving,
-    /// The world has changed round a player.
+    /// The world was reloaded. A player runs its hooks. An idle monster recovers its health, which
+    /// the reload may have raised.
     Reloaded,
+    /// The database has committed a newer inventory for a player.
+    Inventory(Inventory),
+    /// A player's hand-off was called off. Its motion has run on since `frozen_ms`.
+    Thawed {
+        frozen_ms: u64,
+    },
+    /// The database has decided the transaction that a player began.
+    Decided {
+        transaction: Box<PendingTransaction>,
+        code: ResultCode,
+        /// False if an earlier sending of the command succeeded. The player has then had the benefit.
+        is_fresh: bool,
+    },
 }
 
 /// What an entity does, in order.
 #[derive(Debug)]
 pub enum Action {
-    /// Or to the nearest cell that can be reached. The walk starts when a route is found.
+    /// Walks to the cell, or to the nearest that can be reached. The walk starts when a route is found.
     WalkTo(Cell),
     /// The same, unless the way is longer than `path_cells_max`. With `beside`, it stops a step short.
     Approach {
@@ -135,7 +162,7 @@ pub enum Action {
         beside: bool,
         path_cells_max: u16,
     },
-    /// On in that direction, until something else is asked.
+    /// Walks on in that direction, until another action moves it.
     Head {
         degrees: u16,
     },
@@ -150,7 +177,7 @@ pub enum Action {
         cells: u16,
         speed: u32,
     },
-    /// To the nearest free cell. In an instanced space, that is of the player's own copy.
+    /// Jumps to the nearest free cell. In an instanced space, a player goes to its own copy.
     Teleport {
         space: SpaceId,
         cell: Cell,
@@ -161,42 +188,54 @@ pub enum Action {
         cell: Cell,
     },
     Vanish,
-    /// For those who see the entity.
+    /// Shows an event to those who see the entity.
     Show(event::Kind),
     Say(ChatLine),
-    /// For the player's own client.
+    /// Sends a message to the player's own client.
     Tell(server_message::Body),
-    /// For the players of these names, wherever they are.
+    /// Sends a chat line to the players of these names, wherever they are.
     Write {
         names: Vec<String>,
         line: ChatLine,
     },
     /// A transaction that no command waits for.
     Transact(Box<PendingTransaction>),
-    Swap(CompareAndSwap),
-    /// Exactly once, wherever the target is.
+    /// Sets a world variable, if it has the expected value.
+    CompareAndSwap(CompareAndSwap),
+    /// Delivers the effect exactly once, wherever the target is.
     Send {
         target: EntityId,
         effect: Effect,
     },
-    /// It has entered a safe area while its attacks last. Every node hears so, a moment later.
+    /// It has entered a safe area while its attacks last. That calls them off everywhere, a
+    /// moment later.
     Retreat(Retreat),
+    /// Makes a projectile, which flies straight from the entity to `to`.
     Shoot {
         archetype: ArchetypeId,
         to: Point,
         speed: u32,
-        arrow: Arrow,
+        mind: Mind,
     },
     /// Puts new goods on the ground, once per entity.
     DropLoot {
         goods: Vec<Goods>,
         spot: Spot,
     },
-    /// On every node, a moment later. Whoever stands in a door that closes is put back.
+    /// Opens or closes a door for everyone, a moment later. Whoever stands in a door that closes is
+    /// put back.
     MoveDoor {
         door: DoorId,
         open: bool,
     },
+}
+
+impl Action {
+    /// A line in the player's own chat.
+    pub fn notice(text: String) -> Self {
+        let line = ChatLine { channel: ChatChannel::Notice.into(), text, ..ChatLine::default() };
+        Self::Tell(server_message::Body::ChatLine(line))
+    }
 }
 
 impl<'a> Turn<'a> {
@@ -231,5 +270,16 @@ impl<'a> Turn<'a> {
     /// Walls and closed doors block sight. Bodies do not.
     pub fn has_sight(&self, from: Cell, to: Cell) -> bool {
         self.view.grid(self.me.space).line_is_clear(from.centre(), to.centre())
+    }
+
+    /// Where an item will lie that the entity puts down, and on what terms.
+    pub(crate) fn spot_here(&self, reserved_for: Option<u64>) -> Spot {
+        let tuning = &self.world.tuning;
+        Spot {
+            expires_ms: self.now_ms + tuning.ground_item_ms,
+            reserved_for: reserved_for.unwrap_or(0),
+            reserved_until_ms: reserved_for.map_or(0, |_| self.now_ms + tuning.loot_reserved_ms),
+            ..self.view.spot(self.me)
+        }
     }
 }

@@ -260,7 +260,7 @@ pub(crate) trait ScriptHost {
                 door.into_iter()
                     .for_each(|door| turn.act(Action::MoveDoor { door, open: set.open }));
             }
-            Kind::Swap(compare_and_swap) => turn.act(Action::Swap(compare_and_swap)),
+            Kind::Swap(compare_and_swap) => turn.act(Action::CompareAndSwap(compare_and_swap)),
             Kind::Done(result) => {
                 let code = result.code();
                 result

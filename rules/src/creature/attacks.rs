@@ -39,9 +39,8 @@ impl Attack {
     }
 
     pub(super) fn pack(self) -> stored::Attack {
-        let Self { source, made_ms, is_skill } = self;
-        let character = source.character.unwrap_or(0);
-        stored::Attack { entity: source.entity, character, made_ms, is_skill }
+        let Self { source: Source { entity, character }, made_ms, is_skill } = self;
+        stored::Attack { entity, character: character.unwrap_or(0), made_ms, is_skill }
     }
 
     pub(super) fn unpack(packed: stored::Attack) -> Self {

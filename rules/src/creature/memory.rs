@@ -9,7 +9,7 @@ use tessera_proto::{
     stored::{ScriptTimer, Vitals},
 };
 
-use crate::Properties;
+use crate::boundary::Properties;
 
 /// Of all its variables, with their names. They are written with every checkpoint.
 pub const VARIABLE_BYTES_MAX: usize = 32 << 10;
@@ -107,14 +107,16 @@ impl Memory {
     }
 
     pub fn pack(&self, now_ms: u64) -> Vitals {
-        let Kept { variables, timers, areas, .. } = self.kept().clone();
+        // `bytes` is counted again from the variables.
+        let Kept { variables, timers, areas, bytes: _ } = self.kept().clone();
         let timers = timers.into_iter().map(|(name, (due_ms, data))| {
             (name, ScriptTimer { remaining_ms: due_ms.saturating_sub(now_ms), data })
         });
         Vitals { variables, timers: timers.collect(), areas, ..Vitals::default() }
     }
 
-    pub fn unpack(now_ms: u64, Vitals { variables, timers, areas, .. }: &Vitals) -> Self {
+    pub fn unpack(now_ms: u64, vitals: &Vitals) -> Self {
+        let (variables, timers, areas) = (&vitals.variables, &vitals.timers, &vitals.areas);
         if variables.is_empty() && timers.is_empty() && areas.is_empty() {
             return Self::default();
         }

@@ -19,10 +19,7 @@ use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World, pat
 
 pub use self::{attacks::Attack, skills::Aim};
 use self::{buffs::ActiveBuff, memory::Memory, skills::Cast};
-use crate::{
-    Properties,
-    boundary::{Action, Body, CharacterId, EntityId, Turn},
-};
+use crate::boundary::{Action, Body, CharacterId, EntityId, Properties, Turn};
 
 /// The most that the data allows any one speed, and so the most that bonuses may add up to.
 const SPEED_MAX: i64 = 50 * SUBCELLS_PER_CELL as i64;
@@ -89,24 +86,7 @@ impl Source {
 
 impl Creature {
     pub fn new(world: &World, base: Stats) -> Self {
-        let mut creature = Self {
-            base,
-            stats: base,
-            health: 0,
-            mana: 0,
-            target: None,
-            memory: Memory::default(),
-            cooldowns: Vec::new(),
-            buffs: Vec::new(),
-            cast: None,
-            pushed_until_ms: 0,
-            is_dashing: false,
-            attacks_until_ms: None,
-            watched_ms: 0,
-        };
-        creature.restat(world);
-        creature.restore();
-        creature
+        Self::unpack(world, 0, base, None, None)
     }
 
     pub fn is_alive(&self) -> bool {

@@ -1,83 +1,134 @@
-//! A creature as it is stored or handed off. Whatever names data that has since gone is dropped.
+//! A creature as it is saved, handed off or carried through a reload. A skill or a buff that the
+//! world no longer has is dropped.
+//!
+//! Packing and unpacking name every field, with no `..`. So the compiler objects if a new field is
+//! forgotten.
 
 use tessera_proto::stored::{self, Activity, Vitals};
-use tessera_world::World;
+use tessera_world::{Stats, World};
 
 use super::{ActiveBuff, Aim, Attack, Cast, Creature, Memory, Source};
 
 impl Creature {
-    pub fn pack_vitals(&self, world: &World, now_ms: u64) -> Vitals {
-        let cooling = self.cooldowns.iter().filter(|(_, ready_ms)| now_ms < *ready_ms);
-        let buffs = self.buffs.iter().map(|buff| stored::ActiveBuff {
-            key: world[buff.id].key.clone(),
-            remaining_ms: buff.ends_ms.saturating_sub(now_ms),
-            pulse_remaining_ms: (buff.pulse_ms != u64::MAX)
-                .then(|| buff.pulse_ms.saturating_sub(now_ms)),
-            source_entity: buff.source.entity,
-            source_character: buff.source.character.unwrap_or(0),
-            attack: buff.attack.map(Attack::pack),
-        });
-        Vitals {
-            health: self.health,
-            mana: self.mana,
+    pub fn pack(&self, world: &World, now_ms: u64) -> (Vitals, Activity) {
+        let &Self {
+            health,
+            mana,
+            target,
+            ref memory,
+            ref cooldowns,
+            ref buffs,
+            ref cast,
+            pushed_until_ms,
+            is_dashing,
+            attacks_until_ms,
+            // These are computed again from the world's data.
+            base: _,
+            stats: _,
+            // The interval starts again.
+            watched_ms: _,
+        } = self;
+        let cooling = cooldowns.iter().filter(|(_, ready_ms)| now_ms < *ready_ms);
+        let vitals = Vitals {
+            health,
+            mana,
             cooldowns_remaining_ms: cooling
                 .map(|&(skill, ready_ms)| (world[skill].key.clone(), ready_ms - now_ms))
                 .collect(),
-            buffs: buffs.collect(),
-            attacks_remaining_ms: self.attacks_until_ms.unwrap_or(0).saturating_sub(now_ms),
-            ..self.memory.pack(now_ms)
+            buffs: buffs.iter().map(|buff| buff.pack(world, now_ms)).collect(),
+            attacks_remaining_ms: attacks_until_ms.unwrap_or(0).saturating_sub(now_ms),
+            ..memory.pack(now_ms)
+        };
+        let activity = Activity {
+            target: target.unwrap_or(0),
+            push_remaining_ms: pushed_until_ms.saturating_sub(now_ms),
+            is_dashing,
+            ..cast.as_ref().map(|cast| cast.pack(world, now_ms)).unwrap_or_default()
+        };
+        (vitals, activity)
+    }
+
+    /// Without `vitals` the creature is new, and has full health. Without `activity` it is idle.
+    pub fn unpack(
+        world: &World,
+        now_ms: u64,
+        base: Stats,
+        vitals: Option<&Vitals>,
+        activity: Option<&Activity>,
+    ) -> Self {
+        let at = |remaining_ms: u64| now_ms.saturating_add(remaining_ms);
+        let cooldowns = vitals.into_iter().flat_map(|it| &it.cooldowns_remaining_ms);
+        let buffs = vitals.into_iter().flat_map(|it| &it.buffs);
+        let mut creature = Self {
+            base,
+            stats: base,
+            health: vitals.map_or(0, |it| it.health.max(0)),
+            mana: vitals.map_or(0, |it| it.mana.max(0)),
+            target: activity.map(|it| it.target).filter(|&target| target != 0),
+            memory: vitals.map(|it| Memory::unpack(now_ms, it)).unwrap_or_default(),
+            cooldowns: cooldowns
+                .filter_map(|(key, &remaining_ms)| Some((world.skill_id(key)?, at(remaining_ms))))
+                .collect(),
+            buffs: buffs.filter_map(|buff| ActiveBuff::unpack(world, now_ms, buff)).collect(),
+            cast: activity.and_then(|it| Cast::unpack(world, now_ms, it)).map(Box::new),
+            pushed_until_ms: activity.map_or(0, |it| now_ms + it.push_remaining_ms),
+            is_dashing: activity.is_some_and(|it| it.is_dashing),
+            attacks_until_ms: vitals.map(|it| it.attacks_remaining_ms).filter(|&ms| ms > 0).map(at),
+            watched_ms: vitals.map_or(0, |_| now_ms),
+        };
+        creature.restat(world);
+        if vitals.is_none() {
+            creature.restore();
+        }
+        creature
+    }
+}
+
+impl ActiveBuff {
+    fn pack(self, world: &World, now_ms: u64) -> stored::ActiveBuff {
+        let Self { id, source: Source { entity, character }, ends_ms, pulse_ms, attack } = self;
+        stored::ActiveBuff {
+            key: world[id].key.clone(),
+            remaining_ms: ends_ms.saturating_sub(now_ms),
+            pulse_remaining_ms: (pulse_ms != u64::MAX).then(|| pulse_ms.saturating_sub(now_ms)),
+            source_entity: entity,
+            source_character: character.unwrap_or(0),
+            attack: attack.map(Attack::pack),
         }
     }
 
-    pub fn unpack_vitals(&mut self, world: &World, now_ms: u64, vitals: &Vitals) {
+    fn unpack(world: &World, now_ms: u64, buff: &stored::ActiveBuff) -> Option<Self> {
         let at = |remaining_ms: u64| now_ms.saturating_add(remaining_ms);
-        let cooldowns = vitals.cooldowns_remaining_ms.iter();
-        self.cooldowns = cooldowns
-            .filter_map(|(key, &remaining_ms)| Some((world.skill_id(key)?, at(remaining_ms))))
-            .collect();
-        let buffs = vitals.buffs.iter().filter_map(|buff| {
-            Some(ActiveBuff {
-                id: world.buff_id(&buff.key)?,
-                source: Source::new(buff.source_entity, buff.source_character),
-                ends_ms: at(buff.remaining_ms),
-                pulse_ms: buff.pulse_remaining_ms.map_or(u64::MAX, at),
-                attack: buff.attack.map(Attack::unpack),
-            })
-        });
-        (self.buffs, self.health, self.mana) =
-            (buffs.collect(), vitals.health.max(0), vitals.mana.max(0));
-        self.attacks_until_ms = Some(vitals.attacks_remaining_ms).filter(|&it| it > 0).map(at);
-        self.watched_ms = now_ms;
-        self.memory = Memory::unpack(now_ms, vitals);
-        self.restat(world);
+        Some(Self {
+            id: world.buff_id(&buff.key)?,
+            source: Source::new(buff.source_entity, buff.source_character),
+            ends_ms: at(buff.remaining_ms),
+            pulse_ms: buff.pulse_remaining_ms.map_or(u64::MAX, at),
+            attack: buff.attack.map(Attack::unpack),
+        })
     }
+}
 
-    pub fn pack_activity(&self, world: &World, now_ms: u64) -> Activity {
-        let cast = self.cast.as_deref();
-        let (aim_entity, aim_position) = cast.map_or(Aim::Nothing, |cast| cast.aim).parts();
+impl Cast {
+    fn pack(self, world: &World, now_ms: u64) -> Activity {
+        let Self { skill, aim, ends_ms } = self;
+        let (aim_entity, aim_position) = aim.parts();
         Activity {
-            skill: cast.map(|cast| world[cast.skill].key.clone()).unwrap_or_default(),
-            cast_remaining_ms: cast.map_or(0, |cast| cast.ends_ms.saturating_sub(now_ms)),
+            skill: world[skill].key.clone(),
+            cast_remaining_ms: ends_ms.saturating_sub(now_ms),
             aim_entity,
             aim_position,
-            target: self.target.unwrap_or(0),
-            push_remaining_ms: self.pushed_until_ms.saturating_sub(now_ms),
-            is_dashing: self.is_dashing,
             ..Activity::default()
         }
     }
 
-    pub fn unpack_activity(&mut self, world: &World, now_ms: u64, activity: &Activity) {
+    fn unpack(world: &World, now_ms: u64, activity: &Activity) -> Option<Self> {
         let aim = match (activity.aim_entity, activity.aim_position) {
             (0, None) => Aim::Nothing,
             (0, Some(position)) => Aim::Position(position.into()),
             (entity, _) => Aim::Entity(entity),
         };
         let ends_ms = now_ms + activity.cast_remaining_ms;
-        self.cast =
-            world.skill_id(&activity.skill).map(|skill| Box::new(Cast { skill, aim, ends_ms }));
-        self.target = (activity.target != 0).then_some(activity.target);
-        self.pushed_until_ms = now_ms + activity.push_remaining_ms;
-        self.is_dashing = activity.is_dashing;
+        Some(Self { skill: world.skill_id(&activity.skill)?, aim, ends_ms })
     }
 }

@@ -8,9 +8,9 @@ use tessera_world::{Point, SUBCELLS_PER_CELL, Shape, Skill, SkillId};
 
 use super::{Creature, Source};
 use crate::{
-    Arrow,
-    body::Standing,
-    boundary::{Action, Effect, EntityId, Turn},
+    arrow::Arrow,
+    boundary::{Action, Effect, EntityId, Mind, Turn},
+    standing::Standing,
 };
 
 /// A target may step this far out of range during a cast, and still be hit.
@@ -185,7 +185,7 @@ impl Creature {
                     archetype,
                     to,
                     speed,
-                    arrow: Arrow::new(hit, standing, turn.now_ms),
+                    mind: Mind::of_arrow(Arrow::new(archetype, hit, standing, turn.now_ms)),
                 });
             }
             Shape::Own => self.heal(turn, &skill.key, skill.heal),

@@ -39,12 +39,14 @@ impl Fight {
     }
 
     pub fn pack(&self, now_ms: u64) -> Vec<stored::Foe> {
-        let pack = |foe: &Foe| stored::Foe {
-            entity: foe.entity,
-            threat: foe.threat,
-            unreachable_for_ms: foe.unreachable_ms.map(|since_ms| now_ms.saturating_sub(since_ms)),
+        // The route is left behind, so the chase starts again.
+        let Self { foes, chase: _ } = self;
+        let pack = |&Foe { entity, threat, unreachable_ms }| stored::Foe {
+            entity,
+            threat,
+            unreachable_for_ms: unreachable_ms.map(|since_ms| now_ms.saturating_sub(since_ms)),
         };
-        self.foes.iter().map(pack).collect()
+        foes.iter().map(pack).collect()
     }
 
     pub fn unpack(now_ms: u64, foes: &[stored::Foe]) -> Self {

@@ -10,12 +10,11 @@ use tessera_world::{self as world, ArchetypeId, Area, Cell, Kind, World};
 
 use self::fight::Fight;
 use crate::{
-    Properties,
-    body::Standing,
-    boundary::{Action, Effect, EntityId, Stimulus, Turn},
+    boundary::{Action, Effect, EntityId, Properties, Stimulus, Turn},
     creature::Creature,
     script::HookEvent,
     script_host::ScriptHost,
+    standing::Standing,
 };
 
 /// A walk that fell short is tried again this much later.
@@ -76,19 +75,12 @@ impl Monster {
         }
     }
 
-    /// To be called after a reload, which may have raised its health.
-    pub fn recover_if_idle(&mut self) {
-        if let Mode::Asleep | Mode::Idle { .. } = self.mode {
-            self.creature.restore();
-        }
+    pub fn archetype(&self) -> ArchetypeId {
+        self.archetype
     }
 
     pub fn home(&self) -> Cell {
         self.home
-    }
-
-    pub fn is_alive(&self) -> bool {
-        self.creature.is_alive()
     }
 
     pub(crate) fn alarm_ms(&self) -> Option<u64> {
@@ -109,8 +101,9 @@ impl Monster {
 
     pub(crate) fn react(&mut self, turn: &mut Turn, stimulus: Stimulus) {
         match self.mode {
+            _ if matches!(stimulus, Stimulus::Reloaded) => return self.recover_if_idle(),
             Mode::Dead { gone_ms } if gone_ms <= turn.now_ms => return turn.act(Action::Vanish),
-            // A corpse still hears how its last wishes went.
+            // A corpse still gets script commands, such as the result of its last `swap`.
             Mode::Dead { .. } if matches!(stimulus, Stimulus::Effect(Effect::ScriptCommand(_))) => {
             }
             Mode::Dead { .. } => return,
@@ -141,8 +134,14 @@ impl Monster {
                 }
                 self.doing = movement_state(turn);
             }
-            // The rest befall only players.
+            // The other stimuli are for players.
             _ => {}
+        }
+    }
+
+    fn recover_if_idle(&mut self) {
+        if let Mode::Asleep | Mode::Idle { .. } = self.mode {
+            self.creature.restore();
         }
     }
 
@@ -158,7 +157,7 @@ impl Monster {
 
     fn think(&mut self, turn: &mut Turn) {
         let slowness = match self.mode {
-            _ if !turn.is_strained => 1,
+            _ if !turn.is_overloaded => 1,
             Mode::Fighting(_) => OVERLOADED_FIGHTING_SLOWNESS,
             _ => OVERLOADED_SLOWNESS,
         };

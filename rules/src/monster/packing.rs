@@ -1,30 +1,48 @@
-//! A monster as it travels with its spawner.
+//! A monster as it is handed off with its spawn group, or carried through a reload.
+//!
+//! Packing and unpacking name every field, with no `..`. So the compiler objects if a new field is
+//! forgotten.
 
 use tessera_proto::stored::{MonsterMode, MonsterState};
 use tessera_world::{ArchetypeId, Point, World};
 
-use super::{Fight, Mode, Monster};
+use super::{Fight, Mode, Monster, data};
+use crate::{boundary::PackedMind, creature::Creature};
 
 impl Monster {
-    pub fn pack(&self, world: &World, now_ms: u64) -> MonsterState {
-        let (mode, mode_ends_ms, foes) = match &self.mode {
+    pub fn pack(&self, world: &World, now_ms: u64) -> PackedMind {
+        let &Self {
+            archetype,
+            ref creature,
+            home,
+            ref mode,
+            doing,
+            next_think_ms,
+            has_woken,
+            // It only matters while a route is awaited, and that request is left behind.
+            followed: _,
+        } = self;
+        let (mode, mode_ends_ms, foes) = match mode {
             Mode::Asleep => (MonsterMode::Unspecified, 0, Vec::new()),
             Mode::Idle { wander_ms } => (MonsterMode::Idle, *wander_ms, Vec::new()),
             Mode::Fighting(fight) => (MonsterMode::Fighting, 0, fight.pack(now_ms)),
-            Mode::Homing { until_ms, .. } => (MonsterMode::Homing, *until_ms, Vec::new()),
+            // Once unpacked, it asks for a route home at once.
+            Mode::Homing { until_ms, retry_ms: _ } => (MonsterMode::Homing, *until_ms, Vec::new()),
             Mode::Dead { gone_ms } => (MonsterMode::Dead, *gone_ms, Vec::new()),
         };
-        MonsterState {
-            home: Some(self.home.centre().into()),
-            vitals: Some(self.creature.pack_vitals(world, now_ms)),
-            activity: Some(self.creature.pack_activity(world, now_ms)),
+        let (vitals, activity) = creature.pack(world, now_ms);
+        let state = MonsterState {
+            home: Some(home.centre().into()),
+            vitals: Some(vitals),
+            activity: Some(activity),
             mode: mode.into(),
             mode_remaining_ms: mode_ends_ms.saturating_sub(now_ms),
-            think_remaining_ms: self.next_think_ms.saturating_sub(now_ms),
+            think_remaining_ms: next_think_ms.saturating_sub(now_ms),
             foes,
-            doing: self.doing.into(),
-            has_woken: self.has_woken,
-        }
+            doing: doing.into(),
+            has_woken,
+        };
+        PackedMind::Monster { kind: world[archetype].key.clone(), state: state.into() }
     }
 
     pub fn unpack(
@@ -33,22 +51,29 @@ impl Monster {
         archetype: ArchetypeId,
         state: &MonsterState,
     ) -> Self {
-        let mut monster =
-            Self::new(world, archetype, Point::from(state.home.unwrap_or_default()).cell());
-        if let (Some(vitals), Some(activity)) = (&state.vitals, &state.activity) {
-            monster.creature.unpack_vitals(world, now_ms, vitals);
-            monster.creature.unpack_activity(world, now_ms, activity);
-        }
+        let (vitals, activity) = state.vitals.as_ref().zip(state.activity.as_ref()).unzip();
         let mode_ends_ms = now_ms + state.mode_remaining_ms;
-        monster.mode = match state.mode() {
-            MonsterMode::Unspecified => Mode::Asleep,
-            MonsterMode::Idle => Mode::Idle { wander_ms: mode_ends_ms },
-            MonsterMode::Fighting => Mode::Fighting(Fight::unpack(now_ms, &state.foes).into()),
-            MonsterMode::Homing => Mode::Homing { retry_ms: 0, until_ms: mode_ends_ms },
-            MonsterMode::Dead => Mode::Dead { gone_ms: mode_ends_ms },
-        };
-        (monster.next_think_ms, monster.doing) = (now_ms + state.think_remaining_ms, state.doing());
-        monster.has_woken = state.has_woken;
-        monster
+        Self {
+            archetype,
+            creature: Creature::unpack(
+                world,
+                now_ms,
+                data(world, archetype).stats,
+                vitals,
+                activity,
+            ),
+            home: Point::from(state.home.unwrap_or_default()).cell(),
+            mode: match state.mode() {
+                MonsterMode::Unspecified => Mode::Asleep,
+                MonsterMode::Idle => Mode::Idle { wander_ms: mode_ends_ms },
+                MonsterMode::Fighting => Mode::Fighting(Fight::unpack(now_ms, &state.foes).into()),
+                MonsterMode::Homing => Mode::Homing { retry_ms: 0, until_ms: mode_ends_ms },
+                MonsterMode::Dead => Mode::Dead { gone_ms: mode_ends_ms },
+            },
+            doing: state.doing(),
+            next_think_ms: now_ms + state.think_remaining_ms,
+            has_woken: state.has_woken,
+            followed: None,
+        }
     }
 }

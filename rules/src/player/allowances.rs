@@ -63,9 +63,10 @@ pub struct Allowances {
 
 impl Allowances {
     pub fn pack(&self, now_ms: u64, vitals: Vitals) -> Vitals {
-        let requests = self.requests.iter().map(|(name, it)| (name, it.remaining_ms(now_ms)));
+        let Self { built_in, requests } = self;
+        let requests = requests.iter().map(|(name, it)| (name, it.remaining_ms(now_ms)));
         let requests = requests.filter(|&(_, ms)| ms > 0).map(|(name, ms)| (name.clone(), ms));
-        let built_in = self.built_in.map(|bucket| bucket.remaining_ms(now_ms));
+        let built_in = built_in.map(|bucket| bucket.remaining_ms(now_ms));
         let spent = built_in.iter().rposition(|&ms| ms > 0).map_or(0, |last| last + 1);
         Vitals {
             requests_remaining_ms: requests.collect(),

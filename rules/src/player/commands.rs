@@ -71,7 +71,7 @@ impl Player {
         let known = turn
             .world
             .skill_id(&command.skill)
-            .filter(|skill| self.class(turn.world).skills.contains(skill));
+            .filter(|skill| self.profile.class(turn.world).skills.contains(skill));
         let skill = known.ok_or(ResultCode::UnknownSkill)?;
         let aim = Aim::from(command.aim);
         self.creature.use_skill(turn, skill, aim)?;

@@ -3,21 +3,11 @@
 use tessera_proto::client::{ResultCode, command::Action as Command};
 use tessera_world::Cell;
 
-use super::{PendingTransaction, Player, allowances::Allowance};
-use crate::boundary::{Action, Effect, Turn};
-
-pub enum Answer {
-    Now(ResultCode),
-    /// An allowance has run out.
-    Throttled,
-    /// The database has the last word. That holds for a refusal too, since the same operation may
-    /// have been committed before.
-    AfterCommit(Result<Box<PendingTransaction>, ResultCode>),
-}
+use super::{Player, allowances::Allowance};
+use crate::boundary::{Action, Answer, Effect, Turn};
 
 impl Player {
-    /// `has_operation` says whether its client can repeat it. If a later move has overtaken it,
-    /// `overtaken_at` is where the player stood then.
+    /// See [`Mind::execute`](crate::boundary::Mind::execute).
     pub fn execute(
         &mut self,
         turn: &mut Turn,

@@ -1,9 +1,10 @@
-//! A player's character: its class, level and equipment, and what befalls it.
+//! A player's character: its class, level and equipment, and what happens to it.
 
 mod allowances;
 mod commands;
 mod dispatch;
 mod doors;
+mod packing;
 mod pending_transaction;
 mod requests;
 mod script_host;
@@ -11,20 +12,15 @@ mod steps;
 mod uncommitted;
 mod valuables;
 
-use tessera_proto::{
-    client::{
-        CreatureState, Inventory, LevelUp, PropertyKey, event::Kind as Event, property::Value,
-    },
-    stored::{Activity, Vitals},
+use tessera_proto::client::{
+    CreatureState, Inventory, LevelUp, PropertyKey, event::Kind as Event, property::Value,
 };
 use tessera_world::{ArchetypeId, Class, Item, Kind, Stats, World};
 
 use self::allowances::Allowances;
-pub(crate) use self::uncommitted::Uncommitted;
-pub use self::{dispatch::Answer, pending_transaction::PendingTransaction};
+pub use self::{pending_transaction::PendingTransaction, uncommitted::Uncommitted};
 use crate::{
-    Properties, Scripts,
-    boundary::{Action, CharacterId, Effect, Stimulus, Turn},
+    boundary::{Action, CharacterId, Effect, Properties, Scripts, Stimulus, Turn},
     creature::{Creature, Source, add_stats},
     script::{Audience, HookEvent},
     script_host::ScriptHost,
@@ -32,11 +28,11 @@ use crate::{
 
 /// What a character was created with.
 #[derive(Clone)]
-pub struct Profile {
-    pub character: CharacterId,
-    pub name: String,
-    pub class: ArchetypeId,
-    pub appearance: String,
+struct Profile {
+    character: CharacterId,
+    name: String,
+    class: ArchetypeId,
+    appearance: String,
 }
 
 #[derive(Clone)]
@@ -46,102 +42,38 @@ pub struct Player {
     experience: u64,
     /// As last committed.
     inventory: Inventory,
-    /// None once it has been seen to pass.
+    /// None once an alarm has found that the time has passed.
     combat_until_ms: Option<u64>,
     /// None while there is nothing to regain.
     regeneration_ms: Option<u64>,
-    /// When a hand-off froze it, until the steps that it has taken since are made up for.
+    /// When a hand-off froze it. None once its steps since then have been checked for portals and
+    /// areas.
     frozen_ms: Option<u64>,
     allowances: Allowances,
     uncommitted: Uncommitted,
 }
 
 impl Profile {
-    /// The properties that never change.
-    pub fn show(&self, properties: &mut Properties) {
-        properties.set(PropertyKey::Name, Some(Value::Text(self.name.clone())));
-        properties.set_integer(PropertyKey::Character, self.character as i64);
-        properties.set(
-            PropertyKey::Appearance,
-            (!self.appearance.is_empty()).then(|| Value::Text(self.appearance.clone())),
-        );
+    /// The stats that its class, its level and its equipment give. Buffs come on top.
+    fn base_stats(&self, world: &World, experience: u64, inventory: &Inventory) -> Stats {
+        let (class, level) = (self.class(world), world.level_at(experience));
+        let bare = add_stats(class.stats, class.per_level, i64::from(level) - 1);
+        let worn = inventory.stacks.iter().filter(|stack| !stack.worn.is_empty());
+        worn.filter_map(|stack| world.item_id(&stack.item))
+            .fold(bare, |sum, item| add_stats(sum, world[item].bonus, 1))
+    }
+
+    fn class<'a>(&self, world: &'a World) -> &'a Class {
+        let Kind::Class(class) = &world[self.class].kind else {
+            unreachable!("a player has a class")
+        };
+        class
     }
 }
 
 impl Player {
-    /// Without `vitals` it is new. With `activity` it carries on from a hand-off.
-    pub fn unpack(
-        world: &World,
-        now_ms: u64,
-        profile: Profile,
-        inventory: Inventory,
-        vitals: Option<&Vitals>,
-        activity: Option<&Activity>,
-    ) -> Self {
-        let after =
-            |remaining_ms: u64| (remaining_ms > 0).then(|| now_ms.saturating_add(remaining_ms));
-        let mut player = Self {
-            creature: Creature::new(world, Stats::default()),
-            profile,
-            experience: vitals.map_or(0, |vitals| vitals.experience),
-            inventory,
-            combat_until_ms: vitals.and_then(|vitals| after(vitals.combat_remaining_ms)),
-            regeneration_ms: activity
-                .and_then(|activity| after(activity.regeneration_remaining_ms)),
-            frozen_ms: activity.map(|activity| activity.frozen_ms.min(now_ms)),
-            allowances: vitals.map(|it| Allowances::unpack(now_ms, it)).unwrap_or_default(),
-            uncommitted: Uncommitted::default(),
-        };
-        player.restat(world);
-        match vitals {
-            Some(vitals) => player.creature.unpack_vitals(world, now_ms, vitals),
-            None => player.creature.restore(),
-        }
-        if let Some(activity) = activity {
-            player.creature.unpack_activity(world, now_ms, activity);
-        }
-        player.plan_regeneration(world, now_ms);
-        player
-    }
-
-    pub fn pack_vitals(&self, world: &World, now_ms: u64) -> Vitals {
-        let combat_remaining_ms =
-            self.combat_until_ms.map_or(0, |until_ms| until_ms.saturating_sub(now_ms));
-        let vitals = Vitals {
-            experience: self.experience,
-            combat_remaining_ms,
-            ..self.creature.pack_vitals(world, now_ms)
-        };
-        self.allowances.pack(now_ms, vitals)
-    }
-
-    /// The same player in another edition of the world.
-    pub fn translate(&self, old: &World, new: &World, now_ms: u64) -> Self {
-        let class = new.class_id(&old[self.profile.class].key).unwrap_or(new.start_class);
-        let (vitals, activity) = (self.pack_vitals(old, now_ms), self.pack_activity(old, now_ms));
-        let profile = Profile { class, ..self.profile.clone() };
-        let inventory = self.inventory.clone();
-        let same = Self::unpack(new, now_ms, profile, inventory, Some(&vitals), Some(&activity));
-        Self { uncommitted: self.uncommitted.clone(), ..same }
-    }
-
-    pub fn profile(&self) -> &Profile {
-        &self.profile
-    }
-
-    pub fn pack_activity(&self, world: &World, now_ms: u64) -> Activity {
-        let regeneration_remaining_ms =
-            self.regeneration_ms.map_or(0, |due_ms| due_ms.saturating_sub(now_ms).max(1));
-        Activity {
-            regeneration_remaining_ms,
-            frozen_ms: now_ms,
-            ..self.creature.pack_activity(world, now_ms)
-        }
-    }
-
-    /// For one whose hand-off was called off. Its motion has run on since it was packed.
-    pub fn thaw(&mut self, packed: &Activity) {
-        self.frozen_ms = Some(packed.frozen_ms);
+    pub fn archetype(&self) -> ArchetypeId {
+        self.profile.class
     }
 
     pub fn inventory(&self) -> &Inventory {
@@ -152,10 +84,13 @@ impl Player {
         self.combat_until_ms.is_some()
     }
 
-    pub fn set_inventory(&mut self, turn: &Turn, inventory: Inventory) {
-        self.inventory = inventory;
-        self.restat(turn.world);
-        self.plan_regeneration(turn.world, turn.now_ms);
+    /// The properties that never change.
+    pub fn show_profile(&self, properties: &mut Properties) {
+        let Profile { character, name, appearance, .. } = &self.profile;
+        properties.set(PropertyKey::Name, Some(Value::Text(name.clone())));
+        properties.set_integer(PropertyKey::Character, *character as i64);
+        let appearance = (!appearance.is_empty()).then(|| Value::Text(appearance.clone()));
+        properties.set(PropertyKey::Appearance, appearance);
     }
 
     /// Brings up to date what only its own client may see.
@@ -206,6 +141,17 @@ impl Player {
             Stimulus::Entered => _ = self.hook(turn, &HookEvent::Enter),
             Stimulus::Leaving => _ = self.hook(turn, &HookEvent::Leave),
             Stimulus::Reloaded => _ = self.hook(turn, &HookEvent::Reload),
+            Stimulus::Inventory(inventory) => {
+                self.inventory = inventory;
+                self.restat(turn.world);
+            }
+            Stimulus::Thawed { frozen_ms } => {
+                self.frozen_ms = Some(frozen_ms);
+                return;
+            }
+            Stimulus::Decided { transaction, code, is_fresh } => {
+                return self.finish_transaction(turn, *transaction, code, is_fresh);
+            }
             Stimulus::Routed { .. } => {}
         }
         self.plan_regeneration(turn.world, turn.now_ms);
@@ -260,7 +206,7 @@ impl Player {
 
     /// The health and mana that a pulse would give now.
     fn regeneration(&self, world: &World) -> (i64, i64) {
-        let (class, creature) = (self.class(world), &self.creature);
+        let (class, creature) = (self.profile.class(world), &self.creature);
         let health = if self.is_in_combat() { 0 } else { class.health_regeneration };
         (
             health.min(creature.stats.health - creature.health),
@@ -275,23 +221,11 @@ impl Player {
     }
 
     fn restat(&mut self, world: &World) {
-        let class = self.class(world);
-        let bare = add_stats(class.stats, class.per_level, i64::from(self.level(world)) - 1);
-        let worn = self.inventory.stacks.iter().filter(|stack| !stack.worn.is_empty());
-        let equipped = worn
-            .filter_map(|stack| world.item_id(&stack.item))
-            .fold(bare, |sum, item| add_stats(sum, world[item].bonus, 1));
-        self.creature.set_base(world, equipped);
+        let base = self.profile.base_stats(world, self.experience, &self.inventory);
+        self.creature.set_base(world, base);
     }
 
     fn level(&self, world: &World) -> u32 {
         world.level_at(self.experience)
-    }
-
-    fn class<'a>(&self, world: &'a World) -> &'a Class {
-        let Kind::Class(class) = &world[self.profile.class].kind else {
-            unreachable!("a player has a class")
-        };
-        class
     }
 }

@@ -112,11 +112,11 @@ impl Player {
         let mut rehearsal =
             Turn { actions: &mut Vec::new(), scripts: None, rng: turn.rng, ..*turn };
         after.apply_committed(&mut rehearsal, pending.clone());
-        after.pack_vitals(turn.world, turn.now_ms)
+        after.vitals(turn.world, turn.now_ms)
     }
 
-    /// `is_fresh` is false if it succeeded at an earlier sending, when all this happened already.
-    pub fn conclude(
+    /// See [`Stimulus::Decided`](crate::boundary::Stimulus::Decided).
+    pub(super) fn finish_transaction(
         &mut self,
         turn: &mut Turn,
         mut pending: PendingTransaction,

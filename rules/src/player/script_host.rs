@@ -1,9 +1,6 @@
 //! What wounds and scripts make a player do.
 
-use tessera_proto::{
-    client::{ChatChannel, ChatLine, server_message::Body as Message},
-    game::script_command::Kind,
-};
+use tessera_proto::{client::server_message::Body as Message, game::script_command::Kind};
 
 use super::{Player, Uncommitted};
 use crate::{
@@ -50,13 +47,5 @@ impl ScriptHost for Player {
             )),
             _ => {}
         }
-    }
-}
-
-impl Action {
-    /// A line in the player's own chat.
-    pub fn notice(text: String) -> Self {
-        let line = ChatLine { channel: ChatChannel::Notice.into(), text, ..ChatLine::default() };
-        Self::Tell(Message::ChatLine(line))
     }
 }

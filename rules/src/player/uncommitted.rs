@@ -10,15 +10,16 @@ use crate::{
     script::{Handler, HookEvent, Own},
 };
 
+/// What a player's transaction in flight will write to its variables and timers.
 #[derive(Clone, Debug, Default)]
 pub struct Uncommitted {
-    pub variables: Vec<Assignment>,
-    pub timers: Vec<SetTimer>,
+    pub(super) variables: Vec<Assignment>,
+    pub(super) timers: Vec<SetTimer>,
 }
 
 impl Uncommitted {
     /// Takes the script command, if it writes a variable or a timer. Otherwise gives it back.
-    pub fn take(&mut self, kind: Kind) -> Option<Kind> {
+    pub(crate) fn take(&mut self, kind: Kind) -> Option<Kind> {
         match kind {
             Kind::Set(set) => self.variables.push(set),
             Kind::Timer(timer) => self.timers.push(timer),
@@ -28,7 +29,7 @@ impl Uncommitted {
     }
 
     /// For a later write. One that the player's own hook made goes through [`Self::rerun`].
-    pub fn overwrite(&mut self, later: &Kind) {
+    pub(crate) fn overwrite(&mut self, later: &Kind) {
         match later {
             Kind::Set(set) => {
                 let same = self.variables.iter_mut().filter(|it| it.name == set.name);
@@ -39,13 +40,19 @@ impl Uncommitted {
         }
     }
 
-    pub fn is_written_by(&self, me: EntityId, commands: &[(EntityId, Kind)]) -> bool {
+    pub(crate) fn is_written_by(&self, me: EntityId, commands: &[(EntityId, Kind)]) -> bool {
         own_sets(me, commands).any(|set| self.variables.iter().any(|it| it.name == set.name))
     }
 
     /// Calls a hook once more, as if the commit had succeeded, and keeps only what it makes of
     /// these variables. So a counter that the transaction resets counts on from 0, and not from its old value.
-    pub fn rerun(&mut self, turn: &mut Turn, handler: &Handler, own: Own, event: &HookEvent) {
+    pub(crate) fn rerun(
+        &mut self,
+        turn: &mut Turn,
+        handler: &Handler,
+        own: Own,
+        event: &HookEvent,
+    ) {
         let mut creature = own.creature.clone();
         self.variables.iter().for_each(|set| creature.memory.set(set.clone()));
         let own = Own { creature: &creature, ..own };

@@ -6,7 +6,7 @@ use tessera_proto::{
     client::{Refusal, ScriptValue},
     stored::{CharacterState, Vitals},
 };
-use tessera_rules::ScriptLog;
+use tessera_rules::boundary::ScriptLog;
 use tessera_world::{GOLD, World};
 
 use super::{

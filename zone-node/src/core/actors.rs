@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use tessera_rules::{Mind, Player, boundary::CharacterId};
+use tessera_rules::boundary::{CharacterId, Mind};
 
 use super::{
     ZoneCore, doorways::Passage, player::Stage, scene::Slot, timers::TimerId, walking::Walk,
@@ -39,20 +39,6 @@ impl Actor {
             timer: None,
             dodging: 0,
         }
-    }
-
-    pub fn as_player(&self) -> &Player {
-        let Mind::Player(player) = &self.mind else {
-            unreachable!("a character has a player's mind")
-        };
-        player
-    }
-
-    pub fn as_player_mut(&mut self) -> &mut Player {
-        let Mind::Player(player) = &mut self.mind else {
-            unreachable!("a character has a player's mind")
-        };
-        player
     }
 }
 

@@ -7,9 +7,8 @@ use tessera_proto::{
     },
     stored::{CharacterState, Transfer},
 };
-use tessera_rules::{
-    self as rules, Mind, Profile, Properties,
-    boundary::{Body, CharacterId, EntityId, Stimulus},
+use tessera_rules::boundary::{
+    Body, CharacterId, EntityId, Mind, PackedMind, PackedPlayer, Stimulus,
 };
 use tessera_world::{Cell, Motion, Point, SpaceId};
 
@@ -128,27 +127,28 @@ impl ZoneCore {
             teleport: summons,
         } = claimed;
         summons.into_iter().for_each(|summons| self.feed.hold_summons(summons));
-        let class = self.world.class_id(&class).unwrap_or(self.world.start_class);
-        let profile = Profile { character, name, class, appearance };
-        let mut properties = Properties::default();
-        profile.show(&mut properties);
-        let vitals = state.as_ref().and_then(|state| state.vitals.as_ref());
-        let activity = transfer.as_ref().and_then(|transfer| transfer.activity.as_ref());
-        let played = rules::Player::unpack(
-            &self.world,
-            self.now_ms,
-            profile,
-            inventory.unwrap_or_default(),
-            vitals,
-            activity,
-        );
-        let mind = Mind::Player(played.into());
-        mind.show(&self.world, self.scripts.as_deref(), &mut properties);
+        let packed = PackedPlayer {
+            character,
+            name,
+            class,
+            appearance,
+            inventory: inventory.unwrap_or_default(),
+            vitals: state.as_ref().and_then(|state| state.vitals.clone()),
+            activity: transfer.as_ref().and_then(|transfer| transfer.activity.clone()),
+            ..PackedPlayer::default()
+        };
+        let mind = Mind::unpack(&self.world, self.now_ms, PackedMind::Player(packed.into()))
+            .expect("a player always unpacks");
+        let (class, properties) =
+            (mind.archetype(), mind.first_properties(&self.world, self.scripts.as_deref()));
 
         let (space, position) = self.resting_place(character, state.as_ref());
         let passage = Passage {
             came_from: state.as_ref().and_then(|state| self.stored_side(space, state)),
-            frozen_ms: activity.map(|activity| activity.frozen_ms),
+            frozen_ms: transfer
+                .as_ref()
+                .and_then(|it| it.activity.as_ref())
+                .map(|activity| activity.frozen_ms),
         };
         let carried = transfer.as_mut().and_then(|transfer| {
             let motion = Motion::try_from(transfer.motion.as_ref()?).ok()?;

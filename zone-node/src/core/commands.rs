@@ -4,7 +4,7 @@ use tessera_proto::client::{
     Command, CommandResult, DisconnectReason, MoveTo, ResultCode, command::Action,
     server_message::Body as Message,
 };
-use tessera_rules::{Answer, boundary::CharacterId};
+use tessera_rules::boundary::{Answer, CharacterId};
 use tessera_world::{Point, SUBCELLS_PER_CELL};
 
 use super::{
@@ -127,7 +127,7 @@ impl ZoneCore {
         self.answer(character, number, ResultCode::Ok, None);
         // If a drain is letting it go already, its gateway ends the session.
         let Player { slot, stage: Stage::Playing, .. } = *self.player(character) else { return };
-        if self.actors[slot].as_player().is_in_combat() {
+        if self.actors[slot].mind.is_in_combat() {
             self.send_away(
                 character,
                 DisconnectReason::LoggedOut,

@@ -7,7 +7,7 @@ use tessera_proto::{
     cluster::{Arrival, HandOff, HandedOff, NotHere, Release, job, mail, notice::Kind as Notice},
     stored::Transfer,
 };
-use tessera_rules::boundary::{CharacterId, EntityId, Stimulus};
+use tessera_rules::boundary::{CharacterId, EntityId, PackedMind, Stimulus};
 use tessera_world::Point;
 
 use super::{
@@ -114,7 +114,10 @@ impl ZoneCore {
             last_command: player.last_command,
             linger_remaining_ms: linger_ends_ms.saturating_sub(self.now_ms),
             honesty: Some(player.honesty.pack(self.now_ms)),
-            activity: Some(self.actors[slot].as_player().pack_activity(&self.world, self.now_ms)),
+            activity: match self.actors[slot].mind.pack(&self.world, self.now_ms) {
+                PackedMind::Player(it) => it.activity,
+                PackedMind::Monster { .. } => None,
+            },
             events_heard: self.journal.heard_by(player.catch_up.take()),
             events_counted_ms: player
                 .client
@@ -199,7 +202,7 @@ impl ZoneCore {
         {
             self.release_effects(self.scene[slot].body.id);
             if let Some(activity) = &transfer.activity {
-                self.player_turn(character, |player, _| player.thaw(activity));
+                self.stimulate(slot, Stimulus::Thawed { frozen_ms: activity.frozen_ms });
             }
             self.thaw(character, *transfer);
             self.deliver_effects();

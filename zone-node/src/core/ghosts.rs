@@ -2,10 +2,7 @@
 //! owners can cross, and the epoch settles that.
 
 use tessera_proto::cluster::{GhostChange, GhostRemoval, GhostState, ghost_change::Kind as Change};
-use tessera_rules::{
-    Properties,
-    boundary::{Body, EntityId},
-};
+use tessera_rules::boundary::{Body, EntityId, Properties};
 use tessera_world::{ArchetypeId, Motion, SpaceId};
 
 use super::{

@@ -11,7 +11,7 @@ use tessera_proto::{
     },
     stored::{self, HerdMember},
 };
-use tessera_rules::{Mind, Monster, boundary::EntityId};
+use tessera_rules::boundary::{EntityId, Mind, PackedMind};
 use tessera_world::{Motion, Point, World};
 
 use super::{
@@ -177,9 +177,17 @@ impl ZoneCore {
                 continue;
             };
             let spawner = &world.spawners[*index as usize];
-            let monster = Monster::unpack(&world, self.now_ms, spawner.monster, &state);
-            if kind != world[spawner.monster].key
-                || !spawner.patch.contains(&world[zone.space], monster.home())
+            let Some(monster) = Mind::unpack(
+                &world,
+                self.now_ms,
+                PackedMind::Monster { kind, state: state.into() },
+            ) else {
+                continue;
+            };
+            if monster.archetype() != spawner.monster
+                || !spawner
+                    .patch
+                    .contains(&world[zone.space], monster.home().expect("it is a monster"))
                 || (monster.is_alive() && *lacking == 0)
             {
                 continue;
@@ -273,15 +281,17 @@ impl ZoneCore {
 
     pub(super) fn pack_monster(&self, slot: Slot) -> HerdMember {
         let (actor, body) = (&self.actors[slot], &self.scene[slot].body);
-        let (Role::Monster { spawner }, Mind::Monster(monster)) = (actor.role, &actor.mind) else {
+        let (Role::Monster { spawner }, PackedMind::Monster { kind, state }) =
+            (actor.role, actor.mind.pack(&self.world, self.now_ms))
+        else {
             unreachable!("a herd has only monsters")
         };
         HerdMember {
             entity: body.id,
             spawner: self.world.spawners[spawner as usize].key.clone(),
             motion: Some((&body.motion).into()),
-            monster: self.world[body.archetype].key.clone(),
-            state: Some(monster.pack(&self.world, self.now_ms)),
+            monster: kind,
+            state: Some(*state),
             came_from: self.came_from(slot).map(|cell| cell.centre().into()),
             frozen_ms: self.now_ms,
         }

@@ -3,7 +3,7 @@
 
 use prost::Message as _;
 use tessera_proto::{client::server_message::Body as Message, cluster::OwnedInventory};
-use tessera_rules::boundary::CharacterId;
+use tessera_rules::boundary::{CharacterId, Stimulus};
 
 use super::{Alarm, ZoneCore, player::Stage};
 
@@ -27,10 +27,12 @@ impl ZoneCore {
             return Some(owned);
         };
         let inventory = owned.inventory?;
-        if inventory.version <= self.actors[player.slot].as_player().inventory().version {
+        if inventory.version <= self.actors[player.slot].mind.inventory().version {
             return None;
         }
-        self.player_turn(character, |player, turn| player.set_inventory(turn, inventory));
+        self.player_turn(character, |player, turn| {
+            player.react(turn, Stimulus::Inventory(inventory))
+        });
         let news = &mut self.player(character).client.as_mut()?.inventory_news;
         let (was_untold, due_ms) = (news.is_untold, news.quiet_until_ms);
         news.is_untold = true;
@@ -55,7 +57,7 @@ impl ZoneCore {
         let Some(client) = player.client.as_mut().filter(|it| it.inventory_news.is_untold) else {
             return;
         };
-        let inventory = self.actors[player.slot].as_player().inventory().clone();
+        let inventory = self.actors[player.slot].mind.inventory().clone();
         let bytes = inventory.encoded_len() as u64;
         let quiet_ms = bytes * BUDGET_DIVISOR * 1000 / self.config.client_bytes_per_s;
         client.inventory_news =

@@ -5,8 +5,8 @@ use std::{fmt, sync::Arc};
 use tessera_proto::cluster::{
     FindPathsRequest, GatewayBatch, Job, Outcome, PathAnswer, PeerBatch, Roster, ZoneBatch,
 };
-pub use tessera_rules::ScriptLog;
-use tessera_rules::Scripts;
+pub use tessera_rules::boundary::ScriptLog;
+use tessera_rules::boundary::Scripts;
 use tessera_world::{FileError, World};
 
 use super::Strain;

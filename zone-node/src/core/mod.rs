@@ -65,10 +65,7 @@ use rustc_hash::FxBuildHasher;
 use tessera_proto::cluster::{
     Outcome, Roster, RoutedEffect, gateway_request::Kind as Request, job,
 };
-use tessera_rules::{
-    Scripts,
-    boundary::{Body, CharacterId, DoorId, EntityId, Stimulus},
-};
+use tessera_rules::boundary::{Body, CharacterId, DoorId, EntityId, Scripts, Stimulus};
 use tessera_runtime::placement::Placement;
 use tessera_runtime::{death_watch::DeathWatch, trace::Tracer};
 use tessera_world::{Grid, SpaceId, World};

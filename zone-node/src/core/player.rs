@@ -7,7 +7,7 @@ use tessera_proto::{
     stored::{CharacterState, Transfer, Visit},
 };
 
-use tessera_rules::{Properties, boundary::CharacterId};
+use tessera_rules::boundary::{CharacterId, Properties};
 
 use super::{
     Alarm, GatewayId, NodeId, ZoneCore, honesty::Honesty, inventories::InventoryNews,

@@ -7,10 +7,7 @@ use tessera_proto::{
     cluster::{ClaimedSpawnGroup, Zone},
     stored::{self, CharacterState},
 };
-use tessera_rules::{
-    self as rules, Mind, Properties,
-    boundary::{Body, CharacterId, Stimulus},
-};
+use tessera_rules::boundary::{Body, CharacterId, Mind, Properties, Stimulus};
 use tessera_runtime::placement::Placement;
 use tessera_world::{Motion, World};
 
@@ -36,7 +33,7 @@ struct PackedPlayer {
     walk: Walk,
     state: CharacterState,
     /// Already as the next edition has it.
-    mind: rules::Player,
+    mind: Mind,
 }
 
 struct PackedHerd {
@@ -145,7 +142,12 @@ impl ZoneCore {
             epoch: self.scene[slot].epoch,
             motion: self.scene[slot].body.motion.clone(),
             state: self.state_of(character),
-            mind: self.actors[slot].as_player().translate(&self.world, next, self.now_ms),
+            mind: Mind::unpack(
+                next,
+                self.now_ms,
+                self.actors[slot].mind.pack(&self.world, self.now_ms),
+            )
+            .expect("a player always unpacks"),
         };
         slots.into_iter().map(pack).collect()
     }
@@ -165,10 +167,8 @@ impl ZoneCore {
             motion = motion.then_stop(self.now_ms, motion.facing_at(self.now_ms));
         }
 
-        let (archetype, mut properties) = (mind.profile().class, Properties::default());
-        mind.profile().show(&mut properties);
-        let mind = Mind::Player(mind.into());
-        mind.show(&self.world, self.scripts.as_deref(), &mut properties);
+        let (archetype, properties) =
+            (mind.archetype(), mind.first_properties(&self.world, self.scripts.as_deref()));
         let player = self.player(character);
         player.honesty.allow_motion(&motion);
         player.private = Properties::default();
@@ -217,10 +217,7 @@ impl ZoneCore {
         let herd = self.herds.owned.get_mut(&zone).expect("it has just settled");
         herd.is_unsaved = !herd.respawns.is_empty();
         for slot in herd.members.clone() {
-            if let Mind::Monster(monster) = &mut self.actors[slot].mind {
-                monster.recover_if_idle();
-            }
-            self.read_mind(slot);
+            self.stimulate(slot, Stimulus::Reloaded);
         }
     }
 

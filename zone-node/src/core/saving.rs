@@ -59,7 +59,7 @@ impl ZoneCore {
             space: self.world[body.space].key.clone(),
             position: Some(body.motion.position_at(self.now_ms).into()),
             facing: body.motion.facing_at(self.now_ms).into(),
-            vitals: Some(self.actors[slot].as_player().pack_vitals(&self.world, self.now_ms)),
+            vitals: Some(self.actors[slot].mind.vitals(&self.world, self.now_ms)),
             came_from: self.came_from(slot).map(|cell| cell.centre().into()),
             visit: self.visit_of(character).cloned(),
             last_summons: self.players[&character].last_summons,

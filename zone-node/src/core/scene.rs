@@ -4,10 +4,7 @@ use std::{mem, ops::Index};
 
 use rustc_hash::FxHashMap;
 use slab::Slab;
-use tessera_rules::{
-    Properties,
-    boundary::{Body, EntityId},
-};
+use tessera_rules::boundary::{Body, EntityId, Properties};
 use tessera_world::{Cell, Motion, Point, SpaceId, World};
 
 use super::{

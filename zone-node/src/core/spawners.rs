@@ -6,10 +6,7 @@ use tessera_proto::{
     cluster::SpawnGroupRespawns,
     stored::{Respawn, Respawns},
 };
-use tessera_rules::{
-    Mind, Monster, Properties,
-    boundary::{Body, EntityId, Stimulus},
-};
+use tessera_rules::boundary::{Body, EntityId, Mind, Stimulus};
 use tessera_world::Motion;
 
 use super::{
@@ -54,7 +51,7 @@ impl ZoneCore {
                     self.now_ms + spawner.respawn_ms.clamp(CROWDED_RETRY_MS, STORED_WAIT_MS_MIN),
                 );
             };
-            let monster = Monster::new(&self.world, spawner.monster, home);
+            let monster = Mind::new_monster(&self.world, spawner.monster, home);
             let (id, motion) = (
                 self.next_entity_id(),
                 Motion::resting(self.now_ms, home.centre(), self.rng.u16(..360)),
@@ -69,10 +66,9 @@ impl ZoneCore {
         index: u32,
         id: EntityId,
         motion: Motion,
-        monster: Monster,
+        mind: Mind,
     ) -> Slot {
-        let (mind, mut properties) = (Mind::Monster(monster.into()), Properties::default());
-        mind.show(&self.world, self.scripts.as_deref(), &mut properties);
+        let properties = mind.first_properties(&self.world, self.scripts.as_deref());
         let spawner = &self.world.spawners[index as usize];
         let body =
             Body { id, archetype: spawner.monster, space: spawner.patch.space, motion, properties };

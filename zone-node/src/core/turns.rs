@@ -8,9 +8,8 @@ use tessera_proto::{
     frame::put_message,
     game::Effect,
 };
-use tessera_rules::{
-    Mind, Player, Properties, Scripts,
-    boundary::{Action, Body, CharacterId, Stimulus, Turn},
+use tessera_rules::boundary::{
+    Action, Body, CharacterId, Mind, Properties, Scripts, Stimulus, Turn,
 };
 use tessera_world::{Cell, Motion, SpaceId};
 
@@ -30,13 +29,10 @@ impl ZoneCore {
     pub(super) fn player_turn<T>(
         &mut self,
         character: CharacterId,
-        act: impl FnOnce(&mut Player, &mut Turn) -> T,
+        act: impl FnOnce(&mut Mind, &mut Turn) -> T,
     ) -> T {
         let slot = self.player(character).slot;
-        self.take_turn(slot, |mind, turn| match mind {
-            Mind::Player(player) => act(player, turn),
-            _ => unreachable!("a character has a player's mind"),
-        })
+        self.take_turn(slot, act)
     }
 
     /// Tells those who have walked into another cell, where that can matter.
@@ -91,7 +87,7 @@ impl ZoneCore {
             },
             me: &self.scene[slot].body,
             is_watched: self.scene.is_watched(slot),
-            is_strained: self.gauge.strain() > Strain::Easy,
+            is_overloaded: self.gauge.strain() > Strain::Easy,
             awaits_route: actor.walk.request.is_some(),
             rng: &mut self.rng,
             actions: &mut actions,
@@ -118,7 +114,7 @@ impl ZoneCore {
         }
         if let Role::Player(character) = actor.role {
             let player = self.players.get_mut(&character).expect("its actor is here");
-            actor.as_player().show_to_owner(&self.world, scripts, &mut player.private);
+            actor.mind.show_to_owner(&self.world, scripts, &mut player.private);
         }
         if was_alive != self.scene[slot].is_alive {
             self.hold_cells(slot);
@@ -149,14 +145,14 @@ impl ZoneCore {
             Action::Tell(message) => self.player(self.character_in(slot)).tell(message),
             Action::Write { names, line } => self.write(self.character_in(slot), names, line),
             Action::Transact(plan) => self.queue_script_transaction(self.character_in(slot), plan),
-            Action::Swap(wager) => self.swap(id, wager),
+            Action::CompareAndSwap(wager) => self.swap(id, wager),
             Action::Send { target, effect } => self.effects.push_back(RoutedEffect {
                 target,
                 hops: 0,
                 effect: Some(Effect { kind: Some(effect) }),
             }),
             Action::Retreat(retreat) => self.spread_retreat(retreat),
-            Action::Shoot { archetype, to, speed, arrow } => {
+            Action::Shoot { archetype, to, speed, mind } => {
                 let from = self.scene[slot].body.motion.position_at(self.now_ms);
                 let motion =
                     Motion::resting(self.now_ms, from, 0).then_walk(self.now_ms, vec![to], speed);
@@ -168,7 +164,7 @@ impl ZoneCore {
                     properties: Properties::default(),
                 };
                 let slot = self.put_body(body, 0, Owner::Here);
-                self.actors.insert(slot, Actor::new(Role::Projectile, Mind::Arrow(arrow.into())));
+                self.actors.insert(slot, Actor::new(Role::Projectile, mind));
                 self.read_mind(slot);
             }
             Action::DropLoot { goods, spot } => self.drop_loot(slot, goods, spot),

@@ -1,10 +1,7 @@
 //! A player's transactions, one at a time. Memory and the client change only after the commit.
 
 use tessera_proto::cluster::{Transact, Transacted, job, transact};
-use tessera_rules::{
-    PendingTransaction,
-    boundary::{CharacterId, Effect, Stimulus},
-};
+use tessera_rules::boundary::{CharacterId, Effect, PendingTransaction, Stimulus};
 
 use super::{
     ZoneCore,
@@ -43,7 +40,7 @@ impl ZoneCore {
         let is_free = player.job.is_none() && player.queue.cause.is_none();
         let Some(pending) = player.queue.front().filter(|_| is_free) else { return };
         let (slot, operation, plan) = (player.slot, pending.operation, pending.plan.clone());
-        let mind = self.actors[slot].as_player_mut();
+        let mind = &mut self.actors[slot].mind;
         let plan = plan.and_then(|plan| mind.begin_transaction(&plan).map(|()| plan));
 
         // What is stored has the deal's benefit, so that no crash spends anything for nothing.
@@ -78,7 +75,12 @@ impl ZoneCore {
         self.spread_changes(done.changes.unwrap_or_default());
         self.tell_inventory(character);
         if let Ok(plan) = plan {
-            self.player_turn(character, |it, turn| it.conclude(turn, *plan, code, done.is_fresh));
+            self.player_turn(character, |it, turn| {
+                it.react(
+                    turn,
+                    Stimulus::Decided { transaction: plan, code, is_fresh: done.is_fresh },
+                )
+            });
         }
         self.player(character).queue.cause = None;
         if let Some(number) = answers {

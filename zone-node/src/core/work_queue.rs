@@ -11,7 +11,7 @@ use tessera_proto::{
     client::{Command, ResultCode, command::Action},
     game::Reward,
 };
-use tessera_rules::PendingTransaction;
+use tessera_rules::boundary::PendingTransaction;
 use tessera_world::Cell;
 
 /// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.

@@ -13,7 +13,7 @@ use tessera_proto::{
     client::{Update, ViewComplete, ViewReset, server_message::Body as Message},
     frame::put_message,
 };
-use tessera_rules::Properties;
+use tessera_rules::boundary::Properties;
 use tessera_world::{SUBCELLS_PER_CELL, World};
 
 use self::{
@@ -125,7 +125,7 @@ impl ZoneCore {
                 if let Some(caller) = player.client.as_ref().map(|client| client.caller) {
                     self.outbox.output(character, caller, player, |player, out| {
                         if showing.show(player, out) {
-                            let inventory = self.actors[player.slot].as_player().inventory();
+                            let inventory = self.actors[player.slot].mind.inventory();
                             put_message(Message::Inventory(inventory.clone()), out);
                         }
                     });

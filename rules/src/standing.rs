@@ -1,49 +1,8 @@
-//! What can be told from looking at an entity.
+//! Who may harm whom.
 
-use tessera_proto::client::{PropertyKey, property::Value};
-use tessera_world::{Cell, Kind, Space, World};
+use tessera_world::{Cell, Kind, Space};
 
-use crate::boundary::{Body, CharacterId, EntityId, Turn};
-
-impl Body {
-    pub fn cell_at(&self, time_ms: u64) -> Cell {
-        self.motion.position_at(time_ms).cell()
-    }
-
-    /// A creature that is not dead. With solid bodies, these are the ones that block.
-    pub fn is_alive(&self) -> bool {
-        self.properties.integer(PropertyKey::Health) > 0
-    }
-
-    pub fn character(&self) -> Option<CharacterId> {
-        Some(self.properties.integer(PropertyKey::Character) as u64).filter(|&id| id != 0)
-    }
-
-    pub fn party(&self) -> Option<u64> {
-        Some(self.properties.integer(PropertyKey::Party) as u64).filter(|&id| id != 0)
-    }
-
-    /// A player, a monster or an NPC, alive or dead.
-    pub fn is_creature(&self, world: &World) -> bool {
-        matches!(world[self.archetype].kind, Kind::Class(_) | Kind::Monster(_))
-    }
-
-    pub fn is_npc(&self, world: &World) -> bool {
-        matches!(&world[self.archetype].kind, Kind::Monster(monster) if monster.is_npc)
-    }
-
-    pub fn name<'a>(&'a self, world: &'a World) -> &'a str {
-        match self.properties.get(PropertyKey::Name) {
-            Some(Value::Text(name)) => name,
-            _ => &world[self.archetype].name,
-        }
-    }
-
-    /// Whom it is fighting.
-    pub fn target(&self) -> Option<EntityId> {
-        self.properties.entity(PropertyKey::Target)
-    }
-}
+use crate::boundary::{Body, EntityId, Turn};
 
 /// All about a creature that decides whom it may harm, and who may harm it.
 #[derive(Clone, Copy, Debug)]
