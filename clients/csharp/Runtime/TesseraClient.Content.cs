@@ -34,9 +34,13 @@ namespace Tessera
 
         void FetchIfDue()
         {
-            if (State is ClientState.Connected or ClientState.InWorld && fetcher.PollRequest() is { } fetch)
+            if (State is ClientState.Connected or ClientState.InWorld && fetcher.PollRequest(localMs()) is { } fetch)
                 dialler.Send(new ClientEnvelope { FetchAsset = fetch });
         }
+
+        // A refusal names no request, and any request can be over a rate.
+        bool AnswersFetch(Refused refused) => fetcher.AwaitsAnswer
+            && (refused.Reason == Refusal.NoSuchAsset || refused.Reason == Refusal.TooManyAttempts && request == null);
 
         void HandleContent(Content content)
         {

@@ -147,7 +147,7 @@ namespace Tessera
                     resumeToken = message.ResumeToken.Token;
                     break;
                 case Message.ContentChanged:
-                    fetcher.HandleServed(message.ContentChanged.ContentHash, message.ContentChanged.Edition);
+                    fetcher.HandleServed(message.ContentChanged.ContentHash);
                     break;
                 case Message.AssetChunk when fetcher.AwaitsAnswer:
                     fetcher.HandleChunk(message.AssetChunk);
@@ -167,8 +167,8 @@ namespace Tessera
                 case Message.Refused when State == ClientState.Resuming:
                     HandleLoss(new TesseraException(message.Refused));
                     break;
-                case Message.Refused when message.Refused.Reason == Refusal.NoSuchAsset && fetcher.AwaitsAnswer:
-                    fetcher.HandleRefusal(message.Refused);
+                case Message.Refused when AnswersFetch(message.Refused):
+                    fetcher.HandleRefusal(message.Refused, localMs());
                     break;
                 case Message.Refused:
                     FailRequest(new TesseraException(message.Refused));
@@ -184,7 +184,7 @@ namespace Tessera
         void HandleWelcome(ServerMessage message, long receivedMs)
         {
             var welcome = message.Welcome;
-            fetcher.HandleServed(welcome.ContentHash, welcome.Edition);
+            fetcher.HandleServed(welcome.ContentHash);
             clock.Guess(receivedMs, (long)welcome.TimeMs);
             AdvanceView();
             if (welcome.ProtocolVersion != ProtocolVersion)
@@ -238,6 +238,7 @@ namespace Tessera
             {
                 if (State != ClientState.Resuming) StartResuming(cause);
                 View.Interrupt();
+                clock.Interrupt();
                 fetcher.Interrupt();
                 dialler.Redial();
             }

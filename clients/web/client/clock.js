@@ -47,7 +47,8 @@ export class Clock {
   handleWelcome(localMs, clusterMs) {
     this.#forgetIfSlept(localMs, clusterMs);
     if (this.#samples.length === 0) this.#slew = { startMs: 0, fromMs: clusterMs - localMs, toMs: clusterMs - localMs };
-    this.#nextPingMs = localMs;
+    // One of the first pings may have been lost with the last connection.
+    if (this.#samples.length < FIRST_PINGS) this.#nextPingMs = localMs;
   }
 
   /**

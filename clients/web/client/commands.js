@@ -20,6 +20,23 @@ const OPEN_COMMANDS_MAX = 1024;
 const BLIND_REFUSALS = [ResultCode.TOO_EARLY, ResultCode.TOO_MANY, ResultCode.NOT_IN_WORLD];
 /** @type {number[]} */
 const KNOWN_CODES = Object.values(ResultCode).filter((code) => code !== ResultCode.UNSPECIFIED);
+/**
+ * Only these are safe to send again. A script's transaction is made once too, but the script itself would run again.
+ * @type {(keyof Command)[]}
+ */
+const VALUABLES = [
+  "pickUp",
+  "drop",
+  "useItem",
+  "equip",
+  "unequip",
+  "offerTrade",
+  "acceptTrade",
+  "cancelTrade",
+  "invite",
+  "answerInvitation",
+  "leaveParty",
+];
 
 export class Commands {
   #lastNumber = 0n;
@@ -57,9 +74,8 @@ export class Commands {
   interrupt() {
     for (const [number, open] of this.#open) {
       if (open.sentMs === undefined) continue;
-      // A script's transaction is made once, but the script itself would run again.
-      const { operation, custom, interact } = open.command;
-      if (operation === 0n || custom || interact) this.close({ number, code: ResultCode.INTERRUPTED });
+      const isRepeatable = open.command.operation !== 0n && VALUABLES.some((action) => open.command[action]);
+      if (!isRepeatable) this.close({ number, code: ResultCode.INTERRUPTED });
       open.isInDoubt = true;
       open.sentMs = undefined;
     }

@@ -2,16 +2,24 @@
 
 import { Content, toHex } from "./content.js";
 import { Refused } from "./errors.js";
+import { Refusal } from "./protocol.js";
 
 /**
- * @import { FetchChunk } from "./content.js"
  * @import { Grid } from "./grid.js"
+ * @import { AssetChunk, FetchAsset } from "./protocol.js"
  * @import { View } from "./view.js"
+ *
+ * @typedef {object} Handlers
+ * @property {(request: FetchAsset, isWanted: () => boolean) => Promise<AssetChunk>} fetchChunk
+ * @property {(cause: Error) => void} onFailure The view has content, and its replacement could not be fetched.
  */
+
+/** After a fetch is refused for its rate. A gateway allows a few more chunks each second. */
+const RATE_PAUSE_MS = 1000;
 
 export class Editions {
   #view;
-  #fetchChunk;
+  #handlers;
   /**
    * The hash of the manifest that the gateway last named.
    * @type {Uint8Array}
@@ -26,20 +34,21 @@ export class Editions {
 
   /**
    * @param {View} view
-   * @param {FetchChunk} fetchChunk
+   * @param {Handlers} handlers
    */
-  constructor(view, fetchChunk) {
+  constructor(view, handlers) {
     this.#view = view;
-    this.#fetchChunk = fetchChunk;
+    this.#handlers = handlers;
   }
 
   /**
    * Notes what the gateway serves now. Once there is content, it is brought up to date.
    * @param {Uint8Array} hash
    */
-  async offer(hash) {
+  offer(hash) {
     this.#offered = hash;
-    if (this.#view.content) await this.fetch();
+    // `onFailure` reports a failure, once for all the offers that share the attempt.
+    if (this.#view.content) this.fetch().catch(() => {});
   }
 
   /** The gateway's content, which the view then has too. */
@@ -53,9 +62,11 @@ export class Editions {
     try {
       for (;;) {
         const hash = this.#offered;
-        const content = await Content.fetch(hash, this.#fetchChunk, this.#grids).catch((error) => {
-          // A gateway that has moved on need not keep the assets of the edition before.
-          if (!(error instanceof Refused) || hash === this.#offered) throw error;
+        const content = await this.#download(hash).catch((error) => {
+          // If the gateway has named its content since, this download may have been needless.
+          if (hash !== this.#offered) return;
+          if (this.#view.content) this.#handlers.onFailure(error);
+          throw error;
         });
         if (this.#view.content && this.#held === toHex(this.#offered)) return this.#view.content;
         if (!content || toHex(hash) !== toHex(this.#offered)) continue;
@@ -65,6 +76,32 @@ export class Editions {
       }
     } finally {
       this.#fetching = undefined;
+    }
+  }
+
+  /** @param {Uint8Array} hash Of a manifest. */
+  #download(hash) {
+    // An overtaken download keeps only its own maps, so put back those that the view has.
+    const { content } = this.#view;
+    for (const { key, mapHash } of content?.manifest.spaces ?? []) {
+      this.#grids.set(toHex(mapHash), /** @type {Grid} */ (content?.grids.get(key)));
+    }
+    const isWanted = () => toHex(hash) === toHex(this.#offered);
+    return Content.fetch(hash, (request) => this.#fetchChunk(request, isWanted), this.#grids);
+  }
+
+  /**
+   * @param {FetchAsset} request
+   * @param {() => boolean} isWanted
+   */
+  async #fetchChunk(request, isWanted) {
+    for (;;) {
+      try {
+        return await this.#handlers.fetchChunk(request, isWanted);
+      } catch (error) {
+        if (!(error instanceof Refused && error.reason === Refusal.TOO_MANY_ATTEMPTS)) throw error;
+      }
+      await new Promise((resolve) => setTimeout(resolve, RATE_PAUSE_MS));
     }
   }
 }

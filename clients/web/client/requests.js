@@ -4,8 +4,8 @@ import { ClientError, Refused } from "./errors.js";
 
 /**
  * @import { ServerMessage } from "./protocol.js"
- * @typedef {{envelope: Uint8Array, reply: keyof ServerMessage, resolve(message: ServerMessage): void,
- *   reject(error: Error): void}} Open
+ * @typedef {{envelope: Uint8Array, reply: keyof ServerMessage, isWanted(): boolean,
+ *   resolve(message: ServerMessage): void, reject(error: Error): void}} Open
  */
 
 /** A further one fails without being sent. */
@@ -22,18 +22,22 @@ export class Requests {
   /**
    * @param {Uint8Array} envelope
    * @param {keyof ServerMessage} reply
+   * @param {() => boolean} isWanted Asked before each sending. If it gives false, the request fails unsent.
    * @returns {Promise<ServerMessage>}
    */
-  record(envelope, reply) {
+  record(envelope, reply, isWanted) {
     if (this.#open.length >= OPEN_REQUESTS_MAX) {
       throw new ClientError(`${OPEN_REQUESTS_MAX} requests are still to be answered`);
     }
-    return new Promise((resolve, reject) => this.#open.push({ envelope, reply, resolve, reject }));
+    return new Promise((resolve, reject) => this.#open.push({ envelope, reply, isWanted, resolve, reject }));
   }
 
   /** The envelope to send now, if any. */
   poll() {
-    if (this.#isFirstSent || this.#open.length === 0) return undefined;
+    if (this.#isFirstSent) return undefined;
+    while (this.#open[0]?.isWanted() === false)
+      this.#open.shift()?.reject(new ClientError("the request was withdrawn"));
+    if (this.#open.length === 0) return undefined;
     this.#isFirstSent = true;
     return this.#open[0].envelope;
   }

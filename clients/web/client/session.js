@@ -20,6 +20,8 @@ import { View } from "./view.js";
  * @property {[place: number]} queued A log-in waits its turn.
  * @property {[cause: ClientError]} reconnecting Commands wait until `resumed`.
  * @property {[]} resumed
+ * @property {[cause: Error]} contentFailed After a reload, the gateway did not give the content that it named. Play
+ *   goes on with the old content, and the next reload or resume brings another attempt.
  * @property {[cause: ClientError]} end Nothing follows, and every call fails with the cause.
  *
  * @typedef {import("./view.js").ViewEvents & SessionEvents} Events
@@ -66,7 +68,10 @@ export class Session {
   clock = new Clock();
   view = new View(/** @type {Function} */ (this.events.emit).bind(this.events));
   smoothing = new Smoothing(this.view, this.clock);
-  editions = new Editions(this.view, (fetchAsset) => this.request({ fetchAsset }, "assetChunk"));
+  editions = new Editions(this.view, {
+    fetchChunk: (fetchAsset, isWanted) => this.request({ fetchAsset }, "assetChunk", isWanted),
+    onFailure: (cause) => this.#ended || this.events.emit("contentFailed", cause),
+  });
   /** @type {wire.ResumeToken | undefined} */
   resumeToken;
 
@@ -104,10 +109,11 @@ export class Session {
    * @template {keyof wire.ServerMessage} Reply
    * @param {Draft<wire.ClientEnvelope>} body
    * @param {Reply} reply
+   * @param {() => boolean} isWanted Asked before each sending. If it gives false, the request fails unsent.
    */
-  async request(body, reply) {
+  async request(body, reply, isWanted = () => true) {
     if (this.#ended) throw this.#ended;
-    const answer = this.#requests.record(enclose(body), reply);
+    const answer = this.#requests.record(enclose(body), reply, isWanted);
     this.#sendRequest();
     const message = await answer;
     return /** @type {NonNullable<wire.ServerMessage[Reply]>} */ (message[reply]);
@@ -176,7 +182,7 @@ export class Session {
     else if (refused && this.#away) return this.#lose(new Refused(refused));
     else if (disconnect) this.#lose(new Disconnected(disconnect));
     else if (message.chatLine) this.events.emit("chat", message.chatLine);
-    else if (message.contentChanged) this.#followContent(message.contentChanged.contentHash);
+    else if (message.contentChanged) this.editions.offer(message.contentChanged.contentHash);
     else if (message.queued) this.events.emit("queued", message.queued.place);
     else this.view.apply(message);
     this.resumeToken = message.entered?.resume ?? message.resumeToken ?? this.resumeToken;
@@ -203,17 +209,7 @@ export class Session {
     this.clock.handleWelcome(this.#localMs, timeMs);
     this.#send({ hello: { protocolVersion } });
     if (this.#away) this.#send({ resume: { token: this.resumeToken?.token } });
-    this.#followContent(contentHash);
-  }
-
-  /**
-   * Content that cannot be had ends the session, rather than leave the player in a world that is drawn wrongly.
-   * @param {Uint8Array} hash
-   */
-  #followContent(hash) {
-    this.editions.offer(hash).catch((error) => {
-      this.end(new ClientError(`the world was reloaded, and its content cannot be fetched: ${error.message}`));
-    });
+    this.editions.offer(contentHash);
   }
 
   /** @param {wire.CommandResult} result */

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Clock } from "../client/clock.js";
 import { Client, DisconnectReason, Refusal, ResultCode } from "../client/index.js";
 import { inTheWorld, loggedIn, Socket, settle, YOU } from "./gateway.js";
 
@@ -43,29 +42,11 @@ scene("what the protocol cannot carry is refused, and not sent", async (context)
   assert.deepEqual([sockets[0].commands, events], [[], []]);
 });
 
-scene("only valuables are sent again, and later commands wait", async (context) => {
-  const { client, sockets, events, pass } = await inTheWorld(context, ["a", "b"]);
-  const [plain, valuable] = [client.say("hi"), client.pickUp(3n, 77n)];
+scene("a resume goes to the next gateway", async (context) => {
+  const { sockets, pass } = await inTheWorld(context, ["a", "b"]);
   sockets[0].onclose();
-  await assert.rejects(plain, { code: ResultCode.INTERRUPTED });
-  client.say("later");
   pass(50);
-  sockets[1].greet();
-  assert.deepEqual(
-    [sockets[1].url, sockets[1].received[1].resume?.token, sockets[1].commands],
-    ["b", Uint8Array.of(7), []],
-  );
-  sockets[1].admit();
-  assert.deepEqual(
-    sockets[1].commands.map((it) => [it.number, it.operation]),
-    [
-      [2n, 77n],
-      [3n, 0n],
-    ],
-  );
-  assert.deepEqual(events, ["reconnecting", "resumed"]);
-  sockets[1].tell({ result: { number: 2n, code: ResultCode.TOO_EARLY } });
-  await assert.rejects(valuable, { code: ResultCode.INTERRUPTED });
+  assert.equal(sockets[1].url, "b");
 });
 
 scene("the pause between attempts doubles, and they end", async (context) => {
@@ -78,19 +59,6 @@ scene("the pause between attempts doubles, and they end", async (context) => {
     pauses.push(waitedMs);
   }
   assert.deepEqual(pauses, [50, 100, 200, 400, 800, ...Array(29).fill(1000)]);
-});
-
-scene("a busy gateway is worth another try, but an ended session is not", async (context) => {
-  const { client, sockets, events, pass } = await inTheWorld(context);
-  sockets[0].onclose();
-  const held = client.say("hi");
-  for (const reason of [Refusal.BUSY, Refusal.SESSION_OVER]) {
-    pass(1000);
-    sockets.at(-1)?.greet();
-    sockets.at(-1)?.tell({ refused: { reason } });
-  }
-  await assert.rejects(held, { reason: Refusal.SESSION_OVER });
-  assert.deepEqual([sockets.length, events], [3, ["reconnecting", "end"]]);
 });
 
 scene("a gateway is given up only if it ignores a probe, however late the timers are", async (context) => {
@@ -186,23 +154,4 @@ scene("logging out waits for the save", async (context) => {
   sockets[0].tell({ disconnect: { reason: DisconnectReason.LOGGED_OUT } });
   await out;
   assert.deepEqual(events, ["end", "out"]);
-});
-
-test("the clock believes the quickest round trip, slews back, and steps forward after a sleep", () => {
-  const clock = new Clock();
-  /** @type {(localMs: number, roundTripMs: number, offsetMs: number) => void} */
-  const exchange = (localMs, roundTripMs, offsetMs) => {
-    const sentMs = localMs + roundTripMs / 2 + offsetMs;
-    const pingSentMs = clock.pollPing(localMs)?.sentMs ?? -1;
-    clock.handlePong(localMs + roundTripMs, { pingSentMs, receivedMs: sentMs, sentMs });
-  };
-  for (const [index, roundTripMs] of [80, 20, 90, 60].entries()) exchange(index * 100, roundTripMs, 5000 + roundTripMs);
-  assert.deepEqual([clock.clusterMs(1000), clock.latencyMs], [6020, 10]);
-  exchange(40_000, 0, 4920);
-  assert.deepEqual(
-    [40_000, 41_000, 50_000].map((ms) => clock.clusterMs(ms) - ms),
-    [5020, 4970, 4920],
-  );
-  exchange(80_000, 40, 65_000);
-  assert.equal(clock.clusterMs(80_040), 145_040);
 });

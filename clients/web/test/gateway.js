@@ -30,12 +30,8 @@ const CHUNK_BYTES = 16;
 /** Beyond what a double holds. */
 export const YOU = 2n ** 63n + 1n;
 
-/** Lets promises settle, until `isDone` or for 30 s. It needs no timer, so it works while they are mocked. */
-export async function settle(isDone = () => true) {
-  const deadlineMs = performance.now() + 30_000;
-  do await new Promise((resolve) => /** @type {any} */ (globalThis).setImmediate(resolve));
-  while (!isDone() && performance.now() < deadlineMs);
-}
+/** Lets promises settle. It needs no timer, so it works while they are mocked. */
+export const settle = () => new Promise((resolve) => /** @type {any} */ (globalThis).setImmediate(resolve));
 
 export class Socket {
   OPEN = 1;
@@ -47,8 +43,6 @@ export class Socket {
   onmessage = () => {};
   onclose = () => {};
   assets = assetsOf("Pit", { pit: PIT });
-  /** While it is false, requests for assets wait for `serve`. */
-  isServing = true;
 
   /** @param {string} url */
   constructor(url) {
@@ -63,7 +57,7 @@ export class Socket {
   send(bytes) {
     const request = decode("ClientEnvelope", bytes);
     this.received.push(request);
-    queueMicrotask(() => this.#answer(request));
+    queueMicrotask(() => this.answer(request));
   }
 
   close() {
@@ -85,12 +79,6 @@ export class Socket {
     this.tell({ contentChanged: { contentHash: assets[0].hash } });
   }
 
-  /** Answers the last request for an asset, and those that follow. */
-  serve() {
-    this.isServing = true;
-    this.#answer({ fetchAsset: this.received.findLast(({ fetchAsset }) => fetchAsset)?.fetchAsset });
-  }
-
   admit() {
     const resume = { token: Uint8Array.of(7) };
     const enter = { entity: YOU, motion: { start: { x: 128, y: 128 } } };
@@ -98,11 +86,11 @@ export class Socket {
   }
 
   /** @param {ClientEnvelope} request */
-  #answer({ logIn, fetchAsset, enterWorld }) {
+  answer({ logIn, fetchAsset, enterWorld }) {
     if (logIn) this.tell({ loggedIn: {} });
     if (enterWorld) this.admit();
     const bytes = this.assets.find(({ hash }) => String(hash) === String(fetchAsset?.hash))?.bytes;
-    if (!fetchAsset || !this.isServing) return;
+    if (!fetchAsset) return;
     if (!bytes) return this.tell({ refused: { reason: Refusal.NO_SUCH_ASSET } });
     const data = bytes.slice(Number(fetchAsset.offset)).slice(0, CHUNK_BYTES);
     this.tell({ assetChunk: { ...fetchAsset, totalBytes: BigInt(bytes.length), data } });

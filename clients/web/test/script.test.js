@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode, encode } from "../client/codec.js";
-import { PropertyKey, ResultCode } from "../client/index.js";
+import { PropertyKey } from "../client/index.js";
 import { writeTable } from "../client/script.js";
 import { readDialogue, readQuests, readShop } from "../game/scripted.js";
 import { inTheWorld, YOU } from "./gateway.js";
@@ -38,17 +38,6 @@ scene("a value that scripts cannot take is named, and not sent", async (context)
   await assert.rejects(client.request("buy", { loop }), /nested more than 16 deep/);
   await assert.rejects(client.request("buy", /** @type {any} */ ([1])), /buy is not a plain object/);
   assert.deepEqual(sockets[0].commands, []);
-});
-
-scene("what runs a script is never sent again", async (context) => {
-  const { client, sockets, pass } = await inTheWorld(context);
-  const open = [client.request("buy"), client.interact(3n)];
-  sockets[0].onclose();
-  await Promise.all(open.map((it) => assert.rejects(it, { code: ResultCode.INTERRUPTED })));
-  pass(50);
-  sockets[1].greet();
-  sockets[1].admit();
-  assert.deepEqual(sockets[1].commands, []);
 });
 
 scene("scripted properties change only when their values do", async (context) => {

@@ -40,6 +40,12 @@ namespace Tessera
             nextPingMs = localMs;
         }
 
+        /// <summary>The connection is lost, and perhaps one of the first pings with it.</summary>
+        public void Interrupt()
+        {
+            if (samples.Count < FirstPings) nextPingMs = 0;
+        }
+
         /// <returns>The ping to send, if one is due.</returns>
         public Ping? PollPing(long localMs)
         {

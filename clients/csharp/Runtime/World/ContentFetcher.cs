@@ -9,19 +9,20 @@ namespace Tessera
     /// </summary>
     sealed class ContentFetcher
     {
+        /// <summary>After a fetch is refused for its rate. A gateway allows a few more chunks each second.</summary>
+        const long RatePauseMs = 1000;
+
         readonly Action<Content> deliver;
         readonly Action<TesseraException> fail;
         ByteString servedHash = ByteString.Empty;
-        ulong servedEdition;
         Version? held;
-        /// <summary>The last edition in which what is held is known to have been served.</summary>
-        ulong heldEdition;
         /// <summary>Being put together. If a later reload has overtaken it, its maps may still serve.</summary>
         Version? next;
         Download? download;
         /// <summary>Holds off fetching until the gateway next names its content.</summary>
         bool hasFailed;
         bool isStarted;
+        long pausedUntilMs;
 
         public ContentFetcher(Action<Content> deliver, Action<TesseraException> fail) =>
             (this.deliver, this.fail) = (deliver, fail);
@@ -33,15 +34,12 @@ namespace Tessera
         /// <summary>The connection is lost. A download goes on from where it was.</summary>
         public void Interrupt() => AwaitsAnswer = false;
 
-        public void HandleServed(ByteString hash, ulong edition)
-        {
-            (servedHash, servedEdition, hasFailed) = (hash, edition, false);
-            if (held?.Hash == hash) heldEdition = Math.Max(heldEdition, edition);
-        }
+        public void HandleServed(ByteString hash) => (servedHash, hasFailed) = (hash, false);
 
         /// <returns>The request to send, if one is due.</returns>
-        public FetchAsset? PollRequest()
+        public FetchAsset? PollRequest(long localMs)
         {
+            if (localMs < pausedUntilMs) return null;
             if (!isStarted || hasFailed || AwaitsAnswer || MissingAsset() is not { } hash) return null;
             if (download?.Hash != hash) download = new Download(hash);
             AwaitsAnswer = true;
@@ -60,15 +58,16 @@ namespace Tessera
             }
         }
 
-        public void HandleRefusal(Refused refused)
+        public void HandleRefusal(Refused refused, long localMs)
         {
-            if (TakeAnswer() != null) Fail(new TesseraException(refused));
+            var isWanted = TakeAnswer() != null;
+            if (refused.Reason == Refusal.TooManyAttempts) pausedUntilMs = localMs + RatePauseMs;
+            else if (isWanted) Fail(new TesseraException(refused));
         }
 
         ByteString? MissingAsset()
         {
-            // A gateway that is behind will catch up, so what it serves meanwhile is not worth a swap.
-            if (held != null && (held.Hash == servedHash || heldEdition > servedEdition)) return null;
+            if (held?.Hash == servedHash) return null;
             return next?.Hash == servedHash ? next.Content.MissingMap() : servedHash;
         }
 
@@ -95,7 +94,7 @@ namespace Tessera
                 next = new Version(whole.Hash, content);
             }
             if (next.Content.MissingMap() != null) return;
-            (held, heldEdition, next) = (next, servedEdition, null);
+            (held, next) = (next, null);
             deliver(held.Content);
         }
 

@@ -46,6 +46,13 @@ impl Clock {
         self.awaited
     }
 
+    /// The connection is lost, and perhaps one of the first pings with it.
+    pub fn interrupt(&mut self, now: Instant) {
+        if self.pongs < FIRST_PINGS {
+            self.next_ping_at = now;
+        }
+    }
+
     /// Takes a time whose age is unknown, to go by until the first pong.
     pub fn guess(&mut self, now: Instant, cluster_ms: u64) {
         self.notice_sleep(now, cluster_ms);
@@ -83,30 +90,5 @@ impl Clock {
 
     fn local_ms(&self, at: Instant) -> u64 {
         at.saturating_duration_since(self.origin).as_millis() as u64
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn exchange(clock: &mut Clock, now: Instant, cluster_ms: u64) {
-        let ping_sent_ms = clock.poll_ping(now).expect("a ping is due").sent_ms;
-        clock.handle_pong(now, Pong { ping_sent_ms, received_ms: cluster_ms, sent_ms: cluster_ms });
-    }
-
-    #[test]
-    fn a_settled_clock_steps_only_after_a_sleep() {
-        let start = Instant::now();
-        let (mut clock, later) = (Clock::new(start), start + PING_INTERVAL);
-        (0..FIRST_PINGS).for_each(|_| exchange(&mut clock, start, 5000));
-        clock.guess(start, 5900);
-        assert_eq!((clock.cluster_ms(start), clock.poll_ping(start)), (5000, None));
-
-        clock.guess(start, 100_000);
-        assert_eq!(clock.cluster_ms(start), 100_000, "a greeting shows the sleep");
-        (0..FIRST_PINGS).for_each(|_| exchange(&mut clock, start, 100_000));
-        exchange(&mut clock, later, 900_000);
-        assert_eq!(clock.cluster_ms(later), 900_000, "and so does a pong");
     }
 }

@@ -28,6 +28,6 @@ impl Session {
     }
 
     fn moment(&self, now: Instant) -> Moment {
-        Moment { now_ms: self.clock.cluster_ms(now), latency_ms: self.clock.latency_ms() }
+        Moment { now_ms: self.time_ms(now), latency_ms: self.latency_ms() }
     }
 }

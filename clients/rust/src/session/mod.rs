@@ -95,13 +95,14 @@ impl Session {
 
     /// When to call [`Self::handle_timeout`].
     pub fn timeout(&self) -> Option<Instant> {
-        self.commands.deadline()
+        self.commands.deadline().into_iter().chain(self.reloading.paused_until()).min()
     }
 
     pub fn handle_timeout(&mut self, now: Instant) {
         while let Some(violation) = self.commands.pop_overdue(now) {
             self.events.push_back(Event::Violation(violation));
         }
+        self.end_fetch_pause_if_due(now);
     }
 
     /// `None` until more is handled; an error once the session has ended.
@@ -195,6 +196,11 @@ impl Session {
     /// The cluster's time at an instant, which is what motions go by.
     pub fn time_ms(&self, at: Instant) -> u64 {
         self.clock.cluster_ms(at)
+    }
+
+    /// How long a message takes one way: half of the round trip that the clock believes.
+    pub fn latency_ms(&self) -> u64 {
+        self.clock.latency_ms()
     }
 
     /// When the latest bytes arrived.

@@ -4,6 +4,8 @@
 #[cfg(test)]
 mod tests;
 
+use std::time::{Duration, Instant};
+
 use tessera_proto::client::{
     AssetChunk, ContentChanged, Refusal, client_envelope::Body as Request,
 };
@@ -11,18 +13,20 @@ use tessera_proto::client::{
 use super::Session;
 use crate::{Content, Download, Error, Event, Reply};
 
+/// After a fetch is refused for its rate. A gateway allows a few more chunks each second.
+const RATE_PAUSE: Duration = Duration::from_secs(1);
+
 #[derive(Default)]
 pub struct Reloading {
     /// What the gateway last said that it serves.
     served: ContentChanged,
     held: Option<Content>,
-    /// The last edition in which `held` is known to have been served.
-    held_edition: u64,
     /// What is being put together. If a later reload has overtaken it, its maps may still serve.
     next: Option<Content>,
     download: Option<Download>,
     /// Holds off fetching until the gateway next names its content.
     failure: Option<Error>,
+    paused_until: Option<Instant>,
     is_following: bool,
     line: Line,
 }
@@ -31,6 +35,8 @@ pub struct Reloading {
 #[derive(Default)]
 struct Line {
     is_logged_in: bool,
+    /// Whether the application awaits the answer to a request other than a fetch.
+    is_asking: bool,
     /// The application's own fetches that await their answers.
     other_fetches: u64,
     /// If a chunk is awaited, how many of those will be answered first.
@@ -89,11 +95,10 @@ impl Session {
 
     pub(super) fn handle_served(&mut self, served: ContentChanged) {
         let reloading = &mut self.reloading;
-        if reloading.held.as_ref().is_some_and(|held| held.hash() == served.content_hash) {
-            reloading.held_edition = reloading.held_edition.max(served.edition);
-            self.view.set_edition(reloading.held_edition);
-        }
         (reloading.served, reloading.failure) = (served, None);
+        if reloading.is_newest() {
+            self.view.set_edition(reloading.served.edition);
+        }
         self.advance_reload();
     }
 
@@ -102,20 +107,26 @@ impl Session {
         let line = &mut self.reloading.line;
         let answer = match &reply {
             Reply::AssetChunk(chunk) => Ok(chunk),
-            Reply::Refused(it) if it.reason() == Refusal::NoSuchAsset => {
+            Reply::Refused(it) if line.is_about_fetch(it.reason()) => {
                 Err(Error::Refused { reason: it.reason(), detail: it.detail.clone() })
             }
             Reply::LoggedIn(_) | Reply::Entered(_) => {
-                line.is_logged_in = true;
+                (line.is_logged_in, line.is_asking) = (true, false);
                 self.fetch_next_chunk();
                 return Some(reply);
             }
-            _ => return Some(reply),
+            Reply::CharacterList(_) | Reply::Refused(_) => {
+                line.is_asking = false;
+                return Some(reply);
+            }
+            Reply::Welcome(_) => return Some(reply),
         };
         if !line.take_turn() {
             return Some(reply);
         }
-        if let Err(failure) = self.reloading.handle_answer(answer) {
+        if let Err(Error::Refused { reason: Refusal::TooManyAttempts, .. }) = answer {
+            self.reloading.paused_until = Some(self.received_at + RATE_PAUSE);
+        } else if let Err(failure) = self.reloading.handle_answer(answer) {
             self.events.push_back(Event::ContentFailed { cause: failure.to_string() });
             self.reloading.failure = Some(failure);
         }
@@ -128,6 +139,12 @@ impl Session {
             && let Some(request) = self.reloading.poll_request()
         {
             self.put(request);
+        }
+    }
+
+    pub(super) fn end_fetch_pause_if_due(&mut self, now: Instant) {
+        if self.reloading.paused_until.take_if(|until| *until <= now).is_some() {
+            self.fetch_next_chunk();
         }
     }
 
@@ -150,16 +167,22 @@ impl Session {
         };
         content.furnish(&mut self.view);
         self.view.set_edition(reloading.served.edition);
-        (reloading.held, reloading.held_edition) = (Some(content), reloading.served.edition);
-        reloading.failure = None;
+        (reloading.held, reloading.failure) = (Some(content), None);
         true
     }
 }
 
 impl Reloading {
     pub fn note_request(&mut self, request: &Request) {
-        let is_fetch = matches!(request, Request::FetchAsset(_));
-        self.line.other_fetches += u64::from(is_fetch && self.line.is_logged_in);
+        match request {
+            Request::FetchAsset(_) => self.line.other_fetches += u64::from(self.line.is_logged_in),
+            Request::Hello(_) | Request::Ping(_) | Request::Pong(_) | Request::Command(_) => {}
+            _ => self.line.is_asking = true,
+        }
+    }
+
+    pub fn paused_until(&self) -> Option<Instant> {
+        self.paused_until
     }
 
     /// The connection is lost. A download goes on from where it was.
@@ -167,11 +190,8 @@ impl Reloading {
         self.line = Line::default();
     }
 
-    /// A gateway that is behind will catch up, so what it serves meanwhile is not worth a swap.
     fn is_newest(&self) -> bool {
-        self.held.as_ref().is_some_and(|held| {
-            held.hash() == self.served.content_hash || self.held_edition > self.served.edition
-        })
+        self.held.as_ref().is_some_and(|held| held.hash() == self.served.content_hash)
     }
 
     fn missing_asset(&self) -> Option<&[u8]> {
@@ -184,7 +204,7 @@ impl Reloading {
 
     fn poll_request(&mut self) -> Option<Request> {
         let is_free = self.line.is_logged_in && self.line.fetches_ahead.is_none();
-        if !is_free || !self.is_following || self.failure.is_some() {
+        if !is_free || !self.is_following || self.failure.is_some() || self.paused_until.is_some() {
             return None;
         }
         let download = self.take_download().or_else(|| self.missing_asset().map(Download::new))?;
@@ -214,6 +234,11 @@ impl Reloading {
 }
 
 impl Line {
+    /// Any request can be over a rate, so that refusal goes to the application if it is asking.
+    fn is_about_fetch(&self, reason: Refusal) -> bool {
+        reason == Refusal::NoSuchAsset || (reason == Refusal::TooManyAttempts && !self.is_asking)
+    }
+
     /// Counts an answer to a fetch, and gives whether it is the awaited one.
     fn take_turn(&mut self) -> bool {
         let is_awaited = self.fetches_ahead == Some(0);

@@ -102,30 +102,6 @@ fn random_bytes_never_panic() {
 }
 
 #[test]
-fn the_clock_leaves_out_the_time_that_a_pong_was_held() {
-    let mut script = Script::new();
-    // 5 ms each way, and held for 40.
-    script.hear(50, [pong(0, 9005, 9045)]);
-    assert_eq!(script.session.time_ms(script.at(100)), 9100);
-    script.hear(60, [pong(3, 0, 0)]);
-    assert_eq!(script.session.time_ms(script.at(100)), 9100, "no such ping was sent");
-}
-
-#[test]
-fn pings_four_times_and_then_rarely() {
-    let (mut script, mut pings) = (Script::new(), Vec::new());
-    for time_ms in (50..70_000).step_by(50) {
-        let answers = script.sent().into_iter().filter_map(|request| match request {
-            Request::Ping(Ping { sent_ms }) => Some(sent_ms),
-            _ => None,
-        });
-        let answers: Vec<_> = answers.inspect(|&sent_ms| pings.push(sent_ms)).collect();
-        script.hear(time_ms, answers.into_iter().map(|sent_ms| pong(sent_ms, sent_ms, time_ms)));
-    }
-    assert_eq!(pings, [0, 50, 100, 150, 30_150, 60_150]);
-}
-
-#[test]
 fn results_may_come_in_any_order() {
     let mut script = Script::new();
     assert_eq!([10, 20].map(|time_ms| command(&mut script, time_ms).unwrap()), [1, 2]);

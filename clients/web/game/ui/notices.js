@@ -26,6 +26,9 @@ export function toastList(game) {
     ({ channel, text }) => channel === ChatChannel.NOTICE && game.events.emit("notice", text, "story"),
   );
   game.client.on("content", () => game.events.emit("notice", "The world has changed.", "plain"));
+  game.client.on("contentFailed", () =>
+    game.events.emit("notice", "The world has changed, but its new maps did not load. Reload the page.", "bad"),
+  );
   let { node } = game.view;
   game.client.on("view", () => {
     const isNews = node !== game.view.node && game.stage.zones.isShown;

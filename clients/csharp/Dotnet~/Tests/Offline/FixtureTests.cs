@@ -25,6 +25,12 @@ static class FixtureTests
         if (it["decodeOnly"] == null) Same(Framing.Enclose(envelope.ToByteArray()), frame);
     });
 
+    public static void Clock() => CheckSessions("clock");
+
+    public static void Resuming() => CheckSessions("resuming");
+
+    public static void Reloading() => CheckSessions("reloading");
+
     public static void Motions() => ForEachCase("motions", it =>
     {
         var motion = Read<Motion>(it["motion"]);
@@ -148,6 +154,29 @@ static class FixtureTests
         var content = new Content(manifest);
         content.AddMap(ByteString.Empty, new WorldMap(Maps.Draw(rows)));
         return new View(new Notices()) { Content = content };
+    }
+
+    static void CheckSessions(string file)
+    {
+        var earlier = new Dictionary<string, (JsonObject Worlds, JsonNode[] Steps)>();
+        ForEachCase(file, it =>
+        {
+            var (worlds, steps) = it["after"] is { } after ? earlier[(string)after!] : (it["worlds"]!.AsObject(), []);
+            steps = [.. steps, .. Each(it["steps"])];
+            earlier[(string)it["name"]!] = (worlds, steps);
+            using var play = new FixturePlay(worlds);
+            foreach (var step in steps)
+            {
+                try
+                {
+                    play.Take(step, checksPings: file == "clock");
+                }
+                catch (Exception error)
+                {
+                    throw new Exception($"in the step {step.ToJsonString()}", error);
+                }
+            }
+        });
     }
 
     static void ForEachCase(string file, Action<JsonNode> check)

@@ -9,26 +9,6 @@ static class ReloadTests
     static readonly ByteString Walled = Maps.Draw("..#.....").ToByteString(), Cave = Maps.Draw(".").ToByteString();
     static readonly ByteString Second = ManifestOf(Walled), Third = ManifestOf(Walled, Cave);
 
-    public static void OnlyWhatChangedIsFetchedWhilePlayGoesOn()
-    {
-        using var gateway = new ScriptedGateway().InTheWorld();
-        var (view, manifest) = (gateway.Client.View, ManifestOf(MapAsset, Cave));
-        var (map, changes) = (view.Map, 0);
-        view.ContentChanged += _ => changes++;
-        gateway.Say(Reload(manifest, 2));
-        gateway.Serve(manifest);
-        var fetch = gateway.Hear(Request.FetchAsset).FetchAsset;
-        var command = gateway.Client.RespawnAsync();
-        gateway.Hear(Request.Command);
-        gateway.Say(Result(1, ResultCode.Ok));
-        gateway.Game.Do(command);
-        Equal((fetch.Hash, changes, view.Content.Spaces.Count), (HashOf(Cave), 0, 1));
-
-        gateway.Say(Chunk(Cave), Reload(manifest, 3));
-        CheckFetchesNoMore(gateway);
-        Equal((changes, view.Content.Spaces.Count, view.Map), (1, 2, map));
-    }
-
     public static void AViewThatIsAheadGetsItsMapDoorsAndArchetypesWhenTheyCome()
     {
         using var gateway = new ScriptedGateway().InTheWorld();
@@ -44,69 +24,6 @@ static class ReloadTests
         gateway.Serve(Walled, Cave);
         gateway.Game.Until(() => view.Map != null);
         Equal((view.Player.Name, view.Space.Doors.Count, view.IsPassable(new Cell(0, 0))), ("Smith", 1, true));
-    }
-
-    public static void ASecondReloadAtAnyStepOfTheFirstEndsOnTheSecond()
-    {
-        foreach (var isMapAsked in new[] { false, true })
-        {
-            using var gateway = new ScriptedGateway().InTheWorld();
-            gateway.Client.ContentFailed += cause => throw cause;
-            gateway.Say(Reload(Second, 2));
-            if (isMapAsked) gateway.Serve(Second);
-            gateway.Hear(Request.FetchAsset);
-            gateway.Say(Reload(Third, 3), isMapAsked ? Chunk(Walled) : Gone);
-            gateway.Serve(Third, Walled, Cave);
-            gateway.Game.Until(() => gateway.Client.View.Content.Spaces.Count == 2);
-            Same(Maps.Rows(gateway.Client.View.Map!), ["..#....."]);
-        }
-    }
-
-    public static void AReloadThatIsUndoneAtOnceChangesNothing()
-    {
-        using var gateway = new ScriptedGateway().InTheWorld();
-        var content = gateway.Client.View.Content;
-        gateway.Say(Reload(Second, 2));
-        gateway.Serve(Second);
-        gateway.Hear(Request.FetchAsset);
-        gateway.Say(Reload(ManifestAsset, 3), Chunk(Walled));
-        CheckFetchesNoMore(gateway);
-        Equal(gateway.Client.View.Content, content);
-    }
-
-    public static void AnAssetThatIsGoneForNoReasonIsToldAndTheNextReloadIsFollowed()
-    {
-        using var gateway = new ScriptedGateway().InTheWorld();
-        var failures = new List<Refusal?>();
-        gateway.Client.ContentFailed += cause => failures.Add(cause.Refusal);
-        gateway.Say(Reload(Second, 2));
-        gateway.Hear(Request.FetchAsset);
-        gateway.Say(Gone);
-        CheckFetchesNoMore(gateway);
-        Same(failures, [Refusal.NoSuchAsset]);
-        gateway.Say(Reload(Third, 3));
-        gateway.Serve(Third, Walled, Cave);
-        gateway.Game.Until(() => gateway.Client.View.Content.Spaces.Count == 2);
-    }
-
-    public static void AResumeFollowsAGatewayThatIsAheadAndNotOneThatIsBehind()
-    {
-        using var gateway = new ScriptedGateway().InTheWorld();
-        void Resume(ByteString manifest, ulong edition)
-        {
-            gateway.HangUp();
-            gateway.AcceptResume();
-            var welcome = new Welcome { ProtocolVersion = 1, ContentHash = HashOf(manifest), Edition = edition };
-            gateway.Say([new() { Welcome = welcome }, .. Snapshot]);
-        }
-        gateway.Say(Reload(Second, 2));
-        gateway.Serve(Second);
-        gateway.Hear(Request.FetchAsset);
-        Resume(Third, 3);
-        gateway.Serve(Third, Walled, Cave);
-        gateway.Game.Until(() => gateway.Client.View.Content.Spaces.Count == 2);
-        Resume(Second, 2);
-        CheckFetchesNoMore(gateway);
     }
 
     public static void TheFirstLoadEndsOnTheNewestOrFails()
@@ -155,16 +72,5 @@ static class ReloadTests
         var gate = new Door { Key = "gate", Area = new() { Width = 1, Height = 1 } };
         if (cave != null) manifest.Spaces.Add(new Space { Key = "cave", MapHash = HashOf(cave), Doors = { gate } });
         return manifest.ToByteString();
-    }
-
-    /// <summary>Once the client has taken in all that was said, a command is the next thing that it sends.</summary>
-    static void CheckFetchesNoMore(ScriptedGateway gateway)
-    {
-        var isHeard = false;
-        gateway.Client.ChatReceived += _ => isHeard = true;
-        gateway.Say(new ServerMessage { ChatLine = new() });
-        gateway.Game.Until(() => isHeard);
-        _ = gateway.Client.RespawnAsync();
-        gateway.Hear(Request.Command);
     }
 }

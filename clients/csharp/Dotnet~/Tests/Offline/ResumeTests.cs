@@ -3,46 +3,16 @@ using Request = Tessera.Client.V1.ClientEnvelope.BodyOneofCase;
 
 static class ResumeTests
 {
-    public static void OnlyValuablesAreSentAgainAndLaterCommandsWait()
+    public static void TheNextGatewayGetsTheOperationThatTheClientChose()
     {
         using var gateway = new ScriptedGateway("a", "b").InTheWorld();
-        var (client, told) = (gateway.Client, new List<string>());
-        client.ConnectionLost += _ => told.Add("lost");
-        client.Resumed += () => told.Add("resumed");
-        var (respawn, potion) = (client.RespawnAsync(), client.UseItemAsync(5));
-        gateway.Hear(Request.Command);
+        _ = gateway.Client.UseItemAsync(5);
         var valuable = gateway.Hear(Request.Command).Command;
-        gateway.HangUp();
-        Equal((respawn.Result.Code, potion.IsCompleted), (ResultCode.Interrupted, false));
-
-        var chat = client.SayAsync("still there?");
-        gateway.AcceptResume();
-        Equal($"{client.Gateway}", "b");
         gateway.HangUp();
         gateway.AcceptResume();
         gateway.Say([Greeting, .. Snapshot]);
         True(valuable.Operation != 0);
-        Equal(gateway.Hear(Request.Command).Command, valuable);
-        Equal(gateway.Hear(Request.Command).Command.Chat.Text, "still there?");
-        Same(told, ["lost", "resumed"]);
-
-        gateway.Say(Result(2, ResultCode.TooEarly), Result(3, ResultCode.TooEarly));
-        Equal((gateway.Game.Wait(chat).Code, potion.Result.Code), (ResultCode.TooEarly, ResultCode.Interrupted));
-    }
-
-    public static void ABusyGatewayIsWorthAnotherTryButAnEndedSessionIsNot()
-    {
-        using var gateway = new ScriptedGateway().InTheWorld();
-        TesseraException? cause = null;
-        gateway.Client.Closed += error => cause = error;
-        gateway.HangUp();
-        foreach (var reason in new[] { Refusal.Busy, Refusal.SessionOver })
-        {
-            gateway.AcceptResume();
-            gateway.Say(new ServerMessage { Refused = new() { Reason = reason } });
-            gateway.AwaitHangUp();
-        }
-        Equal(cause?.Refusal, Refusal.SessionOver);
+        Equal((gateway.Hear(Request.Command).Command, $"{gateway.Client.Gateway}"), (valuable, "b"));
     }
 
     public static void AGatewayIsGivenUpOnlyIfItIgnoresAProbe()

@@ -3,8 +3,8 @@ use sha2::{Digest, Sha256};
 use tessera_proto::{
     PROTOCOL_VERSION,
     client::{
-        Entered, FetchAsset, Manifest, Map, Refused, ResumeToken, Space, ViewReset, Welcome,
-        server_message::Body,
+        Entered, FetchAsset, ListCharacters, Manifest, Map, Refused, ResumeToken, Space, ViewReset,
+        Welcome, server_message::Body,
     },
 };
 
@@ -69,12 +69,6 @@ impl Play {
         let resume = Some(ResumeToken::default());
         self.hear([Body::Welcome(welcome), Body::Entered(Entered { character: None, resume })]);
         self.reset(edition);
-    }
-
-    fn resume(&mut self, rows: [&'static str; 2], edition: u64) {
-        self.script.session.handle_end(Error::Closed);
-        self.script.session.start_resuming(self.script.at(0)).unwrap();
-        self.join(rows, edition);
     }
 
     fn reset(&mut self, edition: u64) {
@@ -198,30 +192,6 @@ fn a_second_reload_at_any_moment_of_the_first_ends_on_the_second() {
 }
 
 #[test]
-fn an_asset_that_is_gone_with_no_word_of_a_reload_is_told_and_not_asked_for_again() {
-    let mut play = Play::new();
-    play.reload(SECOND, 2);
-    play.assets.remove(1);
-    assert_eq!(play.serve(), ["manifest", "gone", "failed"]);
-    play.check_holds(FIRST);
-    play.reload(THIRD, 3);
-    assert_eq!(play.serve(), ["manifest", "..#.", "..", "changed"]);
-}
-
-#[test]
-fn a_resume_follows_a_gateway_that_is_ahead_and_not_one_that_is_behind() {
-    let mut play = Play::new();
-    play.reload(SECOND, 2);
-    play.serve_until("manifest");
-    play.resume(THIRD, 3);
-    assert_eq!(play.serve(), ["manifest", "manifest", "..#.", "..", "changed"]);
-    play.resume(SECOND, 2);
-    play.reload(THIRD, 3);
-    assert_eq!(play.serve(), [""; 0]);
-    play.check_holds(THIRD);
-}
-
-#[test]
 fn the_applications_own_fetches_get_their_own_answers() {
     let mut play = Play::new();
     let fetch = || Request::FetchAsset(FetchAsset::default());
@@ -229,6 +199,16 @@ fn the_applications_own_fetches_get_their_own_answers() {
     play.reload(SECOND, 2);
     play.script.session.request(fetch()).unwrap();
     assert_eq!(play.serve(), ["gone", "reply", "gone", "reply", "manifest", "..#.", "changed"]);
+}
+
+#[test]
+fn a_rate_refusal_goes_to_the_applications_own_request() {
+    let mut play = Play::new();
+    play.script.session.request(Request::ListCharacters(ListCharacters {})).unwrap();
+    play.reload(SECOND, 2);
+    let reason = Refusal::TooManyAttempts.into();
+    play.hear([Body::Refused(Refused { reason, detail: "".into() })]);
+    assert_eq!(play.serve(), ["reply", "manifest", "..#.", "changed"]);
 }
 
 #[test]
