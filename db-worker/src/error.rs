@@ -44,6 +44,10 @@ pub enum Error {
     Incomplete(&'static str),
     #[error("{what} is {bytes} bytes, and at most {bytes_max} can be stored")]
     TooLarge { what: String, bytes: usize, bytes_max: usize },
+    /// A bug of ours. It is no panic, since the job would be sent again and end every db-worker in
+    /// turn. The job alone fails, and stores nothing.
+    #[error("a bug in Tessera: {0}, so the job stored nothing")]
+    Unbalanced(String),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -8,8 +8,8 @@ use crate::{
     standing::Standing,
 };
 
-/// Over half a cell, so that none slips between two bodies side by side; under half a diagonal,
-/// so that it passes those beside a diagonal.
+/// In subcells. It is over half a cell, so that no arrow slips between two bodies side by side. It
+/// is under half a diagonal, so that a diagonal shot passes the bodies beside its line.
 const HIT_RADIUS: u32 = 154;
 /// How finely its flight is followed, in subcells.
 const STEP: u64 = 64;
@@ -18,9 +18,9 @@ const STEP: u64 = 64;
 pub struct Arrow {
     archetype: ArchetypeId,
     hit: Hit,
-    /// The shooter's, when it shot.
+    /// The shooter's standing at the time of the shot.
     standing: Standing,
-    /// It had met nobody by then.
+    /// The flight has been checked up to this time, and met nobody.
     flown_ms: u64,
 }
 

@@ -146,7 +146,8 @@ pub enum Stimulus {
     Decided {
         transaction: Box<PendingTransaction>,
         code: ResultCode,
-        /// False if an earlier sending of the command succeeded. The player has then had the benefit.
+        /// False if an earlier sending of the command succeeded. The player has then had the
+        /// benefit.
         is_fresh: bool,
     },
 }
@@ -154,9 +155,11 @@ pub enum Stimulus {
 /// What an entity does, in order.
 #[derive(Debug)]
 pub enum Action {
-    /// Walks to the cell, or to the nearest that can be reached. The walk starts when a route is found.
+    /// Walks to the cell, or to the nearest that can be reached. The walk starts when a route is
+    /// found.
     WalkTo(Cell),
-    /// The same, unless the way is longer than `path_cells_max`. With `beside`, it stops a step short.
+    /// The same, unless the way is longer than `path_cells_max`. With `beside`, it stops a step
+    /// short.
     Approach {
         goal: Cell,
         beside: bool,

@@ -1,4 +1,5 @@
-//! A player or a monster as scripts meet it: its hooks run, and it does the script commands that they give.
+//! What players and monsters share for scripts: running hooks, and performing the commands that the
+//! hooks give.
 
 use std::{mem, slice};
 
@@ -29,11 +30,11 @@ pub(crate) trait ScriptHost {
     /// Whether it takes no harm from that entity.
     fn evades(&self, turn: &Turn, source: EntityId) -> bool;
 
-    /// What follows from a wound, scripts apart.
-    fn suffer(&mut self, turn: &mut Turn, wound: Wound);
+    /// What the creature does about a wound, before any hook runs.
+    fn react_to_wound(&mut self, turn: &mut Turn, wound: Wound);
 
-    /// Does a script command that only players can, or only monsters.
-    fn obey(&mut self, turn: &mut Turn, kind: Kind);
+    /// Performs a command that is only for players, or only for monsters.
+    fn perform_specific(&mut self, turn: &mut Turn, kind: Kind);
 
     /// What a transaction that is being committed will write. Only a player makes one.
     fn uncommitted(&mut self) -> Option<&mut Uncommitted> {
@@ -47,30 +48,31 @@ pub(crate) trait ScriptHost {
         for handler in turn.handlers(event) {
             if let Some(reply) = self.call(turn, handler, event) {
                 is_taken |= reply.flag == Some(true);
-                self.hand_out(turn, reply.commands);
+                self.dispatch(turn, reply.commands);
             }
         }
         is_taken
     }
 
     fn call(&mut self, turn: &mut Turn, handler: &Handler, event: &HookEvent) -> Option<Reply> {
-        let (own, mut same_luck) = (self.own(turn), turn.rng.clone());
+        let (own, mut same_rng) = (self.own(turn), turn.rng.clone());
         let reply = turn.scripts?.call(handler, turn, own, event)?;
         // The commands of an item's hook are not done now. They wait for the item to be spent.
         let is_deferred = matches!(event, HookEvent::Use(_)) && reply.flag != Some(false);
         let touched = self.uncommitted().filter(|it| it.is_written_by(turn.me.id, &reply.commands));
         if let Some(mut uncommitted) = touched.filter(|_| !is_deferred).map(mem::take) {
             let own = self.own(turn);
-            let mut again = Turn { actions: &mut Vec::new(), rng: &mut same_luck, ..*turn };
+            let mut again = Turn { actions: &mut Vec::new(), rng: &mut same_rng, ..*turn };
             uncommitted.rerun(&mut again, handler, own, event);
             *self.uncommitted()? = uncommitted;
         }
         Some(reply)
     }
 
-    /// Does its own script commands, and sends the others theirs.
-    fn hand_out(&mut self, turn: &mut Turn, mut commands: Vec<(EntityId, Kind)>) {
-        // Or a later `set` of the same call would count as a change, and refuse it.
+    /// Performs the commands for this entity, and sends the others to their targets as effects.
+    fn dispatch(&mut self, turn: &mut Turn, mut commands: Vec<(EntityId, Kind)>) {
+        // A transaction goes last. Otherwise a later `set` of the same call would count as a
+        // change, and the transaction would be refused.
         commands.sort_by_key(|(_, kind)| matches!(kind, Kind::Transact(_)));
         let (source, source_character) = (turn.me.id, turn.me.character().unwrap_or(0));
         for (target, kind) in commands {
@@ -83,7 +85,7 @@ pub(crate) trait ScriptHost {
         }
     }
 
-    fn ring_timers(&mut self, turn: &mut Turn) {
+    fn fire_timers(&mut self, turn: &mut Turn) {
         if turn.scripts.is_none() && self.creature().memory.alarm_ms().is_none() {
             return;
         }
@@ -104,8 +106,8 @@ pub(crate) trait ScriptHost {
         self.blaming(turn, attack, turn.world[id].buff, |it, turn| it.land_hit(turn, id, hit));
     }
 
-    /// The attacker is behind `own_buff`, and also behind the harmful buffs that hooks add as the
-    /// attack lands. One that also helps, such as a rage, is the victim's own.
+    /// Runs `land`, and then blames the attacker for `own_buff` and for the harmful buffs that
+    /// hooks have added. A hook's buff that also helps, such as a rage, counts as the victim's own.
     fn blaming(
         &mut self,
         turn: &mut Turn,
@@ -135,7 +137,7 @@ pub(crate) trait ScriptHost {
             {
                 details.damage =
                     number.map_or(details.damage, |it| it.clamp(0.0, DAMAGE_MAX).round() as i64);
-                self.hand_out(turn, commands);
+                self.dispatch(turn, commands);
             }
         }
         if self.creature().is_alive() {
@@ -148,7 +150,7 @@ pub(crate) trait ScriptHost {
     }
 
     fn take_wound(&mut self, turn: &mut Turn, wound: Wound) {
-        self.suffer(turn, wound);
+        self.react_to_wound(turn, wound);
         let (source, damage) = (wound.source.entity, wound.damage);
         let cause = match wound.cause {
             _ if wound.is_fatal => {
@@ -157,7 +159,8 @@ pub(crate) trait ScriptHost {
             }
             Cause::Skill(id) => &turn.world[id].key,
             Cause::Buff(id) => &turn.world[id].key,
-            // Or two hooks that hurt in answer would never stop.
+            // A script's damage runs no `on_hurt`. Otherwise two hooks could hurt each other
+            // without end.
             Cause::Script => return,
         };
         if damage > 0 && self.creature().is_alive() {
@@ -171,7 +174,8 @@ pub(crate) trait ScriptHost {
         }
     }
 
-    /// From a script. A harmful one is an attack, unless it is the entity's own or an NPC's.
+    /// Adds a buff that a script gives. A harmful buff is an attack, unless it comes from the
+    /// entity itself or from an NPC.
     fn take_buff(&mut self, turn: &mut Turn, id: BuffId, source: Source) {
         let is_of_an_npc = turn.view.body(source.entity).is_some_and(|it| it.is_npc(turn.world));
         if source.entity == turn.me.id || is_of_an_npc || !turn.world[id].is_harmful() {
@@ -184,7 +188,7 @@ pub(crate) trait ScriptHost {
         }
     }
 
-    /// What names something that a reload has since removed comes to nothing.
+    /// A command does nothing if it names content that a reload has since removed.
     fn perform(
         &mut self,
         turn: &mut Turn,
@@ -250,7 +254,7 @@ pub(crate) trait ScriptHost {
                     .skill_id(&cast.skill)
                     .is_some_and(|id| creature.use_skill(turn, id, aim).is_ok())
                 {
-                    self.obey(turn, Kind::Cast(cast));
+                    self.perform_specific(turn, Kind::Cast(cast));
                 }
             }
             Kind::Say(text) => turn.act(Action::Say(turn.line(ChatChannel::Near, text))),
@@ -269,7 +273,7 @@ pub(crate) trait ScriptHost {
                     .for_each(|it| _ = self.hook(turn, &HookEvent::Done(it, code)));
             }
             Kind::Hurt(_) | Kind::AddBuff(_) | Kind::WalkTo(_) | Kind::Cast(_) => {}
-            other => self.obey(turn, other),
+            other => self.perform_specific(turn, other),
         }
     }
 }
@@ -280,7 +284,7 @@ impl<'a> Turn<'a> {
         self.scripts.map_or(&[], |scripts| scripts.handlers(self, event))
     }
 
-    /// As the entity would say it.
+    /// A chat line from this entity.
     pub(crate) fn line(&self, channel: ChatChannel, text: String) -> ChatLine {
         let from = self.me.name(self.world).into();
         ChatLine { channel: channel.into(), from, text, entity: self.me.id }

@@ -50,7 +50,7 @@ impl Standing {
         }
     }
 
-    /// A safe area shelters both ways, so that it is no place to shoot from.
+    /// A creature in a safe area cannot harm or be harmed, so that nobody shoots from safety.
     pub fn may_harm(self, other: Self) -> bool {
         !self.is_safe && self.may_hunt(other)
     }

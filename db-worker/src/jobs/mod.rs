@@ -18,7 +18,7 @@ mod sessions;
 mod spawn_groups;
 mod support;
 mod teleports;
-mod valuables;
+pub(crate) mod valuables;
 mod variables;
 
 pub use accounts::RESUME_KEY;

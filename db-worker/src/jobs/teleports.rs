@@ -1,5 +1,6 @@
 //! An operator's teleport. It stands until the character leaves the world, and each owner is told
-//! of it unless a checkpoint shows it obeyed. So a hand-off or a crash neither loses nor repeats it.
+//! of it unless a checkpoint shows it obeyed. So a hand-off or a crash neither loses nor repeats
+//! it.
 
 use tessera_proto::{
     cluster::{Changes, Destination, PendingTeleport},

@@ -18,7 +18,8 @@ pub struct Bag {
     pub gold: i64,
     /// Oldest first.
     pub stacks: Vec<Stack>,
-    /// How many stacks may be carried. One who has too many may still keep as many.
+    /// How many stacks may be carried. A character that is already over the limit may keep as many
+    /// as it has.
     room: usize,
 }
 
@@ -81,7 +82,8 @@ impl Bag {
         })
     }
 
-    /// Destroys what is carried of an item, and then what is worn. Unless `id` is 0, of that stack alone.
+    /// Destroys what is carried of an item, and then what is worn. Unless `id` is 0, of that stack
+    /// alone.
     pub fn confiscate(&mut self, books: &mut Books, item: &str, count: i64, id: u64) -> Ruling {
         let is_meant = |stack: &Stack| stack.item == item && (id == 0 || stack.id == id);
         let carried = self.carried().filter(|it| is_meant(it)).map(|it| it.quantity);
@@ -150,7 +152,8 @@ impl Bag {
         Ok(())
     }
 
-    /// Gold, or from the oldest stacks that are meant and not worn.
+    /// Destroys gold, or items from the oldest stacks that `is_meant` accepts and that are not
+    /// worn.
     fn destroy(
         &mut self,
         books: &mut Books,

@@ -1,10 +1,14 @@
-//! Goods move in two steps: they are taken, and then delivered. Each delivery is an entry in the ledger.
+//! Goods move in two steps: they are taken, and then delivered. Each delivery is an entry in the
+//! ledger.
 
 use tessera_proto::{client::ResultCode, game::Goods};
 use tessera_world::COUNT_MAX;
 
 use super::{Ruling, ensure};
-use crate::tables::{goods::Heap, ledger::NewEntry};
+use crate::{
+    error::{Error, Result},
+    tables::{goods::Heap, ledger::NewEntry},
+};
 
 /// Goods that have left their place. All of them must be delivered before the job ends.
 #[must_use]
@@ -19,7 +23,7 @@ pub struct TakenGoods {
 
 /// One end of an entry: a stack (on the ground, if it has no character), a character's balance,
 /// or nothing.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Account {
     pub character: Option<u64>,
     pub stack: Option<u64>,
@@ -38,24 +42,33 @@ pub struct Books<'a> {
     entries: Vec<NewEntry>,
     /// Taken, and not delivered yet.
     in_transit: i128,
+    /// Whether a delivery was of nothing, or of more than was taken.
+    has_wrong_delivery: bool,
 }
 
 impl<'a> Books<'a> {
     pub fn open(new_id: &'a mut dyn FnMut(New) -> u64) -> Self {
-        Self { new_id, entries: Vec::new(), in_transit: 0 }
+        Self { new_id, entries: Vec::new(), in_transit: 0, has_wrong_delivery: false }
     }
 
-    pub fn close(self) -> Vec<NewEntry> {
-        assert_eq!(self.in_transit, 0, "goods were taken and not delivered");
-        self.entries
+    /// Gives the entries. It fails unless exactly the goods that were taken have been delivered.
+    pub fn close(self) -> Result<Vec<NewEntry>> {
+        let fault = match self.in_transit {
+            _ if self.has_wrong_delivery => "goods were delivered that were not taken".into(),
+            0 => return Ok(self.entries),
+            count => format!("{count} goods were taken and not delivered"),
+        };
+        Err(Error::Unbalanced(fault))
     }
 
+    /// Makes new goods.
     pub fn mint(&mut self, goods: &Goods) -> Ruling<TakenGoods> {
         ensure(!goods.item.is_empty(), ResultCode::Malformed)?;
         ensure((1..=COUNT_MAX).contains(&goods.count), ResultCode::BadCount)?;
         Ok(self.send(goods.item.clone(), goods.count, Account::default(), false))
     }
 
+    /// Records that goods have left `from`.
     pub fn send(&mut self, item: String, count: i64, from: Account, is_whole: bool) -> TakenGoods {
         self.in_transit += i128::from(count);
         TakenGoods { item, count, from, is_whole }
@@ -79,6 +92,7 @@ impl<'a> Books<'a> {
         to: Account,
         heap: Option<&Heap>,
     ) {
+        self.has_wrong_delivery |= count != taken.count && !(1..taken.count).contains(&count);
         taken.count -= count;
         self.in_transit -= i128::from(count);
         self.entries.push(NewEntry {
@@ -97,6 +111,7 @@ impl<'a> Books<'a> {
         });
     }
 
+    /// Destroys the goods.
     pub fn burn(&mut self, taken_goods: impl IntoIterator<Item = TakenGoods>) {
         for mut taken in taken_goods {
             let count = taken.count;

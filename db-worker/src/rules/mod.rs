@@ -3,6 +3,7 @@
 
 pub mod approach;
 pub mod bag;
+pub mod balance;
 pub mod books;
 pub mod loot;
 pub mod names;

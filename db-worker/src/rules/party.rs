@@ -1,4 +1,5 @@
-//! Parties, and invitations to them. A party is its members, at least two. The longest-standing leads.
+//! Parties, and invitations to them. A party is its members, at least two. The longest-standing
+//! leads.
 
 use std::cmp::Reverse;
 
@@ -94,8 +95,8 @@ impl Company {
         Ok(())
     }
 
-    /// `character` has `leaver`, which may be itself, leave its party. Gives the leader, if the leaver
-    /// was its guest and had only just joined.
+    /// `character` has `leaver`, which may be itself, leave its party. Gives the leader, if the
+    /// leaver was its guest and had only just joined.
     pub fn dismiss(&mut self, character: u64, leaver: u64, now_ms: u64) -> Ruling<Option<u64>> {
         let party = self.party_of(character);
         let leader = party.first().ok_or(ResultCode::NoTarget)?.character;
@@ -112,7 +113,7 @@ impl Company {
         self.invitations.retain(|it| it.guest != character);
     }
 
-    /// One member alone is no party. The leaver can no longer give what it offered.
+    /// A party with one member left is dissolved. The leaver's invitations are withdrawn.
     fn remove(&mut self, leaver: u64) {
         let party = self.party_of(leaver);
         let dissolved = party.first().filter(|_| party.len() <= 2).map(|it| it.party);

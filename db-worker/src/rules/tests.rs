@@ -4,7 +4,15 @@ use tessera_proto::{
     game::{Goods, TakeAndGive},
 };
 
-use super::{Ruling, bag::Bag, books::Books, loot, party::Company, trade};
+use super::{
+    Ruling,
+    bag::Bag,
+    balance::Balance,
+    books::{Account, Books},
+    loot,
+    party::Company,
+    trade,
+};
 use crate::tables::{
     goods::{Heap, Stack},
     social::Member,
@@ -28,7 +36,7 @@ fn entered(rule: impl FnOnce(&mut Books) -> Ruling) -> Ruling<Vec<i64>> {
     let mut new_id = |_| ids.next().unwrap();
     let mut books = Books::open(&mut new_id);
     rule(&mut books)?;
-    Ok(books.close().iter().map(|entry| entry.quantity).collect())
+    Ok(books.close().unwrap().iter().map(|entry| entry.quantity).collect())
 }
 
 fn potions(count: i64) -> Vec<Goods> {
@@ -67,10 +75,47 @@ fn in_a_swap_a_whole_stack_keeps_its_id_and_what_leaves_makes_room() {
     assert_eq!((stacks(&bags[1])[2], bags[1].gold), ((10, 10), 0));
 }
 
+/// Runs a faulty rule on a bag of 5 gold and 2 potions, and gives the error that stops its commit.
+fn fault_of(rule: impl FnOnce(&mut Books, &mut Bag)) -> String {
+    let (before, mut after, mut new_id) = (bag(1, 5, &[2]), bag(1, 5, &[2]), |_| 100);
+    let (mut books, mut balance) = (Books::open(&mut new_id), Balance::default());
+    rule(&mut books, &mut after);
+    let checked = books.close().and_then(|entries| {
+        entries.iter().for_each(|entry| balance.note_entry(entry));
+        balance.note_bag(before.gold, &before.stacks, &after)?;
+        balance.check()
+    });
+    checked.unwrap_err().to_string()
+}
+
 #[test]
-#[should_panic = "taken and not delivered"]
-fn goods_cannot_be_left_in_transit() {
-    let _ = entered(|books| bag(1, 5, &[]).take_gold(books, 5).map(drop));
+fn books_that_do_not_balance_are_an_error() {
+    type Rule = fn(&mut Books, &mut Bag);
+    let cases: [(Rule, &str); 6] = [
+        (|books, bag| drop(bag.take_gold(books, 5)), "5 goods were taken and not delivered"),
+        (
+            |books, bag| {
+                let mut taken = bag.take_gold(books, 1).unwrap();
+                books.deliver(&mut taken, 2, Account::default(), None);
+            },
+            "delivered that were not taken",
+        ),
+        (|_, bag| bag.gold = -1, "negative gold"),
+        (|_, bag| bag.stacks[0].quantity = 0, "a stack of less than 1"),
+        (|_, bag| bag.stacks[0].quantity += 1, "differ from the ledger by 1"),
+        (
+            // The heap is never stored.
+            |books, bag| {
+                let taken = bag.take(books, 10, 2).unwrap();
+                loot::put_down(books, taken, &Heap::default());
+            },
+            "differ from the ledger by -2",
+        ),
+    ];
+    for (rule, expected) in cases {
+        let fault = fault_of(rule);
+        assert!(fault.contains(expected), "{fault}");
+    }
 }
 
 #[test]

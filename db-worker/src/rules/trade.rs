@@ -17,7 +17,8 @@ use super::{
 };
 use crate::tables::social::Offer;
 
-/// Each of a player's own changes sends it these again. Past this many, further offers are left out.
+/// A player is sent its received offers again with each change to its inventory. Once they hold
+/// this many stacks, further offers are left out.
 const STACKS_SHOWN_MAX: usize = 64;
 
 /// The stacks as the partner is to see them, if the bag has all that is offered.
@@ -40,8 +41,8 @@ pub fn are_same_terms(one: &Propose, other: &Propose) -> bool {
         && one.portions.iter().all(|portion| other.portions.contains(portion))
 }
 
-/// Whether the partner has made the maker an offer, and so wants one in return. If it has not, it must
-/// have room for the maker's. `offers` are those by and to the partner.
+/// Whether the partner has made the maker an offer, and so wants one in return. If it has not, it
+/// must have room for the maker's. `offers` are those by and to the partner.
 pub fn check_wanted(offers: &[Offer], maker: u64, partner: u64) -> Ruling<bool> {
     let is_wanted = offers.iter().any(|it| (it.maker, it.partner) == (partner, maker));
     let has_one = offers.iter().any(|it| it.maker == maker);
@@ -51,7 +52,8 @@ pub fn check_wanted(offers: &[Offer], maker: u64, partner: u64) -> Ruling<bool> 
     ensure(has_one || received < room, ResultCode::TooMany).map(|()| is_wanted)
 }
 
-/// The character's own offer, and the one that it accepts in return. `offers` are those by and to it.
+/// The character's own offer, and the one that it accepts in return. `offers` are those by and to
+/// it.
 pub fn pair(offers: &[Offer], character: u64, accepted: u64) -> Ruling<[&Offer; 2]> {
     let theirs = offers.iter().find(|it| it.id == accepted && it.partner == character);
     let theirs = theirs.ok_or(ResultCode::NoTarget)?;

@@ -144,7 +144,8 @@ impl Mind {
         }
     }
 
-    /// The properties for a new body. They include those that never change, such as a player's name.
+    /// The properties for a new body. They include those that never change, such as a player's
+    /// name.
     pub fn first_properties(&self, world: &World, scripts: Option<&Scripts>) -> Properties {
         let mut properties = Properties::default();
         if let Kind::Player(player) = &self.0 {

@@ -1,7 +1,7 @@
 //! Whether an attack may still harm, now that it lands or lingers. The victim's owner judges.
 //!
-//! The attacker may be out of view by then, on any node. So a creature knows until when its attacks
-//! last, and if it enters a safe area before then, it has every node told.
+//! By then the attacker may be out of view. So each creature remembers how long its attacks last.
+//! If it enters a safe area in that time, it announces a retreat, which calls them off.
 
 use tessera_proto::{client::Inventory, game::Retreat, stored};
 use tessera_world::World;
@@ -18,7 +18,7 @@ const WATCH_MS: u64 = 100;
 pub struct Attack {
     pub source: Source,
     pub made_ms: u64,
-    /// If not, it is a script's, which only safe areas can stop.
+    /// If false, a script made the attack, and only a safe area can stop it.
     pub is_skill: bool,
 }
 
@@ -50,7 +50,8 @@ impl Attack {
 }
 
 impl Creature {
-    /// An arrow of its own, or a harmful buff that it caused, may last until then.
+    /// Notes that one of the creature's arrows, or a harmful buff that it caused, may last until
+    /// `until_ms`.
     pub fn note_attack(&mut self, world: &World, until_ms: u64) {
         if world.declared_spaces().iter().any(|space| !space.safe_areas.is_empty()) {
             self.attacks_until_ms = self.attacks_until_ms.max(Some(until_ms));
@@ -62,13 +63,14 @@ impl Creature {
         (self.attacks_until_ms.is_some() || is_attacked()).then_some(self.watched_ms + WATCH_MS)
     }
 
-    /// Ends the attacks on it that may no longer harm, and calls off its own from a safe area.
+    /// Removes the harmful buffs that may no longer harm the creature. If the creature is in a safe
+    /// area, this also calls off its own attacks.
     pub(super) fn watch(&mut self, turn: &mut Turn, inventory: Option<&Inventory>) {
         self.watched_ms = turn.now_ms;
         let count = self.buffs.len();
         self.buffs.retain(|buff| buff.attack.is_none_or(|it| it.may_harm(turn, inventory)));
         if self.buffs.len() < count {
-            self.restat(turn.world);
+            self.update_stats(turn.world);
         }
         self.attacks_until_ms.take_if(|until_ms| *until_ms < turn.now_ms);
         if let Some(until_ms) = self.attacks_until_ms.take_if(|_| turn.is_safe(turn.cell())) {

@@ -10,7 +10,7 @@ pub struct ActiveBuff {
     pub id: BuffId,
     pub source: Source,
     pub ends_ms: u64,
-    /// Never, for one that neither harms nor heals.
+    /// The time of the next damage or healing. `u64::MAX` for a buff that does neither.
     pub pulse_ms: u64,
     /// Set if it is harmful, and another caused it. It ends once that may no longer harm.
     pub attack: Option<Attack>,
@@ -23,7 +23,7 @@ impl ActiveBuff {
 }
 
 impl Creature {
-    /// A buff does not stack: a second renews the first, and keeps its beat.
+    /// A buff does not stack. Adding it again renews its duration, and its pulses keep their times.
     pub fn add_buff(&mut self, turn: &mut Turn, id: BuffId, source: Source) {
         let buff = &turn.world[id];
         let could_move = self.speed() > 0;
@@ -37,7 +37,7 @@ impl Creature {
                 u64::MAX
             };
             self.buffs.push(ActiveBuff { id, source, ends_ms, pulse_ms, attack: None });
-            self.restat(turn.world);
+            self.update_stats(turn.world);
         }
         if could_move && self.speed() == 0 && self.is_dashing && self.is_pushed(turn.now_ms) {
             self.pushed_until_ms = 0;
@@ -51,7 +51,7 @@ impl Creature {
         harmful.map(|active| (active.id, active.ends_ms)).collect()
     }
 
-    /// Puts a harmful buff that it has just got down to `attack`, and tells the attacker.
+    /// Records that `attack` caused this harmful buff, and tells the attacker how long it lasts.
     pub fn blame(&mut self, turn: &mut Turn, id: BuffId, attack: Attack) {
         if let Some(active) = self.buffs.iter_mut().find(|active| active.id == id) {
             active.attack = Some(attack);
@@ -66,12 +66,12 @@ impl Creature {
 
     pub fn remove_buff(&mut self, world: &World, id: BuffId) {
         self.buffs.retain(|active| active.id != id);
-        self.restat(world);
+        self.update_stats(world);
     }
 
     pub fn clear_buffs(&mut self, turn: &Turn) {
         self.buffs.clear();
-        self.restat(turn.world);
+        self.update_stats(turn.world);
     }
 
     pub(super) fn run_buffs(
@@ -94,7 +94,7 @@ impl Creature {
         }
         if self.buffs.iter().any(|active| active.ends_ms <= now_ms) {
             self.buffs.retain(|active| now_ms < active.ends_ms);
-            self.restat(world);
+            self.update_stats(world);
         }
         wounds
     }

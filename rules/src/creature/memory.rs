@@ -11,7 +11,7 @@ use tessera_proto::{
 
 use crate::boundary::Properties;
 
-/// Of all its variables, with their names. They are written with every checkpoint.
+/// The size of all of a creature's variables, with their names. Every checkpoint writes them.
 pub const VARIABLE_BYTES_MAX: usize = 32 << 10;
 pub const TIMERS_MAX: usize = 64;
 
@@ -44,7 +44,7 @@ impl Memory {
         self.kept().bytes
     }
 
-    /// What does not grow always has room.
+    /// Whether the variables would still fit. A change that does not make them larger always fits.
     pub fn has_room_for(&self, assignments: &[Assignment]) -> bool {
         let last = BTreeMap::from_iter(assignments.iter().map(|it| (&it.name, it.value.as_ref())));
         let after = last.into_iter().fold(self.bytes(), |bytes, (name, value)| {
@@ -81,7 +81,7 @@ impl Memory {
         due.into_iter().map(|(name, _)| name.clone()).collect()
     }
 
-    /// Gives its data, unless it has been cancelled or put off.
+    /// Removes a due timer, and gives its data. None if it has been cancelled or postponed.
     pub fn take_timer(&mut self, now_ms: u64, name: &str) -> Option<Option<ScriptValue>> {
         let timers = &mut self.kept_mut().timers;
         timers.get(name).filter(|(due_ms, _)| *due_ms <= now_ms)?;
@@ -96,7 +96,7 @@ impl Memory {
         std::mem::replace(&mut self.kept_mut().areas, areas)
     }
 
-    /// Makes `key` the table of those of the sorted `names` that it has.
+    /// Sets the property `key` to a table of the variables in `names`, which is sorted.
     pub fn show(&self, names: &[String], key: PropertyKey, properties: &mut Properties) {
         let held = || names.iter().filter_map(|name| Some((name, self.get(name)?)));
         if !held().eq(properties.table(key).into_iter().flat_map(|shown| &shown.fields)) {

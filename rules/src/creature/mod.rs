@@ -39,7 +39,7 @@ pub struct Creature {
     buffs: Vec<ActiveBuff>,
     /// Boxed, since most creatures sleep.
     cast: Option<Box<Cast>>,
-    /// Until then a dash or a knock-back has it.
+    /// A dash or a knock-back moves the creature until this time.
     pushed_until_ms: u64,
     /// Whether that is a dash.
     is_dashing: bool,
@@ -63,7 +63,7 @@ pub struct Wound {
     pub cause: Cause,
     pub damage: i64,
     pub is_fatal: bool,
-    /// The attack whose buff has done it.
+    /// If a buff did the damage, the attack that caused the buff.
     pub lingering: Option<Attack>,
 }
 
@@ -113,7 +113,7 @@ impl Creature {
 
     pub fn set_base(&mut self, world: &World, base: Stats) {
         self.base = base;
-        self.restat(world);
+        self.update_stats(world);
     }
 
     pub fn restore(&mut self) {
@@ -135,7 +135,7 @@ impl Creature {
         wounds
     }
 
-    /// One that is evaded still leaves its buff.
+    /// A hit that is evaded still applies its skill's buff.
     pub fn take_hit(
         &mut self,
         turn: &mut Turn,
@@ -168,7 +168,7 @@ impl Creature {
         }
     }
 
-    /// With no event.
+    /// Unlike `heal`, it shows clients no event.
     pub fn gain_health(&mut self, health: i64) {
         self.health = (self.health + health).min(self.stats.health);
     }
@@ -184,6 +184,10 @@ impl Creature {
         level: u32,
         doing: CreatureState,
     ) {
+        // This runs after every turn. Only tests and the simulator check, since a wrong number does
+        // less harm to a live game than a node that ends.
+        debug_assert!((0..=self.stats.health).contains(&self.health), "health is out of range");
+        debug_assert!((0..=self.stats.mana).contains(&self.mana), "mana is out of range");
         let state = match () {
             () if !self.is_alive() => CreatureState::Dead,
             () if self.is_casting() => CreatureState::Skill,
@@ -230,7 +234,7 @@ impl Creature {
         if !self.is_alive() {
             (self.target, self.cast, self.pushed_until_ms) = (None, None, 0);
             self.buffs.clear();
-            self.restat(turn.world);
+            self.update_stats(turn.world);
             turn.act(Action::Stop { facing: None });
             turn.act(Action::Show(Event::Death(Death { killer: source.entity })));
         }
@@ -244,7 +248,7 @@ impl Creature {
         turn.act(Action::Push { degrees, cells, speed });
     }
 
-    fn restat(&mut self, world: &World) {
+    fn update_stats(&mut self, world: &World) {
         let buffs = || self.buffs.iter().map(|buff| &world[buff.id]);
         let sum = buffs().fold(self.base, |sum, buff| add_stats(sum, buff.bonus, 1));
         let speed = buffs()
@@ -260,8 +264,8 @@ impl Creature {
     }
 }
 
-/// How many of a knock-back's `cells` it goes. It ends as it enters a safe area, so that it moves
-/// nobody within one, or out of it.
+/// How many cells a knock-back goes, at most `cells`. It ends on entering a safe area, so that it
+/// moves nobody within a safe area or out of one.
 fn up_to_safety(turn: &Turn, degrees: u16, cells: u16) -> u16 {
     let (grid, start) = (turn.view.grid(turn.me.space), turn.position());
     let ends_in_safety = |&cells: &u16| {
@@ -271,7 +275,7 @@ fn up_to_safety(turn: &Turn, degrees: u16, cells: u16) -> u16 {
     (1..cells).find(ends_in_safety).unwrap_or(cells)
 }
 
-/// `stats` with `times` of `bonus`.
+/// Adds `bonus` to `stats`, `times` times.
 pub fn add_stats(stats: Stats, bonus: Stats, times: i64) -> Stats {
     Stats {
         health: stats.health + bonus.health * times,

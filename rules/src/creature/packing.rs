@@ -76,7 +76,7 @@ impl Creature {
             attacks_until_ms: vitals.map(|it| it.attacks_remaining_ms).filter(|&ms| ms > 0).map(at),
             watched_ms: vitals.map_or(0, |_| now_ms),
         };
-        creature.restat(world);
+        creature.update_stats(world);
         if vitals.is_none() {
             creature.restore();
         }

@@ -132,7 +132,8 @@ impl Creature {
         matches!(skill.shape, Shape::Dash { .. }) && self.speed() == 0
     }
 
-    /// It comes to nothing if its target has died or got away, or if a root has since stopped it.
+    /// The cast has no effect if its target has died or got away, or if it is a dash and the caster
+    /// has been rooted since.
     pub(super) fn finish_cast(&mut self, turn: &mut Turn, Cast { skill, aim, .. }: Cast) {
         if let Ok(point) = aim.check(turn, &turn.world[skill], CAST_SLACK_CELLS)
             && !self.is_rooted_for(&turn.world[skill])
@@ -198,7 +199,7 @@ impl Creature {
         if let (Shape::Own | Shape::Dash { .. }, Some(buff)) = (skill.shape, skill.buff) {
             self.add_buff(turn, buff, Source::of(turn.me));
         }
-        // Only now, since a dash that roots its own user is to go its way first.
+        // This comes after the buff, so that a dash which roots its own user is not cut short.
         self.is_dashing |= matches!(skill.shape, Shape::Dash { .. });
     }
 }

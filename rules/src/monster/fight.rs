@@ -69,7 +69,7 @@ impl Fight {
         self.foes.iter().filter(|foe| foe.threat > 0).map(|foe| (foe.entity, foe.threat)).collect()
     }
 
-    /// Such a foe does it no harm, or it would be a free kill.
+    /// A foe that the monster cannot reach does it no damage. Otherwise the kill would be free.
     pub fn cannot_reach(&self, entity: EntityId) -> bool {
         self.foes.iter().any(|foe| foe.entity == entity && foe.unreachable_ms.is_some())
     }
@@ -97,8 +97,9 @@ impl Fight {
         given_up.map(|foe| foe.threat).sum()
     }
 
-    /// Forgets those who are gone, dead or sheltered, and picks the greatest threat. Those that
-    /// it cannot reach come last, so that nobody shoots from behind them untested.
+    /// Forgets the foes that are gone, dead or in a safe area, and picks the greatest threat. Foes
+    /// that are known to be unreachable come last, so that the monster tries a route to each of the
+    /// others.
     fn choose_target<'a>(&mut self, turn: &Turn<'a>) -> Option<&'a Body> {
         self.foes.retain(|foe| {
             turn.other(foe.entity).is_some_and(|body| body.is_alive() && turn.may_hunt(body))
@@ -119,7 +120,7 @@ impl Fight {
             self.chase = Some(Chase { foe: target.id, goal, asked_ms: turn.now_ms });
             if turn.cell().reach(goal) > 1 || !turn.is_safe(turn.cell()) {
                 turn.act(Action::Approach { goal, beside: true, path_cells_max });
-            } else if let Some(goal) = unsafe_cell_by(turn, goal) {
+            } else if let Some(goal) = attack_cell_beside(turn, goal) {
                 turn.act(Action::Approach { goal, beside: false, path_cells_max });
             } else {
                 self.note_reach(turn.now_ms, target.id, false);
@@ -128,8 +129,9 @@ impl Fight {
     }
 }
 
-/// Where a monster can attack from, whose chase has ended in a safe area.
-fn unsafe_cell_by(turn: &Turn, target: Cell) -> Option<Cell> {
+/// A cell beside `target` that is outside safe areas. A monster whose chase has ended in a safe
+/// area attacks from there.
+fn attack_cell_beside(turn: &Turn, target: Cell) -> Option<Cell> {
     let (space, view) = (turn.me.space, turn.view);
     let cells = Area::around(target, 1).cells().filter(|&cell| {
         view.grid(space).is_walkable(cell)
@@ -145,7 +147,8 @@ impl Monster {
     pub(super) fn review_fight(&mut self, turn: &mut Turn) {
         let Mode::Fighting(fight) = &mut self.mode else { return };
         let data = data(turn.world, self.archetype);
-        // Or two who are out of reach could keep the fight going by turns, and wear it down.
+        // The monster regains the damage of the foes that it gives up on. Otherwise two unreachable
+        // foes could take turns to keep the fight going, and wear it down.
         self.creature.gain_health(fight.give_up(turn));
         let is_leashed = turn.cell().reach(self.home) <= data.leash_cells.into();
         match fight.choose_target(turn).filter(|_| is_leashed) {

@@ -19,9 +19,10 @@ use crate::{
 
 /// A walk that fell short is tried again this much later.
 const RETRY_MS: u64 = 600;
-/// Other bodies may be standing on its very spot.
+/// A monster counts as home within this distance, since another body may stand on its home cell.
 const HOME_REACH_CELLS: u32 = 2;
-/// One that cannot get home by then recovers where it is, so that none is immune for good.
+/// A monster that is not home after this long recovers where it is, so that it does not stay
+/// immune.
 const HOMING_MS_MAX: u64 = 30_000;
 /// On an overloaded server, a monster leaves this many times as long between its decisions.
 const OVERLOADED_SLOWNESS: u64 = 4;
@@ -36,9 +37,9 @@ pub struct Monster {
     /// What it shows while it lives.
     doing: CreatureState,
     next_think_ms: u64,
-    /// Scripts hear of it when it first wakes.
+    /// `on_spawn` runs when the monster first wakes.
     has_woken: bool,
-    /// Whom a script last had it walk up to, outside a fight, unless it has wandered since.
+    /// The entity that a script last told it to `chase` outside a fight. Wandering clears it.
     followed: Option<EntityId>,
 }
 
@@ -117,7 +118,7 @@ impl Monster {
                     self.take_wound(turn, wound);
                 }
                 if self.creature.is_alive() {
-                    self.ring_timers(turn);
+                    self.fire_timers(turn);
                 }
                 if self.creature.is_alive() && self.next_think_ms <= turn.now_ms {
                     self.think(turn);
@@ -145,7 +146,8 @@ impl Monster {
         }
     }
 
-    /// Those that wake together must not think, or set off, together.
+    /// The delays are random, so that monsters which wake together do not all think or walk in one
+    /// tick.
     fn wake(&mut self, turn: &mut Turn) {
         let wander_interval_ms = data(turn.world, self.archetype).wander_interval_ms;
         self.mode = Mode::Idle { wander_ms: turn.now_ms + turn.rng.u64(..wander_interval_ms) };

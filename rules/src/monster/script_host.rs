@@ -36,8 +36,9 @@ impl ScriptHost for Monster {
         data(turn.world, self.archetype).is_npc || self.mode.evades(source)
     }
 
-    fn suffer(&mut self, turn: &mut Turn, wound: Wound) {
-        // What a script has another monster do to it, or itself, starts no fight.
+    fn react_to_wound(&mut self, turn: &mut Turn, wound: Wound) {
+        // Only a player's damage starts a fight. A script can also have a monster hurt another, or
+        // itself.
         if wound.source.character.is_some() {
             self.engage(wound.source.entity, wound.damage);
         }
@@ -46,7 +47,8 @@ impl ScriptHost for Monster {
                 Mode::Fighting(fight) => fight.damage_dealt(),
                 _ => Vec::new(),
             };
-            // One that a script does away with by itself leaves nothing.
+            // A monster that a script kills, with no damage from players, gives no experience or
+            // loot.
             if !shares.is_empty() || !matches!(wound.cause, Cause::Script) {
                 spoils::give(turn, data(turn.world, self.archetype), shares, wound.source);
             }
@@ -54,7 +56,7 @@ impl ScriptHost for Monster {
         }
     }
 
-    fn obey(&mut self, turn: &mut Turn, kind: Kind) {
+    fn perform_specific(&mut self, turn: &mut Turn, kind: Kind) {
         match kind {
             _ if !self.creature.is_alive() => {}
             Kind::Engage(foe)
@@ -66,7 +68,7 @@ impl ScriptHost for Monster {
             Kind::Chase(other) => self.chase(turn, other),
             Kind::Order(order) if order == Order::GoHome as i32 => {
                 self.turn_home(turn);
-                // Left to itself, it would be content with a cell near its home.
+                // Homing alone would stop at any cell near the home.
                 if turn.cell() != self.home {
                     turn.act(Action::WalkTo(self.home));
                 }

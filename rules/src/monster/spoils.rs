@@ -48,7 +48,8 @@ fn share(turn: &Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) -> Vec<
         *teams.entry(sharers(turn, entity)).or_default() += damage as u128;
     }
     teams.remove(&Vec::new());
-    // With none of those left, it goes to those who fought that it can still reach.
+    // If nobody who fought is in view, the experience goes to the fighters that are still known
+    // here.
     if teams.is_empty() {
         let known = damage_dealt.iter().filter(|(entity, _)| turn.view.body(*entity).is_some());
         teams.extend(known.map(|&(entity, damage)| (vec![entity], damage as u128)));
@@ -67,6 +68,7 @@ fn share(turn: &Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) -> Vec<
         }
         damage_before += damage;
     }
+    debug_assert!(shares.is_empty() || given == experience, "experience was lost or made");
     shares
 }
 

@@ -9,7 +9,7 @@ use tessera_proto::{
 };
 use tessera_world::{Bucket, Rate};
 
-/// Their order is stored.
+/// Vitals store the allowances in this order, so add a new one at the end.
 #[derive(Clone, Copy)]
 pub enum Allowance {
     /// Whatever reaches the database, refusals too.
@@ -41,13 +41,13 @@ impl Allowance {
 
     fn rate(self) -> Rate {
         let (burst, interval_ms) = match self {
-            // Looting a field, sorting a bag and selling its contents, all without a pause.
+            // Enough to loot a field, sort a bag and sell its contents without a pause.
             Self::Database => (256, 100),
             Self::Skills => (64, 50),
             Self::Doors => (32, 1000),
-            // A bag that is put into an offer stack by stack.
+            // Enough to add a whole bag to an offer, stack by stack.
             Self::Offers => (64, 500),
-            // A raid.
+            // Enough to invite a raid.
             Self::Invitations => (48, 2000),
         };
         Rate { burst, interval_ms }
@@ -102,7 +102,7 @@ impl Allowances {
         self.built_in[Allowance::Skills as usize].spend(count, rate, now_ms);
     }
 
-    /// A second's worth may come at once.
+    /// Spends one of a request's allowance. Its burst is the number that is allowed in a second.
     pub fn take_request(
         &mut self,
         now_ms: u64,

@@ -10,7 +10,8 @@ use crate::{
 };
 
 impl Player {
-    /// Gives the transaction that a script has made of it, if any.
+    /// Runs a command that is no valuable. If a script answers it with a transaction, this gives
+    /// that transaction.
     pub fn command(
         &mut self,
         turn: &mut Turn,

@@ -29,8 +29,8 @@ impl Player {
     }
 }
 
-/// Whether the face of any of its cells within reach is in sight. The centres would not do: the
-/// wall hides them from one who stands against it, right beside the door.
+/// Whether the player sees an edge of any door cell within reach. Testing the cells' centres would
+/// fail for a player who stands against the wall beside the door, since the wall hides them.
 fn sees_door(turn: &Turn, here: Cell, door: &Footprint) -> bool {
     const HALF: i32 = SUBCELLS_PER_CELL / 2 - 1;
     let grid = turn.view.grid(turn.me.space);

@@ -134,7 +134,7 @@ impl Player {
                 self.hook(turn, &HookEvent::Kill(&reward.monster));
             }
             Stimulus::Stepped { .. } | Stimulus::Placed if self.frozen_ms.is_some() => {
-                self.make_up_steps(turn)
+                self.retrace_frozen_steps(turn)
             }
             Stimulus::Stepped { from, since_ms } => self.retrace(turn, from, since_ms),
             Stimulus::Placed => self.note_areas(turn, turn.cell()),
@@ -143,7 +143,7 @@ impl Player {
             Stimulus::Reloaded => _ = self.hook(turn, &HookEvent::Reload),
             Stimulus::Inventory(inventory) => {
                 self.inventory = inventory;
-                self.restat(turn.world);
+                self.update_stats(turn.world);
             }
             Stimulus::Thawed { frozen_ms } => {
                 self.frozen_ms = Some(frozen_ms);
@@ -159,11 +159,11 @@ impl Player {
 
     fn catch_up(&mut self, turn: &mut Turn) {
         let now_ms = turn.now_ms;
-        self.make_up_steps(turn);
+        self.retrace_frozen_steps(turn);
         for wound in self.creature.catch_up(turn, Some(&self.inventory), |_| false) {
             self.take_wound(turn, wound);
         }
-        self.ring_timers(turn);
+        self.fire_timers(turn);
         if self.combat_until_ms.take_if(|until_ms| *until_ms <= now_ms).is_some() {
             self.creature.target = None;
         }
@@ -196,7 +196,7 @@ impl Player {
         self.experience = self.experience.saturating_add(experience);
         let level = self.level(turn.world);
         if level > before {
-            self.restat(turn.world);
+            self.update_stats(turn.world);
             if self.creature.is_alive() {
                 self.creature.restore();
             }
@@ -220,7 +220,7 @@ impl Player {
             is_due.then(|| self.regeneration_ms.unwrap_or(now_ms + world.tuning.regeneration_ms));
     }
 
-    fn restat(&mut self, world: &World) {
+    fn update_stats(&mut self, world: &World) {
         let base = self.profile.base_stats(world, self.experience, &self.inventory);
         self.creature.set_base(world, base);
     }

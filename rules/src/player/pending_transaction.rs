@@ -1,5 +1,6 @@
-//! A transaction, with all that is to happen to its player if it commits. That is stored in the same
-//! transaction, so that no crash takes the price and leaves out what it bought.
+//! A transaction that waits for the database, with all that happens to its player if it commits.
+//! The checkpoint in the same commit already shows those changes, so that no crash takes the price
+//! and loses what it bought.
 
 use std::mem;
 
@@ -22,10 +23,10 @@ pub struct PendingTransaction {
     pub transaction: Transaction,
     /// The item whose benefit follows, once it is spent.
     uses: Option<String>,
-    /// Those that are not among `writes`.
+    /// The script commands that follow the commit, other than `writes`.
     commands: Vec<(EntityId, script_command::Kind)>,
     writes: Uncommitted,
-    /// What the variables that it sets were when it was made.
+    /// The values that its variables had when it was made. It is refused if one has changed since.
     expected: Vec<Assignment>,
     experience: u64,
     callback: Option<Callback>,
@@ -54,7 +55,7 @@ impl Player {
         script_transaction: ScriptTransaction,
     ) -> PendingTransaction {
         let ScriptTransaction { take_and_give, set, experience, callback } = script_transaction;
-        let expected = set.iter().map(|it| self.as_it_stands(it)).collect();
+        let expected = set.iter().map(|it| self.current_value(it)).collect();
         let kind = transaction::Kind::TakeAndGive(take_and_give.unwrap_or_default());
         let writes = Uncommitted { variables: set, timers: Vec::new() };
         PendingTransaction {
@@ -80,18 +81,19 @@ impl Player {
             false => Some((target, kind)),
         };
         let commands = commands.into_iter().filter_map(other).collect();
-        pending.expected.extend(writes.variables.iter().map(|set| self.as_it_stands(set)));
-        // A transaction goes last.
+        pending.expected.extend(writes.variables.iter().map(|set| self.current_value(set)));
+        // What `transact` sets is applied after the hook's other writes.
         writes.variables.append(&mut pending.writes.variables);
         PendingTransaction { uses: Some(item), commands, writes, ..pending }
     }
 
-    fn as_it_stands(&self, Assignment { name, .. }: &Assignment) -> Assignment {
+    fn current_value(&self, Assignment { name, .. }: &Assignment) -> Assignment {
         Assignment { name: name.clone(), value: self.creature.memory.get(name).cloned() }
     }
 
-    /// To be called when its turn has come, since the transactions before it may have changed things.
+    /// See [`Mind::begin_transaction`](crate::boundary::Mind::begin_transaction).
     pub fn begin_transaction(&mut self, pending: &PendingTransaction) -> Result<(), ResultCode> {
+        debug_assert!(self.uncommitted.is_empty(), "the last transaction was never decided");
         let memory = &self.creature.memory;
         if pending.uses.is_some() {
             self.check_alive()?;
@@ -141,12 +143,13 @@ impl Player {
             self.benefit_from(turn, &turn.world[item]);
         }
         let Uncommitted { variables, timers } = pending.writes;
-        // They are committed, so they stand even if others have taken their room meanwhile.
+        // The variables are committed, so they are set even if later writes have used up the size
+        // limit.
         variables.into_iter().for_each(|set| self.creature.memory.set(set));
         let timers =
             timers.into_iter().map(|timer| (turn.me.id, script_command::Kind::Timer(timer)));
         let commands = timers.chain(pending.commands).collect();
-        self.hand_out(turn, commands);
+        self.dispatch(turn, commands);
         self.gain_experience(turn, pending.experience);
     }
 }

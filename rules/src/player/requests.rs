@@ -28,7 +28,7 @@ impl Player {
         self.answer(turn, &HookEvent::Request(request, custom))
     }
 
-    /// Likewise.
+    /// Gives the transaction that the command is to wait for, if a hook made one.
     pub(super) fn interact(
         &mut self,
         turn: &mut Turn,
@@ -42,12 +42,12 @@ impl Player {
         if turn.handlers(&HookEvent::Interact(other)).is_empty() {
             return Err(ResultCode::NotUsable);
         }
-        // No request has an empty name.
+        // Interactions use the empty name, which no request can have.
         self.allowances.take_request(turn.now_ms, "", INTERACTIONS_PER_S)?;
         self.answer(turn, &HookEvent::Interact(other))
     }
 
-    /// All that the hooks do waits for the item to be spent, unless one of them refuses.
+    /// The hooks' commands wait until the item has been spent, unless a hook refuses the use.
     pub(super) fn use_item(
         &mut self,
         turn: &mut Turn,
@@ -59,7 +59,7 @@ impl Player {
         }
         let (event, mut commands) = (HookEvent::Use(&item.key), Vec::new());
         for handler in turn.handlers(&event) {
-            commands.extend(self.consult(turn, handler, &event)?);
+            commands.extend(self.run_hook(turn, handler, &event)?);
         }
         let pending = match take_own_transaction(turn, &mut commands) {
             Some(mut script_transaction) => {
@@ -78,9 +78,9 @@ impl Player {
         event: &HookEvent,
     ) -> Result<Option<PendingTransaction>, ResultCode> {
         for handler in turn.handlers(event) {
-            let mut commands = self.consult(turn, handler, event)?;
+            let mut commands = self.run_hook(turn, handler, event)?;
             let script_transaction = take_own_transaction(turn, &mut commands);
-            self.hand_out(turn, commands);
+            self.dispatch(turn, commands);
             if let Some(script_transaction) = script_transaction {
                 return Ok(Some(self.prepare_script_transaction(turn, script_transaction)));
             }
@@ -88,8 +88,9 @@ impl Player {
         Ok(None)
     }
 
-    /// Gives the hook's script commands. Those of one that refuses are done at once, such as saying why.
-    fn consult(
+    /// Gives the hook's script commands. If the hook refuses, they are done at once instead, so
+    /// that it can tell the player why.
+    fn run_hook(
         &mut self,
         turn: &mut Turn,
         handler: &Handler,
@@ -111,7 +112,7 @@ impl Player {
             }
         }
         if is_refused {
-            self.hand_out(turn, reply.commands);
+            self.dispatch(turn, reply.commands);
             return Err(ResultCode::Refused);
         }
         Ok(reply.commands)

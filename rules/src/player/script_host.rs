@@ -29,7 +29,7 @@ impl ScriptHost for Player {
         false
     }
 
-    fn suffer(&mut self, turn: &mut Turn, _: Wound) {
+    fn react_to_wound(&mut self, turn: &mut Turn, _: Wound) {
         self.enter_combat(turn);
     }
 
@@ -37,7 +37,7 @@ impl ScriptHost for Player {
         Some(&mut self.uncommitted)
     }
 
-    fn obey(&mut self, turn: &mut Turn, kind: Kind) {
+    fn perform_specific(&mut self, turn: &mut Turn, kind: Kind) {
         match kind {
             Kind::Experience(experience) => self.gain_experience(turn, experience),
             Kind::Tell(text) => turn.act(Action::notice(text)),

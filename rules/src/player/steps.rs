@@ -12,15 +12,16 @@ use crate::{
 };
 
 impl Player {
-    /// Those of a hand-off. They come before any later step, or an area would be entered twice.
-    pub(super) fn make_up_steps(&mut self, turn: &mut Turn) {
+    /// Checks the steps that the player took while a hand-off had it frozen. This must come before
+    /// any later step, or an area would be entered twice.
+    pub(super) fn retrace_frozen_steps(&mut self, turn: &mut Turn) {
         if let Some(frozen_ms) = self.frozen_ms.take() {
             self.retrace(turn, turn.me.cell_at(frozen_ms), frozen_ms);
         }
     }
 
-    /// Goes over its way since it was at `from`, which may be several cells back, up to the first
-    /// portal. Only stepping in counts, so that one who arrives in a portal is not sent on.
+    /// Checks each cell that the player has walked since it was at `from`, up to the first portal.
+    /// Only stepping into a portal counts, so that a player who arrives in one is not sent on.
     pub(super) fn retrace(&mut self, turn: &mut Turn, mut from: Cell, since_ms: u64) {
         let (portals, motion) = (&turn.world[turn.me.space].portals, &turn.me.motion);
         let cell_ms = (SUBCELLS_PER_CELL as u32 * 1000 / motion.speed.max(1)).max(1);

@@ -18,6 +18,10 @@ pub struct Uncommitted {
 }
 
 impl Uncommitted {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.variables.is_empty() && self.timers.is_empty()
+    }
+
     /// Takes the script command, if it writes a variable or a timer. Otherwise gives it back.
     pub(crate) fn take(&mut self, kind: Kind) -> Option<Kind> {
         match kind {
@@ -28,7 +32,8 @@ impl Uncommitted {
         None
     }
 
-    /// For a later write. One that the player's own hook made goes through [`Self::rerun`].
+    /// Applies a write that came after the transaction began. A variable that the player's own hook
+    /// sets goes through [`Self::rerun`] instead.
     pub(crate) fn overwrite(&mut self, later: &Kind) {
         match later {
             Kind::Set(set) => {
@@ -45,7 +50,8 @@ impl Uncommitted {
     }
 
     /// Calls a hook once more, as if the commit had succeeded, and keeps only what it makes of
-    /// these variables. So a counter that the transaction resets counts on from 0, and not from its old value.
+    /// these variables. So a counter that the transaction resets counts on from 0, and not from its
+    /// old value.
     pub(crate) fn rerun(
         &mut self,
         turn: &mut Turn,

@@ -1,5 +1,5 @@
-//! The commands that move items and gold, or change a party. The rules say what may be tried; the database does it,
-//! and checks again all that another could have changed.
+//! The commands that move items and gold, or change a party. The rules say what may be tried; the
+//! database does it, and checks again all that another could have changed.
 
 use std::collections::BTreeSet;
 
@@ -47,7 +47,7 @@ impl Player {
             _ => return None,
         };
         let allowed = match kind {
-            // The dead may still call a trade off, and choose their company.
+            // A dead player may still cancel a trade, and join or leave a party.
             Ok(Kind::Cancel(_) | Kind::Invite(_) | Kind::Answer(_) | Kind::Leave(_)) => Ok(()),
             _ => self.check_alive(),
         };
@@ -85,7 +85,7 @@ impl Player {
         }))
     }
 
-    /// The player has been made the offer, and its maker is near.
+    /// Checks that the player has received the offer, and that its maker is near.
     fn check_offer(&self, turn: &Turn, id: u64) -> Result<(), ResultCode> {
         let offer = self
             .inventory

@@ -26,7 +26,7 @@ pub const DATA_BYTES_MAX: usize = 1 << 10;
 /// Ten years.
 const TIMER_SECONDS_MAX: f64 = 315_360_000.0;
 
-/// Whom a method is for.
+/// Which entities a method may be called on.
 #[derive(Clone, Copy)]
 enum For {
     All,

@@ -11,7 +11,7 @@ use crate::boundary::{EntityId, Turn};
 const NAME_BYTES_MAX: usize = 128;
 const FIELDS_MAX: usize = 64;
 const TEXT_BYTES_MAX: usize = 1024;
-/// Of health or experience at once. Sums of such stay far from any overflow.
+/// The most health or experience that one call may give or take. Sums stay far from overflow.
 pub const AMOUNT_MAX: f64 = 1e12;
 
 /// The id itself is the Luau value, so entities compare equal and cost no allocation. A script gets
@@ -103,7 +103,7 @@ impl Fields {
         T::from_lua(value, lua).or_else(|error| fail(format!("`{key}`: {}", plain(&error))))
     }
 
-    /// Refuses what is left, which is most likely a slip of the pen.
+    /// Refuses any key that was not read, since it is probably a typing mistake.
     pub fn finish(self) -> mlua::Result<()> {
         self.0.keys().next().map_or(Ok(()), |key| fail(format!("`{key}` means nothing here")))
     }

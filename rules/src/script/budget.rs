@@ -10,11 +10,12 @@ use mlua::{Lua, VmState};
 
 use super::fail;
 
-/// The processor's clock costs a system call, so it is read only this often by the wall's.
+/// Reading the CPU time costs a system call, so it is read only this often, by the wall clock.
 const LOOK_INTERVAL: Duration = Duration::from_millis(1);
 
-/// Steps decide as a rule, and alike on every machine. Time catches those that are each slow, such
-/// as the sorting of a long list. It is the thread's own, so a busy machine cuts nothing short.
+/// The limit on steps usually ends a call, and does so alike on every machine. The limit on time
+/// catches slow steps, such as sorting a long list. It counts the thread's own CPU time, so a busy
+/// machine cuts no call short.
 #[derive(Clone, Copy)]
 pub struct Budget {
     steps: u32,

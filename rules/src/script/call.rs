@@ -35,7 +35,7 @@ pub struct Call<'a> {
     pub own: Own<'a>,
     pub event: &'a HookEvent<'a>,
     pub rng: RefCell<fastrand::Rng>,
-    /// What the own variables will take, once its script commands are done.
+    /// The size that the entity's own variables will have once the call's commands are done.
     pub variable_bytes: Cell<usize>,
     commands: RefCell<Vec<(EntityId, Kind)>>,
 }
@@ -91,7 +91,7 @@ impl<'a> Call<'a> {
         fail(format!("`{what}` can be read only of the entity whose hook this is"))
     }
 
-    /// As this call has left it.
+    /// Reads a variable of the hook's own entity, including what this call has set.
     pub fn own_variable<T>(&self, name: &str, read: impl FnOnce(Option<&ScriptValue>) -> T) -> T {
         let commands = self.commands.borrow();
         let assigned = commands.iter().rev().find_map(|(target, kind)| match kind {

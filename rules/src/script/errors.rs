@@ -23,7 +23,7 @@ impl<'a> Fault<'a> {
         let text = match cause {
             Error::SyntaxError { message, .. } | Error::RuntimeError(message) => message.clone(),
             Error::MemoryError(_) => "it was stopped for taking too much memory".into(),
-            // Ours say which argument they mean.
+            // Tessera's own functions say which argument is wrong.
             Error::BadArgument { cause, .. } if let Error::RuntimeError(message) = &**cause => {
                 message.clone()
             }

@@ -1,4 +1,5 @@
-//! What goes wrong in scripts: that it is logged once, and which hooks must rest.
+//! Logs each failure of a script once, and disables for a while the hooks that overrun their
+//! limits.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,7 +17,8 @@ use crate::boundary::EntityId;
 
 /// A hook that has overrun is not called again for that entity for this long.
 const REST_MS: u64 = 5000;
-/// With this many entities resting, it is called for none. That bounds what it takes of a tick.
+/// While a hook is disabled for this many entities, it is disabled for all. That bounds its share
+/// of a tick.
 const RESTING_MAX: usize = 3;
 const PRINTS_PER_S: u32 = 20;
 

@@ -11,8 +11,9 @@ use super::{arguments::Entity, call::Call, fail};
 const NEVER_FIGHTS: &str = "an NPC never fights";
 const NEVER_HURT: &str = "an NPC cannot be hurt";
 
-/// If the cause is the hook's own entity, the call fails. If it is another, the error is only logged:
-/// an NPC that stands among those who are `near` must not spare all the rest.
+/// If the hook's own entity is the cause, the call fails. If another entity is, the error is only
+/// logged. Otherwise one NPC among those that are `near` would cancel the call's effect on all the
+/// others.
 pub fn check(
     call: &Call,
     method: &str,

@@ -46,7 +46,7 @@ pub struct Hooks {
     pub functions: Vec<Function>,
 }
 
-/// One occasion.
+/// Something that has happened, with what its hooks are passed.
 pub enum HookEvent<'a> {
     Enter,
     Leave,
@@ -112,7 +112,7 @@ impl<'a> HookEvent<'a> {
         }
     }
 
-    /// Whether a hit is being taken. Another in answer could go back and forth without end.
+    /// Whether the entity is taking a hit. A cast in answer could go back and forth without end.
     pub(super) fn is_of_a_hit(&self) -> bool {
         matches!(self, Self::Damage { .. } | Self::Hit(_) | Self::Hurt(_))
     }

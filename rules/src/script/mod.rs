@@ -1,5 +1,5 @@
-//! A world's Luau scripts. They hold no state: a call reads a [`Turn`] and gives script commands. So it makes
-//! no difference which node runs it.
+//! A world's Luau scripts. They hold no state: a call reads a [`Turn`] and gives script commands.
+//! So it makes no difference which node runs it.
 
 mod acting;
 mod arguments;
@@ -49,7 +49,7 @@ pub struct Scripts {
     faults: Mutex<Faults>,
 }
 
-/// What a call that succeeded returned, and what it has whom do.
+/// What a successful call returned, and its commands, each with its target.
 #[derive(Default)]
 pub(crate) struct Reply {
     pub flag: Option<bool>,

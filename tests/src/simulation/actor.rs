@@ -89,7 +89,8 @@ impl Actor {
         number
     }
 
-    /// Valuables commit in the order in which they were sent. One that is sent again loses its place.
+    /// Valuables commit in the order in which they were sent. One that is sent again loses its
+    /// place.
     pub fn note_applied(&mut self, operation: u64) {
         if let Some(place) = self.places.remove(&operation) {
             let last = mem::replace(&mut self.last_applied, place);
@@ -176,7 +177,8 @@ impl Simulation {
             client.results.clear();
             for (time_ms, body) in mem::take(&mut client.messages) {
                 bytes.extend(time_ms.to_le_bytes());
-                // A token names its account's creation, by the database's clock, which is the real one.
+                // A token names its account's creation, by the database's clock, which is the real
+                // one.
                 match &body {
                     Body::Entered(entered) => {
                         Body::Entered(Entered { resume: None, ..entered.clone() })

@@ -50,7 +50,8 @@ impl Books {
         code: ResultCode,
     ) {
         let is_applied = self.applied.contains(&operation);
-        // To wear what is worn, or to offer or agree again, changes nothing. An invitation is the other's.
+        // To wear what is worn, or to offer or agree again, changes nothing. An invitation is the
+        // other's.
         let may_be_idle = matches!(
             action,
             Action::Equip(_)

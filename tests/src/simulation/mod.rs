@@ -216,7 +216,8 @@ impl Simulation {
             plan,
             rng,
         };
-        // A first reading steps the clock. Were it back, the process would seem frozen, and be declared dead.
+        // A first reading steps the clock. Were it back, the process would seem frozen, and be
+        // declared dead.
         simulation.cluster.skip_ticks(simulation.plan.skew_ms_max as u64 / TICK_MS);
         simulation.cluster.processes().into_iter().for_each(|host| simulation.skew_clock(host));
         simulation

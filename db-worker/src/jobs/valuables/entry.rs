@@ -1,5 +1,5 @@
-//! One job's bookkeeping. Goods are stored only through it, so nothing moves without its entries in
-//! the ledger, and nothing changes without word to those who show it.
+//! One job's bookkeeping. Goods are stored only through an [`Entry`]. So every move is entered in
+//! the ledger, and every change is posted to the nodes that show it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -15,6 +15,7 @@ use crate::{
     rules::{
         Ruling,
         bag::Bag,
+        balance::Balance,
         books::{Books, New},
     },
     tables::{characters::Save, feed::Topic, goods::Heap, ledger::NewEntry, receipts::Cause},
@@ -27,11 +28,19 @@ pub struct Entry<'a> {
     /// The characters whose `Inventory` has changed.
     touched: BTreeSet<u64>,
     ground: BTreeMap<Topic, GroundChange>,
+    balance: Balance,
 }
 
 impl<'a> Entry<'a> {
     pub fn open(rows: &'a mut Rows, reason: &'static str, cause: Option<Cause>) -> Self {
-        Self { rows, reason, cause, touched: BTreeSet::new(), ground: BTreeMap::new() }
+        Self {
+            rows,
+            reason,
+            cause,
+            touched: BTreeSet::new(),
+            ground: BTreeMap::new(),
+            balance: Balance::default(),
+        }
     }
 
     pub fn bag(&mut self, holder: u64, slots: u32) -> Attempt<Bag> {
@@ -50,10 +59,12 @@ impl<'a> Entry<'a> {
         let before = Vec::from_iter(bags.iter().map(|bag| bag.stacks.clone()));
         let mut bags = bags.try_into().ok().expect("there is one for each holder");
         let value = self.with_books(|books| rule(books, &mut bags))?;
-        for (Bag { holder, gold, stacks, .. }, before) in bags.into_iter().zip(before) {
+        for (bag, before) in bags.into_iter().zip(before) {
+            let Bag { holder, gold, ref stacks, .. } = bag;
             let save = self.rows.expect::<Save>(holder)?;
-            if stacks != before || gold != save.gold {
-                self.rows.replace(&before, &stacks)?;
+            if *stacks != before || gold != save.gold {
+                self.balance.note_bag(save.gold, &before, &bag)?;
+                self.rows.replace(&before, stacks)?;
                 self.touched.insert(holder);
                 self.rows.put(Save { gold, ..save })?;
             }
@@ -61,7 +72,7 @@ impl<'a> Entry<'a> {
         Ok(value)
     }
 
-    pub fn with_books<T>(&mut self, rule: impl FnOnce(&mut Books) -> Ruling<T>) -> Ruling<T> {
+    pub fn with_books<T>(&mut self, rule: impl FnOnce(&mut Books) -> Ruling<T>) -> Refusable<T> {
         let mut new_id = |new| {
             self.rows.new_id(match new {
                 New::Stack => Series::Stacks,
@@ -71,33 +82,39 @@ impl<'a> Entry<'a> {
         let mut books = Books::open(&mut new_id);
         let value = rule(&mut books)?;
         let (subject, operation) = self.cause.map(|it| (it.subject, it.operation)).unzip();
-        for entry in books.close() {
+        for entry in books.close()? {
+            self.balance.note_entry(&entry);
             let (time_ms, reason) = (self.rows.now_ms, self.reason.into());
             self.rows.enter(NewEntry { time_ms, reason, subject, operation, ..entry });
         }
         Ok(value)
     }
 
-    /// For a change to what its inventory shows, other than its goods.
+    /// Notes that the character's inventory has changed in something other than goods, such as an
+    /// offer.
     pub fn touch(&mut self, character: u64) {
         want_inventory(self.rows, character);
         self.touched.insert(character);
     }
 
     pub fn add_heap(&mut self, heap: Heap) -> Attempt {
+        self.balance.note_heap_added(&heap);
         self.ground_change(&heap).added.push(heap.clone().shown());
         self.rows.put(heap)
     }
 
     pub fn remove_heap(&mut self, heap: &Heap) -> Attempt {
+        self.balance.note_heap_removed(heap);
         self.ground_change(heap).removed.push(heap.entity);
         self.rows.remove(heap)
     }
 
-    /// Raises the versions of the inventories, posts all that has changed, and gives it. The
-    /// inventory of `actor` is left out, since its owner has it from the job's outcome.
+    /// Checks that the books balance, raises the versions of the inventories, posts all that has
+    /// changed, and gives it. The inventory of `actor` is left out, since its owner has it from the
+    /// job's outcome.
     pub fn close(self, actor: Option<u64>) -> Attempt<Changes> {
-        let Self { rows, touched, ground, .. } = self;
+        let Self { rows, touched, ground, balance, .. } = self;
+        balance.check()?;
         let others = touched.iter().copied().filter(|&character| Some(character) != actor);
         for &character in &touched {
             let save = rows.expect::<Save>(character)?;

@@ -5,7 +5,7 @@ use tessera_proto::{
     cluster::{Changes, DropLoot, Expire, Spot},
 };
 
-use super::Entry;
+use super::{Entry, ruling_of};
 use crate::{
     batch::{Attempt, Lock, Rows, Series},
     error::Result,
@@ -20,7 +20,7 @@ use crate::{
     },
 };
 
-/// Each takes a lock. The rest wait for the next job.
+/// Each expired heap takes a lock. Those past this many wait for the next job.
 const EXPIRED_PER_JOB_MAX: u64 = 256;
 
 pub fn drop_loot(rows: &mut Rows, job: &DropLoot) -> Attempt<Outcome> {
@@ -44,7 +44,7 @@ pub fn drop_loot(rows: &mut Rows, job: &DropLoot) -> Attempt<Outcome> {
         let made =
             entry.with_books(|books| books.mint(goods).map(|it| loot::put_down(books, it, &spot)));
         // Goods that cannot exist are left out: to fail would only have the job sent again.
-        made.into_iter().try_for_each(|heap| entry.add_heap(heap))?;
+        ruling_of(made)?.into_iter().try_for_each(|heap| entry.add_heap(heap))?;
     }
     entry.close(None).map(Outcome::Changes)
 }
@@ -76,7 +76,7 @@ pub fn want_to_drop(rows: &mut Rows, character: u64) {
     rows.want(Heap::count_dropped_by(character));
 }
 
-/// As the jobs before it in the batch have left them.
+/// How many of the character's drops lie on the ground, counting the earlier jobs of this batch.
 pub fn count_dropped_by(rows: &mut Rows, character: u64) -> Attempt<u64> {
     let stored = rows.one(Heap::count_dropped_by(character))?.number;
     let count =
@@ -90,7 +90,7 @@ fn want_ids(rows: &mut Rows, count: usize) {
     [Series::Heaps, Series::Stacks].into_iter().for_each(|series| rows.want_ids(series, count));
 }
 
-/// An empty heap there.
+/// An empty heap with the spot's place and terms.
 pub fn spot(spot: &Option<Spot>) -> Result<Heap> {
     let spot = required(spot, "spot")?;
     let (zone, &Position { x, y, z }) =
@@ -108,7 +108,7 @@ pub fn spot(spot: &Option<Spot>) -> Result<Heap> {
     })
 }
 
-/// Those of the entities that still lie there.
+/// Destroys those of these heaps that still lie on the ground.
 fn destroy(rows: &mut Rows, entities: &[Number]) -> Attempt<Changes> {
     let mut heaps = Vec::from_iter(
         together(entities.iter().map(|it| rows.get::<Heap>(it.number)))?.into_iter().flatten(),
@@ -120,7 +120,7 @@ fn destroy(rows: &mut Rows, entities: &[Number]) -> Attempt<Changes> {
         books.burn(taken_goods);
         Ok(())
     });
-    burnt.expect("nothing refuses it");
+    ruling_of(burnt)?.expect("nothing refuses it");
     heaps.iter().try_for_each(|heap| entry.remove_heap(heap))?;
     entry.close(None)
 }

@@ -29,7 +29,7 @@ pub fn want_inventory(rows: &mut Rows, character: u64) {
     rows.want(Invitation::to(character));
 }
 
-/// One that does not exist has an empty one.
+/// A character that does not exist has an empty inventory.
 pub fn inventory_of(rows: &mut Rows, character: u64) -> Attempt<OwnedInventory> {
     let (save, stacks) = (rows.get::<Save>(character), stacks_of(rows, character));
     let (offers, party) = (offers_of(rows, character), party_of(rows, character));

@@ -97,7 +97,8 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
             Decision::Transaction(transaction) => transaction,
             &Decision::Refusal(code) => return Ok(Err(code.try_into().unwrap_or_default())),
         };
-        // A transaction must not commit without its checkpoint, so a job that was overtaken does nothing.
+        // A transaction must not commit without its checkpoint, so a job that was overtaken does
+        // nothing.
         if !characters::store_if_newer(rows, save.clone(), checkpoint)? {
             return Ok(Err(ResultCode::Interrupted));
         }
@@ -118,8 +119,9 @@ pub fn transact(rows: &mut Rows, job: &Transact) -> Attempt<Outcome> {
             cause.forget_old_refusal(rows);
         }
     }
-    // A receipt is pruned in the end, and has no room on a full disk. With this, any copy of a
-    // refused job counts as overtaken.
+    // A refusal raises the sequence, so that a late copy of the job counts as overtaken. The
+    // receipt alone is not enough, since it is pruned in the end and a full disk has no room for
+    // it.
     if ruling.is_err() {
         rows.put(Save { sequence: save.sequence.max(checkpoint.sequence), ..save })?;
     }

@@ -55,7 +55,8 @@ pub fn answer(
     now_ms: u64,
 ) -> Refusable {
     let host = answer.host;
-    // Before the host is locked, or anyone could hold up anyone.
+    // Checks that the invitation exists before the host is locked. Otherwise any player could delay
+    // the jobs of any other.
     company_of(entry.rows, &[guest])?.decline(guest, host)?;
     if !answer.accept {
         approaches::want(entry.rows, host);

@@ -21,11 +21,11 @@ use crate::{
     },
 };
 
-/// In each of a take-and-give's lists, since its batch waits while it is worked through. One with more
-/// is TOO_MANY.
+/// The most entries in each list of a `TakeAndGive`, since the whole batch waits while they are
+/// processed. More is TOO_MANY.
 pub const ENTRIES_MAX: usize = 32;
 
-/// Beside the character's own inventory.
+/// Asks for the rows that the transaction needs, other than the character's own inventory.
 pub fn want(rows: &mut Rows, character: u64, transaction: &Transaction) {
     match &transaction.kind {
         Some(Kind::Collect(collect)) => rows.want_key::<Heap>(collect.entity),
@@ -119,7 +119,8 @@ pub fn settle(
     Ok(entry.close(Some(character))?)
 }
 
-/// They come before the goods, which the script may have worked out from a value that no longer holds.
+/// Checks the once-only key and the swaps. They come before the goods, since the script may have
+/// computed the goods from a value that has since changed.
 fn meet_conditions(
     rows: &mut Rows,
     character: u64,

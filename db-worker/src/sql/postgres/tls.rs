@@ -156,7 +156,8 @@ impl Tls {
             .with_custom_certificate_verifier(Arc::new(verifier));
         let mut config = match &self.identity {
             None => builder.with_no_client_auth(),
-            // Unlike `with_client_auth_cert`, this takes X.509 version 1, which OpenSSL often makes.
+            // Unlike `with_client_auth_cert`, this takes X.509 version 1, which OpenSSL often
+            // makes.
             Some((certificate, key)) => {
                 let secret: PrivateKeyDer = read(key, "unencrypted key")?.remove(0);
                 let signer = provider.key_provider.load_private_key(secret);

@@ -10,7 +10,8 @@ use crate::{
     sql::Access,
 };
 
-/// SQLite keeps parts of a database under its name with these added, and applies what it finds there.
+/// SQLite keeps parts of a database under its name with these added, and applies what it finds
+/// there.
 pub const SIDE_SUFFIXES: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// Writes one instant of a database, which may be in use, to an empty file. Writers do not wait.

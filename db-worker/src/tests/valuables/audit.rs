@@ -105,3 +105,28 @@ fn a_broken_party_key_variable_or_instance_is_found() {
         ["character 2 is deleted, but in a party", "instance 9 is on a dead node"]
     );
 }
+
+#[test]
+fn a_job_whose_books_do_not_balance_stores_nothing() {
+    let mut realm = Realm::new(1);
+    realm.grant(1, "gold", 50);
+    let failed = realm.database.exclusively(|rows| {
+        let mut entry = crate::jobs::valuables::Entry::open(rows, "support", None);
+        let doubled = entry.with_bags([1], SLOTS, |_, [bag]| {
+            bag.gold *= 2;
+            Ok(())
+        });
+        crate::jobs::valuables::code_of(doubled)?;
+        entry.close(None)
+    });
+    assert!(matches!(failed, Err(crate::Error::Unbalanced(_))), "{failed:?}");
+    assert_eq!(realm.totals(), (0, 50));
+}
+
+#[test]
+fn a_balance_that_was_damaged_before_fails_no_job() {
+    let mut realm = Realm::new(1);
+    realm.database.change("UPDATE saves SET gold = -5");
+    realm.grant(1, "gold", 2);
+    assert_eq!(realm.holdings(1), "-3 gold");
+}

@@ -1,4 +1,5 @@
-//! Items and gold, and the parties, variables and instances that bear on them, through the jobs alone.
+//! Items and gold, and the parties, variables and instances that bear on them, through the jobs
+//! alone.
 
 mod audit;
 mod full_disk;

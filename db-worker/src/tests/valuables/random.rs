@@ -1,4 +1,5 @@
-//! Transactions of every kind, with late repeats, against totals that are kept apart from the database.
+//! Transactions of every kind, with late repeats, against totals that are kept apart from the
+//! database.
 
 use fastrand::Rng;
 

@@ -53,7 +53,8 @@ impl Request {
     /// Says whether it is the first of any copy.
     pub fn note_outcome(&self, outcome: &Outcome) -> bool {
         let code = match outcome {
-            // Like a fenced job, one that was overtaken or too early has no receipt and can never commit.
+            // Like a fenced job, one that was overtaken or too early has no receipt and can never
+            // commit.
             Outcome::Transacted(done) => {
                 Some(done.code()).filter(|it| ![Code::Interrupted, Code::TooEarly].contains(it))
             }

@@ -90,8 +90,8 @@ fn with_quest() -> TestWorld {
     files.fold(world, |world, (path, text)| world.set(path, str::from_utf8(text).unwrap()))
 }
 
-/// Speaks to the warden, and takes these options. Gives the last, not yet sent; or None if the first
-/// is not on offer.
+/// Speaks to the warden, and takes these options. Gives the last, not yet sent; or None if the
+/// first is not on offer.
 fn converse(cluster: &mut Cluster, who: Who, options: [&str; 2]) -> Option<Action> {
     let entity = seen(cluster, who, "warden")[0];
     let mut next = Action::Interact(Interact { entity });
