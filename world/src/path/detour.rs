@@ -2,7 +2,7 @@
 
 use super::{
     Route,
-    frontier::{Aim, Frontier, Node},
+    frontier::{Heuristic, Frontier, Node},
     octile::{self, Cost, Direction},
     rooms::squared_distance,
 };
@@ -45,15 +45,16 @@ impl Detour {
         let arrives = |cell| cell == goal || beside && grid.can_step(cell, goal);
         let may_arrive = grid.contains(goal)
             && Area::around(goal, beside.into()).cells().any(|cell| arrives(cell) && is_free(cell));
-        // Knowing how near one can hope to get spares a flood of all the ground within the limit.
-        let hope = (!may_arrive).then(|| least_squared_distance(grid, goal, is_free));
-        let is_end = |cell| hope.map_or(arrives(cell), |hope| squared_distance(cell, goal) == hope);
-        let aim = Square {
+        // If the goal is out of reach, stop at the best possible distance from it. Otherwise the
+        // search would flood all the ground within the limit.
+        let best_possible = (!may_arrive).then(|| least_squared_distance(grid, goal, is_free));
+        let is_end = |cell| best_possible.map_or(arrives(cell), |best_possible| squared_distance(cell, goal) == best_possible);
+        let target = Square {
             goal,
-            reach: hope.map_or(beside.into(), |hope| hope.isqrt() as u32),
+            reach: best_possible.map_or(beside.into(), |best_possible| best_possible.isqrt() as u32),
             has_diagonals: movement != Movement::FourWay,
         };
-        let end = self.search(start, aim, length_max_cells.min(LENGTH_CELLS_MAX), is_free, is_end);
+        let end = self.search(start, target, length_max_cells.min(LENGTH_CELLS_MAX), is_free, is_end);
         let mut corners = Vec::new();
         self.frontier.trace(end, octile::bend, &mut corners);
         self.frontier.clear();
@@ -64,45 +65,45 @@ impl Detour {
     fn search(
         &mut self,
         start: Cell,
-        aim: Square,
+        target: Square,
         steps_max: u16,
         is_free: impl Fn(Cell) -> bool,
         is_end: impl Fn(Cell) -> bool,
     ) -> Cell {
         let (mut nearest, mut nearest_rank) = (start, (u64::MAX, 0));
-        self.frontier.offer(Node { cell: start, parent: start, cost: 0 }, aim);
-        while let Some(node) = self.frontier.pop(aim) {
+        self.frontier.offer(Node { cell: start, parent: start, cost: 0 }, target);
+        while let Some(node) = self.frontier.pop(target) {
             if is_end(node.cell) {
                 return node.cell;
             }
-            let rank = (squared_distance(node.cell, aim.goal), node.cost);
+            let rank = (squared_distance(node.cell, target.goal), node.cost);
             if rank < nearest_rank {
                 (nearest, nearest_rank) = (node.cell, rank);
             }
             // Go on only if the steps that are left could lead to a nearer cell.
             let steps_left = u32::from(steps_max) - (node.cost / STEP) as u32;
-            let (dx, dy) = Square { reach: steps_left, ..aim }.gaps(node.cell);
+            let (dx, dy) = Square { reach: steps_left, ..target }.gaps(node.cell);
             if dx * dx + dy * dy < nearest_rank.0 {
-                self.expand(node, aim, &is_free);
+                self.expand(node, target, &is_free);
             }
         }
         nearest
     }
 
-    fn expand(&mut self, from: Node, aim: Square, is_free: impl Fn(Cell) -> bool) {
+    fn expand(&mut self, from: Node, target: Square, is_free: impl Fn(Cell) -> bool) {
         let mut step = |direction: Direction| {
             let cell = direction.advance(from.cell, 1);
             let is_open = is_free(cell);
             if is_open {
                 let cost = from.cost + STEP + Cost::from(direction.is_diagonal());
-                self.frontier.offer(Node { cell, parent: from.cell, cost }, aim);
+                self.frontier.offer(Node { cell, parent: from.cell, cost }, target);
             }
             is_open
         };
         let is_open = Direction::STRAIGHTS.map(&mut step);
         // Each diagonal lies between the straight direction of its index and the next.
         for (index, diagonal) in Direction::DIAGONALS.into_iter().enumerate() {
-            if aim.has_diagonals && is_open[index] && is_open[(index + 1) % 4] {
+            if target.has_diagonals && is_open[index] && is_open[(index + 1) % 4] {
                 step(diagonal);
             }
         }
@@ -135,7 +136,7 @@ impl Square {
     }
 }
 
-impl Aim for Square {
+impl Heuristic for Square {
     fn goal(self) -> Cell {
         self.goal
     }

@@ -21,8 +21,8 @@ pub(super) struct Node {
     pub cost: Cost,
 }
 
-/// Where a search is heading. It must be the same throughout one search.
-pub(super) trait Aim: Copy {
+/// Estimates the cost that is left to the goal. It must be the same throughout one search.
+pub(super) trait Heuristic: Copy {
     fn goal(self) -> Cell;
     /// The cost from `cell` to the end if nothing is in the way.
     fn remaining(self, cell: Cell) -> Cost;
@@ -38,21 +38,21 @@ pub(super) struct Frontier {
 impl Frontier {
     /// Keeps the node unless a way to its cell is known that costs no more.
     #[inline]
-    pub fn offer(&mut self, node: Node, aim: impl Aim) {
+    pub fn offer(&mut self, node: Node, heuristic: impl Heuristic) {
         let way = (node.cost, node.parent.into());
         match self.best.entry(node.cell.into()) {
             Entry::Occupied(known) if known.get().0 <= node.cost => return,
             entry => entry.insert_entry(way),
         };
-        self.queue.push(Reverse(Rank::new(node, aim)));
+        self.queue.push(Reverse(Rank::new(node, heuristic)));
     }
 
     /// The node with the least estimate for a whole path through it.
-    pub fn pop(&mut self, aim: impl Aim) -> Option<Node> {
+    pub fn pop(&mut self, heuristic: impl Heuristic) -> Option<Node> {
         loop {
             let Reverse(rank) = self.queue.pop()?;
             let node = self.node(rank.cell());
-            if Rank::new(node, aim) == rank {
+            if Rank::new(node, heuristic) == rank {
                 return Some(node);
             }
         }
@@ -105,9 +105,9 @@ impl From<CellKey> for Cell {
 struct Rank(u128);
 
 impl Rank {
-    fn new(Node { cell, cost, .. }: Node, aim: impl Aim) -> Self {
-        let estimate = u128::from(cost + aim.remaining(cell));
-        let reach = u128::from(cell.reach(aim.goal()));
+    fn new(Node { cell, cost, .. }: Node, heuristic: impl Heuristic) -> Self {
+        let estimate = u128::from(cost + heuristic.remaining(cell));
+        let reach = u128::from(cell.reach(heuristic.goal()));
         Self(estimate << 64 | reach << 32 | u128::from(CellKey::from(cell).0))
     }
 

@@ -5,13 +5,14 @@
 //! (Harabor and Grastien), from [tables](Terrain::build_tables) if the terrain has them.
 //! A [`Detour`] steers round bodies nearby, and a [`ray`] follows a direction with no search.
 
+mod a_star;
 mod any_angle;
 mod budget;
 mod detour;
 mod direct;
+mod eight_way;
 mod four_way;
 mod frontier;
-mod jump_points;
 mod marks;
 mod octile;
 mod ray;

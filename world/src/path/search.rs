@@ -1,11 +1,15 @@
 //! Answers one query at a time, by the cheapest means that is exact.
 
 use super::{
-    Route, Terrain, any_angle,
+    Route, Terrain,
+    a_star::{self, Moves},
+    any_angle,
     budget::{Budget, OverBudget},
-    direct, four_way,
+    direct,
+    eight_way::EightWay,
+    four_way::{self, FourWay},
     frontier::Frontier,
-    jump_points, octile, tables,
+    tables,
 };
 use crate::{Cell, Grid, Movement};
 
@@ -67,12 +71,12 @@ impl Search {
         }
         let region = terrain.region(start).expect("the start is walkable");
         if terrain.region(goal) == Some(region) {
-            let corners = self.roundabout(terrain, [start, goal], budget)?;
+            let corners = self.indirect(terrain, [start, goal], budget)?;
             return Ok(Some(Route { corners, reached: true }));
         }
         let ends = [start, terrain.regions.nearest(goal, region, budget)?];
         let direct = self.direct(grid, ends, budget)?;
-        let corners = direct.map_or_else(|| self.roundabout(terrain, ends, budget), Ok)?;
+        let corners = direct.map_or_else(|| self.indirect(terrain, ends, budget), Ok)?;
         Ok(Some(Route { corners, reached: false }))
     }
 
@@ -85,8 +89,8 @@ impl Search {
     ) -> Result<Option<Vec<Cell>>, OverBudget> {
         let bend = match self.movement {
             Movement::AnyAngle if any_angle::joins(grid, start, end, budget)? => Some(end),
-            Movement::FourWay => direct::clear_bend(grid, start, end, four_way::bend, budget)?,
-            _ => direct::clear_bend(grid, start, end, octile::bend, budget)?,
+            Movement::FourWay => direct::clear_bend(grid, start, end, FourWay::bend, budget)?,
+            _ => direct::clear_bend(grid, start, end, EightWay::bend, budget)?,
         };
         Ok(bend.map(|bend| {
             let mut corners = vec![start, bend, end];
@@ -96,7 +100,7 @@ impl Search {
     }
 
     /// Between two cells of one region, which no direct route joins.
-    fn roundabout(
+    fn indirect(
         &mut self,
         terrain: &Terrain,
         ends: [Cell; 2],
@@ -104,9 +108,9 @@ impl Search {
     ) -> Result<Vec<Cell>, OverBudget> {
         self.corners.clear();
         if self.movement == Movement::FourWay {
-            four_way::find(terrain, ends, &mut self.frontier, &mut self.corners, budget)?;
+            a_star::find::<FourWay>(terrain, ends, &mut self.frontier, &mut self.corners, budget)?;
         } else if !self.find_by_tables(terrain, ends, budget)? {
-            jump_points::find(terrain, ends, &mut self.frontier, &mut self.corners, budget)?;
+            a_star::find::<EightWay>(terrain, ends, &mut self.frontier, &mut self.corners, budget)?;
         }
         match self.movement {
             Movement::FourWay => four_way::flatten_stairs(terrain.grid(), &self.corners, budget),
@@ -126,7 +130,7 @@ impl Search {
         let Self { frontier, queue, corners, .. } = self;
         let trial = &mut Budget::new(NEAR_BUDGET);
         Ok(start.reach(end) <= NEAR_CELLS
-            && jump_points::find(terrain, ends, frontier, corners, trial).is_ok()
+            && a_star::find::<EightWay>(terrain, ends, frontier, corners, trial).is_ok()
             || tables.find(terrain, ends, queue, corners, budget)?)
     }
 }

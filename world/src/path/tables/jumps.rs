@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Cell,
-    path::{jump_points::opens_to, octile::Direction},
+    path::{eight_way::opens_to, octile::Direction},
 };
 
 /// A corner, and which of [`Direction::STRAIGHTS`] led there. All ways into a hub count as the
