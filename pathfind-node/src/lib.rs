@@ -1,6 +1,6 @@
 //! Serves batches of path queries. It knows terrain, and nothing of entities.
 
-mod shelf;
+mod edition_cache;
 mod spaces;
 mod workers;
 
@@ -30,7 +30,7 @@ use tokio::{sync::watch, task::spawn_blocking, time::sleep};
 use tonic::{Request, Response, Status};
 
 use self::{
-    shelf::Shelf,
+    edition_cache::EditionCache,
     spaces::Spaces,
     workers::{Answers, Workers},
 };
@@ -51,20 +51,20 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         Some(threads) => threads.0 as usize,
         None => thread::available_parallelism().map_or(1, NonZero::get),
     };
-    let shelf = Shelf::new(number, spaces_of(world, None));
+    let cache = EditionCache::new(number, spaces_of(world, None));
     let paths = Paths {
-        shelf: shelf.clone(),
+        cache: cache.clone(),
         workers: Workers::start(threads)?,
         discovery: discovery.clone(),
         answered: metrics::counter("path_queries", "Path queries answered"),
     };
-    let tables = start_tables(shelf.clone(), settings.pathfind_node.table_bytes_max())?;
+    let tables = start_tables(cache.clone(), settings.pathfind_node.table_bytes_max())?;
     discovery.announce(Member { address: listener.local_addr()?.to_string(), ..Member::default() });
     discovery.set_ready(true);
     discovery.serve(listener, Services::default().with(PathServiceServer::new(paths)));
-    tokio::spawn(tidy(shelf.clone()));
+    tokio::spawn(tidy(cache.clone()));
     shutdown
-        .or_finish(follow(editions, roster, &shelf, &tables, &discovery))
+        .or_finish(follow(editions, roster, &cache, &tables, &discovery))
         .await
         .unwrap_or(Ok(()))
 }
@@ -75,12 +75,12 @@ fn spaces_of(world: Arc<World>, former: Option<&Spaces>) -> Arc<Spaces> {
 }
 
 /// Each message has it build the tables of the edition that is current by then.
-fn start_tables(shelf: Shelf, bytes_max: usize) -> io::Result<flume::Sender<()>> {
+fn start_tables(cache: EditionCache, bytes_max: usize) -> io::Result<flume::Sender<()>> {
     let (sender, requests) = flume::bounded(1);
     let taken = metrics::gauge("path_table_bytes", "Memory that the search's tables take");
     workers::spawn("tables", move || {
         for () in requests {
-            taken.set(shelf.current().1.build_tables(bytes_max) as i64);
+            taken.set(cache.current().1.build_tables(bytes_max) as i64);
         }
     })?;
     Ok(sender)
@@ -89,31 +89,31 @@ fn start_tables(shelf: Shelf, bytes_max: usize) -> io::Result<flume::Sender<()>>
 async fn follow(
     mut editions: Editions<(u64, Arc<World>)>,
     mut roster: watch::Receiver<Roster>,
-    shelf: &Shelf,
+    cache: &EditionCache,
     tables: &flume::Sender<()>,
     discovery: &Discovery,
 ) -> anyhow::Result<()> {
     let shown = metrics::gauge("edition", "The edition of the world that it runs");
     loop {
-        let (current, spaces) = shelf.current();
+        let (current, spaces) = cache.current();
         shown.set(current as i64);
         discovery.update_load(|load| load.edition = current);
-        // If it is full, the request that waits will do.
+        // If the channel is full, a request is already waiting, and that is enough.
         let _ = tables.try_send(());
         let (number, world) = editions.next(&mut roster).await;
-        shelf.add(number, spawn_blocking(move || spaces_of(world, Some(&spaces))).await?);
+        cache.add(number, spawn_blocking(move || spaces_of(world, Some(&spaces))).await?);
     }
 }
 
-async fn tidy(shelf: Shelf) {
+async fn tidy(cache: EditionCache) {
     loop {
         sleep(TIDY_INTERVAL).await;
-        shelf.drop_idle(Instant::now());
+        cache.drop_idle(Instant::now());
     }
 }
 
 struct Paths {
-    shelf: Shelf,
+    cache: EditionCache,
     workers: Workers,
     discovery: Discovery,
     answered: Counter,
@@ -128,10 +128,10 @@ impl PathService for Paths {
         request: Request<FindPathsRequest>,
     ) -> Result<Response<Self::FindPathsStream>, Status> {
         let request = request.into_inner();
-        if request.edition > self.shelf.current().0 {
+        if request.edition > self.cache.current().0 {
             self.discovery.hurry();
         }
-        let spaces = self.shelf.get(request.edition).await?;
+        let spaces = self.cache.get(request.edition).await?;
         let Some(Answers { quick, mut late }) = self.workers.answer(spaces, request).await else {
             return Err(Status::resource_exhausted("the queue of path queries is full"));
         };

@@ -14,14 +14,15 @@ use tessera_world::{
 
 pub struct Spaces {
     movement: Movement,
-    /// By key. A copy has none of its own.
-    grounds: BTreeMap<String, Arc<Ground>>,
-    /// At most one per thread. They are kept here so that they go when the edition does.
+    /// By the space's key. A copy uses its original's entry.
+    shared: BTreeMap<String, Arc<SharedTerrain>>,
+    /// Searchers that are not in use, at most one per thread. They are kept here so that they are
+    /// freed with the edition.
     idle: Mutex<Vec<Searcher>>,
 }
 
 /// What all spaces with the same map and doors share, also across editions.
-struct Ground {
+struct SharedTerrain {
     terrain: Terrain,
     table_bytes: OnceLock<usize>,
 }
@@ -32,35 +33,35 @@ impl Spaces {
         spaces: impl IntoIterator<Item = (&'a str, &'a Terrain)>,
         former: Option<&Self>,
     ) -> Self {
-        let mut grounds = BTreeMap::<String, Arc<Ground>>::new();
+        let mut shared = BTreeMap::<String, Arc<SharedTerrain>>::new();
         for (key, terrain) in spaces {
             let mut known =
-                grounds.values().chain(former.iter().flat_map(|it| it.grounds.values()));
-            let twin = known.find(|ground| {
-                ground.terrain.doors() == terrain.doors() && ground.terrain.grid() == terrain.grid()
+                shared.values().chain(former.iter().flat_map(|it| it.shared.values()));
+            let twin = known.find(|entry| {
+                entry.terrain.doors() == terrain.doors() && entry.terrain.grid() == terrain.grid()
             });
             let own =
-                || Arc::new(Ground { terrain: terrain.clone(), table_bytes: OnceLock::new() });
-            grounds.insert(key.into(), twin.map_or_else(own, Arc::clone));
+                || Arc::new(SharedTerrain { terrain: terrain.clone(), table_bytes: OnceLock::new() });
+            shared.insert(key.into(), twin.map_or_else(own, Arc::clone));
         }
-        Self { movement, grounds, idle: Mutex::default() }
+        Self { movement, shared, idle: Mutex::default() }
     }
 
-    /// The smallest maps first. Searches go on, and take up each space's when it is done. Gives
-    /// the bytes that all the tables take.
+    /// Builds the smallest maps' tables first. Searches go on meanwhile, and use each space's
+    /// tables once they are ready. Returns the bytes that all the tables take.
     pub fn build_tables(&self, bytes_max: usize) -> usize {
-        let mut distinct = Vec::<(&String, &Arc<Ground>)>::new();
-        for (space, ground) in &self.grounds {
-            if !distinct.iter().any(|(_, other)| Arc::ptr_eq(ground, other)) {
-                distinct.push((space, ground));
+        let mut distinct = Vec::<(&String, &Arc<SharedTerrain>)>::new();
+        for (space, entry) in &self.shared {
+            if !distinct.iter().any(|(_, other)| Arc::ptr_eq(entry, other)) {
+                distinct.push((space, entry));
             }
         }
         let mut taken = distinct.iter().filter_map(|(_, it)| it.table_bytes.get()).sum();
         distinct.retain(|(_, it)| it.table_bytes.get().is_none());
         distinct.sort_by_key(|(_, it)| it.terrain.grid().width() * it.terrain.grid().height());
-        for (space, ground) in distinct.into_iter().filter(|_| self.movement != Movement::FourWay) {
-            match ground.terrain.build_tables(bytes_max.saturating_sub(taken)) {
-                Some(bytes) => taken += ground.table_bytes.get_or_init(|| bytes),
+        for (space, entry) in distinct.into_iter().filter(|_| self.movement != Movement::FourWay) {
+            match entry.terrain.build_tables(bytes_max.saturating_sub(taken)) {
+                Some(bytes) => taken += entry.table_bytes.get_or_init(|| bytes),
                 None => tracing::info!(space, "searching without tables, which would not fit"),
             }
         }
@@ -70,7 +71,7 @@ impl Spaces {
     pub fn with_searcher<T>(&self, work: impl FnOnce(&mut Searcher) -> T) -> T {
         let idle = self.idle().pop();
         let mut searcher = idle.unwrap_or_else(|| {
-            let terrains = self.grounds.iter().map(|(key, it)| (key.clone(), it.terrain.clone()));
+            let terrains = self.shared.iter().map(|(key, it)| (key.clone(), it.terrain.clone()));
             Searcher { terrains: terrains.collect(), search: Search::new(self.movement) }
         });
         let result = work(&mut searcher);
@@ -134,7 +135,7 @@ mod tests {
         let same_hall = Terrain::new(hall.grid().clone());
         let spaces = [("a", &same_hall), ("b", &wider_cave), ("c", &same_hall)];
         let kept = Spaces::new(Movement::EightWay, spaces, Some(&first)).build_tables(0);
-        assert_eq!(Some(&kept), first.grounds["a"].table_bytes.get());
+        assert_eq!(Some(&kept), first.shared["a"].table_bytes.get());
         assert!(0 < kept && kept < both);
     }
 }

@@ -11,11 +11,11 @@ use crate::spaces::Spaces;
 
 /// About half a millisecond. A search that needs more starts again as a slow one.
 const QUICK_BUDGET: u32 = 100_000;
-/// A batch is shared among the threads in tasks of this many queries, which outweigh a wake-up.
+/// A batch is split into tasks of this many queries, enough work to be worth waking a thread.
 const TASK_QUERIES_MAX: usize = 32;
-/// When it is full, the rest of a batch goes unanswered.
+/// The bound of the task queue. When it is full, the rest of a batch goes unanswered.
 const TASKS_MAX: usize = 512;
-/// When it is full, a slow query goes unanswered.
+/// The bound of the slow queue. When it is full, a slow query goes unanswered.
 const SLOW_QUERIES_MAX: usize = 1024;
 
 /// What all the queries of a batch have in common.
@@ -60,7 +60,7 @@ impl Workers {
         Ok(Self { refusals: metrics::watch_channel("searches", &tasks), tasks })
     }
 
-    /// Takes on as many of the first queries as there is room for. `None` if that is none.
+    /// Accepts queries from the start of the batch while there is room. `None` if it accepts none.
     pub async fn answer(&self, spaces: Arc<Spaces>, request: FindPathsRequest) -> Option<Answers> {
         let (sender, late) = mpsc::channel(request.queries.len().max(1));
         let batch = Arc::new(Batch { spaces, closed_doors: request.closed_doors, late: sender });

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use tessera_proto::cluster::{Pulse, Roster, Suspect, outcome};
 
-/// A zone node says something on each link this often.
+/// A zone node sends something on each link this often.
 pub const SIGN_OF_LIFE_MS: u64 = 250;
-/// And writes a heartbeat this often.
+/// A zone node writes a heartbeat to the database this often.
 pub const HEARTBEAT_MS: u64 = 500;
 const ASK_INTERVAL_MS: u64 = 200;
-/// A longer gap between answers is the database's fault, or ours, and the watch starts again.
+/// A longer gap between answers means that the database or this process was slow. It says nothing
+/// about the watched node, so the watch starts again.
 const ANSWER_GAP_MS_MAX: u64 = 800;
 
 /// After an outage of the database a healthy node's heartbeat may wait out a back-off and a backlog.
@@ -27,15 +28,15 @@ enum Link {
 struct Watched {
     link: Link,
     heard_ms: u64,
-    /// When to ask next. Never, while a question is out.
+    /// When to ask the database next. `u64::MAX` while a question is unanswered.
     ask_ms: u64,
     asked_ms: u64,
-    stillness: Option<Stillness>,
+    stall: Option<Stall>,
 }
 
 /// A heartbeat that has stayed the same through an unbroken run of answers.
 #[derive(Clone, Copy)]
-struct Stillness {
+struct Stall {
     pulse: Pulse,
     since_ms: u64,
     seen_ms: u64,
@@ -62,14 +63,14 @@ impl DeathWatch {
                 heard_ms: now_ms,
                 ask_ms: 0,
                 asked_ms: 0,
-                stillness: None,
+                stall: None,
             });
         }
     }
 
     pub fn heard(&mut self, now_ms: u64, node: u64) {
         if let Some(watched) = self.nodes.get_mut(&node) {
-            (watched.link, watched.heard_ms, watched.stillness) = (Link::Up, now_ms, None);
+            (watched.link, watched.heard_ms, watched.stall) = (Link::Up, now_ms, None);
         }
     }
 
@@ -85,23 +86,24 @@ impl DeathWatch {
         for (&node, watched) in
             self.nodes.iter_mut().filter(|(_, watched)| watched.ask_ms <= now_ms)
         {
-            // A closed link is nearly always a death, and one not yet open a slow start.
+            // A closed link nearly always means a death. A link that never opened usually means a
+            // slow start.
             let (quiet_ms, patience_ms) = match watched.link {
                 Link::Down => (0, 2 * HEARTBEAT_MS),
                 Link::Up => (2 * SIGN_OF_LIFE_MS + self.tick_ms, 4 * HEARTBEAT_MS),
                 Link::NeverUp => (2 * SIGN_OF_LIFE_MS, 6 * HEARTBEAT_MS),
             };
             if watched.heard_ms + quiet_ms <= now_ms {
-                let is_over = |still: &Stillness| {
+                let is_over = |stall: &Stall| {
                     let patience_ms =
-                        if still.follows_outage { PATIENCE_AFTER_OUTAGE_MS } else { patience_ms };
-                    still.since_ms + patience_ms + self.tick_ms <= still.seen_ms
+                        if stall.follows_outage { PATIENCE_AFTER_OUTAGE_MS } else { patience_ms };
+                    stall.since_ms + patience_ms + self.tick_ms <= stall.seen_ms
                 };
                 (watched.asked_ms, watched.ask_ms) = (now_ms, u64::MAX);
                 questions.push(Suspect {
                     node,
                     accuser: self.accuser,
-                    stopped: watched.stillness.filter(is_over).map(|still| still.pulse),
+                    stopped: watched.stall.filter(is_over).map(|stall| stall.pulse),
                 });
             }
         }
@@ -128,17 +130,17 @@ impl DeathWatch {
         let Some(watched) = self.nodes.get_mut(&node) else { return };
         let gap_ms_max = ANSWER_GAP_MS_MAX + self.tick_ms;
         let unbroken = watched
-            .stillness
-            .filter(|still| still.pulse == pulse && now_ms <= still.seen_ms + gap_ms_max);
+            .stall
+            .filter(|stall| stall.pulse == pulse && now_ms <= stall.seen_ms + gap_ms_max);
         let is_late = now_ms > watched.asked_ms + ANSWER_GAP_MS_MAX - ASK_INTERVAL_MS;
-        watched.stillness = Some(Stillness {
+        watched.stall = Some(Stall {
             pulse,
-            since_ms: unbroken.map_or(now_ms, |still| still.since_ms),
+            since_ms: unbroken.map_or(now_ms, |stall| stall.since_ms),
             seen_ms: now_ms,
-            follows_outage: unbroken.map_or(is_late, |still| still.follows_outage),
+            follows_outage: unbroken.map_or(is_late, |stall| stall.follows_outage),
         });
         // A node that has missed a whole heartbeat is probably dead, so ask again at once.
-        let is_likely = unbroken.is_some_and(|still| still.since_ms + HEARTBEAT_MS < now_ms);
+        let is_likely = unbroken.is_some_and(|stall| stall.since_ms + HEARTBEAT_MS < now_ms);
         watched.ask_ms = now_ms + if is_likely { 0 } else { ASK_INTERVAL_MS };
     }
 }

@@ -9,13 +9,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// By then the others have given a zone node up for dead.
+/// A loop that is silent for this long is stuck. By then, other processes have declared such a zone
+/// node dead.
 const STUCK_AFTER: Duration = Duration::from_secs(5);
 
-/// Kubernetes restarts a stuck process sooner. Compose, systemd and the supervisor wait for an exit.
+/// A process exits after being stuck for this long, since Compose, systemd and the supervisor
+/// restart only a process that has exited. Kubernetes restarts it sooner.
 const STUCK_SECONDS_MAX: u32 = 30;
 
-/// A need that fails for less, as while a password is replaced, leaves the process ready.
+/// A [`Need`] must fail for this long before the process is not ready. So replacing a password does
+/// not take it out of service.
 const LACKING_AFTER: Duration = Duration::from_secs(3);
 
 static HEALTH: Mutex<Health> = Mutex::new(Health::new());
@@ -56,18 +59,19 @@ pub(crate) fn exit_when_stuck() -> io::Result<()> {
     thread::Builder::new().name("watchdog".into()).spawn(watch).map(drop)
 }
 
-/// From its first call on, the loop with this name must keep calling.
+/// Reports that the named loop is running. After the first call, a loop that stops calling counts
+/// as stuck.
 pub fn show_life(name: &'static str) {
     health().show_life(name, Instant::now());
 }
 
-/// For a loop that has ended as it should.
+/// Stops watching a loop that has ended normally.
 pub fn excuse(name: &str) {
     health().loops.retain(|(other, _)| *other != name);
 }
 
-/// There is no way back but to drain, or to lack a [`Need`]. Whatever else a process comes to lack,
-/// its siblings as a rule lack too, and a load balancer would then have none left.
+/// From now on, only a drain or a failing [`Need`] makes the process not ready. Any other problem
+/// usually hits all its siblings too, and a load balancer would then have none left.
 pub(crate) fn become_ready() {
     health().has_been_ready = true;
 }
@@ -141,7 +145,7 @@ struct Health {
     missing: Option<&'static str>,
     /// The needs that keep failing, with the last cause of each.
     lacks: BTreeMap<&'static str, String>,
-    /// When each last came round.
+    /// When each watched loop last reported.
     loops: Vec<(&'static str, Instant)>,
 }
 

@@ -13,11 +13,11 @@ use tokio::{
     time::timeout,
 };
 
-/// A connection takes requests for this long. So it is also the time that a request's head has.
+/// A connection accepts requests for this long. That also bounds the time to send a request's head.
 const OPEN: Duration = Duration::from_secs(10);
-/// The time that the last answer then has to be read.
+/// After that, the client has this long to read the last answer.
 const LAST_ANSWER: Duration = Duration::from_secs(110);
-/// Of a request's head, which is refused with 431 past it, and of output held for a slow reader.
+/// The bound on a request's head, and on output held for a slow reader. A longer head gets 431.
 const BUFFER_BYTES_MAX: usize = 32 * 1024;
 
 /// Answers requests until the connection is done with HTTP. If that ends well, it leaves the

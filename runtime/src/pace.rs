@@ -10,7 +10,8 @@ use tokio::{
 
 const QUICKEST: Duration = Duration::from_millis(10);
 const SLOWEST_WHEN_LACKING: Duration = Duration::from_millis(250);
-/// A poll waits this fraction of the time spent lacking, so a long outage costs little.
+/// While the process is not ready, a poll waits this fraction of the time since it became so. A
+/// long outage then costs few polls.
 const PATIENCE_DIVISOR: u32 = 16;
 
 /// Waits for the process's next second. Chores share it, since a wake-up costs more than they do.

@@ -14,7 +14,7 @@ pub fn read(file: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(small_file::read(file, FILE_BYTES_MAX)?)
 }
 
-/// Libraries take a file with none for one that trusts nobody.
+/// A file with no certificate is an error here. Libraries would accept it, and then trust nobody.
 pub fn read_certificates(file: &Path) -> anyhow::Result<Vec<u8>> {
     let pem = read(file)?;
     ensure!(CertificateDer::from_pem_slice(&pem).is_ok(), "it holds no certificate in PEM");

@@ -37,7 +37,7 @@ pub fn run(
         .build()
         .context("cannot start the runtime")?;
     let result = runtime.block_on(main);
-    // A world may still be loading, for nobody.
+    // Do not wait for background work, such as a world that is still loading.
     runtime.shutdown_background();
     telemetry::flush();
     match result {
@@ -91,7 +91,8 @@ async fn report(discovery: Discovery, shutdown: Shutdown) {
     }
 }
 
-/// A process that has lost a thread or a task would limp on, while a dead one is replaced.
+/// Makes any panic end the process. One that had lost a thread or a task would run on half broken,
+/// while a dead one is replaced.
 fn exit_on_panic() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |info| {

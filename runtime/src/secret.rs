@@ -10,11 +10,11 @@ use tessera_world::FileError;
 use crate::small_file;
 
 const BYTES_MAX: usize = 4096;
-/// Too many to guess, if they are random.
+/// A random token of this length cannot be guessed.
 const TOKEN_CHARS_MIN: usize = 16;
 
 thread_local! {
-    /// Serde has no way to tell a value whom it is written for.
+    /// A thread-local flag, since serde cannot pass context to a value that it serialises.
     static IS_REVEALING: Cell<bool> = const { Cell::new(false) };
 }
 

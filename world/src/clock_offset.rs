@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-/// The quickest of this many round trips is believed, since it had the least room for queueing.
+/// The offset comes from the quickest of this many round trips, which spent the least time in
+/// queues.
 const SAMPLES_KEPT: usize = 8;
-/// A correction runs at most 1 ms in this many, too slowly to see in a walk.
+/// A correction moves the clock by at most 1 ms in this many, so that a walk shows no jump.
 const SLEW_DIVISOR: u64 = 20;
 
 /// Steps freely until [`settle`](Self::settle); after that it slews, and never runs backwards.
@@ -33,7 +34,7 @@ impl ClockOffset {
         (self.slew_start_ms, self.target_ms) = (local_ms, target_ms);
     }
 
-    /// The round trip that is believed, or 0 before the first.
+    /// The round trip of the sample in use, or 0 before the first sample.
     pub fn round_trip_ms(&self) -> u64 {
         self.samples.iter().map(|&(round_trip_ms, _)| round_trip_ms).min().unwrap_or(0)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{Area, Cell};
 
-/// The cells that something covers. Never none. A clone shares them.
+/// The cells that something covers: at least one. A clone shares them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Footprint {
     bounds: Area,

@@ -1,4 +1,4 @@
-//! The part of a map for whatever has no place of its own.
+//! The main walkable area of a map. Whatever is given no area of its own is placed there.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -7,7 +7,8 @@ use crate::{
     path::{Region, Terrain},
 };
 
-/// Walkable tiles are ornaments, and no floor, if walls and empty cells are each this many times more.
+/// Walkable tiles count as decoration, not as a floor, if walls and empty cells each outnumber them
+/// by this factor.
 const STRAY_RATIO: usize = 16;
 
 /// The cells of `ground` that lie in `region`.
@@ -57,7 +58,7 @@ fn is_a_house(walls: &Footprint) -> bool {
         && 2 * walls.cells().filter(is_on_edge).count() > 3 * half_edge
 }
 
-/// The one with the most cells of `ground`, and how many. Of equals, the first.
+/// The region with the most cells of `ground`, and how many it has. The first wins a tie.
 fn fullest_region(terrain: &Terrain, ground: &Footprint) -> Option<(Region, usize)> {
     let mut counts = BTreeMap::<Region, usize>::new();
     for region in ground.cells().filter_map(|cell| terrain.region(cell)) {

@@ -4,17 +4,18 @@ use std::collections::BTreeSet;
 
 use crate::{Area, Cell, Footprint, Space, SpaceId, path::Region};
 
-/// Enough that only a patch which is nearly all wall has to be counted through.
+/// Random cells that are tried before the free ones are counted. Only a patch that is nearly all
+/// wall needs the count.
 const RANDOM_TRIES: usize = 64;
 
-/// Some walkable cells of a space. Never none.
+/// Some walkable cells of a space: at least one.
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub space: SpaceId,
     /// Its cells are those of `ground` that lie in `area`.
     ground: Footprint,
     area: Area,
-    /// Of the space with its locked doors closed.
+    /// A region of the space as it is with its locked doors closed.
     region: Option<Region>,
 }
 
@@ -66,9 +67,9 @@ impl Patch {
         shares.filter(|(_, count)| *count > 0).map(|((zone, piece), count)| (zone, piece, count))
     }
 
-    /// With every door open.
+    /// The regions that it touches when every door is open.
     pub(crate) fn regions(&self, space: &Space) -> BTreeSet<Region> {
-        // One region stays one when doors open.
+        // Opening doors never splits a region, so one cell is enough if the patch lies in one.
         let cells = self.cells(space).take(if self.region.is_some() { 1 } else { usize::MAX });
         let mut regions = BTreeSet::new();
         regions.extend(cells.filter_map(|cell| space.terrain.region(cell)));

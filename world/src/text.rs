@@ -6,7 +6,7 @@ use encoding_rs::UTF_8;
 
 use crate::FileError;
 
-/// Says nothing of what the file holds, which may be a secret.
+/// The error never quotes the file, which may hold a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {}", Self::ADVICE)]
 pub struct NotText {

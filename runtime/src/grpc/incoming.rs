@@ -14,7 +14,8 @@ use crate::net;
 
 /// HTTP/2's preface. A TLS hello is longer.
 const GREETING_BYTES: usize = 24;
-/// Connections that have yet to greet. Further ones wait in the listener's backlog.
+/// The most connections that have yet to send a greeting. Further ones wait in the listener's
+/// backlog.
 const SILENT_MAX: usize = 256;
 /// A peek returns at once while a part of the greeting waits.
 const PEEK_INTERVAL: Duration = Duration::from_millis(50);

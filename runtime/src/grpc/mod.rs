@@ -13,7 +13,7 @@ use tonic::{
     service::{InterceptorLayer, interceptor::InterceptedService},
 };
 
-use self::trust::Pass;
+use self::trust::SecretInterceptor;
 pub use self::{services::Services, trust::Trust};
 
 /// Room for one batch to hold the snapshots of a whole crowd: 10,000 full views.
@@ -22,8 +22,9 @@ pub const MESSAGE_BYTES_MAX: usize = 256 << 20;
 const STREAM_WINDOW_BYTES: u32 = 16 << 20;
 /// A stream that is not being read must leave room for the other calls on its connection.
 const CONNECTION_WINDOW_BYTES: u32 = 2 * STREAM_WINDOW_BYTES;
-/// Calls that were given up before the server saw them, as all are while it stalls. Past it the
-/// connection is closed under its other calls. The library's own bound is 20.
+/// The most calls that may be cancelled before the server has seen them, as happens while it
+/// stalls. Past this the connection is closed, with all its other calls. The library's default is
+/// only 20.
 const UNSEEN_RESETS_MAX: usize = 1024;
 const FRAME_BYTES_MAX: u32 = 1 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -33,7 +34,7 @@ const KEEP_ALIVE_INTERVAL: Duration = Duration::from_millis(1200);
 const KEEP_ALIVE_TIMEOUT: Duration = Duration::from_millis(3800);
 
 /// A connection whose every call carries the cluster's secret.
-pub type Channel = InterceptedService<tonic::transport::Channel, Pass>;
+pub type Channel = InterceptedService<tonic::transport::Channel, SecretInterceptor>;
 
 /// Connects at first use, and again after a failure.
 pub fn channel(address: &str, trust: &Trust) -> Result<Channel, Status> {
@@ -86,7 +87,8 @@ pub async fn within<T>(
     }
 }
 
-/// The library's own words for a failure of the transport, such as "tcp connect error", say too little.
+/// Adds the root cause to a transport failure. The library's own message, such as "tcp connect
+/// error", says too little.
 pub(crate) fn with_root_cause(status: Status) -> Status {
     let root = iter::successors(status.source(), |&error| error.source()).last();
     match root.map(ToString::to_string).filter(|root| !status.message().contains(root)) {

@@ -23,13 +23,13 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub struct Trust {
     secret: Secret,
-    pub(super) pass: Pass,
+    pub(super) pass: SecretInterceptor,
     tls: Option<(ClientTlsConfig, ServerTlsConfig)>,
 }
 
 /// Adds the secret to each call.
 #[derive(Clone)]
-pub struct Pass(AsciiMetadataValue);
+pub struct SecretInterceptor(AsciiMetadataValue);
 
 impl Trust {
     /// Reads the files that the settings name, and finds all that is wrong with them.
@@ -38,7 +38,7 @@ impl Trust {
         let mut credential: AsciiMetadataValue =
             format!("{CREDENTIAL_PREFIX}{}", secret.reveal()).parse()?;
         credential.set_sensitive(true);
-        let trust = Self { secret, pass: Pass(credential), tls: read_tls(settings)? };
+        let trust = Self { secret, pass: SecretInterceptor(credential), tls: read_tls(settings)? };
         trust.server().context(
             "cluster.tls_certificate, cluster.tls_key and cluster.tls_ca are not a certificate, \
              its key and an authority, in PEM",
@@ -82,7 +82,7 @@ impl Trust {
     }
 }
 
-impl Interceptor for Pass {
+impl Interceptor for SecretInterceptor {
     fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
         request.metadata_mut().insert(CREDENTIAL_KEY, self.0.clone());
         Ok(request)

@@ -49,7 +49,8 @@ where
         Self { own_id, discovery: discovery.clone(), open, sink, wanted: BTreeMap::new() }
     }
 
-    /// Dials these nodes, and hangs up on all others. One that was left out must not come back.
+    /// Dials these nodes, and closes the links to all others. A node that was once left out must
+    /// not be named again.
     pub fn keep_linked(&mut self, nodes: &[u64]) {
         self.wanted.retain(|node, _| nodes.contains(node));
         for &node in nodes {

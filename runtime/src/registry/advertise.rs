@@ -12,8 +12,9 @@ use crate::{
     settings::{Host, SettingError},
 };
 
-/// As it is set. A process that listens on every address, as in a container, takes by default the
-/// one from which it reaches the registry, since that is the network that the members share.
+/// The host from the settings, if one is set. A process that listens on every address, as in a
+/// container, defaults to the address from which it reaches the registry. That is the network that
+/// the members share.
 pub fn advertised_host(settings: &Settings) -> anyhow::Result<Option<Host>> {
     let (cluster, listened) = (&settings.cluster, settings.cluster.listen.ip());
     let redis = settings.redis.url.as_ref().map(ToString::to_string);

@@ -12,9 +12,9 @@ use crate::{
     metrics::{self, Counter},
 };
 
-/// When it is full, the newest is dropped.
+/// The bound on broadcasts that wait to be sent. Past it, the newest is dropped.
 const UNSENT_MAX: usize = 4096;
-/// So many of the longest chat lines fit a call.
+/// This many of the longest chat lines fit in one call.
 const BATCH_MAX: usize = 64;
 const RETRY_DELAY_MAX: Duration = Duration::from_secs(1);
 
@@ -52,7 +52,8 @@ impl Bus {
     }
 }
 
-/// Each warns once when it starts to fail, since Redis may allow the keys and refuse the channel.
+/// The publishing and the subscribing end. Each warns once when it starts to fail, since Redis may
+/// allow access to the keys and refuse the channel.
 #[derive(Clone)]
 struct Ends {
     registry: Arc<dyn Registry>,
@@ -92,7 +93,8 @@ impl Ends {
                     return;
                 }
             }
-            // Or a proxy that takes each subscription and then hangs up would have this spin.
+            // Reset only after a subscription that lasted. Otherwise a proxy that accepts each one
+            // and then hangs up would make this loop spin.
             if opened.elapsed() > RETRY_DELAY_MAX {
                 backoff.reset();
             }

@@ -1,4 +1,4 @@
-//! The members that a process goes by, which outlast a wipe of the registry.
+//! This process's copy of the member list, which survives a wipe of the registry.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use super::EXPIRY;
 
-/// A wiped registry lists only those who have renewed since. So a member is forgotten only when
-/// a registry that kept answering has left it out for as long as any entry may go unrenewed.
+/// A wiped registry lists only the members that have renewed since. So a member is forgotten only
+/// after the registry has answered without it for a whole [`EXPIRY`].
 #[derive(Default)]
 pub struct Known(BTreeMap<String, Entry>);
 

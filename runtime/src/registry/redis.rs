@@ -35,7 +35,8 @@ struct Shared {
     client: RedisClient,
     entries_key: String,
     expiries_key: String,
-    /// It comes of the secret, and starts this world's fields, since ids repeat between worlds.
+    /// The prefix of this world's fields, since ids repeat between worlds. It is derived from the
+    /// secret.
     tag: String,
     channel: String,
     entry_signer: Signer,

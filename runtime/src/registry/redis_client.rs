@@ -29,7 +29,8 @@ pub struct RedisClient {
     password: Option<RotatingSecret>,
     /// Made at first use, and again after any failure.
     connection: Mutex<Option<MultiplexedConnection>>,
-    /// Apart, since a connection that was let in before says nothing of the other's log-in.
+    /// The two connections' log-ins are tracked separately. One may have logged in before the
+    /// password changed.
     command_log_ins: Need,
     subscriber_log_ins: Need,
 }
@@ -111,7 +112,8 @@ impl RedisClient {
             Ok(Err(error)) if refuses_credentials(error) => {
                 log_ins.handle_failure(describe(error), Instant::now());
             }
-            // An outage passes by itself, and play goes on through it.
+            // An outage is not a refused log-in. It ends by itself and play goes on, so the process
+            // stays ready.
             _ => log_ins.handle_success(),
         }
         let cause = match answer {

@@ -9,7 +9,8 @@ use sha2::Sha256;
 use super::EXPIRY;
 use crate::grpc::Trust;
 
-/// No protobuf message starts so. Release 0.1.0, which signs nothing, skips these entries.
+/// The first byte of a signed message. No protobuf message starts with it, so release 0.1.0, which
+/// signs nothing, skips these entries.
 const FORMAT: u8 = 1;
 const SIGNATURE_BYTES: usize = 32;
 

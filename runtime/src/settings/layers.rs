@@ -89,7 +89,8 @@ impl Layers {
     pub fn load(mut self) -> anyhow::Result<Settings> {
         let mut mistyped = mem::take(&mut self.mistyped);
         let merged = self.merge()?;
-        // One whose value the setting has anyway is the user's own, as in `--database $VARIABLE`.
+        // If the setting already has the variable's value, the user passed it on purpose, as in
+        // `--database $VARIABLE`.
         mistyped.retain(|it| !merged.get_string(it.key).is_ok_and(|value| it.has_value(&value)));
         if let Some(variable) = mistyped.pop() {
             return Err(variable.into());

@@ -7,8 +7,8 @@ use tessera_world::map;
 use super::{Settings, layers::variable_of};
 use crate::Secret;
 
-/// Slips of the keyboard, beyond those in case and separators.
-const SLIPS_MAX: usize = 1;
+/// The most typos in a name that still counts as mistyped. Case and separators are ignored.
+const TYPOS_MAX: usize = 1;
 
 /// Each `section.key`, with the letters of its variable.
 static KEYS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
@@ -17,7 +17,7 @@ static KEYS: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     let keys = sections.flat_map(|(section, values)| {
         values.as_object().into_iter().flatten().map(move |(key, _)| format!("{section}.{key}"))
     });
-    // That section is written with only the keys that are given.
+    // The defaults have no keys in the `map` section, so those are added here.
     let keys = keys.chain(map::Options::keys().map(|key| format!("map.{key}")));
     keys.map(|key| (letters(&variable_of(&key)), key)).collect()
 });
@@ -42,10 +42,10 @@ impl MistypedVariable {
             return None;
         }
         let given = letters(name);
-        let alike = KEYS.iter().filter(|(it, _)| it.len().abs_diff(given.len()) <= SLIPS_MAX);
-        let (slips, key) = alike.map(|(it, key)| (strsim::osa_distance(it, &given), key)).min()?;
+        let alike = KEYS.iter().filter(|(it, _)| it.len().abs_diff(given.len()) <= TYPOS_MAX);
+        let (typos, key) = alike.map(|(it, key)| (strsim::osa_distance(it, &given), key)).min()?;
         let value = value.to_string_lossy().into_owned().into();
-        (slips <= SLIPS_MAX).then(|| Self { name: name.into(), value, key })
+        (typos <= TYPOS_MAX).then(|| Self { name: name.into(), value, key })
     }
 
     pub(super) fn has_value(&self, value: &str) -> bool {

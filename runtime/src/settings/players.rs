@@ -26,7 +26,8 @@ pub struct Accounts {
 }
 
 impl Accounts {
-    /// Unasked, there is no way round the studio's own log-in service.
+    /// With `[jwt]` set, registration is off by default, so that players cannot bypass the studio's
+    /// own log-in service.
     pub fn takes_registrations(&self, jwt: &Jwt) -> bool {
         self.passwords && self.registration.unwrap_or(jwt.algorithm.is_none())
     }

@@ -29,7 +29,8 @@ impl Settings {
         Ok(text)
     }
 
-    /// Taken at its word, the mark that stands for a secret would be a secret that everyone knows.
+    /// Refuses the placeholder that is shown in place of a secret. If it were pasted back and
+    /// accepted, everyone would know the secret.
     pub(super) fn refuse_hidden(&self) -> Result<(), SettingError> {
         match self.revealed()?.into_iter().find(|(_, text)| text.contains(HIDDEN)) {
             None => Ok(()),

@@ -13,8 +13,8 @@ use tonic::Status;
 use super::{RETRY, Store, decision};
 use crate::{Backoff, metrics, trace::trace_id};
 
-/// Jobs that come while this many calls have had no word wait, and so make a larger batch. A
-/// heartbeat may make one more.
+/// While this many calls are unanswered, new jobs wait, and so form a larger batch. A heartbeat may
+/// start one more call.
 const CALLS_MAX: usize = 4;
 const BATCH_JOBS_MAX: usize = 1024;
 const BATCH_BYTES_MAX: usize = 1 << 20;
@@ -127,7 +127,7 @@ impl Waiting {
     }
 }
 
-/// A report that cannot be sent is of a process that is ending.
+/// Errors in sending a report are ignored, since they happen only while the process ends.
 async fn attempt(store: Store, batch: Vec<Pending>, reporter: mpsc::UnboundedSender<Report>) {
     let call = store.call(batch.iter().map(|pending| pending.job.clone()).collect()).await;
     let _ = reporter.send(Report::Taken);
@@ -153,7 +153,7 @@ async fn attempt(store: Store, batch: Vec<Pending>, reporter: mpsc::UnboundedSen
                 tokio::spawn(rest(warn_if_stubborn(failed), reporter.clone()));
             }
         }
-        // To leave before the end would cost a reset of the stream.
+        // Read to the end, since leaving early would reset the stream.
         answers.next().await.map(drop).or(Ok::<_, Status>(()))
     };
     if let Err(status) = listen.await {
@@ -184,7 +184,7 @@ fn first_trace(jobs: &[Pending]) -> Option<String> {
     jobs.iter().find_map(|pending| pending.job.trace).map(|trace| trace_id(trace).to_string())
 }
 
-/// Waits as long as the least tried of them should.
+/// Waits out the shortest back-off among the jobs, and then hands them all back.
 async fn rest(mut jobs: Vec<Pending>, reporter: mpsc::UnboundedSender<Report>) {
     let delay = jobs.iter_mut().map(|pending| pending.backoff.next_delay()).min();
     tokio::time::sleep(delay.unwrap_or_default()).await;

@@ -4,7 +4,7 @@ mod content;
 mod editions;
 mod jobs;
 mod roster;
-mod witness;
+mod rollback;
 
 use std::{
     sync::Arc,
@@ -18,7 +18,7 @@ use tessera_proto::cluster::{
 use tokio::time::timeout;
 use tonic::{Status, Streaming};
 
-use self::witness::Witness;
+use self::rollback::RollbackDetector;
 pub use self::{
     content::{CONTENT_BYTES_MAX, PublishError},
     editions::Editions,
@@ -26,8 +26,8 @@ pub use self::{
 };
 use crate::{Backoff, Clock, Pool, grpc, registry::Discovery};
 
-/// After this with no word, the jobs go to another db-worker as well. One that is only busy says so
-/// in time. It is short, as a heartbeat may be among them.
+/// If a db-worker is silent for this long, the jobs go to another one as well. A worker that is
+/// only busy says so in time. The wait is short, since a heartbeat may be among the jobs.
 const PATIENCE: Duration = Duration::from_millis(400);
 const FIRST_ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 /// After this with no further word, the jobs that are left are withdrawn and sent anew.
@@ -42,7 +42,7 @@ pub struct Store {
     workers: Pool,
     discovery: Discovery,
     clock: Clock,
-    witness: Arc<Witness>,
+    rollback_detector: Arc<RollbackDetector>,
 }
 
 impl Store {
@@ -56,14 +56,14 @@ impl Store {
                 .await;
         }
         store.clock.settle();
-        store.witness.testimony().inspect(|seen| discovery.set_database(seen.database));
+        store.rollback_detector.lineage().inspect(|seen| discovery.set_database(seen.database));
         store
     }
 
     fn new(discovery: &Discovery) -> Self {
-        let witness = Arc::new(Witness::new(discovery));
+        let rollback_detector = Arc::new(RollbackDetector::new(discovery));
         let workers = Pool::new(discovery, Role::DbWorker);
-        Self { workers, discovery: discovery.clone(), clock: Clock::new(), witness }
+        Self { workers, discovery: discovery.clone(), clock: Clock::new(), rollback_detector }
     }
 
     /// Has any db-worker that runs make a commit, and gives its lineage. It tries once. The
@@ -74,7 +74,7 @@ impl Store {
         let store = Self::new(discovery);
         let late = |_| Status::deadline_exceeded("no db-worker answers");
         timeout(PROBE_TIMEOUT, store.attempt(&harmless)).await.map_err(late)??;
-        store.witness.testimony().ok_or_else(|| Status::internal("the answer has no lineage"))
+        store.rollback_detector.lineage().ok_or_else(|| Status::internal("the answer has no lineage"))
     }
 
     pub fn clock(&self) -> Clock {
@@ -112,7 +112,7 @@ impl Store {
     /// Returns once a db-worker has said something of the jobs. Any other that was asked then
     /// drops its copies.
     async fn call(&self, jobs: Vec<Job>) -> Result<Answers, Status> {
-        let (jobs, lineage) = (&jobs, &self.witness.testimony());
+        let (jobs, lineage) = (&jobs, &self.rollback_detector.lineage());
         let call = |channel| async move {
             let mut client =
                 StoreServiceClient::new(channel).max_decoding_message_size(grpc::MESSAGE_BYTES_MAX);
@@ -121,14 +121,14 @@ impl Store {
         };
         let stream = self.workers.call(PATIENCE, call).await?;
         let sent_marks = lineage.iter().flat_map(|it| it.marks.clone()).collect();
-        Ok(Answers { stream, witness: self.witness.clone(), sent_marks })
+        Ok(Answers { stream, rollback_detector: self.rollback_detector.clone(), sent_marks })
     }
 }
 
-/// To drop it withdraws the jobs that still wait.
+/// Dropping this withdraws the jobs that still wait.
 struct Answers {
     stream: Streaming<DecideResponse>,
-    witness: Arc<Witness>,
+    rollback_detector: Arc<RollbackDetector>,
     sent_marks: Vec<u64>,
 }
 
@@ -141,7 +141,7 @@ impl Answers {
             .map_err(grpc::with_root_cause)?
             .ok_or_else(|| Status::internal("outcomes are missing"))?;
         if let Some(told) = answer.lineage.take() {
-            self.witness.hear(&self.sent_marks, told).await;
+            self.rollback_detector.observe(&self.sent_marks, told).await;
         }
         Ok(answer)
     }

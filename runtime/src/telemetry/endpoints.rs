@@ -17,10 +17,11 @@ use tokio::{
 
 use crate::{health, http, metrics, net};
 
-/// Past it the oldest gives way, since idle connections that kept a probe waiting would have the
-/// process restarted.
+/// Past this, the oldest connection is closed. Otherwise idle connections could keep a probe
+/// waiting, and the process would be restarted.
 const CONNECTIONS_MAX: usize = 32;
-/// But not before it has had this long, or in a rush none would be answered.
+/// A connection is not closed for another until it has had this long. Otherwise none would be
+/// answered in a rush.
 const TURN_MIN: Duration = Duration::from_millis(100);
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 

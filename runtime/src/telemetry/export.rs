@@ -54,7 +54,7 @@ impl Export {
             exiting: CancellationToken::new(),
             ended,
         };
-        let courier = Courier {
+        let exporter = Exporter {
             collector,
             plan,
             spans,
@@ -66,7 +66,7 @@ impl Export {
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         thread::Builder::new().name("spans".into()).spawn(move || {
-            runtime.block_on(courier.run());
+            runtime.block_on(exporter.run());
             drop(running);
         })?;
         Ok(export)
@@ -92,19 +92,19 @@ impl Export {
     }
 }
 
-struct Courier {
+struct Exporter {
     collector: Collector,
     plan: Plan,
     spans: flume::Receiver<Span>,
     batch_is_full: Arc<Notify>,
     exiting: CancellationToken,
     drops: Counter,
-    /// Runs on from one batch to the next, so that a collector in trouble is not hurried.
+    /// Kept from one batch to the next, so that a failing collector is not retried at full speed.
     backoff: Backoff,
     is_failing: bool,
 }
 
-impl Courier {
+impl Exporter {
     async fn run(mut self) {
         let mut is_last = false;
         while !is_last {

@@ -116,7 +116,7 @@ impl Plan {
             sampling: settings.sample_ratio.map_or(sampling, |Ratio(it)| Sampling::Ratio(it)),
             queue_spans_max: queue_spans_max.unwrap_or(8192) as usize,
             batch_spans_max: batch_spans_max.unwrap_or(512) as usize,
-            // With none at all, the thread would spin.
+            // With no delay at all, the thread would spin.
             delay: Duration::from_millis(delay_ms.unwrap_or(2000).max(1).into()),
             timeout,
         })
@@ -208,7 +208,8 @@ fn read_key(file: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(pem)
 }
 
-/// Those for all signals never stand in for bad ones for traces: they may be another collector's.
+/// If the headers for traces are invalid, the headers for all signals are not used instead. Those
+/// may be meant for another collector.
 fn headers(env: &mut Variables) -> HeaderMap {
     let mut headers = HeaderMap::new();
     let Some(variable) = env.take_of_exporter("HEADERS") else { return headers };

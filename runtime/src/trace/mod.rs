@@ -14,7 +14,7 @@ pub use self::{
     span::{Span, SpanKind, trace_id},
 };
 
-/// Past it, work goes untraced.
+/// The most spans that are open at once. Further work is not traced.
 const OPEN_MAX: usize = 16_384;
 /// A span is cut short here, so that its children never wait long for their parent.
 const OPEN_US_MAX: u64 = 60_000_000;
@@ -59,7 +59,7 @@ impl<W: Ord> Tracer<W> {
         is_sampled.then(|| self.insist()).flatten()
     }
 
-    /// The same, whatever the sampling.
+    /// The parent for the root of a new trace, whatever the sampling says.
     pub fn insist(&mut self) -> Option<TraceContext> {
         let sampler = self.sampler.as_mut()?;
         Some(TraceContext { trace_high: sampler.id(), trace_low: sampler.id(), span: 0 })

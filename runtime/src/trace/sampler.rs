@@ -1,8 +1,8 @@
 //! Which work starts a trace.
 
-/// Of what is common, this share is traced. It is what keeps tracing cheap.
+/// The share of frequent work that is traced. It keeps tracing cheap.
 const COMMON_RATIO: f64 = 0.01;
-/// What is rare is all traced: this many at once, and one more in each interval.
+/// Rare work is always traced: a burst of this many, and then one in each interval.
 const RARE_BURST: u64 = 20;
 const RARE_INTERVAL_US: u64 = 500_000;
 

@@ -27,13 +27,13 @@ const UNLOADABLE: u64 = 2;
 const LOADS_AT_SECOND_ATTEMPT: u64 = 5;
 
 /// Serves a world that is named after the edition, and tells of each fetch.
-struct Library {
+struct ContentStore {
     edition: Arc<AtomicU64>,
     fetched: flume::Sender<u64>,
 }
 
 #[tonic::async_trait]
-impl StoreService for Library {
+impl StoreService for ContentStore {
     type DecideStream = BoxStream<'static, Result<DecideResponse, Status>>;
     type FetchContentStream = BoxStream<'static, Result<FetchContentResponse, Status>>;
 
@@ -76,8 +76,8 @@ async fn an_edition_that_does_not_load_is_tried_again_until_it_does_or_another_c
     static ATTEMPTS: AtomicU64 = AtomicU64::new(0);
     let (cluster, current) = (Cluster::new(), Arc::new(AtomicU64::new(1)));
     let (fetched, fetches) = flume::unbounded();
-    let library = StoreServiceServer::new(Library { edition: current.clone(), fetched });
-    cluster.add(Role::DbWorker, 0, Services::default().with(library)).await;
+    let service = StoreServiceServer::new(ContentStore { edition: current.clone(), fetched });
+    cluster.add(Role::DbWorker, 0, Services::default().with(service)).await;
     let store = Store::connect(&cluster.join(Role::ZoneNode)).await;
     let start = Editions::start(&store, |number, world| {
         if number == LOADS_AT_SECOND_ATTEMPT && ATTEMPTS.fetch_add(1, SeqCst) == 0 {

@@ -134,10 +134,10 @@ async fn a_subscriber_that_does_not_read_holds_up_no_call(registry: Arc<dyn Regi
 
 /// Takes each subscription, and ends it at once.
 #[derive(Default)]
-struct Fickle(AtomicU32);
+struct FlakyRegistry(AtomicU32);
 
 #[tonic::async_trait]
-impl Registry for Fickle {
+impl Registry for FlakyRegistry {
     async fn exchange(&self, _: Option<Member>) -> anyhow::Result<Vec<Member>> {
         Ok(Vec::new())
     }
@@ -159,7 +159,7 @@ impl Registry for Fickle {
 
 #[tokio::test]
 async fn subscriptions_that_end_at_once_are_renewed_ever_less_often() {
-    let (registry, start) = (Arc::new(Fickle::default()), Instant::now());
+    let (registry, start) = (Arc::new(FlakyRegistry::default()), Instant::now());
     let gateway = Discovery::start(registry.clone(), trust(), Role::Gateway);
     let _bus = Bus::join(&gateway, flume::unbounded().0, |lines| lines).await;
     eventually(async || registry.0.load(Ordering::Relaxed) > 5).await;

@@ -29,13 +29,13 @@ const TIME_MS: u64 = 5_000_000_000_000;
 
 /// Fails the job that retires node N, N % 3 times. Then it answers with N.
 #[derive(Default)]
-struct Reluctant {
+struct FlakyStore {
     attempts: Mutex<BTreeMap<u64, u64>>,
     era: AtomicU64,
 }
 
 #[tonic::async_trait]
-impl StoreService for Reluctant {
+impl StoreService for FlakyStore {
     type DecideStream = BoxStream<'static, Result<DecideResponse, Status>>;
     type FetchContentStream = Empty<Result<FetchContentResponse, Status>>;
 
@@ -91,7 +91,7 @@ async fn each_job_is_decided_once_despite_failures_and_a_broken_worker() {
         .add(
             Role::DbWorker,
             0,
-            Services::default().with(StoreServiceServer::new(Reluctant::default())),
+            Services::default().with(StoreServiceServer::new(FlakyStore::default())),
         )
         .await;
     let store = Store::connect(&cluster.join(Role::ZoneNode)).await;
@@ -113,7 +113,7 @@ async fn each_job_is_decided_once_despite_failures_and_a_broken_worker() {
 
 #[tokio::test]
 async fn a_service_that_hears_of_another_era_ends_and_does_not_try_again() {
-    let (cluster, worker) = (Cluster::new(), Arc::new(Reluctant::default()));
+    let (cluster, worker) = (Cluster::new(), Arc::new(FlakyStore::default()));
     let services = Services::default().with(StoreServiceServer::from_arc(worker.clone()));
     cluster.add(Role::DbWorker, 0, services).await;
     let discovery = cluster.join(Role::PathfindNode);

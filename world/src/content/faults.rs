@@ -13,7 +13,7 @@ use crate::FileError;
 #[derive(Default)]
 pub struct Faults {
     errors: RefCell<Vec<FileError>>,
-    /// Why something could not be read, by its kind and key. The empty key stands for all.
+    /// Why a definition could not be read, by its kind and key. An empty key means the whole kind.
     lost: RefCell<BTreeMap<(String, String), FileError>>,
 }
 
@@ -22,13 +22,14 @@ impl Faults {
         result.inspect_err(|error| self.errors.borrow_mut().push(error.clone()))
     }
 
-    /// Notes an error that leaves the world without the `kind` of thing named `key`.
+    /// The value of `result`. An error is noted, and remembered as the reason why the `kind` named
+    /// `key` is missing.
     pub fn keep<T>(&self, kind: &str, key: &str, result: Result<T, FileError>) -> Option<T> {
         let lose = |error| self.lost.borrow_mut().insert((kind.into(), key.into()), error);
         self.note(result).map_err(lose).ok()
     }
 
-    /// The same for an error that leaves it with nothing of that kind.
+    /// As [`Self::keep`], for an error that loses every definition of that kind.
     pub fn keep_all<T: Default>(&self, kind: &str, result: Result<T, FileError>) -> T {
         self.keep(kind, "", result).unwrap_or_default()
     }

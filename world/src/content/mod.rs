@@ -81,7 +81,7 @@ impl Content {
         for project in listed.iter().filter(|path| is_project(path)) {
             content.files.fetch(project)?;
         }
-        // What is wrong with the file is for the loader to say.
+        // Errors in the file are ignored here, since the loader reports them.
         let world = Source::optional(&content, WORLD_FILE)?.to_table().unwrap_or_default();
         for (key, space) in world.get("spaces").and_then(|it| it.as_table()).into_iter().flatten() {
             let named = space.get("map").and_then(|path| path.as_str());

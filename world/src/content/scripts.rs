@@ -12,7 +12,7 @@ pub const TESTS_FOLDER: &str = "tests";
 const SCRIPTS_MAX: usize = 1024;
 const SCRIPT_KIB_MAX: usize = 1024;
 const SCRIPTS_MIB_MAX: usize = 16;
-/// Of files and folders of any kind. This and the depth end a walk round a loop of links.
+/// The most files and folders that are visited. With the limit on depth, it ends a loop of links.
 const ENTRIES_MAX: usize = 65_536;
 const DEPTH_MAX: usize = 16;
 
@@ -58,7 +58,7 @@ fn fetch_all(files: &mut Files, top: &str) -> Result<(), FileError> {
             let name = entry.file_name().to_string_lossy().into_owned();
             let (path, small) = (format!("{within}/{name}"), name.to_lowercase());
             if name.starts_with('.') || name.ends_with(".d.luau") {
-                // Editors and version control keep their own files there.
+                // Skip hidden entries, where editors and version control keep their own files.
             } else if entry.path().is_dir() {
                 pending.push((entry.path(), path));
             } else if is_script(&name) {

@@ -59,7 +59,7 @@ impl<'a> Source<'a> {
         read: impl FnOnce(Value) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
         let (table, mut errors) = DeTable::parse_recoverable(&self.text);
-        // After a bracket that is left open, the parser stumbles over sound lines.
+        // After an unclosed bracket, the parser also reports lines that are correct.
         let mentions = |it: &&str| errors.iter().any(|error| error.message().contains(it));
         if ["array", "inline table"].iter().any(mentions) {
             errors.truncate(1);

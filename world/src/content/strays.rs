@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{FileError, map::Files, text::decode_lossy};
 
-/// Of one look through a folder, the shallowest first. What lies past it is not looked at.
+/// The most entries that one scan of a folder visits, the shallowest first. The rest are ignored.
 const ENTRIES_MAX: usize = 16_384;
-/// Of a file that is judged by what it holds.
+/// How much of a file is read to guess what it is.
 const READ_BYTES_MAX: u64 = 1 << 18;
 /// What other tools keep in a project.
 const FOREIGN: [&str; 5] = ["node_modules", "target", "types", "cargo.toml", "pyproject.toml"];
@@ -87,7 +87,7 @@ pub fn find(root: &Path, paths: &[String], read: &Files) -> Vec<FileError> {
 struct Unread<'a> {
     root: &'a Path,
     path: &'a str,
-    /// The outermost. None if it lies beside `world.toml`.
+    /// The outermost folder of its path. `None` if the file lies beside `world.toml`.
     folder: Option<String>,
     stem: String,
     /// All after the first dot.
@@ -119,7 +119,7 @@ impl<'a> Unread<'a> {
             let mut words = self.stem.split(|c: char| !c.is_alphabetic());
             return like(&self.stem).or_else(|| words.find_map(like)).or_else(|| self.by_keys());
         }
-        // Beside the real file, such a one is its backup, its source or an export.
+        // If the real file exists too, this one is its backup, its source or an export.
         let meant = like(&self.stem).filter(|&meant| read.get(meant).is_none())?;
         let is_data = is_toml || OTHER_FORMATS.contains(&&self.ending[..]) && !self.is_tiled();
         (is_data && self.folder.is_none()).then_some(meant)
@@ -133,7 +133,7 @@ impl<'a> Unread<'a> {
         TELLING_KEYS.iter().find(|(_, keys)| keys.iter().any(has)).map(|&(file, _)| file)
     }
 
-    /// Of one that seems to be a script or a test.
+    /// The folder that the file belongs in, if it seems to be a script or a test.
     fn meant_folder(&self) -> Option<&'static str> {
         let is_test = self.folder.as_deref() == Some(TESTS_FOLDER) && is_script(self.path);
         let is_lua = self.has_ending_like("luau") || self.ending.starts_with("lua.");
@@ -171,8 +171,8 @@ impl<'a> Unread<'a> {
     }
 }
 
-/// Whether it is `known`, its singular, or a slip of the fingers. In a short word, another first
-/// letter or a second slip makes another word.
+/// Whether a word is `known`, its singular, or a typo of it. A short word must have the same first
+/// letter and at most one typo.
 fn resembles(name: &str, known: &str) -> bool {
     let slips = if known.len() >= 7 { 2 } else { 1 };
     let starts_alike = name.get(..1).is_some_and(|first| known[..2].contains(first));

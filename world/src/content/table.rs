@@ -134,8 +134,8 @@ impl<'a> Table<'a> {
         self.note(result)
     }
 
-    /// Refuses the keys that were not asked for. An error in `result` that was never noted counts
-    /// only if each value was sound, since it may stem from one that was not.
+    /// Reports the keys that were not asked for. The first error in a value takes precedence over
+    /// an error in `result`, which it may have caused.
     pub fn finish<T>(mut self, result: Result<T, FileError>) -> Result<T, FileError> {
         let unknown = self.values.iter().filter(|value| !self.known_keys.contains(&value.key));
         let unknown = Vec::from_iter(unknown.map(|value| {

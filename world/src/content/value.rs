@@ -127,8 +127,8 @@ impl<'a> Value<'a> {
         Ok(list.iter().map(|raw| Self { raw, ..self }).collect())
     }
 
-    /// A table whose keys are ours. One that `read` does not ask for is refused, so it must ask
-    /// for all before it fails.
+    /// A table with a fixed set of keys. A key that `read` does not ask for is an error, so `read`
+    /// must ask for every key before it fails.
     pub fn table<T>(
         self,
         read: impl FnOnce(&mut Table<'a>) -> Result<T, FileError>,
@@ -138,7 +138,7 @@ impl<'a> Value<'a> {
         table.finish(result)
     }
 
-    /// A table whose keys are the studio's, in the order of those keys.
+    /// A table whose keys the world's author chooses, in the order of those keys.
     pub fn entries(self) -> Result<Vec<Self>, FileError> {
         let mut entries = self.children()?;
         entries.retain(|entry| self.faults.note(entry.check_key(entry.key)).is_ok());

@@ -33,7 +33,7 @@ impl FromIterator<(String, Vec<u8>)> for Files {
 }
 
 impl Files {
-    /// None yet: each is to be fetched.
+    /// An empty set, whose files are still to be fetched from the folder.
     pub(crate) fn in_folder(folder: &Path) -> Self {
         Self { by_path: BTreeMap::new(), folder: Some(folder.into()) }
     }

@@ -4,7 +4,7 @@ use crate::Footprint;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Marker {
-    /// With none, it only names a place.
+    /// A marker with no role only names a place.
     pub role: Option<Role>,
     pub id: u32,
     pub name: String,

@@ -37,7 +37,7 @@ pub struct Options {
     pub(super) is_left_handed: bool,
 }
 
-/// The agent is a person, in metres.
+/// The default agent is the size of a person, in metres.
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -106,7 +106,7 @@ impl Options {
         defaults
     }
 
-    /// An option that would do nothing is a mistake.
+    /// Refuses an option that has no effect on this format.
     pub(super) fn check_for(&self, format: Format) -> Result<(), String> {
         let keys =
             KEYS.iter().filter(|(key, its)| self.given.contains_key(key) && !its.contains(&format));

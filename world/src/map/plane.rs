@@ -44,7 +44,8 @@ pub fn area_around(points: impl Iterator<Item = Vector> + Clone) -> Area {
     }
 }
 
-/// By its series, since the platform's own differ in the last bit. Exact for right angles.
+/// Computed by a series, since each platform's own functions differ in the last bit. Exact for
+/// right angles.
 pub fn sin_cos(degrees: f64) -> (f64, f64) {
     let degrees = degrees.rem_euclid(360.0);
     let angle = (degrees % 90.0).to_radians();

@@ -33,7 +33,7 @@ pub struct World {
     pub warnings: Vec<FileError>,
 }
 
-/// A Luau file, which nothing here has looked into.
+/// A Luau file. This crate does not parse it.
 pub struct Script {
     /// Within the world, such as `scripts/town.luau`.
     pub path: String,
@@ -45,7 +45,7 @@ pub struct Script {
 macro_rules! ids {
     ($($id:ident: $list:ident of $thing:ty,)*) => {$(
         #[doc = concat!("An index into [`World::", stringify!($list), "`].")]
-        /// It holds for one content only: what is stored uses keys.
+        /// An index that is valid in one edition only. Whatever is stored uses keys.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $id(pub u32);
 

@@ -18,7 +18,7 @@ pub struct Tuning {
     pub ground_item_ms: u64,
     /// How long a dead monster lies.
     pub corpse_ms: u64,
-    /// How long after a blow a player counts as fighting.
+    /// How long after a hit a player counts as fighting.
     pub combat_ms: u64,
     /// Between a player's regeneration pulses. Above 0.
     pub regeneration_ms: u64,

@@ -19,7 +19,7 @@ pub const DOORS_PER_SPACE_MAX: usize = 1024;
 pub const DOOR_SIDE_CELLS_MAX: u16 = 32;
 
 pub struct Space {
-    /// A copy's is its original's, `#`, and a number from 1.
+    /// A copy's key is its original's key, `#`, and a number from 1.
     pub key: String,
     pub sharing: Sharing,
     pub coordinates: Coordinates,
@@ -46,7 +46,7 @@ pub struct Space {
     pub(crate) locked: Terrain,
     /// Of `locked`.
     pub(crate) mainland: Mainland,
-    /// Where one goes who names only the space. It may be blocked.
+    /// The destination when only the space is named. It may be blocked.
     pub middle: Cell,
     /// The regions that have the mainland or the start, or that a portal leads to.
     pub(crate) entered_regions: BTreeSet<Region>,

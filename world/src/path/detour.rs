@@ -11,7 +11,7 @@ use crate::{Area, Cell, Grid, Movement};
 const LENGTH_CELLS_MAX: u16 = 256;
 /// A diagonal step costs 1 more, so the fewest steps win, and of those the fewest diagonals.
 const STEP: Cost = 1024;
-/// How far round a goal that is taken to look for the nearest free cell.
+/// If the goal is occupied, the nearest free cell is looked for within this many cells of it.
 const CROWD_REACH_CELLS: u16 = 3;
 
 /// Scratch memory, which grows with the cells touched. No answer depends on the ones before it.

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{octile::Cost, route::extend_corners};
 use crate::Cell;
 
-/// Room for this many nodes outlives a search. Every later search pays to wipe that room.
+/// The capacity that is kept between searches. It is bounded, since each search pays to clear it.
 const NODES_KEPT_MAX: usize = 1 << 15;
 
 /// A cell that the search has reached, from `parent` by a way with at most one bend.

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{Area, Cell, Grid, bits};
 
-/// Connected cells that all lie in the same doors, which is mostly none. It is named by the index
-/// of its first run.
+/// Connected cells that all lie in the same set of doors, usually the empty set. A room is named by
+/// the index of its first run.
 pub(super) type Room = u32;
 
 /// The cells `first_x..=last_x` of row `y`, with a wall or a door's edge on either side.
@@ -179,7 +179,8 @@ fn find_runs(grid: &Grid, doors_by_row: &[Vec<Area>]) -> (Vec<Run>, Vec<Range<us
     (runs, rows)
 }
 
-/// Diagonals need no look: with no corner cutting they connect nothing more.
+/// Visits each pair of runs that share an edge. Corners cannot be cut, so diagonals connect nothing
+/// more.
 fn for_each_touching(runs: &[Run], rows: &[Range<usize>], mut visit: impl FnMut(usize, usize)) {
     for (index, [left, right]) in runs.array_windows().enumerate() {
         if left.y == right.y && left.last_x + 1 == right.first_x {

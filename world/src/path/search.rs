@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{Cell, Grid, Movement};
 
-/// Linking a cell to the tables costs as much as the open ground round it is wide. So a search for
-/// a goal this near first spends a little without them.
+/// Linking a cell to the tables is slow on wide open ground. So a search for a goal this near first
+/// tries without them, on a small budget.
 const NEAR_CELLS: u32 = 32;
 const NEAR_BUDGET: u32 = 1000;
 
@@ -63,7 +63,8 @@ impl Search {
         if !grid.is_walkable(start) {
             return Ok(None);
         }
-        // Before the regions, which on a large map are seldom in the processor's cache.
+        // The direct routes are tried first, since on a large map the regions are seldom in the
+        // processor's cache.
         if grid.is_walkable(goal)
             && let Some(corners) = self.direct(grid, [start, goal], budget)?
         {

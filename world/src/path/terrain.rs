@@ -98,7 +98,7 @@ impl Terrain {
         }
     }
 
-    /// Leaves the regions behind. False if there was nothing to change.
+    /// Updates the grid, but not the regions. False if there was nothing to change.
     fn move_door(&mut self, door: usize, is_closed: bool) -> bool {
         if self.is_closed[door] == is_closed {
             return false;

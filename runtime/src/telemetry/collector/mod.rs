@@ -54,8 +54,8 @@ enum Answer {
     Unreached(String),
 }
 
-/// Each connects at first use, and again when the collector was not reached. Hosted ones punish
-/// pings, so nothing else would replace a connection that was silently cut.
+/// Each connects at first use, and again after failing to reach the collector. Hosted collectors
+/// disconnect clients that ping, so nothing else would replace a connection that was silently cut.
 enum Transport {
     Grpc(Box<Grpc>),
     Http(Box<Http>),

@@ -9,7 +9,7 @@ use crate::{
     map::Role,
 };
 
-/// Of one space.
+/// The doors of one space.
 #[derive(Clone, Default)]
 pub struct Doors {
     by_key: BTreeMap<String, Door>,
@@ -17,7 +17,7 @@ pub struct Doors {
     cells: BTreeSet<(i32, i32)>,
 }
 
-/// For each space.
+/// The doors of each space.
 pub fn read(places: &Places) -> Vec<Doors> {
     let mut all = vec![Doors::default(); places.sites.len()];
     places.each(DOORS_FILE, Role::Door, |table, place| {

@@ -12,11 +12,11 @@ const COPIED_CELLS_MAX: u64 = 1 << 26;
 /// As many as one data file has room for.
 const COPIED_SPAWNERS_MAX: usize = 100_000;
 
-/// What a space says of its copies.
+/// A space's settings for its copies.
 pub struct Instancing {
     copies: u32,
     closes_after_ms: u64,
-    /// Where it says so.
+    /// Where those settings are written.
     origin: FileError,
 }
 

@@ -74,7 +74,7 @@ fn read(content: &Content) -> Result<(World, Vec<Goal>), Vec<FileError>> {
     });
     let result = faults.note(result);
     if let (false, Err(error)) = (has_settings, &result) {
-        // Much in the other files can be checked with no spaces.
+        // No space could be read. The other files are still checked, to report more errors at once.
         faults.keep_all::<()>("space", Err(error.clone()));
         let places = Places { content, faults: &faults, sites: &[], start: Err(error.clone()) };
         doors::read(&places);
@@ -137,7 +137,7 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
     Ok((world, goals))
 }
 
-/// All of a world that is in no one place.
+/// The definitions that belong to no space.
 struct Rules {
     archetypes: Archetypes,
     buffs: Vec<Buff>,
@@ -212,7 +212,7 @@ fn tuning(table: &mut Table) -> Result<Tuning, FileError> {
     })
 }
 
-/// Five files add to these.
+/// The list of archetypes, which several data files add to.
 #[derive(Default)]
 struct Archetypes(Vec<Archetype>);
 

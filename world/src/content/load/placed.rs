@@ -11,14 +11,14 @@ use crate::{
     map::{Marker, Role},
 };
 
-/// Leaves room in a key for a number.
+/// Short enough that a number can be appended to make a key.
 const NAME_CHARS_MAX: usize = 40;
 
 pub struct Places<'a> {
     pub content: &'a Content,
     pub faults: &'a Faults,
     pub sites: &'a [Site],
-    /// The space of what names none.
+    /// The space of an entry that names no space.
     pub start: Result<&'a Site, FileError>,
 }
 
@@ -65,7 +65,8 @@ impl<'a> Places<'a> {
 }
 
 impl Place<'_> {
-    /// An object that lacks `key` may have its class for the sake of another engine.
+    /// Reads a key that must be there. A map object that lacks it may be meant for another engine,
+    /// so the error says how to ignore objects.
     pub fn required<'t, T>(
         &self,
         table: &mut Table<'t>,
@@ -88,7 +89,7 @@ impl Place<'_> {
     }
 }
 
-/// An object's name, made fit for a key. One that shares it, or has none, gets its id as well.
+/// A key for each object, made from its name. The id is added if the name is shared or missing.
 fn keys(site: &Site, role: Role) -> Vec<String> {
     let stem = |marker: &Marker| {
         let fit = |c: char| if c.is_alphanumeric() || c == '-' { c } else { '_' };
@@ -108,7 +109,7 @@ fn keys(site: &Site, role: Role) -> Vec<String> {
     keys.collect()
 }
 
-/// A property counts by how it reads, whatever type it was given in the editor.
+/// A property's type comes from its text, not from the type that it was given in the editor.
 fn as_table(marker: &Marker) -> toml::Table {
     let (mut table, mut to) = (toml::Table::new(), toml::Table::new());
     for (key, text) in &marker.properties {

@@ -27,7 +27,7 @@ pub fn add_portals(places: &Places, spaces: &mut [Space], goals: &mut Vec<Goal>)
         portals.push(portal);
         Ok(())
     });
-    // Where one leads can be judged only once all are known.
+    // A destination can be checked only after all portals are read.
     places.each(PORTALS_FILE, Role::Portal, |table, place| {
         let Portal { to_space, to, .. } = portal(table, &place, places.sites, spaces)?;
         let space = &spaces[to_space.index()];

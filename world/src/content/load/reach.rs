@@ -15,7 +15,7 @@ pub struct Goal {
 
 pub enum Purpose {
     Fight,
-    /// It is enough to come near, as to a counter.
+    /// A player need only come near it, as to an NPC behind a counter.
     Talk(Cell),
     Travel(SpaceId, Cell),
 }

@@ -9,13 +9,13 @@ use crate::{
 };
 
 const SCENE_UNITS_MAX: f64 = 1e9;
-/// Of those that `world.toml` gives one space. A map may have more objects.
+/// The most named areas that `world.toml` may give one space. A map may have more objects.
 const NAMED_AREAS_MAX: usize = 4096;
 
 pub struct Site {
     pub id: SpaceId,
     pub key: String,
-    /// The map's, as errors show it.
+    /// The map's file, as errors show it.
     pub file: String,
     pub whole: Area,
     coordinates: Coordinates,

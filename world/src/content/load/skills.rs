@@ -118,7 +118,7 @@ fn skill(
 
 fn form(table: &mut Table) -> Form {
     let form = table.get("shape").map_or(Ok(Form::Strike), |word| word.choice(&FORMS));
-    // Of a shape that is not known, the least is asked.
+    // The shape is invalid. Accept the keys of every shape, so that one mistake gives one error.
     let Ok(form) = table.note(form) else {
         KEYS_OF_FORMS.iter().for_each(|(key, _)| _ = table.get(key));
         return Form::Own;

@@ -19,7 +19,7 @@ use crate::{
 pub const SPACES_MAX: usize = 1024;
 /// A snapshot of this many stays within what a gateway holds for a client.
 const VIEW_CAP_MAX: u16 = 2000;
-/// Of safe areas, and of portals. The rules look through a space's list.
+/// The most safe areas, and the most portals, in one space. The rules scan these lists.
 pub const AREAS_PER_SPACE_MAX: usize = 256;
 
 /// A space that still lacks its doors, without which it cannot be prepared for searching.
@@ -34,7 +34,7 @@ pub struct Draft {
     safe_areas: Vec<Footprint>,
 }
 
-/// Those whose maps can be read, whatever else is wrong with them.
+/// The spaces whose maps can be read, even if they have other errors.
 pub fn read(content: &Content, world: &mut Table) -> Result<(Vec<Site>, Vec<Draft>), FileError> {
     let zone_cells = world.whole("zone_cells", 128, 16..=4096);
     let entries = world.required("spaces", |spaces| match spaces.entries()? {
@@ -64,7 +64,8 @@ fn space(
     let map = table.note(map);
     let has_objects = table.optional("objects", Value::flag).unwrap_or(true);
     let (areas, listed) = (table.get("areas"), table.list("safe_areas", AREAS_PER_SPACE_MAX));
-    // One that is at fault is not held against skills and monsters too.
+    // An invalid view range counts as the largest, so that it causes no errors in skills and
+    // monsters.
     let usual_range = if table.get("view_range").is_some() { RANGE_CELLS_MAX } else { 24 };
     let view_range_cells = table.whole("view_range", usual_range, 1..=RANGE_CELLS_MAX);
     let view_cap = table.whole("view_cap", 200, 1..=VIEW_CAP_MAX);

@@ -10,7 +10,8 @@ use crate::{
     map::Role,
 };
 
-/// The one that `start` names, or the only one, or the only one whose map marks a start.
+/// The start space: the one that `start` names, or the only space, or the only one whose map marks
+/// a start.
 pub fn start_site<'a>(world: &mut Table, sites: &'a [Site]) -> Result<&'a Site, FileError> {
     let entries = world.get("start").map_or(Ok(Vec::new()), |start| start.entries())?;
     if let Some(&space) = entries.iter().find(|entry| entry.key == "space") {
@@ -41,7 +42,7 @@ pub fn start(
         },
     };
     let class = table.note(class);
-    // It was read to find `site`.
+    // Marks the key as known. It was already read to find `site`.
     table.get("space");
     let area = table.optional("area", |value| site.clone()?.area(value));
     let site = site.clone()?;

@@ -8,7 +8,7 @@ use crate::{
 /// Small enough that a thousand levels of it fit the 32 bits that clients are sent.
 const STAT_MAX: i64 = 1_000_000;
 
-/// A creature's own.
+/// A creature's base stats.
 pub fn base(table: &mut Table) -> Stats {
     Stats {
         health: table.whole("health", 100, 1..=STAT_MAX),
@@ -19,7 +19,7 @@ pub fn base(table: &mut Table) -> Stats {
     }
 }
 
-/// What is added to a creature's own.
+/// Stats that are added to a creature's base stats.
 pub fn bonus(table: &mut Table) -> Result<Stats, FileError> {
     let mut signed = |key| table.whole(key, 0, -STAT_MAX..=STAT_MAX);
     Ok(Stats {

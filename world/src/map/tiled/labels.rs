@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 use super::{element::Element, types::Types};
 use crate::map::text;
 
-/// Longer text is cut: none that long means anything here, and heirs would each compare it.
+/// Longer text is cut. No text that long means anything here, and everything that inherits it would
+/// have to compare it.
 const TEXT_CHARS_MAX: usize = 256;
 
 /// Its own, and then those that it inherits from a group, a template, a tile or a class.

@@ -3,7 +3,7 @@
 mod chunk;
 mod document;
 mod element;
-mod habits;
+mod conventions;
 mod json;
 mod labels;
 mod library;
@@ -38,9 +38,9 @@ use super::{
 };
 use crate::FileError;
 
-/// Of the tilesets and templates of one map.
+/// The most tilesets and templates that one map may refer to.
 pub const LINKED_FILES_MAX: usize = 4096;
-/// In a message.
+/// The most layers that one message names.
 const LAYERS_NAMED_MAX: usize = 12;
 
 pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileError> {
@@ -67,7 +67,7 @@ pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileEr
             top + i64::from(first.y)
         ));
     }
-    notes.extend(habits::passed_over(&document, &used));
+    notes.extend(conventions::passed_over(&document, &used));
     warnings.extend(notes.iter().map(|note| FileError::new(&root.file, note)));
     if let [line, others @ ..] = &painted.missed[..] {
         let others =
@@ -125,7 +125,7 @@ fn choose_rule(
     used: &[&Tile],
     notes: &mut Vec<String>,
 ) -> Result<Rule, FileError> {
-    let suggestions = habits::suggest(document, used);
+    let suggestions = conventions::suggest(document, used);
     let objects = paint_layers(document, &suggestions.for_objects, |it| it.has_objects)?.blocked;
     let mut chosen = None::<(Rule, Mask)>;
     for rule in suggestions.for_tiles {
@@ -161,7 +161,7 @@ fn choose_rule(
     Ok(rule)
 }
 
-/// A rule that names what the map lacks has a slip in it.
+/// Refuses a term that names something the map lacks, since that is probably a typo.
 fn check_term(document: &Document, term: &Term) -> Result<(), FileError> {
     let layers = || document.layers.iter();
     let objects = || layers().flat_map(|layer| &layer.objects).map(|object| &object.labels);

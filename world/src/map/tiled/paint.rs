@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     document::{Document, Layer},
-    habits::is_passable,
+    conventions::is_passable,
     labels::Labels,
     markers::role,
     object::{Object, Shape},
@@ -94,7 +94,7 @@ fn whole_layers(layers: &[Layer], rule: &Rule) -> Vec<bool> {
             _ => false,
         };
         let fitting = Vec::from_iter((0..layers.len()).filter(|&index| fits(&layers[index])));
-        // Whoever names only passable layers means to overrule them.
+        // A rule that names only passable layers means that they should block all the same.
         let overrules = fitting.iter().all(|&index| passable[index]);
         fitting.into_iter().for_each(|index| picked[index] |= overrules || !passable[index]);
     }
@@ -140,7 +140,7 @@ impl Painter<'_> {
                     .missed_tiles
                     .fill(row + down, columns.start + right..columns.end + right);
             }
-            // The tiles themselves have a limit of their own.
+            // Only the stamp's extra runs are charged, since the number of tiles has its own limit.
             self.work.spend(4 * stamp.len().saturating_sub(1) as u64)?;
             for (down, across) in stamp {
                 self.work.spend((across.end - across.start) as u64 / 64)?;

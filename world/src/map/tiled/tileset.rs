@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
-    element::Element, habits::is_passable, labels::Labels, object::Object, projection::Projection,
+    element::Element, conventions::is_passable, labels::Labels, object::Object, projection::Projection,
     types::Types,
 };
 use crate::{
@@ -62,7 +62,8 @@ impl Tileset {
         let mut tiles = BTreeMap::<u32, Tile>::new();
         for described in element.children("tile") {
             let tile = tiles.entry(described.required("id")?).or_default();
-            // Old JSON describes a tile twice, and then no more than twice.
+            // Old JSON may describe a tile twice. Only the last earlier description is kept, so
+            // repeats cannot build a long chain.
             tile.labels = Labels::of(described, types)
                 .over(&tile.labels.nearest())
                 .with_defaults("tile", types);

@@ -10,7 +10,7 @@ use super::{
     project::Definition,
 };
 
-/// Of all classes, counting those of a class again wherever it is a member.
+/// The most members in all classes together. A nested class counts again each time that it is used.
 const MEMBERS_MAX: usize = 1 << 20;
 
 #[derive(Default)]

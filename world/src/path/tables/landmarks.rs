@@ -24,9 +24,9 @@ pub(super) struct Landmarks {
 }
 
 /// The goal's distance from each landmark.
-pub(super) struct Bearings([Group; GROUPS_MAX]);
+pub(super) struct GoalDistances([Group; GROUPS_MAX]);
 
-impl Bearings {
+impl GoalDistances {
     pub const UNKNOWN: Self = Self([[LENGTH_MAX as i32; GROUP_LANDMARKS]; GROUPS_MAX]);
 }
 
@@ -58,17 +58,17 @@ impl Landmarks {
 
     /// Notes that the goal is `length` from `corner`.
     #[inline]
-    pub fn take_bearings(&self, bearings: &mut Bearings, corner: Corner, length: Length) {
-        for (known, via) in bearings.0.iter_mut().zip(self.of(corner)) {
+    pub fn measure_via(&self, distances: &mut GoalDistances, corner: Corner, length: Length) {
+        for (known, via) in distances.0.iter_mut().zip(self.of(corner)) {
             *known = std::array::from_fn(|i| known[i].min(via[i] + length as i32));
         }
     }
 
     /// No path from `corner` to the goal is shorter than this.
     #[inline]
-    pub fn bound(&self, corner: Corner, bearings: &Bearings) -> Length {
+    pub fn bound(&self, corner: Corner, distances: &GoalDistances) -> Length {
         let mut bounds = Group::default();
-        for (ours, goals) in self.of(corner).iter().zip(&bearings.0) {
+        for (ours, goals) in self.of(corner).iter().zip(&distances.0) {
             bounds = std::array::from_fn(|i| bounds[i].max((ours[i] - goals[i]).abs()));
         }
         bounds.into_iter().fold(0, i32::max) as Length

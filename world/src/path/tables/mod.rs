@@ -24,7 +24,7 @@ type Length = u32;
 // lengths do while those have fewer diagonal steps than its denominator.
 const STRAIGHT: Length = 33_461;
 const DIAGONAL: Length = 47_321;
-/// That holds up to here. A longer path is left to the search without tables.
+/// Lengths order paths exactly up to this one. A longer path is left to the search without tables.
 const LENGTH_MAX: Length = 47_000 * STRAIGHT;
 
 /// Whatever the budget, one map takes no more. That also bounds the time to make its tables.

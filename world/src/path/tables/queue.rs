@@ -19,7 +19,8 @@ pub(in crate::path) struct Queue {
     /// Where each corner is in `visits`. It is stale unless the visit there is to that corner.
     slots: Vec<u32>,
     visits: Vec<Visit>,
-    /// The estimate for a whole path, above the slot of a visit.
+    /// Each entry has the estimate for a whole path in its high half, and a visit's slot in its low
+    /// half.
     heap: BinaryHeap<Reverse<u64>>,
     /// The slots whose estimate is `least_estimate`. The latest is the likeliest to lead on.
     ties: Vec<u32>,

@@ -5,7 +5,7 @@ use super::{
     corners::Corner,
     distance,
     jumps::{Arrival, Site},
-    landmarks::Bearings,
+    landmarks::GoalDistances,
     queue::{Queue, Way},
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 
 struct Goal {
     cell: Cell,
-    bearings: Bearings,
+    distances: GoalDistances,
     /// The walkable cells next to it in a line, in each of [`Direction::STRAIGHTS`].
     clear_steps: [i32; 4],
 }
@@ -59,14 +59,14 @@ impl Tables {
     }
 
     fn survey(&self, terrain: &Terrain, goal: Cell) -> Goal {
-        let mut bearings = Bearings::UNKNOWN;
-        let mut take_bearings = |cell, _| {
+        let mut distances = GoalDistances::UNKNOWN;
+        let mut measure_via = |cell, _| {
             let corner = self.corners.at(cell).expect("jump points and hubs are corners");
-            self.landmarks.take_bearings(&mut bearings, corner, distance(goal, cell));
+            self.landmarks.measure_via(&mut distances, corner, distance(goal, cell));
         };
         match self.corners.at(goal) {
-            Some(_) => take_bearings(goal, Direction::STRAIGHTS[0]),
-            None => self.sight.look_around(goal, &mut take_bearings),
+            Some(_) => measure_via(goal, Direction::STRAIGHTS[0]),
+            None => self.sight.look_around(goal, &mut measure_via),
         }
         let clear_steps = Direction::STRAIGHTS.map(|ahead| {
             let mut end = goal;
@@ -75,7 +75,7 @@ impl Tables {
             }
             goal.reach(end) as i32 - 1
         });
-        Goal { cell: goal, bearings, clear_steps }
+        Goal { cell: goal, distances, clear_steps }
     }
 
     /// The last corner of a shortest path. The bound of a corner that leads directly to the goal
@@ -109,7 +109,7 @@ impl Tables {
 
     #[inline(always)]
     fn bound(&self, corner: Corner, cell: Cell, goal: &Goal) -> Length {
-        self.landmarks.bound(corner, &goal.bearings).max(distance(cell, goal.cell))
+        self.landmarks.bound(corner, &goal.distances).max(distance(cell, goal.cell))
     }
 }
 

@@ -28,10 +28,10 @@ pub(super) struct Edge {
 
 impl Subgoals {
     pub fn new(grid: &Grid, corners: &Corners, bytes_max: usize) -> Option<Self> {
-        let lookout = Lookout::new(grid, corners);
+        let finder = EdgeFinder::new(grid, corners);
         let mut graph = Self { starts: vec![0], edges: Vec::new() };
         for cell in corners.cells() {
-            lookout.add_edges(cell, &mut graph.edges);
+            finder.add_edges(cell, &mut graph.edges);
             graph.starts.push(graph.edges.len().try_into().ok()?);
             if graph.bytes() > bytes_max {
                 return None;
@@ -54,7 +54,7 @@ impl Subgoals {
     }
 }
 
-struct Lookout<'a> {
+struct EdgeFinder<'a> {
     grid: &'a Grid,
     corners: &'a Corners,
     /// Corners and blocked cells.
@@ -63,7 +63,7 @@ struct Lookout<'a> {
     columns: Marks,
 }
 
-impl<'a> Lookout<'a> {
+impl<'a> EdgeFinder<'a> {
     fn new(grid: &'a Grid, corners: &'a Corners) -> Self {
         let mut stops = BitRows::zeros(grid.rows().columns(), grid.rows().rows());
         stops.write(&stops.whole(), |word, y| {

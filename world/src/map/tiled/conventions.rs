@@ -1,4 +1,4 @@
-//! The ways in which people mark collision, and what else they mark that a grid cannot hold.
+//! The conventions by which map authors mark collision, and the marks that a grid cannot represent.
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
@@ -12,7 +12,8 @@ use crate::map::{
     text::quote,
 };
 
-/// All these are folded. As a layer's whole name, a class or a true property, each means blocked.
+/// All words here are folded. Each means blocked as a layer's whole name, a class or a true
+/// property.
 const BLOCKING: [&str; 17] = [
     "collision",
     "collisions",
@@ -32,7 +33,7 @@ const BLOCKING: [&str; 17] = [
     "unwalkable",
     "nonwalkable",
 ];
-/// These may also be only what something looks like.
+/// These words may describe only how something looks.
 const SCENERY: [&str; 4] = ["wall", "walls", "obstacle", "obstacles"];
 /// As a false property, each means blocked.
 const PASSABLE: [&str; 3] = ["walkable", "passable", "canwalk"];
@@ -40,8 +41,8 @@ const NEGATIONS: [&str; 4] = ["no", "non", "not", "without"];
 const SIDES: [&str; 10] =
     ["up", "down", "left", "right", "top", "bottom", "north", "south", "east", "west"];
 
-/// The folded name of each property that tells, with the value by which it blocks.
-static TELLING: LazyLock<Vec<(String, bool)>> = LazyLock::new(|| {
+/// The folded name of each property that bears on collision, and the value that means blocked.
+static COLLISION_PROPERTIES: LazyLock<Vec<(String, bool)>> = LazyLock::new(|| {
     let blocking =
         BLOCKING.iter().chain(&SCENERY).chain(&["block", "blocks"]).map(|name| (name, true));
     let names = blocking.chain(PASSABLE.iter().map(|name| (name, false)));
@@ -91,12 +92,12 @@ pub fn suggest(document: &Document, used: &[&Tile]) -> Suggestions {
     }
 }
 
-/// Whether the nearest properties that tell say that it does not block, as `collides=false` does.
+/// Whether the nearest collision properties say that it does not block, as `collides=false` does.
 pub fn is_passable(labels: &Labels) -> bool {
     let verdict = |level: Labels| {
-        let mut verdicts = TELLING.iter().filter_map(|(folded, blocks)| {
+        let mut verdicts = COLLISION_PROPERTIES.iter().filter_map(|(folded, blocks)| {
             let is_passable = truth(&level.property(folded)?.value)? != *blocks;
-            // What is no wall may still block.
+            // `wall=false` does not mean passable: something that is not a wall may still block.
             let is_scenery = SCENERY.iter().any(|word| folded.ends_with(word));
             (!is_passable || !is_scenery).then_some(is_passable)
         });
@@ -152,7 +153,7 @@ pub fn passed_over(document: &Document, used: &[&Tile]) -> Vec<String> {
 }
 
 fn conditions(labels: &Labels) -> impl Iterator<Item = String> {
-    TELLING.iter().filter_map(|(folded, blocks)| {
+    COLLISION_PROPERTIES.iter().filter_map(|(folded, blocks)| {
         let property = labels.property(folded).filter(|it| truth(&it.value) == Some(*blocks))?;
         Some(format!("{}{}", property.name, if *blocks { "" } else { "=false" }))
     })
@@ -163,7 +164,7 @@ fn add_own(terms: &mut BTreeSet<Term>, labels: &Labels, by_property: Kind, by_cl
         Some(labels.class()).filter(|it| is_one_of(&BLOCKING, it) || is_one_of(&SCENERY, it));
     let found = conditions(labels).map(|name| Term { kind: by_property, name });
     for term in found.chain(class.map(|class| Term::new(by_class, class))) {
-        // Only a file made for the purpose spells these few words in more ways.
+        // The bound is for hostile files. A real map never spells these few words in so many ways.
         if terms.len() < 256 && !is_passable(labels) {
             terms.insert(term);
         }

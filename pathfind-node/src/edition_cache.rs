@@ -1,4 +1,4 @@
-//! The editions at hand. Zone nodes change over one by one, so for a while two are asked for.
+//! The loaded editions. Zone nodes reload one by one, so for a while queries name two editions.
 
 use std::{
     mem,
@@ -11,13 +11,13 @@ use tonic::Status;
 
 use crate::spaces::Spaces;
 
-/// Less than a zone node waits for its answer.
+/// How long a query waits for a newer edition to load. A zone node waits longer for its answer.
 const NEWER_TIMEOUT: Duration = Duration::from_secs(1);
-/// The former edition goes when nobody has asked for it in this long.
+/// The former edition is dropped when no query has named it for this long.
 const FORMER_IDLE: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
-pub struct Shelf(watch::Sender<Held>);
+pub struct EditionCache(watch::Sender<Held>);
 
 struct Held {
     current: (u64, Arc<Spaces>),
@@ -25,7 +25,7 @@ struct Held {
     former_asked: Instant,
 }
 
-impl Shelf {
+impl EditionCache {
     pub fn new(edition: u64, spaces: Arc<Spaces>) -> Self {
         let held = Held { current: (edition, spaces), former: None, former_asked: Instant::now() };
         Self(watch::Sender::new(held))
@@ -48,7 +48,7 @@ impl Shelf {
         });
     }
 
-    /// That very edition, or none.
+    /// The spaces of exactly that edition. Another edition's map would give wrong routes.
     pub async fn get(&self, edition: u64) -> Result<Arc<Spaces>, Status> {
         let mut changes = self.0.subscribe();
         let _ = timeout(NEWER_TIMEOUT, changes.wait_for(|held| held.current.0 >= edition)).await;
@@ -74,20 +74,20 @@ mod tests {
     #[tokio::test]
     async fn it_gives_the_edition_that_is_named_or_none() {
         let spaces = [(); 3].map(|()| Arc::new(Spaces::new(Movement::EightWay, [], None)));
-        let shelf = Shelf::new(1, spaces[0].clone());
+        let cache = EditionCache::new(1, spaces[0].clone());
         let get = async |edition| {
-            let found = shelf.get(edition).await.ok()?;
+            let found = cache.get(edition).await.ok()?;
             (1..).zip(&spaces).find_map(|(number, it)| Arc::ptr_eq(it, &found).then_some(number))
         };
         assert_eq!([get(1).await, get(2).await], [Some(1), None]);
 
-        let (awaited, ()) = tokio::join!(biased; get(2), async { shelf.add(2, spaces[1].clone()) });
+        let (awaited, ()) = tokio::join!(biased; get(2), async { cache.add(2, spaces[1].clone()) });
         assert_eq!([awaited, get(1).await], [Some(2), Some(1)]);
 
-        shelf.add(3, spaces[2].clone());
-        shelf.drop_idle(Instant::now());
+        cache.add(3, spaces[2].clone());
+        cache.drop_idle(Instant::now());
         assert_eq!([get(1).await, get(2).await, get(3).await], [None, Some(2), Some(3)]);
-        shelf.drop_idle(Instant::now() + FORMER_IDLE);
+        cache.drop_idle(Instant::now() + FORMER_IDLE);
         assert_eq!([get(2).await, get(3).await], [None, Some(3)]);
     }
 }

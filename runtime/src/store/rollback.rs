@@ -1,4 +1,4 @@
-//! What this process has been told of the database, so that it notices if that loses commits.
+//! Notices when the database has lost commits that this process has seen, as after a restore.
 
 use std::{
     future,
@@ -12,25 +12,25 @@ use crate::registry::Discovery;
 const GONE_BACK: &str = "the database has gone back in time, as after a restore or a failover to \
     a standby that lagged: it lacks commits that this service has seen, so it must start again";
 
-pub struct Witness {
+pub struct RollbackDetector {
     discovery: Discovery,
     /// `None` until the first answer.
     seen: Mutex<Option<Lineage>>,
 }
 
-impl Witness {
+impl RollbackDetector {
     pub fn new(discovery: &Discovery) -> Self {
         Self { discovery: discovery.clone(), seen: Mutex::default() }
     }
 
-    pub fn testimony(&self) -> Option<Lineage> {
+    pub fn lineage(&self) -> Option<Lineage> {
         self.seen().clone()
     }
 
     /// Takes in the lineage of an answer to a call that carried the marks `sent`. If it is of
     /// another era, the process ends and this never returns. So nobody uses the answer, or takes
     /// it for a failure that is worth another try.
-    pub async fn hear(&self, sent: &[u64], told: Lineage) {
+    pub async fn observe(&self, sent: &[u64], told: Lineage) {
         if !self.record(sent, told) {
             self.discovery.expel(GONE_BACK.into());
             future::pending().await
@@ -45,7 +45,7 @@ impl Witness {
         if seen.era != era {
             return false;
         }
-        // The new marks were made on a database that had those that were sent, so they stand for them.
+        // The new marks were made on a database that had the sent marks, so they replace those.
         if !marks.is_empty() {
             seen.marks.retain(|mark| !sent.contains(mark));
             seen.marks.extend(marks);
