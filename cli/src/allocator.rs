@@ -1,7 +1,7 @@
 //! Gives freed memory back to the system.
 
-/// mimalloc gives back what has lain unused for some seconds, but looks only when it frees more. So
-/// a process that has gone quiet would stay as large as it was at its worst.
+/// mimalloc returns memory that has been unused for some seconds, but checks only when more is
+/// freed. Without this, a process that has gone quiet would stay at its peak size.
 pub async fn keep_trim() {
     loop {
         tessera_runtime::next_round().await;

@@ -112,8 +112,9 @@ impl Args {
     }
 }
 
-/// One thread could not keep up with more, and the wait for it would count as the server's latency.
-/// So would taking more than half the cores from a server on the same machine.
+/// One thread for each 1,000 bots, but at most half the cores. A busier thread would fall behind,
+/// and its delay would count as the server's latency. More cores would be taken from a server on
+/// the same machine.
 fn threads(count: u32) -> usize {
     const BOTS_PER_THREAD: u32 = 1000;
     let cores = thread::available_parallelism().map_or(1, usize::from);

@@ -23,8 +23,9 @@ pub struct Child {
     pub name: &'static str,
     pub pid: u32,
     process: process::Child,
-    /// A byte on it tells the child to stop, and so does its closing when this process dies.
-    leash: ChildStdin,
+    /// The child's standard input. A byte on it tells the child to stop. So does its closing, when
+    /// this process dies.
+    stdin: ChildStdin,
 }
 
 pub fn own_program() -> anyhow::Result<PathBuf> {
@@ -50,8 +51,8 @@ impl Child {
         platform::leave_process_group(&mut command);
         let mut process =
             command.spawn().with_context(|| format!("cannot run {}", program.display()))?;
-        let leash = process.stdin.take().expect("standard input is piped");
-        Ok(Self { name, pid: process.id().expect("it has not been waited for"), process, leash })
+        let stdin = process.stdin.take().expect("standard input is piped");
+        Ok(Self { name, pid: process.id().expect("it has not been waited for"), process, stdin })
     }
 
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
@@ -60,7 +61,7 @@ impl Child {
 
     pub async fn stop(mut self) -> anyhow::Result<()> {
         // If this fails, it has ended already.
-        let _ = self.leash.write_all(b"\n").await;
+        let _ = self.stdin.write_all(b"\n").await;
         let Self { name, pid, mut process, .. } = self;
         let Ok(status) = timeout(STOP_TIMEOUT, process.wait()).await else {
             process.kill().await?;
@@ -75,7 +76,7 @@ impl Child {
     }
 }
 
-/// Whether it gave up by itself, in which case it has said why. A signal is another's doing.
+/// Whether the child exited by itself, in which case it has logged why. A signal came from outside.
 pub fn is_own_failure(status: ExitStatus) -> bool {
     status.code().is_some_and(|code| code != 0)
 }

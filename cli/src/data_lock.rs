@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, bail};
 use tessera_runtime::platform;
 
-/// Longer than an orphan takes to save and end.
+/// Longer than the children of a killed supervisor take to save and exit.
 const ORPHANS_TIMEOUT: Duration = Duration::from_secs(15);
 const ORPHANS_POLL: Duration = Duration::from_millis(50);
 

@@ -14,7 +14,7 @@ use tokio::{net::TcpStream, time::timeout};
 use crate::flags::host_and_port;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// A gateway gives a connection no longer.
+/// A gateway keeps a connection open no longer than this.
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 const ANSWER_BYTES_MAX: usize = 64 << 20;
 const TOKEN_VARIABLE: &str = "TESSERA_ADMIN_TOKEN";
@@ -84,7 +84,7 @@ impl OperatorApi {
     }
 }
 
-/// Whether the call that failed so is sure to have changed nothing.
+/// Whether the call that failed with this error is sure to have changed nothing.
 pub fn had_no_effect(error: &anyhow::Error) -> bool {
     // Only connecting gives a bare I/O error.
     error.is::<io::Error>()

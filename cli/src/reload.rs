@@ -20,7 +20,7 @@ use crate::{
     check,
     operator_api::{OperatorApi, Refusal},
     tool,
-    world_source::{self, Faulty},
+    world_source::{self, WorldErrors},
 };
 
 pub const TIMEOUT_SECONDS: u32 = 60;
@@ -52,7 +52,7 @@ pub struct Report {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let content = Content::read_dir(&self.dir).map_err(Faulty::from);
+        let content = Content::read_dir(&self.dir).map_err(WorldErrors::from);
         let report = match content.and_then(|it| world_source::load(&it).map(|_| it)) {
             Ok(content) => tool::block_on(self.reload(content))
                 .with_context(|| format!("cannot reload through {}", self.api))?,
@@ -73,7 +73,7 @@ impl Args {
             Ok(Published { edition }) => edition,
             Err(error) => match error.downcast_ref() {
                 Some(Refusal { status: StatusCode::UNPROCESSABLE_ENTITY, body }) => {
-                    return Ok(Report::refused(Faulty::parse(body)));
+                    return Ok(Report::refused(WorldErrors::parse(body)));
                 }
                 _ => return Err(error),
             },
@@ -99,7 +99,7 @@ impl Args {
 }
 
 impl Report {
-    pub fn refused(Faulty(errors): Faulty) -> Self {
+    pub fn refused(WorldErrors(errors): WorldErrors) -> Self {
         Self { errors, ..Self::default() }
     }
 

@@ -34,15 +34,15 @@ pub fn read_checked(settings: &Settings) -> anyhow::Result<Content> {
 }
 
 /// Checks a world and its scripts, and prints its warnings.
-pub fn load(content: &Content) -> Result<World, Faulty> {
-    let world = check::content(content).map_err(Faulty);
+pub fn load(content: &Content) -> Result<World, WorldErrors> {
+    let world = check::content(content).map_err(WorldErrors);
     tool::warn(world.as_ref().map_or(content.strays(), |world| &world.warnings));
     world
 }
 
-/// For a db-worker. Whoever sent the world has been shown its warnings.
+/// Checks a world for a db-worker. It prints no warnings, since the sender has already seen them.
 pub fn judge(content: &Content) -> Result<(), String> {
-    check::content(content).map(drop).map_err(|errors| Faulty(errors).to_string())
+    check::content(content).map(drop).map_err(|errors| WorldErrors(errors).to_string())
 }
 
 /// As it is published.
@@ -52,9 +52,9 @@ pub fn encode(content: Content) -> Bytes {
 
 /// All that is wrong with a world. It is shown an error to a line.
 #[derive(Clone, Debug)]
-pub struct Faulty(pub Vec<FileError>);
+pub struct WorldErrors(pub Vec<FileError>);
 
-impl Faulty {
+impl WorldErrors {
     /// From what a db-worker has made of one.
     pub fn parse(shown: &str) -> Self {
         let error = |text: &str| {
@@ -68,24 +68,24 @@ impl Faulty {
     }
 }
 
-impl From<FileError> for Faulty {
+impl From<FileError> for WorldErrors {
     fn from(error: FileError) -> Self {
         Self(vec![error])
     }
 }
 
-impl fmt::Display for Faulty {
+impl fmt::Display for WorldErrors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines = self.0.iter().map(|error| error.to_string().replace('\n', " "));
         f.write_str(&Vec::from_iter(lines).join("\n"))
     }
 }
 
-impl Error for Faulty {}
+impl Error for WorldErrors {}
 
 #[test]
 fn errors_survive_being_shown() {
     let errors =
         vec![FileError::at("a:b.luau", 3, "no: 4: never"), FileError::new("c.map", "gone")];
-    assert_eq!(Faulty::parse(&Faulty(errors.clone()).to_string()).0, errors);
+    assert_eq!(WorldErrors::parse(&WorldErrors(errors.clone()).to_string()).0, errors);
 }

@@ -35,13 +35,13 @@ impl Spaces {
     ) -> Self {
         let mut shared = BTreeMap::<String, Arc<SharedTerrain>>::new();
         for (key, terrain) in spaces {
-            let mut known =
-                shared.values().chain(former.iter().flat_map(|it| it.shared.values()));
+            let mut known = shared.values().chain(former.iter().flat_map(|it| it.shared.values()));
             let twin = known.find(|entry| {
                 entry.terrain.doors() == terrain.doors() && entry.terrain.grid() == terrain.grid()
             });
-            let own =
-                || Arc::new(SharedTerrain { terrain: terrain.clone(), table_bytes: OnceLock::new() });
+            let own = || {
+                Arc::new(SharedTerrain { terrain: terrain.clone(), table_bytes: OnceLock::new() })
+            };
             shared.insert(key.into(), twin.map_or_else(own, Arc::clone));
         }
         Self { movement, shared, idle: Mutex::default() }

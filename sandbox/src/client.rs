@@ -17,8 +17,8 @@ pub struct TestClient {
     pub gateway: u64,
     pub is_open: bool,
     pub answers_pings: bool,
-    /// It sends whatever bytes it likes, so it may give two commands one number.
-    pub is_unruly: bool,
+    /// The test sends raw bytes on this connection, so two commands may have the same number.
+    pub sends_raw_bytes: bool,
     /// What the socket takes at once. 0 is a client that has stopped reading.
     pub bytes_per_write_max: usize,
     pub mirror: Mirror,
@@ -38,7 +38,7 @@ impl TestClient {
             gateway,
             is_open: true,
             answers_pings: true,
-            is_unruly: false,
+            sends_raw_bytes: false,
             bytes_per_write_max: usize::MAX,
             mirror: Mirror::default(),
             messages: Vec::new(),
@@ -119,7 +119,7 @@ impl TestClient {
             }
             Body::Result(result) => {
                 let first = self.results.insert(result.number, result);
-                assert!(first.is_none() || self.is_unruly, "{result:?} came after {first:?}");
+                assert!(first.is_none() || self.sends_raw_bytes, "{result:?} came after {first:?}");
             }
             Body::Disconnect(disconnect) => self.disconnect = Some(disconnect),
             body => self.mirror.apply(body, |event| {

@@ -1,13 +1,13 @@
 //! `tessera dev` and `serve`: the whole cluster as child processes, and their registry.
 
-mod lookout;
-mod nursery;
+mod launcher;
 mod plan;
 mod settings;
 mod stamps;
 mod supervisor;
 mod unsaved;
 mod watch;
+mod watcher;
 mod world;
 
 use std::{
@@ -30,7 +30,9 @@ use tessera_runtime::{
 use tokio::task::spawn_blocking;
 
 pub use self::settings::{Mode, SupervisorFlags};
-use self::{lookout::Lookout, nursery::Nursery, plan::Plan, supervisor::Supervisor, world::Given};
+use self::{
+    launcher::Launcher, plan::Plan, supervisor::Supervisor, watcher::Watcher, world::Given,
+};
 use crate::{data_lock::DataLock, secret_files};
 
 #[derive(clap::Args)]
@@ -81,26 +83,26 @@ async fn supervise(mut settings: Settings, mode: Mode, watches: bool) -> anyhow:
     if shutdown.or_finish(registry.exchange(None)).await.transpose()?.is_none() {
         return Ok(());
     }
-    let lookout = Lookout::start(registry, trust);
-    let claim = claim(&settings, &plan, lookout.discovery(), world);
+    let watcher = Watcher::start(registry, trust);
+    let claim = claim(&settings, &plan, watcher.discovery(), world);
     let Some((lock, zone_count)) = shutdown.or_finish(claim).await.transpose()? else {
         return Ok(());
     };
     mode.warn_of_reach(&settings.gateway);
 
     let child_count = plan.children.len();
-    let mut supervisor = Supervisor::start(plan, &Nursery::new(&lookout, &lock)?);
+    let mut supervisor = Supervisor::start(plan, &Launcher::new(&watcher, &lock)?);
     let scheme = if settings.gateway.tls_certificate.is_some() { "https" } else { "http" };
     let announce = async {
-        let members = lookout.wait_until_ready(child_count, zone_count).await;
+        let members = watcher.wait_until_ready(child_count, zone_count).await;
         let line = ready_line(&members, scheme, embedded);
-        // A reader that has gone is no reason to stop the world.
+        // A closed standard output must not stop the cluster.
         let _ = writeln!(io::stdout(), "{line}");
         match watched {
-            None => lookout.report_readiness().await,
+            None => watcher.report_readiness().await,
             Some(content) => tokio::select! {
-                never = lookout.report_readiness() => never,
-                never = watch::reload_on_save(settings.clone(), content, lookout.discovery()) => never,
+                never = watcher.report_readiness() => never,
+                never = watch::reload_on_save(settings.clone(), content, watcher.discovery()) => never,
             },
         }
     };
@@ -110,7 +112,7 @@ async fn supervise(mut settings: Settings, mode: Mode, watches: bool) -> anyhow:
         never = announce => never,
     };
     health::start_draining();
-    let zone_nodes = lookout.zone_nodes();
+    let zone_nodes = watcher.zone_nodes();
     let stopped = supervisor.stop().await;
     match (result.and(stopped), unsaved::check(&settings, &zone_nodes).await) {
         (Err(cause), Err(loss)) => bail!("{cause:#}\n{loss}"),
@@ -118,7 +120,7 @@ async fn supervise(mut settings: Settings, mode: Mode, watches: bool) -> anyhow:
     }
 }
 
-/// Finds what is wrong before any child does, so that it is said once.
+/// Finds errors before any child does, so that each is reported only once.
 async fn check_files(settings: &Settings, mode: Mode, watches: bool) -> anyhow::Result<Given> {
     tessera_gateway::shell::check(settings)?;
     let settings = settings.clone();

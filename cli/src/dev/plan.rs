@@ -22,7 +22,7 @@ impl Plan {
         let child = |role| {
             let mut settings = settings.clone();
             settings.cluster.listen.set_port(0);
-            // The supervisor has published it.
+            // The supervisor has already published the world.
             (settings.world, settings.map) = Default::default();
             ChildPlan { role, settings }
         };
@@ -72,7 +72,7 @@ impl ChildPlan {
         Ok(())
     }
 
-    /// Makes any restart carry on as this first run began.
+    /// Records what the first run chose, so that a restart uses the same.
     pub fn settle(&mut self, member: &Member) {
         // Clients know the ports, even if the OS picked them.
         let addresses = [&member.address, &member.web_address, &member.admin_address];

@@ -42,7 +42,8 @@ impl Mode {
         }
     }
 
-    /// Says so if more can reach the game than is safe, or fewer than the operator may expect.
+    /// Warns if the game is more exposed than is safe, or less reachable than the operator may
+    /// expect.
     pub fn warn_of_reach(self, gateway: &Gateway) {
         match self {
             Self::Dev if gateway.exposes_plaintext() => tracing::warn!(

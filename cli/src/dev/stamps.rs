@@ -8,7 +8,8 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-/// Of one look at a folder, the shallowest first. Past it only the files last read are watched.
+/// The most entries that one scan of a folder visits, the shallowest first. Beyond that, only the
+/// files of the last load are watched.
 const ENTRIES_MAX: usize = 4096;
 /// The coarsest file times in use.
 const TIME_GRAIN: Duration = Duration::from_secs(2);
@@ -20,7 +21,8 @@ pub struct Stamps(BTreeMap<PathBuf, Stamp>);
 struct Stamp {
     bytes: u64,
     modified: Option<SystemTime>,
-    /// A second save may leave the time as it is, so the file is looked at again when this ends.
+    /// The file was saved so recently that a second save may not change its time. So it is checked
+    /// again when this turns false.
     is_fresh: bool,
 }
 

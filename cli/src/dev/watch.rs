@@ -23,7 +23,7 @@ use tokio::{
 use super::stamps::Stamps;
 use crate::{
     reload::{Report, TIMEOUT_SECONDS},
-    world_source::{self, Faulty},
+    world_source::{self, WorldErrors},
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
@@ -33,7 +33,7 @@ const SETTLE: Duration = Duration::from_millis(200);
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 /// A world that has passed its check, encoded, or else its errors.
-type Save = Result<Bytes, Faulty>;
+type Save = Result<Bytes, WorldErrors>;
 type Reading = Result<Content, FileError>;
 
 /// `running` is what the cluster started with. Of saves made during a reload, the last follows it.
@@ -51,7 +51,7 @@ pub async fn reload_on_save(settings: Settings, running: Content, discovery: &Di
             Err(faulty) => Report::refused(faulty),
             Ok(content) => match store.publish(content).await {
                 Ok(edition) => Report::published(edition, await_edition(discovery, edition).await),
-                Err(PublishError::Refused(errors)) => Report::refused(Faulty::parse(&errors)),
+                Err(PublishError::Refused(errors)) => Report::refused(WorldErrors::parse(&errors)),
                 Err(error) => {
                     tracing::warn!("{error}; trying again");
                     sleep(RETRY_DELAY).await;
@@ -60,12 +60,12 @@ pub async fn reload_on_save(settings: Settings, running: Content, discovery: &Di
                 }
             },
         };
-        // A reader that has gone is no reason to stop the world.
+        // A closed standard output must not stop the cluster.
         let _ = report.print();
     }
 }
 
-/// Gives those that do not reach it in time.
+/// Returns the services that do not run the edition in time.
 async fn await_edition(discovery: &Discovery, edition: u64) -> Vec<String> {
     let is_behind = |member: &Member| {
         member.role() != Role::DbWorker
@@ -87,7 +87,8 @@ async fn await_edition(discovery: &Discovery, edition: u64) -> Vec<String> {
     behind
 }
 
-/// Goes by what the files hold, so an editor's own files and a save that changes nothing are no news.
+/// Compares the files' contents, so an editor's own files and a save that changes nothing cause no
+/// reload.
 fn find_saves(
     settings: &Settings,
     running: Content,
@@ -122,7 +123,7 @@ fn find_saves(
         } else if let (Ok(now), Ok(before)) = (&reading, &last)
             && now.strays() != before.strays()
         {
-            // Whoever saves a misnamed file would wait for a reload in vain.
+            // Warn of a misnamed file, or its author would wait for a reload that never comes.
             crate::tool::warn(now.strays());
             last = reading;
         }

@@ -57,7 +57,7 @@ impl Window {
         self.size as usize
     }
 
-    /// What was late until now is no reason for caution.
+    /// Forgets the late jobs of the warm-up, so that they do not keep the window small.
     pub fn end_warm_up(&mut self) {
         (self.jobs, self.late_jobs) = (0, 0);
     }
@@ -80,7 +80,7 @@ impl Window {
         let room = (self.limit - self.quickest).as_secs_f64();
         let wanted = room * if is_behind { CAUTIOUS_AIM } else { AIM };
         let queued = (self.round.slowest - self.quickest).as_secs_f64().max(f64::EPSILON);
-        // The root damps the swings, as a change shows only in the next round.
+        // The square root damps oscillation, since a change shows only in the next round.
         let factor = (wanted / queued).sqrt().clamp(SHRINKING_MAX, GROWTH_MAX);
         self.size = (self.size * factor).clamp(1.0, self.size_max);
     }

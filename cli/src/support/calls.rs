@@ -103,7 +103,7 @@ impl Asking {
             false => lines(answer).iter().try_for_each(|it| writeln!(out, "{}", printable(it))),
         };
         match written {
-            // As under `head`.
+            // The reader has closed the pipe, as `head` does.
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             other => other.context(tool::CANNOT_PRINT),
         }

@@ -13,7 +13,7 @@ use tokio::time::{self, Sleep};
 
 use crate::{
     Error, Event, Session, Tls,
-    gateways::{self, Gateways, Verdict, Watchdog},
+    gateways::{self, Gateways, Watchdog, WatchdogAction},
     socket::Socket,
 };
 
@@ -136,9 +136,9 @@ impl Connection {
         match verdict {
             _ if !matches!(self.transport, Transport::Open(_)) => {}
             _ if is_overdue => self.session.handle_end(Error::Silent),
-            Verdict::Wait => {}
-            Verdict::Probe => self.session.probe(),
-            Verdict::GiveUp => self.session.handle_end(Error::Silent),
+            WatchdogAction::Wait => {}
+            WatchdogAction::Probe => self.session.probe(),
+            WatchdogAction::GiveUp => self.session.handle_end(Error::Silent),
         }
     }
 

@@ -56,7 +56,7 @@ pub struct Watchdog {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum WatchdogAction {
     Wait,
     Probe,
     GiveUp,
@@ -73,21 +73,21 @@ impl Watchdog {
         Self { silent_checks: SILENT_CHECKS_BEFORE_PROBE, ..Self::new(now, bytes_received) }
     }
 
-    pub fn check(&mut self, now: Instant, bytes_received: u64) -> Verdict {
+    pub fn check(&mut self, now: Instant, bytes_received: u64) -> WatchdogAction {
         let is_silent = bytes_received == self.bytes_received;
         let silent_checks = if is_silent { self.silent_checks.saturating_add(1) } else { 0 };
         *self = Self { silent_checks, ..Self::new(now, bytes_received) };
         match silent_checks {
-            ..SILENT_CHECKS_BEFORE_PROBE => Verdict::Wait,
-            SILENT_CHECKS_BEFORE_PROBE => Verdict::Probe,
-            _ => Verdict::GiveUp,
+            ..SILENT_CHECKS_BEFORE_PROBE => WatchdogAction::Wait,
+            SILENT_CHECKS_BEFORE_PROBE => WatchdogAction::Probe,
+            _ => WatchdogAction::GiveUp,
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Verdict::*, *};
+    use super::{WatchdogAction::*, *};
 
     #[test]
     fn the_pause_doubles_with_each_round() {
@@ -105,7 +105,7 @@ mod tests {
     fn a_gateway_is_given_up_only_if_it_ignores_a_probe() {
         let now = Instant::now();
         let mut watchdog = Watchdog::new(now, 0);
-        let verdicts = [0, 0, 9, 9, 9, 9].map(|bytes| watchdog.check(now, bytes));
-        assert_eq!(verdicts, [Wait, Probe, Wait, Wait, Probe, GiveUp]);
+        let actions = [0, 0, 9, 9, 9, 9].map(|bytes| watchdog.check(now, bytes));
+        assert_eq!(actions, [Wait, Probe, Wait, Wait, Probe, GiveUp]);
     }
 }

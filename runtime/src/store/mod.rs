@@ -3,8 +3,8 @@
 mod content;
 mod editions;
 mod jobs;
-mod roster;
 mod rollback;
+mod roster;
 
 use std::{
     sync::Arc,
@@ -74,7 +74,10 @@ impl Store {
         let store = Self::new(discovery);
         let late = |_| Status::deadline_exceeded("no db-worker answers");
         timeout(PROBE_TIMEOUT, store.attempt(&harmless)).await.map_err(late)??;
-        store.rollback_detector.lineage().ok_or_else(|| Status::internal("the answer has no lineage"))
+        store
+            .rollback_detector
+            .lineage()
+            .ok_or_else(|| Status::internal("the answer has no lineage"))
     }
 
     pub fn clock(&self) -> Clock {

@@ -35,8 +35,8 @@ pub fn serve(address: SocketAddr) -> anyhow::Result<SocketAddr> {
             "/metrics",
             get(async || ([(header::CONTENT_TYPE, OPEN_METRICS)], metrics::render())),
         )
-        .route("/livez", get(async || verdict(health::liveness())))
-        .route("/readyz", get(async || verdict(health::readiness())));
+        .route("/livez", get(async || probe_response(health::liveness())))
+        .route("/readyz", get(async || probe_response(health::readiness())));
     let serve = move || runtime.block_on(admit(listener, routes));
     thread::Builder::new().name("probes".into()).spawn(serve)?;
     Ok(bound)
@@ -60,7 +60,7 @@ async fn admit(listener: TcpListener, routes: Router) {
     }
 }
 
-fn verdict(health: Result<(), String>) -> (StatusCode, String) {
+fn probe_response(health: Result<(), String>) -> (StatusCode, String) {
     match health {
         Ok(()) => (StatusCode::OK, format!("ok, watching {:?}\n", health::watched_loops())),
         Err(why) => (StatusCode::SERVICE_UNAVAILABLE, why + "\n"),

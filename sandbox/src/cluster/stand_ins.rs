@@ -12,7 +12,7 @@ impl Cluster {
         for (_, outcome) in &outcomes {
             assert!(!matches!(outcome.kind, Some(outcome::Kind::Failed(_))), "{outcome:?}");
         }
-        // As the shells' polls would.
+        // The real shells would learn of a new roster by polling.
         if outcomes.iter().any(|(_, outcome)| {
             matches!(outcome.kind, Some(outcome::Kind::Roster(_) | outcome::Kind::Admitted(_)))
         }) {

@@ -20,7 +20,7 @@ use crate::{Cluster, TICK_MS, Who, guest};
 
 /// Ends a test that waits in an endless loop.
 const SIMULATED_MINUTES_MAX: u64 = 15;
-/// Each keeps all that it was told.
+/// A bound on memory, since each connection keeps every message that it received.
 const CONNECTIONS_MAX: usize = 100;
 /// Later ones are dropped.
 const PRINTED_LINES_MAX: usize = 1000;

@@ -7,8 +7,9 @@ use tessera_world::{Area, Tiling, World};
 
 use crate::{Cluster, Setup};
 
-/// A player is handed off at most once in 5 s. This divides that an odd number of times, so two
-/// who once stand on different nodes mostly go on doing so.
+/// How long a node holds the ground before the other takes it. A player is handed off at most once
+/// in 5 s, which is an odd number of turns. So two players on different nodes mostly stay on
+/// different nodes.
 pub const TURN_MS: u64 = 1000;
 
 const GROUND_ZONE: u32 = 0;

@@ -414,7 +414,7 @@ function Player.fight(self: any, target: any, options: any?): any
 		if code == "ok" then
 			wait(skill.seconds)
 		elseif code and code ~= "too_early" and code ~= "not_enough_mana" and code ~= "dead" then
-			-- It may have died of another blow, whose news is on its way.
+			-- It may have died of another hit, whose news is on its way.
 			wait(SETTLING_SECONDS)
 			if foe.is_alive then
 				api.refuse(`{own.name}'s attack on {foe}`, code)

@@ -184,7 +184,8 @@ impl Viewer<'_> {
     }
 }
 
-/// Refuses a `key` that names nothing of its `sort`, lest a misspelt one make a test pass.
+/// Refuses a `key` that names nothing of its `sort`, so that a misspelt key cannot make a test
+/// pass.
 pub fn know(world: &World, fields: Fields) -> Answer {
     let (sort, key) = (fields.text("sort")?, fields.text("key")?);
     let is_known = match sort {

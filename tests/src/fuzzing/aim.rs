@@ -7,7 +7,7 @@ use tessera_proto::client::{
 
 use crate::TestClient;
 
-/// From 1 to this, it is a place in a list. Any other number is sent as it is.
+/// A number from 1 to this is a position in a list of known ids. Any other number is sent as it is.
 const PLACES_MAX: u64 = 16;
 
 pub fn aim(action: &mut Action, client: &TestClient, now_ms: u64) {

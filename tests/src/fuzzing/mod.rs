@@ -40,7 +40,8 @@ pub fn play(input: &[u8]) -> BTreeSet<&'static str> {
     let mut cluster = world::start();
     let players = [("Ada", 31), ("Bo", 32)]
         .map(|(name, x)| (name, cluster.enter_with(name, x, 8, &world::GOODS)));
-    // Whoever knows a guest's name may replace it, so the name is one that the input cannot hold.
+    // Anyone who knows a guest's name can take over its session. So the name is a hash of the
+    // input, which the input cannot contain.
     let mut hasher = DefaultHasher::new();
     hasher.write(input);
     let bystander = cluster.enter_at(&format!("B{:016x}", hasher.finish()), 30, 9);
@@ -85,7 +86,7 @@ impl Run {
     }
 
     fn send_raw(&mut self, who: Who, bytes: &[u8]) {
-        self.cluster[who].is_unruly = true;
+        self.cluster[who].sends_raw_bytes = true;
         self.cluster.send_bytes(who, bytes);
     }
 
@@ -115,7 +116,7 @@ impl Run {
         for &(who, number, _) in &given {
             cluster.run_until("a command had its result", |cluster| {
                 let client = &cluster[who];
-                client.is_unruly || !client.is_open || client.results.contains_key(&number)
+                client.sends_raw_bytes || !client.is_open || client.results.contains_key(&number)
             });
         }
         cluster.run_ms(10 * TICK_MS);

@@ -18,7 +18,7 @@ pub enum Kind {
     Reconnect,
 }
 
-/// Commands have the most behind them, so they get most of the values.
+/// Commands reach the most code, so most byte values select them.
 const KINDS: [Kind; 16] = {
     let mut kinds = [Kind::Command; 16];
     (kinds[1], kinds[2], kinds[3]) = (Kind::Burst, Kind::Envelope, Kind::Bytes);

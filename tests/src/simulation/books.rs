@@ -50,8 +50,8 @@ impl Books {
         code: ResultCode,
     ) {
         let is_applied = self.applied.contains(&operation);
-        // To wear what is worn, or to offer or agree again, changes nothing. An invitation is the
-        // other's.
+        // These may succeed and change nothing: wearing what is worn, and offering or agreeing
+        // again. An invitation changes only the other player's inventory.
         let may_be_idle = matches!(
             action,
             Action::Equip(_)

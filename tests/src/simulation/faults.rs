@@ -1,4 +1,4 @@
-//! What goes wrong, and how it is mended.
+//! The faults that are injected, and how each one ends.
 
 use std::mem;
 
@@ -20,13 +20,13 @@ const DURATIONS_MS_MAX: [u64; 3] = [500, 3000, 7000];
 
 pub struct Faults {
     /// Each with the time at which it is due.
-    mends: Vec<(u64, Mend)>,
-    ambush: Option<Ambush>,
+    recoveries: Vec<(u64, Recovery)>,
+    armed: Option<ArmedFault>,
     last_gateway: u64,
 }
 
 #[derive(Clone, Copy)]
-enum Mend {
+enum Recovery {
     Release(Host, Host),
     Hasten(Host, Host),
     Wake(Host),
@@ -40,7 +40,7 @@ enum Mend {
 
 /// A fault that waits for the next job of some kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ambush {
+pub struct ArmedFault {
     step: Step,
     moment: Moment,
 }
@@ -62,7 +62,7 @@ pub enum Moment {
 
 impl Faults {
     pub fn new(cluster: &Cluster) -> Self {
-        Self { mends: Vec::new(), ambush: None, last_gateway: cluster.setup.gateways }
+        Self { recoveries: Vec::new(), armed: None, last_gateway: cluster.setup.gateways }
     }
 }
 
@@ -84,12 +84,12 @@ impl Simulation {
             }
             1 => {
                 let (delay_ms, for_ms) =
-                    (self.rng.u64(..600), self.mend_later(Mend::Hasten(from, to)));
+                    (self.rng.u64(..600), self.recover_later(Recovery::Hasten(from, to)));
                 self.note(format_args!("{from:?} to {to:?} takes {delay_ms} ms, for {for_ms} ms"));
                 self.cluster.network.delay(from, to, delay_ms);
             }
             2..4 => {
-                let for_ms = self.mend_later(Mend::Release(from, to));
+                let for_ms = self.recover_later(Recovery::Release(from, to));
                 self.note(format_args!("nothing gets from {from:?} to {to:?} for {for_ms} ms"));
                 self.cluster.network.hold(from, to);
             }
@@ -125,7 +125,7 @@ impl Simulation {
                 let step = steps[self.rng.usize(..steps.len())];
                 let moment =
                     if self.rng.bool() { Moment::BeforeCommit } else { Moment::AfterCommit };
-                self.faults.ambush = Some(Ambush { step, moment });
+                self.faults.armed = Some(ArmedFault { step, moment });
                 if step == Step::PassSpawnGroup {
                     self.start_node();
                 }
@@ -133,8 +133,8 @@ impl Simulation {
         }
     }
 
-    /// Gives whom it struck, if an ambush lay in wait for this job.
-    pub(super) fn spring_ambush(
+    /// Fires the armed fault if it was waiting for this job. Returns the process that it struck.
+    pub(super) fn fire_armed_fault(
         &mut self,
         sender: Host,
         job: &job::Kind,
@@ -153,11 +153,11 @@ impl Simulation {
             }
             _ => return None,
         };
-        let ambush = self.faults.ambush.take_if(|ambush| *ambush == Ambush { step, moment })?;
+        let armed = self.faults.armed.take_if(|armed| *armed == ArmedFault { step, moment })?;
         let anyone = self.rng.choice(self.cluster.processes())?;
         let victim =
             self.rng.choice([sender, sender, target.map_or(anyone, Host::Zone), anyone])?;
-        self.note(format_args!("{ambush:?} of {sender:?}"));
+        self.note(format_args!("{armed:?} of {sender:?}"));
         if self.rng.u32(..3) == 0 {
             self.pause(victim)
         } else {
@@ -174,20 +174,23 @@ impl Simulation {
         self.cluster.read_clock(host, ahead_ms);
     }
 
-    pub(super) fn mend_what_is_due(&mut self) {
+    pub(super) fn recover_what_is_due(&mut self) {
         let now_ms = self.cluster.now_ms;
-        let due = Vec::from_iter(self.faults.mends.extract_if(.., |(due_ms, _)| *due_ms <= now_ms));
-        due.into_iter().for_each(|(_, mend)| self.mend(mend));
+        let due =
+            Vec::from_iter(self.faults.recoveries.extract_if(.., |(due_ms, _)| *due_ms <= now_ms));
+        due.into_iter().for_each(|(_, recovery)| self.recover(recovery));
     }
 
     /// Clocks stay as they are, and late copies of jobs still come.
     pub(super) fn stop_faults(&mut self) {
         self.note(format_args!("the faults stop"));
-        while !self.faults.mends.is_empty() {
-            mem::take(&mut self.faults.mends).into_iter().for_each(|(_, mend)| self.mend(mend));
+        while !self.faults.recoveries.is_empty() {
+            mem::take(&mut self.faults.recoveries)
+                .into_iter()
+                .for_each(|(_, recovery)| self.recover(recovery));
         }
         (self.store.away_until_ms, self.store.flaky_until_ms) = (0, 0);
-        (self.faults.ambush, self.cluster.network.jitter_ms) = (None, 0);
+        (self.faults.armed, self.cluster.network.jitter_ms) = (None, 0);
     }
 
     pub(super) fn start_node(&mut self) {
@@ -215,7 +218,7 @@ impl Simulation {
         let edition = self.cluster.publish(world::of(&self.plan, self.cluster.edition() + 1));
         self.tally.reloads += 1;
         for host in self.cluster.processes() {
-            let after_ms = self.mend_later(Mend::Reload(host));
+            let after_ms = self.recover_later(Recovery::Reload(host));
             self.note(format_args!("{host:?} is to have edition {edition} in {after_ms} ms"));
         }
     }
@@ -232,7 +235,7 @@ impl Simulation {
     }
 
     fn pause(&mut self, host: Host) {
-        let for_ms = self.mend_later(Mend::Wake(host));
+        let for_ms = self.recover_later(Recovery::Wake(host));
         self.note(format_args!("{host:?} pauses for {for_ms} ms"));
         self.cluster.network.pause(host);
     }
@@ -241,10 +244,10 @@ impl Simulation {
         self.note(format_args!("{host:?} is told to stop"));
         if let Host::Zone(node) = host {
             self.cluster.stop_node(node);
-            self.mend_later(Mend::StartNode);
+            self.recover_later(Recovery::StartNode);
         } else {
             self.cluster.send(Host::Registry, host, Message::Gateway(gateway::Event::Stop));
-            self.faults.mends.push((self.cluster.now_ms + 4 * TICK_MS, Mend::Crash(host)));
+            self.faults.recoveries.push((self.cluster.now_ms + 4 * TICK_MS, Recovery::Crash(host)));
         }
     }
 
@@ -260,14 +263,14 @@ impl Simulation {
                 clients
                     .filter(|client| client.gateway == id)
                     .for_each(|client| client.is_open = false);
-                Mend::StartGateway
+                Recovery::StartGateway
             }
             _ => {
                 self.cluster.zones.retain(|&node, _| Host::Zone(node) != host);
-                Mend::StartNode
+                Recovery::StartNode
             }
         };
-        self.faults.mends.push((self.cluster.now_ms + self.rng.u64(..2000), successor));
+        self.faults.recoveries.push((self.cluster.now_ms + self.rng.u64(..2000), successor));
     }
 
     fn duration_ms(&mut self) -> u64 {
@@ -275,22 +278,22 @@ impl Simulation {
         self.rng.u64(..most_ms)
     }
 
-    /// Gives how much later.
-    fn mend_later(&mut self, mend: Mend) -> u64 {
+    /// Schedules the end of a fault. Returns the delay.
+    fn recover_later(&mut self, recovery: Recovery) -> u64 {
         let duration_ms = self.duration_ms();
-        self.faults.mends.push((self.cluster.now_ms + duration_ms, mend));
+        self.faults.recoveries.push((self.cluster.now_ms + duration_ms, recovery));
         duration_ms
     }
 
-    fn mend(&mut self, mend: Mend) {
-        match mend {
-            Mend::Release(from, to) => self.cluster.network.release(from, to),
-            Mend::Hasten(from, to) => self.cluster.network.delay(from, to, 0),
-            Mend::Wake(host) => self.cluster.network.wake(host),
-            Mend::Crash(host) => self.crash(host),
-            Mend::StartNode => self.start_node(),
-            Mend::StartGateway => self.start_gateway(),
-            Mend::Reload(host) => {
+    fn recover(&mut self, recovery: Recovery) {
+        match recovery {
+            Recovery::Release(from, to) => self.cluster.network.release(from, to),
+            Recovery::Hasten(from, to) => self.cluster.network.delay(from, to, 0),
+            Recovery::Wake(host) => self.cluster.network.wake(host),
+            Recovery::Crash(host) => self.crash(host),
+            Recovery::StartNode => self.start_node(),
+            Recovery::StartGateway => self.start_gateway(),
+            Recovery::Reload(host) => {
                 let edition = self.cluster.edition_for(host);
                 self.cluster.deliver(Host::Database, host, edition);
             }

@@ -8,7 +8,7 @@ use crate::{Cluster, Host, Message};
 
 /// Keep-alive gives up on a link that has carried nothing one way for this long.
 pub const KEEP_ALIVE_MS: u64 = 5000;
-/// The means. Each tick has its chance.
+/// The mean ticks between attempts. Each tick has the same chance.
 const TICKS_PER_DIAL: u32 = 3;
 const TICKS_PER_POLL: u32 = 20;
 

@@ -35,7 +35,7 @@ const ACTORS: usize = 6;
 const NODES_MAX: usize = 4;
 const GATEWAYS_MAX: usize = 2;
 const LINGER_MS: u64 = 2000;
-/// Far more than a node with all the actors and monsters has cause for.
+/// Far more than a node needs, even if it holds all the actors and monsters.
 const JOBS_IN_FLIGHT_MAX: usize = 64;
 const TIMERS_MAX: usize = 256;
 
@@ -95,7 +95,7 @@ impl Plan {
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let cause = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
         simulation.note(format_args!("FAILED: {cause}"));
-        Err(Failure { plan: self.clone(), story: simulation.story })
+        Err(Failure { plan: self.clone(), fault_log: simulation.fault_log })
     }
 }
 
@@ -134,19 +134,19 @@ pub struct Tally {
     pub kicks: u64,
     /// Copies of an operator's order that came after it was done.
     pub repeated_orders: u64,
-    /// Of all that the clients received, and when.
+    /// A hash of all that the clients received, and when.
     pub digest: u64,
 }
 
 pub struct Failure {
     plan: Plan,
-    story: Vec<String>,
+    fault_log: Vec<String>,
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { plan: plan @ Plan { seed, .. }, story } = self;
-        writeln!(formatter, "{plan:?}\n{}", story.join("\n"))?;
+        let Self { plan: plan @ Plan { seed, .. }, fault_log } = self;
+        writeln!(formatter, "{plan:?}\n{}", fault_log.join("\n"))?;
         let own = Plan::of_seed(*seed);
         if (Plan { play_ms: plan.play_ms, ..own.clone() }) == *plan {
             let command = "cargo run --release -p tessera-tests --example simulate";
@@ -177,7 +177,7 @@ pub struct Simulation {
     tally: Tally,
     heard: DefaultHasher,
     /// The faults so far, each with its time.
-    story: Vec<String>,
+    fault_log: Vec<String>,
 }
 
 impl Simulation {
@@ -211,13 +211,13 @@ impl Simulation {
             teleports: Teleports::default(),
             tally: Tally::default(),
             heard: DefaultHasher::new(),
-            story: Vec::new(),
+            fault_log: Vec::new(),
             cluster,
             plan,
             rng,
         };
-        // A first reading steps the clock. Were it back, the process would seem frozen, and be
-        // declared dead.
+        // The first reading steps the clock. After a step backwards the process would seem frozen,
+        // and be declared dead.
         simulation.cluster.skip_ticks(simulation.plan.skew_ms_max as u64 / TICK_MS);
         simulation.cluster.processes().into_iter().for_each(|host| simulation.skew_clock(host));
         simulation
@@ -239,7 +239,7 @@ impl Simulation {
 
     /// One tick of everything.
     fn turn(&mut self) {
-        self.mend_what_is_due();
+        self.recover_what_is_due();
         self.keep_links();
         self.serve_store();
         self.keep_actors_in_play();
@@ -274,6 +274,6 @@ impl Simulation {
     }
 
     fn note(&mut self, what: fmt::Arguments) {
-        self.story.push(format!("{:>7} ms  {what}", self.cluster.now_ms - self.plan.start_ms));
+        self.fault_log.push(format!("{:>7} ms  {what}", self.cluster.now_ms - self.plan.start_ms));
     }
 }

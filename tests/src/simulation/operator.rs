@@ -119,8 +119,8 @@ impl Simulation {
         self.receive_jobs(OPERATOR, jobs);
     }
 
-    /// Of a grant or a take the inventory tells, and not the record. Other orders are followed to
-    /// their effect on the player.
+    /// A grant or a take is checked by the inventory, not by its record. Other orders are checked
+    /// by their effect on the player.
     pub(super) fn apply_order(&mut self, act: &Act) -> Outcome {
         let actor = &self.actors[self.operator.order(&act.key).actor];
         let (character, playing) =

@@ -14,7 +14,7 @@ use crate::{TICK_MS, Who};
 
 /// The longest that any stage may take. A capped view is true only 10 s after a fight has ended.
 const STAGE_MS_MAX: u64 = 40_000;
-/// Past the longest that a node remembers anything of a player who has gone.
+/// Longer than a node remembers anything about a player who has left.
 const FORGETTING_MS: u64 = 30_000;
 
 impl Simulation {
@@ -105,12 +105,13 @@ impl Simulation {
         self.actors.iter().all(|actor| actor.is_playing(&self.cluster) && actor.is_answered())
     }
 
-    /// Monsters never rest, so this holds at some moments only; with a stale entity, at none.
+    /// Monsters keep moving, so a correct view matches only at some moments. One with a stale
+    /// entity never does.
     fn has_true_view(&self, actor: &Actor) -> bool {
         actor.is_playing(&self.cluster) && self.errors_in_view(actor).is_empty()
     }
 
-    /// A line for each entity that the actor has otherwise than its owner does.
+    /// A line for each entity whose state in the actor's view differs from its owner's.
     fn errors_in_view(&self, actor: &Actor) -> String {
         let (cluster, who, bodies) = (&self.cluster, actor.who, self.cluster.bodies());
         if !cluster[who].mirror.you().is_some_and(|you| bodies.contains_key(&you)) {

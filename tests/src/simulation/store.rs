@@ -9,7 +9,7 @@ use crate::{Host, Message};
 
 const RETRY_MS_MAX: u64 = 400;
 /// Long enough for a character to leave a node and come back.
-const STRAGGLE_MS_MAX: u64 = 8000;
+const DELAY_MS_MAX: u64 = 8000;
 /// Long enough for a player who was kicked to be back.
 const LATE_COPY_MS_MAX: u64 = 2000;
 
@@ -76,7 +76,7 @@ impl Simulation {
             call.is_awaited = false;
             // The call timed out on its way, or else its reply is lost.
             if self.rng.bool() {
-                return self.put_off(call, STRAGGLE_MS_MAX);
+                return self.put_off(call, DELAY_MS_MAX);
             }
         }
         self.commit(call);
@@ -91,18 +91,18 @@ impl Simulation {
         let mut outcomes = Vec::new();
         for (number, job) in jobs {
             let kind = job.kind.expect("every job has a kind");
-            if self.spring_ambush(sender, &kind, Moment::BeforeCommit) == Some(sender) {
+            if self.fire_armed_fault(sender, &kind, Moment::BeforeCommit) == Some(sender) {
                 let jobs = vec![(number, Job::from(kind))];
                 // What a process sent before it crashed may still arrive.
                 if self.cluster.processes().contains(&sender) || self.rng.bool() {
-                    self.put_off(Call { sender, jobs, is_awaited }, STRAGGLE_MS_MAX);
+                    self.put_off(Call { sender, jobs, is_awaited }, DELAY_MS_MAX);
                 }
                 continue;
             }
             let outcome = self.apply_under_watch(&kind);
             assert!(!matches!(outcome, outcome::Kind::Failed(_)), "{kind:?} gave {outcome:?}");
             outcomes.push((number, Outcome { kind: Some(outcome) }));
-            self.spring_ambush(sender, &kind, Moment::AfterCommit);
+            self.fire_armed_fault(sender, &kind, Moment::AfterCommit);
         }
         if is_awaited && sender != OPERATOR {
             self.cluster.send(Host::Database, sender, Message::outcomes(sender, outcomes));

@@ -15,7 +15,7 @@ use super::Simulation;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Subject {
-    /// Whatever its entity: two bodies of one character are two writers.
+    /// By character, not by entity, since two bodies of one character would be two writers.
     Character(u64),
     Entity(u64),
 }

@@ -174,7 +174,7 @@ impl<'a> Unread<'a> {
 /// Whether a word is `known`, its singular, or a typo of it. A short word must have the same first
 /// letter and at most one typo.
 fn resembles(name: &str, known: &str) -> bool {
-    let slips = if known.len() >= 7 { 2 } else { 1 };
+    let typos = if known.len() >= 7 { 2 } else { 1 };
     let starts_alike = name.get(..1).is_some_and(|first| known[..2].contains(first));
-    edits(name, known) <= slips && (starts_alike || known.len() > 4)
+    edits(name, known) <= typos && (starts_alike || known.len() > 4)
 }

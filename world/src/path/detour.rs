@@ -2,7 +2,7 @@
 
 use super::{
     Route,
-    frontier::{Heuristic, Frontier, Node},
+    frontier::{Frontier, Heuristic, Node},
     octile::{self, Cost, Direction},
     rooms::squared_distance,
 };
@@ -48,13 +48,19 @@ impl Detour {
         // If the goal is out of reach, stop at the best possible distance from it. Otherwise the
         // search would flood all the ground within the limit.
         let best_possible = (!may_arrive).then(|| least_squared_distance(grid, goal, is_free));
-        let is_end = |cell| best_possible.map_or(arrives(cell), |best_possible| squared_distance(cell, goal) == best_possible);
+        let is_end = |cell| {
+            best_possible.map_or(arrives(cell), |best_possible| {
+                squared_distance(cell, goal) == best_possible
+            })
+        };
         let target = Square {
             goal,
-            reach: best_possible.map_or(beside.into(), |best_possible| best_possible.isqrt() as u32),
+            reach: best_possible
+                .map_or(beside.into(), |best_possible| best_possible.isqrt() as u32),
             has_diagonals: movement != Movement::FourWay,
         };
-        let end = self.search(start, target, length_max_cells.min(LENGTH_CELLS_MAX), is_free, is_end);
+        let end =
+            self.search(start, target, length_max_cells.min(LENGTH_CELLS_MAX), is_free, is_end);
         let mut corners = Vec::new();
         self.frontier.trace(end, octile::bend, &mut corners);
         self.frontier.clear();

@@ -13,7 +13,7 @@ use tokio::sync::SemaphorePermit;
 use super::{
     entering::{enter, record_error},
     meter::Meter,
-    scenario::{Atlas, Behaviour, Departure, Turn},
+    scenario::{Behaviour, Departure, SharedWorld, Turn},
     swarm::Swarm,
 };
 use crate::{Client, Error, Event, Session, connection::now};
@@ -38,7 +38,7 @@ pub async fn run(swarm: Arc<Swarm>, address: String, name: String, mut rng: Rng)
     while let Some(client) = entry {
         let meter = Meter::new(&swarm, &name, client.session());
         let mut bot =
-            Bot { swarm: &swarm, name: &name, client, meter, atlas: swarm.atlas(), download: None };
+            Bot { swarm: &swarm, name: &name, client, meter, world: swarm.world(), download: None };
         let departure = bot.visit(&mut *behaviour, &mut rng).await;
         // The meter has counted the loss that a failed resume began with.
         let is_counted = bot.client.session().time_away(now()).is_some();
@@ -61,8 +61,8 @@ struct Bot<'a> {
     name: &'a str,
     client: Client,
     meter: Meter<'a>,
-    atlas: Arc<Atlas>,
-    /// Held while it fetches a reload for all.
+    world: Arc<SharedWorld>,
+    /// The permit that it holds while it downloads a reloaded world for all bots.
     download: Option<SemaphorePermit<'a>>,
 }
 
@@ -111,7 +111,7 @@ impl Bot<'_> {
             if now >= check_at || swarm.is_stopped() {
                 return Ok(None);
             }
-            let plan = behaviour.plan(Turn { now, session, atlas: &self.atlas, rng });
+            let plan = behaviour.plan(Turn { now, session, world: &self.world, rng });
             if let Some(action) = plan.action {
                 let command = self.client.send(action.clone())?;
                 self.meter.handle_command(now, command, &action);
@@ -121,7 +121,7 @@ impl Bot<'_> {
             }
             let wake_at = plan.next_turn_at.map_or(check_at, |turn_at| turn_at.min(check_at));
             while let Some(event) = self.next_event_before(wake_at).await?
-                && !behaviour.is_roused_by(&event, self.client.view())
+                && !behaviour.needs_new_plan(&event, self.client.view())
             {}
         }
     }
@@ -139,14 +139,14 @@ impl Bot<'_> {
             self.download = None;
         }
         let is_outdated = matches!(session.newest_content(), Ok(None));
-        if !is_outdated && session.content_hash() == self.atlas.content.hash() {
+        if !is_outdated && session.content_hash() == self.world.content.hash() {
             return;
         }
-        // Asked for first, so that what the last holder fetched is not missed.
+        // The permit is taken before the check, so that what its last holder fetched is not missed.
         let permit = is_outdated.then(|| self.swarm.download.try_acquire().ok()).flatten();
-        self.atlas = self.swarm.atlas();
-        self.meter.use_content(&self.atlas.content, session.view());
-        session.offer_content(&self.atlas.content);
+        self.world = self.swarm.world();
+        self.meter.use_content(&self.world.content, session.view());
+        session.offer_content(&self.world.content);
         self.download = permit.filter(|_| matches!(session.newest_content(), Ok(None)));
         session.follow_content(self.download.is_some());
     }

@@ -54,7 +54,7 @@ async fn enter_at(
     token: Option<&[u8]>,
 ) -> Result<Client, Error> {
     let mut client = Client::open(address, swarm.tls.as_ref()).await?;
-    client.session_mut().offer_content(&swarm.atlas().content);
+    client.session_mut().offer_content(&swarm.world().content);
     if token.is_none() {
         log_in(&mut client, name).await?;
     }

@@ -15,7 +15,7 @@ pub use report::{PERIOD, Percentiles, Report, Waits};
 pub use scenario::{Scenario, UnknownScenario};
 use tokio::{task::JoinSet, time};
 
-use self::{scenario::Atlas, swarm::Swarm};
+use self::{scenario::SharedWorld, swarm::Swarm};
 use crate::{Client, Content, Error, Outcome, Tls, connection::now};
 
 /// More would make the longest guest name too long.
@@ -26,7 +26,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// Each `HOST:PORT`. Bots are dealt among them in turn, and resume on any.
+    /// Each is `HOST:PORT`. Bots are assigned to them in turn, and resume on any.
     pub gateways: Vec<String>,
     /// For all gateways, if they speak it.
     pub tls: Option<Tls>,
@@ -100,8 +100,9 @@ pub async fn run_observed(
         addresses.push(ask(gateway, GREETING_TIMEOUT, resolve(gateway, tls)).await?);
     }
     let content = fetch_content(first, tls, guest_name(options.seed, 0));
-    let atlas = Atlas::new(ask(first, CONTENT_TIMEOUT, content).await?, options.scenario, None);
-    let mut swarm = Swarm::new(&Options { gateways: addresses.clone(), ..options.clone() }, atlas);
+    let world =
+        SharedWorld::new(ask(first, CONTENT_TIMEOUT, content).await?, options.scenario, None);
+    let mut swarm = Swarm::new(&Options { gateways: addresses.clone(), ..options.clone() }, world);
     swarm.on_outcome = Box::new(on_outcome);
     let swarm = Arc::new(swarm);
 

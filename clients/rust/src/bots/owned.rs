@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use tessera_proto::client::{Inventory, Stack};
 
-/// The stored inventory is never older. At the same version, it is the same.
+/// The stored inventory must be at least as new as this one, and equal to it if the versions are
+/// equal.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Owned {
     pub character: u64,

@@ -11,7 +11,7 @@ use super::Owned;
 /// The step of [`Report::latency_ms_by_period`].
 pub const PERIOD: Duration = Duration::from_secs(5);
 
-/// So few may be chance, whatever their share of a short run.
+/// This many refusals never fail a run. In a short run they may be a large share by chance.
 const REFUSALS_BY_CHANCE_MAX: u64 = 5;
 
 /// The figures down to `violations` count throughout, and the rest from when all had entered.

@@ -14,19 +14,20 @@ use tokio::sync::{Semaphore, SetOnce};
 use super::{
     Options, Report, Scenario,
     meter::{Tally, Window},
-    scenario::Atlas,
+    scenario::SharedWorld,
 };
 use crate::{Content, Outcome, Tls, connection::now};
 
 /// Enough to fill the server's batches, and within an ordinary listen backlog.
 const ENTERING_AT_ONCE_MAX: usize = 256;
-/// Of violations, and of losses. The rest are only counted.
+/// The most violations, and the most lost bots, that are reported one by one. The rest are only
+/// counted.
 const TROUBLES_TOLD_MAX: u64 = 5;
 
 pub struct Swarm {
     pub scenario: Scenario,
     /// The one that was fetched last.
-    atlas: Mutex<Arc<Atlas>>,
+    world: Mutex<Arc<SharedWorld>>,
     /// After a reload, the bot that holds the permit fetches for all.
     pub download: Semaphore,
     pub gateways: Vec<String>,
@@ -46,10 +47,10 @@ pub struct Swarm {
 }
 
 impl Swarm {
-    pub fn new(options: &Options, atlas: Atlas) -> Self {
+    pub fn new(options: &Options, world: SharedWorld) -> Self {
         Self {
             scenario: options.scenario,
-            atlas: Mutex::new(atlas.into()),
+            world: Mutex::new(world.into()),
             download: Semaphore::new(1),
             gateways: options.gateways.clone(),
             tls: options.tls.clone(),
@@ -64,13 +65,13 @@ impl Swarm {
         }
     }
 
-    pub fn atlas(&self) -> Arc<Atlas> {
-        lock(&self.atlas).clone()
+    pub fn world(&self) -> Arc<SharedWorld> {
+        lock(&self.world).clone()
     }
 
     pub fn share_content(&self, content: &Content) {
-        let atlas = Atlas::new(content.clone(), self.scenario, Some(&self.atlas()));
-        *lock(&self.atlas) = atlas.into();
+        let world = SharedWorld::new(content.clone(), self.scenario, Some(&self.world()));
+        *lock(&self.world) = world.into();
     }
 
     pub fn tally(&self) -> MutexGuard<'_, Tally> {

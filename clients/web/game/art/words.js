@@ -23,7 +23,7 @@ const ELEMENTS = [
 ];
 
 /**
- * The colour of a skill or a buff, unless it is a plain blow.
+ * The colour of a skill or a buff, unless it is a plain hit.
  * @param {{key: string, name: string}} thing
  */
 export const elementOf = ({ key, name }) => matching(ELEMENTS, `${key} ${name}`);

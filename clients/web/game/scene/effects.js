@@ -1,4 +1,4 @@
-// What is seen for a moment: blows, spells and numbers.
+// What is seen for a moment: hits, spells and numbers.
 
 import { roll } from "../art/chance.js";
 import { css, tone } from "../art/colour.js";

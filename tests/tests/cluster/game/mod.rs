@@ -18,7 +18,7 @@ mod reload;
 mod scripts;
 mod support;
 mod trade;
-mod upheaval;
+mod node_failures;
 
 use std::fmt::Debug;
 

@@ -1,9 +1,9 @@
 //! Maps of the Tiled editor, as TMX or JSON.
 
 mod chunk;
+mod conventions;
 mod document;
 mod element;
-mod conventions;
 mod json;
 mod labels;
 mod library;

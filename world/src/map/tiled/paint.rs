@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{
-    document::{Document, Layer},
     conventions::is_passable,
+    document::{Document, Layer},
     labels::Labels,
     markers::role,
     object::{Object, Shape},

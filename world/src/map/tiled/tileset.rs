@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
-    element::Element, conventions::is_passable, labels::Labels, object::Object, projection::Projection,
-    types::Types,
+    conventions::is_passable, element::Element, labels::Labels, object::Object,
+    projection::Projection, types::Types,
 };
 use crate::{
     FileError,

@@ -104,7 +104,7 @@ impl<'a> Meter<'a> {
         let character = session.view().player().and_then(Entity::character);
         let earlier_version =
             character.and_then(|id| swarm.tally().counts.told.get(&id).map(|told| told.version));
-        let content = swarm.atlas().content.clone();
+        let content = swarm.world().content.clone();
         Self {
             swarm,
             name,

@@ -6,7 +6,7 @@ use tessera_proto::client::{
 use super::*;
 use crate::{
     Grid, Motion, Point,
-    bots::{Options, Percentiles, Scenario, scenario::Atlas},
+    bots::{Options, Percentiles, Scenario, scenario::SharedWorld},
     script::{Script, YOU, content, enter, framed, snapshot, update},
 };
 
@@ -29,7 +29,8 @@ fn measure<const N: usize>(steps: [(u64, Step); N]) -> Report {
     let (scenario, duration) = (Scenario::Idle, Duration::ZERO);
     let options =
         Options { gateways: Vec::new(), tls: None, count: 1, duration, scenario, seed: 1 };
-    let swarm = Swarm::new(&options, Atlas::new(content(&Grid::from_ascii(".")), scenario, None));
+    let swarm =
+        Swarm::new(&options, SharedWorld::new(content(&Grid::from_ascii(".")), scenario, None));
     let mut script = Script::new();
     swarm.window.set(Window { start: script.at(1000), end: script.at(5000) }).unwrap();
     let mut meter = Meter::new(&swarm, "ada", &script.session);

@@ -1,10 +1,10 @@
 //! What bots do. A scenario decides, with no I/O, and the bot sends.
 
-mod atlas;
-mod beat;
 mod churn;
 mod hunt;
+mod interval;
 mod roam;
+mod shared_world;
 #[cfg(test)]
 mod stage;
 #[cfg(test)]
@@ -20,7 +20,7 @@ use fastrand::Rng;
 use tessera_proto::client::{MoveTo, Respawn, command::Action};
 use tessera_world::Cell;
 
-pub use self::atlas::Atlas;
+pub use self::shared_world::SharedWorld;
 use self::{churn::Churn, hunt::Hunt, roam::Roam, travel::Travel};
 use crate::{Entity, Event, Mirror, Session};
 
@@ -57,9 +57,9 @@ impl Scenario {
         }
     }
 
-    /// Five times the most that honest play was seen to have, or more. Walkers have no refusals.
-    /// Hunters and traders lose races for monsters and loot: 2% of their commands, on a server
-    /// that was seconds behind.
+    /// At least five times the highest share that honest play was seen to have. Walkers have no
+    /// refusals. Hunters and traders lose races for monsters and loot: 2% of their commands, on a
+    /// server that was seconds behind.
     pub fn refused_percent_max(self) -> f64 {
         match self {
             Self::Idle | Self::Roam | Self::Travel | Self::Churn => 2.0,
@@ -98,20 +98,21 @@ impl FromStr for Scenario {
 
 /// One bot's part in a scenario.
 pub trait Behaviour: Send {
-    /// Called when the last plan said, when roused, and now and then besides.
+    /// Called at the time that the last plan named, after an event that calls for it, and now and
+    /// then besides.
     fn plan(&mut self, turn: Turn<'_>) -> Plan;
 
     /// Whether the event calls for another plan. It sees every event, so it must be quick.
-    fn is_roused_by(&mut self, _event: &Event, _view: &Mirror) -> bool {
+    fn needs_new_plan(&mut self, _event: &Event, _view: &Mirror) -> bool {
         false
     }
 }
 
-/// All that a behaviour may go by.
+/// All that a behaviour may base its plan on.
 pub struct Turn<'a> {
     pub now: Instant,
     pub session: &'a Session,
-    pub atlas: &'a Atlas,
+    pub world: &'a SharedWorld,
     pub rng: &'a mut Rng,
 }
 

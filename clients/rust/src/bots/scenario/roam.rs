@@ -5,18 +5,18 @@ use std::time::{Duration, Instant};
 use fastrand::Rng;
 use tessera_world::{Area, Cell, Grid};
 
-use super::{Behaviour, Plan, Turn, beat::Beat};
+use super::{Behaviour, Plan, Turn, interval::Interval};
 
 pub const INTERVAL: Duration = Duration::from_secs(2);
 const REACH_CELLS: u16 = 20;
 
 pub struct Roam {
-    walks: Beat,
+    walks: Interval,
 }
 
 impl Roam {
     pub fn new(first_walk_at: Instant) -> Self {
-        Self { walks: Beat::new(first_walk_at, INTERVAL) }
+        Self { walks: Interval::new(first_walk_at, INTERVAL) }
     }
 }
 
@@ -26,7 +26,7 @@ impl Behaviour for Roam {
             return Plan::wait_until(self.walks.next_at);
         }
         let destination = turn.place().and_then(|(space, here)| {
-            Some(destination(turn.atlas.content.map(space)?, here, turn.rng))
+            Some(destination(turn.world.content.map(space)?, here, turn.rng))
         });
         turn.walk(destination, self.walks.next_at)
     }

@@ -3,13 +3,13 @@
 use fastrand::Rng;
 use tessera_world::{Cell, Grid, Motion};
 
-use super::{Atlas, Behaviour, Plan, Scenario, Turn};
+use super::{Behaviour, Plan, Scenario, SharedWorld, Turn};
 use crate::script::{Script, content, snapshot};
 
 pub struct Stage {
     pub script: Script,
     pub behaviour: Box<dyn Behaviour>,
-    atlas: Atlas,
+    world: SharedWorld,
     rng: Rng,
 }
 
@@ -18,11 +18,11 @@ impl Stage {
         let (mut script, mut rng) = (Script::new(), Rng::with_seed(7));
         script.hear(0, snapshot(1, &Motion::resting(0, start.centre(), 0), &[]));
         let behaviour = scenario.behaviour(script.at(0), &mut rng);
-        Self { script, atlas: Atlas::new(content(grid), scenario, None), rng, behaviour }
+        Self { script, world: SharedWorld::new(content(grid), scenario, None), rng, behaviour }
     }
 
     pub fn plan(&mut self, time_ms: u64) -> Plan {
         let (now, session) = (self.script.at(time_ms), &self.script.session);
-        self.behaviour.plan(Turn { now, session, atlas: &self.atlas, rng: &mut self.rng })
+        self.behaviour.plan(Turn { now, session, world: &self.world, rng: &mut self.rng })
     }
 }

@@ -14,14 +14,14 @@ impl Stage {
         Some(Point::from(move_to.destination?).cell())
     }
 
-    /// Publishes the bot's next motion, which lasts about that long. Returns whether that rouses
-    /// it.
+    /// Publishes the bot's next motion, which lasts about that long. Returns whether the bot then
+    /// needs a new plan.
     fn walk(&mut self, time_ms: u64, to: Cell, seconds: u32) -> bool {
         let last = &self.script.session.view().player().unwrap().motion;
         let speed = last.position_at(time_ms).distance(to.centre()) / seconds;
         let next = update(YOU, &last.then_walk(time_ms, vec![to.centre()], speed));
         let events = self.script.hear(time_ms, [next]);
-        self.behaviour.is_roused_by(&events[0], self.script.session.view())
+        self.behaviour.needs_new_plan(&events[0], self.script.session.view())
     }
 }
 

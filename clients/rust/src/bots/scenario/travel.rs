@@ -55,14 +55,14 @@ impl Behaviour for Travel {
             return Plan::wait_until(leave_at);
         }
         let destination = turn.place().and_then(|(space, here)| {
-            reachable_cell(turn.atlas.terrains.get(space)?, here, turn.rng)
+            reachable_cell(turn.world.terrains.get(space)?, here, turn.rng)
         });
         let started_ms = turn.session.time_ms(turn.now);
         self.trip = Some(Trip { destination, started_at: turn.now, started_ms });
         turn.walk(destination, turn.now + TRIP_MIN)
     }
 
-    fn is_roused_by(&mut self, event: &Event, view: &Mirror) -> bool {
+    fn needs_new_plan(&mut self, event: &Event, view: &Mirror) -> bool {
         matches!(
             event,
             &Event::View(ViewEvent::Changed { entity, motion: true, .. })

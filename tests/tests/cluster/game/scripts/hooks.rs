@@ -42,8 +42,8 @@ fn a_fight_runs_its_hooks_in_order() {
     let world = || {
         arena().monster_at("dummy", Cell::new(64, 20)).script(
             "game.on_spawn('dummy', function(me) me:set('armour', 4) end)
-            game.on_damage('*', function(me, blow) return blow.damage * 3 end)
-            game.on_damage('slash', function(me, blow) return blow.damage - me:get('armour') end)
+            game.on_damage('*', function(me, hit) return hit.damage * 3 end)
+            game.on_damage('slash', function(me, hit) return hit.damage - me:get('armour') end)
             game.on_hurt('dummy', function(me, hit) hit.source:tell(`hurt {hit.damage}, {me.health} left`) end)
             game.on_hit('slash', function(me, hit) hit.source:hurt(1, 'thorns') end)
             game.on_death('dummy', function(me, killer) killer:tell(`{me.name} died`) end)

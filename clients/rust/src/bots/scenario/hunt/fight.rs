@@ -7,7 +7,7 @@ use tessera_proto::client::{
     ArchetypeKind, ResultCode, Skill, SkillShape, UseSkill, command::Action, use_skill::Aim,
 };
 
-use super::{Job, Sight, Step, pack::is_hurt, pursuit::Pursuit};
+use super::{Job, Sight, Step, bag::is_hurt, pursuit::Pursuit};
 use crate::Entity;
 
 /// A skill that reaches the monster and is ready this soon is worth standing still for.

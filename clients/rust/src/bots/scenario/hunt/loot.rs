@@ -3,10 +3,11 @@
 use fastrand::Rng;
 use tessera_proto::client::{PickUp, ResultCode, command::Action};
 
-use super::{Job, Sight, Step, pack, pursuit::Pursuit};
+use super::{Job, Sight, Step, bag, pursuit::Pursuit};
 use crate::Entity;
 
-/// How far a bot goes for what is anyone's. Farther off, another would be there first.
+/// How far a bot walks for an item that anyone may take. From farther off, another would get there
+/// first.
 const DETOUR_CELLS_MAX: u32 = 8;
 
 #[derive(Default)]
@@ -41,5 +42,5 @@ fn is_worth_fetching(sight: &Sight<'_>, entity: &Entity) -> bool {
         None => sight.cells_to(entity) <= DETOUR_CELLS_MAX,
         owner => owner == sight.me.character(),
     };
-    is_to_be_had && pack::has_room_for(sight, item_key, entity.count().unwrap_or(1))
+    is_to_be_had && bag::has_room_for(sight, item_key, entity.count().unwrap_or(1))
 }

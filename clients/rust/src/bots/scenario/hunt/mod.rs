@@ -1,9 +1,9 @@
 //! Playing the game, by the manifest alone. On each turn the most urgent job that has anything to
 //! do takes one step.
 
+mod bag;
 mod fight;
 mod loot;
-mod pack;
 mod pursuit;
 mod search;
 mod sight;
@@ -17,8 +17,8 @@ use fastrand::Rng;
 use tessera_proto::client::{CreatureState, Respawn, ResultCode, command::Action};
 use tessera_world::Cell;
 
-use self::{fight::Fight, loot::Loot, pack::Pack, search::Search, sight::Sight, trade::Trade};
-use super::{Behaviour, Plan, Turn, beat::Beat, move_to};
+use self::{bag::Bag, fight::Fight, loot::Loot, search::Search, sight::Sight, trade::Trade};
+use super::{Behaviour, Plan, Turn, interval::Interval, move_to};
 use crate::{Event, Mirror};
 
 /// A bot sends at most one command a turn, and none while another awaits its result.
@@ -43,7 +43,7 @@ enum Step {
 }
 
 pub struct Hunt {
-    turns: Beat,
+    turns: Interval,
     /// The most urgent first.
     jobs: Vec<Box<dyn Job>>,
     /// Which of them sent the last command.
@@ -56,16 +56,16 @@ pub struct Hunt {
 impl Hunt {
     pub fn new(first_turn_at: Instant) -> Self {
         let jobs: Vec<Box<dyn Job>> = vec![
-            Box::new(Pack::new(first_turn_at)),
+            Box::new(Bag::new(first_turn_at)),
             Box::new(Loot::default()),
             Box::new(Fight::default()),
             Box::new(Search::new(first_turn_at)),
         ];
-        let turns = Beat::new(first_turn_at, TURN);
+        let turns = Interval::new(first_turn_at, TURN);
         Self { turns, jobs, last_job: None, refusal: None, approach: None }
     }
 
-    /// A partner is waiting, so only the pack, with its potions, is more urgent.
+    /// Trading comes right after the inventory, which drinks potions, since a partner is waiting.
     pub fn with_trade(mut self, rng: &mut Rng) -> Self {
         self.jobs.insert(1, Box::new(Trade::new(self.turns.next_at, rng)));
         self
@@ -117,7 +117,7 @@ impl Behaviour for Hunt {
         Plan { action, ..Plan::wait_until(self.turns.next_at) }
     }
 
-    fn is_roused_by(&mut self, event: &Event, _: &Mirror) -> bool {
+    fn needs_new_plan(&mut self, event: &Event, _: &Mirror) -> bool {
         if let Event::Outcome(outcome) = event {
             self.refusal = outcome.applied().is_err().then_some(outcome.code);
         }

@@ -5,20 +5,21 @@ use std::collections::VecDeque;
 use super::Sight;
 use crate::Entity;
 
-/// Without getting nearer or seeing it hurt. Enough to walk round a house.
+/// A bot gives up after this many turns in which it neither gets nearer nor sees the target hurt.
+/// That is enough to walk round a house.
 const STALLED_TURNS_MAX: u32 = 12;
 const SHUNNED_MS: u64 = 30_000;
-/// Past it, the oldest gets another chance.
-const SHUNNED_MAX: usize = 8;
+/// The most entities that are ignored at once. Past it, the oldest gets another chance.
+const IGNORED_MAX: usize = 8;
 
 #[derive(Default)]
 pub struct Pursuit {
-    quarry: Option<Quarry>,
-    /// Entities, and until when.
-    shunned: VecDeque<(u64, u64)>,
+    target: Option<Target>,
+    /// The entities that the bot has given up on, and until when.
+    ignored: VecDeque<(u64, u64)>,
 }
 
-struct Quarry {
+struct Target {
     entity: u64,
     /// The least that its distance and health together have been.
     least_left: i64,
@@ -32,11 +33,11 @@ impl Pursuit {
         sight: &Sight<'a>,
         is_wanted: impl Fn(&Entity) -> bool,
     ) -> Option<&'a Entity> {
-        if self.quarry.as_ref().is_some_and(|quarry| quarry.stalled_turns >= STALLED_TURNS_MAX) {
+        if self.target.as_ref().is_some_and(|target| target.stalled_turns >= STALLED_TURNS_MAX) {
             self.give_up(sight);
         }
-        let last = self.quarry.take();
-        let held = last.as_ref().and_then(|quarry| sight.view.entity(quarry.entity));
+        let last = self.target.take();
+        let held = last.as_ref().and_then(|target| sight.view.entity(target.entity));
         let wounded = held.filter(|it| it.health() < it.health_max() && is_wanted(it));
         let entity = wounded.or_else(|| {
             // Of equals, the first is taken.
@@ -51,34 +52,34 @@ impl Pursuit {
         })?;
 
         let left = entity.health().unwrap_or(0).saturating_add(sight.cells_to(entity).into());
-        self.quarry = Some(match last {
+        self.target = Some(match last {
             Some(last) if last.entity == entity.id && last.least_left <= left => {
-                Quarry { stalled_turns: last.stalled_turns + 1, ..last }
+                Target { stalled_turns: last.stalled_turns + 1, ..last }
             }
-            _ => Quarry { entity: entity.id, least_left: left, stalled_turns: 0 },
+            _ => Target { entity: entity.id, least_left: left, stalled_turns: 0 },
         });
         Some(entity)
     }
 
-    /// The quarry was reached, so the turns that it took are forgotten.
+    /// The target was reached, so the turns that it took are forgotten.
     pub fn succeed(&mut self) {
-        if let Some(quarry) = &mut self.quarry {
-            quarry.stalled_turns = 0;
+        if let Some(target) = &mut self.target {
+            target.stalled_turns = 0;
         }
     }
 
-    /// Leaves the present quarry alone for a while.
+    /// Leaves the present target alone for a while.
     pub fn give_up(&mut self, sight: &Sight<'_>) {
-        let Some(quarry) = self.quarry.take() else { return };
-        if self.shunned.len() == SHUNNED_MAX {
-            self.shunned.pop_front();
+        let Some(target) = self.target.take() else { return };
+        if self.ignored.len() == IGNORED_MAX {
+            self.ignored.pop_front();
         }
-        self.shunned.push_back((quarry.entity, sight.time_ms.saturating_add(SHUNNED_MS)));
+        self.ignored.push_back((target.entity, sight.time_ms.saturating_add(SHUNNED_MS)));
     }
 
     fn can_try(&self, sight: &Sight<'_>, entity: &Entity) -> bool {
         let is_it = |&(id, until_ms): &(u64, u64)| id == entity.id && sight.time_ms < until_ms;
-        !self.shunned.iter().any(is_it)
+        !self.ignored.iter().any(is_it)
             && sight.terrain.region(sight.cell_of(entity)) == sight.terrain.region(sight.here)
     }
 }

@@ -7,17 +7,17 @@ use tessera_proto::client::ResultCode;
 use tessera_world::Cell;
 
 use super::{Job, Sight, Step};
-use crate::bots::scenario::{beat::Beat, move_to, roam, travel::reachable_cell};
+use crate::bots::scenario::{interval::Interval, move_to, roam, travel::reachable_cell};
 
 pub struct Search {
-    walks: Beat,
+    walks: Interval,
     /// Held for as long as the bot is in a safe area, which roaming would take long to leave.
     way_out: Option<Cell>,
 }
 
 impl Search {
     pub fn new(first_walk_at: Instant) -> Self {
-        Self { walks: Beat::new(first_walk_at, roam::INTERVAL), way_out: None }
+        Self { walks: Interval::new(first_walk_at, roam::INTERVAL), way_out: None }
     }
 }
 

@@ -28,13 +28,13 @@ impl<'a> Sight<'a> {
         Some(Self {
             now: turn.now,
             time_ms: turn.session.time_ms(turn.now),
-            content: &turn.atlas.content,
-            terrain: turn.atlas.terrains.get(space)?,
+            content: &turn.world.content,
+            terrain: turn.world.terrains.get(space)?,
             view,
             me: view.player()?,
             here,
             inventory: view.inventory()?,
-            space: turn.atlas.content.space(space)?,
+            space: turn.world.content.space(space)?,
         })
     }
 

@@ -47,7 +47,7 @@ impl Field {
     fn hear(&mut self, body: Body) {
         for event in self.stage.script.hear(self.time_ms, [body]) {
             assert!(!matches!(event, Event::Violation(_)), "{event:?}");
-            self.stage.behaviour.is_roused_by(&event, self.stage.script.session.view());
+            self.stage.behaviour.needs_new_plan(&event, self.stage.script.session.view());
         }
     }
 
@@ -96,9 +96,9 @@ impl Field {
     }
 
     /// Lets it roam until it does something else.
-    fn next_deed(&mut self) -> String {
-        let mut deeds = (0..100).map(|_| self.turns(1));
-        deeds.find(|it| it != "-" && !it.starts_with("go")).unwrap_or_else(|| "none".into())
+    fn next_action(&mut self) -> String {
+        let mut actions = (0..100).map(|_| self.turns(1));
+        actions.find(|it| it != "-" && !it.starts_with("go")).unwrap_or_else(|| "none".into())
     }
 }
 
@@ -156,7 +156,7 @@ fn leaves_alone_an_npc_and_what_its_manifest_lacks() {
     field.add(2, "smith", START.offset(1, 0));
     field.add(3, "dragon", START.offset(0, 1));
     field.carry(&[("scale", 1)]);
-    assert_eq!(field.next_deed(), "none");
+    assert_eq!(field.next_action(), "none");
 }
 
 #[test]
@@ -206,14 +206,14 @@ fn picks_up_what_is_not_reserved_for_another() {
     field.set(2, &[(Key::ReservedFor, 200), (Key::ReservedUntilMs, 9000)]);
     field.set(3, &[(Key::ReservedFor, 100), (Key::ReservedUntilMs, 9000)]);
     assert_eq!(field.turn_with(ResultCode::InventoryFull), "pick up 3");
-    assert_eq!((field.next_deed(), field.time_ms), ("pick up 2".into(), 9200));
+    assert_eq!((field.next_action(), field.time_ms), ("pick up 2".into(), 9200));
 }
 
 #[test]
 fn drinks_when_hurt_and_respawns_when_dead() {
     let mut field = Field::hunter();
     field.carry(&[("pelt", 1), ("potion", 2)]);
-    assert_eq!(field.next_deed(), "none");
+    assert_eq!(field.next_action(), "none");
     field.set(YOU, &[(Key::Health, 4)]);
     assert_eq!(field.turns(1), "use 2");
     field.set(YOU, &[(Key::State, CreatureState::Dead as i64)]);
@@ -230,7 +230,7 @@ fn a_full_inventory_is_worn_or_dropped_and_junk_left_lying() {
     assert_eq!(field.turns(1), "drop 4 of 2");
     field.own(|inventory| drop(inventory.stacks.remove(1)));
     field.add(2, "item:pelt", START);
-    assert_eq!(field.next_deed(), "none");
+    assert_eq!(field.next_action(), "none");
     field.add(3, "item:potion", START);
     assert_eq!(field.turns(1), "pick up 3");
 }
@@ -257,21 +257,21 @@ fn walks_to_a_partner_that_is_out_of_range() {
 fn withdraws_an_offer_that_is_not_answered_and_asks_another() {
     let mut field = Field::trader(1);
     field.add(3, "hero", START.offset(3, 0));
-    assert!(field.next_deed().starts_with("offer 2"));
+    assert!(field.next_action().starts_with("offer 2"));
     field.own(|inventory| inventory.offer = Some(my_offer()));
     assert_eq!(field.turns(11), "-, ".repeat(10) + "cancel 11");
     field.own(|inventory| inventory.offer = None);
-    assert!(field.next_deed().starts_with("offer 3"));
+    assert!(field.next_action().starts_with("offer 3"));
 }
 
 #[test]
 fn cancels_one_in_five_of_the_trades_that_it_starts() {
     let cancels = (0..500).scan(Field::trader(1), |field, _| {
-        assert!(field.next_deed().starts_with("offer 2"));
+        assert!(field.next_action().starts_with("offer 2"));
         field.own(|it| (it.offer, it.offers_received) = (Some(my_offer()), vec![their_offer()]));
-        let deed = field.turns(1);
+        let action = field.turns(1);
         field.own(|it| (it.offer, it.offers_received) = (None, Vec::new()));
-        Some(deed == "cancel 11")
+        Some(action == "cancel 11")
     });
     let cancels = cancels.filter(|&cancelled| cancelled).count();
     assert!((80..120).contains(&cancels), "{cancels}");

@@ -24,15 +24,15 @@ const OPEN_TURNS_MAX: u32 = 10;
 pub struct Trade {
     next_at: Instant,
     /// A player that has made the bot an offer.
-    suitor: Pursuit,
+    offerer: Pursuit,
     /// A player that the bot asks first.
     stranger: Pursuit,
-    deal: Deal,
+    negotiation: Negotiation,
 }
 
-/// About the bot's latest offer.
+/// The state of the trade that the bot last offered.
 #[derive(Default)]
-struct Deal {
+struct Negotiation {
     is_answer: bool,
     will_cancel: bool,
     has_failed: bool,
@@ -41,37 +41,37 @@ struct Deal {
 
 impl Trade {
     pub fn new(now: Instant, rng: &mut Rng) -> Self {
-        let (suitor, stranger) = Default::default();
-        Self { next_at: now + pause(rng), suitor, stranger, deal: Deal::default() }
+        let (offerer, stranger) = Default::default();
+        Self { next_at: now + pause(rng), offerer, stranger, negotiation: Negotiation::default() }
     }
 
     fn open(&mut self, sight: &Sight<'_>, rng: &mut Rng) -> Option<Step> {
         let is_player = |it: &Entity| sight.is_living(ArchetypeKind::Player, it);
         let offers = &sight.inventory.offers_received;
         let has_offered = |it: &Entity| offers.iter().any(|by| Some(by.from) == it.character());
-        let suitor = self.suitor.follow(sight, |it| has_offered(it) && is_player(it));
-        let partner = suitor.or_else(|| {
+        let offerer = self.offerer.follow(sight, |it| has_offered(it) && is_player(it));
+        let partner = offerer.or_else(|| {
             let is_free = sight.now >= self.next_at && !is_under_attack(sight);
             is_free.then(|| self.stranger.follow(sight, is_player))?
         })?;
-        let is_answer = suitor.is_some();
+        let is_answer = offerer.is_some();
         let will_cancel = !is_answer && rng.u8(..CANCELS_ONE_IN) == 0;
-        self.deal = Deal { is_answer, will_cancel, ..Deal::default() };
+        self.negotiation = Negotiation { is_answer, will_cancel, ..Negotiation::default() };
         Some(approach(sight, partner).unwrap_or_else(|| Step::Send(offer(sight, partner, rng))))
     }
 
     fn conclude(&mut self, sight: &Sight<'_>, own: &Offer) -> Step {
         let cancel = Step::Send(Action::CancelTrade(CancelTrade { offer: own.id }));
         self.pursuit().succeed();
-        self.deal.open_turns += 1;
-        if self.deal.open_turns > OPEN_TURNS_MAX {
+        self.negotiation.open_turns += 1;
+        if self.negotiation.open_turns > OPEN_TURNS_MAX {
             self.give_up(sight);
         }
         let partner = sight.view.entities().find(|it| it.character() == Some(own.to));
-        let Some(partner) = partner.filter(|_| !self.deal.has_failed) else { return cancel };
+        let Some(partner) = partner.filter(|_| !self.negotiation.has_failed) else { return cancel };
         let theirs = sight.inventory.offers_received.iter().find(|offer| offer.from == own.to);
         let step = match theirs {
-            Some(_) if self.deal.will_cancel => return cancel,
+            Some(_) if self.negotiation.will_cancel => return cancel,
             Some(theirs) if own.accepted != theirs.id => {
                 Step::Send(Action::AcceptTrade(AcceptTrade { offer: theirs.id }))
             }
@@ -81,13 +81,13 @@ impl Trade {
     }
 
     fn give_up(&mut self, sight: &Sight<'_>) {
-        self.deal.has_failed = true;
+        self.negotiation.has_failed = true;
         self.pursuit().give_up(sight);
     }
 
     /// The one that found the present partner.
     fn pursuit(&mut self) -> &mut Pursuit {
-        if self.deal.is_answer { &mut self.suitor } else { &mut self.stranger }
+        if self.negotiation.is_answer { &mut self.offerer } else { &mut self.stranger }
     }
 }
 

@@ -1,4 +1,4 @@
-//! One child process, started again whenever it dies, unless it was drained.
+//! Runs a child process, and restarts it whenever it dies, unless it was drained.
 
 use std::{
     fs::{self, File},
@@ -12,34 +12,38 @@ use tessera_proto::cluster::Role;
 use tessera_runtime::Backoff;
 use tokio_util::sync::CancellationToken;
 
-use super::{lookout::Lookout, plan::ChildPlan};
+use super::{plan::ChildPlan, watcher::Watcher};
 use crate::{
     child::{self, Child, is_own_failure},
     data_lock::DataLock,
 };
 
-/// Also how long a child must live for its next restart to be prompt.
+/// The longest pause before a restart. A child that lived longer than this is restarted promptly.
 const RESTART_DELAY_MAX: Duration = Duration::from_secs(5);
 
 /// What all children are started from.
 #[derive(Clone)]
-pub struct Nursery {
+pub struct Launcher {
     program: PathBuf,
-    /// Of that file, when this process started.
+    /// When `program` was last modified, as of this process's start.
     modified: SystemTime,
-    lookout: Lookout,
+    watcher: Watcher,
     lock: Arc<File>,
 }
 
-impl Nursery {
-    pub fn new(lookout: &Lookout, lock: &DataLock) -> anyhow::Result<Self> {
+impl Launcher {
+    pub fn new(watcher: &Watcher, lock: &DataLock) -> anyhow::Result<Self> {
         let program = child::own_program()?;
         let modified = fs::metadata(&program)?.modified()?;
-        Ok(Self { program, modified, lookout: lookout.clone(), lock: Arc::new(lock.share()?) })
+        Ok(Self { program, modified, watcher: watcher.clone(), lock: Arc::new(lock.share()?) })
     }
 
     /// Runs the child until `stop`. One that fails before it has ever served is not tried again.
-    pub async fn keep(self, mut plan: ChildPlan, stop: CancellationToken) -> anyhow::Result<()> {
+    pub async fn supervise(
+        self,
+        mut plan: ChildPlan,
+        stop: CancellationToken,
+    ) -> anyhow::Result<()> {
         let mut backoff = Backoff::up_to(RESTART_DELAY_MAX);
         let mut has_served = false;
         loop {
@@ -54,19 +58,19 @@ impl Nursery {
             let lock = self.lock.try_clone()?.into();
             let mut child = Child::spawn(&self.program, plan.role, &plan.settings, lock)?;
             let (name, pid, started) = (child.name, child.pid, Instant::now());
-            self.lookout.handle_start(pid);
+            self.watcher.handle_start(pid);
             let status = loop {
                 tokio::select! {
                     biased;
                     () = stop.cancelled() => return child.stop().await,
-                    member = self.lookout.wait_until_serving(pid), if !has_served => {
+                    member = self.watcher.wait_until_serving(pid), if !has_served => {
                         plan.settle(&member);
                         has_served = true;
                     }
                     status = child.wait() => break status?,
                 }
             };
-            self.lookout.handle_end(pid);
+            self.watcher.handle_end(pid);
             // A zone node ends well only once it has been emptied, by `tessera drain` or a signal.
             if plan.role == Role::ZoneNode && status.success() {
                 tracing::info!(pid, "a {name} was drained");

@@ -1,4 +1,4 @@
-//! An operator's ordinary slips, none of which may lose a world or leak.
+//! An operator's ordinary mistakes, none of which may lose a world or leak.
 
 mod exposure;
 mod gems;

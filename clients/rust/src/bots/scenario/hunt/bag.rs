@@ -9,20 +9,20 @@ use tessera_world::GOLD;
 use super::{Job, Sight, Step};
 use crate::Entity;
 
-/// Keeps what is refused for good from taking every turn.
+/// Without a pause, a command that is always refused would take every turn.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(4);
 
-pub struct Pack {
+pub struct Bag {
     paused_until: Instant,
 }
 
-impl Pack {
+impl Bag {
     pub fn new(now: Instant) -> Self {
         Self { paused_until: now }
     }
 }
 
-impl Job for Pack {
+impl Job for Bag {
     fn step(&mut self, sight: &Sight<'_>, _: &mut Rng) -> Option<Step> {
         if sight.now < self.paused_until {
             return None;

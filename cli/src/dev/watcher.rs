@@ -12,12 +12,13 @@ use tessera_runtime::{
     registry::{Discovery, Registry, subcommand},
 };
 
-/// More than a supervisor has children.
+/// How many ended children are remembered. It is more than a supervisor runs at once.
 const ENDED_MAX: usize = 512;
 
-/// It goes by process ids, since the registry may also list services that others started.
+/// Children are recognised by process id, since the registry may also list services that others
+/// started.
 #[derive(Clone)]
-pub struct Lookout {
+pub struct Watcher {
     registry: Arc<dyn Registry>,
     discovery: Discovery,
     running: Arc<Mutex<BTreeSet<u32>>>,
@@ -25,7 +26,7 @@ pub struct Lookout {
     ended: Arc<Mutex<VecDeque<u32>>>,
 }
 
-impl Lookout {
+impl Watcher {
     pub fn start(registry: Arc<dyn Registry>, trust: Trust) -> Self {
         let discovery = Discovery::start(registry.clone(), trust, Role::Unspecified);
         Self { registry, discovery, running: Arc::default(), ended: Arc::default() }
@@ -89,7 +90,8 @@ impl Lookout {
         children
     }
 
-    /// Keeps the supervisor's probe true to its cluster.
+    /// Keeps the supervisor's readiness probe up to date: it is ready while every role has a ready
+    /// member.
     pub async fn report_readiness(&self) -> ! {
         let roles = [Role::DbWorker, Role::PathfindNode, Role::ZoneNode, Role::Gateway];
         let is_missing = |role: &Role| !self.discovery.members_in(*role).iter().any(|it| it.ready);

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-pub struct Beat {
+pub struct Interval {
     pub next_at: Instant,
     interval: Duration,
 }
 
-impl Beat {
+impl Interval {
     pub fn new(first_at: Instant, interval: Duration) -> Self {
         Self { next_at: first_at, interval }
     }

@@ -7,14 +7,14 @@ use tessera_world::{Grid, path::Terrain};
 use super::Scenario;
 use crate::Content;
 
-pub struct Atlas {
+pub struct SharedWorld {
     pub content: Content,
     /// By space. Only for a scenario that asks what can be reached, since they take time to build.
     pub(super) terrains: BTreeMap<String, Arc<Terrain>>,
 }
 
-impl Atlas {
-    /// It shares the terrains of an `earlier` atlas whose maps are the same.
+impl SharedWorld {
+    /// It shares the terrains of an `earlier` world whose maps are the same.
     pub fn new(content: Content, scenario: Scenario, earlier: Option<&Self>) -> Self {
         let asks = matches!(scenario, Scenario::Travel | Scenario::Hunt | Scenario::Trade);
         let terrain = |space: &str, grid: &Grid| {
