@@ -4,27 +4,19 @@ use std::process::ExitCode;
 
 use tessera_db_worker::{Audit, Database};
 
-use crate::{
-    flags::{ConfigFlag, DatabaseFlags},
-    tool,
-};
+use crate::{flags::DatabaseToolFlags, tool};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    database: DatabaseFlags,
-    #[command(flatten)]
-    config: ConfigFlag,
-    /// Print the report as one JSON object
-    #[arg(long)]
-    json: bool,
+    flags: DatabaseToolFlags,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let settings = self.database.over(self.config.layers()).load()?;
-        let audit = Database::audit(&settings.database.location()?)?;
-        let text = if self.json { serde_json::to_string(&audit)? } else { describe(&audit) };
+        let json = self.flags.json;
+        let audit = Database::audit(&self.flags.location()?)?;
+        let text = if json { serde_json::to_string(&audit)? } else { describe(&audit) };
         tool::print(text)?;
         Ok(tool::exit_code(audit.discrepancies == 0))
     }

@@ -10,19 +10,14 @@ use serde::Serialize;
 use tessera_db_worker::{Audit, Database, Restoration, back_up};
 use tessera_runtime::settings::{DatabaseLocation, SettingError};
 
-use crate::{
-    audit::describe,
-    data_lock::DataLock,
-    flags::{ConfigFlag, DatabaseFlags},
-    tool,
-};
+use crate::{audit::describe, data_lock::DataLock, flags::DatabaseToolFlags, tool};
 
 #[derive(clap::Args)]
 pub struct BackupArgs {
     /// The file to write, which must not exist
     file: PathBuf,
     #[command(flatten)]
-    common: Common,
+    flags: DatabaseToolFlags,
 }
 
 #[derive(clap::Args)]
@@ -33,18 +28,7 @@ pub struct RestoreArgs {
     #[arg(long)]
     ignore_audit: bool,
     #[command(flatten)]
-    common: Common,
-}
-
-#[derive(clap::Args)]
-struct Common {
-    #[command(flatten)]
-    database: DatabaseFlags,
-    #[command(flatten)]
-    config: ConfigFlag,
-    /// Print the report as one JSON object
-    #[arg(long)]
-    json: bool,
+    flags: DatabaseToolFlags,
 }
 
 #[derive(Serialize)]
@@ -59,9 +43,9 @@ struct Report<'a> {
 
 impl BackupArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { file, common } = self;
-        let json = common.json;
-        back_up(&common.sqlite_file("pg_dump")?, &file)?;
+        let Self { file, flags } = self;
+        let json = flags.json;
+        back_up(&sqlite_file(flags, "pg_dump")?, &file)?;
         let audit = Database::audit(&DatabaseLocation::Sqlite(file.clone()))
             .context("the backup is written, but cannot be audited")?;
         Report { written: &file, kept: None, audit: &audit }.print(json)?;
@@ -71,9 +55,9 @@ impl BackupArgs {
 
 impl RestoreArgs {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { file, ignore_audit, common } = self;
-        let json = common.json;
-        let database = common.sqlite_file("pg_restore")?;
+        let Self { file, ignore_audit, flags } = self;
+        let json = flags.json;
+        let database = sqlite_file(flags, "pg_restore")?;
         let _lock = tool::block_on(DataLock::take(&database))?;
         let restoration = Restoration::prepare(&file, &database)?;
         let audit = restoration.audit.clone();
@@ -90,15 +74,13 @@ impl RestoreArgs {
     }
 }
 
-impl Common {
-    fn sqlite_file(self, postgres_tool: &str) -> anyhow::Result<PathBuf> {
-        match self.database.over(self.config.layers()).load()?.database.location()? {
-            DatabaseLocation::Sqlite(file) => Ok(file),
-            DatabaseLocation::Postgres(_) => Err(SettingError(format!(
-                "database.url (--database) names PostgreSQL: use {postgres_tool}, as in docs/backup.md"
-            ))
-            .into()),
-        }
+fn sqlite_file(flags: DatabaseToolFlags, postgres_tool: &str) -> anyhow::Result<PathBuf> {
+    match flags.location()? {
+        DatabaseLocation::Sqlite(file) => Ok(file),
+        DatabaseLocation::Postgres(_) => Err(SettingError(format!(
+            "database.url (--database) names PostgreSQL: use {postgres_tool}, as in docs/backup.md"
+        ))
+        .into()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tessera_runtime::settings::Layers;
+use tessera_runtime::settings::{DatabaseLocation, Layers};
 
 use crate::map_flags::MapFlags;
 
@@ -97,6 +97,24 @@ impl DatabaseFlags {
             "database.url",
             self.database,
         )
+    }
+}
+
+// For the tools that open the database themselves: `audit`, `backup` and `restore`.
+#[derive(clap::Args)]
+pub struct DatabaseToolFlags {
+    #[command(flatten)]
+    database: DatabaseFlags,
+    #[command(flatten)]
+    config: ConfigFlag,
+    /// Print the report as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl DatabaseToolFlags {
+    pub fn location(self) -> anyhow::Result<DatabaseLocation> {
+        Ok(self.database.over(self.config.layers()).load()?.database.location()?)
     }
 }
 

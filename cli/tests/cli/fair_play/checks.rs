@@ -1,14 +1,14 @@
 //! What `tessera check` and a start say of a world's files.
 
-use std::{fs, process::Output};
+use std::fs;
 
 use super::FAULTS;
 use crate::harness::{Cluster, Sandbox, eventually};
 
 /// Whether it succeeded, and all that it printed.
 fn run(sandbox: &Sandbox, words: &str) -> (bool, String) {
-    let Output { status, stdout, stderr } = sandbox.command(words).output().unwrap();
-    (status.success(), String::from_utf8([stdout, stderr].concat()).unwrap())
+    let (code, text) = sandbox.run(words);
+    (code == 0, text)
 }
 
 /// Has the starter in `world`.

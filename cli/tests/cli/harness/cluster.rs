@@ -10,6 +10,7 @@ use std::{
 };
 
 use rustix::process::{self, Pid, Signal};
+use serde_json::Value;
 use tessera_gateway::shell::admin::{NodeStatus, Status};
 
 use super::{PATIENCE, Sandbox, eventually};
@@ -61,6 +62,12 @@ impl<'a> Cluster<'a> {
 
     pub fn game(&self) -> &str {
         self.addresses("game")[0]
+    }
+
+    /// Runs an operator's tool against the first gateway. It must succeed.
+    #[track_caller]
+    pub fn operate(&self, words: &str) -> Value {
+        self.sandbox.json(&format!("{words} --admin {}", self.addresses("admin")[0]))
     }
 
     pub fn pid(&self) -> u32 {

@@ -72,6 +72,12 @@ impl Sandbox {
         command
     }
 
+    /// Runs a command to its end. Returns its exit code, and all that it printed.
+    pub fn run(&self, words: &str) -> (i32, String) {
+        let Output { status, stdout, stderr } = self.command(words).output().unwrap();
+        (status.code().unwrap(), String::from_utf8([stdout, stderr].concat()).unwrap())
+    }
+
     /// Runs a command that must succeed, with `--json`.
     #[track_caller]
     pub fn json(&self, words: &str) -> Value {

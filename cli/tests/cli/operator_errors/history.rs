@@ -67,10 +67,6 @@ impl Site {
     fn windows(&self) -> [i64; 2] {
         ["receipts_days", "ledger_days"].map(|it| self.number(&format!("SELECT {it} FROM pruning")))
     }
-
-    fn ask(&self, cluster: &Cluster, words: &str) -> serde_json::Value {
-        self.sandbox.json(&format!("{words} --admin {}", cluster.addresses("admin")[0]))
-    }
 }
 
 /// A URL under which the tables need no schema's name.
@@ -88,16 +84,16 @@ fn check_new_database(site: &Site) {
     let cluster = site.start(&dev, &[]);
     drop(crate::player::Player::enter(cluster.game(), "Ada"));
     for grant in ["kings_blade", "gold 5", "gold 7"] {
-        site.ask(&cluster, &format!("player grant Ada {grant} --by Grace"));
+        cluster.operate(&format!("player grant Ada {grant} --by Grace"));
     }
-    let sword = site.ask(&cluster, "item 1")["entries"].clone();
-    assert!(site.ask(&cluster, "player ledger Ada")["folded_until_ms"].is_null());
+    let sword = cluster.operate("item 1")["entries"].clone();
+    assert!(cluster.operate("player ledger Ada")["folded_until_ms"].is_null());
     stop(cluster);
 
     site.pass_days(91);
     let cluster = site.start(&dev, &[]);
     eventually("the folding", || (site.count("ledger") == 2).then_some(()));
-    let ledger = site.ask(&cluster, "player ledger Ada");
+    let ledger = cluster.operate("player ledger Ada");
     let [gold, blade] = [0, 1].map(|index| &ledger["entries"][index]);
     assert_eq!((&gold["kind"], &gold["count"]), (&"opening".into(), &12.into()));
     assert_eq!((&blade["kind"], &blade["cause"]), (&"support".into(), &sword[0]["cause"]));

@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
 use rustix::process::Signal;
-use serde_json::{Value, json};
+use serde_json::json;
 use tessera_client::{
     Client, Error,
     proto::{Refusal, ResultCode},
@@ -49,10 +49,6 @@ fn account_of(cluster: &Cluster, issuer: &str, subject: &str) -> u64 {
         let mut client = Client::connect(cluster.game()).await?;
         Ok(client.log_in_with_jwt(&token(issuer, subject)).await?.account)
     })
-}
-
-fn support(sandbox: &Sandbox, cluster: &Cluster, words: &str) -> Value {
-    sandbox.json(&format!("player {words} --admin {}", cluster.addresses("admin")[0]))
 }
 
 /// Whether the log or the SQLite file of a cluster that has stopped has the text, in any case.
@@ -119,7 +115,7 @@ fn check_issuers(store: Store) {
     let sandbox = &site.sandbox;
     let command = |issuer| with_issuer(sandbox, &site.on_database("dev --zone-nodes 1"), issuer);
     let shown = |cluster: &Cluster, player: &str| {
-        let account = support(sandbox, cluster, &format!("show {player}"));
+        let account = cluster.operate(&format!("player show {player}"));
         json!([account["account"], account["issuer"]])
     };
 
@@ -134,7 +130,7 @@ fn check_issuers(store: Store) {
     assert!(first_log.contains("step \"Issuer\"") && cluster.log().contains("jwt.former_issuer"));
     assert_eq!(shown(&cluster, "jwt:42"), json!([strangers[0], NEW]));
     assert_eq!(shown(&cluster, "account:2"), json!([2, OLD]));
-    assert_eq!(support(sandbox, &cluster, "export jwt:42 --by Grace")["issuer"], NEW);
+    assert_eq!(cluster.operate("player export jwt:42 --by Grace")["issuer"], NEW);
     let words = format!("player show account:1 --admin {}", cluster.addresses("admin")[0]);
     assert!(printed(&mut sandbox.command(&words)).contains(&format!("issuer {OLD}\n")));
     drop(cluster);
@@ -171,7 +167,7 @@ fn a_ban_and_a_mute_outlast_their_account_and_keep_no_name() {
     };
     let mut cluster = start();
     let order = |cluster: &Cluster, words: &str| {
-        support(&sandbox, cluster, &format!("{words} --by Grace"));
+        cluster.operate(&format!("player {words} --by Grace"));
     };
     let log_in = |cluster: &Cluster, player: &str| {
         play(async {

@@ -18,10 +18,6 @@ fn start<'a>(sandbox: &'a Sandbox, words: &str) -> Cluster<'a> {
     Cluster::spawn(sandbox, command.args(["--bind", "127.0.0.1", "--zone-nodes", "1"]))
 }
 
-fn reload(sandbox: &Sandbox, cluster: &Cluster, world: &str) {
-    sandbox.json(&format!("reload {world} --admin {}", cluster.addresses("admin")[0]));
-}
-
 #[test]
 fn a_start_with_no_world_runs_the_stored_one() {
     let sandbox = sandbox();
@@ -47,7 +43,7 @@ fn only_the_demo_gives_way_to_the_demo() {
     assert_eq!(edition(&start(&sandbox, "dev --bodies solid")), Some(1));
     let cluster = start(&sandbox, "dev --bodies passable");
     assert_eq!(edition(&cluster), Some(2));
-    reload(&sandbox, &cluster, "one");
+    cluster.operate("reload one");
     drop(cluster);
     assert_eq!(version(start(&sandbox, "dev").game()), "one");
 }
@@ -56,7 +52,7 @@ fn only_the_demo_gives_way_to_the_demo() {
 fn a_restart_keeps_a_reload_unless_it_is_told_to_publish() {
     for command in ["serve", "dev"] {
         let (sandbox, words) = (sandbox(), format!("{command} --world one"));
-        reload(&sandbox, &start(&sandbox, &words), "two");
+        start(&sandbox, &words).operate("reload two");
         let cluster = start(&sandbox, &words);
         assert_eq!(version(cluster.game()), "two");
         assert!(cluster.log().contains("--republish"));

@@ -69,7 +69,7 @@ fn check_database_and_conversation(release: &Path, store: Store) {
     let cluster = start(&site, release);
     let answers: Value = serde_json::from_str(&read(release, store.answers_file())).unwrap();
     for (command, then) in answers.as_object().unwrap() {
-        assert_kept(command, then, &recording::answer(&site.sandbox, &cluster, command));
+        assert_kept(command, then, &cluster.operate(command));
     }
     conversation::replay(cluster.game(), &read(release, "conversation.txt"));
     assert_eq!(site.sandbox.json(&site.on_database("audit"))["discrepancies"], 0);

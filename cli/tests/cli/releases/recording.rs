@@ -14,10 +14,7 @@ use super::{
     store::{Site, Store},
     surface,
 };
-use crate::{
-    accounts::play,
-    harness::{Cluster, Sandbox},
-};
+use crate::{accounts::play, harness::Sandbox};
 
 const PASSWORD: &str = "a recorded password";
 /// The operation of a drop that is in the database, and that the conversation sends again.
@@ -51,10 +48,6 @@ pub fn record(release: &Path) {
     write("settings.json", format!("{in_force:#}\n"));
 }
 
-pub fn answer(sandbox: &Sandbox, cluster: &Cluster, command: &str) -> Value {
-    sandbox.json(&format!("{command} --admin {}", cluster.addresses("admin")[0]))
-}
-
 /// Keeps a database, and what the support tools say of it. The release must have its worlds.
 pub fn record_database(release: &Path, store: Store) {
     let played = store.empty();
@@ -63,15 +56,14 @@ pub fn record_database(release: &Path, store: Store) {
 
     let site = store.load(release);
     let cluster = start(&site, release);
-    let answers = QUESTIONS.map(|it| (it.into(), answer(&site.sandbox, &cluster, it)));
+    let answers = QUESTIONS.map(|it| (it.into(), cluster.operate(it)));
     let answers = Value::from(Map::from_iter(answers));
     fs::write(release.join(store.answers_file()), format!("{answers:#}\n")).unwrap();
 }
 
 fn fill(site: &Site, release: &Path) {
     let mut cluster = start(site, release);
-    let order =
-        |words: &str| drop(answer(&site.sandbox, &cluster, &format!("{words} --by Operator")));
+    let order = |words: &str| drop(cluster.operate(&format!("{words} --by Operator")));
     play(async {
         let [mut sky, mut bo, mut troll] = [
             Client::connect(cluster.game()).await?,

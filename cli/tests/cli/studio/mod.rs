@@ -1,6 +1,6 @@
 //! `tessera new`, `check` and `test`, as a designer uses them.
 
-use std::{fs, process::Output};
+use std::fs;
 
 use serde_json::Value;
 
@@ -8,16 +8,10 @@ use crate::harness::Sandbox;
 
 const WORLD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/studio/world");
 
-/// The exit status, and all that was printed.
-fn run(sandbox: &Sandbox, words: &str) -> (i32, String) {
-    let Output { status, stdout, stderr } = sandbox.command(words).output().unwrap();
-    (status.code().unwrap(), String::from_utf8([stdout, stderr].concat()).unwrap())
-}
-
 /// The starter in `w`, with these files added.
 fn starter_with(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    assert_eq!(run(&sandbox, "new w").0, 0);
+    assert_eq!(sandbox.run("new w").0, 0);
     files.iter().fold(sandbox, |sandbox, (name, text)| sandbox.with(&format!("w/{name}"), text))
 }
 
@@ -31,7 +25,7 @@ fn check_lines((status, text): (i32, String), expected_status: i32, starts: &[&s
 #[test]
 fn a_new_world_passes_its_check_and_its_tests() {
     let sandbox = starter_with(&[]);
-    check_lines(run(&sandbox, "check w --strict"), 0, &["0 errors, 0 warnings"]);
+    check_lines(sandbox.run("check w --strict"), 0, &["0 errors, 0 warnings"]);
     assert!(sandbox.json("test w")["passed"].as_u64() > Some(0));
 
     let settings: Value =
@@ -43,11 +37,11 @@ fn a_new_world_passes_its_check_and_its_tests() {
 #[test]
 fn new_leaves_alone_what_is_there() {
     let sandbox = Sandbox::new().with("notes", "mine");
-    check_lines(run(&sandbox, "new ."), 1, &["error: . is not empty"]);
-    check_lines(run(&sandbox, "new notes"), 1, &["error: cannot use notes as a folder"]);
+    check_lines(sandbox.run("new ."), 1, &["error: . is not empty"]);
+    check_lines(sandbox.run("new notes"), 1, &["error: cannot use notes as a folder"]);
     assert_eq!(fs::read_dir(sandbox.path("")).unwrap().count(), 1);
     fs::create_dir(sandbox.path("empty")).unwrap();
-    assert_eq!(run(&sandbox, "new empty").0, 0);
+    assert_eq!(sandbox.run("new empty").0, 0);
 }
 
 #[test]
@@ -58,14 +52,14 @@ fn check_lists_the_errors_of_data_and_scripts_together() {
         ("scripts/b.luau", "\n\nrequire('@tessera').on_interact('cook', print)"),
     ]);
     let expected = ["w/npcs.toml:2: ", "w/npcs.toml:3: ", "w/scripts/a.luau:2: ", "3 errors, 0 w"];
-    check_lines(run(&sandbox, "check w"), 1, &expected);
-    check_lines(run(&sandbox, "test w"), 1, &[&expected[..3], &["3 errors; no test"]].concat());
+    check_lines(sandbox.run("check w"), 1, &expected);
+    check_lines(sandbox.run("test w"), 1, &[&expected[..3], &["3 errors; no test"]].concat());
 
     fs::remove_file(sandbox.path("w/npcs.toml")).unwrap();
-    let (status, text) = run(&sandbox, "check w --json");
+    let (status, text) = sandbox.run("check w --json");
     let errors = &serde_json::from_str::<Value>(&text).unwrap()["errors"];
     assert_eq!((status, &errors[0]["line"], &errors[1]["line"]), (1, &2.into(), &3.into()));
-    check_lines(run(&sandbox, "check nowhere"), 1, &["nowhere: ", "1 error, 0 warnings"]);
+    check_lines(sandbox.run("check nowhere"), 1, &["nowhere: ", "1 error, 0 warnings"]);
 }
 
 #[test]
@@ -78,8 +72,8 @@ fn what_nobody_can_reach_fails_only_a_strict_check() {
         ("spawners.toml", "\nlost = { monster = 'slime', space = 'isle' }"),
     ]);
     let expected = ["warning: w/spawners.toml:2: nobody can reach", "0 errors, 1 warning"];
-    check_lines(run(&sandbox, "check w"), 0, &expected);
-    check_lines(run(&sandbox, "check w --strict"), 1, &expected);
+    check_lines(sandbox.run("check w"), 0, &expected);
+    check_lines(sandbox.run("check w --strict"), 1, &expected);
 }
 
 #[test]
@@ -139,17 +133,17 @@ fn a_failure_names_its_line_and_its_cause() {
         "w/tests/bad.luau:12: the test was cut off after 15 minutes",
         "0 passed, 10 failed",
     ];
-    check_lines(run(&sandbox, "test w bad.luau"), 1, &expected);
+    check_lines(sandbox.run("test w bad.luau"), 1, &expected);
 }
 
 #[test]
 fn tests_that_cannot_be_loaded_or_found_are_no_pass() {
     let sandbox = starter_with(&[]);
-    check_lines(run(&sandbox, "test w zzz"), 1, &["w/tests: no test has \"zzz\"", "1 error; "]);
+    check_lines(sandbox.run("test w zzz"), 1, &["w/tests: no test has \"zzz\"", "1 error; "]);
     let sandbox = sandbox
         .with("w/tests/a.luau", "\nrequire('../scripts/village')")
         .with("w/tests/b.luau", "\n\nlocal = 1")
         .with("w/tests/c.luau", "require('./b')");
     let expected = ["w/tests/a.luau:2: there is no file", "w/tests/b.luau:3: ", "2 errors; "];
-    check_lines(run(&sandbox, "test w"), 1, &expected);
+    check_lines(sandbox.run("test w"), 1, &expected);
 }

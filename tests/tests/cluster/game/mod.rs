@@ -12,13 +12,13 @@ mod loot;
 mod monkey;
 mod monsters;
 mod moving;
+mod node_failures;
 mod overload;
 mod parties;
 mod reload;
 mod scripts;
 mod support;
 mod trade;
-mod node_failures;
 
 use std::fmt::Debug;
 
@@ -235,7 +235,7 @@ fn script_errors(cluster: &Cluster) -> Vec<&str> {
     cluster.script_log.iter().filter(|line| line.is_error).map(|line| &*line.text).collect()
 }
 
-fn log_out(cluster: &mut Cluster, who: Who) {
+pub fn log_out(cluster: &mut Cluster, who: Who) {
     cluster.command(who, Action::LogOut(LogOut {}));
     cluster.ending(who);
 }

@@ -12,7 +12,7 @@ use tessera_proto::{
 use tessera_tests::{Cluster, Host, Setup, Who};
 use tessera_world::Cell;
 
-use super::arena;
+use super::{arena, lines};
 use crate::split_at_64;
 
 fn start() -> Cluster {
@@ -48,14 +48,6 @@ fn enter(cluster: &mut Cluster, gateway: u64, name: &str) -> Result<Who, Refusal
 
 fn ending(cluster: &Cluster, who: Who) -> Option<(DisconnectReason, &str, bool)> {
     cluster[who].disconnect.as_ref().map(|it| (it.reason(), it.detail.as_str(), it.retry))
-}
-
-fn notices(cluster: &Cluster, who: Who) -> Vec<&str> {
-    let lines = cluster[who].messages.iter().filter_map(|(_, body)| match body {
-        Body::ChatLine(line) if line.channel() == ChatChannel::Notice => Some(line.text.as_str()),
-        _ => None,
-    });
-    lines.collect()
 }
 
 fn goods(cluster: &Cluster, who: Who) -> Vec<(u64, &str, i64)> {
@@ -135,8 +127,11 @@ fn an_announcement_is_heard_once_by_all_who_were_there() {
     try_act(cluster, json!({ "action": "announce", "text": "점검 <b>" }));
     let late = enter(cluster, 1, "Cy").unwrap();
     act(cluster, json!({ "action": "announce", "text": "Second" }));
-    assert_eq!([notices(cluster, ada), notices(cluster, bo)], [["점검 <b>", "Second"]; 2]);
-    assert_eq!(notices(cluster, late), ["Second"]);
+    assert_eq!(
+        [lines(cluster, ada, ChatChannel::Notice), lines(cluster, bo, ChatChannel::Notice)],
+        [["점검 <b>", "Second"]; 2]
+    );
+    assert_eq!(lines(cluster, late, ChatChannel::Notice), ["Second"]);
 }
 
 #[test]

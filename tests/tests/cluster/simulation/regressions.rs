@@ -3,7 +3,7 @@
 
 use tessera_proto::{
     client::{
-        Chat, ChatChannel, Drop, LogOut, ResultCode, UseDoor, UseSkill, command::Action,
+        Chat, ChatChannel, Drop, ResultCode, UseDoor, UseSkill, command::Action,
         server_message::Body, use_skill::Aim,
     },
     cluster::{Retire, job, outcome::Kind::Beat},
@@ -12,15 +12,10 @@ use tessera_tests::{Cluster, Host, Message, Setup, TICK_MS, TestWorld, Who};
 use tessera_world::{Cell, Grid, Motion};
 use tessera_zone_node::core::Event::Outcomes;
 
-use crate::{move_border, split_at_64, two_gateways, two_nodes};
+use crate::{game::log_out, move_border, split_at_64, two_gateways, two_nodes};
 
 /// Longer than a ghost waits for its next owner to speak.
 const PAST_GHOSTS_MS: u64 = 4000;
-
-fn log_out(cluster: &mut Cluster, who: Who) {
-    cluster.command(who, Action::LogOut(LogOut {}));
-    cluster.ending(who);
-}
 
 /// Gives the time.
 fn say_hello(cluster: &mut Cluster, who: Who) -> u64 {
