@@ -1,22 +1,23 @@
 //! What an operator decides for the gateway's core.
 
 use tessera_runtime::Settings;
+use tessera_world::Rate;
 
-use super::{rate::Rate, session::UNANSWERED_COMMANDS_MAX};
+use crate::core::limits::UNANSWERED_COMMANDS_MAX;
 
-/// Room for all the commands that may await results to be sent again at once, and as many more.
+/// A client that resumes may send all its unanswered commands again at once. This is twice that.
 const COMMANDS_BURST: u64 = 2 * UNANSWERED_COMMANDS_MAX as u64;
 
 #[derive(Clone, Debug)]
 pub struct Config {
     pub tick_ms: u64,
-    /// 0 sends none.
+    /// With 0, no pings are sent.
     pub ping_interval_ms: u64,
-    /// 0 drops nobody.
+    /// With 0, there is no time-out.
     pub silence_timeout_ms: u64,
     pub commands: Rate,
     pub anonymous_max: usize,
-    /// 0 drops nobody.
+    /// With 0, there is no time-out.
     pub log_in_timeout_ms: u64,
     pub guests: bool,
     pub passwords: bool,

@@ -4,8 +4,10 @@ use std::net::IpAddr;
 
 use tessera_proto::cluster::{Broadcast, GatewayBatch, Job, Outcome, Roster, ZoneBatch};
 
-use super::{Edition, Refusals};
-use crate::credentials::{Check, Verdict};
+use crate::{
+    core::content::Edition,
+    credentials::{Check, CheckResult},
+};
 
 /// Chosen by the driver, and never used twice.
 pub type ConnectionId = u64;
@@ -17,7 +19,7 @@ pub type NodeId = u64;
 #[derive(Clone, Debug)]
 pub enum Event<'a> {
     Connected(ConnectionId, IpAddr),
-    /// In place of `Connected`: there is no room for it, and it is to be told this.
+    /// In place of `Connected`: there is no room for the client. The text tells it why.
     TurnedAway(ConnectionId, IpAddr, &'static str),
     /// Any piece of the client's stream of frames.
     Received(ConnectionId, &'a [u8]),
@@ -31,11 +33,11 @@ pub enum Event<'a> {
     /// Each job is answered once, and never as `failed`: the driver sends it until it is decided.
     Outcomes(Vec<(u64, Outcome)>),
     /// Each check is answered once, even if its connection has gone.
-    Checked(ConnectionId, Verdict),
+    Checked(ConnectionId, CheckResult),
     /// From the registry's channel. Any may have been lost.
     Broadcasts(Vec<Broadcast>),
     Roster(Roster),
-    /// It may come before or after the roster that names it. One that is no newer is ignored.
+    /// A new edition. It may come before or after the roster that names it. An old one is ignored.
     Content(Edition),
     /// Tell every client, and close.
     Stop,
@@ -44,7 +46,7 @@ pub enum Event<'a> {
 #[derive(Clone, Debug)]
 pub enum Output {
     ToNode(NodeId, GatewayBatch),
-    /// Each with the number that its outcome is to bear.
+    /// Each job has a number, which its outcome must carry.
     Jobs(Vec<(u64, Job)>),
     Check(ConnectionId, Check),
     Publish(Broadcast),
@@ -65,7 +67,7 @@ pub struct Stats {
     /// Whether every zone has a node, and a link to it is up.
     pub ready: bool,
     pub edition: u64,
-    /// Those that clients wait for.
+    /// The jobs that clients wait for.
     pub jobs_in_flight: usize,
     /// Received so far from clients that were in the world.
     pub commands: u64,
@@ -74,4 +76,14 @@ pub struct Stats {
     /// World lines of other gateways dropped so far, for want of room.
     pub dropped_chat: u64,
     pub refusals: Refusals,
+}
+
+/// How often each limit has refused or dropped a client so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Refusals {
+    pub bad_frame: u64,
+    pub commands: u64,
+    pub messages: u64,
+    pub log_in_time: u64,
+    pub anonymous: u64,
 }

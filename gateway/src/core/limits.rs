@@ -1,31 +1,22 @@
-//! How fast a client may speak, and how long and in what numbers clients may stay anonymous.
+//! What the limits of several modules share. Each limit is in the module that enforces it.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     net::{IpAddr, Ipv6Addr},
 };
 
-use tessera_proto::client::{DisconnectReason, Refusal};
+use tessera_world::{Bucket, Rate};
 
-use super::{
-    ConnectionId, GatewayCore,
-    rate::{Bucket, Limiter, Rate},
-};
-
-/// Of every kind, refused ones too. Past it the client is dropped, since even refusing is work. The
-/// burst is twice what our clients hold back while they resume.
-const MESSAGES: Rate = Rate { burst: 2048, interval_ms: 1 };
-/// Entries and resumes of one account, and likewise its log-ins. Each costs jobs, and an entry is shown
-/// to all who are near. Far more than a bad connection needs.
-const ENTRIES: Rate = Rate { burst: 64, interval_ms: 500 };
-/// One account's requests to list, create or delete characters. Each is a job.
-const CHARACTER_REQUESTS: Rate = Rate { burst: 256, interval_ms: 100 };
-/// A deleted character's row stays, so an account must not make them without end.
-const CREATIONS: Rate = Rate { burst: 100, interval_ms: 60_000 };
-/// One subscriber has a whole /64.
+/// For one player. It covers a hand-off that stalls for 5 s at 20 commands a second, with room to
+/// spare. Past it, a command is answered TOO_MANY.
+pub const UNANSWERED_COMMANDS_MAX: usize = 128;
+/// Past this, a [`Limiter`] forgets the bucket that is nearest to full. So a flood of new keys
+/// cannot refill a bucket that is empty.
+const KEYS_MAX: usize = 65_536;
+/// One IPv6 subscriber has a whole /64.
 const IPV6_SUBSCRIBER_MASK: u128 = !0 << 64;
 
-/// What the limits per address count by. `None` if the address is exempt.
+/// The key under which the limits per address count an address. `None` if the address is exempt.
 pub fn subscriber(address: IpAddr, exempt_loopback: bool) -> Option<IpAddr> {
     match address.to_canonical() {
         address if exempt_loopback && address.is_loopback() => None,
@@ -34,145 +25,74 @@ pub fn subscriber(address: IpAddr, exempt_loopback: bool) -> Option<IpAddr> {
     }
 }
 
-/// What one connection has left.
-#[derive(Default)]
-pub struct Allowance {
-    pub commands: Bucket,
-    pub asset_chunks: Bucket,
-    messages: Bucket,
+/// A [`Bucket`] for each key, in bounded memory. A key that is not stored has a full bucket.
+pub struct Limiter<K> {
+    rate: Rate,
+    buckets: BTreeMap<K, Bucket>,
+    fullest_first: BTreeSet<(Bucket, K)>,
 }
 
-impl Allowance {
-    pub fn take_message(&mut self, now_ms: u64) -> bool {
-        self.messages.take(MESSAGES, now_ms)
-    }
-}
-
-/// What accounts have left. A new connection does not refill these.
-pub struct AccountAllowances {
-    /// By method and subject, since it takes a job to find the account.
-    pub log_ins: Limiter<(String, String)>,
-    pub entries: Limiter<u64>,
-    pub character_requests: Limiter<u64>,
-    pub creations: Limiter<u64>,
-}
-
-impl Default for AccountAllowances {
-    fn default() -> Self {
-        Self {
-            log_ins: Limiter::new(ENTRIES),
-            entries: Limiter::new(ENTRIES),
-            character_requests: Limiter::new(CHARACTER_REQUESTS),
-            creations: Limiter::new(CREATIONS),
-        }
-    }
-}
-
-/// How often each limit has turned a client down so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Refusals {
-    pub bad_frame: u64,
-    pub commands: u64,
-    pub messages: u64,
-    pub log_in_time: u64,
-    pub anonymous: u64,
-}
-
-/// A connection's time before log-in. It runs only while the next move is the client's.
-#[derive(Clone, Copy)]
-pub enum LogInClock {
-    /// As if it had run without a pause.
-    Running {
-        since_ms: u64,
-    },
-    Paused {
-        elapsed_ms: u64,
-    },
-}
-
-/// The connections whose clock runs, the one with the most time on it first.
-#[derive(Default)]
-pub struct Strangers(BTreeSet<(u64, ConnectionId)>);
-
-impl Strangers {
-    pub fn set(&mut self, id: ConnectionId, clock: &mut LogInClock, runs: bool, now_ms: u64) {
-        match *clock {
-            LogInClock::Paused { elapsed_ms } if runs => {
-                let since_ms = now_ms - elapsed_ms;
-                self.0.insert((since_ms, id));
-                *clock = LogInClock::Running { since_ms };
-            }
-            LogInClock::Running { since_ms } if !runs => {
-                self.0.remove(&(since_ms, id));
-                *clock = LogInClock::Paused { elapsed_ms: now_ms - since_ms };
-            }
-            _ => {}
-        }
-    }
-}
-
-impl GatewayCore {
-    /// When there are too many, the oldest goes. A player is anonymous for about a round trip, so
-    /// refusing the newest would let idle connections lock every player out.
-    pub(super) fn drop_strangers(&mut self) {
-        let timeout_ms = self.config.log_in_timeout_ms;
-        while let Some(&(since_ms, id)) = self.strangers.0.first() {
-            if timeout_ms > 0 && self.now_ms - since_ms >= timeout_ms {
-                self.tally.refusals.log_in_time += 1;
-                let detail = format!("the client did not log in within {timeout_ms} ms");
-                self.end(id, DisconnectReason::LogInTimeout, &detail);
-            } else if self.strangers.0.len() > self.config.anonymous_max {
-                self.tally.refusals.anonymous += 1;
-                let detail = "too many connections have yet to log in, and this was the oldest";
-                self.end(id, DisconnectReason::TooManyConnections, detail);
-            } else {
-                break;
-            }
-        }
+impl<K: Clone + Ord> Limiter<K> {
+    pub fn new(rate: Rate) -> Self {
+        Self { rate, buckets: BTreeMap::new(), fullest_first: BTreeSet::new() }
     }
 
-    /// Whether the connection may send another command now.
-    pub(super) fn take_command(&mut self, id: ConnectionId) -> bool {
-        let (rate, connection) = (self.config.commands, self.connections.get_mut(&id));
-        let may = connection.is_some_and(|it| it.allowance.commands.take(rate, self.now_ms));
-        self.tally.refusals.commands += u64::from(!may);
-        may
+    /// Whether the key had a token.
+    pub fn take(&mut self, key: &K, now_ms: u64) -> bool {
+        let mut bucket = self.remove(key);
+        let had_token = bucket.take(self.rate, now_ms);
+        self.insert(key, bucket, now_ms);
+        had_token
     }
 
-    /// A request that asks the database counts as a command. Refuses it if that is one too many.
-    pub(super) fn take_request(&mut self, id: ConnectionId) -> bool {
-        let may = self.take_command(id);
-        if !may {
-            self.refuse(id, Refusal::TooManyAttempts, "too many requests a second");
-        }
-        may
+    pub fn spent(&self, key: &K, now_ms: u64) -> u64 {
+        self.buckets.get(key).map_or(0, |bucket| bucket.spent(self.rate, now_ms))
     }
 
-    /// Whether the account may enter or resume now. Refuses the request if not.
-    pub(super) fn take_entry(&mut self, id: ConnectionId, account: u64) -> bool {
-        let may = self.accounts.entries.take(&account, self.now_ms);
-        if !may {
-            self.refuse_for_rate(id, "the account has entered too often");
-        }
-        may
+    pub fn spend(&mut self, key: &K, count: u64, now_ms: u64) {
+        let mut bucket = self.remove(key);
+        bucket.spend(count, self.rate, now_ms);
+        self.insert(key, bucket, now_ms);
     }
 
-    pub(super) fn refuse_for_rate(&mut self, id: ConnectionId, detail: &str) {
-        self.tally.refusals.commands += 1;
-        self.refuse(id, Refusal::TooManyAttempts, detail);
+    pub fn give_back(&mut self, key: &K, now_ms: u64) {
+        let mut bucket = self.remove(key);
+        bucket.give_back(self.rate);
+        self.insert(key, bucket, now_ms);
     }
 
-    pub(super) fn count_overhead(&mut self, id: ConnectionId, frames: u32) {
-        if let Some(connection) = self.connections.get_mut(&id).filter(|it| !it.is_closing())
-            && !(0..frames).all(|_| connection.allowance.take_message(self.now_ms))
+    fn remove(&mut self, key: &K) -> Bucket {
+        let Some((key, bucket)) = self.buckets.remove_entry(key) else { return Bucket::default() };
+        self.fullest_first.remove(&(bucket, key));
+        bucket
+    }
+
+    fn insert(&mut self, key: &K, bucket: Bucket, now_ms: u64) {
+        self.buckets.insert(key.clone(), bucket);
+        self.fullest_first.insert((bucket, key.clone()));
+        while let Some((fullest, key)) = self.fullest_first.first()
+            && (fullest.remaining_ms(now_ms) == 0 || self.buckets.len() > KEYS_MAX)
         {
-            self.end_flood(id);
+            self.buckets.remove(key);
+            self.fullest_first.pop_first();
         }
     }
+}
 
-    pub(super) fn end_flood(&mut self, id: ConnectionId) {
-        self.tally.refusals.messages += 1;
-        let detail = format!("over {} messages a second", 1000 / MESSAGES.interval_ms);
-        self.end(id, DisconnectReason::Flooding, &detail);
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_keys_takes_bounded_memory_and_frees_no_dry_bucket() {
+        let mut limiter = Limiter::new(Rate::per_minute(2));
+        assert!(limiter.take(&0, 0) && limiter.take(&0, 0));
+        assert!((1..KEYS_MAX + 100).all(|key| limiter.take(&key, 1)));
+        assert_eq!((limiter.buckets.len(), limiter.fullest_first.len()), (KEYS_MAX, KEYS_MAX));
+        assert!(!limiter.take(&0, 2));
+        limiter.give_back(&0, 2);
+        assert!(limiter.take(&0, 2));
+        limiter.take(&0, 60_000);
+        assert_eq!(limiter.buckets.len(), 1);
     }
 }

@@ -1,6 +1,7 @@
-//! Names, in any script. Two that differ only in case or in how Unicode spells them are one name.
+//! Names, in any alphabet. Two that differ only in case or in how Unicode spells them are one name.
 //!
-//! Stored names must go on passing here. The db-worker has the rules that only a new name must meet.
+//! Every name that is already stored must pass `parse`, so these rules cannot become stricter. The
+//! db-worker has the rules that only a new name must meet.
 
 use tessera_proto::cluster::Name;
 pub use tessera_runtime::text::fold;

@@ -13,7 +13,7 @@ use tessera_runtime::{
     small_file,
 };
 
-use super::Verdict;
+use super::CheckResult;
 
 const KEY_FILE_BYTES_MAX: usize = 64 * 1024;
 /// RFC 7518 asks for a secret as long as the hash.
@@ -65,15 +65,15 @@ impl JwtVerifier {
         Ok(Some(Self { key, validation, issuer, name_claim }))
     }
 
-    pub(super) fn verify(&self, token: &str) -> Verdict {
+    pub(super) fn verify(&self, token: &str) -> CheckResult {
         match jsonwebtoken::decode::<Claims>(token, &self.key, &self.validation) {
-            Ok(token) if is_subject(&token.claims.sub) => Verdict::Identity {
+            Ok(token) if is_subject(&token.claims.sub) => CheckResult::Identity {
                 name: self.name_in(&token.claims).map(str::to_owned),
                 subject: token.claims.sub,
                 issuer: self.issuer.clone(),
             },
-            Ok(_) => Verdict::Refused("the token's `sub` must be 1 to 255 bytes of plain text"),
-            Err(error) => Verdict::Refused(explain(error.kind())),
+            Ok(_) => CheckResult::Refused("the token's `sub` must be 1 to 255 bytes of plain text"),
+            Err(error) => CheckResult::Refused(explain(error.kind())),
         }
     }
 

@@ -18,7 +18,7 @@ pub enum Check {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Verdict {
+pub enum CheckResult {
     Hashed(Secret),
     Genuine,
     Identity {
@@ -32,12 +32,14 @@ pub enum Verdict {
 
 impl Check {
     /// Blocks, for tens of milliseconds if there is a password.
-    pub fn run(self, jwt: Option<&JwtVerifier>) -> Verdict {
+    pub fn run(self, jwt: Option<&JwtVerifier>) -> CheckResult {
         match (self, jwt) {
             (Self::NewPassword(password), _) => password::hash(&password),
             (Self::Password { password, hash }, _) => password::verify(&password, &hash),
             (Self::Jwt(token), Some(jwt)) => jwt.verify(token.reveal()),
-            (Self::Jwt(_), None) => Verdict::Refused("this server has no key to check tokens with"),
+            (Self::Jwt(_), None) => {
+                CheckResult::Refused("this server has no key to check tokens with")
+            }
         }
     }
 }

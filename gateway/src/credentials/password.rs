@@ -4,25 +4,29 @@ use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::Passw
 use tessera_runtime::Secret;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Verdict;
+use super::CheckResult;
 
-pub fn hash(password: &Secret) -> Verdict {
+pub fn hash(password: &Secret) -> CheckResult {
     let hash = Argon2::default().hash_password(normalised(password).as_bytes());
-    Verdict::Hashed(hash.expect("the cost is valid, and the OS has a salt").to_string().into())
+    CheckResult::Hashed(hash.expect("the cost is valid, and the OS has a salt").to_string().into())
 }
 
-pub fn verify(password: &Secret, stored: &Secret) -> Verdict {
+pub fn verify(password: &Secret, stored: &Secret) -> CheckResult {
     let is_genuine = match PasswordHash::new(stored.reveal()) {
         Ok(stored) => {
             Argon2::default().verify_password(normalised(password).as_bytes(), &stored).is_ok()
         }
-        // An unknown name takes as long as a wrong password, so that timing tells nobody which.
+        // An unknown name takes as long as a wrong password, so that timing reveals nothing.
         Err(_) => {
             std::hint::black_box(hash(password));
             false
         }
     };
-    if is_genuine { Verdict::Genuine } else { Verdict::Refused("the name or password is wrong") }
+    if is_genuine {
+        CheckResult::Genuine
+    } else {
+        CheckResult::Refused("the name or password is wrong")
+    }
 }
 
 /// Keyboards differ in how they spell the same letters.
@@ -40,12 +44,15 @@ mod tests {
 
     #[test]
     fn a_hash_is_salted_argon2id_and_matches_any_spelling_of_its_password() {
-        let Verdict::Hashed(stored) = hash(&secret("한글 sesame")) else { panic!() };
+        let CheckResult::Hashed(stored) = hash(&secret("한글 sesame")) else { panic!() };
         assert!(stored.reveal().starts_with("$argon2id$v=19$m=19456,t=2,p=1$"));
-        assert_ne!(hash(&secret("한글 sesame")), Verdict::Hashed(stored.clone()));
-        assert_eq!(verify(&secret("\u{1112}\u{1161}\u{11ab}글 sesame"), &stored), Verdict::Genuine);
+        assert_ne!(hash(&secret("한글 sesame")), CheckResult::Hashed(stored.clone()));
+        assert_eq!(
+            verify(&secret("\u{1112}\u{1161}\u{11ab}글 sesame"), &stored),
+            CheckResult::Genuine
+        );
         let wrong = verify(&secret("한글 Sesame"), &stored);
-        assert!(matches!(wrong, Verdict::Refused(_)));
+        assert!(matches!(wrong, CheckResult::Refused(_)));
         assert_eq!(verify(&secret("한글 sesame"), &Secret::default()), wrong);
     }
 }

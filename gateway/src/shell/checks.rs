@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::{sync::Semaphore, task::spawn_blocking};
 
-use crate::credentials::{Check, JwtVerifier, Verdict};
+use crate::credentials::{Check, CheckResult, JwtVerifier};
 
 /// Checks wait their turn in order. The core bounds how many there are.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ impl Checker {
     }
 
     /// `None` if the process is ending.
-    pub async fn run(self, check: Check) -> Option<Verdict> {
+    pub async fn run(self, check: Check) -> Option<CheckResult> {
         let _thread = self.threads.acquire().await.ok()?;
         spawn_blocking(move || check.run(self.jwt.as_deref())).await.ok()
     }

@@ -26,28 +26,28 @@ use super::{
     entrance::Arrivals,
     report::Reporter,
     sockets::{Accepted, ClientSockets},
-    zones::Atlas,
+    zones::ZoneMap,
 };
 use crate::{
     core::{ConnectionId, Event, GatewayCore, NodeId, Output},
-    credentials::{Check, Verdict},
+    credentials::{Check, CheckResult},
 };
 
 /// The tick sends commands on, so it runs this long before the zone nodes' own.
 const TICK_LEAD_MS: u64 = 10;
-/// Clients are read in passes, since a wake-up for each command would cost more than the command,
-/// which as a rule waits for the tick. This is the most that a pass adds to a ping's round trip.
+/// All clients are read together, in a *pass*. Waking for each command would cost more than the
+/// command, and most commands wait for the tick anyway. A ping's round trip grows by at most this.
 const READ_INTERVAL_MS: u64 = 10;
 /// When it is full, links and the listener wait.
 const INPUTS_MAX: usize = 256;
 /// How long clients have to hang up once they are told of a shutdown.
-const FAREWELL: Duration = Duration::from_millis(500);
+const SHUTDOWN_GRACE: Duration = Duration::from_millis(500);
 
 enum Input {
     Client(Accepted),
     Link(NodeId, LinkEvent<ZoneBatch, GatewayBatch>),
     Outcomes(Vec<(u64, Outcome)>),
-    Checked(ConnectionId, Verdict),
+    Checked(ConnectionId, CheckResult),
     Broadcasts(Vec<Broadcast>),
 }
 
@@ -105,7 +105,7 @@ impl Driver {
     pub async fn run(
         mut self,
         arrivals: Arrivals,
-        Atlas { mut edition, mut roster }: Atlas,
+        ZoneMap { mut edition, mut roster }: ZoneMap,
         shutdown: &Shutdown,
     ) -> anyhow::Result<()> {
         let accepting = tokio::spawn(arrivals.send_to(self.sink.clone(), Input::Client));
@@ -126,13 +126,13 @@ impl Driver {
                 }
                 Ok(input) = inputs.recv_async() => self.timed(|driver| driver.take(input)),
                 _ = &mut stop => break,
-                // The links have their turn first.
+                // Yield first, so that the links' tasks run between two shares.
                 () = yield_now(), if self.core.has_writes() => self.timed(Self::write_share),
             }
         }
         accepting.abort();
         self.handle(Event::Stop);
-        let deadline = Instant::now() + FAREWELL;
+        let deadline = Instant::now() + SHUTDOWN_GRACE;
         while !self.sockets.is_empty() && Instant::now() < deadline {
             sleep_until(self.next_pass().into()).await;
             self.pass()?;
@@ -170,7 +170,7 @@ impl Driver {
             self.reporter.end_tick(&self.core, &self.bus, &self.meter, now_ms);
         }
         self.send_outputs();
-        // So that no rush of inputs can starve them.
+        // Each pass writes one share, so that a rush of inputs cannot starve the writes.
         self.write_share();
         Ok(())
     }
@@ -200,7 +200,7 @@ impl Driver {
                 Event::NodeDown(node)
             }
             Input::Outcomes(outcomes) => Event::Outcomes(outcomes),
-            Input::Checked(connection, verdict) => Event::Checked(connection, verdict),
+            Input::Checked(connection, result) => Event::Checked(connection, result),
             Input::Broadcasts(broadcasts) => Event::Broadcasts(broadcasts),
         };
         self.handle(event);
@@ -232,8 +232,8 @@ impl Driver {
     fn start_check(&self, connection: ConnectionId, check: Check) {
         let (checker, sink) = (self.checker.clone(), self.sink.clone());
         tokio::spawn(async move {
-            let verdict = checker.run(check).await?;
-            sink.send_async(Input::Checked(connection, verdict)).await.ok()
+            let result = checker.run(check).await?;
+            sink.send_async(Input::Checked(connection, result)).await.ok()
         });
     }
 }

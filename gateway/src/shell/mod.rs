@@ -22,8 +22,8 @@ use tokio::sync::watch;
 use self::{
     checks::Checker,
     driver::Driver,
-    entrance::{Entrance, Provisions},
-    zones::Atlas,
+    entrance::{Entrance, EntranceFiles},
+    zones::ZoneMap,
 };
 use crate::{
     core::{Config, Edition, GatewayCore},
@@ -39,7 +39,7 @@ pub fn check(settings: &Settings) -> anyhow::Result<()> {
     if settings.gateway.has_admin_token() {
         settings.gateway.admin_token()?;
     }
-    Provisions::load(&settings.gateway).map(drop)
+    EntranceFiles::load(&settings.gateway).map(drop)
 }
 
 pub async fn serve(node: Node) -> anyhow::Result<()> {
@@ -49,7 +49,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
     let tick_ms = settings.cluster.tick_ms.0.into();
     let jwt = JwtVerifier::load(&settings.jwt)?;
     let checker = Checker::new(jwt, settings.accounts.hash_threads.0 as usize);
-    let provisions = Provisions::load(&settings.gateway)?;
+    let files = EntranceFiles::load(&settings.gateway)?;
     let entrance = Entrance::bind(&settings.gateway)?;
     let admin = net::listen(settings.gateway.admin_address())?;
     let start = async {
@@ -62,10 +62,10 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
         let driver = Driver::new(core, tick_ms, checker, &store, discovery.clone()).await?;
         let roster = store.watch_roster().await;
         let edition = follow(first, editions, roster.clone());
-        anyhow::Ok((driver, Atlas { edition, roster }, store))
+        anyhow::Ok((driver, ZoneMap { edition, roster }, store))
     };
     let Some(started) = shutdown.or_finish(start).await else { return Ok(()) };
-    let (driver, atlas, store) = started?;
+    let (driver, zone_map, store) = started?;
 
     discovery.announce(Member {
         address: entrance.game_address.to_string(),
@@ -76,13 +76,13 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
     let cluster = admin::Cluster {
         discovery,
         store,
-        atlas: atlas.clone(),
+        zone_map: zone_map.clone(),
         tick_ms,
         issuer: settings.jwt.issuer.clone().unwrap_or_default(),
         upload: Default::default(),
     };
     admin::serve(admin, admin_token, cluster);
-    driver.run(entrance.open(&settings.gateway, provisions, atlas.clone()), atlas, &shutdown).await
+    driver.run(entrance.open(&settings.gateway, files, zone_map.clone()), zone_map, &shutdown).await
 }
 
 fn follow(

@@ -8,8 +8,8 @@ use tessera_runtime::{
 
 use crate::core::{GatewayCore, Refusals};
 
-/// For the figures that take a look at every connection, or at every recent tick.
-const CENSUS_INTERVAL_MS: u64 = 1000;
+/// How often to update the costly figures, which scan every connection or every recent tick.
+const SCAN_INTERVAL_MS: u64 = 1000;
 
 pub struct Reporter {
     discovery: Discovery,
@@ -19,7 +19,7 @@ pub struct Reporter {
     edition: Gauge,
     commands: Counter,
     refusals: [(Counter, Figure); 5],
-    census_due_ms: u64,
+    scan_due_ms: u64,
 }
 
 type Figure = fn(&Refusals) -> u64;
@@ -41,7 +41,7 @@ impl Reporter {
                 refusals("log_in_time", |it| it.log_in_time),
                 refusals("anonymous", |it| it.anonymous),
             ],
-            census_due_ms: 0,
+            scan_due_ms: 0,
         }
     }
 
@@ -61,8 +61,8 @@ impl Reporter {
             load.dropped_slow = stats.dropped_slow;
             load.dropped_chat = stats.dropped_chat + bus.dropped();
         });
-        if self.census_due_ms <= now_ms {
-            self.census_due_ms = now_ms + CENSUS_INTERVAL_MS;
+        if self.scan_due_ms <= now_ms {
+            self.scan_due_ms = now_ms + SCAN_INTERVAL_MS;
             metrics::publish_queues(core.queues());
             self.discovery.update_load(|load| load.tick_ms_p99 = meter.p99_ms());
         }

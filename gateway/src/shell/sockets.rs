@@ -1,7 +1,7 @@
 //! The sockets of clients that are past their handshakes.
 //!
-//! They have a poller of their own, which is asked and never waited on. So a client has no task
-//! and no buffer here, and its bytes wake nobody.
+//! They have a poller of their own, which is polled and never waited on. So a client has no task
+//! and no buffer here, and its bytes wake no thread.
 
 use std::{
     collections::VecDeque,
@@ -19,7 +19,7 @@ use tessera_runtime::platform;
 use super::{entrance::Place, wrapping::Wrapping};
 use crate::core::{ConnectionId, Event, Sockets};
 
-/// The most that one client is heard in one pass. A flood waits in its own socket.
+/// The most that is read from one client in one pass. The rest of a flood waits in its socket.
 const READ_BYTES_MAX: usize = 4096;
 /// Left to itself, the kernel would hold megabytes for a client that has stopped reading. This
 /// still carries a megabyte a second over a round trip of 100 ms.
@@ -28,7 +28,7 @@ const EVENTS_PER_POLL: usize = 1024;
 /// Closing a socket that has unread input resets it, which can destroy our last frame on its way.
 /// So we stop writing, and read on until the client hangs up or this has passed.
 const CLOSE_LINGER: Duration = Duration::from_secs(2);
-/// How long a WebSocket pong waits for a write to ride with.
+/// How long a WebSocket pong waits for another write that can carry it.
 const PONG_WAIT: Duration = Duration::from_millis(250);
 
 pub struct Accepted {
@@ -70,7 +70,7 @@ pub struct ClientSockets {
     readable: VecDeque<ConnectionId>,
     /// In order of deadline.
     closing: VecDeque<(Instant, ConnectionId)>,
-    /// Likewise.
+    /// Also in order of deadline.
     pinged: VecDeque<(Instant, ConnectionId)>,
 }
 
@@ -91,7 +91,7 @@ impl ClientSockets {
         self.clients.is_empty()
     }
 
-    /// Gives what the core is to hear of it.
+    /// Returns the event that tells the core of the new client.
     pub fn add(&mut self, accepted: Accepted) -> io::Result<Event<'static>> {
         let Accepted { stream, wrapping, address, place } = accepted;
         let mut stream = TcpStream::from_std(stream);
@@ -108,7 +108,7 @@ impl ClientSockets {
         self.readable.extend(queued.then_some(self.last_id));
         let arrival = match place.shortage() {
             None => Event::Connected(self.last_id, address),
-            Some(shortage) => Event::TurnedAway(self.last_id, address, shortage.words()),
+            Some(shortage) => Event::TurnedAway(self.last_id, address, shortage.detail()),
         };
         let client =
             Client { stream, wrapping, _place: place, queued, hung_up: false, closing: false };
@@ -152,7 +152,7 @@ impl ClientSockets {
     }
 
     fn find_readable(&mut self) -> io::Result<()> {
-        // Enough polls to hear of everyone once, and no more however busy they are.
+        // Poll often enough to get one event for every client, and no more, however busy they are.
         for _ in 0..self.clients.len().div_ceil(EVENTS_PER_POLL) {
             match self.poll.poll(&mut self.events, Some(Duration::ZERO)) {
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
@@ -173,7 +173,7 @@ impl ClientSockets {
         Ok(())
     }
 
-    /// `None` if the core is not to hear of it.
+    /// Returns `None` if there is nothing to tell the core.
     fn read_one<'a>(
         &mut self,
         id: ConnectionId,

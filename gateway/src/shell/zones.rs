@@ -8,7 +8,7 @@ use tokio::sync::watch;
 use crate::core::Edition;
 
 #[derive(Clone)]
-pub struct Atlas {
+pub struct ZoneMap {
     pub edition: watch::Receiver<Edition>,
     pub roster: watch::Receiver<Roster>,
 }
@@ -16,7 +16,7 @@ pub struct Atlas {
 #[derive(Serialize)]
 pub struct Zones {
     edition: u64,
-    /// Those that are not instanced.
+    /// The spaces that are not instanced.
     spaces: Vec<SpaceZones>,
     instances: Vec<OpenInstance>,
 }
@@ -38,7 +38,7 @@ struct SpaceZones {
     nodes: Vec<Option<String>>,
 }
 
-impl Atlas {
+impl ZoneMap {
     pub fn zones(&self) -> Zones {
         let (Edition { number, world, .. }, roster) =
             (&*self.edition.borrow(), self.roster.borrow());

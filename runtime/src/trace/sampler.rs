@@ -1,10 +1,11 @@
 //! Which work starts a trace.
 
+use tessera_world::{Bucket, Rate};
+
 /// The share of frequent work that is traced. It keeps tracing cheap.
 const COMMON_RATIO: f64 = 0.01;
-/// Rare work is always traced: a burst of this many, and then one in each interval.
-const RARE_BURST: u64 = 20;
-const RARE_INTERVAL_US: u64 = 500_000;
+/// Work on a topic counts as rare, and is all traced, while it stays within this rate.
+const RARE: Rate = Rate { burst: 20, interval_ms: 500 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Sampling {
@@ -27,21 +28,22 @@ pub enum Topic {
 pub struct Sampler {
     sampling: Sampling,
     rng: fastrand::Rng,
-    /// By topic: when its whole burst will be back.
-    rested_us: [u64; Topic::Save as usize + 1],
+    /// By topic.
+    rare: [Bucket; Topic::Save as usize + 1],
 }
 
 impl Sampler {
     pub fn new(sampling: Sampling, seed: u64) -> Self {
-        Self { sampling, rng: fastrand::Rng::with_seed(seed), rested_us: Default::default() }
+        Self { sampling, rng: fastrand::Rng::with_seed(seed), rare: Default::default() }
     }
 
     pub fn takes(&mut self, topic: Topic, now_us: u64) -> bool {
-        let rested_us = &mut self.rested_us[topic as usize];
+        let (rare, now_ms) = (&mut self.rare[topic as usize], now_us / 1000);
         match self.sampling {
             Sampling::Ratio(ratio) => self.rng.f64() < ratio,
-            Sampling::Adaptive if *rested_us < now_us + RARE_BURST * RARE_INTERVAL_US => {
-                *rested_us = now_us.max(*rested_us) + RARE_INTERVAL_US;
+            // Part of a token is enough.
+            Sampling::Adaptive if rare.remaining_ms(now_ms) < RARE.burst * RARE.interval_ms => {
+                rare.spend(1, RARE, now_ms);
                 true
             }
             Sampling::Adaptive => self.rng.f64() < COMMON_RATIO,

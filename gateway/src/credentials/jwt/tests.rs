@@ -42,8 +42,8 @@ fn sign(algorithm: Algorithm, secret: &str, changes: &Value) -> String {
     jsonwebtoken::encode(&Header::new(algorithm), &claims, &key).unwrap()
 }
 
-fn user(name: Option<&str>) -> Verdict {
-    Verdict::Identity {
+fn user(name: Option<&str>) -> CheckResult {
+    CheckResult::Identity {
         issuer: "studio".into(),
         subject: "user-1".into(),
         name: name.map(Into::into),
@@ -52,8 +52,8 @@ fn user(name: Option<&str>) -> Verdict {
 
 #[track_caller]
 fn check_refused(verifier: &JwtVerifier, token: &str, cause: &str) {
-    let verdict = verifier.verify(token);
-    assert!(matches!(verdict, Verdict::Refused(why) if why.contains(cause)), "{verdict:?}");
+    let result = verifier.verify(token);
+    assert!(matches!(result, CheckResult::Refused(why) if why.contains(cause)), "{result:?}");
 }
 
 #[test]

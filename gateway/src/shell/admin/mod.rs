@@ -33,7 +33,7 @@ pub use self::{
 };
 use super::{
     http::{self, Site},
-    zones::Atlas,
+    zones::ZoneMap,
 };
 
 pub const ZONES_PATH: &str = "/v1/zones";
@@ -47,9 +47,9 @@ type Refusal = (StatusCode, String);
 pub(super) struct Cluster {
     pub discovery: Discovery,
     pub store: Store,
-    pub atlas: Atlas,
+    pub zone_map: ZoneMap,
     pub tick_ms: u64,
-    /// Whose user `jwt:SUBJECT` is.
+    /// The issuer whose user `jwt:SUBJECT` names.
     pub issuer: String,
     /// Held by the one upload that may be in memory. The others wait, unread.
     pub upload: Arc<Mutex<()>>,
@@ -57,13 +57,13 @@ pub(super) struct Cluster {
 
 impl Cluster {
     fn world(&self) -> Arc<World> {
-        self.atlas.edition.borrow().world.clone()
+        self.zone_map.edition.borrow().world.clone()
     }
 }
 
 /// Serves in the background for as long as the process runs.
 pub(super) fn serve(listener: TcpListener, token: Option<Secret>, cluster: Cluster) {
-    let zones = async |State(cluster): State<Cluster>| Json(cluster.atlas.zones());
+    let zones = async |State(cluster): State<Cluster>| Json(cluster.zone_map.zones());
     let routes = Router::new()
         .route(STATUS_PATH, get(status::status))
         .route(DRAIN_PATH, get(drain::progress).post(drain::start))

@@ -17,7 +17,7 @@ use super::{Cluster, Refusal};
 /// PUT takes an encoded `tessera.stored.v1.Content`. One that fails its check gets 422, and its
 /// errors a line each.
 pub const WORLD_PATH: &str = "/v1/world";
-/// With the db-worker's time, it fits that of a connection.
+/// This and the db-worker's time-out together fit within a connection's time-out.
 const UPLOAD_TIMEOUT: Duration = Duration::from_secs(45);
 
 #[derive(Debug, Deserialize, Serialize)]

@@ -75,7 +75,7 @@ pub(super) async fn status(State(cluster): State<Cluster>) -> Result<Json<Status
     let mut members =
         members.map_err(|error| (StatusCode::SERVICE_UNAVAILABLE, error.to_string()))?;
     members.sort_by_key(|member| (member.role, member.incarnation));
-    let roster = cluster.atlas.roster.borrow();
+    let roster = cluster.zone_map.roster.borrow();
     let nodes = members.into_iter().map(|member| NodeStatus::new(member, &roster)).collect();
     let (time_ms, tick_ms) = (cluster.store.clock().now_ms(), cluster.tick_ms);
     Ok(Json(Status { time_ms, tick_ms, edition: roster.edition, nodes }))

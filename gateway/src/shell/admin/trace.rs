@@ -36,7 +36,7 @@ pub(super) async fn order(
         return Err((StatusCode::CONFLICT, why.into()));
     }
     let until_ms = order.until_ms;
-    // It bears no gateway's mark, so this one heeds it too.
+    // The broadcast names no gateway as its origin, so this gateway obeys it too.
     let broadcast = Broadcast { origin: 0, kind: Some(Kind::TraceOrder(order)) };
     match cluster.discovery.publish(broadcast).await {
         Ok(()) => Ok(Json(Tracing { until_ms })),

@@ -33,7 +33,7 @@ struct Files {
     key: PathBuf,
 }
 
-/// What the two files hold. It is compared whole, since times and links say too little.
+/// What the two files hold. The content is compared, since timestamps and links can miss a change.
 #[derive(PartialEq)]
 struct Pair {
     chain: Vec<u8>,

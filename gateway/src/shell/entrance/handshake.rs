@@ -24,7 +24,7 @@ use crate::shell::{
 
 /// For the PROXY header and TLS together.
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
-/// For the whole way of a connection that is only to be told why it is refused.
+/// For all the handshakes of a connection that is only to be told why it is refused.
 const REFUSAL_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Stream = Either<TcpStream, TlsStream<TcpStream>>;
@@ -60,7 +60,7 @@ impl Handshakes {
         Ok(())
     }
 
-    /// A proxy speaks for many, so only its clients' addresses count.
+    /// A proxy carries many clients, so their addresses count and its own does not.
     fn count(&self, place: Place, address: IpAddr) -> io::Result<Place> {
         if self.proxies.trusts(address) {
             return Ok(place);
@@ -75,7 +75,7 @@ impl Handshakes {
         }
     }
 
-    /// `None` if it only wanted files.
+    /// Returns `None` if the client only fetched files.
     async fn upgrade(
         &self,
         port: Port,

@@ -2,11 +2,11 @@
 //!
 //! It has a thread of its own, so that a storm of TLS handshakes or downloads delays no tick.
 
+mod address_counts;
 mod certificate;
 mod handshake;
 mod places;
 mod proxies;
-mod tally;
 mod turns;
 mod web;
 
@@ -27,19 +27,19 @@ use self::{
     proxies::Proxies,
     turns::Turns,
 };
-use super::{http::Site, sockets::Accepted, zones::Atlas};
+use super::{http::Site, sockets::Accepted, zones::ZoneMap};
 
 /// When it is full, handshakes that have finished wait.
 const ARRIVALS_MAX: usize = 256;
 const DISK_THREADS_MAX: usize = 4;
 
 /// What the entrance reads from disk.
-pub struct Provisions {
+pub struct EntranceFiles {
     certificate: Option<Arc<Certificate>>,
     site: Site,
 }
 
-impl Provisions {
+impl EntranceFiles {
     pub fn load(settings: &Gateway) -> anyhow::Result<Self> {
         let site = match &settings.web_dir {
             Some(path) => Site::folder(path)
@@ -79,14 +79,14 @@ impl Entrance {
         })
     }
 
-    pub fn open(self, settings: &Gateway, provisions: Provisions, atlas: Atlas) -> Arrivals {
-        let (Provisions { certificate, site }, runtime) = (provisions, &self.thread.runtime);
+    pub fn open(self, settings: &Gateway, files: EntranceFiles, zone_map: ZoneMap) -> Arrivals {
+        let (EntranceFiles { certificate, site }, runtime) = (files, &self.thread.runtime);
         let (arrivals, accepted) = flume::bounded(ARRIVALS_MAX);
         metrics::watch_channel("arrivals", &arrivals);
         let handshakes = Arc::new(Handshakes {
             proxies: Proxies::new(settings),
             tls: certificate.clone().map(Certificate::acceptor),
-            routes: web::routes(settings, site, atlas),
+            routes: web::routes(settings, site, zone_map),
             arrivals,
         });
         if let Some(certificate) = certificate {
@@ -119,7 +119,8 @@ async fn admit(
         Port::Web => "web_handshakes",
     });
     loop {
-        // Kept while turns end, or each would cut short its wait after an error.
+        // `accept` waits after an error. The future is kept while handshakes end, so that they do
+        // not cut that wait short.
         let mut accepting = pin!(net::accept(&listener));
         let stream = loop {
             tokio::select! {

@@ -11,7 +11,7 @@ use tessera_runtime::{
 };
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::tally::Tally;
+use super::address_counts::AddressCounts;
 use crate::core::subscriber;
 
 /// Files that clients cannot take, so that links and the operator API always get one.
@@ -19,7 +19,7 @@ const FILES_RESERVED: u64 = 128;
 /// Connections that are open only to be told why they are refused. The next are closed unanswered.
 const REFUSING_MAX: usize = 256;
 
-/// What there is no room in.
+/// The limit that leaves no room for a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shortage {
     Files,
@@ -27,7 +27,7 @@ pub enum Shortage {
 }
 
 impl Shortage {
-    pub fn words(self) -> &'static str {
+    pub fn detail(self) -> &'static str {
         match self {
             Self::Files => "the gateway has all the connections that it can hold",
             Self::Address => "too many connections come from this address",
@@ -39,10 +39,10 @@ pub struct Places {
     file_limit: u64,
     files: Arc<Semaphore>,
     refusing: Arc<Semaphore>,
-    /// What the limit per address goes by. It leaves out trusted proxies.
-    limited: Mutex<Tally>,
+    /// The connections that count against the limit per address. Trusted proxies are left out.
+    limited: Mutex<AddressCounts>,
     /// Game clients, by the address that their log-ins count against, even if it is a proxy's.
-    clients: Mutex<Tally>,
+    clients: Mutex<AddressCounts>,
     /// 0 is no limit.
     per_address_max: u32,
     exempt_loopback: bool,
@@ -52,7 +52,7 @@ pub struct Places {
     sharing_warning: Once,
 }
 
-/// A connection holds it from its acceptance until its socket closes.
+/// One connection's share of the limits. It is held from `accept` until the socket closes.
 pub struct Place {
     places: Arc<Places>,
     _file: OwnedSemaphorePermit,
@@ -81,7 +81,7 @@ impl Places {
         })
     }
 
-    /// `None` if there is no room even to refuse it.
+    /// Returns `None` if there is no room even to tell the client that it is refused.
     pub fn take(self: &Arc<Self>) -> Option<Place> {
         let Ok(file) = self.files.clone().try_acquire_owned() else {
             self.files_warning.call_once(|| {
@@ -104,17 +104,18 @@ impl Places {
     }
 }
 
-fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
-    tally.lock().expect("a panic ends the process")
+fn lock(counts: &Mutex<AddressCounts>) -> MutexGuard<'_, AddressCounts> {
+    counts.lock().expect("a panic ends the process")
 }
 
 impl Place {
-    /// If there is one, the connection is to be refused.
+    /// If this is `Some`, the connection is to be refused.
     pub fn shortage(&self) -> Option<Shortage> {
         self.shortage
     }
 
-    /// Counts it against an address, unless it already is. `None` as for [`Places::take`].
+    /// Counts the connection against an address, unless it is counted already. Returns `None` if
+    /// there is no room even to tell the client that it is refused.
     pub fn count_against(mut self, address: IpAddr) -> Option<Self> {
         let places = self.places.clone();
         let is_due = self.address.is_none() && self.shortage.is_none();
@@ -159,9 +160,9 @@ impl Place {
 impl Drop for Place {
     fn drop(&mut self) {
         let Places { limited, clients, .. } = &*self.places;
-        for (tally, address) in [(limited, self.address), (clients, self.client)] {
+        for (counts, address) in [(limited, self.address), (clients, self.client)] {
             if let Some(address) = address {
-                lock(tally).remove(address);
+                lock(counts).remove(address);
             }
         }
     }

@@ -29,7 +29,7 @@ impl Proxies {
         Self { trusted, send_headers: settings.proxy_protocol, warning: Once::new() }
     }
 
-    /// Takes the PROXY header that `peer` owes, if any, and not a byte more.
+    /// Reads the PROXY header, if `peer` must send one. It reads no byte past the header.
     pub async fn read_header(
         &self,
         peer: IpAddr,
@@ -47,8 +47,8 @@ impl Proxies {
         Ok(source?.unwrap_or(peer))
     }
 
-    /// Each proxy appends the address that it heard from. So the list is believed from its end,
-    /// for as long as the speaker is trusted; the client may have written the rest.
+    /// Each proxy appends the address of its own peer. So the list is read from its end, up to the
+    /// first address that is not a trusted proxy. The client may have forged the rest.
     pub fn forwarded_for(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
         let lines = headers.get_all("x-forwarded-for").iter();
         let mut hops = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b',')).rev();
@@ -72,7 +72,7 @@ fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
     hop.parse().or_else(|_| hop.parse().map(|with_port: SocketAddr| with_port.ip())).ok()
 }
 
-/// `None` if the proxy speaks for itself, as in a health check.
+/// Returns `None` if the connection is the proxy's own, such as a health check.
 async fn read_source(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<Option<IpAddr>> {
     let invalid = || io::Error::new(ErrorKind::InvalidData, "the PROXY header is not valid");
     let mut header = vec![0; v1::PROTOCOL_PREFIX.len()];

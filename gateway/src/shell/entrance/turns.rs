@@ -15,19 +15,19 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-/// When it is full, the oldest gives way, so that idle connections cannot keep players out.
+/// Past this, the oldest connection is closed, so that idle connections cannot keep players out.
 const TURNS_MAX: usize = 4096;
-/// But not before it has had this long, or in a storm of handshakes none would finish. Meanwhile
-/// the next wait in the port's backlog.
+/// The oldest is not closed before it has had this long, or in a storm of handshakes none would
+/// finish. Meanwhile, new connections wait in the port's backlog.
 const TURN_MIN: Duration = Duration::from_secs(3);
 
 pub struct Turns {
-    /// Each gives its number as it ends.
+    /// Each task returns its number.
     tasks: JoinSet<u64>,
     /// By number, and so oldest first.
     running: BTreeMap<u64, (Instant, AbortHandle)>,
     last_number: u64,
-    /// For whoever looks at the metrics.
+    /// The length of `running`, for the metrics.
     depth: Arc<AtomicUsize>,
     drops: Counter,
 }
@@ -69,7 +69,7 @@ impl Turns {
         self.depth.store(self.running.len(), Ordering::Relaxed);
     }
 
-    /// Waits for one to end, and frees what it held.
+    /// Waits for a task to end, and frees its turn.
     pub async fn reap(&mut self) {
         let Some(ended) = self.tasks.join_next().await else { return std::future::pending().await };
         if let Ok(number) = ended {

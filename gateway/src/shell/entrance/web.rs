@@ -17,7 +17,7 @@ use tungstenite::{Error, error::ProtocolError, handshake::server::create_respons
 use super::places::Shortage;
 use crate::shell::{
     http::{self, Site},
-    zones::Atlas,
+    zones::ZoneMap,
 };
 
 const WEBSOCKET_PATH: &str = "/ws";
@@ -32,13 +32,13 @@ impl Upgrade {
     }
 }
 
-pub fn routes(settings: &Gateway, site: Site, atlas: Atlas) -> Router {
+pub fn routes(settings: &Gateway, site: Site, zone_map: ZoneMap) -> Router {
     let mut routes = Router::new()
         .route(WEBSOCKET_PATH, get(upgrade))
         .with_state(Arc::new(settings.origins.clone()))
         .fallback_service(site.into_route());
     if settings.show_zones {
-        routes = routes.route("/zones", get(async move || Json(atlas.zones())));
+        routes = routes.route("/zones", get(async move || Json(zone_map.zones())));
     }
     http::hardened(routes)
 }
@@ -52,7 +52,7 @@ pub fn refusing(routes: Router, shortage: Shortage) -> Router {
     let refuse = move |request: Request, next: Next| async move {
         match request.uri().path() {
             WEBSOCKET_PATH => next.run(request).await,
-            _ => (status, [(header::CONNECTION, "close")], shortage.words()).into_response(),
+            _ => (status, [(header::CONNECTION, "close")], shortage.detail()).into_response(),
         }
     };
     http::hardened(routes.layer(middleware::from_fn(refuse)))
@@ -63,7 +63,7 @@ async fn upgrade(
     Extension(upgrade): Extension<Upgrade>,
     request: Request,
 ) -> Response {
-    // The library leaves it to us (RFC 6455, 4.2.1).
+    // The library leaves this check to us (RFC 6455, 4.2.1).
     if !request.headers().contains_key(header::HOST) {
         return (StatusCode::BAD_REQUEST, "Host must name this server").into_response();
     }

@@ -25,8 +25,8 @@ pub struct Wrapping {
     websocket: Option<WebSocket>,
     /// Wrapped, and yet to be taken by the socket.
     unsent: Vec<u8>,
-    /// The core comes back only while it has bytes left. So as long as any are unsent, it is told
-    /// that we took one fewer than we did, and offers that one again.
+    /// The core calls `write` again only while it has bytes left. So while wrapped bytes are
+    /// unsent, the core is told that one byte fewer was taken, and it offers that byte again.
     holds_a_byte: bool,
 }
 
@@ -93,7 +93,7 @@ impl Wrapping {
         taken - usize::from(self.holds_a_byte)
     }
 
-    /// For a pong that has found no write to ride with.
+    /// Sends a pong that no other write has carried.
     pub fn write_pong(&mut self, socket: &mut impl Write) {
         let mut plain = Vec::new();
         self.add_pong(&mut plain);
@@ -102,7 +102,7 @@ impl Wrapping {
         }
     }
 
-    /// Says the last words of each layer, if the socket takes them at once.
+    /// Sends each layer's closing message, if the socket takes them at once.
     pub fn close(mut self, socket: &mut impl Write) {
         let mut plain = Vec::new();
         self.add_pong(&mut plain);
@@ -131,7 +131,7 @@ impl Wrapping {
 
     fn seal(&mut self, plain: Vec<u8>) {
         match &mut self.tls {
-            // It fails only once reading has, and the connection is then being closed.
+            // This fails only after reading has failed, and the connection is then being closed.
             Some(tls) => _ = encrypt(tls, &plain, &mut self.unsent),
             None if self.unsent.is_empty() => self.unsent = plain,
             None => self.unsent.extend(plain),

@@ -26,7 +26,7 @@ pub struct WebSocket {
     ping: Option<Vec<u8>>,
     /// Frames that carried no part of a message, since the core last heard of them.
     overhead: u32,
-    /// What our close is to say.
+    /// The client's fault, which our close frame is to report.
     fault: Option<Fault>,
     /// The core has been shown a length that it will refuse, so nothing more matters.
     is_oversized: bool,
@@ -49,7 +49,8 @@ impl WebSocket {
         while !self.is_oversized {
             match self.take(input, frames) {
                 Ok(Some(rest)) => input = rest,
-                // Kept as it is when nothing was taken, or one that drips would be copied each time.
+                // If nothing was taken, the buffer is kept. Otherwise a frame that comes a byte at
+                // a time would be copied again for each byte.
                 Ok(None) => {
                     let is_untouched = input.len() == whole && !joined.is_empty();
                     self.partial = if is_untouched { joined } else { input.to_vec() };

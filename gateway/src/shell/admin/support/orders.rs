@@ -16,7 +16,7 @@ use crate::core::names;
 
 const LABEL_CHARS: RangeInclusive<usize> = 1..=128;
 const TEXT_CHARS_MAX: usize = 1000;
-/// A hundred years. Leaving it out is for good.
+/// A hundred years. For a ban or a mute with no end, leave the duration out.
 const SECONDS_MAX: u64 = 100 * 366 * 24 * 60 * 60;
 const ALLOWED_MAX: usize = 256;
 
@@ -43,7 +43,7 @@ pub fn act_of(request: &Request, world: &World) -> Result<Act, String> {
     })
 }
 
-/// A character's name, or a way to name a player and a colon, which no name has.
+/// Takes a character's name, or `KIND:VALUE`. No name has a colon, so the two cannot be confused.
 pub fn player_key(typed: &str) -> Result<PlayerKey, String> {
     let id = |text: &str| text.parse().map_err(|_| format!("{text:?} is no id"));
     let identity = |method: &str, subject| {
@@ -87,7 +87,7 @@ fn kind_of(action: &Action, world: &World) -> Result<Kind, String> {
         }
         Action::Take { item, stack: Some(_), .. } if item == GOLD => Err("gold is in no stack")?,
         Action::Take { stack: Some(0), .. } => Err("no stack has the id 0")?,
-        // Its key may have left the world's data, and the item still be held.
+        // A player may still hold an item whose key is no longer in the world's data.
         Action::Take { item, count, stack, .. } => Kind::Take(Confiscate {
             item: text("item", Some(item), 1..=TEXT_CHARS_MAX)?,
             count: counted(*count)?,

@@ -113,7 +113,7 @@ fn character(world: &World, record: &CharacterRecord) -> Value {
     })
 }
 
-/// None is nothing: the goods were made, or destroyed.
+/// `None` means no holder: the goods were created, or destroyed.
 fn holder(world: &World, holder: &Holder) -> Option<Value> {
     let ground =
         holder.ground.as_ref().and_then(|it| Some(place(world, &it.space, it.cell?.into())));

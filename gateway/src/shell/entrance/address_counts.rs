@@ -5,19 +5,19 @@ use std::{
     net::IpAddr,
 };
 
-/// Fewer may be one classroom or one office.
+/// Fewer clients than this at one address may be a classroom or an office, and not a proxy.
 const CLIENTS_MIN: usize = 50;
 /// An average, so that one busy address among real players raises no alarm.
 const CLIENTS_PER_ADDRESS_MIN: usize = 10;
 
 /// It keeps only addresses that have a connection.
 #[derive(Default)]
-pub struct Tally {
+pub struct AddressCounts {
     by_address: BTreeMap<IpAddr, u32>,
     total: usize,
 }
 
-impl Tally {
+impl AddressCounts {
     pub fn of(&self, address: IpAddr) -> u32 {
         self.by_address.get(&address).copied().unwrap_or(0)
     }
@@ -59,12 +59,12 @@ mod tests {
 
     /// Each pair is a number of addresses, and the connections of each.
     fn is_bunched(groups: &[(usize, u32)]) -> bool {
-        let mut tally = Tally::default();
-        let counts = groups.iter().flat_map(|&(addresses, each)| vec![each; addresses]);
-        for (address, count) in (0..).zip(counts) {
-            (0..count).for_each(|_| tally.add(Ipv4Addr::from_bits(address).into()));
+        let mut counts = AddressCounts::default();
+        let sizes = groups.iter().flat_map(|&(addresses, each)| vec![each; addresses]);
+        for (address, count) in (0..).zip(sizes) {
+            (0..count).for_each(|_| counts.add(Ipv4Addr::from_bits(address).into()));
         }
-        tally.is_bunched()
+        counts.is_bunched()
     }
 
     #[test]

@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use tessera_proto::cluster::{TraceOrder, broadcast::Kind};
+use tessera_proto::cluster::TraceOrder;
 
-use super::{GatewayCore, names};
+use crate::core::names;
 
-/// An order is also remembered for this long, lest the one that it replaced come back.
+/// The longest that an order lasts. Every order is remembered for this long, even after it ends, so
+/// that another gateway cannot bring back the older order that it replaced.
 pub const TRACE_SECONDS_MAX: u64 = 24 * 60 * 60;
-/// Past it, the oldest is forgotten.
+/// Past this, the oldest order is forgotten.
 const ORDERS_MAX: usize = 64;
 const REPEAT_INTERVAL_MS: u64 = 5000;
 
@@ -31,7 +32,7 @@ pub struct TraceOrders {
 }
 
 impl TraceOrders {
-    pub fn hear(&mut self, order: TraceOrder) {
+    pub fn add(&mut self, order: TraceOrder) {
         if self.by_name.get(&order.name).is_none_or(|known| known.given_ms < order.given_ms) {
             self.by_name.insert(order.name.clone(), order);
         }
@@ -45,17 +46,14 @@ impl TraceOrders {
     pub fn covers(&self, folded_name: &str, now_ms: u64) -> bool {
         self.by_name.get(folded_name).is_some_and(|order| now_ms < order.until_ms)
     }
-}
 
-impl GatewayCore {
-    pub(super) fn repeat_trace_orders(&mut self) {
-        let (TraceOrders { by_name, repeat_ms }, now_ms) = (&mut self.trace_orders, self.now_ms);
-        if *repeat_ms <= now_ms {
-            *repeat_ms = now_ms + REPEAT_INTERVAL_MS;
-            by_name.retain(|_, order| now_ms < order.given_ms + TRACE_SECONDS_MAX * 1000);
-            for order in Vec::from_iter(by_name.values().cloned()) {
-                self.publish(Kind::TraceOrder(order));
-            }
+    /// Returns the orders, if it is time to repeat them to the other gateways.
+    pub fn take_due_repeats(&mut self, now_ms: u64) -> Vec<TraceOrder> {
+        if now_ms < self.repeat_ms {
+            return Vec::new();
         }
+        self.repeat_ms = now_ms + REPEAT_INTERVAL_MS;
+        self.by_name.retain(|_, order| now_ms < order.given_ms + TRACE_SECONDS_MAX * 1000);
+        self.by_name.values().cloned().collect()
     }
 }

@@ -5,7 +5,7 @@ use tessera_proto::{
     frame::{HEADER_BYTES, put_message},
 };
 
-/// An idle connection holds no more than this.
+/// An empty buffer that is larger than this is freed, so that an idle connection costs little.
 const KEPT_BYTES_MAX: usize = 1024;
 
 #[derive(Default)]
@@ -13,12 +13,6 @@ pub struct SendBuffer {
     bytes: Vec<u8>,
     /// Where the header of the growing frame is.
     open_frame: Option<usize>,
-    /// The last period in which the client was written to.
-    pub written_in: Option<u64>,
-    /// Whether it is on the list for the end of the period.
-    pub is_listed: bool,
-    /// While it awaits its turn: the period of the latest output that does.
-    pub turn_of: Option<u64>,
 }
 
 impl SendBuffer {

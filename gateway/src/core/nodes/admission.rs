@@ -1,19 +1,19 @@
-//! Where those who enter the world wait while their zone node is full. Other nodes' players pass
-//! them, and so does whoever has a body in the world.
+//! The admission queue: players who are entering the world wait here while their zone node is full.
+//! Each node has its own line. A character that already has a body in the world does not wait.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use tessera_runtime::placement::Placement;
 use tessera_world::{SpaceId, World};
 
-use super::{ConnectionId, GatewayCore, NodeId};
+use crate::core::io::{ConnectionId, NodeId};
 
-/// Per node, and slow enough that it finds out when it is full again.
+/// For each node. It is low, so that a node has time to say that it is full again.
 const ENTRIES_PER_TICK: usize = 2;
 
-/// [`QUEUED_MAX`](super::queue::QUEUED_MAX) counts these too.
+/// `QUEUED_MAX` in `log_in` bounds it, together with the queues that come before it.
 #[derive(Default)]
-pub struct Anteroom {
+pub struct AdmissionQueue {
     /// Only nodes that are full, or that someone waits for.
     lines: BTreeMap<NodeId, Line>,
 }
@@ -27,25 +27,25 @@ struct Line {
 #[derive(Clone, Copy)]
 struct Waiter {
     id: ConnectionId,
-    /// Where it will appear.
+    /// Where the character will appear.
     space: SpaceId,
     zone: u32,
 }
 
-impl Anteroom {
+impl AdmissionQueue {
     pub fn set_full(&mut self, node: NodeId, is_full: bool) {
         if is_full || self.lines.contains_key(&node) {
             self.lines.entry(node).or_default().is_full = is_full;
         }
     }
 
-    /// Returns whether it has to wait.
+    /// Returns whether the player has to wait. If so, it has joined the line.
     pub fn join(&mut self, node: NodeId, id: ConnectionId, (space, zone): (SpaceId, u32)) -> bool {
         let line = self.lines.get_mut(&node);
         line.map(|line| line.waiting.push_back(Waiter { id, space, zone })).is_some()
     }
 
-    /// Those whose zone has moved go to the end of its new node's line.
+    /// A player whose zone has moved to another node goes to the end of that node's line.
     pub fn follow(&mut self, placement: &Placement) {
         let mut moved = Vec::new();
         for (&node, line) in &mut self.lines {
@@ -60,7 +60,8 @@ impl Anteroom {
         }
     }
 
-    /// The zones need only be near the mark, since each is located again as it is let through.
+    /// Translates the zones to a new edition. They need not be exact, since each player is located
+    /// again when it is admitted.
     pub fn change_world(&mut self, former: &World, world: &World) {
         for waiter in self.lines.values_mut().flat_map(|line| &mut line.waiting) {
             let was = &former[waiter.space];
@@ -81,7 +82,8 @@ impl Anteroom {
         self.lines.values().flat_map(|line| line.waiting.iter().map(|waiter| waiter.id).zip(1..))
     }
 
-    fn take_due(&mut self) -> Vec<ConnectionId> {
+    /// Removes and returns the players to admit on this tick.
+    pub fn take_due(&mut self) -> Vec<ConnectionId> {
         let mut due = Vec::new();
         self.lines.retain(|_, Line { is_full, waiting }| {
             if !*is_full {
@@ -90,16 +92,5 @@ impl Anteroom {
             *is_full || !waiting.is_empty()
         });
         due
-    }
-}
-
-impl GatewayCore {
-    pub(super) fn admit_from_anteroom(&mut self) {
-        for id in self.anteroom.take_due() {
-            if let Some(session) = self.session(id) {
-                session.is_newcomer = false;
-                self.locate_now(id);
-            }
-        }
     }
 }

@@ -1,29 +1,34 @@
 //! How much an account may say, and all accounts together on the world channel.
 //!
-//! An account pays for a line by its bytes, so that a new connection starts with the old debt. Every
-//! gateway charges every world line, wherever it was spoken, and so all agree on what is left.
+//! A line costs tokens by its size. The account pays, so a new connection refills nothing. Every
+//! gateway charges for every world line, wherever it was spoken, so all agree on what is left.
 
-use super::rate::{Bucket, Limiter, Rate};
+use tessera_world::{Bucket, Rate};
 
-/// What an account may send in the time of one line: several times what a fast typist does.
+use crate::core::limits::Limiter;
+
+/// One token comes back in each `chat.line_interval_ms`. That is several times what a fast typist
+/// needs.
 const BYTES_PER_TOKEN: usize = 128;
 /// A world line reaches everyone, and so costs more.
 const WORLD_BYTES_PER_TOKEN: usize = 32;
-/// For each line of its burst, an account has enough for one of the default length in any script.
+/// An account has this many tokens for each line of its burst. They pay for a line of the default
+/// greatest length, in any alphabet.
 const TOKENS_PER_LINE: u64 = 8;
-/// A speaker that owes no more than this is quiet.
+/// An account that has spent no more than this counts as a quiet speaker.
 const QUIET_TOKENS_MAX: u64 = 8;
 
-/// 4,000 bytes a second. Past its burst of 32 KiB, nobody here may speak to the world.
+/// The world channel carries 4,000 bytes a second. When its burst of 32 KiB is spent, this gateway
+/// refuses world lines.
 const WORLD: Rate = Rate { burst: 1024, interval_ms: 8 };
-/// Past 8 KiB, the rest is kept for quiet speakers.
+/// Anyone may use the first 8 KiB of that burst. The rest is kept for quiet speakers.
 const WORLD_TOKENS_FOR_ALL: u64 = 256;
 /// Past this, another gateway's line is dropped. It is above the burst, since gateways hear of each
 /// other's lines a little late.
 pub const WORLD_BYTES_MAX: usize = 64 << 10;
 
-/// By account.
 pub struct ChatBudget {
+    /// By account, as `bytes` is.
     lines: Limiter<u64>,
     bytes: Limiter<u64>,
     tokens_max: u64,
@@ -50,7 +55,7 @@ impl ChatBudget {
         may
     }
 
-    /// The same for a line to all.
+    /// Whether the account may send a line to all players.
     pub fn take_for_world(&mut self, account: u64, bytes: usize, now_ms: u64) -> bool {
         let is_quiet = self.bytes.spent(&account, now_ms) <= QUIET_TOKENS_MAX;
         let room = if is_quiet { WORLD.burst } else { WORLD_TOKENS_FOR_ALL };
@@ -59,7 +64,7 @@ impl ChatBudget {
             && self.charge_for_world(account, bytes, now_ms)
     }
 
-    /// For a line that a gateway has accepted. Whether there was room.
+    /// Charges for a world line that some gateway has accepted. Returns whether there was room.
     pub fn charge_for_world(&mut self, account: u64, bytes: usize, now_ms: u64) -> bool {
         let has_room = self.world_bytes(now_ms) < WORLD_BYTES_MAX;
         if has_room {

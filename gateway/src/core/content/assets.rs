@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use prost::Message;
 use sha2::{Digest, Sha256};
 use tessera_proto::client::{AssetChunk, Frame, Map, Vector};
-use tessera_world::{Space, World};
+use tessera_world::{Rate, Space, World};
 
-use super::{manifest::manifest, rate::Rate};
+use super::manifest::manifest;
 
 const CHUNK_BYTES: usize = 256 * 1024;
-/// For a download that starts again, and for the assets of the edition before.
+/// Added to the burst, for a download that starts again and for the assets of the last edition.
 const SPARE_CHUNKS: u64 = 16;
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Assets {
         &self.manifest_hash
     }
 
-    /// For one connection: all of them twice over at once, and then 1 MiB a second at most.
+    /// One connection may fetch all assets twice without waiting, and then 1 MiB a second.
     pub fn rate(&self) -> Rate {
         let chunks = self.by_hash.values().map(|asset| asset.len() / CHUNK_BYTES + 1);
         Rate { burst: 2 * chunks.sum::<usize>() as u64 + SPARE_CHUNKS, interval_ms: 250 }
