@@ -9,7 +9,7 @@ pub use tessera_rules::boundary::ScriptLog;
 use tessera_rules::boundary::Scripts;
 use tessera_world::{FileError, World};
 
-use super::Strain;
+use super::load_level::LoadLevel;
 
 /// One incarnation of a zone node, as the database numbered it.
 pub type NodeId = u64;
@@ -25,7 +25,7 @@ pub struct Config {
     pub claim_tolerance_cells: u32,
     /// A client is banished at this many false claims, each within a minute of the last. 0 never banishes.
     pub claim_strikes: u32,
-    /// Past this, updates of the far wait.
+    /// Past this, updates of far entities wait.
     pub client_bytes_per_s: u64,
     /// Without it, zones move only when a node dies or someone else places them.
     pub plans_placement: bool,
@@ -85,7 +85,7 @@ pub enum Output {
     ScriptLog(ScriptLog),
     /// It has drained, and is to be retired.
     Stopped,
-    /// The same, because no gateway could reach it.
+    /// It has drained because no gateway could reach it, and is to be retired.
     Unreachable,
     /// The roster says that this incarnation is dead. It can commit nothing more.
     Dead,
@@ -106,14 +106,14 @@ pub struct Stats {
     pub jobs_in_flight: usize,
     /// Committed so far, with this node as the source.
     pub hand_offs: u64,
-    pub strain: Strain,
-    /// So far, those that had to wait: for a client's byte budget, or under strain.
+    pub load_level: LoadLevel,
+    /// Updates so far that had to wait, for a client's byte budget or because of overload.
     pub deferred_updates: u64,
     pub edition: u64,
-    /// So far.
+    /// Calls of a script that have failed so far.
     pub script_errors: u64,
-    /// So far, because their player had too many path queries out.
+    /// Walks refused so far, because their player had too many path queries out.
     pub refused_walks: u64,
-    /// Refused for an allowance, or for a backlog of transactions.
+    /// Commands refused for an allowance, or for a backlog of transactions.
     pub throttled_commands: u64,
 }

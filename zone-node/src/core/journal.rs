@@ -7,7 +7,10 @@ use tessera_proto::{
     client::server_message::Body as Message, cluster::GhostEvent, frame::put_message,
 };
 
-use super::{NodeId, ZoneCore, scene::Slot};
+use super::{
+    io::NodeId,
+    simulation::{Simulation, Slot},
+};
 
 /// A hand-off that takes longer loses what happened before.
 const KEPT_MS: u64 = 2000;
@@ -19,20 +22,20 @@ const DEAD_KEPT_MS: u64 = 60_000;
 pub type Heard = BTreeMap<NodeId, u64>;
 
 pub struct Record {
-    pub origin: NodeId,
+    origin: NodeId,
     pub event: GhostEvent,
-    /// The entity's, during the tick in which the record is fresh.
+    /// The entity's slot. It is valid only during the record's own tick.
     pub slot: Slot,
     time_ms: u64,
 }
 
-#[derive(Default)]
 pub struct Journal {
+    node: NodeId,
     records: VecDeque<Record>,
     /// How many at the back are of this tick.
     fresh: usize,
     heard: Heard,
-    /// With when each is to be taken out of `heard`.
+    /// Dead nodes, each with the time at which it is taken out of `heard`.
     dead: VecDeque<(NodeId, u64)>,
 }
 
@@ -43,6 +46,40 @@ pub struct CatchUp {
 }
 
 impl Journal {
+    pub fn new(node: NodeId) -> Self {
+        Self {
+            node,
+            records: VecDeque::new(),
+            fresh: 0,
+            heard: Heard::new(),
+            dead: VecDeque::new(),
+        }
+    }
+
+    /// Numbers an event of one of this node's entities.
+    pub fn record(&mut self, simulation: &Simulation, slot: Slot, message: Message) {
+        let number = self.heard.entry(self.node).or_default();
+        *number += 1;
+        let entity = simulation.scene()[slot].body.id;
+        let mut event = GhostEvent { number: *number, entity, envelope: Vec::new() };
+        put_message(message, &mut event.envelope);
+        self.push(Record { origin: self.node, event, slot, time_ms: simulation.now_ms() });
+    }
+
+    /// Takes in a peer's event, if this node has a ghost of its entity.
+    pub fn receive(&mut self, simulation: &mut Simulation, origin: NodeId, event: GhostEvent) {
+        self.heard.insert(origin, event.number);
+        if let Some(slot) = simulation.note_event(event.entity) {
+            self.push(Record { origin, event, slot, time_ms: simulation.now_ms() });
+        }
+    }
+
+    /// This tick's events of this node's entities.
+    pub fn fresh_own(&self) -> impl Iterator<Item = &Record> {
+        self.fresh().filter(|record| record.origin == self.node)
+    }
+
+    /// This tick's events.
     pub fn fresh(&self) -> impl Iterator<Item = &Record> {
         self.records.range(self.records.len() - self.fresh..)
     }
@@ -51,7 +88,7 @@ impl Journal {
         &self.records[self.records.len() - self.fresh + index]
     }
 
-    /// What a client here has been told. One that is still catching up may be ahead of this node.
+    /// What a client here has been told. A client that is still catching up may be ahead of this node.
     pub fn heard_by(&self, catch_up: Option<CatchUp>) -> Heard {
         let mut heard = catch_up.map(|it| it.heard).unwrap_or_default();
         for (&node, &number) in &self.heard {
@@ -71,6 +108,11 @@ impl Journal {
             self.heard.remove(&node);
         }
     }
+
+    fn push(&mut self, record: Record) {
+        self.records.push_back(record);
+        self.fresh += 1;
+    }
 }
 
 impl CatchUp {
@@ -89,24 +131,5 @@ impl CatchUp {
             let last = self.heard.entry(record.origin).or_default();
             std::mem::replace(last, record.event.number.max(*last)) < record.event.number
         })
-    }
-}
-
-impl ZoneCore {
-    pub(super) fn record_event(&mut self, slot: Slot, message: Message) {
-        let number = self.journal.heard.get(&self.node).unwrap_or(&0) + 1;
-        let mut event =
-            GhostEvent { number, entity: self.scene[slot].body.id, envelope: Vec::new() };
-        put_message(message, &mut event.envelope);
-        self.receive_event(self.node, event);
-    }
-
-    pub(super) fn receive_event(&mut self, origin: NodeId, event: GhostEvent) {
-        self.journal.heard.insert(origin, event.number);
-        if let Some(slot) = self.scene.slot_of(event.entity) {
-            self.scene.note_event(slot);
-            self.journal.records.push_back(Record { origin, event, slot, time_ms: self.now_ms });
-            self.journal.fresh += 1;
-        }
     }
 }

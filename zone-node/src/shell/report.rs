@@ -9,7 +9,7 @@ use tessera_runtime::{
     registry::Discovery,
 };
 
-use crate::core::{Stats, Strain, ZoneCore};
+use crate::core::{LoadLevel, Stats, ZoneCore};
 
 /// For the figures that take a look at every player, or at every recent tick.
 const CENSUS_INTERVAL_MS: u64 = 1000;
@@ -23,7 +23,7 @@ pub struct Reporter {
     refused_walks: Counter,
     throttled_commands: Counter,
     deferred_updates: Counter,
-    strain: Strain,
+    load_level: LoadLevel,
     census_due_ms: u64,
 }
 
@@ -41,11 +41,13 @@ impl Reporter {
                 gauge("monsters", "Monsters that this node owns", |it| it.monsters),
                 gauge("ghosts", "Copies of other nodes' entities", |it| it.ghosts),
                 gauge("jobs_in_flight", "Jobs that await the database", |it| it.jobs_in_flight),
-                gauge("strain", "0 at ease, 1 sheds work, 2 log-ins wait", |it| it.strain as usize),
+                gauge("strain", "0 at ease, 1 sheds work, 2 log-ins wait", |it| {
+                    it.load_level as usize
+                }),
             ],
             capped_views: metrics::gauge("capped_views", "Clients with more in range than shown"),
             deferred_updates: metrics::counter("deferred_updates", "Updates that had to wait"),
-            strain: Strain::Easy,
+            load_level: LoadLevel::Normal,
             hand_offs: metrics::counter("hand_offs", "Players handed to another node"),
             script_errors: metrics::counter("script_errors", "Calls of a script that failed"),
             refused_walks: metrics::refusals("path_queries"),
@@ -64,10 +66,14 @@ impl Reporter {
         metrics::catch_up(&self.refused_walks, stats.refused_walks);
         metrics::catch_up(&self.throttled_commands, stats.throttled_commands);
         metrics::catch_up(&self.deferred_updates, stats.deferred_updates);
-        match (mem::replace(&mut self.strain, stats.strain), stats.strain) {
-            (Strain::Easy, Strain::Strained) => tracing::warn!("overloaded: shedding work"),
-            (Strain::Strained, Strain::Full) => tracing::warn!("still overloaded: log-ins wait"),
-            (Strain::Strained, Strain::Easy) => tracing::info!("no longer overloaded"),
+        match (mem::replace(&mut self.load_level, stats.load_level), stats.load_level) {
+            (LoadLevel::Normal, LoadLevel::Overloaded) => {
+                tracing::warn!("overloaded: shedding work")
+            }
+            (LoadLevel::Overloaded, LoadLevel::Full) => {
+                tracing::warn!("still overloaded: log-ins wait")
+            }
+            (LoadLevel::Overloaded, LoadLevel::Normal) => tracing::info!("no longer overloaded"),
             _ => {}
         }
         self.discovery.update_load(|load| {

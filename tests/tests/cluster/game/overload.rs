@@ -9,19 +9,19 @@ use tessera_proto::{
 };
 use tessera_tests::{Cluster, Setup, TICK_MS, TestWorld, Who};
 use tessera_world::Cell;
-use tessera_zone_node::core::Strain;
+use tessera_zone_node::core::LoadLevel;
 
 use super::{arena, events};
 use crate::two_nodes;
 
-/// Node 1 works this long in each tick, until it has that strain.
-fn strain(cluster: &mut Cluster, work_ms: u64, strain: Strain) {
+/// Node 1 works this long in each tick, until it has that load level.
+fn work_until(cluster: &mut Cluster, work_ms: u64, level: LoadLevel) {
     cluster.work_per_tick.insert(1, Duration::from_millis(work_ms));
-    cluster.run_until("the strain changed", |it| it.zones[&1].stats().strain == strain);
+    cluster.run_until("the load level changed", |it| it.zones[&1].stats().load_level == level);
 }
 
 fn overload_for_good(cluster: &mut Cluster) {
-    strain(cluster, 60, Strain::Strained);
+    work_until(cluster, 60, LoadLevel::Overloaded);
     cluster.work_per_tick.insert(1, Duration::from_millis(30));
 }
 
@@ -89,7 +89,7 @@ fn under_overload_monsters_decide_less_often() {
 fn log_ins_to_a_full_node_wait_in_order_and_nobody_else_does() {
     let mut cluster = two_nodes().start();
     let ada = cluster.enter_at("Ada", 10, 20);
-    strain(&mut cluster, 60, Strain::Full);
+    work_until(&mut cluster, 60, LoadLevel::Full);
     cluster.run_ms(500);
     let [bo, cy, di] = ["Bo", "Cy", "Di"].map(|name| start_entering_at(&mut cluster, name, 12));
     cluster.run_ms(2000);
@@ -104,7 +104,7 @@ fn log_ins_to_a_full_node_wait_in_order_and_nobody_else_does() {
     cluster.close(bo);
     cluster.run_ms(2000);
     assert_eq!([cy, di].map(|who| place_in_queue(&cluster, who)), [1, 2].map(Some));
-    strain(&mut cluster, 10, Strain::Strained);
+    work_until(&mut cluster, 10, LoadLevel::Overloaded);
     cluster.run_ms(1000);
     [cy, di].into_iter().for_each(|who| cluster.assert_true_view(who));
     assert_eq!(cluster.zones[&1].stats().players, 3);
@@ -113,7 +113,7 @@ fn log_ins_to_a_full_node_wait_in_order_and_nobody_else_does() {
 #[test]
 fn those_who_wait_follow_their_zone_to_another_node() {
     let mut cluster = two_nodes().start();
-    strain(&mut cluster, 60, Strain::Full);
+    work_until(&mut cluster, 60, LoadLevel::Full);
     cluster.run_ms(500);
     let ada = start_entering_at(&mut cluster, "Ada", 12);
     cluster.run_until("she waited", |cluster| place_in_queue(cluster, ada).is_some());
@@ -126,7 +126,7 @@ fn those_who_wait_follow_their_zone_to_another_node() {
 #[test]
 fn those_who_wait_for_a_node_that_dies_enter_another() {
     let mut cluster = two_nodes().start();
-    strain(&mut cluster, 60, Strain::Full);
+    work_until(&mut cluster, 60, LoadLevel::Full);
     cluster.run_ms(500);
     let ada = start_entering_at(&mut cluster, "Ada", 12);
     cluster.run_until("she waited", |cluster| place_in_queue(cluster, ada).is_some());

@@ -1,9 +1,10 @@
-//! The byte budget. Over it the near go first, and the rest wait and merge to their newest state.
+//! A client's byte budget. When it runs out, updates of near entities go first. The others wait, and
+//! are merged to their newest state.
 
 use tessera_world::SUBCELLS_PER_CELL;
 
 use super::{Showing, View, Vision, news::News};
-use crate::core::scene::Slot;
+use crate::core::simulation::Slot;
 
 /// A client may be sent this much of its budget at once.
 const BURST_MS: u64 = 500;
@@ -43,7 +44,7 @@ impl Showing<'_> {
         (self.config.client_bytes_per_s * span_ms / 1000) as usize
     }
 
-    /// Tells of the stirred, and of those that have waited. `out[start..]` is the client's tick so
+    /// Sends this tick's updates, and those that have waited. `out[start..]` is the client's tick so
     /// far, which counts against the budget though it cannot wait.
     pub(super) fn tell_updates(
         &mut self,
@@ -58,24 +59,24 @@ impl Showing<'_> {
         let spent_bytes = view.backlog.spent_bytes.saturating_sub(tick_bytes);
         let end_max = start + burst_bytes.saturating_sub(spent_bytes);
 
-        self.vision.stirred.retain(|&slot| {
+        self.vision.changed.retain(|&slot| {
             let changes = self.scene.changes_of(slot);
             changes.motion || changes.properties
         });
-        let holds_far = self.is_strained && !looks;
+        let holds_far = self.is_overloaded && !looks;
         if holds_far || !view.backlog.owed.is_empty() || !self.tell_all(end_max, out) {
-            self.owe_stirred(view);
+            self.owe_changed(view);
             self.tell_nearest(me, view, holds_far, end_max, out);
         }
         // What could not wait runs up a debt, but a bounded one.
         view.backlog.spent_bytes = (spent_bytes + out.len() - start).min(2 * burst_bytes);
     }
 
-    /// Unless they do not fit.
+    /// Sends all of this tick's updates or, if they do not fit, none. Returns whether they fit.
     fn tell_all(&mut self, end_max: usize, out: &mut Vec<u8>) -> bool {
-        let (Vision { newsroom, stirred, .. }, start) = (&mut *self.vision, out.len());
-        for &slot in stirred.iter() {
-            out.extend_from_slice(newsroom.piece(self.scene, slot, News::Update));
+        let (Vision { news_cache, changed, .. }, start) = (&mut *self.vision, out.len());
+        for &slot in changed.iter() {
+            out.extend_from_slice(news_cache.piece(self.scene, slot, News::Update));
         }
         let fits = out.len() <= end_max;
         if !fits {
@@ -84,15 +85,15 @@ impl Showing<'_> {
         fits
     }
 
-    fn owe_stirred(&mut self, view: &mut View) {
-        let (Vision { marks, stirred, tick, .. }, owed) =
+    fn owe_changed(&mut self, view: &mut View) {
+        let (Vision { marks, changed, tick, .. }, owed) =
             (&mut *self.vision, &mut view.backlog.owed);
         let has_properties = |slot| self.scene.changes_of(slot).properties;
-        marks.mark_only(stirred);
+        marks.mark_only(changed);
         for owed in owed.iter_mut() {
             owed.has_properties |= marks.unmark(owed.slot) && has_properties(owed.slot);
         }
-        owed.extend(stirred.iter().filter(|&&slot| marks.has(slot)).map(|&slot| Owed {
+        owed.extend(changed.iter().filter(|&&slot| marks.has(slot)).map(|&slot| Owed {
             slot,
             since_tick: *tick,
             has_properties: has_properties(slot),
@@ -129,7 +130,7 @@ impl Showing<'_> {
                 Owed { has_properties: true, .. } => News::Whole,
                 Owed { has_properties: false, .. } => News::Motion,
             };
-            let piece = self.vision.newsroom.piece(self.scene, owed.slot, news);
+            let piece = self.vision.news_cache.piece(self.scene, owed.slot, news);
             if has_told_another && out.len() + piece.len() > end_max {
                 break;
             }
@@ -138,6 +139,6 @@ impl Showing<'_> {
         }
         backlog.owed.drain(..told);
         let deferred = backlog.owed.iter().filter(|owed| owed.since_tick == tick);
-        self.vision.deferred_updates += deferred.count() as u64;
+        self.deferred_updates += deferred.count() as u64;
     }
 }

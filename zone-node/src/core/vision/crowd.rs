@@ -5,10 +5,7 @@ use rustc_hash::FxHashMap;
 use tessera_world::{Area, Point, SUBCELLS_PER_CELL};
 
 use super::{Showing, View, Vision, subdivision::Subdivision};
-use crate::core::{
-    scene::{Entity, Scene, Slot},
-    sectors::{Layer, Members, SectorId},
-};
+use crate::core::simulation::{Entity, Layer, Members, Scene, SectorId, Slot};
 
 /// While either moves, one that is in view counts as this many times nearer. At rest nobody has
 /// the advantage, so a view settles on exactly the nearest.

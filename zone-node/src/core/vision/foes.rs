@@ -3,12 +3,9 @@
 use tessera_rules::boundary::{Body, EntityId};
 
 use super::View;
-use crate::core::{
-    ZoneCore,
-    scene::{Scene, Slot},
-};
+use crate::core::simulation::{Scene, Slot};
 
-/// After its last blow, unless one still has the other as its target.
+/// How long a foe stays one after its last hit, unless either still has the other as its target.
 const FOE_MS: u64 = 10_000;
 /// Past this, the one that has been quiet longest is forgotten.
 const FOES_MAX: usize = 64;
@@ -50,7 +47,7 @@ impl View {
         attackers.chain(me.target()).for_each(|foe| self.note_foe(now_ms, foe));
     }
 
-    fn note_foe(&mut self, now_ms: u64, foe: EntityId) {
+    pub fn note_foe(&mut self, now_ms: u64, foe: EntityId) {
         let foes = &mut self.foes.0;
         let place = foes.iter().position(|&(other, _)| other == foe);
         self.must_look |= place.is_none();
@@ -61,25 +58,12 @@ impl View {
     }
 }
 
-impl ZoneCore {
-    /// It does nothing unless `slot` is a player of this node.
-    pub(in crate::core) fn note_foe(&mut self, slot: Slot, foe: EntityId) {
-        let player = self.actors.character_of(slot).and_then(|it| self.players.get_mut(&it));
-        if let Some(client) = player.and_then(|player| player.client.as_mut()) {
-            client.view.note_foe(self.now_ms, foe);
-        }
-    }
-
-    pub(super) fn note_targets(&mut self) {
-        for index in 0..self.scene.changed().len() {
-            let slot = self.scene.changed()[index];
-            let (body, changes) = (&self.scene[slot].body, self.scene.changes_of(slot));
-            if (changes.properties || changes.arrived)
-                && let (id, Some(target)) = (body.id, body.target())
-            {
-                self.note_foe(slot, target);
-                self.scene.slot_of(target).into_iter().for_each(|it| self.note_foe(it, id));
-            }
-        }
-    }
+/// Each entity that may have got a new target in this tick, with that target, and the reverse.
+pub fn new_foes(scene: &Scene) -> impl Iterator<Item = (Slot, EntityId)> {
+    let pairs = scene.changed().iter().filter_map(|&slot| {
+        let (body, changes) = (&scene[slot].body, scene.changes_of(slot));
+        let target = (changes.properties || changes.arrived).then(|| body.target())??;
+        Some([Some((slot, target)), scene.slot_of(target).map(|it| (it, body.id))])
+    });
+    pairs.flatten().flatten()
 }

@@ -1,6 +1,6 @@
 //! A set of slots that is emptied at no cost.
 
-use crate::core::scene::Slot;
+use crate::core::simulation::Slot;
 
 #[derive(Default)]
 pub struct Marks {

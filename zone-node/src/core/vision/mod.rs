@@ -1,4 +1,5 @@
 //! View lists: who sees what, and the enters, updates, leaves and events that keep a client in step.
+//! Vision reads the simulation and changes nothing in it.
 
 mod backlog;
 mod crowd;
@@ -10,33 +11,32 @@ mod subdivision;
 use std::mem;
 
 use tessera_proto::{
-    client::{Update, ViewComplete, ViewReset, server_message::Body as Message},
+    client::{DoorState, Update, ViewComplete, ViewReset, server_message::Body as Message},
     frame::put_message,
 };
-use tessera_rules::boundary::Properties;
+use tessera_rules::boundary::DoorId;
 use tessera_world::{SUBCELLS_PER_CELL, World};
 
+pub use self::foes::new_foes;
 use self::{
     backlog::Backlog,
     crowd::Crowds,
     foes::Foes,
     marks::Marks,
-    news::{News, Newsroom},
+    news::{News, NewsCache},
 };
 use super::{
-    Config, NodeId, Strain, ZoneCore, cache,
-    doors::Doors,
+    cache,
+    io::{Config, NodeId},
     journal::{CatchUp, Journal},
-    player::{Client, Player, Stage},
-    scene::{Entity, Scene, Slot},
-    sectors::Layer,
+    simulation::{Entity, Layer, Scene, Simulation, Slot},
 };
 
 /// How often a capped layer of a view is chosen anew. Between, it is only kept up to date. While
 /// the creatures are capped, the other layers wait with them.
 const CROWD_LOOK_MS: u64 = 500;
-/// How often any other is, on a node that is strained. Far updates wait for that too.
-const STRAINED_LOOK_MS: u64 = 200;
+/// How often any other layer is chosen anew, on an overloaded node. Far updates wait for that too.
+const OVERLOADED_LOOK_MS: u64 = 200;
 
 /// What one client sees, and what it has yet to be told of it.
 #[derive(Default)]
@@ -48,6 +48,8 @@ pub struct View {
     horizons_subcells: [Option<u32>; Layer::COUNT],
     /// It is chosen anew at the next tick, whether or not its turn has come.
     must_look: bool,
+    /// False until the client has had a snapshot, and again once it needs another.
+    is_started: bool,
     backlog: Backlog,
     foes: Foes,
 }
@@ -56,32 +58,67 @@ pub struct View {
 #[derive(Default)]
 pub struct Vision {
     tick: u64,
-    newsroom: Newsroom,
+    news_cache: NewsCache,
     crowds: Crowds,
     marks: Marks,
     /// Of one player: those in its old view that have news, its new view, and the difference.
-    stirred: Vec<Slot>,
+    changed: Vec<Slot>,
     next: Vec<Slot>,
     left: Vec<Slot>,
     came: Vec<Slot>,
-    pub deferred_updates: u64,
 }
 
-/// One tick's showing.
-struct Showing<'a> {
+/// One client, for one tick.
+pub struct Viewer<'a> {
+    pub slot: Slot,
+    pub view: &'a mut View,
+    /// The instance of the player's last visit, or 0.
+    pub instance: u64,
+    pub hearing: Hearing<'a>,
+}
+
+/// Which one-shot events a client is told.
+pub enum Hearing<'a> {
+    Live,
+    /// It has just been handed here: those since `since_ms` that it has not been told yet.
+    CatchingUp {
+        catch_up: &'a mut CatchUp,
+        since_ms: u64,
+    },
+    /// It is being handed off, and its next owner tells it the events.
+    Nothing,
+}
+
+/// What a snapshot says of the node that sends it.
+#[derive(Clone, Copy)]
+pub struct Sender {
+    pub node: NodeId,
+    pub edition: u64,
+}
+
+/// Shows one tick to each client in turn.
+pub struct Showing<'a> {
     now_ms: u64,
-    node: NodeId,
-    edition: u64,
+    sender: Sender,
     config: &'a Config,
-    is_strained: bool,
+    is_overloaded: bool,
+    simulation: &'a Simulation,
     world: &'a World,
     scene: &'a Scene,
-    doors: &'a Doors,
     journal: &'a Journal,
     vision: &'a mut Vision,
+    deferred_updates: u64,
 }
 
 impl View {
+    pub fn needs_snapshot(&self) -> bool {
+        !self.is_started
+    }
+
+    pub fn ask_for_snapshot(&mut self) {
+        self.is_started = false;
+    }
+
     pub fn is_capped(&self) -> bool {
         self.horizons_subcells.iter().any(Option::is_some)
     }
@@ -97,82 +134,71 @@ impl View {
     }
 }
 
-impl ZoneCore {
-    pub(super) fn show_players(&mut self) {
-        self.note_targets();
-        self.vision.tick += 1;
-        self.vision.marks.fit(self.scene.slot_count());
-        self.vision.newsroom.begin_tick(&self.scene, &self.journal);
-        self.vision.crowds.begin_tick(&self.scene);
-        let mut showing = Showing {
-            now_ms: self.now_ms,
-            node: self.node,
-            edition: self.edition,
-            config: &self.config,
-            is_strained: self.gauge.strain() > Strain::Easy,
-            world: &self.world,
-            scene: &self.scene,
-            doors: &self.doors,
-            journal: &self.journal,
-            vision: &mut self.vision,
-        };
-        let mut rest = self.players.as_mut_slice();
-        while !rest.is_empty() {
-            let batch;
-            (batch, rest) = rest.split_at_mut(cache::BATCH.min(rest.len()));
-            batch.values().for_each(|player| showing.warm(player));
-            for (&character, player) in batch {
-                if let Some(caller) = player.client.as_ref().map(|client| client.caller) {
-                    self.outbox.output(character, caller, player, |player, out| {
-                        if showing.show(player, out) {
-                            let inventory = self.actors[player.slot].mind.inventory();
-                            put_message(Message::Inventory(inventory.clone()), out);
-                        }
-                    });
-                }
-                player.private.forget_changes();
-            }
+impl Vision {
+    pub fn begin_tick<'a>(
+        &'a mut self,
+        simulation: &'a Simulation,
+        journal: &'a Journal,
+        config: &'a Config,
+        sender: Sender,
+    ) -> Showing<'a> {
+        let scene = simulation.scene();
+        self.tick += 1;
+        self.marks.fit(scene.slot_count());
+        self.news_cache.begin_tick(scene, journal);
+        self.crowds.begin_tick(scene);
+        Showing {
+            now_ms: simulation.now_ms(),
+            sender,
+            config,
+            is_overloaded: simulation.is_overloaded(),
+            simulation,
+            world: simulation.world(),
+            scene,
+            journal,
+            vision: self,
+            deferred_updates: 0,
         }
     }
 }
 
+pub fn door_state(simulation: &Simulation, door: DoorId) -> Message {
+    let key = door.data(simulation.world()).key.clone();
+    Message::DoorState(DoorState { door: key, open: simulation.doors().is_open(door) })
+}
+
 impl Showing<'_> {
-    fn warm(&self, player: &Player) {
-        let Some(Client { view, unsent, .. }) = &player.client else { return };
-        let entity = &self.scene[player.slot];
-        cache::warm((entity.position, entity.body.space, unsent.len()));
-        cache::warm((view.slots.first().copied(), view.slots.last().copied()));
-        cache::warm((matches!(player.stage, Stage::Playing), player.private.has_changes()));
+    /// How many updates have had to wait in this tick.
+    pub fn deferred_updates(&self) -> u64 {
+        self.deferred_updates
     }
 
-    /// Returns whether it was a snapshot.
-    fn show(&mut self, player: &mut Player, out: &mut Vec<u8>) -> bool {
-        let Some(client) = &mut player.client else { return false };
-        let (me, start) = (player.slot, out.len());
-        // Copying nothing from an unallocated vector is slow on some processors.
-        if !client.unsent.is_empty() {
-            out.append(&mut client.unsent);
-        }
-        player.catch_up.take_if(|catch_up| catch_up.until_ms <= self.now_ms);
-        // From its freeze on, a player's events are the next owner's to tell.
-        let hears_live =
-            player.catch_up.is_none() && !matches!(player.stage, Stage::HandingOff { .. });
-        let is_snapshot = mem::take(&mut client.needs_snapshot);
+    /// Reads what `show` will read first. See `cache`.
+    pub fn warm(&self, me: Slot, view: &View) {
+        let entity = &self.scene[me];
+        cache::warm((entity.position, entity.body.space, self.simulation.has_private_changes(me)));
+        cache::warm((view.slots.first().copied(), view.slots.last().copied()));
+    }
 
-        let Vision { newsroom, stirred, .. } = &mut *self.vision;
-        newsroom.pick_stirred(&client.view.slots, stirred);
+    /// Appends the client's news to `out`. Its byte budget counts all of `out[start..]`.
+    pub fn show(&mut self, viewer: Viewer, start: usize, out: &mut Vec<u8>) {
+        let Viewer { slot: me, view, instance, hearing } = viewer;
+        let hears_live = matches!(hearing, Hearing::Live);
+        let is_snapshot = !mem::replace(&mut view.is_started, true);
+
+        let Vision { news_cache, changed, .. } = &mut *self.vision;
+        news_cache.pick_changed(&view.slots, changed);
         let before_events = out.len();
         if hears_live {
-            newsroom.tell_events(self.scene, self.journal, stirred, out);
+            news_cache.tell_events(self.scene, self.journal, changed, out);
         }
         let mut noise_bytes = out.len() - before_events;
-        let looks = self.renew(me, &mut client.view, is_snapshot);
+        let looks = self.renew(me, view, is_snapshot);
         if is_snapshot {
-            let instance = player.visit.as_ref().map_or(0, |visit| visit.instance);
-            self.snapshot(me, instance, &player.private, &mut client.view, out);
+            self.snapshot(me, instance, view, out);
         } else {
             // Leaves go first: a ghost may have gone and come back, in another slot.
-            let Vision { newsroom, left, came, .. } = &mut *self.vision;
+            let Vision { news_cache, left, came, .. } = &mut *self.vision;
             let mut tell = |slot: Slot, piece: &[u8]| {
                 out.extend_from_slice(piece);
                 let changes = self.scene.changes_of(slot);
@@ -182,25 +208,27 @@ impl Showing<'_> {
                 }
             };
             for &slot in left.iter() {
-                tell(slot, newsroom.piece(self.scene, slot, News::Leave));
+                tell(slot, news_cache.piece(self.scene, slot, News::Leave));
             }
             for &slot in came.iter() {
-                tell(slot, newsroom.enter(self.world, self.scene, slot));
+                tell(slot, news_cache.enter(self.world, self.scene, slot));
             }
-            if player.private.has_changes() {
-                let (entity, properties) =
-                    (self.scene[me].body.id, player.private.changes().collect());
+            if self.simulation.has_private_changes(me) {
+                let entity = self.scene[me].body.id;
+                let properties = self.simulation.private_properties(me).changes().collect();
                 put_message(Message::Update(Update { entity, motion: None, properties }), out);
             }
             let start = start + self.uncounted(noise_bytes);
-            self.tell_updates(me, &mut client.view, looks, start, out);
+            self.tell_updates(me, view, looks, start, out);
         }
         if hears_live {
-            self.vision.newsroom.tell_events(self.scene, self.journal, &self.vision.came, out);
-        } else if let Some(catch_up) = &mut player.catch_up {
-            self.catch_up(catch_up, client, out);
+            self.vision.news_cache.tell_events(self.scene, self.journal, &self.vision.came, out);
+        } else if let Hearing::CatchingUp { catch_up, since_ms } = hearing {
+            self.catch_up(catch_up, since_ms, view, out);
         }
-        is_snapshot
+        if is_snapshot {
+            put_message(Message::Inventory(self.simulation.inventory(me).clone()), out);
+        }
     }
 
     /// Brings the list up to date, and notes who left and who came. Returns whether it looked
@@ -213,7 +241,7 @@ impl Showing<'_> {
             self.look_around(me, view, is_snapshot);
         } else {
             let is_lost = |slot: &Slot| !self.is_in_range(&self.scene[me], *slot);
-            if !self.vision.stirred.iter().any(is_lost) {
+            if !self.vision.changed.iter().any(is_lost) {
                 return false;
             }
             let mut next = mem::take(&mut self.vision.next);
@@ -221,12 +249,12 @@ impl Showing<'_> {
             next.extend(view.slots.iter().filter(|slot| self.is_in_range(&self.scene[me], **slot)));
             self.vision.next = next;
         }
-        let Vision { marks, stirred, next, left, came, .. } = &mut *self.vision;
+        let Vision { marks, changed, next, left, came, .. } = &mut *self.vision;
         // Sectors keep their order, so as a rule an unchanged view is the very same list.
         if *next != view.slots {
             marks.mark_only(next);
             left.extend(view.slots.iter().filter(|&&slot| !marks.has(slot)));
-            stirred.retain(|&slot| marks.has(slot));
+            changed.retain(|&slot| marks.has(slot));
             view.backlog.retain(|slot| marks.has(slot));
             marks.mark_only(&view.slots);
             came.extend(next.iter().filter(|&&slot| !marks.has(slot)));
@@ -236,10 +264,10 @@ impl Showing<'_> {
     }
 
     fn is_turn_to_look(&self, me: Slot, view: &View) -> bool {
-        match (view.is_capped_in(Layer::Creatures), self.is_strained) {
+        match (view.is_capped_in(Layer::Creatures), self.is_overloaded) {
             (true, _) => self.is_turn(me, CROWD_LOOK_MS),
             (false, true) => {
-                self.is_turn(me, STRAINED_LOOK_MS)
+                self.is_turn(me, OVERLOADED_LOOK_MS)
                     || (view.is_capped() && self.is_turn(me, CROWD_LOOK_MS))
             }
             (false, false) => true,
@@ -302,38 +330,33 @@ impl Showing<'_> {
     }
 
     /// It is never cut short by the budget, since the client drops whatever it does not name.
-    fn snapshot(
-        &mut self,
-        me: Slot,
-        instance: u64,
-        private: &Properties,
-        view: &mut View,
-        out: &mut Vec<u8>,
-    ) {
+    fn snapshot(&mut self, me: Slot, instance: u64, view: &mut View, out: &mut Vec<u8>) {
         let body = &self.scene[me].body;
         let reset = ViewReset {
             you: body.id,
             space: self.world[self.world.original(body.space)].key.clone(),
-            node: self.node,
-            edition: self.edition,
+            node: self.sender.node,
+            edition: self.sender.edition,
             instance: if self.world[body.space].is_shared() { 0 } else { instance },
         };
         put_message(Message::ViewReset(reset), out);
         let mut own = news::enter(self.world, body);
-        own.properties.extend_from_slice(private.all());
+        own.properties.extend_from_slice(self.simulation.private_properties(me).all());
         put_message(Message::Enter(own), out);
         for &slot in view.slots.iter().filter(|&&slot| slot != me) {
-            out.extend_from_slice(self.vision.newsroom.enter(self.world, self.scene, slot));
+            out.extend_from_slice(self.vision.news_cache.enter(self.world, self.scene, slot));
         }
-        self.doors.show(self.world, body.space, out);
+        for door in self.simulation.doors().changed(self.world, body.space) {
+            put_message(door_state(self.simulation, door), out);
+        }
         put_message(Message::ViewComplete(ViewComplete {}), out);
         view.backlog = Backlog::default();
     }
 
-    fn catch_up(&mut self, catch_up: &mut CatchUp, client: &Client, out: &mut Vec<u8>) {
+    fn catch_up(&mut self, catch_up: &mut CatchUp, since_ms: u64, view: &View, out: &mut Vec<u8>) {
         let marks = &mut self.vision.marks;
-        marks.mark_only(&client.view.slots);
-        for record in catch_up.take(self.journal, client.counted_since_ms) {
+        marks.mark_only(&view.slots);
+        for record in catch_up.take(self.journal, since_ms) {
             if self.scene.slot_of(record.event.entity).is_some_and(|slot| marks.has(slot)) {
                 out.extend_from_slice(&record.event.envelope);
             }

@@ -12,7 +12,7 @@ use tessera_world::World;
 
 use crate::core::{
     journal::Journal,
-    scene::{Scene, Slot},
+    simulation::{Scene, Slot},
 };
 
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ pub enum News {
 const KINDS: usize = News::Leave as usize + 1;
 
 #[derive(Default)]
-pub struct Newsroom {
+pub struct NewsCache {
     encoded: Vec<u8>,
     /// For each entity that has been told of: its slot, and where each kind is. Empty until needed.
     pieces: Vec<(Slot, [Range<u32>; KINDS])>,
@@ -36,28 +36,28 @@ pub struct Newsroom {
     places: Vec<u32>,
     /// By slot. Empty until needed, and again once the entity changes.
     enters: Vec<Vec<u8>>,
-    /// By slot: whether anything befell it. Kept apart since every view is scanned for it.
-    is_stirred: Vec<bool>,
-    stirred: Vec<Slot>,
+    /// By slot: whether anything happened to it. Kept apart since every view is scanned for it.
+    is_changed: Vec<bool>,
+    changed: Vec<Slot>,
     /// The slot that each event is about and its place in the journal, sorted.
     events: Vec<(Slot, usize)>,
     events_to_tell: Vec<usize>,
 }
 
-impl Newsroom {
+impl NewsCache {
     pub fn begin_tick(&mut self, scene: &Scene, journal: &Journal) {
         self.encoded.clear();
         self.pieces.drain(..).for_each(|(slot, _)| self.places[slot as usize] = 0);
         self.places.resize(scene.slot_count(), 0);
 
-        self.stirred.drain(..).for_each(|slot| self.is_stirred[slot as usize] = false);
-        self.is_stirred.resize(scene.slot_count(), false);
-        self.stirred.extend(scene.changed().iter().filter(|&&slot| {
+        self.changed.drain(..).for_each(|slot| self.is_changed[slot as usize] = false);
+        self.is_changed.resize(scene.slot_count(), false);
+        self.changed.extend(scene.changed().iter().filter(|&&slot| {
             let changes = scene.changes_of(slot);
             changes.motion || changes.properties || changes.events || changes.removed
         }));
-        for &slot in &self.stirred {
-            self.is_stirred[slot as usize] = true;
+        for &slot in &self.changed {
+            self.is_changed[slot as usize] = true;
             self.enters.get_mut(slot as usize).into_iter().for_each(Vec::clear);
         }
 
@@ -66,9 +66,9 @@ impl Newsroom {
         self.events.sort_unstable();
     }
 
-    pub fn pick_stirred(&self, slots: &[Slot], picked: &mut Vec<Slot>) {
+    pub fn pick_changed(&self, slots: &[Slot], picked: &mut Vec<Slot>) {
         picked.clear();
-        picked.extend(slots.iter().filter(|&&slot| self.is_stirred[slot as usize]));
+        picked.extend(slots.iter().filter(|&&slot| self.is_changed[slot as usize]));
     }
 
     /// Those about `slots`, in the order in which they happened.

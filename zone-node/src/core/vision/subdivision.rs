@@ -2,7 +2,7 @@
 
 use tessera_world::Point;
 
-use crate::core::sectors::Member;
+use crate::core::simulation::Member;
 
 const MEMBERS_PER_BUCKET: usize = 8;
 

@@ -1,0 +1,18 @@
+//! What this node owns, and how that comes to it and leaves it. Each entity has one writer, and the
+//! database decides who that is.
+
+mod context;
+mod effects;
+mod entries;
+mod ground;
+mod players;
+mod spawn_groups;
+mod traces;
+
+pub use self::{
+    context::Context,
+    ground::Ground,
+    players::{JobEnd, Players},
+    spawn_groups::SpawnGroups,
+    traces::Work,
+};

@@ -1,0 +1,169 @@
+//! What a player has waiting for the database: transactions, which commit one at a time, and the
+//! commands that came behind them.
+//!
+//! A command runs only when those before it have taken effect, so that its rules and hooks see
+//! what they did. A slow database must not freeze the player, so a command that commits nothing, such as
+//! a move, waits only so long.
+
+use std::collections::VecDeque;
+
+use tessera_proto::{
+    client::{Command, ResultCode, command::Action},
+    game::Reward,
+};
+use tessera_rules::boundary::PendingTransaction;
+use tessera_world::Cell;
+
+/// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.
+pub const BACKLOG_FOR_SKILLS_MAX: usize = 1024;
+/// Past this many, a hook that makes another fails, and so does nothing by halves.
+pub const BACKLOG_FOR_HOOKS_MAX: usize = 8192;
+/// A hook on another node cannot see the backlog. Past this many, its transaction is dropped.
+pub const TRANSACTIONS_MAX: usize = 2 * BACKLOG_FOR_HOOKS_MAX;
+/// A commit that takes longer holds up only the commands that need the database too.
+const STALL_MS: u64 = 250;
+/// Behind many quick commits, a command that needs no database runs between two of them after this long.
+const WAIT_MS_MAX: u64 = 1000;
+
+pub struct QueuedTransaction {
+    pub origin: Origin,
+    /// The command to answer, unless its client has gone.
+    pub answers: Option<u64>,
+    pub operation: u64,
+    /// A refusal waits its turn too, since the operation may have a receipt.
+    pub decision: Result<Box<PendingTransaction>, ResultCode>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Origin {
+    /// The command that caused the transaction, or else the last command before the cause. Later
+    /// commands wait for the transaction.
+    pub command: u64,
+    /// How many `on_done` hooks in a row have led to it.
+    pub depth: u32,
+}
+
+pub struct Waiting {
+    pub command: Command,
+    came_ms: u64,
+    /// Where its player stood when a later command first passed it.
+    pub overtaken_at: Option<Cell>,
+}
+
+#[derive(Default)]
+pub struct WorkQueue {
+    /// Sorted by `Origin::command`. The first is in flight, unless a checkpoint is.
+    transactions: VecDeque<QueuedTransaction>,
+    /// The gateway bounds their number.
+    commands: VecDeque<Waiting>,
+    /// Kills whose hooks have yet to run. They wait while a transaction is to set a variable, so
+    /// that each sees what the last one counted.
+    kills: VecDeque<Reward>,
+    /// When the first transaction became the first.
+    front_since_ms: u64,
+    /// Set while a command or an `on_done` hook runs: the origin of the transactions that it makes.
+    pub cause: Option<Origin>,
+}
+
+impl WorkQueue {
+    pub fn is_empty(&self) -> bool {
+        self.transactions() == 0 && self.commands.is_empty()
+    }
+
+    /// Held kills count too, since each may make a transaction.
+    pub fn transactions(&self) -> usize {
+        self.transactions.len() + self.kills.len()
+    }
+
+    /// Gives the kill back if it need not wait, or there is no room.
+    pub fn hold_kill(&mut self, kill: Reward) -> Option<Reward> {
+        if !self.is_setting() || self.transactions() >= BACKLOG_FOR_HOOKS_MAX {
+            return Some(kill);
+        }
+        self.kills.push_back(kill);
+        None
+    }
+
+    pub fn take_kill(&mut self) -> Option<Reward> {
+        if self.kills.is_empty() || self.is_setting() { None } else { self.kills.pop_front() }
+    }
+
+    fn is_setting(&self) -> bool {
+        self.transactions.iter().any(|it| it.decision.as_ref().is_ok_and(|it| it.sets_variables()))
+    }
+
+    pub fn front(&self) -> Option<&QueuedTransaction> {
+        self.transactions.front()
+    }
+
+    /// The commands that have yet to be answered.
+    pub fn open_commands(&self) -> impl Iterator<Item = u64> {
+        let waiting = self.commands.iter().map(|it| it.command.number);
+        self.transactions.iter().filter_map(|it| it.answers).chain(waiting)
+    }
+
+    pub fn push_command(&mut self, command: Command, now_ms: u64) {
+        self.commands.push_back(Waiting { command, came_ms: now_ms, overtaken_at: None });
+    }
+
+    pub fn push(&mut self, transaction: QueuedTransaction, now_ms: u64) {
+        let command = transaction.origin.command;
+        let place = self.transactions.partition_point(|it| it.origin.command <= command);
+        if place == 0 {
+            self.front_since_ms = now_ms;
+        }
+        self.transactions.insert(place, transaction);
+    }
+
+    pub fn pop(&mut self, now_ms: u64) -> QueuedTransaction {
+        self.front_since_ms = now_ms;
+        self.transactions.pop_front().expect("its job was in flight")
+    }
+
+    /// The next command that may run now, if any. `here` is the player's cell.
+    pub fn take_command(
+        &mut self,
+        now_ms: u64,
+        here: Cell,
+        is_between_jobs: bool,
+    ) -> Option<Waiting> {
+        let first = &self.commands.front()?.command;
+        // What scripts do of their own accord holds up no move, and no log-out.
+        let is_free = !may_commit(first) && self.transactions.iter().all(|it| it.answers.is_none());
+        let index = if is_free || self.front().is_none_or(|it| first.number <= it.origin.command) {
+            0
+        } else {
+            let index = self.first_that_may_pass()?;
+            let is_overdue =
+                is_between_jobs && self.commands[index].came_ms + WAIT_MS_MAX <= now_ms;
+            (is_overdue || self.front_since_ms + STALL_MS <= now_ms).then_some(index)?
+        };
+        for passed in self.commands.range_mut(..index) {
+            passed.overtaken_at.get_or_insert(here);
+        }
+        self.commands.remove(index)
+    }
+
+    /// When a command will stop waiting, if no commit comes first.
+    pub fn alarm_ms(&self) -> Option<u64> {
+        self.first_that_may_pass().map(|_| self.front_since_ms + STALL_MS)
+    }
+
+    /// The transactions go on. The gateway answers the commands, and a new session numbers its own from 1.
+    pub fn forget_commands(&mut self) {
+        self.commands.clear();
+        for transaction in &mut self.transactions {
+            (transaction.answers, transaction.origin.command) = (None, 0);
+        }
+    }
+
+    fn first_that_may_pass(&self) -> Option<usize> {
+        // What was sent before a log-out is done before it.
+        let waits = |it: &Command| may_commit(it) || matches!(it.action, Some(Action::LogOut(_)));
+        self.commands.iter().position(|it| !waits(&it.command))
+    }
+}
+
+fn may_commit(command: &Command) -> bool {
+    command.action.as_ref().is_some_and(Action::may_commit)
+}

@@ -1,0 +1,71 @@
+//! What the simulation leaves for the node to do. The node reads the events before the tick ends,
+//! so the slots that they name are still valid.
+
+use tessera_proto::{
+    client::{ChatLine, server_message::Body as Message},
+    game::{CompareAndSwap, Goods, Retreat},
+    stored::Spot,
+};
+use tessera_rules::boundary::{CharacterId, DoorId, Effect, EntityId, PendingTransaction};
+use tessera_world::{Cell, SpaceId};
+
+use super::Slot;
+use crate::core::zone::ZoneId;
+
+pub enum Event {
+    Player(CharacterId, PlayerEvent),
+    /// A new monster of this spawn group or, with no group, a projectile.
+    Spawned {
+        slot: Slot,
+        group: Option<ZoneId>,
+    },
+    /// An owned entity has left the world for good.
+    Destroyed(Slot),
+    /// A one-shot message for all who see the entity.
+    Shown(Slot, Message),
+    /// For the target's owner to apply, even if that is this node.
+    Send {
+        target: EntityId,
+        effect: Effect,
+    },
+    /// Other simulations need to know it too.
+    Retreat(Retreat),
+    CompareAndSwap(EntityId, CompareAndSwap),
+    DropLoot {
+        monster: Slot,
+        goods: Vec<Goods>,
+        spot: Spot,
+    },
+    MoveDoor {
+        door: DoorId,
+        open: bool,
+    },
+    /// A door that closes by itself is due to, and no player stands in it.
+    DoorDue(DoorId),
+    /// A monster has asked for the route with this id.
+    RouteRequested(Slot, u64),
+}
+
+pub enum PlayerEvent {
+    /// For its own client.
+    Tell(Message),
+    /// For the players of these names, wherever they are.
+    Write {
+        names: Vec<String>,
+        line: ChatLine,
+    },
+    /// A script's transaction that no command waits for.
+    Transact(Box<PendingTransaction>),
+    /// It is now a new entity, in this slot.
+    Respawned(Slot),
+    /// The rules have sent it to this space, which may be the one that it was in.
+    SentTo(SpaceId),
+    /// The space is instanced, so the player stays where it is until the node has found it a copy.
+    WantsInstance {
+        space: SpaceId,
+        cell: Cell,
+    },
+    ChangedSpace,
+    /// It has asked for the route with this id.
+    RouteRequested(u64),
+}
