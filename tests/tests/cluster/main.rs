@@ -7,6 +7,7 @@ mod connections;
 mod fuzzing;
 mod game;
 mod hand_off;
+mod layers;
 mod library;
 mod limits;
 mod log_out;

@@ -1,18 +1,24 @@
 //! The zone node's logic. It is told events and the time, and asked for outputs. It has no socket,
 //! clock, lock or unordered iteration, so the shell and the simulator drive the same code.
 //!
-//! A module uses only those that are listed below it:
+//! Each module owns its data, and calls only modules that are below it in this table.
 //!
-//! - `node`: the entry points, and the order of work in an event, a tick and a reload
-//! - `ownership`: the players, spawn groups and ground items that this node owns, and their hand-off
-//! - `vision`: what each client sees
-//! - `peers`: links to other nodes, mail, ghosts and epochs
-//! - `store`: the jobs in flight, and those that change doors, world variables and loot
-//! - `placement`: which node holds which zone
-//! - `gateways`: the batches for each gateway
-//! - `journal`: the last moments' one-shot events
-//! - `simulation`: how entities move and fight
-//! - `io`, `load_level`, `timers`, `cache`, `zone`: plain types
+//! | Module | Owns |
+//! |---|---|
+//! | `node` | [`ZoneCore`], and the order of work in an event, a tick and a reload |
+//! | `ownership` | This node's players, spawn groups and ground items, and their hand-offs |
+//! | `vision` | What each client sees |
+//! | `peers` | The links to other nodes, mail, ghosts and epochs |
+//! | `store` | The jobs in flight, and the stored doors and world variables |
+//! | `placement` | The roster, and the planning of the next placement |
+//! | `gateways` | The links to gateways, and the batch for each |
+//! | `journal` | The one-shot events of the last two seconds |
+//! | `simulation` | The entities, and how they move and fight |
+//! | `io` | The events, outputs and statistics that the driver sees |
+//! | `load_level` | How overloaded the node is |
+//! | `timers` | Timers as data |
+//! | `cache` | Reading memory ahead of a long loop |
+//! | `zone` | A zone's id |
 
 mod cache;
 mod gateways;

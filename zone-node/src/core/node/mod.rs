@@ -41,9 +41,6 @@ pub struct ZoneCore {
     lifecycle: Lifecycle,
     load: LoadGauge,
     edition: u64,
-    /// It takes effect once nothing is between nodes.
-    next_edition: Option<Edition>,
-    script_errors: u64,
     outputs: VecDeque<Output>,
 }
 
@@ -72,8 +69,6 @@ impl ZoneCore {
             lifecycle: Lifecycle::default(),
             load: LoadGauge::default(),
             edition,
-            next_edition: None,
-            script_errors: 0,
             outputs: VecDeque::new(),
         };
         core.adopt_roster(roster.clone());
@@ -238,7 +233,7 @@ impl ZoneCore {
 
     fn log_scripts(&mut self) {
         if let Some(scripts) = self.cx.simulation.scripts() {
-            self.script_errors += scripts.take_error_count();
+            self.cx.counts.script_errors += scripts.take_error_count();
             self.outputs.extend(scripts.take_log().into_iter().map(Output::ScriptLog));
         }
     }

@@ -8,16 +8,15 @@ use crate::core::{io::Edition, store::Asker, vision::Vision};
 
 impl ZoneCore {
     pub(super) fn expect_edition(&mut self, edition: Edition) {
-        if edition.number > self.next_edition.as_ref().map_or(self.edition, |next| next.number) {
-            (self.next_edition, self.cx.awaits_reload) = (Some(edition), true);
+        if edition.number > self.cx.next_edition.as_ref().map_or(self.edition, |next| next.number) {
+            self.cx.next_edition = Some(edition);
         }
     }
 
     /// To be called once the simulation's tick has ended.
     pub(super) fn reload_if_settled(&mut self) {
-        if self.next_edition.is_some() && self.is_settled() {
-            let edition = self.next_edition.take().expect("it was just seen");
-            self.cx.awaits_reload = false;
+        if self.cx.next_edition.is_some() && self.is_settled() {
+            let edition = self.cx.next_edition.take().expect("it was just seen");
             self.reload(edition);
         }
     }

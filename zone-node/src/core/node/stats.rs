@@ -19,7 +19,7 @@ const ZONES_LISTED_MAX: usize = 256;
 
 impl ZoneCore {
     pub fn stats(&self) -> Stats {
-        let (cx, counts) = (&self.cx, self.players.counts());
+        let (cx, counts) = (&self.cx, &self.cx.counts);
         Stats {
             is_serving: self.is_serving(),
             is_draining: cx.membership.is_draining(),
@@ -34,7 +34,7 @@ impl ZoneCore {
             load_level: self.load.level(),
             deferred_updates: counts.deferred_updates,
             edition: self.edition,
-            script_errors: self.script_errors,
+            script_errors: counts.script_errors,
             refused_walks: cx.simulation.refused_walks(),
             throttled_commands: counts.throttled_commands,
         }

@@ -8,7 +8,7 @@ use tessera_world::World;
 use super::{Work, effects::Effects, entries::Entries, traces};
 use crate::core::{
     gateways::Gateways,
-    io::{Config, GatewayId, NodeId},
+    io::{Config, Edition, GatewayId, NodeId},
     journal::Journal,
     peers::{Ghosts, Peers},
     placement::Membership,
@@ -37,9 +37,18 @@ pub struct Context {
     pub tracer: Tracer<Work>,
     pub(super) entries: Entries,
     pub(super) timers: Timers<Alarm>,
-    pub(super) dropped_transactions: u64,
-    /// A reload waits until nothing is between nodes, so no hand-off starts while this is set.
-    pub awaits_reload: bool,
+    pub counts: Counts,
+    /// It takes effect once nothing is between nodes, so no hand-off starts while it is set.
+    pub next_edition: Option<Edition>,
+}
+
+/// For metrics, since the node started.
+#[derive(Default)]
+pub struct Counts {
+    pub throttled_commands: u64,
+    pub dropped_transactions: u64,
+    pub deferred_updates: u64,
+    pub script_errors: u64,
 }
 
 /// What a timer of the players does.
@@ -66,8 +75,8 @@ impl Context {
             tracer: Tracer::default(),
             entries: Entries::default(),
             timers: simulation.new_timers(),
-            dropped_transactions: 0,
-            awaits_reload: false,
+            counts: Counts::default(),
+            next_edition: None,
             config,
             simulation,
         }
@@ -107,7 +116,7 @@ impl Context {
 
     /// Whether a hand-off to `node` may start now, for a client of `gateway` if there is one.
     pub(super) fn may_hand_to(&self, node: NodeId, gateway: Option<GatewayId>) -> bool {
-        !self.awaits_reload
+        self.next_edition.is_none()
             && !self.membership.placement().is_draining(node)
             && self.peers.can_take(node, self.membership.version(), gateway)
     }

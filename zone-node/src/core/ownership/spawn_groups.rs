@@ -226,7 +226,7 @@ impl SpawnGroups {
     }
 
     fn claim_expected(&mut self, cx: &mut Context) {
-        if cx.awaits_reload {
+        if cx.next_edition.is_some() {
             return;
         }
         let room = MOVING_MAX.saturating_sub(self.claiming.len());

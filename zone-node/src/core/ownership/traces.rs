@@ -79,7 +79,8 @@ pub fn ask_for_character(
     command: Option<u64>,
     kind: job::Kind,
 ) -> u64 {
-    let asker = if slot.is_some() { Asker::Player(character) } else { Asker::Loading(character) };
+    let is_claim = matches!(kind, job::Kind::Claim(_));
+    let asker = if is_claim { Asker::Loading(character) } else { Asker::Player(character) };
     let (name, parent) = match kind {
         job::Kind::Claim(_) => ("claim", cx.tracer.context(&Work::Admission(character))),
         job::Kind::HandOff(_) => ("transfer", cx.tracer.context(&Work::HandOff(character))),

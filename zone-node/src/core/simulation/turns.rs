@@ -54,7 +54,7 @@ impl Simulation {
         self.read_mind(slot);
         self.change_speed(slot, speed);
         for action in actions {
-            assert!(self.has_actor(slot), "the action that ends an entity is its last");
+            debug_assert!(self.has_actor(slot), "the action that ends an entity is its last");
             self.carry_out(slot, action);
         }
         result

@@ -8,7 +8,6 @@ use tessera_rules::boundary::Answer;
 use tessera_world::{Point, SUBCELLS_PER_CELL};
 
 use super::{
-    Counts,
     player::Player,
     session::ended,
     work_queue::{BACKLOG_FOR_SKILLS_MAX, Origin, QueuedTransaction, Waiting},
@@ -31,7 +30,7 @@ impl Player {
         }
     }
 
-    pub fn run_command(&mut self, cx: &mut Context, next: Waiting, counts: &mut Counts) {
+    pub fn run_command(&mut self, cx: &mut Context, next: Waiting) {
         let Command { number, action, operation } = next.command;
         let action = match action {
             Some(Action::LogOut(_)) => return self.log_out(cx, number),
@@ -45,7 +44,7 @@ impl Player {
                 return self.answer(cx, number, ResultCode::TooMany, None);
             }
             Some(Action::UseSkill(_)) if self.queue.transactions() >= BACKLOG_FOR_SKILLS_MAX => {
-                counts.throttled_commands += 1;
+                cx.counts.throttled_commands += 1;
                 return self.answer(cx, number, ResultCode::TooMany, None);
             }
             Some(action) => action,
@@ -58,7 +57,7 @@ impl Player {
             }
             (Answer::Now(code), _) => self.answer(cx, number, code, None),
             (Answer::Throttled, _) => {
-                counts.throttled_commands += 1;
+                cx.counts.throttled_commands += 1;
                 self.answer(cx, number, ResultCode::TooEarly, None)
             }
             (Answer::AfterCommit(decision), _) => {

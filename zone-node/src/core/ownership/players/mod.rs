@@ -56,14 +56,6 @@ pub struct Players {
     loading: BTreeMap<CharacterId, Loading>,
     held: HeldChanges,
     hand_offs: HandOffs,
-    counts: Counts,
-}
-
-/// Since the node started.
-#[derive(Clone, Copy, Default)]
-pub struct Counts {
-    pub throttled_commands: u64,
-    pub deferred_updates: u64,
 }
 
 /// What is left for the node to do when a player's job has ended.
@@ -95,10 +87,6 @@ impl Players {
         self.players.contains_key(&character)
     }
 
-    pub fn counts(&self) -> Counts {
-        self.counts
-    }
-
     /// The zone of each player.
     pub fn zones(&self, simulation: &Simulation) -> impl Iterator<Item = ZoneId> {
         self.players.values().map(|player| simulation.zone_of(player.slot))
@@ -111,7 +99,7 @@ impl Players {
 
     pub fn transaction_queue(&self, cx: &Context) -> QueueStats {
         let lengths = self.players.values().map(|player| player.queue.transactions());
-        QueueStats::fullest("deals", lengths, TRANSACTIONS_MAX, cx.dropped_transactions)
+        QueueStats::fullest("deals", lengths, TRANSACTIONS_MAX, cx.counts.dropped_transactions)
     }
 
     pub fn receive_request(
@@ -156,22 +144,14 @@ impl Players {
     /// since any turn may concern a player.
     pub fn deliver_effects(&mut self, cx: &mut Context) {
         self.handle_events(cx);
-        while let Some((slot, mut effect)) = cx.next_local_effect() {
-            match (effect, cx.simulation.character_of(slot)) {
-                (Effect::Reward(kill), Some(character)) => {
-                    let Some(kill) = self.get(character).edit_queue(cx, |it| it.hold_kill(kill))
-                    else {
-                        continue;
-                    };
-                    effect = Effect::Reward(kill);
-                }
-                (Effect::Hit(hit), _) => {
-                    self.note_foe(&cx.simulation, slot, hit.source);
-                    effect = Effect::Hit(hit);
-                }
-                (other, _) => effect = other,
+        while let Some((slot, effect)) = cx.next_local_effect() {
+            if let Effect::Hit(hit) = &effect {
+                self.note_foe(&cx.simulation, slot, hit.source);
             }
-            self.react(cx, slot, Stimulus::Effect(effect));
+            match (effect, cx.simulation.character_of(slot)) {
+                (Effect::Reward(kill), Some(character)) => self.get(character).reward(cx, kill),
+                (effect, _) => self.react(cx, slot, Stimulus::Effect(effect)),
+            }
         }
     }
 
@@ -212,7 +192,7 @@ impl Players {
                 .values_mut()
                 .for_each(|player| player.show(&mut showing, &mut cx.gateways, now_ms));
         }
-        self.counts.deferred_updates += showing.deferred_updates();
+        cx.counts.deferred_updates += showing.deferred_updates();
     }
 
     /// Tells the clients in the door's space that it has opened or closed.
@@ -339,7 +319,7 @@ impl Players {
         while let Some(next) = self.players[index].next_command(cx) {
             let player = &mut self.players[index];
             player.queue.cause = Some(Origin { command: next.command.number, depth: 0 });
-            player.run_command(cx, next, &mut self.counts);
+            player.run_command(cx, next);
             self.deliver_effects(cx);
             self.players[index].queue.cause = None;
         }

@@ -1,6 +1,9 @@
 //! A player's transactions, one at a time. Memory and the client change only after the commit.
 
-use tessera_proto::cluster::{Transact, Transacted, job, transact::Decision};
+use tessera_proto::{
+    cluster::{Transact, Transacted, job, transact::Decision},
+    game::Reward,
+};
 use tessera_rules::boundary::{Effect, PendingTransaction, Stimulus};
 
 use super::{
@@ -22,6 +25,13 @@ impl Player {
         result
     }
 
+    /// A share in a kill. Its hooks wait while a transaction is to set a variable.
+    pub fn reward(&mut self, cx: &mut Context, kill: Reward) {
+        if let Some(kill) = self.edit_queue(cx, |queue| queue.hold_kill(kill)) {
+            self.react(cx, Stimulus::Effect(Effect::Reward(kill)));
+        }
+    }
+
     /// For a transaction that no command waits for.
     pub fn queue_script_transaction(
         &mut self,
@@ -40,7 +50,7 @@ impl Player {
             self.edit_queue(cx, |queue| queue.push(queued, now_ms));
             return self.start_next_transaction(cx);
         };
-        cx.dropped_transactions += 1;
+        cx.counts.dropped_transactions += 1;
         cx.simulation.complain(format!("a transaction was dropped, since {excess}"));
     }
 
