@@ -63,10 +63,6 @@ impl Effects {
         }
     }
 
-    pub(super) fn is_holding(&self, entity: EntityId) -> bool {
-        self.held.contains_key(&entity)
-    }
-
     pub(super) fn hold(&mut self, entity: EntityId) {
         self.held.entry(entity).or_default();
     }

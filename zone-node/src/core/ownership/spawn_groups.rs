@@ -206,11 +206,7 @@ impl SpawnGroups {
             let Some(slot) = cx.simulation.insert(monster, zone.space, position) else { continue };
             cx.ghosts.own(slot, epoch);
             announce(cx, slot);
-            if cx.effects.is_holding(cx.body(slot).id) {
-                cx.simulation.thaw_quietly(slot);
-            } else {
-                cx.simulation.thaw(slot);
-            }
+            cx.simulation.thaw(slot);
         }
         cx.simulation.fill_group(zone, respawns.unwrap_or_default());
     }

@@ -185,10 +185,6 @@ impl Simulation {
         self.stop(slot, None);
     }
 
-    pub fn thaw_quietly(&mut self, slot: Slot) {
-        self.actors[slot].frozen = None;
-    }
-
     /// Lets a frozen entity act again, and makes up for what it has missed.
     pub fn thaw(&mut self, slot: Slot) {
         let actor = &mut self.actors[slot];

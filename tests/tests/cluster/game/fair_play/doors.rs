@@ -1,6 +1,6 @@
 //! Nobody gets through a wall or a closed door, by hand or by being moved.
 
-use tessera_proto::client::{Drop, PickUp, ResultCode as Code, UseDoor};
+use tessera_proto::client::{Drop, Interact, PickUp, ResultCode as Code, UseDoor};
 use tessera_tests::Host;
 use tessera_world::Area;
 
@@ -143,6 +143,30 @@ fn a_walk_that_runs_on_through_a_closed_door_during_a_hand_off_is_taken_back() {
     cluster.network.release_all();
     cluster.run_ms(2000);
     assert_eq!((cluster[ada].mirror.node(), cell_of(&cluster, ada)), (Some(2), Cell::new(73, 20)));
+}
+
+#[test]
+fn a_monster_that_changes_nodes_on_its_way_is_stopped_by_a_door_that_closes() {
+    let sends_it_west =
+        "game.on_interact('boar', function(_, boar) boar:walk_to({ x = 50, y = 20 }) end)";
+    let world = gated(GATE, true)
+        .add("spawners.toml", "it = { monster = 'boar', area = { x = 80, y = 20 } }")
+        .script(&format!("{SWITCHES} {sends_it_west}"));
+    let mut cluster = split_at_64(world).start();
+    let (ada, _watcher) = (cluster.enter_at("Ada", 80, 21), cluster.enter_at("Bo", 66, 25));
+    cluster.run_ms(300);
+    let boar = seen(&cluster, ada, "boar")[0];
+    assert_eq!(cluster.perform(ada, Action::Interact(Interact { entity: boar })), Code::Ok);
+    cluster.run_until("it had set off", |it| cell(it, boar).x < 79);
+
+    crate::move_border(&mut cluster, 96, &[1, 2]);
+    cluster.run_until("node 1 had it", |it| it.zones[&1].stats().monsters == 1);
+    switch(&mut cluster, ada, "shut");
+    assert!(cell(&cluster, boar).x > 65, "the door closed ahead of it");
+    for _ in 0..60 {
+        cluster.run_ms(100);
+        assert!(cell(&cluster, boar).x > 64);
+    }
 }
 
 #[test]
