@@ -21,7 +21,7 @@ fn population(world: &World) -> Vec<&Monster> {
     monsters.filter(|monster| !monster.is_npc).collect()
 }
 
-fn blow(world: &World, skill: SkillId, user: Stats, target: Stats) -> u64 {
+fn damage(world: &World, skill: SkillId, user: Stats, target: Stats) -> u64 {
     (world[skill].damage + user.attack - target.defence).max(1) as u64
 }
 
@@ -31,11 +31,11 @@ fn a_new_character_beats_any_overworld_monster_in_seconds_with_its_first_skill()
     let Class { stats: hero, skills, .. } = start_class(&world);
     let (mut fights_ms, mut drop_chances) = (Vec::new(), Vec::new());
     for monster in population(&world) {
-        let blows =
-            (monster.stats.health as u64).div_ceil(blow(&world, skills[0], *hero, monster.stats));
-        let fight_ms = (blows - 1) * world[skills[0]].cooldown_ms;
+        let hits =
+            (monster.stats.health as u64).div_ceil(damage(&world, skills[0], *hero, monster.stats));
+        let fight_ms = (hits - 1) * world[skills[0]].cooldown_ms;
         let wounds = monster.skills.iter().map(|&skill| {
-            (1 + fight_ms / world[skill].cooldown_ms) * blow(&world, skill, monster.stats, *hero)
+            (1 + fight_ms / world[skill].cooldown_ms) * damage(&world, skill, monster.stats, *hero)
         });
         assert!(wounds.sum::<u64>() < hero.health as u64 / 3, "{monster:?}");
         fights_ms.push(fight_ms);

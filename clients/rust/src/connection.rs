@@ -130,10 +130,10 @@ impl Connection {
 
     fn check_for_silence(&mut self) {
         let Some((_, watchdog)) = &mut self.fallback else { return };
-        let verdict = watchdog.check(now(), self.session.bytes_received());
+        let action = watchdog.check(now(), self.session.bytes_received());
         // A gateway may answer pings and yet never let the player in.
         let is_overdue = self.session.time_away(now()).is_some_and(|away| away >= RESUME_TIMEOUT);
-        match verdict {
+        match action {
             _ if !matches!(self.transport, Transport::Open(_)) => {}
             _ if is_overdue => self.session.handle_end(Error::Silent),
             WatchdogAction::Wait => {}

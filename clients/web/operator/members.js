@@ -9,7 +9,7 @@ import { count, fill, find, showEach } from "./dom.js";
 const HISTORY_POLLS = 60;
 const HAND_OFFS_SHOWN = 8;
 /** Past this share of its bound, a queue or a tick is marked. */
-const STRAINED = 0.8;
+const OVERLOADED = 0.8;
 
 const brief = new Intl.NumberFormat("en", { notation: "compact" });
 
@@ -66,7 +66,7 @@ function showTick(card, ms, budgetMs) {
   const line = history.map((ms, index) => `${index / (history.length - 1)},${1 - ms / top}`).join(" ");
   find(card, "polyline", SVGElement).setAttribute("points", line);
   find(card, "polygon", SVGElement).setAttribute("points", `0,1 ${line} 1,1`);
-  find(card, ".tick", HTMLElement).classList.toggle("strained", ms > STRAINED * budgetMs);
+  find(card, ".tick", HTMLElement).classList.toggle("overloaded", ms > OVERLOADED * budgetMs);
   fill(card, { tick: duration(ms), budget: `${budgetMs} ms` });
 }
 
@@ -90,13 +90,13 @@ function showQueues(parent, queues) {
   details.hidden = queues.length === 0;
   const summary = find(details, "summary", HTMLElement);
   summary.textContent = `Fullest queue ${Math.ceil(100 * fullest)}% · ${count(drops)} dropped`;
-  summary.classList.toggle("strained", fullest > STRAINED || drops > 0);
+  summary.classList.toggle("overloaded", fullest > OVERLOADED || drops > 0);
   const nameOf = (/** @type {Queue} */ queue) => queue.name;
   showEach(find(details, "ul", HTMLElement), "queue", queues, nameOf, (row, queue) => {
     const dropped = queue.drops ? ` · ${count(queue.drops)} dropped` : "";
     fill(row, { name: queue.name, fill: `${brief.format(queue.depth)} / ${brief.format(queue.bound)}${dropped}` });
     find(row, "progress", HTMLProgressElement).value = fullness(queue);
-    row.classList.toggle("strained", fullness(queue) > STRAINED || queue.drops > 0);
+    row.classList.toggle("overloaded", fullness(queue) > OVERLOADED || queue.drops > 0);
   });
 }
 

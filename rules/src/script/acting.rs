@@ -148,7 +148,7 @@ fn cast(
     }
     let target = rest.first().copied().flatten();
     if call.event.is_of_a_hit() {
-        return fail("`cast` cannot answer a blow at once: use `hurt`, or start a timer");
+        return fail("`cast` cannot answer a hit at once: use `hurt`, or start a timer");
     }
     Ok(Kind::Cast(UseSkill { skill, aim: target.map(|target| Aim::Entity(target.0)) }))
 }

@@ -355,7 +355,10 @@ impl Route {
     }
 
     fn trace_entry(&self, name: &'static str, parent: Option<TraceContext>, cx: &mut Context) {
-        cx.traces.begin_entry(self.id, name, parent);
-        cx.traces.note_character(self.id, &cx.sessions);
+        // With no parent no span begins, and an earlier span has its character already.
+        if parent.is_some() {
+            cx.traces.begin_entry(self.id, name, parent);
+            cx.traces.note_character(self.id, &cx.sessions);
+        }
     }
 }

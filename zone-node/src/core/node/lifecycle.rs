@@ -110,6 +110,7 @@ impl ZoneCore {
 
     fn end(&mut self, reason: Output) {
         if !mem::replace(&mut self.lifecycle.is_over, true) {
+            self.flush_closed_batches();
             self.outputs.push_back(reason);
         }
     }

@@ -238,17 +238,19 @@ impl ZoneCore {
         }
     }
 
+    fn flush_closed_batches(&mut self) {
+        let batches = self.cx.gateways.take_closed(self.load.level() == LoadLevel::Full);
+        self.outputs.extend(batches.map(|(gateway, batch)| Output::ToGateway(gateway, batch)));
+    }
+
     /// Turns what the parts have gathered into outputs. A node that has ended starts nothing more.
     fn flush(&mut self) {
-        let Self { cx, outputs, .. } = self;
-        if !self.lifecycle.is_over() {
-            cx.gateways.close_batches();
-        }
-        let batches = cx.gateways.take_closed(self.load.level() == LoadLevel::Full);
-        outputs.extend(batches.map(|(gateway, batch)| Output::ToGateway(gateway, batch)));
         if self.lifecycle.is_over() {
             return;
         }
+        self.cx.gateways.close_batches();
+        self.flush_closed_batches();
+        let Self { cx, outputs, .. } = self;
         outputs.extend(cx.peers.take_batches().map(|(peer, batch)| Output::ToPeer(peer, batch)));
         let jobs = cx.jobs.take_unsent();
         if !jobs.is_empty() {

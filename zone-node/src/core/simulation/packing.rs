@@ -132,8 +132,11 @@ impl Simulation {
             Motion::resting(self.now_ms, landing(), motion.facing)
         } else if is_same_space && self.meets_no_wall(space, &motion, &walk.route) {
             motion
-        } else if is_same_space && is_walkable && passage.frozen_ms.is_none() {
-            // A frozen entity may have run through the new wall already, so it goes back instead.
+        } else if is_same_space && passage.frozen_ms.is_some() {
+            // Its motion ran on during the hand-off, perhaps through the new wall, so it goes back.
+            walk.route.clear();
+            motion.then_jump(self.now_ms, landing())
+        } else if is_same_space && is_walkable {
             motion.then_stop(self.now_ms, motion.facing_at(self.now_ms))
         } else {
             walk = PackedWalk::default();

@@ -218,6 +218,10 @@ impl Players {
         character: CharacterId,
         outcome: Outcome,
     ) -> JobEnd {
+        // The job counts as in flight until `finish_transaction`, so that it is not started again.
+        if let Outcome::Transacted(decided) = outcome {
+            return JobEnd::Decided(decided);
+        }
         let player = self.get(character);
         player.job = None;
         match (&player.stage, outcome) {
@@ -230,7 +234,6 @@ impl Players {
             (_, Outcome::Fenced(_)) => return JobEnd::NodeIsDead,
             (Stage::HandingOff(_), Outcome::TargetDead(_)) => self.cancel_hand_off(cx, character),
             (Stage::HandingOff(_), _) => _ = self.confirm_hand_off(cx, character),
-            (_, Outcome::Transacted(decided)) => return JobEnd::Decided(decided),
             (_, _) => self.work_off_queue(cx, character),
         }
         JobEnd::Done

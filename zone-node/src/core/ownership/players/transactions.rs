@@ -77,6 +77,7 @@ impl Player {
 
     /// The player must have been given the inventory that the transaction left.
     pub fn finish_transaction(&mut self, cx: &mut Context, decided: Transacted) {
+        self.job = None;
         let (code, is_fresh, now_ms) = (decided.code(), decided.is_fresh, cx.now_ms());
         let QueuedTransaction { origin, answers, decision, .. } =
             self.edit_queue(cx, |it| it.pop(now_ms));
