@@ -25,8 +25,6 @@ pub use tessera::stored::v1 as stored;
 
 #[cfg(feature = "cluster")]
 pub mod cluster {
-    // The gateway names goods in an operator's grant.
-    pub use crate::game::Goods;
     // Jobs and links carry these as they are stored.
     pub use crate::stored::{
         Cell, Changes, Destination, DoorChange, GroundChange, GroundItem, OfferedPortion,

@@ -18,7 +18,7 @@ use self::{heartbeat::Heartbeats, lifecycle::Lifecycle};
 use super::{
     io::{Config, Edition, Event, NodeId, Output},
     load_level::{LoadGauge, LoadLevel},
-    ownership::{Context, Ground, JobEnd, Players, SpawnGroups, Work},
+    ownership::{Context, Ground, Players, SpawnGroups, Work},
     placement::{EmptyInstances, Planner},
     simulation::Simulation,
     store::Asker,
@@ -175,14 +175,13 @@ impl ZoneCore {
         let cx = &mut self.cx;
         match (asker, outcome) {
             _ if self.lifecycle.is_over() => {}
+            (Asker::Player(character), Kind::Transacted(mut decided)) => {
+                self.spread_changes(decided.changes.take().unwrap_or_default());
+                self.players.finish_transaction(&mut self.cx, character, decided);
+            }
             (Asker::Player(character), outcome) => {
-                match self.players.finish_job(cx, character, outcome) {
-                    JobEnd::Done => {}
-                    JobEnd::NodeIsDead => self.die(),
-                    JobEnd::Decided(mut decided) => {
-                        self.spread_changes(decided.changes.take().unwrap_or_default());
-                        self.players.finish_transaction(&mut self.cx, character, decided);
-                    }
+                if self.players.finish_job(cx, character, outcome).is_err() {
+                    self.die();
                 }
             }
             (Asker::Loading(character), Kind::Claimed(claimed)) => {

@@ -216,7 +216,9 @@ impl Context {
                 // Every node gets this event, and the one that holds the door acts on it.
                 Event::DoorDue(door) => {
                     let cell = door.data(self.world()).area.first();
-                    if self.membership.holds(ZoneId::at(self.world(), door.space, cell)) {
+                    if self.membership.holds(ZoneId::at(self.world(), door.space, cell))
+                        && !self.simulation.is_doorway_taken(door)
+                    {
                         self.move_door(door, false);
                     }
                 }

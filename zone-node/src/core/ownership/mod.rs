@@ -10,9 +10,5 @@ mod spawn_groups;
 mod traces;
 
 pub use self::{
-    context::Context,
-    ground::Ground,
-    players::{JobEnd, Players},
-    spawn_groups::SpawnGroups,
-    traces::Work,
+    context::Context, ground::Ground, players::Players, spawn_groups::SpawnGroups, traces::Work,
 };

@@ -132,10 +132,8 @@ impl Simulation {
     }
 
     /// Every simulation keeps a door's timer, so that the timer needs no hand-off.
-    pub(super) fn close_if_clear(&mut self, door: DoorId) {
-        if !self.is_doorway_taken(door) {
-            self.events.push_back(Event::DoorDue(door));
-        }
+    pub(super) fn report_door_due(&mut self, door: DoorId) {
+        self.events.push_back(Event::DoorDue(door));
         self.plan_closing(door, self.now_ms + CLOSE_RETRY_MS);
     }
 
@@ -145,7 +143,7 @@ impl Simulation {
 
     /// Whether a living player stands in it, owned or ghost. Monsters do not count, since one might
     /// sleep there.
-    fn is_doorway_taken(&self, door: DoorId) -> bool {
+    pub fn is_doorway_taken(&self, door: DoorId) -> bool {
         let mut bodies = self.in_doorway(door).into_iter().map(|slot| &self.scene[slot].body);
         bodies.any(|body| body.character().is_some() && body.is_alive())
     }

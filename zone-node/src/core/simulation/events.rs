@@ -40,7 +40,7 @@ pub enum Event {
         door: DoorId,
         open: bool,
     },
-    /// A door that closes by itself is due to, and no player stands in it.
+    /// A door that closes by itself is due to. This repeats until the door has closed.
     DoorDue(DoorId),
     /// A monster has asked for the route with this id.
     RouteRequested(Slot, u64),

@@ -250,7 +250,7 @@ impl Simulation {
             Alarm::NextStretch(slot) => self.publish_next_stretch(slot),
             Alarm::RouteOverdue(slot) => self.route_overdue(slot),
             Alarm::GhostExpired(slot) => self.remove_ghost(slot, false),
-            Alarm::CloseDoor(door) => self.close_if_clear(door),
+            Alarm::CloseDoor(door) => self.report_door_due(door),
         }
     }
 

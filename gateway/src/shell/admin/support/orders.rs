@@ -4,9 +4,12 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use tessera_proto::cluster::{
-    Act, Ban, Confiscate, Destination, Erase, Export, Goods, Grant, Identity, Maintenance,
-    PlayerKey, act::Kind, player_key,
+use tessera_proto::{
+    cluster::{
+        Act, Ban, Confiscate, Destination, Erase, Export, Grant, Identity, Maintenance, PlayerKey,
+        act::Kind, player_key,
+    },
+    game::Goods,
 };
 use tessera_runtime::text::is_control;
 use tessera_world::{COUNT_MAX, GOLD, World};

@@ -20,7 +20,8 @@ use rustc_hash::FxBuildHasher;
 use tessera_proto::{
     client::Command,
     cluster::{
-        GatewayRequest, Transacted, gateway_request::Kind as Request, outcome::Kind as Outcome,
+        Fenced, GatewayRequest, Transacted, gateway_request::Kind as Request,
+        outcome::Kind as Outcome,
     },
     frame::put_message,
 };
@@ -56,15 +57,6 @@ pub struct Players {
     loading: BTreeMap<CharacterId, Loading>,
     held: HeldChanges,
     hand_offs: HandOffs,
-}
-
-/// What is left for the node to do when a player's job has ended.
-pub enum JobEnd {
-    Done,
-    /// Only its own death ends an epoch against the will of the node that holds it.
-    NodeIsDead,
-    /// The node is to spread the transaction's changes, and then call `finish_transaction`.
-    Decided(Transacted),
 }
 
 impl Players {
@@ -212,16 +204,14 @@ impl Players {
         }
     }
 
+    /// For any job but a transaction. `Err` means that the node is dead: only that ends an epoch
+    /// against the will of the node that holds it.
     pub fn finish_job(
         &mut self,
         cx: &mut Context,
         character: CharacterId,
         outcome: Outcome,
-    ) -> JobEnd {
-        // The job counts as in flight until `finish_transaction`, so that it is not started again.
-        if let Outcome::Transacted(decided) = outcome {
-            return JobEnd::Decided(decided);
-        }
+    ) -> Result<(), Fenced> {
         let player = self.get(character);
         player.job = None;
         match (&player.stage, outcome) {
@@ -231,14 +221,16 @@ impl Players {
                 let slot = self.remove(cx, character, last_word);
                 cx.simulation.destroy(slot);
             }
-            (_, Outcome::Fenced(_)) => return JobEnd::NodeIsDead,
+            (_, Outcome::Fenced(fenced)) => return Err(fenced),
             (Stage::HandingOff(_), Outcome::TargetDead(_)) => self.cancel_hand_off(cx, character),
             (Stage::HandingOff(_), _) => _ = self.confirm_hand_off(cx, character),
             (_, _) => self.work_off_queue(cx, character),
         }
-        JobEnd::Done
+        Ok(())
     }
 
+    /// The node must have spread the transaction's changes. Until this call the job counts as in
+    /// flight, so that it is not started again.
     pub fn finish_transaction(
         &mut self,
         cx: &mut Context,
