@@ -14,12 +14,90 @@ export type Place = string | { space: string?, x: number, y: number }
 --- Counts by item key. Money is "gold".
 export type Goods = { [string]: number }
 
+--- Amounts by stat: "health", "mana", "attack", "defence" or "speed", as in `items.toml`.
+export type Bonus = { [string]: number }
+
+--- Items of one kind in a bag or a container.
+export type Stack = {
+	--- It stays the same for the life of an item that does not stack.
+	id: string,
+	item: string,
+	count: number,
+	--- Only an item that does not stack has `data`, anything in `bonus`, or is `bound`.
+	data: Value,
+	bonus: Bonus,
+	bound: boolean,
+	--- The slot in which it is worn.
+	worn: string?,
+}
+
+--- Goods to be made. `count` is 1 by default.
+export type NewItem = { item: string, count: number?, data: Value, bonus: Bonus?, bound: boolean? }
+
+--- A named holder of items and gold.
+export type Container = {
+	name: string,
+	--- A character's id, or nil for the world.
+	owner: string?,
+	--- How many stacks it can hold.
+	size: number,
+	gold: number,
+	--- Oldest first.
+	items: { Stack },
+}
+
+--- Which goods: a `stack` (all of it, unless `count` is given), `count` of an `item`, an amount of
+--- `gold`, or `all` that a container holds. `from` names a container, and is the bag if left out.
+export type Selection = {
+	from: string?,
+	stack: string?,
+	item: string?,
+	count: number?,
+	gold: number?,
+	all: boolean?,
+}
+
 --- Why a transaction or a swap was refused.
 export type Reason = "not_owned" | "inventory_full" | "already_done" | "changed" | string
 
-export type Transaction = {
+--- What every transaction can have. The goods change in the order of these fields. Each record that
+--- the hook has read must be unchanged, or the transaction is refused as "changed".
+export type WorldTransaction = {
+	--- What support sees in the ledger, such as "forge".
+	reason: string?,
+	--- Makes each container, or sets its size if it exists. `owner` is a character's id, or nil for
+	--- the world, and never changes.
+	open: { { name: string, size: number, owner: string? } }?,
+	--- `to` names a container, and is the bag if left out.
+	move: { Selection & { to: string? } }?,
+	destroy: { Selection }?,
+	create: { NewItem & { to: string? } }?,
+	--- Removes these containers, which must be empty by then.
+	close: { string }?,
+	--- A record with an `owner` (a character's id) is exported and deleted with that character.
+	put: { { table: string, key: string, value: Value, owner: string? } }?,
+	--- Adds to a number in a record's value, and never conflicts. A record that does not exist
+	--- starts as `initial`, or as an empty table.
+	add: { { table: string, key: string, field: string, amount: number, initial: Value, owner: string? } }?,
+	remove: { { table: string, key: string } }?,
+	--- For the `on_message` hook of that name. Character `to` gets it once: now, or at its next log-in.
+	post: { { to: string, name: string, data: Value } }?,
+	--- World variables, each of which must still have the value `from`.
+	swap: { [string]: { from: Value, to: Value } }?,
+	--- The name of the `on_done` hook that is to hear how it went, and what to pass to that. A
+	--- schedule or an operator's call has neither.
+	done: string?,
+	data: Value,
+}
+
+--- A player's. `take` and `update` come before the other goods, and `give` after them.
+export type Transaction = WorldTransaction & {
+	--- Of an item, plain ones go first.
 	take: Goods?,
 	give: Goods?,
+	--- Changes an item in the bag, or one that is worn, if it is still as the hook saw it. `data` and
+	--- `bonus` replace the item's, and what is left out stays. Nothing frees a bound item.
+	update: { { stack: string, data: Value, bonus: Bonus?, bound: boolean? } }?,
 	--- Variables to set; `false` is a value like any other. It is refused as "changed" if one of
 	--- them changes while the transaction waits its turn.
 	set: { [string]: Value }?,
@@ -28,11 +106,44 @@ export type Transaction = {
 	experience: number?,
 	--- Of a character's transactions with this key, only one ever succeeds.
 	once: string?,
-	--- World variables, each of which must still have the value `from`.
-	swap: { [string]: { from: Value, to: Value } }?,
-	--- The name of the `on_done` hook that is to hear how it went, and what to pass to that.
-	done: string?,
-	data: Value,
+}
+
+export type Table = {
+	--- By name, the fields of a record's value to sort by, such as `{ cheapest = { "item", "price" } }`.
+	--- A record that lacks one of a sort's fields is not in that sort. Ties go by key.
+	sorts: { [string]: { string } }?,
+}
+
+export type PageQuery = {
+	--- The name of a sort. By default the order is that of the keys.
+	sort: string?,
+	--- What the sort's first fields must be.
+	equal: { Value }?,
+	--- These three concern the next field, or the key if no field is left. The bounds are inclusive.
+	prefix: string?,
+	min: Value,
+	max: Value,
+	descending: boolean?,
+	--- The `next` of the page before. It is safe to take it from a client.
+	after: string?,
+	--- By default 20, and at most 100.
+	limit: number?,
+}
+
+export type Page = {
+	records: { { key: string, value: Value } },
+	--- Nil on the last page.
+	next: string?,
+}
+
+--- A character, whether or not it is in the world.
+export type Character = {
+	id: string,
+	name: string,
+	--- The key of its class.
+	kind: string,
+	level: number,
+	is_online: boolean,
 }
 
 --- A player, a monster or an NPC within view. Entities can be compared, and used as table keys.
@@ -71,6 +182,8 @@ export type Entity = {
 	get: (self: Entity, name: string) -> Value,
 	--- How many of an item, or how much "gold", the own player has and is not wearing.
 	count: (self: Entity, item: string) -> number,
+	--- What the own player has, worn or not, oldest first. Of another player, what it wears.
+	items: (self: Entity) -> { Stack },
 	has_buff: (self: Entity, buff: string) -> boolean,
 	--- In cells, on the longer axis, as all ranges are.
 	distance: (self: Entity, other: Entity) -> number,
@@ -115,6 +228,13 @@ export type Entity = {
 	give_experience: (self: Entity, experience: number) -> (),
 	--- All or nothing, a moment later, and safe from any crash. Once per call and player.
 	transact: (self: Entity, transaction: Transaction) -> (),
+	--- Joins a channel, until the player leaves the world. With a `label`, the player can chat in it.
+	--- Every member of a party is in the channel "party/" .. player.party.
+	join: (self: Entity, channel: string, label: string?) -> (),
+	leave: (self: Entity, channel: string) -> (),
+	--- Keeps all chat of the characters with these names from the player, in place of any earlier
+	--- list, until the player leaves the world.
+	ignore: (self: Entity, names: { string }) -> (),
 
 	-- For monsters and NPCs.
 
@@ -157,6 +277,8 @@ export type Game = {
 
 	--- Clients get the variable of this name: all who see the entity, or only its own player.
 	property: (name: string, audience: "public" | "owner") -> (),
+	--- Declares a table of records.
+	table: (name: string, table: Table?) -> (),
 
 	--- A player has come into the world, or is about to leave it.
 	on_enter: (hook: (player: Entity) -> ()) -> (),
@@ -183,6 +305,9 @@ export type Game = {
 	on_hurt: (kind: string, hook: (victim: Entity, hit: Hit) -> ()) -> (),
 	on_death: (kind: string, hook: (victim: Entity, killer: Entity?) -> ()) -> (),
 
+	--- As a monster dies. It returns the loot to drop, or nil to leave `loot` as it is.
+	on_loot: (monster: string, hook: (me: Entity, loot: { NewItem }, killer: Entity?) -> ...{ NewItem }?) -> (),
+
 	--- When a monster or an NPC first has a player near.
 	on_spawn: (kind: string, hook: (me: Entity) -> ()) -> (),
 	--- Several times a second while it idles or fights. Returning true skips the built-in decision.
@@ -191,10 +316,21 @@ export type Game = {
 	on_timer: (name: string, hook: (me: Entity, data: Value) -> ()) -> (),
 	--- How a transaction or a swap went. `refusal` is nil if it succeeded.
 	on_done: (name: string, hook: (me: Entity, refusal: Reason?, data: Value) -> ()) -> (),
+	--- A message from a transaction's `post`, or from `game.signal`.
+	on_message: (name: string, hook: (player: Entity, data: Value) -> ()) -> (),
+
+	-- The world's own hooks have no entity.
+
+	--- Runs at each multiple of `seconds` from 1970, plus `offset`, even with nobody online. Its
+	--- transactions commit once for each `due` time. It can make up to 64.
+	every: (name: string, seconds: number, hook: (due: number) -> (), offset: number?) -> (),
+	--- For `tessera call`. It can make one transaction, and returns the call's result. To refuse
+	--- the call, it returns false and a text.
+	on_operator: (name: string, request: Request, hook: (fields: any) -> ...Value) -> (),
 
 	-- These are called at any time. Each gives nil if the world has no such thing.
 
-	item: (key: string) -> { key: string, name: string, stack: number }?,
+	item: (key: string) -> { key: string, name: string, stack: number, slot: string? }?,
 	--- A class, a monster or an NPC.
 	kind: (key: string) -> { key: string, name: string }?,
 	--- As the scripts load, gives `tessera check` a warning. `level` is as for `error`.
@@ -210,6 +346,31 @@ export type Game = {
 	variable: (name: string) -> Value,
 	--- Sets a world variable, if it still has the value `from`.
 	swap: (name: string, from: Value, to: Value, done: string?, data: Value) -> (),
+	--- A transaction of the world's own, which has no bag.
+	transact: (transaction: WorldTransaction) -> (),
+
+	--- These reach every player in a channel, on any node: a notice, an event for the clients, or a
+	--- call of each player's `on_message` hook. They are not stored, and a crash may lose them.
+	tell: (channel: string, text: string) -> (),
+	send: (channel: string, event: string, fields: { [string]: Value }?) -> (),
+	signal: (channel: string, name: string, data: Value) -> (),
+
+	-- These read the database. A read that is not loaded yet abandons the call, which runs again
+	-- once it is. Only the hooks of a player or of the world can read, and no combat hook.
+
+	--- Its value, or nil.
+	record: (table: string, key: string) -> Value,
+	--- Values by key, in one read.
+	records: (table: string, keys: { string }) -> { [string]: Value },
+	page: (table: string, query: PageQuery?) -> Page,
+	container: (name: string) -> Container?,
+	--- Containers by name, in one read.
+	containers: (names: { string }) -> { [string]: Container },
+	--- By name, in any case. Nil if nobody has that name.
+	character: (name: string) -> Character?,
+	--- By id, in one read. Those that are deleted are left out.
+	characters: (ids: { string }) -> { [string]: Character },
+
 	--- A door of the own entity's space.
 	is_door_open: (door: string) -> boolean,
 	set_door: (door: string, open: boolean) -> (),

@@ -7,7 +7,7 @@ use crate::cluster::{Job, job::Kind};
 pub enum JobClass {
     /// Heartbeats, and changes to the roster.
     Cluster,
-    /// Polls, which write nothing.
+    /// Polls and scripts' reads, which write nothing.
     Read,
     /// Checkpoints and hand-offs.
     Save,
@@ -54,18 +54,22 @@ impl Job {
             | Kind::Heartbeat(_)
             | Kind::OpenInstance(_)
             | Kind::CloseInstance(_) => JobClass::Cluster,
-            Kind::Survey(_) | Kind::Locate(_) | Kind::FindPassword(_) | Kind::ReadChangeFeed(_) => {
-                JobClass::Read
-            }
+            Kind::Survey(_)
+            | Kind::Locate(_)
+            | Kind::FindPassword(_)
+            | Kind::ReadChangeFeed(_)
+            | Kind::Fetch(_) => JobClass::Read,
             Kind::Checkpoint(_)
             | Kind::HandOff(_)
             | Kind::Claim(_)
             | Kind::Release(_)
             | Kind::ClaimSpawnGroup(_)
             | Kind::PassSpawnGroup(_) => JobClass::Save,
-            Kind::Transact(_) | Kind::MoveDoor(_) | Kind::SwapVariable(_) | Kind::Expire(_) => {
-                JobClass::Command
-            }
+            Kind::Transact(_)
+            | Kind::MoveDoor(_)
+            | Kind::SwapVariable(_)
+            | Kind::TransactForWorld(_)
+            | Kind::Expire(_) => JobClass::Command,
             Kind::FindAccount(_)
             | Kind::Register(_)
             | Kind::AgreeOnKey(_)
@@ -75,7 +79,7 @@ impl Job {
             | Kind::ResumeSession(_)
             | Kind::CloseSession(_)
             | Kind::Act(_) => JobClass::LogIn,
-            Kind::DropLoot(_) => JobClass::Loot,
+            Kind::DropLoot(_) | Kind::PrepareWorld(_) => JobClass::Loot,
             Kind::LookUp(_) => JobClass::LookUp,
         }
     }
@@ -99,6 +103,8 @@ impl Job {
             Some(Kind::MoveDoor(_)) => "move_door",
             Some(Kind::OpenInstance(_)) => "open_instance",
             Some(Kind::SwapVariable(_)) => "swap_variable",
+            Some(Kind::Fetch(_)) => "fetch",
+            Some(Kind::TransactForWorld(_)) => "transact_for_world",
             Some(Kind::Act(_) | Kind::LookUp(_)) => "support",
             _ => "upkeep",
         }

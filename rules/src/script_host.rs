@@ -287,7 +287,7 @@ impl<'a> Turn<'a> {
     /// A chat line from this entity.
     pub(crate) fn line(&self, channel: ChatChannel, text: String) -> ChatLine {
         let from = self.me.name(self.world).into();
-        ChatLine { channel: channel.into(), from, text, entity: self.me.id }
+        ChatLine { channel: channel.into(), from, text, entity: self.me.id, label: String::new() }
     }
 
     fn complain(&self, excess: &str) {

@@ -51,8 +51,12 @@ impl Cluster {
         for (&(item, count), sequence) in goods.iter().zip(1..) {
             let world = &self.setup.world;
             let stack_max = world[world.item_id(item).expect("an item of the world")].stack_max;
-            let kind =
-                Some(transaction::Kind::Grant(Goods { item: item.into(), count, stack_max }));
+            let kind = Some(transaction::Kind::Grant(Goods {
+                item: item.into(),
+                count,
+                stack_max,
+                attributes: None,
+            }));
             let decision = Some(transact::Decision::Transaction(Transaction {
                 slots: world.tuning.inventory_slots,
                 kind,

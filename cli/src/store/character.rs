@@ -7,7 +7,7 @@ use tessera_proto::{
         Checkpoint, Claim, FindAccount, Lease, Name, OpenSession, Spot, Take, Transact, Transacted,
         Zone, job, outcome, transact::Decision,
     },
-    game::{Collect, Consume, Discard, Goods, TakeAndGive, Transaction, transaction},
+    game::{Collect, Consume, Discard, Goods, Terms, Transaction, transaction},
     stored::{ActiveBuff, CharacterState, Vitals},
 };
 
@@ -118,8 +118,10 @@ impl Character {
             }
             Step::Stock => {
                 let (count, stack_max) = (STACK_SIZE.into(), STACK_SIZE);
-                let give = ITEMS.map(|item| Goods { item: item.into(), count, stack_max }).into();
-                transaction::Kind::TakeAndGive(TakeAndGive { give, ..TakeAndGive::default() })
+                let give = ITEMS
+                    .map(|item| Goods { item: item.into(), count, stack_max, attributes: None })
+                    .into();
+                transaction::Kind::Terms(Terms { give, ..Terms::default() })
             }
             Step::Drop => {
                 let spot = Some(Spot {

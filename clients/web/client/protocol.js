@@ -7,6 +7,7 @@ export const ChatChannel = Object.freeze({
   WORLD: 3,
   PARTY: 4,
   NOTICE: 5,
+  NAMED: 6,
 });
 
 export const PropertyKey = Object.freeze({
@@ -25,6 +26,8 @@ export const PropertyKey = Object.freeze({
   RESERVED_UNTIL_MS: 12,
   PARTY: 13,
   SCRIPTED: 14,
+  ATTRIBUTES: 15,
+  EQUIPMENT: 16,
   MANA: 32,
   MANA_MAX: 33,
   EXPERIENCE: 34,
@@ -33,6 +36,7 @@ export const PropertyKey = Object.freeze({
   SPEED: 37,
   COOLDOWNS: 38,
   OWN_SCRIPTED: 39,
+  CHANNELS: 40,
 });
 
 export const CreatureState = Object.freeze({
@@ -83,6 +87,9 @@ export const ResultCode = Object.freeze({
   NOT_LEADER: 30,
   STORAGE_FULL: 31,
   MUTED: 32,
+  BOUND: 33,
+  CONTAINER_FULL: 34,
+  NOT_EMPTY: 35,
 });
 
 export const Movement = Object.freeze({
@@ -162,6 +169,7 @@ export const DisconnectReason = Object.freeze({
  * @property {string} from
  * @property {string} text
  * @property {bigint} entity
+ * @property {string} label
  */
 
 /**
@@ -193,6 +201,31 @@ export const DisconnectReason = Object.freeze({
  */
 
 /**
+ * @typedef {object} Custom
+ * @property {string} name
+ * @property {globalThis.Map<string, ScriptValue>} fields
+ */
+
+/**
+ * @typedef {object} ScriptValue
+ * @property {boolean} [flag]
+ * @property {number} [number]
+ * @property {string} [text]
+ * @property {ScriptList} [list]
+ * @property {ScriptTable} [table]
+ */
+
+/**
+ * @typedef {object} ScriptList
+ * @property {ScriptValue[]} items
+ */
+
+/**
+ * @typedef {object} ScriptTable
+ * @property {globalThis.Map<string, ScriptValue>} fields
+ */
+
+/**
  * @typedef {object} Inventory
  * @property {bigint} version
  * @property {bigint} gold
@@ -210,6 +243,20 @@ export const DisconnectReason = Object.freeze({
  * @property {string} item
  * @property {bigint} count
  * @property {string} worn
+ * @property {Attributes} [attributes]
+ */
+
+/**
+ * @typedef {object} Attributes
+ * @property {ScriptValue} [data]
+ * @property {globalThis.Map<string, bigint>} bonus
+ * @property {boolean} bound
+ * @property {bigint} revision
+ */
+
+/**
+ * @typedef {object} Equipment
+ * @property {Stack[]} stacks
  */
 
 /**
@@ -273,31 +320,6 @@ export const DisconnectReason = Object.freeze({
  */
 
 /**
- * @typedef {object} Custom
- * @property {string} name
- * @property {globalThis.Map<string, ScriptValue>} fields
- */
-
-/**
- * @typedef {object} ScriptValue
- * @property {boolean} [flag]
- * @property {number} [number]
- * @property {string} [text]
- * @property {ScriptList} [list]
- * @property {ScriptTable} [table]
- */
-
-/**
- * @typedef {object} ScriptList
- * @property {ScriptValue[]} items
- */
-
-/**
- * @typedef {object} ScriptTable
- * @property {globalThis.Map<string, ScriptValue>} fields
- */
-
-/**
  * @typedef {object} Position
  * @property {number} x
  * @property {number} y
@@ -325,6 +347,8 @@ export const DisconnectReason = Object.freeze({
  * @property {bigint} [entity]
  * @property {Deadlines} [deadlines]
  * @property {ScriptTable} [table]
+ * @property {Attributes} [attributes]
+ * @property {Equipment} [equipment]
  */
 
 /**
@@ -801,8 +825,14 @@ export const DisconnectReason = Object.freeze({
  * @property {Invite} Invite
  * @property {AnswerInvitation} AnswerInvitation
  * @property {LeaveParty} LeaveParty
+ * @property {Custom} Custom
+ * @property {ScriptValue} ScriptValue
+ * @property {ScriptList} ScriptList
+ * @property {ScriptTable} ScriptTable
  * @property {Inventory} Inventory
  * @property {Stack} Stack
+ * @property {Attributes} Attributes
+ * @property {Equipment} Equipment
  * @property {Offer} Offer
  * @property {PickUp} PickUp
  * @property {Drop} Drop
@@ -813,10 +843,6 @@ export const DisconnectReason = Object.freeze({
  * @property {Portion} Portion
  * @property {AcceptTrade} AcceptTrade
  * @property {CancelTrade} CancelTrade
- * @property {Custom} Custom
- * @property {ScriptValue} ScriptValue
- * @property {ScriptList} ScriptList
- * @property {ScriptTable} ScriptTable
  * @property {Position} Position
  * @property {Motion} Motion
  * @property {Property} Property
@@ -894,6 +920,7 @@ export const SCHEMA = {
     2: ["from", "string", "plain"],
     3: ["text", "string", "plain"],
     4: ["entity", "uint64", "plain"],
+    5: ["label", "string", "plain"],
   },
   Party: {
     1: ["id", "uint64", "plain"],
@@ -913,6 +940,23 @@ export const SCHEMA = {
   LeaveParty: {
     1: ["character", "uint64", "plain"],
   },
+  Custom: {
+    1: ["name", "string", "plain"],
+    2: ["fields", "ScriptValue", "map", "string"],
+  },
+  ScriptValue: {
+    1: ["flag", "bool", "optional"],
+    2: ["number", "double", "optional"],
+    3: ["text", "string", "optional"],
+    4: ["list", "ScriptList", "optional"],
+    5: ["table", "ScriptTable", "optional"],
+  },
+  ScriptList: {
+    1: ["items", "ScriptValue", "repeated"],
+  },
+  ScriptTable: {
+    1: ["fields", "ScriptValue", "map", "string"],
+  },
   Inventory: {
     1: ["version", "uint64", "plain"],
     2: ["gold", "sint64", "plain"],
@@ -928,6 +972,16 @@ export const SCHEMA = {
     2: ["item", "string", "plain"],
     3: ["count", "sint64", "plain"],
     4: ["worn", "string", "plain"],
+    5: ["attributes", "Attributes", "optional"],
+  },
+  Attributes: {
+    1: ["data", "ScriptValue", "optional"],
+    2: ["bonus", "sint64", "map", "string"],
+    3: ["bound", "bool", "plain"],
+    4: ["revision", "uint64", "plain"],
+  },
+  Equipment: {
+    1: ["stacks", "Stack", "repeated"],
   },
   Offer: {
     1: ["id", "uint64", "plain"],
@@ -969,23 +1023,6 @@ export const SCHEMA = {
   CancelTrade: {
     1: ["offer", "uint64", "plain"],
   },
-  Custom: {
-    1: ["name", "string", "plain"],
-    2: ["fields", "ScriptValue", "map", "string"],
-  },
-  ScriptValue: {
-    1: ["flag", "bool", "optional"],
-    2: ["number", "double", "optional"],
-    3: ["text", "string", "optional"],
-    4: ["list", "ScriptList", "optional"],
-    5: ["table", "ScriptTable", "optional"],
-  },
-  ScriptList: {
-    1: ["items", "ScriptValue", "repeated"],
-  },
-  ScriptTable: {
-    1: ["fields", "ScriptValue", "map", "string"],
-  },
   Position: {
     1: ["x", "sint32", "plain"],
     2: ["y", "sint32", "plain"],
@@ -1009,6 +1046,8 @@ export const SCHEMA = {
     6: ["entity", "uint64", "optional"],
     7: ["deadlines", "Deadlines", "optional"],
     8: ["table", "ScriptTable", "optional"],
+    9: ["attributes", "Attributes", "optional"],
+    10: ["equipment", "Equipment", "optional"],
   },
   Deadlines: {
     1: ["endsMs", "millis", "map", "string"],

@@ -48,6 +48,7 @@ pub fn claim(rows: &mut Rows, &Claim { node, character, take }: &Claim) -> Attem
         class,
         appearance,
         state,
+        messages: Vec::new(),
     }))
 }
 

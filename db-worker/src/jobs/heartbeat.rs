@@ -51,6 +51,7 @@ pub fn beat(rows: &mut Rows, job: &Heartbeat) -> Attempt<Outcome> {
         cursor: Some(cursor),
         wholes: Some(wholes?),
         changes: changes?,
+        calls: Vec::new(),
     }))
 }
 

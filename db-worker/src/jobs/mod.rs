@@ -70,6 +70,9 @@ pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
         Kind::Expire(job) => valuables::expire(rows, job),
         Kind::MoveDoor(job) => doors::move_door(rows, job),
         Kind::SwapVariable(job) => variables::swap_alone(rows, job),
+        Kind::Fetch(_) | Kind::TransactForWorld(_) | Kind::PrepareWorld(_) => {
+            Err(Error::Incomplete("kind").into())
+        }
         Kind::Act(job) => support::act(rows, job),
         Kind::LookUp(job) => support::look_up(rows, job),
     }

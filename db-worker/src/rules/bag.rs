@@ -1,6 +1,6 @@
 //! What one character holds: stacking, room, and what is worn.
 
-use tessera_proto::{client::ResultCode, game::TakeAndGive};
+use tessera_proto::{client::ResultCode, game::Terms};
 use tessera_world::{COUNT_MAX, GOLD};
 
 use super::{
@@ -69,7 +69,7 @@ impl Bag {
     }
 
     /// The goods of a script's transaction. It takes before it gives.
-    pub fn take_and_give(&mut self, books: &mut Books, terms: &TakeAndGive) -> Ruling {
+    pub fn take_and_give(&mut self, books: &mut Books, terms: &Terms) -> Ruling {
         if terms.consume != 0 {
             self.consume(books, terms.consume)?;
         }

@@ -1,7 +1,7 @@
 use tessera_proto::{
     client::ResultCode as Code,
     cluster::{OfferedPortion, Propose},
-    game::{Goods, TakeAndGive},
+    game::{Goods, Terms},
 };
 
 use super::{
@@ -40,16 +40,16 @@ fn entered(rule: impl FnOnce(&mut Books) -> Ruling) -> Ruling<Vec<i64>> {
 }
 
 fn potions(count: i64) -> Vec<Goods> {
-    vec![Goods { item: "potion".into(), count, stack_max: STACK_MAX }]
+    vec![Goods { item: "potion".into(), count, stack_max: STACK_MAX, attributes: None }]
 }
 
 #[test]
 fn a_take_and_give_takes_from_the_oldest_stacks_and_tops_up_before_it_starts_another() {
     let mut bag = bag(1, 0, &[2, 7, 10]);
-    let terms = TakeAndGive { take: potions(3), give: potions(14), ..TakeAndGive::default() };
+    let terms = Terms { take: potions(3), give: potions(14), ..Terms::default() };
     assert_eq!(entered(|books| bag.take_and_give(books, &terms)), Ok(vec![2, 1, 4, 10]));
     assert_eq!(stacks(&bag), [(11, 10), (12, 10), (100, 10)]);
-    let more = TakeAndGive { give: potions(1), ..TakeAndGive::default() };
+    let more = Terms { give: potions(1), ..Terms::default() };
     assert_eq!(entered(|books| bag.take_and_give(books, &more)), Err(Code::InventoryFull));
 }
 
@@ -66,7 +66,7 @@ fn what_is_worn_is_confiscated_last() {
 fn in_a_swap_a_whole_stack_keeps_its_id_and_what_leaves_makes_room() {
     let mut bags = [bag(1, 0, &[10, 10, 10]), bag(2, 5, &[10, 10, 4])];
     let terms = [(10, 10, 0), (22, 4, 5)].map(|(stack, count, gold)| Propose {
-        portions: vec![OfferedPortion { stack, count, stack_max: STACK_MAX }],
+        portions: vec![OfferedPortion { stack, count, stack_max: STACK_MAX, revision: 0 }],
         gold,
         partner: 0,
     });

@@ -29,7 +29,13 @@ impl Stack {
 
     pub fn shown(self) -> client::Stack {
         let Self { id, item, quantity, worn, .. } = self;
-        client::Stack { id, item, count: quantity, worn: worn.unwrap_or_default() }
+        client::Stack {
+            id,
+            item,
+            count: quantity,
+            worn: worn.unwrap_or_default(),
+            attributes: None,
+        }
     }
 }
 
@@ -89,6 +95,12 @@ impl Heap {
             reserved_for: self.reserved_for,
             reserved_until_ms: self.reserved_until_ms,
         };
-        GroundItem { entity: self.entity, item: self.item, count: self.quantity, spot: Some(spot) }
+        GroundItem {
+            entity: self.entity,
+            item: self.item,
+            count: self.quantity,
+            spot: Some(spot),
+            attributes: None,
+        }
     }
 }

@@ -40,7 +40,12 @@ fn check_fails_alone(job: Kind, subject: &str, bytes_max: usize) {
 fn a_state_past_its_limit_fails_alone_in_every_job_that_stores_one() {
     let (lease, state) = (lease(1, 1), state_with_text(256 << 10));
     let checkpoint = Checkpoint { lease, sequence: 9, state: state.clone() };
-    let gold = transaction::Kind::Grant(Goods { item: "gold".into(), count: 1, stack_max: 0 });
+    let gold = transaction::Kind::Grant(Goods {
+        item: "gold".into(),
+        count: 1,
+        stack_max: 0,
+        attributes: None,
+    });
     let decision = Some(transact::Decision::Transaction(Transaction {
         kind: Some(gold),
         ..Transaction::default()

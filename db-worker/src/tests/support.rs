@@ -30,7 +30,7 @@ fn look_up(database: &mut Database, kind: look_up::Kind, before: u64) -> Finding
 }
 
 fn grant(item: &str, count: i64) -> act::Kind {
-    let goods = Some(Goods { item: item.into(), count, stack_max: 1 });
+    let goods = Some(Goods { item: item.into(), count, stack_max: 1, attributes: None });
     act::Kind::Grant(Grant { goods, slots: 256 })
 }
 

@@ -71,7 +71,7 @@ fn what_was_decided_before_the_migration_is_not_decided_again() {
     old_database(&scratch, &(String::from_iter(operations.map(receipt)) + &others));
     let database = &mut scratch.open();
 
-    let gold = Goods { item: "gold".into(), count: 1, stack_max: 0 };
+    let gold = Goods { item: "gold".into(), count: 1, stack_max: 0, attributes: None };
     for operation in operations {
         let transaction = Transaction {
             kind: Some(transaction::Kind::Grant(gold.clone())),
@@ -221,7 +221,7 @@ fn of_the_keys_that_were_stored_only_a_refused_one_is_tried_again() {
     // A gateway of that release names no attempt.
     let tries = [("done", 1), ("refused", 0), ("refused", 1), ("refused", 2), ("refused", 0)];
     let gold = tries.map(|(key, attempt)| {
-        let goods = Some(Goods { item: "gold".into(), count: 5, stack_max: 0 });
+        let goods = Some(Goods { item: "gold".into(), count: 5, stack_max: 0, attributes: None });
         let player = Some(PlayerKey { kind: Some(player_key::Kind::Character(1)) });
         let kind = Some(act::Kind::Grant(Grant { goods, slots: 1 }));
         apply(

@@ -92,7 +92,7 @@ pub fn swap_variable(node: u64, swap: Swap) -> Kind {
 }
 
 pub fn goods(item: &str, count: i64) -> Goods {
-    Goods { item: item.into(), count, stack_max: STACK_MAX }
+    Goods { item: item.into(), count, stack_max: STACK_MAX, attributes: None }
 }
 
 pub fn zone(index: u32) -> Zone {

@@ -32,6 +32,7 @@ pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>,
                 item: item.key.clone(),
                 count: turn.rng.i64(loot.count.clone()),
                 stack_max: item.stack_max,
+                attributes: None,
             });
         }
     }

@@ -54,9 +54,9 @@ impl Player {
         turn: &Turn,
         script_transaction: ScriptTransaction,
     ) -> PendingTransaction {
-        let ScriptTransaction { take_and_give, set, experience, callback } = script_transaction;
+        let ScriptTransaction { terms, set, experience, callback } = script_transaction;
         let expected = set.iter().map(|it| self.current_value(it)).collect();
-        let kind = transaction::Kind::TakeAndGive(take_and_give.unwrap_or_default());
+        let kind = transaction::Kind::Terms(terms.unwrap_or_default());
         let writes = Uncommitted { variables: set, timers: Vec::new() };
         PendingTransaction {
             writes,

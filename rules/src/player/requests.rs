@@ -63,7 +63,7 @@ impl Player {
         }
         let pending = match take_own_transaction(turn, &mut commands) {
             Some(mut script_transaction) => {
-                script_transaction.take_and_give.get_or_insert_default().consume = stack;
+                script_transaction.terms.get_or_insert_default().consume = stack;
                 self.prepare_script_transaction(turn, script_transaction)
             }
             None => PendingTransaction::new(turn, transaction::Kind::Consume(Consume { stack })),

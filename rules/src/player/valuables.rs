@@ -70,7 +70,7 @@ impl Player {
             check_count(count, 1)?;
             let stack_max = turn.world[self.item_of(turn, stack)?].stack_max;
             if named.insert(stack) {
-                Ok(OfferedPortion { stack, count, stack_max })
+                Ok(OfferedPortion { stack, count, stack_max, revision: 0 })
             } else {
                 Err(ResultCode::Malformed)
             }

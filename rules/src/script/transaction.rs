@@ -1,7 +1,7 @@
 //! Reads the arguments of `transact` and `swap`.
 
 use mlua::{FromLua, Lua, Table, Value};
-use tessera_proto::game::{Assignment, Callback, Goods, ScriptTransaction, Swap, TakeAndGive};
+use tessera_proto::game::{Assignment, Callback, Goods, ScriptTransaction, Swap, Terms};
 use tessera_world::COUNT_MAX;
 
 use super::{
@@ -46,7 +46,7 @@ pub fn read(lua: &Lua, call: &Call, mut fields: Fields) -> mlua::Result<ScriptTr
     let callback = callback(call, fields.take(lua, "done")?, &fields.take(lua, "data")?)?;
     fields.finish()?;
     Ok(ScriptTransaction {
-        take_and_give: Some(TakeAndGive { consume: 0, take, give, once, swaps }),
+        terms: Some(Terms { take, give, once, swaps, ..Terms::default() }),
         set,
         experience: amount("experience", experience)? as u64,
         callback,
@@ -75,7 +75,7 @@ fn goods(lua: &Lua, call: &Call, item: String, count: Value) -> mlua::Result<Opt
     if count.fract() != 0.0 {
         return fail(format!("{what} must be whole, not {count}"));
     }
-    Ok((count > 0.0).then_some(Goods { item, count: count as i64, stack_max }))
+    Ok((count > 0.0).then_some(Goods { item, count: count as i64, stack_max, attributes: None }))
 }
 
 fn check_length(key: &str, length: usize) -> mlua::Result<()> {

@@ -24,7 +24,7 @@ pub struct OwnedStack {
 
 impl Owned {
     pub fn new(character: u64, inventory: &Inventory) -> Self {
-        let stack = |Stack { id, item, count, worn }| OwnedStack { id, item, count, worn };
+        let stack = |Stack { id, item, count, worn, .. }| OwnedStack { id, item, count, worn };
         let stacks = inventory.stacks.iter().cloned().map(stack).collect();
         Self { character, version: inventory.version, gold: inventory.gold, stacks }
     }

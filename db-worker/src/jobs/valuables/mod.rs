@@ -139,7 +139,7 @@ fn answer(
 ) -> Attempt<Outcome> {
     changes.inventories.insert(0, inventory_of(rows, character)?);
     if let Decision::Transaction(Transaction {
-        kind: Some(transaction::Kind::TakeAndGive(take_and_give)),
+        kind: Some(transaction::Kind::Terms(take_and_give)),
         ..
     }) = decision
         && !take_and_give.swaps.is_empty()

@@ -3,7 +3,7 @@
 use tessera_proto::{
     client::ResultCode,
     cluster::Changes,
-    game::{TakeAndGive, Transaction, transaction::Kind},
+    game::{Terms, Transaction, transaction::Kind},
 };
 
 use super::{Entry, Refusable, ground, parties, trade, want_inventory};
@@ -21,7 +21,7 @@ use crate::{
     },
 };
 
-/// The most entries in each list of a `TakeAndGive`, since the whole batch waits while they are
+/// The most entries in each list of a `Terms`, since the whole batch waits while they are
 /// processed. More is TOO_MANY.
 pub const ENTRIES_MAX: usize = 32;
 
@@ -30,7 +30,7 @@ pub fn want(rows: &mut Rows, character: u64, transaction: &Transaction) {
     match &transaction.kind {
         Some(Kind::Collect(collect)) => rows.want_key::<Heap>(collect.entity),
         Some(Kind::Discard(_)) => ground::want_to_drop(rows, character),
-        Some(Kind::TakeAndGive(take_and_give)) => {
+        Some(Kind::Terms(take_and_give)) => {
             variables::want(rows, &take_and_give.swaps);
             if !take_and_give.once.is_empty() {
                 rows.want_key::<OnceKey>((character, take_and_give.once.clone()));
@@ -101,7 +101,7 @@ pub fn settle(
             "" => bag.take_off(wear.stack),
             slot => bag.put_on(wear.stack, slot),
         })?,
-        Kind::TakeAndGive(terms) => {
+        Kind::Terms(terms) => {
             meet_conditions(entry.rows, character, terms, cause)?;
             entry.with_bags(own, slots, |books, [bag]| bag.take_and_give(books, terms))?;
         }
@@ -121,13 +121,8 @@ pub fn settle(
 
 /// Checks the once-only key and the swaps. They come before the goods, since the script may have
 /// computed the goods from a value that has since changed.
-fn meet_conditions(
-    rows: &mut Rows,
-    character: u64,
-    terms: &TakeAndGive,
-    cause: Cause,
-) -> Refusable {
-    let TakeAndGive { take, give, once, swaps, .. } = terms;
+fn meet_conditions(rows: &mut Rows, character: u64, terms: &Terms, cause: Cause) -> Refusable {
+    let Terms { take, give, once, swaps, .. } = terms;
     if !once.is_empty() {
         ensure(once.len() <= NAME_BYTES_MAX, ResultCode::TooLong)?;
         let is_first = rows.get::<OnceKey>((character, once.clone()))?.is_none();
@@ -148,7 +143,7 @@ fn reason(kind: &Kind) -> &'static str {
         Kind::Consume(_) => "consume",
         Kind::Wear(_) => "wear",
         Kind::Propose(_) | Kind::Accept(_) | Kind::Cancel(_) => "trade",
-        Kind::TakeAndGive(_) => "exchange",
+        Kind::Terms(_) => "exchange",
         Kind::Invite(_) | Kind::Answer(_) | Kind::Leave(_) => "party",
     }
 }

@@ -229,7 +229,7 @@ impl Realm {
 }
 
 fn goods(item: &str, count: i64) -> Goods {
-    Goods { item: item.into(), count, stack_max: STACK_MAX }
+    Goods { item: item.into(), count, stack_max: STACK_MAX, attributes: None }
 }
 
 fn zone(index: u32) -> Option<Zone> {
@@ -264,7 +264,8 @@ fn wear(stack: u64, slot: &str) -> Do {
 }
 
 fn propose(partner: u64, portions: &[(u64, i64)], gold: i64) -> Do {
-    let portion = |&(stack, count)| OfferedPortion { stack, count, stack_max: STACK_MAX };
+    let portion =
+        |&(stack, count)| OfferedPortion { stack, count, stack_max: STACK_MAX, revision: 0 };
     Do::Propose(Propose { partner, portions: portions.iter().map(portion).collect(), gold })
 }
 
@@ -276,9 +277,9 @@ fn cancel(offer: u64) -> Do {
     Do::Cancel(CancelTrade { offer })
 }
 
-fn take_and_give(take: &[(&str, i64)], give: &[(&str, i64)]) -> TakeAndGive {
+fn take_and_give(take: &[(&str, i64)], give: &[(&str, i64)]) -> Terms {
     let list = |all: &[(&str, i64)]| all.iter().map(|&(item, count)| goods(item, count)).collect();
-    TakeAndGive { take: list(take), give: list(give), ..TakeAndGive::default() }
+    Terms { take: list(take), give: list(give), ..Terms::default() }
 }
 
 fn swap(name: &str, from: Option<f64>, to: Option<f64>) -> Swap {

@@ -120,7 +120,7 @@ fn one_of_two_transactions_gets_the_prize_that_a_variable_guards() {
     let (mut workers, mut realm) = Workers::start(&scratch.location, 2);
     for round in 0..ROUNDS {
         let swaps = vec![swap(&format!("prize {round}"), None, Some(1.0))];
-        let claim = Do::TakeAndGive(TakeAndGive { swaps, ..take_and_give(&[], &[("gold", 1)]) });
+        let claim = Do::Terms(Terms { swaps, ..take_and_give(&[], &[("gold", 1)]) });
         let codes = workers.race_transactions(&mut realm, [(1, claim.clone()), (2, claim)]);
         assert_eq!(codes, [Code::Ok, Code::Changed]);
     }

@@ -24,7 +24,7 @@ fn random_transaction(rng: &mut Rng, character: u64, own: &Inventory, lying: &[G
         10 => cancel(received.id),
         11 => {
             let [take, give] = [0, 1].map(|_| [(ITEMS[rng.usize(..3)], rng.i64(0..15))]);
-            Do::TakeAndGive(take_and_give(&take, &give))
+            Do::Terms(take_and_give(&take, &give))
         }
         12 => invite(rng.u64(1..=CHARACTERS)),
         13 => {
@@ -101,7 +101,7 @@ impl Run {
                 let used = own.stacks.iter().find(|held| held.id == stack).unwrap();
                 add(&mut self.totals, &used.item, -1);
             }
-            (Do::TakeAndGive(TakeAndGive { take, give, .. }), Code::Ok) => {
+            (Do::Terms(Terms { take, give, .. }), Code::Ok) => {
                 add(&mut self.totals, &take[0].item, -take[0].count);
                 add(&mut self.totals, &give[0].item, give[0].count);
             }

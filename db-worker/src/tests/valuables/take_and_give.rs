@@ -2,8 +2,8 @@ use tessera_world::COUNT_MAX;
 
 use super::*;
 
-fn once(key: &str, take_and_give: TakeAndGive) -> Do {
-    Do::TakeAndGive(TakeAndGive { once: key.into(), ..take_and_give })
+fn once(key: &str, take_and_give: Terms) -> Do {
+    Do::Terms(Terms { once: key.into(), ..take_and_give })
 }
 
 #[test]
@@ -12,7 +12,7 @@ fn it_takes_from_the_oldest_stacks_and_so_makes_room_for_what_it_gives() {
     let last = realm.grant(1, "pelt", 25);
     realm.grant(1, "gold", 9);
     let terms = take_and_give(&[("pelt", 12), ("gold", 4)], &[("potion", 10), ("gold", 1)]);
-    let job = realm.job(1, Do::TakeAndGive(TakeAndGive { consume: last, ..terms }));
+    let job = realm.job(1, Do::Terms(Terms { consume: last, ..terms }));
     let first = realm.send(&job);
     assert_eq!((first.0, first.1), (Code::Ok, true));
     assert_eq!(realm.send(&job), first);
@@ -27,14 +27,13 @@ fn one_that_cannot_be_whole_spends_no_goods_key_or_variable() {
     let sword = realm.grant(1, "sword", 1);
     realm.commits(1, wear(sword, "hand"));
     realm.grant(1, "pelt", 15);
-    let counted =
-        |terms| once("quest", TakeAndGive { swaps: vec![swap("n", None, Some(1.0))], ..terms });
+    let counted = |terms| once("quest", Terms { swaps: vec![swap("n", None, Some(1.0))], ..terms });
     for (terms, code) in [
         (take_and_give(&[("pelt", 16)], &[]), Code::NotOwned),
         (take_and_give(&[("pelt", 8), ("pelt", 8)], &[]), Code::NotOwned),
         (take_and_give(&[("pelt", 1), ("sword", 1)], &[]), Code::NotOwned),
         (take_and_give(&[("gold", 1)], &[("gold", 5)]), Code::NotOwned),
-        (TakeAndGive { consume: 99, ..take_and_give(&[], &[("gold", 5)]) }, Code::NotOwned),
+        (Terms { consume: 99, ..take_and_give(&[], &[("gold", 5)]) }, Code::NotOwned),
         (take_and_give(&[("pelt", 1)], &[("potion", 11)]), Code::InventoryFull),
         (take_and_give(&[], &[("potion", COUNT_MAX)]), Code::InventoryFull),
         (take_and_give(&[("pelt", 0)], &[]), Code::BadCount),
@@ -70,7 +69,7 @@ fn a_key_is_spent_once_by_each_character_whatever_else_is_lacking() {
 #[test]
 fn one_with_no_goods_still_stores_its_checkpoint() {
     let mut realm = Realm::new(1);
-    realm.commits(1, once("greeted", TakeAndGive::default()));
+    realm.commits(1, once("greeted", Terms::default()));
     assert_eq!(realm.whereabouts(1).state, state(realm.serial as u32));
 }
 
@@ -81,7 +80,7 @@ fn stacks_that_the_data_no_longer_allows_are_kept() {
     realm.grant(1, "potion", 10);
     realm.database.publish(&Default::default()).unwrap();
     let give = vec![Goods { stack_max: 2, ..goods("potion", 2) }];
-    realm.commits(1, Do::TakeAndGive(TakeAndGive { give, ..TakeAndGive::default() }));
+    realm.commits(1, Do::Terms(Terms { give, ..Terms::default() }));
     realm.release(1);
     assert_eq!(realm.holdings(1), "0 gold, 4 relic, 10 potion, 2 potion");
 }

@@ -83,7 +83,7 @@ fn a_take_and_give_swaps_all_or_none_and_tells_how_they_stand() {
     realm.swap(swap("stock", None, Some(3.0)));
     let buy = |stock| {
         let swaps = vec![swap("sold", None, Some(1.0)), swap("stock", Some(stock), None)];
-        Do::TakeAndGive(TakeAndGive { swaps, ..take_and_give(&[], &[("sword", 1)]) })
+        Do::Terms(Terms { swaps, ..take_and_give(&[], &[("sword", 1)]) })
     };
     let stale = realm.job(1, buy(4.0));
     let (code, _, changes) = realm.send(&stale);

@@ -78,7 +78,7 @@ impl Books {
                 self.lay(-1, &heap.item, heap.count);
                 self.hold(&heap.item, heap.count);
             }
-            (_, Some(Do::TakeAndGive(TakeAndGive { take, give, once, swaps, .. }))) => {
+            (_, Some(Do::Terms(Terms { take, give, once, swaps, .. }))) => {
                 take.iter().for_each(|goods| self.hold(&goods.item, -goods.count));
                 give.iter().for_each(|goods| self.hold(&goods.item, goods.count));
                 swaps.iter().for_each(|swap| self.count(swap));

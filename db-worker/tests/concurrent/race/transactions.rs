@@ -35,12 +35,12 @@ pub fn draw(actor: usize, characters: &[Character], books: &Books) -> (Do, Strin
             Do::Discard(Discard { stack: stack.id, count, spot: jobs::spot() })
         }
         10..14 => Do::Consume(Consume { stack: stack.id }),
-        14..16 => Do::TakeAndGive(TakeAndGive {
+        14..16 => Do::Terms(Terms {
             give: vec![any_goods()],
             once: books.any_once_key(),
             ..Default::default()
         }),
-        16..19 => Do::TakeAndGive(TakeAndGive {
+        16..19 => Do::Terms(Terms {
             take: vec![goods(&stack.item, count)],
             give: vec![goods(GOLD, 2)],
             swaps: vec![books.next_swap()],
@@ -58,7 +58,8 @@ fn trade_step(own: &Inventory, partner: u64, stack: &Stack) -> Do {
         (Some(offer), _, 0) => Do::Cancel(CancelTrade { offer: offer.id }),
         (Some(_), Some(theirs), 2..) => Do::Accept(AcceptTrade { offer: theirs.id }),
         _ => {
-            let portion = OfferedPortion { stack: stack.id, count: 1, stack_max: STACK_MAX };
+            let portion =
+                OfferedPortion { stack: stack.id, count: 1, stack_max: STACK_MAX, revision: 0 };
             let portions = Vec::from_iter((stack.id != 0).then_some(portion));
             Do::Propose(Propose { partner, portions, gold: fastrand::i64(0..=own.gold / 2) })
         }

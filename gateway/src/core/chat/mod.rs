@@ -246,7 +246,8 @@ fn listener_key(session: &Session) -> (String, u64) {
 
 fn encode(speaker: &Name, chat: &Chat) -> Vec<u8> {
     let (from, text) = (speaker.shown.clone(), chat.text.clone());
-    let line = ChatLine { channel: chat.channel().into(), from, text, entity: 0 };
+    let line =
+        ChatLine { channel: chat.channel().into(), from, text, entity: 0, label: String::new() };
     let mut envelope = Vec::new();
     put_message(Message::ChatLine(line), &mut envelope);
     envelope
@@ -255,7 +256,7 @@ fn encode(speaker: &Name, chat: &Chat) -> Vec<u8> {
 fn fault_in(chat: &Chat, chars_max: usize) -> Option<ResultCode> {
     let is_addressed = match chat.channel() {
         ChatChannel::Unspecified | ChatChannel::Notice => false,
-        ChatChannel::Whisper => !chat.to.is_empty(),
+        ChatChannel::Whisper | ChatChannel::Named => !chat.to.is_empty(),
         ChatChannel::Near | ChatChannel::Party | ChatChannel::World => true,
     };
     if chat.text.chars().count() > chars_max {

@@ -212,7 +212,9 @@ impl Route {
             }
             // A late message from a node that is no longer the owner.
             NodeMessage::Output { .. }
-            | NodeMessage::Notice(Notice::HandedOff(_) | Notice::NotHere(_)) => {}
+            | NodeMessage::Notice(
+                Notice::HandedOff(_) | Notice::NotHere(_) | Notice::Ignoring(_),
+            ) => {}
         }
         Ok(())
     }

@@ -101,13 +101,14 @@ impl ZoneCore {
             wants_reports: cx.membership.is_oldest() || self.lifecycle.is_unsure_of_links(cx),
             report: Some(report),
             respawns: self.spawn_groups.take_unsaved_respawns(cx),
+            wants_calls: false,
         };
         heartbeats.is_saving = !heartbeat.respawns.is_empty();
         cx.jobs.ask(Asker::Heartbeat, job::Kind::Heartbeat(heartbeat));
     }
 
     pub(super) fn finish_beat(&mut self, beat: Beat) {
-        let Beat { roster, reports, spawn_groups, cursor, wholes, changes } = beat;
+        let Beat { roster, reports, spawn_groups, cursor, wholes, changes, calls: _ } = beat;
         (self.heartbeats.is_in_flight, self.heartbeats.is_saving) = (false, false);
         roster.into_iter().for_each(|roster| self.adopt_roster(roster));
         let cursor = cursor.unwrap_or_default();

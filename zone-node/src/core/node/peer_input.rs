@@ -54,6 +54,7 @@ impl ZoneCore {
             mail::Kind::SpawnGroup(arrival) => self.spawn_groups.expect_arrival(cx, arrival),
             mail::Kind::Effect(effect) => cx.effects.push(effect),
             mail::Kind::Retreat(retreat) => cx.simulation.note_retreat(retreat),
+            mail::Kind::Publication(_) => {}
             mail::Kind::Changes(changes) => self.apply_early(changes),
         }
     }

@@ -60,6 +60,7 @@ impl Simulation {
             came_from: self.came_from(slot).map(|cell| cell.centre().into()),
             visit: None,
             last_summons: 0,
+            last_message: 0,
         }
     }
 

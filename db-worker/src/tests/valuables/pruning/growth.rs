@@ -30,7 +30,7 @@ impl Realm {
         {
             let Some(Outcome::Changes(changes)) = outcome.kind else { panic!("{outcome:?}") };
             let [gold, item, _] = &changes.ground[0].added[..] else { panic!() };
-            let sale = Do::TakeAndGive(take_and_give(&[(&item.item, 1)], &[("gold", 1)]));
+            let sale = Do::Terms(take_and_give(&[(&item.item, 1)], &[("gold", 1)]));
             // Before the pick-up, so that the newest is kept. The first of each is refused.
             transactions
                 .extend([sale, collect(gold.entity), collect(item.entity)].map(|it| (hunter, it)));

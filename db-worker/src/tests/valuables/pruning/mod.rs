@@ -145,9 +145,8 @@ fn a_dead_node_is_forgotten_once_nothing_names_it() {
 #[test]
 fn a_once_only_key_outlives_its_receipt_and_a_younger_receipt_is_still_missed() {
     let mut realm = Realm::new(1);
-    let reward = |once: &str| {
-        Do::TakeAndGive(TakeAndGive { once: once.into(), ..take_and_give(&[], &[("gold", 5)]) })
-    };
+    let reward =
+        |once: &str| Do::Terms(Terms { once: once.into(), ..take_and_give(&[], &[("gold", 5)]) });
     realm.commits(1, reward("old"));
     realm.age();
     realm.commits(1, reward("young"));

@@ -85,7 +85,7 @@ fn kind_of(action: &Action, world: &World) -> Result<Kind, String> {
             let id =
                 world.item_id(item).ok_or_else(|| format!("the world has no item {item:?}"))?;
             let (item, stack_max) = (item.clone(), world[id].stack_max);
-            let goods = Some(Goods { item, count: counted(*count)?, stack_max });
+            let goods = Some(Goods { item, count: counted(*count)?, stack_max, attributes: None });
             Kind::Grant(Grant { goods, slots: world.tuning.inventory_slots })
         }
         Action::Take { item, stack: Some(_), .. } if item == GOLD => Err("gold is in no stack")?,

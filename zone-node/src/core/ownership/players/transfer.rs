@@ -231,6 +231,7 @@ fn pack(entity: PackedEntity, session: PackedSession, now_ms: u64) -> Transfer {
         linger_remaining_ms,
         events_heard,
         events_counted_ms,
+        publications_heard: Default::default(),
     }
 }
 
@@ -240,8 +241,17 @@ pub(super) fn unpack(
     claimed: Claimed,
     now_ms: u64,
 ) -> (PackedEntity, Option<PackedSession>) {
-    let Claimed { name, class, appearance, inventory, state, transfer, epoch: _, teleport: _ } =
-        claimed;
+    let Claimed {
+        name,
+        class,
+        appearance,
+        inventory,
+        state,
+        transfer,
+        epoch: _,
+        teleport: _,
+        messages: _,
+    } = claimed;
     let is_hand_off = transfer.is_some();
     let facing = state.as_ref().map_or(FIRST_FACING_DEGREES, |state| (state.facing % 360) as u16);
     // `insert` and `Player::new` read the rest.
@@ -253,6 +263,7 @@ pub(super) fn unpack(
         position: _,
         visit: _,
         last_summons: _,
+        last_message: _,
     } = state.unwrap_or_default();
     let Transfer {
         entity,
@@ -268,6 +279,7 @@ pub(super) fn unpack(
         linger_remaining_ms,
         events_heard,
         events_counted_ms,
+        publications_heard: _,
     } = transfer.unwrap_or_default();
 
     let motion = motion.and_then(|motion| Motion::try_from(&motion).ok());

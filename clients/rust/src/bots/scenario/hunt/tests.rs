@@ -77,6 +77,7 @@ impl Field {
             item: item.into(),
             count,
             worn: String::new(),
+            attributes: None,
         };
         self.own(|inventory| inventory.stacks = items.iter().zip(1..).map(stack).collect());
     }
