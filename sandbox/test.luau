@@ -11,6 +11,56 @@ export type Place = string | { space: string?, x: number, y: number }
 --- Counts by item key. Money is "gold".
 export type Goods = { [string]: number }
 
+--- Amounts by stat, as in `items.toml`.
+export type Bonus = { [string]: number }
+
+--- Items of one kind in a bag or a container, as they were when they were read.
+export type Stack = {
+	id: string,
+	item: string,
+	count: number,
+	data: any,
+	bonus: Bonus,
+	bound: boolean,
+	--- The slot in which it is worn.
+	worn: string?,
+}
+
+--- Items to be made. `count` is 1 by default. Only an item that does not stack can have the rest.
+export type NewItem = { item: string, count: number?, data: any, bonus: Bonus?, bound: boolean? }
+
+--- A stack from `items`, or the key of an item, which stands for the oldest stack that will do.
+export type Item = Stack | string
+
+--- One side of a trade: counts by item key, and whole stacks, as in `{ sword, gold = 5, potion = 2 }`.
+export type Offer = { [string | number]: number | Stack }
+
+export type Container = {
+	name: string,
+	--- A character's id, or nil for the world.
+	owner: string?,
+	size: number,
+	gold: number,
+	--- Oldest first.
+	items: { Stack },
+}
+
+--- Records in the order of their keys.
+export type PageQuery = {
+	prefix: string?,
+	descending: boolean?,
+	--- The `next` of the page before.
+	after: string?,
+	--- By default 20, and at most 100.
+	limit: number?,
+}
+
+export type Page = {
+	records: { { key: string, value: any } },
+	--- Nil on the last page.
+	next: string?,
+}
+
 --- Something that a player sees. It is kept up to date while in view, and then stays as last seen.
 export type Entity = {
 	read id: string,
@@ -28,6 +78,8 @@ export type Entity = {
 	--- A property that the scripts have declared.
 	get: (self: Entity, name: string) -> any,
 	has_buff: (self: Entity, buff: string) -> boolean,
+	--- What a player wears. Of an item on the ground, its one stack.
+	items: (self: Entity) -> { Stack },
 }
 
 --- An entity, another player, or the nearest living one of a kind, as `find` gives it.
@@ -37,6 +89,8 @@ export type Target = Entity | Player | string
 --- refuses, the test fails: see `refused`.
 export type Player = {
 	read id: string,
+	--- Its lasting id, as scripts know it.
+	read character: string,
 	read kind: string,
 	read name: string,
 	read is_alive: boolean,
@@ -56,6 +110,8 @@ export type Player = {
 	read party: { string },
 	--- All that it has, worn or not, and its gold.
 	read bag: Goods,
+	--- The labels of the named channels in which it can speak, sorted.
+	read channels: { string },
 
 	-- Reading.
 
@@ -64,6 +120,8 @@ export type Player = {
 	has_buff: (self: Player, buff: string) -> boolean,
 	--- How many of an item it has, or how much "gold".
 	count: (self: Player, item: string) -> number,
+	--- What it has, worn or not, oldest first. With `item`, only those of that key.
+	items: (self: Player, item: string?) -> { Stack },
 	is_door_open: (self: Player, door: string) -> boolean,
 	--- The living of a kind that it sees now, the nearest first.
 	near: (self: Player, kind: string) -> { Entity },
@@ -77,6 +135,9 @@ export type Player = {
 	expect_event: (self: Player, name: string, seconds: number?) -> any,
 	--- Likewise the oldest notice or line of chat that contains this text.
 	expect_chat: (self: Player, text: string, seconds: number?) -> string,
+	--- These wait, by default for 1 second, and fail if the call above would then find anything.
+	expect_no_event: (self: Player, name: string, seconds: number?) -> (),
+	expect_no_chat: (self: Player, text: string, seconds: number?) -> (),
 
 	-- Acting.
 
@@ -99,12 +160,25 @@ export type Player = {
 	pick_up: (self: Player, item: string) -> (),
 	--- Does so with all that it sees on the ground and that is not reserved for another.
 	loot: (self: Player) -> (),
-	drop: (self: Player, item: string, count: number) -> (),
-	use: (self: Player, item: string) -> (),
-	equip: (self: Player, item: string) -> (),
+	--- By default the whole stack.
+	drop: (self: Player, item: Item, count: number?) -> (),
+	use: (self: Player, item: Item) -> (),
+	equip: (self: Player, item: Item) -> (),
+	unequip: (self: Player, item: Item) -> (),
+	--- Makes an offer to a player who is near, in place of its last.
+	offer: (self: Player, partner: Player, offer: Offer) -> (),
+	--- Accepts the two offers as it now sees them. The second to accept makes the swap.
+	accept_trade: (self: Player) -> (),
+	cancel_trade: (self: Player) -> (),
+	--- A whole trade: it walks up to the partner, both offer, and both accept.
+	trade: (self: Player, partner: Player, gives: Offer, gets: Offer?) -> (),
 	--- Walks up to it first.
 	use_door: (self: Player, door: string, open: boolean) -> (),
 	say: (self: Player, text: string, channel: ("near" | "party" | "world")?) -> (),
+	--- In the named channel with this label.
+	say_in: (self: Player, label: string, text: string) -> (),
+	--- To a player, or to the character with this name.
+	whisper: (self: Player, to: Player | string, text: string) -> (),
 	invite: (self: Player, guest: Player) -> (),
 	accept: (self: Player, host: Player) -> (),
 	leave_party: (self: Player) -> (),
@@ -119,6 +193,8 @@ export type Character = {
 	class: string?,
 	at: Place?,
 	items: Goods?,
+	--- More items, which may have attributes.
+	stacks: { NewItem }?,
 	experience: number?,
 	health: number?,
 	--- The scripts' variables.
@@ -141,6 +217,31 @@ export type Test = {
 	--- The server must refuse a command in `body` for this reason: a result code in small letters,
 	--- such as "refused", "not_owned" or "already_done".
 	refused: (reason: string, body: () -> ()) -> (),
+	--- Runs `body` for all the players at once, so that their commands go out in the same tick. Gives
+	--- for each "ok", or the reason for which a command of its was refused.
+	together: (players: { Player }, body: (player: Player, index: number) -> ()) -> { string },
+
+	--- What `game.now()` gives: seconds from 1970.
+	now: () -> number,
+	--- These put the clock forward, to a time or by some seconds, and return once the schedules have
+	--- run the due times that were passed: as after an outage, the last 60 of each. Players stay.
+	set_clock: (time: number) -> (),
+	skip: (seconds: number) -> (),
+
+	--- Calls an `on_operator` hook, as `tessera call` does. Gives its result, or nil and why it was
+	--- refused. A call with the key of an earlier one gets that one's answer. By default the key is new.
+	call: (name: string, fields: { [string]: any }?, key: string?) -> (any, string?),
+
+	-- These read the database.
+
+	--- Its value, or nil.
+	record: (table: string, key: string) -> any,
+	--- The values of all the table's records by key, or of those whose keys start with `prefix`.
+	records: (table: string, prefix: string?) -> { [string]: any },
+	page: (table: string, query: PageQuery?) -> Page,
+	container: (name: string) -> Container?,
+	--- Stores these values by key, as a script's `put` would. `owner` is a character's id.
+	put: (table: string, values: { [string]: any }, owner: string?) -> (),
 }
 
 return (nil :: any) :: Test
