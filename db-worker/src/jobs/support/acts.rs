@@ -118,6 +118,7 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
         Kind::Announce(text) => change_feed::proclaim(rows, text, None)?,
         &Kind::MaxPlayers(count) => access::set_max_players(rows, count)?,
         Kind::Maintenance(terms) => set_maintenance(rows, terms)?,
+        Kind::Call(_) => conflict("the database cannot store calls")?,
     }
     Ok(())
 }

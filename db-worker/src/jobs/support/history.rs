@@ -40,7 +40,8 @@ pub fn record(action: Action) -> ActionRecord {
         action;
     let (account, character) = (account.unwrap_or(0), character.unwrap_or(0));
     let refusal = refusal.unwrap_or_default();
-    ActionRecord { id, time_ms, operator, reason, name, terms, account, character, refusal }
+    let rest = ActionRecord::default();
+    ActionRecord { id, time_ms, operator, reason, name, terms, account, character, refusal, ..rest }
 }
 
 /// Also says whether there are more.

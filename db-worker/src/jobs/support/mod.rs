@@ -76,6 +76,12 @@ fn find(rows: &mut Rows, kind: &Kind, before: u64) -> Answer<Findings> {
             let account = players::resolve(rows, key)?.account;
             history::actions(rows, Some(account), before)?
         }
+        &Kind::Action(id) => match rows.get(id)? {
+            Some(action) => {
+                Findings { actions: vec![history::record(action)], ..Findings::default() }
+            }
+            None => unknown("no action has that id")?,
+        },
         Kind::Access(_) => Findings { access: Some(access::current(rows)?), ..Findings::default() },
     })
 }
