@@ -212,6 +212,14 @@ export class Client {
   }
 
   /**
+   * @param {string} label One of the player's `channels`, such as a guild's.
+   * @param {string} text
+   */
+  sayToChannel(label, text) {
+    return this.command({ chat: { channel: ChatChannel.NAMED, text, to: label } });
+  }
+
+  /**
    * Speaks to an NPC. What follows is up to the world's scripts, and it is answered as a `request` is.
    * @param {bigint} entity
    */

@@ -1,19 +1,24 @@
 // What a client knows of one entity.
 
+import { readAttributes, readStack } from "./items.js";
 import { CreatureState, PropertyKey } from "./protocol.js";
-import { readTable } from "./script.js";
+import { isSame } from "./same.js";
+import { isPlainObject, readTable } from "./script.js";
 
 /**
+ * @import { Attributes, Stack } from "./items.js"
  * @import { Motion } from "./motion.js"
  * @import { Property } from "./protocol.js"
  * @import { Table } from "./script.js"
- * @typedef {bigint | string | boolean | number | Map<string, number> | Table} Value
+ * @typedef {bigint | string | boolean | number | Map<string, number> | Table | Attributes | Stack[]} Value
  */
 
 /** @type {ReadonlyMap<string, number>} */
 const NO_DEADLINES = new Map();
 /** @type {Table} */
 const NO_FIELDS = Object.freeze({});
+/** @type {readonly Stack[]} */
+const NO_STACKS = Object.freeze([]);
 
 /** @type {(property: Property) => Value | undefined} */
 const unwrap = (it) =>
@@ -23,15 +28,9 @@ const unwrap = (it) =>
   it.number ??
   it.entity ??
   it.deadlines?.endsMs ??
+  it.equipment?.stacks.map(readStack) ??
+  (it.attributes && readAttributes(it.attributes)) ??
   (it.table && readTable(it.table.fields));
-
-/** @type {(a: unknown, b: unknown) => boolean} */
-function isSame(a, b) {
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return Object.is(a, b);
-  if (Object.getPrototypeOf(a) !== Object.getPrototypeOf(b)) return false;
-  const [ours, theirs] = [a, b].map((it) => (it instanceof Map ? it : new Map(Object.entries(it))));
-  return ours.size === theirs.size && [...ours].every(([key, it]) => theirs.has(key) && isSame(it, theirs.get(key)));
-}
 
 export class Entity {
   /**
@@ -78,6 +77,26 @@ export class Entity {
     return this.#table(PropertyKey.OWN_SCRIPTED);
   }
 
+  /** A ground item's, if it has any. */
+  get attributes() {
+    const value = this.properties.get(PropertyKey.ATTRIBUTES);
+    return isPlainObject(value) && value.bonus instanceof Map ? /** @type {Attributes} */ (value) : undefined;
+  }
+
+  /**
+   * What a player wears. A change brings another array.
+   * @returns {readonly Stack[]}
+   */
+  get equipment() {
+    const value = this.properties.get(PropertyKey.EQUIPMENT);
+    return Array.isArray(value) ? value : NO_STACKS;
+  }
+
+  /** The labels of the named channels in which the player may speak, sorted. Only its own entity has any. */
+  get channels() {
+    return Object.keys(this.#table(PropertyKey.CHANNELS)).sort();
+  }
+
   /**
    * An amount, or 0.
    * @param {number} key
@@ -112,10 +131,13 @@ export class Entity {
     return value instanceof Map ? value : NO_DEADLINES;
   }
 
-  /** @param {number} key */
+  /**
+   * @param {number} key
+   * @returns {Table}
+   */
   #table(key) {
     const value = this.properties.get(key);
-    return typeof value === "object" && !(value instanceof Map) ? value : NO_FIELDS;
+    return isPlainObject(value) ? value : NO_FIELDS;
   }
 }
 

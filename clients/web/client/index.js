@@ -22,6 +22,10 @@ export {
 
 /**
  * @typedef {import("./geometry.js").Point} Point
+ * @typedef {import("./items.js").Attributes} Attributes
+ * @typedef {import("./items.js").Inventory} Inventory
+ * @typedef {import("./items.js").Offer} Offer
+ * @typedef {import("./items.js").Stack} Stack
  * @typedef {import("./script.js").ScriptEvent} ScriptEvent
  * @typedef {import("./script.js").Table} Table
  * @typedef {import("./track.js").Pose} Pose

@@ -22,7 +22,7 @@ export const readTable = (fields) => Object.fromEntries(Array.from(fields, ([key
 export const readEvent = ({ name, fields }) => ({ name, fields: readTable(fields) });
 
 /** @type {(value: ScriptValue) => unknown} */
-const readValue = ({ flag, number, text, list, table }) =>
+export const readValue = ({ flag, number, text, list, table }) =>
   flag ?? number ?? text ?? list?.items.map(readValue) ?? (table && readTable(table.fields));
 
 /**
@@ -51,5 +51,5 @@ function writeValue(value, path, depth) {
 }
 
 /** @type {(value: unknown) => value is Table} */
-const isPlainObject = (value) =>
+export const isPlainObject = (value) =>
   typeof value === "object" && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));

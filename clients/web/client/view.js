@@ -1,15 +1,16 @@
 // What a player sees and owns, kept from the server's messages. Snapshots are diffed, so a hand-off enters nothing twice.
 
-import { encode } from "./codec.js";
-import { toHex } from "./content.js";
 import { Entity, mergeProperties, replaceProperties } from "./entity.js";
 import { doorHolds } from "./geometry.js";
+import { readInventory } from "./items.js";
 import { Motion } from "./motion.js";
 import { LeaveReason } from "./protocol.js";
+import { isSame } from "./same.js";
 import { readEvent } from "./script.js";
 
 /**
  * @import { Content } from "./content.js"
+ * @import { Inventory } from "./items.js"
  * @import * as wire from "./protocol.js"
  * @import { ScriptEvent } from "./script.js"
  *
@@ -20,7 +21,7 @@ import { readEvent } from "./script.js";
  * @property {[entity: Entity, event: wire.Event]} combat It casts, is hit, is healed, dies or gains a level.
  * @property {[event: ScriptEvent, entity?: Entity]} custom From the world's scripts: on an entity, for all who see it,
  *   or with none, for the player alone.
- * @property {[inventory: wire.Inventory]} inventory The party and the invitations are in it too.
+ * @property {[inventory: Inventory]} inventory The party and the invitations are in it too.
  * @property {[content: Content]} content The world was reloaded, and this has taken the place of the last content.
  * @property {[key: string, isOpen: boolean]} door
  * @property {[]} view A snapshot is over, and the view whole: after entering, a hand-off, a portal or a resume.
@@ -56,7 +57,7 @@ export class View {
   node = 0n;
   /** Whether a snapshot has been completed, and no other is open. */
   isComplete = false;
-  /** @type {wire.Inventory | undefined} */
+  /** @type {Inventory | undefined} */
   inventory;
 
   /** @param {<Name extends keyof ViewEvents>(name: Name, ...details: ViewEvents[Name]) => void} emit */
@@ -102,7 +103,7 @@ export class View {
    */
   apply({ enter, update, leave, event, custom, inventory, doorState, viewReset, viewComplete }) {
     if (viewReset) this.#openSnapshot(viewReset);
-    else if (inventory) this.#takeStock(inventory);
+    else if (inventory) this.#takeStock(readInventory(inventory));
     else if (custom) this.#emit("custom", readEvent(custom));
     else if (this.you === 0n) return;
     else if (enter) this.#enter(enter);
@@ -175,9 +176,9 @@ export class View {
     else if (entity && event.custom) this.#emit("custom", readEvent(event.custom), entity);
   }
 
-  /** @param {wire.Inventory} inventory */
+  /** @param {Inventory} inventory */
   #takeStock(inventory) {
-    if (this.inventory && toHex(encode("Inventory", this.inventory)) === toHex(encode("Inventory", inventory))) return;
+    if (isSame(this.inventory, inventory)) return;
     this.inventory = inventory;
     this.#emit("inventory", inventory);
   }

@@ -9,7 +9,8 @@ import { Stage } from "./scene/stage.js";
 
 /**
  * @import { Client, ScriptEvent } from "../client/index.js"
- * @import { ChatLine, Stack } from "../client/protocol.js"
+ * @import { Stack } from "../client/items.js"
+ * @import { ChatLine } from "../client/protocol.js"
  * @import { Actor } from "./scene/actor.js"
  * @import { Camera } from "./scene/camera.js"
  *

@@ -2,7 +2,7 @@
 
 /**
  * @import { Entity, Table } from "../client/index.js"
- * @import { Inventory } from "../client/protocol.js"
+ * @import { Inventory } from "../client/items.js"
  *
  * @typedef {{npc: bigint, speaker: string, text: string, options: string[]}} Dialogue
  * @typedef {{item: string, buy?: bigint, sell?: bigint}} Ware

@@ -6,7 +6,7 @@ import { describe, emptySlots, itemName, itemSlot, purse } from "./items.js";
 import { menuSheet } from "./menu.js";
 
 /**
- * @import { Inventory, Stack } from "../../client/protocol.js"
+ * @import { Inventory, Stack } from "../../client/items.js"
  * @import { Game } from "../game.js"
  */
 

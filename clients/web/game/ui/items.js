@@ -6,7 +6,8 @@ import { button, element, picture } from "./dom.js";
 
 /**
  * @import { Content } from "../../client/index.js"
- * @import { Item, Stack } from "../../client/protocol.js"
+ * @import { Stack } from "../../client/items.js"
+ * @import { Item } from "../../client/protocol.js"
  */
 
 /** @type {(content: Content, key: string) => string} */

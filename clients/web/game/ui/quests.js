@@ -5,7 +5,7 @@ import { button, element, fill, whenChanged } from "./dom.js";
 import { menuSheet } from "./menu.js";
 
 /**
- * @import { Inventory } from "../../client/protocol.js"
+ * @import { Inventory } from "../../client/items.js"
  * @import { Game } from "../game.js"
  * @import { Goal, Quest } from "../scripted.js"
  * @import { Panel } from "./dom.js"

@@ -5,7 +5,8 @@ import { amountIn, button, element, fill, sheet, whenChanged } from "./dom.js";
 import { emptySlots, itemName, itemSlot, purse } from "./items.js";
 
 /**
- * @import { Offer, Portion, Stack } from "../../client/protocol.js"
+ * @import { Offer, Stack } from "../../client/items.js"
+ * @import { Portion } from "../../client/protocol.js"
  * @import { Game } from "../game.js"
  */
 
