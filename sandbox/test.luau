@@ -61,6 +61,22 @@ export type Page = {
 	next: string?,
 }
 
+--- One of the library's panels, as it was shown.
+export type Panel = {
+	key: string,
+	title: string,
+	--- The line about the last press.
+	error: string?,
+	success: string?,
+	--- All that it shows, with a line for each row. An item reads as "3 ore", by its key, gold as
+	--- "250 gold", progress as "2/5", and a button as "[Buy]", or "(Buy)" if it is disabled.
+	text: string,
+	--- The lines of all its lists' rows, such as "1 sword | 250 gold | [Buy]".
+	rows: { string },
+	--- Its blocks, as the client got them.
+	body: { any },
+}
+
 --- Something that a player sees. It is kept up to date while in view, and then stays as last seen.
 export type Entity = {
 	read id: string,
@@ -112,6 +128,8 @@ export type Player = {
 	read bag: Goods,
 	--- The labels of the named channels in which it can speak, sorted.
 	read channels: { string },
+	--- The panel that it has open.
+	read panel: Panel?,
 
 	-- Reading.
 
@@ -135,7 +153,9 @@ export type Player = {
 	expect_event: (self: Player, name: string, seconds: number?) -> any,
 	--- Likewise the oldest notice or line of chat that contains this text.
 	expect_chat: (self: Player, text: string, seconds: number?) -> string,
-	--- These wait, by default for 1 second, and fail if the call above would then find anything.
+	--- The open panel, once its text contains this.
+	expect_panel: (self: Player, text: string, seconds: number?) -> Panel,
+	--- These wait, by default for 1 second, and fail if `expect_event` or `expect_chat` would succeed.
 	expect_no_event: (self: Player, name: string, seconds: number?) -> (),
 	expect_no_chat: (self: Player, text: string, seconds: number?) -> (),
 
@@ -149,6 +169,17 @@ export type Player = {
 	--- Answers the newest "dialogue" event with the option that contains this text, and takes the
 	--- "dialogue" events that came before.
 	choose: (self: Player, option: string) -> (),
+	--- Opens a panel of the game's menu. `interact` and `choose` open an NPC's.
+	open_panel: (self: Player, key: string) -> Panel,
+	close_panel: (self: Player) -> (),
+	--- Fills in the panel's input with this name or label, for the presses that follow. An input for a
+	--- stack takes an item, and a `count` if it is not the whole stack.
+	fill: (self: Player, input: string, value: Item | number, count: number?) -> (),
+	--- Presses the first button or tab with this text, or else that contains it. With `row`, only in a
+	--- row whose line contains that. It gives the panel that follows. An action's error is a refusal.
+	press: (self: Player, button: string, row: string?) -> Panel,
+	--- Clicks the panel's first slot with an item of this key, or the slot at this place from 1.
+	pick: (self: Player, slot: string | number) -> Panel,
 	--- A field may be an entity.
 	request: (self: Player, name: string, fields: { [string]: any }?) -> (),
 	--- Once, from where it stands.
@@ -225,11 +256,12 @@ export type Test = {
 	now: () -> number,
 	--- These put the clock forward, to a time or by some seconds, and return once the schedules have
 	--- run the due times that were passed: as after an outage, the last 60 of each. Players stay.
+	--- As a test's first call, they start the world at that time, which may also be an earlier one.
 	set_clock: (time: number) -> (),
 	skip: (seconds: number) -> (),
 
 	--- Calls an `on_operator` hook, as `tessera call` does. Gives its result, or nil and why it was
-	--- refused. A call with the key of an earlier one gets that one's answer. By default the key is new.
+	--- refused. A repeat with the key of one that was done gets its result. By default the key is new.
 	call: (name: string, fields: { [string]: any }?, key: string?) -> (any, string?),
 
 	-- These read the database.
