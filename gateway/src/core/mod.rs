@@ -15,7 +15,7 @@
 //! | `context` | The modules below, in one argument for the modules above |
 //! | `traces` | The open spans, and the characters that an operator wants traced |
 //! | `sessions` | Which character each connection plays, and its resume tokens |
-//! | `writing` | The bytes that each client has yet to be sent, and when to write them |
+//! | `writing` | The bytes that each client has yet to be sent, when to write them, and whose chat to leave out |
 //! | `jobs` | The database jobs in flight |
 //! | `io` | The events, outputs and statistics that the driver sees |
 //! | `content` | The edition of the world, and the assets that clients fetch |

@@ -1,5 +1,5 @@
-//! Checks all chat, and carries whispers, world lines and the zone nodes' letters. Near and party
-//! chat go to the zone node, which knows who is to hear them.
+//! Checks all chat, and carries whispers and world lines. Near, party and named chat go to the
+//! zone node, which knows who is to hear them.
 //!
 //! A gateway serves its own players directly, and broadcasts to the other gateways. Nobody keeps
 //! track of which gateway has a player. If no gateway sends a receipt for a whisper, the whisper
@@ -30,6 +30,8 @@ use crate::core::{
     writing::Handled,
 };
 
+/// As long as a script may make a named channel's label. A longer one is TOO_LONG.
+const LABEL_BYTES_MAX: usize = 128;
 const RECEIPT_TIMEOUT_MS: u64 = 1000;
 /// How often world lines are delivered. Each delivery may cost a write to every player's socket.
 const WORLD_DELIVERIES: Rate = Rate { burst: 4, interval_ms: 500 };
@@ -246,11 +248,15 @@ fn listener_key(session: &Session) -> (String, u64) {
 
 fn encode(speaker: &Name, chat: &Chat) -> Vec<u8> {
     let (from, text) = (speaker.shown.clone(), chat.text.clone());
-    let line =
-        ChatLine { channel: chat.channel().into(), from, text, entity: 0, label: String::new() };
+    let label = label_of(chat).into();
+    let line = ChatLine { channel: chat.channel().into(), from, text, entity: 0, label };
     let mut envelope = Vec::new();
     put_message(Message::ChatLine(line), &mut envelope);
     envelope
+}
+
+fn label_of(chat: &Chat) -> &str {
+    if chat.channel() == ChatChannel::Named { &chat.to } else { "" }
 }
 
 fn fault_in(chat: &Chat, chars_max: usize) -> Option<ResultCode> {
@@ -259,7 +265,7 @@ fn fault_in(chat: &Chat, chars_max: usize) -> Option<ResultCode> {
         ChatChannel::Whisper | ChatChannel::Named => !chat.to.is_empty(),
         ChatChannel::Near | ChatChannel::Party | ChatChannel::World => true,
     };
-    if chat.text.chars().count() > chars_max {
+    if chat.text.chars().count() > chars_max || label_of(chat).len() > LABEL_BYTES_MAX {
         Some(ResultCode::TooLong)
     } else if !is_addressed || !is_legible(&chat.text) {
         Some(ResultCode::Malformed)

@@ -198,6 +198,9 @@ impl Route {
                 self.trace_entry("follow", marker.trace, cx);
                 self.leave_owner(cx.now_ms() + HAND_OFF_TIMEOUT_MS, nodes, cx)?;
             }
+            NodeMessage::Notice(Notice::Ignoring(ignoring)) if is_owner => {
+                cx.writer.ignore(self.id, ignoring.names);
+            }
             NodeMessage::Notice(Notice::NotHere(_)) if is_owner => self.lose_owner(nodes, cx)?,
             NodeMessage::Notice(Notice::NotHere(_)) if self.owner == Owner::Attaching(node) => {
                 self.wait(Owner::Unknown, cx.now_ms() + RETRY_MS);

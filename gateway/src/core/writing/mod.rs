@@ -8,6 +8,7 @@
 //! and the rest go a *share* at a time. If the next output comes before a client's turn, one write
 //! carries both. So a gateway that cannot keep up writes less often, and builds no backlog.
 
+mod ignoring;
 mod send_buffer;
 
 use std::{collections::VecDeque, mem};
@@ -16,7 +17,7 @@ use rustc_hash::FxHashMap;
 use tessera_proto::client::{Disconnect, DisconnectReason, Pong, server_message::Body as Message};
 use tessera_runtime::metrics::QueueStats;
 
-use self::send_buffer::SendBuffer;
+use self::{ignoring::IgnoreList, send_buffer::SendBuffer};
 use crate::core::io::{ConnectionId, Sockets};
 
 /// Over half a minute of a client's default budget. A client that is this far behind has stopped
@@ -67,6 +68,7 @@ pub struct Writer {
 struct Outbox {
     stage: Stage,
     buffer: SendBuffer,
+    ignored: IgnoreList,
     /// It is stamped as it is written, so that the client does not take its wait for latency.
     pong: Option<Pong>,
     /// The last period in which the client was written to.
@@ -107,6 +109,12 @@ impl Writer {
         self.outboxes.get_mut(&id).expect("a connection has an outbox").advance(stage);
     }
 
+    /// From now on, the client gets no chat from these speakers. It replaces the previous list.
+    pub fn ignore(&mut self, id: ConnectionId, names: Vec<String>) {
+        let outbox = self.outboxes.get_mut(&id).expect("a connection has an outbox");
+        outbox.ignored = IgnoreList::new(names);
+    }
+
     /// Closes the socket after one more write, which ends with `disconnect`.
     pub fn close_with(&mut self, id: ConnectionId, disconnect: Disconnect) {
         let outbox = self.outboxes.get_mut(&id).expect("a connection has an outbox");
@@ -127,7 +135,7 @@ impl Writer {
     }
 
     pub fn send_encoded(&mut self, id: ConnectionId, envelope: &[u8]) -> Handled {
-        self.enqueue(id, When::ByEndOfPeriod, |outbox| outbox.buffer.push_envelope(envelope))
+        self.enqueue(id, When::ByEndOfPeriod, |outbox| outbox.push_envelope(envelope))
     }
 
     pub fn send_pong(&mut self, id: ConnectionId, ping_sent_ms: u64, now_ms: u64) -> Handled {
@@ -138,7 +146,7 @@ impl Writer {
     /// Sends a zone node's output. `has_answer` says whether it answers a command.
     pub fn forward(&mut self, id: ConnectionId, envelope: &[u8], has_answer: bool) -> Handled {
         let when = if has_answer { When::AtOnce } else { When::InTurn };
-        self.enqueue(id, when, |outbox| outbox.buffer.push_envelope(envelope))
+        self.enqueue(id, when, |outbox| outbox.push_envelope(envelope))
     }
 
     fn enqueue(&mut self, id: ConnectionId, when: When, push: impl FnOnce(&mut Outbox)) -> Handled {
@@ -247,6 +255,10 @@ impl Outbox {
     fn advance(&mut self, stage: Stage) {
         assert!(self.stage < stage, "a connection went from {:?} to {stage:?}", self.stage);
         self.stage = stage;
+    }
+
+    fn push_envelope(&mut self, envelope: &[u8]) {
+        self.ignored.filter(envelope, |run| self.buffer.push_envelope(run));
     }
 
     fn is_empty(&self) -> bool {
