@@ -81,6 +81,10 @@ namespace Tessera
         public Task<CommandResult> WhisperAsync(string to, string text) =>
             SendAsync(new Command { Chat = new Chat { Channel = ChatChannel.Whisper, To = to, Text = text } });
 
+        /// <param name="label">One of the player's <see cref="Entity.Channels"/>, such as a guild's.</param>
+        public Task<CommandResult> SayToChannelAsync(string label, string text) =>
+            SendAsync(new Command { Chat = new Chat { Channel = ChatChannel.Named, To = label, Text = text } });
+
         public Task<CommandResult> PickUpAsync(Entity item) =>
             SendAsync(new Command { PickUp = new PickUp { Entity = item.Id } });
 

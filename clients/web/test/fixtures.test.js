@@ -7,6 +7,8 @@ import { Smoothing } from "../client/smoothing.js";
 import { View } from "../client/view.js";
 import { cases, enumValue, fromHex, fromJson, mapOf } from "./fixtures.js";
 
+/** @import { Attributes, Stack } from "../client/index.js" */
+
 /** @type {(actual: number[], expected: number[], what: string) => void} */
 function assertNear(actual, expected, what) {
   assert.ok(
@@ -90,6 +92,32 @@ function checkView(view, { you, space, complete, entities, openDoors }) {
   );
 }
 
+/** @param {Attributes | undefined} attributes */
+function plainAttributes(attributes) {
+  if (!attributes) return null;
+  const { data = null, bonus, bound, revision } = attributes;
+  const amounts = Array.from(bonus, ([stat, amount]) => [stat, Number(amount)]);
+  return { data, bonus: Object.fromEntries(amounts), bound, revision: Number(revision) };
+}
+
+/** @param {View} view */
+function plainItems({ inventory, entities }) {
+  /** @type {Record<string, unknown>} */
+  const items = {};
+  /** @type {(place: string, stacks?: readonly Stack[]) => void} */
+  const add = (place, stacks = []) => {
+    for (const { id, attributes } of stacks) items[`${id} ${place}`] = plainAttributes(attributes);
+  };
+  add("owned", inventory?.stacks);
+  for (const offer of [inventory?.offer, ...(inventory?.offersReceived ?? [])])
+    add(`in offer ${offer?.id}`, offer?.stacks);
+  for (const { id, equipment, attributes } of entities.values()) {
+    add(`worn by ${id}`, equipment);
+    if (attributes) items[`${id} on the ground`] = plainAttributes(attributes);
+  }
+  return items;
+}
+
 for (const { name, manifest, steps } of cases("mirror")) {
   test(`mirror: ${name}`, () => {
     /** @type {string[]} */
@@ -105,6 +133,8 @@ for (const { name, manifest, steps } of cases("mirror")) {
         const entity = view.entities.get(BigInt(id));
         assert.deepEqual({ ...entity?.scripted, ...entity?.ownScripted }, expected);
       }
+      if (step.items) assert.deepEqual(plainItems(view), step.items);
+      if (step.channels) assert.deepEqual(view.player?.channels, step.channels);
     }
   });
 }

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Tessera.Client.V1;
 
 namespace Tessera
@@ -54,6 +55,20 @@ namespace Tessera
         public long HealthMax => Integer(PropertyKey.HealthMax);
 
         public bool IsDead => Integer(PropertyKey.State) == (long)CreatureState.Dead;
+
+        /// <summary>What a ground item has beside its kind, or null.</summary>
+        public Attributes? Attributes => Property(PropertyKey.Attributes)?.Attributes;
+
+        /// <summary>What a player wears.</summary>
+        public IReadOnlyList<Stack> Equipment =>
+            (IReadOnlyList<Stack>?)Property(PropertyKey.Equipment)?.Equipment?.Stacks ?? Array.Empty<Stack>();
+
+        /// <summary>
+        /// The labels of the named channels in which the player may speak, sorted. Only its own entity has any.
+        /// </summary>
+        public IEnumerable<string> Channels =>
+            Property(PropertyKey.Channels)?.Table?.Fields.Keys.OrderBy(label => label, StringComparer.Ordinal)
+            ?? Enumerable.Empty<string>();
 
         internal Track Track { get; }
 

@@ -20,6 +20,11 @@ impl Client {
         self.chat(ChatChannel::Party, "", text).await
     }
 
+    /// `label` is one of the player's [`channels`](crate::Entity::channels), such as a guild's.
+    pub async fn say_to_channel(&mut self, label: &str, text: &str) -> Result<Outcome, Error> {
+        self.chat(ChatChannel::Named, label, text).await
+    }
+
     pub async fn say_to_world(&mut self, text: &str) -> Result<Outcome, Error> {
         self.chat(ChatChannel::World, "", text).await
     }

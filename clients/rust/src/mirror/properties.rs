@@ -2,7 +2,7 @@
 //! `None`.
 
 use tessera_proto::client::{
-    CreatureState, PropertyKey, ScriptTable, ScriptValue, property::Value,
+    Attributes, CreatureState, PropertyKey, ScriptTable, ScriptValue, Stack, property::Value,
 };
 
 use super::Entity;
@@ -65,6 +65,22 @@ impl Entity {
         self.integer(PropertyKey::Count)
     }
 
+    /// What the item that lies here has beside its kind.
+    pub fn attributes(&self) -> Option<&Attributes> {
+        match self.property(PropertyKey::Attributes as u32)? {
+            Value::Attributes(attributes) => Some(attributes),
+            _ => None,
+        }
+    }
+
+    /// What a player wears.
+    pub fn equipment(&self) -> &[Stack] {
+        match self.property(PropertyKey::Equipment as u32) {
+            Some(Value::Equipment(equipment)) => &equipment.stacks,
+            _ => &[],
+        }
+    }
+
     /// The character that alone, with its party, may pick the item up at that time.
     pub fn reserved_for(&self, time_ms: u64) -> Option<u64> {
         let until_ms: u64 = self.unsigned(PropertyKey::ReservedUntilMs)?;
@@ -110,6 +126,12 @@ impl Entity {
         let cooldown = self.cooldowns().find(|&(key, _)| key == skill);
         cooldown.map_or(0, |(_, ends_ms)| ends_ms.saturating_sub(time_ms))
     }
+
+    /// The labels of the named channels in which the player may speak, sorted.
+    pub fn channels(&self) -> impl Iterator<Item = &str> {
+        let labels = self.table(PropertyKey::Channels).map(|table| table.fields.keys());
+        labels.into_iter().flatten().map(String::as_str)
+    }
 }
 
 /// What the world's scripts have set: the public properties and, on the player, the owner-only.
@@ -127,10 +149,14 @@ impl Entity {
 impl Entity {
     fn scripted_tables(&self) -> impl Iterator<Item = &ScriptTable> {
         let keys = [PropertyKey::OwnScripted, PropertyKey::Scripted];
-        keys.into_iter().filter_map(|key| match self.property(key as u32)? {
+        keys.into_iter().filter_map(|key| self.table(key))
+    }
+
+    fn table(&self, key: PropertyKey) -> Option<&ScriptTable> {
+        match self.property(key as u32)? {
             Value::Table(table) => Some(table),
             _ => None,
-        })
+        }
     }
 
     fn integer(&self, key: PropertyKey) -> Option<i64> {

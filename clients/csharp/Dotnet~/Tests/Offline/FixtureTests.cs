@@ -67,6 +67,8 @@ static class FixtureTests
             if (step["view"] is { } expected) CheckView(view, expected);
             foreach (var (id, scripted) in step["scripted"]?.AsObject() ?? [])
                 CheckScripted(view.Entities[ulong.Parse(id)], scripted!);
+            if (step["items"] is { } items) CheckItems(view, items);
+            if (step["channels"] is { } labels) Same(view.Player!.Channels, Strings(labels));
         }
     });
 
@@ -127,6 +129,30 @@ static class FixtureTests
         var found = Plain(names, entity.Scripted);
         True(JsonNode.DeepEquals(found, expected), $"{found} is {expected}");
     }
+
+    static void CheckItems(View view, JsonNode expected)
+    {
+        var found = new JsonObject();
+        foreach (var stack in view.Inventory.Stacks) found[$"{stack.Id} owned"] = Plain(stack.Attributes);
+        foreach (var offer in view.Inventory.OffersReceived.Append(view.Inventory.Offer).OfType<Offer>())
+        {
+            foreach (var stack in offer.Stacks) found[$"{stack.Id} in offer {offer.Id}"] = Plain(stack.Attributes);
+        }
+        foreach (var entity in view.Entities.Values)
+        {
+            foreach (var stack in entity.Equipment) found[$"{stack.Id} worn by {entity.Id}"] = Plain(stack.Attributes);
+            if (entity.Attributes != null) found[$"{entity.Id} on the ground"] = Plain(entity.Attributes);
+        }
+        True(JsonNode.DeepEquals(found, expected), $"{found} is {expected}");
+    }
+
+    static JsonObject? Plain(Attributes? attributes) => attributes == null ? null : new()
+    {
+        ["data"] = attributes.Data == null ? null : Plain(attributes.Data),
+        ["bonus"] = new JsonObject(attributes.Bonus.Select(it => KeyValuePair.Create(it.Key, (JsonNode?)it.Value))),
+        ["bound"] = attributes.Bound,
+        ["revision"] = attributes.Revision,
+    };
 
     static JsonObject Plain(IEnumerable<string> names, Func<string, ScriptValue?> field) =>
         new(names.Select(name => KeyValuePair.Create(name, Plain(field(name)!))));

@@ -26,19 +26,20 @@ namespace Tessera.Client.V1 {
           string.Concat(
             "Chx0ZXNzZXJhL2NsaWVudC92MS9jaGF0LnByb3RvEhF0ZXNzZXJhLmNsaWVu",
             "dC52MSJRCgRDaGF0Ei8KB2NoYW5uZWwYASABKA4yHi50ZXNzZXJhLmNsaWVu",
-            "dC52MS5DaGF0Q2hhbm5lbBIMCgR0ZXh0GAIgASgJEgoKAnRvGAMgASgJImcK",
+            "dC52MS5DaGF0Q2hhbm5lbBIMCgR0ZXh0GAIgASgJEgoKAnRvGAMgASgJInYK",
             "CENoYXRMaW5lEi8KB2NoYW5uZWwYASABKA4yHi50ZXNzZXJhLmNsaWVudC52",
             "MS5DaGF0Q2hhbm5lbBIMCgRmcm9tGAIgASgJEgwKBHRleHQYAyABKAkSDgoG",
-            "ZW50aXR5GAQgASgEKqUBCgtDaGF0Q2hhbm5lbBIcChhDSEFUX0NIQU5ORUxf",
-            "VU5TUEVDSUZJRUQQABIVChFDSEFUX0NIQU5ORUxfTkVBUhABEhgKFENIQVRf",
-            "Q0hBTk5FTF9XSElTUEVSEAISFgoSQ0hBVF9DSEFOTkVMX1dPUkxEEAMSFgoS",
-            "Q0hBVF9DSEFOTkVMX1BBUlRZEAQSFwoTQ0hBVF9DSEFOTkVMX05PVElDRRAF",
-            "YgZwcm90bzM="));
+            "ZW50aXR5GAQgASgEEg0KBWxhYmVsGAUgASgJKr0BCgtDaGF0Q2hhbm5lbBIc",
+            "ChhDSEFUX0NIQU5ORUxfVU5TUEVDSUZJRUQQABIVChFDSEFUX0NIQU5ORUxf",
+            "TkVBUhABEhgKFENIQVRfQ0hBTk5FTF9XSElTUEVSEAISFgoSQ0hBVF9DSEFO",
+            "TkVMX1dPUkxEEAMSFgoSQ0hBVF9DSEFOTkVMX1BBUlRZEAQSFwoTQ0hBVF9D",
+            "SEFOTkVMX05PVElDRRAFEhYKEkNIQVRfQ0hBTk5FTF9OQU1FRBAGYgZwcm90",
+            "bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.ChatChannel), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Chat), global::Tessera.Client.V1.Chat.Parser, new[]{ "Channel", "Text", "To" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.ChatLine), global::Tessera.Client.V1.ChatLine.Parser, new[]{ "Channel", "From", "Text", "Entity" }, null, null, null, null)
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.ChatLine), global::Tessera.Client.V1.ChatLine.Parser, new[]{ "Channel", "From", "Text", "Entity", "Label" }, null, null, null, null)
           }));
     }
     #endregion
@@ -58,6 +59,11 @@ namespace Tessera.Client.V1 {
     /// From the server or its scripts. It has no speaker, and a client cannot send it.
     /// </summary>
     [pbr::OriginalName("CHAT_CHANNEL_NOTICE")] Notice = 5,
+    /// <summary>
+    /// One that the world's scripts have had the player join, such as a guild's. See
+    /// PROPERTY_KEY_CHANNELS.
+    /// </summary>
+    [pbr::OriginalName("CHAT_CHANNEL_NAMED")] Named = 6,
   }
 
   #endregion
@@ -140,7 +146,7 @@ namespace Tessera.Client.V1 {
     public const int ToFieldNumber = 3;
     private string to_ = "";
     /// <summary>
-    /// For a whisper: the name of a character in the world.
+    /// For a whisper: the name of a character in the world. For a named channel: its label.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -333,7 +339,7 @@ namespace Tessera.Client.V1 {
   }
 
   /// <summary>
-  /// Near, party and world chat come back to the speaker too.
+  /// All but a whisper come back to the speaker too.
   /// </summary>
   public sealed partial class ChatLine : pb::IMessage<ChatLine>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
@@ -373,6 +379,7 @@ namespace Tessera.Client.V1 {
       from_ = other.from_;
       text_ = other.text_;
       entity_ = other.entity_;
+      label_ = other.label_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -436,6 +443,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "label" field.</summary>
+    public const int LabelFieldNumber = 5;
+    private string label_ = "";
+    /// <summary>
+    /// Of a named channel.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Label {
+      get { return label_; }
+      set {
+        label_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -455,6 +477,7 @@ namespace Tessera.Client.V1 {
       if (From != other.From) return false;
       if (Text != other.Text) return false;
       if (Entity != other.Entity) return false;
+      if (Label != other.Label) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -466,6 +489,7 @@ namespace Tessera.Client.V1 {
       if (From.Length != 0) hash ^= From.GetHashCode();
       if (Text.Length != 0) hash ^= Text.GetHashCode();
       if (Entity != 0UL) hash ^= Entity.GetHashCode();
+      if (Label.Length != 0) hash ^= Label.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -500,6 +524,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(32);
         output.WriteUInt64(Entity);
       }
+      if (Label.Length != 0) {
+        output.WriteRawTag(42);
+        output.WriteString(Label);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -526,6 +554,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(32);
         output.WriteUInt64(Entity);
       }
+      if (Label.Length != 0) {
+        output.WriteRawTag(42);
+        output.WriteString(Label);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -547,6 +579,9 @@ namespace Tessera.Client.V1 {
       }
       if (Entity != 0UL) {
         size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Entity);
+      }
+      if (Label.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Label);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -571,6 +606,9 @@ namespace Tessera.Client.V1 {
       }
       if (other.Entity != 0UL) {
         Entity = other.Entity;
+      }
+      if (other.Label.Length != 0) {
+        Label = other.Label;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -603,6 +641,10 @@ namespace Tessera.Client.V1 {
             Entity = input.ReadUInt64();
             break;
           }
+          case 42: {
+            Label = input.ReadString();
+            break;
+          }
         }
       }
     #endif
@@ -632,6 +674,10 @@ namespace Tessera.Client.V1 {
           }
           case 32: {
             Entity = input.ReadUInt64();
+            break;
+          }
+          case 42: {
+            Label = input.ReadString();
             break;
           }
         }

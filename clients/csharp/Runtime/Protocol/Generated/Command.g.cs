@@ -63,7 +63,7 @@ namespace Tessera.Client.V1 {
             "cmFjdBIOCgZlbnRpdHkYASABKAQiewoNQ29tbWFuZFJlc3VsdBIOCgZudW1i",
             "ZXIYASABKAQSKwoEY29kZRgCIAEoDjIdLnRlc3NlcmEuY2xpZW50LnYxLlJl",
             "c3VsdENvZGUSLQoIcG9zaXRpb24YAyABKAsyGy50ZXNzZXJhLmNsaWVudC52",
-            "MS5Qb3NpdGlvbiqfBwoKUmVzdWx0Q29kZRIbChdSRVNVTFRfQ09ERV9VTlNQ",
+            "MS5Qb3NpdGlvbirxBwoKUmVzdWx0Q29kZRIbChdSRVNVTFRfQ09ERV9VTlNQ",
             "RUNJRklFRBAAEhIKDlJFU1VMVF9DT0RFX09LEAESGQoVUkVTVUxUX0NPREVf",
             "Q09SUkVDVEVEEAISFwoTUkVTVUxUX0NPREVfT0ZGX01BUBADEhkKFVJFU1VM",
             "VF9DT0RFX01BTEZPUk1FRBAEEh8KG1JFU1VMVF9DT0RFX1VOS05PV05fQ09N",
@@ -83,8 +83,9 @@ namespace Tessera.Client.V1 {
             "X0FMUkVBRFlfRE9ORRAaEhcKE1JFU1VMVF9DT0RFX0NIQU5HRUQQGxIaChZS",
             "RVNVTFRfQ09ERV9QQVJUWV9GVUxMEBwSGAoUUkVTVUxUX0NPREVfSU5fUEFS",
             "VFkQHRIaChZSRVNVTFRfQ09ERV9OT1RfTEVBREVSEB4SHAoYUkVTVUxUX0NP",
-            "REVfU1RPUkFHRV9GVUxMEB8SFQoRUkVTVUxUX0NPREVfTVVURUQQIGIGcHJv",
-            "dG8z"));
+            "REVfU1RPUkFHRV9GVUxMEB8SFQoRUkVTVUxUX0NPREVfTVVURUQQIBIVChFS",
+            "RVNVTFRfQ09ERV9CT1VORBAhEh4KGlJFU1VMVF9DT0RFX0NPTlRBSU5FUl9G",
+            "VUxMECISGQoVUkVTVUxUX0NPREVfTk9UX0VNUFRZECNiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Tessera.Client.V1.ChatReflection.Descriptor, global::Tessera.Client.V1.InventoryReflection.Descriptor, global::Tessera.Client.V1.PartyReflection.Descriptor, global::Tessera.Client.V1.ScriptReflection.Descriptor, global::Tessera.Client.V1.ViewReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.ResultCode), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -172,7 +173,7 @@ namespace Tessera.Client.V1 {
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_ALREADY_DONE")] AlreadyDone = 26,
     /// <summary>
-    /// A variable that it depends on changed first.
+    /// A variable, a record or an item that it depends on changed first.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_CHANGED")] Changed = 27,
     [pbr::OriginalName("RESULT_CODE_PARTY_FULL")] PartyFull = 28,
@@ -189,6 +190,18 @@ namespace Tessera.Client.V1 {
     /// An operator has barred the account from chat and from inviting.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_MUTED")] Muted = 32,
+    /// <summary>
+    /// The item is bound to its character.
+    /// </summary>
+    [pbr::OriginalName("RESULT_CODE_BOUND")] Bound = 33,
+    /// <summary>
+    /// A container, such as a bank, has no room.
+    /// </summary>
+    [pbr::OriginalName("RESULT_CODE_CONTAINER_FULL")] ContainerFull = 34,
+    /// <summary>
+    /// A container that holds goods cannot be removed.
+    /// </summary>
+    [pbr::OriginalName("RESULT_CODE_NOT_EMPTY")] NotEmpty = 35,
   }
 
   #endregion

@@ -25,31 +25,41 @@ namespace Tessera.Client.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "CiF0ZXNzZXJhL2NsaWVudC92MS9pbnZlbnRvcnkucHJvdG8SEXRlc3NlcmEu",
-            "Y2xpZW50LnYxGh10ZXNzZXJhL2NsaWVudC92MS9wYXJ0eS5wcm90byKnAgoJ",
-            "SW52ZW50b3J5Eg8KB3ZlcnNpb24YASABKAQSDAoEZ29sZBgCIAEoEhIoCgZz",
-            "dGFja3MYAyADKAsyGC50ZXNzZXJhLmNsaWVudC52MS5TdGFjaxInCgVvZmZl",
-            "chgEIAEoCzIYLnRlc3NlcmEuY2xpZW50LnYxLk9mZmVyEjEKD29mZmVyc19y",
-            "ZWNlaXZlZBgFIAMoCzIYLnRlc3NlcmEuY2xpZW50LnYxLk9mZmVyEhkKEWxh",
-            "c3RfdHJhZGVkX29mZmVyGAYgASgEEicKBXBhcnR5GAcgASgLMhgudGVzc2Vy",
-            "YS5jbGllbnQudjEuUGFydHkSMQoLaW52aXRhdGlvbnMYCCADKAsyHC50ZXNz",
-            "ZXJhLmNsaWVudC52MS5Db21wYW5pb24iPgoFU3RhY2sSCgoCaWQYASABKAQS",
-            "DAoEaXRlbRgCIAEoCRINCgVjb3VudBgDIAEoEhIMCgR3b3JuGAQgASgJIooB",
-            "CgVPZmZlchIKCgJpZBgBIAEoBBIMCgRmcm9tGAIgASgEEgoKAnRvGAMgASgE",
-            "EhEKCWZyb21fbmFtZRgEIAEoCRIoCgZzdGFja3MYBSADKAsyGC50ZXNzZXJh",
-            "LmNsaWVudC52MS5TdGFjaxIMCgRnb2xkGAYgASgSEhAKCGFjY2VwdGVkGAcg",
-            "ASgEIhgKBlBpY2tVcBIOCgZlbnRpdHkYASABKAQiJAoERHJvcBINCgVzdGFj",
-            "axgBIAEoBBINCgVjb3VudBgCIAEoEiIYCgdVc2VJdGVtEg0KBXN0YWNrGAEg",
-            "ASgEIhYKBUVxdWlwEg0KBXN0YWNrGAEgASgEIhgKB1VuZXF1aXASDQoFc3Rh",
-            "Y2sYASABKAQiWQoKT2ZmZXJUcmFkZRIPCgdwYXJ0bmVyGAEgASgEEiwKCHBv",
-            "cnRpb25zGAIgAygLMhoudGVzc2VyYS5jbGllbnQudjEuUG9ydGlvbhIMCgRn",
-            "b2xkGAMgASgSIicKB1BvcnRpb24SDQoFc3RhY2sYASABKAQSDQoFY291bnQY",
-            "AiABKBIiHAoLQWNjZXB0VHJhZGUSDQoFb2ZmZXIYASABKAQiHAoLQ2FuY2Vs",
-            "VHJhZGUSDQoFb2ZmZXIYASABKARiBnByb3RvMw=="));
+            "Y2xpZW50LnYxGh10ZXNzZXJhL2NsaWVudC92MS9wYXJ0eS5wcm90bxoedGVz",
+            "c2VyYS9jbGllbnQvdjEvc2NyaXB0LnByb3RvIqcCCglJbnZlbnRvcnkSDwoH",
+            "dmVyc2lvbhgBIAEoBBIMCgRnb2xkGAIgASgSEigKBnN0YWNrcxgDIAMoCzIY",
+            "LnRlc3NlcmEuY2xpZW50LnYxLlN0YWNrEicKBW9mZmVyGAQgASgLMhgudGVz",
+            "c2VyYS5jbGllbnQudjEuT2ZmZXISMQoPb2ZmZXJzX3JlY2VpdmVkGAUgAygL",
+            "MhgudGVzc2VyYS5jbGllbnQudjEuT2ZmZXISGQoRbGFzdF90cmFkZWRfb2Zm",
+            "ZXIYBiABKAQSJwoFcGFydHkYByABKAsyGC50ZXNzZXJhLmNsaWVudC52MS5Q",
+            "YXJ0eRIxCgtpbnZpdGF0aW9ucxgIIAMoCzIcLnRlc3NlcmEuY2xpZW50LnYx",
+            "LkNvbXBhbmlvbiJxCgVTdGFjaxIKCgJpZBgBIAEoBBIMCgRpdGVtGAIgASgJ",
+            "Eg0KBWNvdW50GAMgASgSEgwKBHdvcm4YBCABKAkSMQoKYXR0cmlidXRlcxgF",
+            "IAEoCzIdLnRlc3NlcmEuY2xpZW50LnYxLkF0dHJpYnV0ZXMiwgEKCkF0dHJp",
+            "YnV0ZXMSLAoEZGF0YRgBIAEoCzIeLnRlc3NlcmEuY2xpZW50LnYxLlNjcmlw",
+            "dFZhbHVlEjcKBWJvbnVzGAIgAygLMigudGVzc2VyYS5jbGllbnQudjEuQXR0",
+            "cmlidXRlcy5Cb251c0VudHJ5Eg0KBWJvdW5kGAMgASgIEhAKCHJldmlzaW9u",
+            "GAQgASgEGiwKCkJvbnVzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIg",
+            "ASgSOgI4ASI1CglFcXVpcG1lbnQSKAoGc3RhY2tzGAEgAygLMhgudGVzc2Vy",
+            "YS5jbGllbnQudjEuU3RhY2siigEKBU9mZmVyEgoKAmlkGAEgASgEEgwKBGZy",
+            "b20YAiABKAQSCgoCdG8YAyABKAQSEQoJZnJvbV9uYW1lGAQgASgJEigKBnN0",
+            "YWNrcxgFIAMoCzIYLnRlc3NlcmEuY2xpZW50LnYxLlN0YWNrEgwKBGdvbGQY",
+            "BiABKBISEAoIYWNjZXB0ZWQYByABKAQiGAoGUGlja1VwEg4KBmVudGl0eRgB",
+            "IAEoBCIkCgREcm9wEg0KBXN0YWNrGAEgASgEEg0KBWNvdW50GAIgASgSIhgK",
+            "B1VzZUl0ZW0SDQoFc3RhY2sYASABKAQiFgoFRXF1aXASDQoFc3RhY2sYASAB",
+            "KAQiGAoHVW5lcXVpcBINCgVzdGFjaxgBIAEoBCJZCgpPZmZlclRyYWRlEg8K",
+            "B3BhcnRuZXIYASABKAQSLAoIcG9ydGlvbnMYAiADKAsyGi50ZXNzZXJhLmNs",
+            "aWVudC52MS5Qb3J0aW9uEgwKBGdvbGQYAyABKBIiJwoHUG9ydGlvbhINCgVz",
+            "dGFjaxgBIAEoBBINCgVjb3VudBgCIAEoEiIcCgtBY2NlcHRUcmFkZRINCgVv",
+            "ZmZlchgBIAEoBCIcCgtDYW5jZWxUcmFkZRINCgVvZmZlchgBIAEoBGIGcHJv",
+            "dG8z"));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Tessera.Client.V1.PartyReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Tessera.Client.V1.PartyReflection.Descriptor, global::Tessera.Client.V1.ScriptReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(null, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Inventory), global::Tessera.Client.V1.Inventory.Parser, new[]{ "Version", "Gold", "Stacks", "Offer", "OffersReceived", "LastTradedOffer", "Party", "Invitations" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stack), global::Tessera.Client.V1.Stack.Parser, new[]{ "Id", "Item", "Count", "Worn" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stack), global::Tessera.Client.V1.Stack.Parser, new[]{ "Id", "Item", "Count", "Worn", "Attributes" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Attributes), global::Tessera.Client.V1.Attributes.Parser, new[]{ "Data", "Bonus", "Bound", "Revision" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Equipment), global::Tessera.Client.V1.Equipment.Parser, new[]{ "Stacks" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Offer), global::Tessera.Client.V1.Offer.Parser, new[]{ "Id", "From", "To", "FromName", "Stacks", "Gold", "Accepted" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.PickUp), global::Tessera.Client.V1.PickUp.Parser, new[]{ "Entity" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Drop), global::Tessera.Client.V1.Drop.Parser, new[]{ "Stack", "Count" }, null, null, null, null),
@@ -560,6 +570,7 @@ namespace Tessera.Client.V1 {
       item_ = other.item_;
       count_ = other.count_;
       worn_ = other.worn_;
+      attributes_ = other.attributes_ != null ? other.attributes_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -623,6 +634,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "attributes" field.</summary>
+    public const int AttributesFieldNumber = 5;
+    private global::Tessera.Client.V1.Attributes attributes_;
+    /// <summary>
+    /// Absent if it is like any other of its kind.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Attributes Attributes {
+      get { return attributes_; }
+      set {
+        attributes_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -642,6 +668,7 @@ namespace Tessera.Client.V1 {
       if (Item != other.Item) return false;
       if (Count != other.Count) return false;
       if (Worn != other.Worn) return false;
+      if (!object.Equals(Attributes, other.Attributes)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -653,6 +680,7 @@ namespace Tessera.Client.V1 {
       if (Item.Length != 0) hash ^= Item.GetHashCode();
       if (Count != 0L) hash ^= Count.GetHashCode();
       if (Worn.Length != 0) hash ^= Worn.GetHashCode();
+      if (attributes_ != null) hash ^= Attributes.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -687,6 +715,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(34);
         output.WriteString(Worn);
       }
+      if (attributes_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Attributes);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -713,6 +745,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(34);
         output.WriteString(Worn);
       }
+      if (attributes_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Attributes);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -734,6 +770,9 @@ namespace Tessera.Client.V1 {
       }
       if (Worn.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Worn);
+      }
+      if (attributes_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Attributes);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -758,6 +797,12 @@ namespace Tessera.Client.V1 {
       }
       if (other.Worn.Length != 0) {
         Worn = other.Worn;
+      }
+      if (other.attributes_ != null) {
+        if (attributes_ == null) {
+          Attributes = new global::Tessera.Client.V1.Attributes();
+        }
+        Attributes.MergeFrom(other.Attributes);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -788,6 +833,13 @@ namespace Tessera.Client.V1 {
           }
           case 34: {
             Worn = input.ReadString();
+            break;
+          }
+          case 42: {
+            if (attributes_ == null) {
+              Attributes = new global::Tessera.Client.V1.Attributes();
+            }
+            input.ReadMessage(Attributes);
             break;
           }
         }
@@ -821,6 +873,507 @@ namespace Tessera.Client.V1 {
             Worn = input.ReadString();
             break;
           }
+          case 42: {
+            if (attributes_ == null) {
+              Attributes = new global::Tessera.Client.V1.Attributes();
+            }
+            input.ReadMessage(Attributes);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// What one item has beside its kind. An item with attributes never stacks.
+  /// </summary>
+  public sealed partial class Attributes : pb::IMessage<Attributes>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Attributes> _parser = new pb::MessageParser<Attributes>(() => new Attributes());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Attributes> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[2]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Attributes() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Attributes(Attributes other) : this() {
+      data_ = other.data_ != null ? other.data_.Clone() : null;
+      bonus_ = other.bonus_.Clone();
+      bound_ = other.bound_;
+      revision_ = other.revision_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Attributes Clone() {
+      return new Attributes(this);
+    }
+
+    /// <summary>Field number for the "data" field.</summary>
+    public const int DataFieldNumber = 1;
+    private global::Tessera.Client.V1.ScriptValue data_;
+    /// <summary>
+    /// The world's scripts give it its meaning.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.ScriptValue Data {
+      get { return data_; }
+      set {
+        data_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "bonus" field.</summary>
+    public const int BonusFieldNumber = 2;
+    private static readonly pbc::MapField<string, long>.Codec _map_bonus_codec
+        = new pbc::MapField<string, long>.Codec(pb::FieldCodec.ForString(10, ""), pb::FieldCodec.ForSInt64(16, 0L), 18);
+    private readonly pbc::MapField<string, long> bonus_ = new pbc::MapField<string, long>();
+    /// <summary>
+    /// By stat. While the item is worn, it is added to the bonus of its kind.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::MapField<string, long> Bonus {
+      get { return bonus_; }
+    }
+
+    /// <summary>Field number for the "bound" field.</summary>
+    public const int BoundFieldNumber = 3;
+    private bool bound_;
+    /// <summary>
+    /// It cannot be dropped, traded or given away. On the ground, it binds to whoever takes it.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Bound {
+      get { return bound_; }
+      set {
+        bound_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "revision" field.</summary>
+    public const int RevisionFieldNumber = 4;
+    private ulong revision_;
+    /// <summary>
+    /// Rises with each update of the item, from 0.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public ulong Revision {
+      get { return revision_; }
+      set {
+        revision_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Attributes);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Attributes other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (!object.Equals(Data, other.Data)) return false;
+      if (!Bonus.Equals(other.Bonus)) return false;
+      if (Bound != other.Bound) return false;
+      if (Revision != other.Revision) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (data_ != null) hash ^= Data.GetHashCode();
+      hash ^= Bonus.GetHashCode();
+      if (Bound != false) hash ^= Bound.GetHashCode();
+      if (Revision != 0UL) hash ^= Revision.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (data_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Data);
+      }
+      bonus_.WriteTo(output, _map_bonus_codec);
+      if (Bound != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Bound);
+      }
+      if (Revision != 0UL) {
+        output.WriteRawTag(32);
+        output.WriteUInt64(Revision);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (data_ != null) {
+        output.WriteRawTag(10);
+        output.WriteMessage(Data);
+      }
+      bonus_.WriteTo(ref output, _map_bonus_codec);
+      if (Bound != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Bound);
+      }
+      if (Revision != 0UL) {
+        output.WriteRawTag(32);
+        output.WriteUInt64(Revision);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (data_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Data);
+      }
+      size += bonus_.CalculateSize(_map_bonus_codec);
+      if (Bound != false) {
+        size += 1 + 1;
+      }
+      if (Revision != 0UL) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt64Size(Revision);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Attributes other) {
+      if (other == null) {
+        return;
+      }
+      if (other.data_ != null) {
+        if (data_ == null) {
+          Data = new global::Tessera.Client.V1.ScriptValue();
+        }
+        Data.MergeFrom(other.Data);
+      }
+      bonus_.Add(other.bonus_);
+      if (other.Bound != false) {
+        Bound = other.Bound;
+      }
+      if (other.Revision != 0UL) {
+        Revision = other.Revision;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            if (data_ == null) {
+              Data = new global::Tessera.Client.V1.ScriptValue();
+            }
+            input.ReadMessage(Data);
+            break;
+          }
+          case 18: {
+            bonus_.AddEntriesFrom(input, _map_bonus_codec);
+            break;
+          }
+          case 24: {
+            Bound = input.ReadBool();
+            break;
+          }
+          case 32: {
+            Revision = input.ReadUInt64();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            if (data_ == null) {
+              Data = new global::Tessera.Client.V1.ScriptValue();
+            }
+            input.ReadMessage(Data);
+            break;
+          }
+          case 18: {
+            bonus_.AddEntriesFrom(ref input, _map_bonus_codec);
+            break;
+          }
+          case 24: {
+            Bound = input.ReadBool();
+            break;
+          }
+          case 32: {
+            Revision = input.ReadUInt64();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// What a player wears.
+  /// </summary>
+  public sealed partial class Equipment : pb::IMessage<Equipment>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Equipment> _parser = new pb::MessageParser<Equipment>(() => new Equipment());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Equipment> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[3]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Equipment() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Equipment(Equipment other) : this() {
+      stacks_ = other.stacks_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Equipment Clone() {
+      return new Equipment(this);
+    }
+
+    /// <summary>Field number for the "stacks" field.</summary>
+    public const int StacksFieldNumber = 1;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.Stack> _repeated_stacks_codec
+        = pb::FieldCodec.ForMessage(10, global::Tessera.Client.V1.Stack.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.Stack> stacks_ = new pbc::RepeatedField<global::Tessera.Client.V1.Stack>();
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.Stack> Stacks {
+      get { return stacks_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Equipment);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Equipment other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if(!stacks_.Equals(other.stacks_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      hash ^= stacks_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      stacks_.WriteTo(output, _repeated_stacks_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      stacks_.WriteTo(ref output, _repeated_stacks_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      size += stacks_.CalculateSize(_repeated_stacks_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Equipment other) {
+      if (other == null) {
+        return;
+      }
+      stacks_.Add(other.stacks_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            stacks_.AddEntriesFrom(input, _repeated_stacks_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            stacks_.AddEntriesFrom(ref input, _repeated_stacks_codec);
+            break;
+          }
         }
       }
     }
@@ -845,7 +1398,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[2]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[4]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1254,7 +1807,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[3]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[5]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1443,7 +1996,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[4]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[6]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1672,7 +2225,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[5]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[7]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1864,7 +2417,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[6]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[8]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2053,7 +2606,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[7]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[9]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2246,7 +2799,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[8]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[10]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2501,7 +3054,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[9]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[11]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2731,7 +3284,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[10]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[12]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2923,7 +3476,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[11]; }
+      get { return global::Tessera.Client.V1.InventoryReflection.Descriptor.MessageTypes[13]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

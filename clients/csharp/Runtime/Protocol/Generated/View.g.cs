@@ -25,67 +25,72 @@ namespace Tessera.Client.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "Chx0ZXNzZXJhL2NsaWVudC92MS92aWV3LnByb3RvEhF0ZXNzZXJhLmNsaWVu",
-            "dC52MRoedGVzc2VyYS9jbGllbnQvdjEvc2NyaXB0LnByb3RvIisKCFBvc2l0",
-            "aW9uEgkKAXgYASABKBESCQoBeRgCIAEoERIJCgF6GAMgASgRIpQBCgZNb3Rp",
-            "b24SEAoIc3RhcnRfbXMYASABKAQSKgoFc3RhcnQYAiABKAsyGy50ZXNzZXJh",
-            "LmNsaWVudC52MS5Qb3NpdGlvbhINCgVzcGVlZBgDIAEoDRIMCgRsZWdzGAQg",
-            "AygREg4KBmZhY2luZxgFIAEoDRIQCghyZXZpc2lvbhgGIAEoDRINCgVqdW1w",
-            "cxgHIAEoDSLbAQoIUHJvcGVydHkSCwoDa2V5GAEgASgNEhEKB2ludGVnZXIY",
-            "AiABKBJIABIOCgR0ZXh0GAMgASgJSAASDgoEZmxhZxgEIAEoCEgAEhAKBm51",
-            "bWJlchgFIAEoAUgAEhAKBmVudGl0eRgGIAEoBEgAEjEKCWRlYWRsaW5lcxgH",
-            "IAEoCzIcLnRlc3NlcmEuY2xpZW50LnYxLkRlYWRsaW5lc0gAEi8KBXRhYmxl",
-            "GAggASgLMh4udGVzc2VyYS5jbGllbnQudjEuU2NyaXB0VGFibGVIAEIHCgV2",
-            "YWx1ZSJ1CglEZWFkbGluZXMSOQoHZW5kc19tcxgBIAMoCzIoLnRlc3NlcmEu",
-            "Y2xpZW50LnYxLkRlYWRsaW5lcy5FbmRzTXNFbnRyeRotCgtFbmRzTXNFbnRy",
-            "eRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAQ6AjgBIqACCgVFdmVudBIO",
-            "CgZlbnRpdHkYASABKAQSJwoEY2FzdBgCIAEoCzIXLnRlc3NlcmEuY2xpZW50",
-            "LnYxLkNhc3RIABIlCgNoaXQYAyABKAsyFi50ZXNzZXJhLmNsaWVudC52MS5I",
-            "aXRIABInCgRoZWFsGAQgASgLMhcudGVzc2VyYS5jbGllbnQudjEuSGVhbEgA",
-            "EikKBWRlYXRoGAUgASgLMhgudGVzc2VyYS5jbGllbnQudjEuRGVhdGhIABIu",
-            "CghsZXZlbF91cBgGIAEoCzIaLnRlc3NlcmEuY2xpZW50LnYxLkxldmVsVXBI",
-            "ABIrCgZjdXN0b20YByABKAsyGS50ZXNzZXJhLmNsaWVudC52MS5DdXN0b21I",
-            "AEIGCgRraW5kIlQKBENhc3QSDQoFc2tpbGwYASABKAkSDgoGdGFyZ2V0GAIg",
-            "ASgEEi0KCHBvc2l0aW9uGAMgASgLMhsudGVzc2VyYS5jbGllbnQudjEuUG9z",
-            "aXRpb24iNAoDSGl0Eg4KBnNvdXJjZRgBIAEoBBINCgVjYXVzZRgCIAEoCRIO",
-            "CgZkYW1hZ2UYAyABKBIiJQoESGVhbBINCgVjYXVzZRgBIAEoCRIOCgZoZWFs",
-            "dGgYAiABKBIiFwoFRGVhdGgSDgoGa2lsbGVyGAEgASgEIhgKB0xldmVsVXAS",
-            "DQoFbGV2ZWwYASABKA0ihgEKBUVudGVyEg4KBmVudGl0eRgBIAEoBBIRCglh",
-            "cmNoZXR5cGUYAiABKAkSKQoGbW90aW9uGAMgASgLMhkudGVzc2VyYS5jbGll",
-            "bnQudjEuTW90aW9uEi8KCnByb3BlcnRpZXMYBCADKAsyGy50ZXNzZXJhLmNs",
-            "aWVudC52MS5Qcm9wZXJ0eSJ0CgZVcGRhdGUSDgoGZW50aXR5GAEgASgEEikK",
-            "Bm1vdGlvbhgCIAEoCzIZLnRlc3NlcmEuY2xpZW50LnYxLk1vdGlvbhIvCgpw",
-            "cm9wZXJ0aWVzGAMgAygLMhsudGVzc2VyYS5jbGllbnQudjEuUHJvcGVydHki",
-            "RwoFTGVhdmUSDgoGZW50aXR5GAEgASgEEi4KBnJlYXNvbhgCIAEoDjIeLnRl",
-            "c3NlcmEuY2xpZW50LnYxLkxlYXZlUmVhc29uIlgKCVZpZXdSZXNldBILCgN5",
-            "b3UYASABKAQSDQoFc3BhY2UYAiABKAkSDAoEbm9kZRgDIAEoBBIPCgdlZGl0",
-            "aW9uGAQgASgEEhAKCGluc3RhbmNlGAUgASgEIg4KDFZpZXdDb21wbGV0ZSIn",
-            "CglEb29yU3RhdGUSDAoEZG9vchgBIAEoCRIMCgRvcGVuGAIgASgIKvUECgtQ",
-            "cm9wZXJ0eUtleRIcChhQUk9QRVJUWV9LRVlfVU5TUEVDSUZJRUQQABIVChFQ",
-            "Uk9QRVJUWV9LRVlfTkFNRRABEhoKFlBST1BFUlRZX0tFWV9DSEFSQUNURVIQ",
-            "AhIbChdQUk9QRVJUWV9LRVlfQVBQRUFSQU5DRRADEhcKE1BST1BFUlRZX0tF",
-            "WV9IRUFMVEgQBBIbChdQUk9QRVJUWV9LRVlfSEVBTFRIX01BWBAFEhYKElBS",
-            "T1BFUlRZX0tFWV9MRVZFTBAGEhYKElBST1BFUlRZX0tFWV9TVEFURRAHEhcK",
-            "E1BST1BFUlRZX0tFWV9UQVJHRVQQCBIWChJQUk9QRVJUWV9LRVlfQlVGRlMQ",
-            "CRIWChJQUk9QRVJUWV9LRVlfQ09VTlQQChIdChlQUk9QRVJUWV9LRVlfUkVT",
-            "RVJWRURfRk9SEAsSIgoeUFJPUEVSVFlfS0VZX1JFU0VSVkVEX1VOVElMX01T",
-            "EAwSFgoSUFJPUEVSVFlfS0VZX1BBUlRZEA0SGQoVUFJPUEVSVFlfS0VZX1ND",
-            "UklQVEVEEA4SFQoRUFJPUEVSVFlfS0VZX01BTkEQIBIZChVQUk9QRVJUWV9L",
-            "RVlfTUFOQV9NQVgQIRIbChdQUk9QRVJUWV9LRVlfRVhQRVJJRU5DRRAiEhcK",
-            "E1BST1BFUlRZX0tFWV9BVFRBQ0sQIxIYChRQUk9QRVJUWV9LRVlfREVGRU5D",
-            "RRAkEhYKElBST1BFUlRZX0tFWV9TUEVFRBAlEhoKFlBST1BFUlRZX0tFWV9D",
-            "T09MRE9XTlMQJhIdChlQUk9QRVJUWV9LRVlfT1dOX1NDUklQVEVEECcqlgEK",
-            "DUNyZWF0dXJlU3RhdGUSHgoaQ1JFQVRVUkVfU1RBVEVfVU5TUEVDSUZJRUQQ",
-            "ABIXChNDUkVBVFVSRV9TVEFURV9JRExFEAESGQoVQ1JFQVRVUkVfU1RBVEVf",
-            "TU9WSU5HEAISGAoUQ1JFQVRVUkVfU1RBVEVfU0tJTEwQAxIXChNDUkVBVFVS",
-            "RV9TVEFURV9ERUFEEAQqYQoLTGVhdmVSZWFzb24SHAoYTEVBVkVfUkVBU09O",
-            "X1VOU1BFQ0lGSUVEEAASHQoZTEVBVkVfUkVBU09OX09VVF9PRl9SQU5HRRAB",
-            "EhUKEUxFQVZFX1JFQVNPTl9HT05FEAJiBnByb3RvMw=="));
+            "dC52MRohdGVzc2VyYS9jbGllbnQvdjEvaW52ZW50b3J5LnByb3RvGh50ZXNz",
+            "ZXJhL2NsaWVudC92MS9zY3JpcHQucHJvdG8iKwoIUG9zaXRpb24SCQoBeBgB",
+            "IAEoERIJCgF5GAIgASgREgkKAXoYAyABKBEilAEKBk1vdGlvbhIQCghzdGFy",
+            "dF9tcxgBIAEoBBIqCgVzdGFydBgCIAEoCzIbLnRlc3NlcmEuY2xpZW50LnYx",
+            "LlBvc2l0aW9uEg0KBXNwZWVkGAMgASgNEgwKBGxlZ3MYBCADKBESDgoGZmFj",
+            "aW5nGAUgASgNEhAKCHJldmlzaW9uGAYgASgNEg0KBWp1bXBzGAcgASgNIsMC",
+            "CghQcm9wZXJ0eRILCgNrZXkYASABKA0SEQoHaW50ZWdlchgCIAEoEkgAEg4K",
+            "BHRleHQYAyABKAlIABIOCgRmbGFnGAQgASgISAASEAoGbnVtYmVyGAUgASgB",
+            "SAASEAoGZW50aXR5GAYgASgESAASMQoJZGVhZGxpbmVzGAcgASgLMhwudGVz",
+            "c2VyYS5jbGllbnQudjEuRGVhZGxpbmVzSAASLwoFdGFibGUYCCABKAsyHi50",
+            "ZXNzZXJhLmNsaWVudC52MS5TY3JpcHRUYWJsZUgAEjMKCmF0dHJpYnV0ZXMY",
+            "CSABKAsyHS50ZXNzZXJhLmNsaWVudC52MS5BdHRyaWJ1dGVzSAASMQoJZXF1",
+            "aXBtZW50GAogASgLMhwudGVzc2VyYS5jbGllbnQudjEuRXF1aXBtZW50SABC",
+            "BwoFdmFsdWUidQoJRGVhZGxpbmVzEjkKB2VuZHNfbXMYASADKAsyKC50ZXNz",
+            "ZXJhLmNsaWVudC52MS5EZWFkbGluZXMuRW5kc01zRW50cnkaLQoLRW5kc01z",
+            "RW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgEOgI4ASKgAgoFRXZl",
+            "bnQSDgoGZW50aXR5GAEgASgEEicKBGNhc3QYAiABKAsyFy50ZXNzZXJhLmNs",
+            "aWVudC52MS5DYXN0SAASJQoDaGl0GAMgASgLMhYudGVzc2VyYS5jbGllbnQu",
+            "djEuSGl0SAASJwoEaGVhbBgEIAEoCzIXLnRlc3NlcmEuY2xpZW50LnYxLkhl",
+            "YWxIABIpCgVkZWF0aBgFIAEoCzIYLnRlc3NlcmEuY2xpZW50LnYxLkRlYXRo",
+            "SAASLgoIbGV2ZWxfdXAYBiABKAsyGi50ZXNzZXJhLmNsaWVudC52MS5MZXZl",
+            "bFVwSAASKwoGY3VzdG9tGAcgASgLMhkudGVzc2VyYS5jbGllbnQudjEuQ3Vz",
+            "dG9tSABCBgoEa2luZCJUCgRDYXN0Eg0KBXNraWxsGAEgASgJEg4KBnRhcmdl",
+            "dBgCIAEoBBItCghwb3NpdGlvbhgDIAEoCzIbLnRlc3NlcmEuY2xpZW50LnYx",
+            "LlBvc2l0aW9uIjQKA0hpdBIOCgZzb3VyY2UYASABKAQSDQoFY2F1c2UYAiAB",
+            "KAkSDgoGZGFtYWdlGAMgASgSIiUKBEhlYWwSDQoFY2F1c2UYASABKAkSDgoG",
+            "aGVhbHRoGAIgASgSIhcKBURlYXRoEg4KBmtpbGxlchgBIAEoBCIYCgdMZXZl",
+            "bFVwEg0KBWxldmVsGAEgASgNIoYBCgVFbnRlchIOCgZlbnRpdHkYASABKAQS",
+            "EQoJYXJjaGV0eXBlGAIgASgJEikKBm1vdGlvbhgDIAEoCzIZLnRlc3NlcmEu",
+            "Y2xpZW50LnYxLk1vdGlvbhIvCgpwcm9wZXJ0aWVzGAQgAygLMhsudGVzc2Vy",
+            "YS5jbGllbnQudjEuUHJvcGVydHkidAoGVXBkYXRlEg4KBmVudGl0eRgBIAEo",
+            "BBIpCgZtb3Rpb24YAiABKAsyGS50ZXNzZXJhLmNsaWVudC52MS5Nb3Rpb24S",
+            "LwoKcHJvcGVydGllcxgDIAMoCzIbLnRlc3NlcmEuY2xpZW50LnYxLlByb3Bl",
+            "cnR5IkcKBUxlYXZlEg4KBmVudGl0eRgBIAEoBBIuCgZyZWFzb24YAiABKA4y",
+            "Hi50ZXNzZXJhLmNsaWVudC52MS5MZWF2ZVJlYXNvbiJYCglWaWV3UmVzZXQS",
+            "CwoDeW91GAEgASgEEg0KBXNwYWNlGAIgASgJEgwKBG5vZGUYAyABKAQSDwoH",
+            "ZWRpdGlvbhgEIAEoBBIQCghpbnN0YW5jZRgFIAEoBCIOCgxWaWV3Q29tcGxl",
+            "dGUiJwoJRG9vclN0YXRlEgwKBGRvb3IYASABKAkSDAoEb3BlbhgCIAEoCCrJ",
+            "BQoLUHJvcGVydHlLZXkSHAoYUFJPUEVSVFlfS0VZX1VOU1BFQ0lGSUVEEAAS",
+            "FQoRUFJPUEVSVFlfS0VZX05BTUUQARIaChZQUk9QRVJUWV9LRVlfQ0hBUkFD",
+            "VEVSEAISGwoXUFJPUEVSVFlfS0VZX0FQUEVBUkFOQ0UQAxIXChNQUk9QRVJU",
+            "WV9LRVlfSEVBTFRIEAQSGwoXUFJPUEVSVFlfS0VZX0hFQUxUSF9NQVgQBRIW",
+            "ChJQUk9QRVJUWV9LRVlfTEVWRUwQBhIWChJQUk9QRVJUWV9LRVlfU1RBVEUQ",
+            "BxIXChNQUk9QRVJUWV9LRVlfVEFSR0VUEAgSFgoSUFJPUEVSVFlfS0VZX0JV",
+            "RkZTEAkSFgoSUFJPUEVSVFlfS0VZX0NPVU5UEAoSHQoZUFJPUEVSVFlfS0VZ",
+            "X1JFU0VSVkVEX0ZPUhALEiIKHlBST1BFUlRZX0tFWV9SRVNFUlZFRF9VTlRJ",
+            "TF9NUxAMEhYKElBST1BFUlRZX0tFWV9QQVJUWRANEhkKFVBST1BFUlRZX0tF",
+            "WV9TQ1JJUFRFRBAOEhsKF1BST1BFUlRZX0tFWV9BVFRSSUJVVEVTEA8SGgoW",
+            "UFJPUEVSVFlfS0VZX0VRVUlQTUVOVBAQEhUKEVBST1BFUlRZX0tFWV9NQU5B",
+            "ECASGQoVUFJPUEVSVFlfS0VZX01BTkFfTUFYECESGwoXUFJPUEVSVFlfS0VZ",
+            "X0VYUEVSSUVOQ0UQIhIXChNQUk9QRVJUWV9LRVlfQVRUQUNLECMSGAoUUFJP",
+            "UEVSVFlfS0VZX0RFRkVOQ0UQJBIWChJQUk9QRVJUWV9LRVlfU1BFRUQQJRIa",
+            "ChZQUk9QRVJUWV9LRVlfQ09PTERPV05TECYSHQoZUFJPUEVSVFlfS0VZX09X",
+            "Tl9TQ1JJUFRFRBAnEhkKFVBST1BFUlRZX0tFWV9DSEFOTkVMUxAoKpYBCg1D",
+            "cmVhdHVyZVN0YXRlEh4KGkNSRUFUVVJFX1NUQVRFX1VOU1BFQ0lGSUVEEAAS",
+            "FwoTQ1JFQVRVUkVfU1RBVEVfSURMRRABEhkKFUNSRUFUVVJFX1NUQVRFX01P",
+            "VklORxACEhgKFENSRUFUVVJFX1NUQVRFX1NLSUxMEAMSFwoTQ1JFQVRVUkVf",
+            "U1RBVEVfREVBRBAEKmEKC0xlYXZlUmVhc29uEhwKGExFQVZFX1JFQVNPTl9V",
+            "TlNQRUNJRklFRBAAEh0KGUxFQVZFX1JFQVNPTl9PVVRfT0ZfUkFOR0UQARIV",
+            "ChFMRUFWRV9SRUFTT05fR09ORRACYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { global::Tessera.Client.V1.ScriptReflection.Descriptor, },
+          new pbr::FileDescriptor[] { global::Tessera.Client.V1.InventoryReflection.Descriptor, global::Tessera.Client.V1.ScriptReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.PropertyKey), typeof(global::Tessera.Client.V1.CreatureState), typeof(global::Tessera.Client.V1.LeaveReason), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Position), global::Tessera.Client.V1.Position.Parser, new[]{ "X", "Y", "Z" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Motion), global::Tessera.Client.V1.Motion.Parser, new[]{ "StartMs", "Start", "Speed", "Legs", "Facing", "Revision", "Jumps" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Property), global::Tessera.Client.V1.Property.Parser, new[]{ "Key", "Integer", "Text", "Flag", "Number", "Entity", "Deadlines", "Table" }, new[]{ "Value" }, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Property), global::Tessera.Client.V1.Property.Parser, new[]{ "Key", "Integer", "Text", "Flag", "Number", "Entity", "Deadlines", "Table", "Attributes", "Equipment" }, new[]{ "Value" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Deadlines), global::Tessera.Client.V1.Deadlines.Parser, new[]{ "EndsMs" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Event), global::Tessera.Client.V1.Event.Parser, new[]{ "Entity", "Cast", "Hit", "Heal", "Death", "LevelUp", "Custom" }, new[]{ "Kind" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Cast), global::Tessera.Client.V1.Cast.Parser, new[]{ "Skill", "Target", "Position" }, null, null, null, null),
@@ -155,6 +160,14 @@ namespace Tessera.Client.V1 {
     /// </summary>
     [pbr::OriginalName("PROPERTY_KEY_SCRIPTED")] Scripted = 14,
     /// <summary>
+    /// Attributes. Of a ground item that has any.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_ATTRIBUTES")] Attributes = 15,
+    /// <summary>
+    /// Equipment. Of a player that wears anything.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_EQUIPMENT")] Equipment = 16,
+    /// <summary>
     /// The rest go to the entity's own player alone.
     /// </summary>
     [pbr::OriginalName("PROPERTY_KEY_MANA")] Mana = 32,
@@ -174,6 +187,11 @@ namespace Tessera.Client.V1 {
     /// Table. As SCRIPTED, for the owner-only ones.
     /// </summary>
     [pbr::OriginalName("PROPERTY_KEY_OWN_SCRIPTED")] OwnScripted = 39,
+    /// <summary>
+    /// Table. Its keys are the labels of the named channels in which the player may speak, and each
+    /// value is true.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_CHANNELS")] Channels = 40,
   }
 
   public enum CreatureState {
@@ -965,6 +983,12 @@ namespace Tessera.Client.V1 {
         case ValueOneofCase.Table:
           Table = other.Table.Clone();
           break;
+        case ValueOneofCase.Attributes:
+          Attributes = other.Attributes.Clone();
+          break;
+        case ValueOneofCase.Equipment:
+          Equipment = other.Equipment.Clone();
+          break;
       }
 
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
@@ -1075,6 +1099,30 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "attributes" field.</summary>
+    public const int AttributesFieldNumber = 9;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Attributes Attributes {
+      get { return valueCase_ == ValueOneofCase.Attributes ? (global::Tessera.Client.V1.Attributes) value_ : null; }
+      set {
+        value_ = value;
+        valueCase_ = value == null ? ValueOneofCase.None : ValueOneofCase.Attributes;
+      }
+    }
+
+    /// <summary>Field number for the "equipment" field.</summary>
+    public const int EquipmentFieldNumber = 10;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Equipment Equipment {
+      get { return valueCase_ == ValueOneofCase.Equipment ? (global::Tessera.Client.V1.Equipment) value_ : null; }
+      set {
+        value_ = value;
+        valueCase_ = value == null ? ValueOneofCase.None : ValueOneofCase.Equipment;
+      }
+    }
+
     private object value_;
     /// <summary>Enum of possible cases for the "value" oneof.</summary>
     public enum ValueOneofCase {
@@ -1086,6 +1134,8 @@ namespace Tessera.Client.V1 {
       Entity = 6,
       Deadlines = 7,
       Table = 8,
+      Attributes = 9,
+      Equipment = 10,
     }
     private ValueOneofCase valueCase_ = ValueOneofCase.None;
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1124,6 +1174,8 @@ namespace Tessera.Client.V1 {
       if (Entity != other.Entity) return false;
       if (!object.Equals(Deadlines, other.Deadlines)) return false;
       if (!object.Equals(Table, other.Table)) return false;
+      if (!object.Equals(Attributes, other.Attributes)) return false;
+      if (!object.Equals(Equipment, other.Equipment)) return false;
       if (ValueCase != other.ValueCase) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
@@ -1140,6 +1192,8 @@ namespace Tessera.Client.V1 {
       if (valueCase_ == ValueOneofCase.Entity) hash ^= Entity.GetHashCode();
       if (valueCase_ == ValueOneofCase.Deadlines) hash ^= Deadlines.GetHashCode();
       if (valueCase_ == ValueOneofCase.Table) hash ^= Table.GetHashCode();
+      if (valueCase_ == ValueOneofCase.Attributes) hash ^= Attributes.GetHashCode();
+      if (valueCase_ == ValueOneofCase.Equipment) hash ^= Equipment.GetHashCode();
       hash ^= (int) valueCase_;
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
@@ -1191,6 +1245,14 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(66);
         output.WriteMessage(Table);
       }
+      if (valueCase_ == ValueOneofCase.Attributes) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Attributes);
+      }
+      if (valueCase_ == ValueOneofCase.Equipment) {
+        output.WriteRawTag(82);
+        output.WriteMessage(Equipment);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1233,6 +1295,14 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(66);
         output.WriteMessage(Table);
       }
+      if (valueCase_ == ValueOneofCase.Attributes) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Attributes);
+      }
+      if (valueCase_ == ValueOneofCase.Equipment) {
+        output.WriteRawTag(82);
+        output.WriteMessage(Equipment);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1266,6 +1336,12 @@ namespace Tessera.Client.V1 {
       }
       if (valueCase_ == ValueOneofCase.Table) {
         size += 1 + pb::CodedOutputStream.ComputeMessageSize(Table);
+      }
+      if (valueCase_ == ValueOneofCase.Attributes) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Attributes);
+      }
+      if (valueCase_ == ValueOneofCase.Equipment) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Equipment);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1309,6 +1385,18 @@ namespace Tessera.Client.V1 {
             Table = new global::Tessera.Client.V1.ScriptTable();
           }
           Table.MergeFrom(other.Table);
+          break;
+        case ValueOneofCase.Attributes:
+          if (Attributes == null) {
+            Attributes = new global::Tessera.Client.V1.Attributes();
+          }
+          Attributes.MergeFrom(other.Attributes);
+          break;
+        case ValueOneofCase.Equipment:
+          if (Equipment == null) {
+            Equipment = new global::Tessera.Client.V1.Equipment();
+          }
+          Equipment.MergeFrom(other.Equipment);
           break;
       }
 
@@ -1369,6 +1457,24 @@ namespace Tessera.Client.V1 {
             Table = subBuilder;
             break;
           }
+          case 74: {
+            global::Tessera.Client.V1.Attributes subBuilder = new global::Tessera.Client.V1.Attributes();
+            if (valueCase_ == ValueOneofCase.Attributes) {
+              subBuilder.MergeFrom(Attributes);
+            }
+            input.ReadMessage(subBuilder);
+            Attributes = subBuilder;
+            break;
+          }
+          case 82: {
+            global::Tessera.Client.V1.Equipment subBuilder = new global::Tessera.Client.V1.Equipment();
+            if (valueCase_ == ValueOneofCase.Equipment) {
+              subBuilder.MergeFrom(Equipment);
+            }
+            input.ReadMessage(subBuilder);
+            Equipment = subBuilder;
+            break;
+          }
         }
       }
     #endif
@@ -1424,6 +1530,24 @@ namespace Tessera.Client.V1 {
             }
             input.ReadMessage(subBuilder);
             Table = subBuilder;
+            break;
+          }
+          case 74: {
+            global::Tessera.Client.V1.Attributes subBuilder = new global::Tessera.Client.V1.Attributes();
+            if (valueCase_ == ValueOneofCase.Attributes) {
+              subBuilder.MergeFrom(Attributes);
+            }
+            input.ReadMessage(subBuilder);
+            Attributes = subBuilder;
+            break;
+          }
+          case 82: {
+            global::Tessera.Client.V1.Equipment subBuilder = new global::Tessera.Client.V1.Equipment();
+            if (valueCase_ == ValueOneofCase.Equipment) {
+              subBuilder.MergeFrom(Equipment);
+            }
+            input.ReadMessage(subBuilder);
+            Equipment = subBuilder;
             break;
           }
         }

@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use tessera_proto::client::{self as wire, Equip, Item, ResultCode, UseItem, command::Action};
+use tessera_proto::client::{
+    self as wire, Attributes, Equip, Item, ResultCode, Stack, UseItem, command::Action,
+};
 use tessera_world::GOLD;
 
 use super::{Job, Sight, Step};
@@ -39,11 +41,22 @@ pub fn is_hurt(me: &Entity) -> bool {
     is_under_half(me.health(), me.health_max())
 }
 
-/// The last slot is not for junk, or a bot would pick up again what it dropped to free it.
-pub fn has_room_for(sight: &Sight<'_>, item_key: &str, count: i64) -> bool {
+/// Whether the stack can be dropped or traded.
+pub fn is_unbound(stack: &Stack) -> bool {
+    !is_bound(stack.attributes.as_ref())
+}
+
+/// The last slot is not for junk, or a bot would pick up again what it dropped to free it. No slot
+/// is for bound junk, which would stay for good.
+pub fn has_room_for(sight: &Sight<'_>, item_key: &str, on_ground: &Entity) -> bool {
+    let (count, attributes) = (on_ground.count().unwrap_or(1), on_ground.attributes());
     let has_room = |item: &Item| {
+        let is_junk = is_junk(sight, item, attributes);
+        if is_junk && is_bound(attributes) {
+            return false;
+        }
         let mut stacks = sight.carried().filter(|(stack, _)| stack.item == item_key);
-        free_slots(sight) > usize::from(is_junk(sight, item))
+        free_slots(sight) > usize::from(is_junk)
             || stacks.any(|(stack, _)| stack.count.saturating_add(count) <= item.stack_max.into())
     };
     item_key == GOLD || sight.content.item(item_key).is_some_and(has_room)
@@ -58,7 +71,9 @@ fn drink(sight: &Sight<'_>) -> Option<Action> {
 }
 
 fn wear(sight: &Sight<'_>) -> Option<Action> {
-    let (better, _) = sight.carried().find(|(_, item)| beats_what_is_worn(sight, item))?;
+    let (better, _) = sight
+        .carried()
+        .find(|(stack, item)| beats_what_is_worn(sight, item, stack.attributes.as_ref()))?;
     Some(Action::Equip(Equip { stack: better.id }))
 }
 
@@ -66,7 +81,9 @@ fn make_room(sight: &Sight<'_>) -> Option<Action> {
     if free_slots(sight) > 0 {
         return None;
     }
-    let (junk, _) = sight.carried().find(|(_, item)| is_junk(sight, item))?;
+    let mut unbound = sight.carried().filter(|(stack, _)| is_unbound(stack));
+    let (junk, _) =
+        unbound.find(|(stack, item)| is_junk(sight, item, stack.attributes.as_ref()))?;
     Some(Action::Drop(wire::Drop { stack: junk.id, count: junk.count }))
 }
 
@@ -78,19 +95,26 @@ fn free_slots(sight: &Sight<'_>) -> usize {
     (sight.content.manifest().inventory_slots as usize).saturating_sub(sight.carried().count())
 }
 
-fn is_junk(sight: &Sight<'_>, item: &Item) -> bool {
-    item.health == 0 && item.mana == 0 && !beats_what_is_worn(sight, item)
+fn is_bound(attributes: Option<&Attributes>) -> bool {
+    attributes.is_some_and(|attributes| attributes.bound)
 }
 
-fn beats_what_is_worn(sight: &Sight<'_>, item: &Item) -> bool {
+fn is_junk(sight: &Sight<'_>, item: &Item, attributes: Option<&Attributes>) -> bool {
+    item.health == 0 && item.mana == 0 && !beats_what_is_worn(sight, item, attributes)
+}
+
+fn beats_what_is_worn(sight: &Sight<'_>, item: &Item, attributes: Option<&Attributes>) -> bool {
     if item.slot.is_empty() {
         return false;
     }
     let worn = sight.inventory.stacks.iter().find(|stack| stack.worn == item.slot);
-    merit(item) > worn.and_then(|stack| sight.content.item(&stack.item)).map_or(0, merit)
+    let merit_of = |it: &Stack| Some(merit(sight.content.item(&it.item)?, it.attributes.as_ref()));
+    merit(item, attributes) > worn.and_then(merit_of).unwrap_or(0)
 }
 
-fn merit(item: &Item) -> i64 {
+fn merit(item: &Item, attributes: Option<&Attributes>) -> i64 {
     let wire::Stats { health, mana, attack, defence, speed } = item.bonus.unwrap_or_default();
-    [health, mana, attack, defence, speed].into_iter().map(i64::from).sum()
+    let of_kind = [health, mana, attack, defence, speed].map(i64::from);
+    let own = attributes.into_iter().flat_map(|attributes| attributes.bonus.values().copied());
+    own.chain(of_kind).fold(0, i64::saturating_add)
 }

@@ -42,5 +42,5 @@ fn is_worth_fetching(sight: &Sight<'_>, entity: &Entity) -> bool {
         None => sight.cells_to(entity) <= DETOUR_CELLS_MAX,
         owner => owner == sight.me.character(),
     };
-    is_to_be_had && bag::has_room_for(sight, item_key, entity.count().unwrap_or(1))
+    is_to_be_had && bag::has_room_for(sight, item_key, entity)
 }

@@ -1,6 +1,6 @@
 use tessera_proto::client::{
-    CommandResult, Deadlines, Inventory, Offer, Property, PropertyKey as Key, Stack, Update,
-    property::Value, server_message::Body,
+    Attributes, CommandResult, Deadlines, Inventory, Offer, Property, PropertyKey as Key, Stack,
+    Update, property::Value, server_message::Body,
 };
 use tessera_world::{Grid, Motion, Point};
 
@@ -133,6 +133,10 @@ fn their_offer() -> Offer {
     Offer { id: 22, from: THEIR_CHARACTER, to: MY_CHARACTER, ..Offer::default() }
 }
 
+fn bound_with_attack(attack: i64) -> Attributes {
+    Attributes { bound: true, bonus: [("attack".into(), attack)].into(), ..Attributes::default() }
+}
+
 #[test]
 fn roams_every_two_seconds_when_it_sees_no_monster() {
     assert_eq!(Field::hunter().turns(50).matches("go").count(), 11);
@@ -234,6 +238,30 @@ fn a_full_inventory_is_worn_or_dropped_and_junk_left_lying() {
     assert_eq!(field.next_action(), "none");
     field.add(3, "item:potion", START);
     assert_eq!(field.turns(1), "pick up 3");
+}
+
+#[test]
+fn what_is_bound_is_neither_dropped_nor_offered() {
+    let mut field = Field::trader(1);
+    field.carry(&[("pelt", 1), ("pelt", 1), ("pelt", 1)]);
+    field.own(|it| it.stacks[0].attributes = Some(bound_with_attack(0)));
+    assert_eq!(field.turns(1), "drop 1 of 2");
+    field.own(|it| it.stacks.iter_mut().for_each(|it| it.attributes = Some(bound_with_attack(0))));
+    assert_eq!(field.next_action(), "offer 2 [] and 1 gold");
+}
+
+#[test]
+fn takes_a_bound_item_only_if_its_own_bonus_makes_it_worth_wearing() {
+    let mut field = Field::hunter();
+    field.carry(&[("sword", 1), ("sword", 1)]);
+    field.own(|inventory| inventory.stacks[0].worn = "hand".into());
+    field.add(2, "item:sword", START);
+    field.set_value(2, Key::Attributes, Value::Attributes(bound_with_attack(0)));
+    assert_eq!(field.next_action(), "none");
+    field.set_value(2, Key::Attributes, Value::Attributes(bound_with_attack(1)));
+    assert_eq!(field.turns(1), "pick up 2");
+    field.own(|inventory| inventory.stacks[1].attributes = Some(bound_with_attack(1)));
+    assert_eq!(field.turns(1), "equip 2");
 }
 
 #[test]

@@ -12,7 +12,7 @@ use tessera_proto::client::{
     command::Action,
 };
 
-use super::{Job, Sight, Step, pursuit::Pursuit};
+use super::{Job, Sight, Step, bag, pursuit::Pursuit};
 use crate::Entity;
 
 const BETWEEN_TRADES_MS: RangeInclusive<u64> = 3000..=8000;
@@ -119,10 +119,10 @@ fn approach(sight: &Sight<'_>, partner: &Entity) -> Option<Step> {
     is_far.then(|| Step::Approach(sight.cell_of(partner)))
 }
 
-/// Some of one stack, and some gold, as far as the bot has any.
+/// Some of one stack that is not bound, and some gold, as far as the bot has any.
 fn offer(sight: &Sight<'_>, partner: &Entity, rng: &mut Rng) -> Action {
-    let stacks: Vec<_> = sight.carried().map(|(stack, _)| stack).collect();
-    let stack = rng.choice(stacks);
+    let stacks = sight.carried().map(|(stack, _)| stack).filter(|stack| bag::is_unbound(stack));
+    let stack = rng.choice(Vec::from_iter(stacks));
     let mut some_of = |held: i64| if held > 0 { rng.i64(1..=held) } else { 0 };
     let portion = stack.map(|stack| Portion { stack: stack.id, count: some_of(stack.count) });
     let (portions, gold) = (portion.into_iter().collect(), some_of(sight.inventory.gold));
