@@ -1,0 +1,50 @@
+--!strict
+-- The bank: each character has one container of its own, which any banker opens.
+
+local game = require("@tessera")
+local mistakes = require("./mistakes")
+local panel = require("./panel")
+local storage = require("./storage")
+
+export type Settings = {
+	--- The kinds of NPC that open it.
+	npcs: { string },
+	--- In stacks.
+	size: number?,
+}
+
+local SIZE_DEFAULT = 48
+--- No container holds more stacks.
+local SIZE_MAX = 256
+
+local bank = {}
+
+local function mistake_in(settings: Settings): string?
+	return mistakes.in_fields(settings, { npcs = "table", size = "number|nil" })
+		or mistakes.in_list("NPC", settings.npcs, mistakes.in_kind)
+		or mistakes.in_count("size", settings.size)
+		or if (settings.size or 0) > SIZE_MAX then `"size" is {settings.size}, and the limit is {SIZE_MAX}` else nil
+end
+
+function bank.setup(settings: Settings)
+	local mistake = mistake_in(settings)
+	if mistake then
+		error(`the bank: {mistake}`, 2)
+	end
+
+	local function store_of(player: game.Entity): storage.Store
+		local size = settings.size or SIZE_DEFAULT
+		return { name = `bank/{player.character}`, size = size, owner = player.character, reason = "bank" }
+	end
+	panel.add("bank", {
+		view = function(player)
+			return { title = "Bank", body = storage.blocks(store_of(player)) }
+		end,
+		actions = storage.actions(store_of),
+	})
+	for _, kind in settings.npcs do
+		panel.offer(kind, "Open my bank.", "bank")
+	end
+end
+
+return bank
