@@ -23,11 +23,16 @@ impl Args {
 }
 
 pub fn describe(audit: &Audit) -> String {
+    let counted = |total: u64, contained: u64| match contained {
+        0 => total.to_string(),
+        _ => format!("{total} ({contained} in containers)"),
+    };
     let counts = [
-        ("characters", audit.characters),
-        ("items", audit.items),
-        ("gold", audit.gold),
-        ("discrepancies", audit.discrepancies),
+        ("characters", audit.characters.to_string()),
+        ("containers", audit.containers.to_string()),
+        ("items", counted(audit.items, audit.container_items)),
+        ("gold", counted(audit.gold, audit.container_gold)),
+        ("discrepancies", audit.discrepancies.to_string()),
     ];
     let counts = counts.map(|(name, count)| format!("{name:<15}{count}"));
     [&counts[..], &audit.findings].concat().join("\n")

@@ -135,7 +135,8 @@ fn a_backup_that_fails_its_audit_is_written_and_restored_only_on_request() {
     let sandbox = Sandbox::new();
     let world = sandbox.path("world");
     drop(Database::open(&DatabaseLocation::Sqlite(world.clone())).unwrap());
-    let forgery = "INSERT INTO heaps VALUES (1, 7, 1, 0, 0, 0, 0, 0, 0, 0, 'field', 'crown', NULL)";
+    let forgery =
+        "INSERT INTO heaps VALUES (1, 7, 1, 0, 0, 0, 0, 0, 0, 0, 'field', 'crown', NULL, NULL)";
     rusqlite::Connection::open(world).unwrap().execute_batch(forgery).unwrap();
 
     check_fails(&sandbox, "backup monday --database world", 1, "");

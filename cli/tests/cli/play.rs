@@ -38,8 +38,10 @@ fn bare_tessera_runs_the_demo() {
     assert_eq!(roles, expected);
 
     let _ada = Player::enter(cluster.game(), "Ada");
-    let audit =
-        json!({ "characters": 1, "items": 0, "gold": 0, "discrepancies": 0, "findings": [] });
+    let audit = json!({
+        "characters": 1, "items": 0, "gold": 0, "discrepancies": 0, "findings": [],
+        "containers": 0, "container_items": 0, "container_gold": 0,
+    });
     assert_eq!(sandbox.json("audit --data tessera-data"), audit);
     let table =
         sandbox.command("status --admin").arg(cluster.addresses("admin")[0]).output().unwrap();

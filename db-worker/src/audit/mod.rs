@@ -1,5 +1,7 @@
 //! Looks for stored rows that no job could have written.
 
+mod attributes;
+mod containers;
 mod valuables;
 
 use serde::Serialize;
@@ -16,8 +18,13 @@ pub struct Audit {
     pub characters: u64,
     /// Stacks that are not destroyed.
     pub items: u64,
-    /// In balances and on the ground.
+    /// In balances, in containers and on the ground.
     pub gold: u64,
+    pub containers: u64,
+    /// The part of `items` that is in containers.
+    pub container_items: u64,
+    /// The part of `gold` that is in containers.
+    pub container_gold: u64,
     pub discrepancies: u64,
     /// One line per discrepancy.
     pub findings: Vec<String>,
@@ -116,6 +123,18 @@ pub fn run(tx: &mut Transaction) -> Result<Audit> {
     })?;
     valuables::check_items(tx, &mut findings)?;
     valuables::check_balances(tx, &mut findings)?;
-    let (items, gold) = (valuables::count_items(tx)?, valuables::count_gold(tx)?);
-    Ok(Audit { characters, items, gold, discrepancies: findings.len() as u64, findings })
+    containers::check(tx, &mut findings)?;
+    attributes::check(tx, &mut findings)?;
+    let container_items = tx.number("SELECT COUNT(*) FROM contained_stacks")?.unwrap_or(0);
+    let container_gold = valuables::sum(tx, "SELECT gold AS number FROM containers")?;
+    Ok(Audit {
+        characters,
+        items: valuables::count_items(tx)? + container_items,
+        gold: valuables::count_gold(tx)?.saturating_add(container_gold),
+        containers: tx.number("SELECT COUNT(*) FROM containers")?.unwrap_or(0),
+        container_items,
+        container_gold,
+        discrepancies: findings.len() as u64,
+        findings,
+    })
 }

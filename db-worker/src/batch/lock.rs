@@ -1,5 +1,9 @@
 //! The keys that batches lock. A key is locked whether or not its rows exist.
 
+/// All containers share this many lock numbers. So a job can lock any number of them, as the
+/// deletion of an account must, and still fit in PostgreSQL's table of locks.
+const CONTAINER_LOCKS: u32 = 2048;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lock {
     /// The nodes, the placement, the instances and the edition.
@@ -33,6 +37,8 @@ pub enum Lock {
     /// A space and a door.
     Door(String, String),
     Variable(String),
+    /// By its name: a container and its goods.
+    Container(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -76,6 +82,9 @@ impl Lock {
             Self::Variable(name) => (17, 0, &[name]),
             &Self::Action(id) => (18, id, &[]),
             Self::Lineage => (19, 0, &[]),
+            Self::Container(name) => {
+                (20, (crc32fast::hash(name.as_bytes()) % CONTAINER_LOCKS).into(), &[])
+            }
         };
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&[kind]);

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, slice};
 
 use tessera_proto::{
-    client::{ResultCode, ScriptValue, script_value::Kind},
+    client::{ResultCode, ScriptValue},
     cluster::{Changes, SwapVariable, Transacted, WorldVariable},
     game::Swap,
 };
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     batch::{Attempt, Rows, Series},
-    rules::ensure,
+    rules::{attributes::is_finite, ensure},
     tables::{
         cluster::Node,
         decode, encode,
@@ -113,14 +113,4 @@ fn count(rows: &mut Rows) -> Attempt<u64> {
         .changes::<Variable>()
         .map(|(old, new)| i64::from(new.is_some()) - i64::from(old.is_some()));
     Ok(stored.saturating_add_signed(added.sum()))
-}
-
-/// NaN equals nothing, so a variable that held it could never be swapped again.
-fn is_finite(value: &ScriptValue) -> bool {
-    match &value.kind {
-        Some(Kind::Number(number)) => number.is_finite(),
-        Some(Kind::List(list)) => list.items.iter().all(is_finite),
-        Some(Kind::Table(table)) => table.fields.values().all(is_finite),
-        _ => true,
-    }
 }

@@ -1,7 +1,7 @@
 //! Folds entries of the ledger into openings, except the history of a single item.
 //!
 //! An opening is what a stack or a balance held when its remaining entries begin. Folding changes
-//! neither the sum of any account's entries nor its last arrival, and those are all that the audit
+//! neither the sum of any account's entries nor its last arrival and attributes, and those are all that the audit
 //! compares. So it finds the same after every step.
 //!
 //! The entries alone tell an item that does not stack: it is a stack of one that only moves whole.
@@ -12,12 +12,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_world::COUNT_MAX;
 
-use crate::tables::ledger::{Entry, OPENING};
+use crate::{
+    rules::books::Holder,
+    tables::ledger::{Entry, OPENING},
+};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Account {
     Stack(u64),
-    Balance(u64),
+    Balance(Holder),
 }
 
 impl Account {
@@ -32,13 +35,17 @@ impl Account {
     }
 
     pub fn to(entry: &Entry) -> Option<Self> {
-        Self::ends(entry)[1]
+        let [_, to] = Self::ends(entry);
+        to
     }
 
     /// Where it came from, and where it went.
     fn ends(entry: &Entry) -> [Option<Self>; 2] {
-        [(entry.from_stack, entry.from_character), (entry.to_stack, entry.to_character)]
-            .map(|(stack, character)| stack.map(Self::Stack).or(character.map(Self::Balance)))
+        let from = (entry.from_stack, entry.from_character, &entry.from_container);
+        let to = (entry.to_stack, entry.to_character, &entry.to_container);
+        [from, to].map(|(stack, character, container)| {
+            stack.map(Self::Stack).or_else(|| Holder::of(character, container).map(Self::Balance))
+        })
     }
 }
 
@@ -72,8 +79,9 @@ impl Folding {
 
     fn enter(&mut self, mut entry: Entry) {
         let [from, to] = Account::ends(&entry);
-        let is_first =
-            to.is_some_and(|to| !self.openings.contains_key(&to) && !self.kept.contains_key(&to));
+        let is_first = to
+            .as_ref()
+            .is_some_and(|to| !self.openings.contains_key(to) && !self.kept.contains_key(to));
         let starts_single = is_first && entry.to_stack.is_some() && entry.quantity == 1;
         match to {
             _ if !(1..=COUNT_MAX).contains(&entry.quantity) => self.faulty.push(entry),
@@ -81,7 +89,9 @@ impl Folding {
             _ if entry.reason == OPENING => self.faulty.push(entry),
             Some(to) if is_move_of_single(&entry) => self.kept.entry(to).or_default().push(entry),
             Some(to) if is_first && is_new_heap(&entry) => _ = self.kept.insert(to, vec![entry]),
-            Some(to) if starts_single && from.is_none_or(|heap| self.take_one_of(heap)) => {
+            Some(to)
+                if starts_single && from.as_ref().is_none_or(|heap| self.take_one_of(heap)) =>
+            {
                 entry.from_stack = None;
                 self.kept.insert(to, vec![entry]);
             }
@@ -94,8 +104,8 @@ impl Folding {
 
     /// Several items that do not stack may fall as one heap, and the last to be picked up keeps its
     /// id. Each other one leaves that history, so that either can be forgotten without the other.
-    fn take_one_of(&mut self, heap: Account) -> bool {
-        match self.kept.get_mut(&heap).map(Vec::as_mut_slice) {
+    fn take_one_of(&mut self, heap: &Account) -> bool {
+        match self.kept.get_mut(heap).map(Vec::as_mut_slice) {
             Some([loot]) if loot.quantity > 1 => loot.quantity -= 1,
             _ => return false,
         }
@@ -105,6 +115,7 @@ impl Folding {
     /// It becomes the opening of the account that it went to.
     fn fold(&mut self, entry: Entry) {
         let [from, to] = Account::ends(&entry);
+        let earlier = to.as_ref().and_then(|to| self.openings.get(to)?.attributes.clone());
         if let Some(from) = from {
             let holds_enough = |opening: &&mut Entry| opening.quantity >= entry.quantity;
             let Some(opening) = self.openings.get_mut(&from).filter(holds_enough) else {
@@ -118,11 +129,21 @@ impl Folding {
         }
         if let Some(to) = to {
             let quantity = entry.quantity + self.openings.get(&to).map_or(0, |held| held.quantity);
-            let Entry { id, time_ms, to_character, to_stack, .. } = entry;
-            let reason = OPENING.into();
+            let Entry { id, time_ms, to_character, to_container, to_stack, .. } = entry;
+            let (reason, attributes) = (OPENING.into(), entry.attributes.or(earlier));
             self.openings.insert(
                 to,
-                Entry { id, time_ms, reason, quantity, to_character, to_stack, ..Entry::default() },
+                Entry {
+                    id,
+                    time_ms,
+                    reason,
+                    quantity,
+                    to_character,
+                    to_container,
+                    to_stack,
+                    attributes,
+                    ..Entry::default()
+                },
             );
         }
     }
@@ -135,5 +156,6 @@ fn is_move_of_single(entry: &Entry) -> bool {
 /// It has no past. Only its pick-up shows whether its items stack.
 fn is_new_heap(entry: &Entry) -> bool {
     let is_minted = Account::ends(entry)[0].is_none();
-    is_minted && entry.to_stack.is_some() && entry.to_character.is_none()
+    let is_held = entry.to_character.is_some() || entry.to_container.is_some();
+    is_minted && entry.to_stack.is_some() && !is_held
 }

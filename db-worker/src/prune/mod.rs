@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use self::fold::{Account, Folding};
 use crate::{
     batch::{Attempt, Rows},
+    rules::books::Holder,
     tables::{
         ONLY, identities,
         ledger::{Entry, Pruning},
@@ -84,9 +85,10 @@ fn past_of(
     folded: u64,
     count: u64,
 ) -> Attempt<Vec<Entry>> {
-    let scope = |&account: &Account| match account {
-        Account::Stack(id) => Entry::past_of_stack(id, folded, count),
-        Account::Balance(id) => Entry::opening_of_balance(id),
+    let scope = |account: &Account| match account {
+        &Account::Stack(id) => Entry::past_of_stack(id, folded, count),
+        &Account::Balance(Holder::Character(id)) => Entry::opening_of_balance(id),
+        Account::Balance(Holder::Container(name)) => Entry::opening_of_container(name),
     };
     accounts.iter().for_each(|account| rows.want(scope(account)));
     // One look brings them all.

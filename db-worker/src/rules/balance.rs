@@ -6,13 +6,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{bag::Bag, books::Account};
+use super::{
+    bag::Bag,
+    books::{Account, Holder},
+};
 use crate::{
     error::{Error, Result},
-    tables::{
-        goods::{Heap, Stack},
-        ledger::NewEntry,
-    },
+    tables::{goods::Heap, ledger::NewEntry},
 };
 
 /// For each account: its change in the tables, less its change in the ledger.
@@ -22,23 +22,26 @@ pub struct Balance(BTreeMap<Account, i128>);
 impl Balance {
     pub fn note_entry(&mut self, entry: &NewEntry) {
         let quantity = i128::from(entry.quantity);
-        self.add(entry.from_character, entry.from_stack, quantity);
-        self.add(entry.to_character, entry.to_stack, -quantity);
+        self.add(
+            Holder::of(entry.from_character, &entry.from_container),
+            entry.from_stack,
+            quantity,
+        );
+        self.add(Holder::of(entry.to_character, &entry.to_container), entry.to_stack, -quantity);
     }
 
-    /// `gold` and `stacks` are what the bag held before. It fails if the job has overdrawn the bag.
-    pub fn note_bag(&mut self, gold: i64, stacks: &[Stack], after: &Bag) -> Result<()> {
-        let holder = after.holder;
-        let empty = |stacks: &[Stack]| stacks.iter().filter(|it| it.quantity <= 0).count();
-        if after.gold < gold.min(0) || empty(&after.stacks) > empty(stacks) {
-            let fault =
-                format!("character {holder} would have negative gold, or a stack of less than 1");
+    /// It fails if the job has overdrawn the bag.
+    pub fn note_bag(&mut self, before: &Bag, after: &Bag) -> Result<()> {
+        let holder = &after.holder;
+        let empty = |bag: &Bag| bag.stacks.iter().filter(|it| it.count <= 0).count();
+        if after.gold < before.gold.min(0) || empty(after) > empty(before) {
+            let fault = format!("{holder} would have negative gold, or a stack of less than 1");
             return Err(Error::Unbalanced(fault));
         }
-        self.add(Some(holder), None, i128::from(after.gold) - i128::from(gold));
-        for (stacks, sign) in [(stacks, -1), (&after.stacks, 1)] {
-            for stack in stacks {
-                self.add(Some(holder), Some(stack.id), sign * i128::from(stack.quantity));
+        for (bag, sign) in [(before, -1), (after, 1)] {
+            self.add(Some(holder.clone()), None, sign * i128::from(bag.gold));
+            for stack in &bag.stacks {
+                self.add(Some(holder.clone()), Some(stack.id), sign * i128::from(stack.count));
             }
         }
         Ok(())
@@ -55,13 +58,13 @@ impl Balance {
     pub fn check(self) -> Result<()> {
         // The default account stands for goods that are made or destroyed, and is in no table.
         let mut wrong =
-            self.0.into_iter().filter(|&(it, excess)| excess != 0 && it != Account::default());
+            self.0.into_iter().filter(|(it, excess)| *excess != 0 && *it != Account::default());
         wrong.next().map_or(Ok(()), |(account, excess)| {
             Err(Error::Unbalanced(format!("{account:?} would differ from the ledger by {excess}")))
         })
     }
 
-    fn add(&mut self, character: Option<u64>, stack: Option<u64>, count: i128) {
-        *self.0.entry(Account { character, stack }).or_default() += count;
+    fn add(&mut self, holder: Option<Holder>, stack: Option<u64>, count: i128) {
+        *self.0.entry(Account { holder, stack }).or_default() += count;
     }
 }

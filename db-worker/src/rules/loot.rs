@@ -28,16 +28,17 @@ pub fn check_taking(heap: &Heap, taker: u64, party: &[Member], time_ms: u64) -> 
 }
 
 pub fn lift(books: &mut Books, heap: &Heap) -> TakenGoods {
-    let from = Account { character: None, stack: Some(heap.stack) };
-    books.send(heap.item.clone(), heap.quantity, from, true)
+    let from = Account { holder: None, stack: Some(heap.stack) };
+    books.send(heap.item.clone(), heap.quantity, from, true).with(heap.attributes.clone(), None)
 }
 
 /// `spot` is an empty heap, with the place and the terms.
 pub fn put_down(books: &mut Books, mut taken: TakenGoods, spot: &Heap) -> Heap {
     let quantity = taken.count;
     let (stack, entity) = (books.stack_id(&taken, quantity), books.heap_id());
-    let heap = Heap { entity, stack, item: taken.item.clone(), quantity, ..spot.clone() };
-    let to = Account { character: None, stack: Some(stack) };
+    let (item, attributes) = (taken.item.clone(), taken.attributes.clone());
+    let heap = Heap { entity, stack, item, quantity, attributes, ..spot.clone() };
+    let to = Account { holder: None, stack: Some(stack) };
     books.deliver(&mut taken, quantity, to, Some(&heap));
     heap
 }

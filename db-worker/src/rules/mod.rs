@@ -2,12 +2,14 @@
 //! no database and no locks. After a refusal their data may be half changed, and is thrown away.
 
 pub mod approach;
+pub mod attributes;
 pub mod bag;
 pub mod balance;
 pub mod books;
 pub mod loot;
 pub mod names;
 pub mod party;
+pub mod terms;
 #[cfg(test)]
 mod tests;
 pub mod trade;

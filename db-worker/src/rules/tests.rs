@@ -1,5 +1,5 @@
 use tessera_proto::{
-    client::ResultCode as Code,
+    client::{ResultCode as Code, Stack},
     cluster::{OfferedPortion, Propose},
     game::{Goods, Terms},
 };
@@ -11,23 +11,21 @@ use super::{
     books::{Account, Books},
     loot,
     party::Company,
+    terms::Holders,
     trade,
 };
-use crate::tables::{
-    goods::{Heap, Stack},
-    social::Member,
-};
+use crate::tables::{goods::Heap, social::Member};
 
 const STACK_MAX: u32 = 10;
 
 /// It has three slots, and its stacks' ids count from ten times its holder.
 fn bag(holder: u64, gold: i64, potions: &[i64]) -> Bag {
-    let stack = |(&quantity, id)| Stack { holder, id, item: "potion".into(), quantity, worn: None };
-    Bag::new(holder, gold, potions.iter().zip(holder * 10..).map(stack).collect(), 3)
+    let stack = |(&count, id)| Stack { id, item: "potion".into(), count, ..Stack::default() };
+    Bag::of_character(holder, gold, potions.iter().zip(holder * 10..).map(stack).collect(), 3)
 }
 
 fn stacks(bag: &Bag) -> Vec<(u64, i64)> {
-    bag.stacks.iter().map(|stack| (stack.id, stack.quantity)).collect()
+    bag.stacks.iter().map(|stack| (stack.id, stack.count)).collect()
 }
 
 /// Gives the quantity of each entry. New ids count from 100.
@@ -45,12 +43,18 @@ fn potions(count: i64) -> Vec<Goods> {
 
 #[test]
 fn a_take_and_give_takes_from_the_oldest_stacks_and_tops_up_before_it_starts_another() {
-    let mut bag = bag(1, 0, &[2, 7, 10]);
+    let mut holders = Holders { bag: Some(bag(1, 0, &[2, 7, 10])), ..Holders::default() };
+    let settle = |holders: &mut Holders, terms| {
+        entered(|books| {
+            holders.take_and_update(books, terms)?;
+            holders.move_and_give(books, terms)
+        })
+    };
     let terms = Terms { take: potions(3), give: potions(14), ..Terms::default() };
-    assert_eq!(entered(|books| bag.take_and_give(books, &terms)), Ok(vec![2, 1, 4, 10]));
-    assert_eq!(stacks(&bag), [(11, 10), (12, 10), (100, 10)]);
+    assert_eq!(settle(&mut holders, &terms), Ok(vec![2, 1, 4, 10]));
+    assert_eq!(stacks(holders.bag.as_ref().unwrap()), [(11, 10), (12, 10), (100, 10)]);
     let more = Terms { give: potions(1), ..Terms::default() };
-    assert_eq!(entered(|books| bag.take_and_give(books, &more)), Err(Code::InventoryFull));
+    assert_eq!(settle(&mut holders, &more), Err(Code::InventoryFull));
 }
 
 #[test]
@@ -82,7 +86,7 @@ fn fault_of(rule: impl FnOnce(&mut Books, &mut Bag)) -> String {
     rule(&mut books, &mut after);
     let checked = books.close().and_then(|entries| {
         entries.iter().for_each(|entry| balance.note_entry(entry));
-        balance.note_bag(before.gold, &before.stacks, &after)?;
+        balance.note_bag(&before, &after)?;
         balance.check()
     });
     checked.unwrap_err().to_string()
@@ -101,8 +105,8 @@ fn books_that_do_not_balance_are_an_error() {
             "delivered that were not taken",
         ),
         (|_, bag| bag.gold = -1, "negative gold"),
-        (|_, bag| bag.stacks[0].quantity = 0, "a stack of less than 1"),
-        (|_, bag| bag.stacks[0].quantity += 1, "differ from the ledger by 1"),
+        (|_, bag| bag.stacks[0].count = 0, "a stack of less than 1"),
+        (|_, bag| bag.stacks[0].count += 1, "differ from the ledger by 1"),
         (
             // The heap is never stored.
             |books, bag| {

@@ -3,6 +3,7 @@
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
+use prost::Message;
 use tessera_proto::{
     client::{self, ResultCode, Stack},
     stored::Propose,
@@ -11,6 +12,7 @@ use tessera_proto::{
 use super::{
     Ruling,
     approach::RECEIVED_MAX,
+    attributes::{is_bound, revision_of},
     bag::Bag,
     books::{Books, TakenGoods},
     ensure,
@@ -20,19 +22,25 @@ use crate::tables::social::Offer;
 /// A player is sent its received offers again with each change to its inventory. Once they hold
 /// this many stacks, further offers are left out.
 const STACKS_SHOWN_MAX: usize = 64;
+/// The most that the stacks of one offer may be, encoded: more is TOO_LONG. It is also the most for
+/// all the offers that a player is sent, beside its partner's. Only attributes can come near it.
+const OFFERED_BYTES_MAX: usize = 64 << 10;
 
-/// The stacks as the partner is to see them, if the bag has all that is offered.
-pub fn check_terms(bag: &Bag, terms: &Propose) -> Ruling<Vec<Stack>> {
+/// If the bag may give all that is offered: the terms with their items' revisions, and the stacks as
+/// the partner is to see them.
+pub fn check_terms(bag: &Bag, terms: &Propose) -> Ruling<(Propose, Vec<Stack>)> {
     if terms.gold != 0 {
         bag.check_gold(terms.gold)?;
     }
-    let mut named = BTreeSet::new();
-    let stacks = terms.portions.iter().map(|portion| {
+    let (mut terms, mut stacks, mut named) = (terms.clone(), Vec::new(), BTreeSet::new());
+    for portion in &mut terms.portions {
         ensure(named.insert(portion.stack), ResultCode::Malformed)?;
         let stack = bag.check_stack(portion.stack, portion.count)?;
-        Ok(Stack { count: portion.count, ..stack.clone().shown() })
-    });
-    stacks.collect()
+        ensure(!is_bound(&stack.attributes), ResultCode::Bound)?;
+        portion.revision = revision_of(stack);
+        stacks.push(Stack { count: portion.count, ..stack.clone() });
+    }
+    ensure(bytes_of(&stacks) <= OFFERED_BYTES_MAX, ResultCode::TooLong).map(|()| (terms, stacks))
 }
 
 /// Whether they differ at most in the order of their stacks.
@@ -82,22 +90,30 @@ pub fn swap(books: &mut Books, bags: &mut [Bag; 2], terms: &[Propose; 2]) -> Rul
 /// Of the offers that a character has received, those that it is sent, newest first. Its partner's
 /// is always among them, and the smallest come next, so that large ones crowd nobody out.
 pub fn shown(mut received: Vec<client::Offer>, partner: Option<u64>) -> Vec<client::Offer> {
-    received.sort_by_key(|it| (Some(it.from) != partner, it.stacks.len(), Reverse(it.id)));
-    let mut stacks = 0;
+    received.sort_by_cached_key(|it| (bytes_of(&it.stacks), Reverse(it.id)));
+    let (mut stacks, mut bytes) = (0, 0);
     received.retain(|it| {
+        if Some(it.from) == partner {
+            return true;
+        }
         let has_room = stacks < STACKS_SHOWN_MAX;
-        stacks += if Some(it.from) == partner { 0 } else { it.stacks.len() };
-        has_room
+        (stacks, bytes) = (stacks + it.stacks.len(), bytes + bytes_of(&it.stacks));
+        has_room && bytes <= OFFERED_BYTES_MAX
     });
     received.sort_by_key(|it| Reverse(it.id));
     received
+}
+
+fn bytes_of(stacks: &[Stack]) -> usize {
+    stacks.iter().map(Stack::encoded_len).sum()
 }
 
 /// Takes all that `terms` offers out of the bag. Each part comes with its `stack_max`.
 fn give(books: &mut Books, bag: &mut Bag, terms: &Propose) -> Ruling<Vec<(TakenGoods, u32)>> {
     let mut taken_goods = Vec::new();
     for portion in &terms.portions {
-        taken_goods.push((bag.take(books, portion.stack, portion.count)?, portion.stack_max));
+        let taken = bag.take_unchanged(books, portion.stack, portion.count, portion.revision)?;
+        taken_goods.push((taken, portion.stack_max));
     }
     if terms.gold != 0 {
         taken_goods.push((bag.take_gold(books, terms.gold)?, 0));

@@ -1,15 +1,26 @@
 //! Stacks, which characters hold, and heaps, which lie on the ground.
 
 use tessera_proto::{
-    client::{self, Position},
+    client::{self, Attributes, Position},
     cluster::{GroundItem, Spot, Zone},
 };
 
-use super::{Number, comparable, locked};
+use super::{Number, comparable, decode_any, encode, locked};
 use crate::{
     batch::{Lock, Scope, View, record},
-    sql::values,
+    error::Result,
+    sql::{Column, Row, Value, values},
 };
+
+impl Column for Attributes {
+    fn read(row: &Row, column: usize) -> Result<Option<Self>> {
+        decode_any(&row.get(column)?)
+    }
+
+    fn value(it: Option<&Self>) -> Value {
+        Value::Bytes(it.map(encode))
+    }
+}
 
 record! {
     pub struct Stack in "stacks" by (holder, id) {
@@ -18,6 +29,7 @@ record! {
         item: String,
         quantity: i64,
         worn: Option<String>,
+        attributes: Option<Attributes>,
     }
 }
 locked!(Stack: (u64, u64), |&(holder, _)| Lock::Character(holder));
@@ -27,15 +39,15 @@ impl Stack {
         Scope::new(Lock::Character(holder), "holder = ?1", values![holder])
     }
 
+    pub fn of(holder: u64, stack: client::Stack) -> Self {
+        let client::Stack { id, item, count, worn, attributes } = stack;
+        let worn = Some(worn).filter(|slot| !slot.is_empty());
+        Self { holder, id, item, quantity: count, worn, attributes }
+    }
+
     pub fn shown(self) -> client::Stack {
-        let Self { id, item, quantity, worn, .. } = self;
-        client::Stack {
-            id,
-            item,
-            count: quantity,
-            worn: worn.unwrap_or_default(),
-            attributes: None,
-        }
+        let Self { id, item, quantity, worn, attributes, .. } = self;
+        client::Stack { id, item, count: quantity, worn: worn.unwrap_or_default(), attributes }
     }
 }
 
@@ -54,6 +66,7 @@ record! {
         reserved_for: u64,
         reserved_until_ms: u64,
         dropped_by: Option<u64>,
+        attributes: Option<Attributes>,
     }
 }
 locked!(Heap: u64, |&entity| Lock::Heap(entity));
@@ -100,7 +113,7 @@ impl Heap {
             item: self.item,
             count: self.quantity,
             spot: Some(spot),
-            attributes: None,
+            attributes: self.attributes,
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The ledger, as jobs add to it and as pruning folds it.
 
+use bytes::Bytes;
+
 use super::locked;
 use crate::{
     batch::{Lock, Scope, View, record},
@@ -24,6 +26,10 @@ row! {
         to_zone: Option<u32>,
         to_x: Option<i32>,
         to_y: Option<i32>,
+        from_container: Option<String>,
+        to_container: Option<String>,
+        script_reason: Option<String>,
+        attributes: Option<Bytes>,
     }
 }
 
@@ -40,11 +46,17 @@ record! {
         from_stack: Option<u64>,
         to_character: Option<u64>,
         to_stack: Option<u64>,
+        from_container: Option<String>,
+        to_container: Option<String>,
+        script_reason: Option<String>,
+        attributes: Option<Bytes>,
     }
 }
 locked!(Entry: u64, |_| Lock::Pruning);
 
 pub const OPENING: &str = "opening";
+/// The reason of an entry that changes an item's attributes, and moves nothing.
+pub const UPDATE: &str = "update";
 
 impl Entry {
     /// The next `count` that pruning has yet to deal with.
@@ -65,6 +77,11 @@ impl Entry {
     pub fn opening_of_balance(character: u64) -> Scope<Self> {
         let condition = "reason = 'opening' AND to_stack IS NULL AND to_character = ?1";
         Scope::new(Lock::Pruning, condition, values![character])
+    }
+
+    pub fn opening_of_container(name: &str) -> Scope<Self> {
+        let condition = "reason = 'opening' AND to_stack IS NULL AND to_character IS NULL AND to_container = ?1";
+        Scope::new(Lock::Pruning, condition, values![name.to_owned()])
     }
 }
 

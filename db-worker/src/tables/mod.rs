@@ -4,6 +4,7 @@
 pub mod accounts;
 pub mod characters;
 pub mod cluster;
+pub mod containers;
 pub mod feed;
 pub mod goods;
 pub mod identities;

@@ -1,7 +1,10 @@
 //! One job's bookkeeping. Goods are stored only through an [`Entry`]. So every move is entered in
 //! the ledger, and every change is posted to the nodes that show it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    array,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use tessera_proto::cluster::{Changes, GroundChange};
 
@@ -16,14 +19,22 @@ use crate::{
         Ruling,
         bag::Bag,
         balance::Balance,
-        books::{Books, New},
+        books::{Books, Holder, New},
     },
-    tables::{characters::Save, feed::Topic, goods::Heap, ledger::NewEntry, receipts::Cause},
+    tables::{
+        characters::Save,
+        containers::{ContainedStack, Container},
+        feed::Topic,
+        goods::{Heap, Stack},
+        ledger::NewEntry,
+        receipts::Cause,
+    },
 };
 
 pub struct Entry<'a> {
     pub rows: &'a mut Rows,
     reason: &'static str,
+    script_reason: Option<String>,
     cause: Option<Cause>,
     /// The characters whose `Inventory` has changed.
     touched: BTreeSet<u64>,
@@ -36,6 +47,7 @@ impl<'a> Entry<'a> {
         Self {
             rows,
             reason,
+            script_reason: None,
             cause,
             touched: BTreeSet::new(),
             ground: BTreeMap::new(),
@@ -43,9 +55,19 @@ impl<'a> Entry<'a> {
         }
     }
 
+    pub fn cause(&self) -> Option<Cause> {
+        self.cause
+    }
+
+    /// Gives the entries from here on a script's reason, or none if it is empty.
+    pub fn explain(&mut self, script_reason: &str) {
+        self.script_reason = (!script_reason.is_empty()).then(|| script_reason.into());
+    }
+
     pub fn bag(&mut self, holder: u64, slots: u32) -> Attempt<Bag> {
         let (stacks, save) = (stacks_of(self.rows, holder), self.rows.expect::<Save>(holder)?);
-        Ok(Bag::new(holder, save.gold, stacks?, slots))
+        let stacks = stacks?.into_iter().map(Stack::shown).collect();
+        Ok(Bag::of_character(holder, save.gold, stacks, slots))
     }
 
     /// Runs a rule on these characters' bags, and stores what it leaves in them.
@@ -55,21 +77,36 @@ impl<'a> Entry<'a> {
         slots: u32,
         rule: impl FnOnce(&mut Books, &mut [Bag; N]) -> Ruling<T>,
     ) -> Refusable<T> {
-        let bags = together(holders.into_iter().map(|holder| self.bag(holder, slots)))?;
-        let before = Vec::from_iter(bags.iter().map(|bag| bag.stacks.clone()));
-        let mut bags = bags.try_into().ok().expect("there is one for each holder");
+        let before = together(holders.into_iter().map(|holder| self.bag(holder, slots)))?;
+        let mut bags = array::from_fn(|index| before[index].clone());
         let value = self.with_books(|books| rule(books, &mut bags))?;
-        for (bag, before) in bags.into_iter().zip(before) {
-            let Bag { holder, gold, ref stacks, .. } = bag;
-            let save = self.rows.expect::<Save>(holder)?;
-            if *stacks != before || gold != save.gold {
-                self.balance.note_bag(save.gold, &before, &bag)?;
-                self.rows.replace(&before, stacks)?;
-                self.touched.insert(holder);
-                self.rows.put(Save { gold, ..save })?;
+        before.into_iter().zip(bags).try_for_each(|(before, after)| self.store(before, after))?;
+        Ok(value)
+    }
+
+    /// Stores what a rule has left in a bag or a container.
+    pub fn store(&mut self, before: Bag, after: Bag) -> Attempt {
+        if before == after {
+            return Ok(());
+        }
+        self.balance.note_bag(&before, &after)?;
+        let (gold, stacks) = (after.gold, [before.stacks, after.stacks].map(Vec::into_iter));
+        match after.holder {
+            Holder::Character(id) => {
+                let [old, new] = stacks.map(|all| Vec::from_iter(all.map(|it| Stack::of(id, it))));
+                self.rows.replace(&old, &new)?;
+                self.touched.insert(id);
+                let save = self.rows.expect::<Save>(id)?;
+                self.rows.put(Save { gold, ..save })
+            }
+            Holder::Container(name) => {
+                let [old, new] =
+                    stacks.map(|all| Vec::from_iter(all.map(|it| ContainedStack::of(&name, it))));
+                self.rows.replace(&old, &new)?;
+                let container = self.rows.get(name)?.expect("its goods were loaded with it");
+                self.rows.put(Container { gold, ..container })
             }
         }
-        Ok(value)
     }
 
     pub fn with_books<T>(&mut self, rule: impl FnOnce(&mut Books) -> Ruling<T>) -> Refusable<T> {
@@ -82,10 +119,13 @@ impl<'a> Entry<'a> {
         let mut books = Books::open(&mut new_id);
         let value = rule(&mut books)?;
         let (subject, operation) = self.cause.map(|it| (it.subject, it.operation)).unzip();
-        for entry in books.close()? {
+        for mut entry in books.close()? {
             self.balance.note_entry(&entry);
-            let (time_ms, reason) = (self.rows.now_ms, self.reason.into());
-            self.rows.enter(NewEntry { time_ms, reason, subject, operation, ..entry });
+            if entry.reason.is_empty() {
+                entry.reason = self.reason.into();
+            }
+            let (time_ms, script_reason) = (self.rows.now_ms, self.script_reason.clone());
+            self.rows.enter(NewEntry { time_ms, script_reason, subject, operation, ..entry });
         }
         Ok(value)
     }

@@ -2,10 +2,12 @@
 //! [rules](crate::rules) need, and store what those decide.
 
 mod approaches;
+pub mod containers;
 mod entry;
 mod ground;
 mod inventory;
 mod parties;
+pub mod terms;
 mod trade;
 mod transactions;
 
@@ -19,9 +21,9 @@ use tessera_proto::{
     game::{Transaction, transaction},
 };
 pub use trade::end_trades;
-pub use transactions::ENTRIES_MAX;
 
 use super::{FENCED, Outcome, characters, required, variables};
+pub use crate::rules::terms::ENTRIES_MAX;
 use crate::{
     batch::{Attempt, Halt, Rows},
     error::Error,
@@ -139,13 +141,12 @@ fn answer(
 ) -> Attempt<Outcome> {
     changes.inventories.insert(0, inventory_of(rows, character)?);
     if let Decision::Transaction(Transaction {
-        kind: Some(transaction::Kind::Terms(take_and_give)),
-        ..
+        kind: Some(transaction::Kind::Terms(terms)), ..
     }) = decision
-        && !take_and_give.swaps.is_empty()
+        && !terms.swaps.is_empty()
     {
         (changes.variables, changes.commit) =
-            (variables::named_by(rows, &take_and_give.swaps)?, rows.commit());
+            (variables::named_by(rows, &terms.swaps)?, rows.commit());
     }
     Ok(Outcome::Transacted(Transacted { code, is_fresh, changes: Some(changes) }))
 }

@@ -21,11 +21,11 @@ pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose, now_ms: u64) -> R
     let partner = terms.partner;
     approaches::want(entry.rows, maker);
     ensure(partner != maker && owner_of(entry.rows, partner)?.is_some(), ResultCode::NoTarget)?;
-    let stacks = trade::check_terms(&entry.bag(maker, 0)?, terms)?;
+    let (terms, stacks) = trade::check_terms(&entry.bag(maker, 0)?, terms)?;
     let mut replaced = offers_of(entry.rows, maker)?;
     replaced.retain(|offer| offer.maker == maker);
     if let Some(standing) = replaced.first()
-        && trade::are_same_terms(terms, &decode(&standing.terms)?)
+        && trade::are_same_terms(&terms, &decode(&standing.terms)?)
     {
         return Ok(());
     }
@@ -45,7 +45,7 @@ pub fn propose(entry: &mut Entry, maker: u64, terms: &Propose, now_ms: u64) -> R
         accepted: 0,
     };
     let made =
-        Offer { maker, id, partner, accepted: None, terms: encode(terms), shown: encode(&shown) };
+        Offer { maker, id, partner, accepted: None, terms: encode(&terms), shown: encode(&shown) };
     Ok(replace(entry, &replaced, &[made])?)
 }
 

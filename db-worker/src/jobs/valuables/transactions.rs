@@ -3,39 +3,27 @@
 use tessera_proto::{
     client::ResultCode,
     cluster::Changes,
-    game::{Terms, Transaction, transaction::Kind},
+    game::{Transaction, transaction::Kind},
 };
 
-use super::{Entry, Refusable, ground, parties, trade, want_inventory};
+use super::{
+    Entry, Refusable, ground, parties,
+    terms::{self, Actor},
+    trade, want_inventory,
+};
 use crate::{
     batch::{Rows, Series},
-    jobs::{
-        required,
-        variables::{self, NAME_BYTES_MAX},
-    },
-    rules::{ensure, loot},
-    tables::{
-        characters::{Character, OnceKey},
-        goods::Heap,
-        receipts::Cause,
-    },
+    jobs::required,
+    rules::loot,
+    tables::{characters::Character, goods::Heap, receipts::Cause},
 };
-
-/// The most entries in each list of a `Terms`, since the whole batch waits while they are
-/// processed. More is TOO_MANY.
-pub const ENTRIES_MAX: usize = 32;
 
 /// Asks for the rows that the transaction needs, other than the character's own inventory.
 pub fn want(rows: &mut Rows, character: u64, transaction: &Transaction) {
     match &transaction.kind {
         Some(Kind::Collect(collect)) => rows.want_key::<Heap>(collect.entity),
         Some(Kind::Discard(_)) => ground::want_to_drop(rows, character),
-        Some(Kind::Terms(take_and_give)) => {
-            variables::want(rows, &take_and_give.swaps);
-            if !take_and_give.once.is_empty() {
-                rows.want_key::<OnceKey>((character, take_and_give.once.clone()));
-            }
-        }
+        Some(Kind::Terms(it)) => terms::want(rows, Some(character), it),
         Some(Kind::Propose(terms)) => {
             rows.want_key::<Character>(character);
             rows.want_ids(Series::Offers, 1);
@@ -63,10 +51,9 @@ pub fn settle(
         (required(&transaction.kind, "kind of transaction")?, [character], transaction.slots);
     let mut entry = Entry::open(rows, reason(kind), Some(cause));
     match kind {
-        Kind::Grant(goods) => entry.with_bags(own, slots, |books, [bag]| {
-            let taken = books.mint(goods)?;
-            bag.put(books, taken, goods.stack_max)
-        })?,
+        Kind::Grant(goods) => {
+            entry.with_bags(own, slots, |books, [bag]| bag.grant(books, goods))?
+        }
         Kind::Collect(collect) => {
             let heap = entry.rows.get::<Heap>(collect.entity)?.ok_or(ResultCode::NoTarget)?;
             loot::check_taking(
@@ -89,6 +76,7 @@ pub fn settle(
                     0 => bag.take_gold(books, discard.count)?,
                     stack => bag.take(books, stack, discard.count)?,
                 };
+                taken.check_receiver(None)?;
                 loot::check_dropping(lying, slots)?;
                 Ok(loot::put_down(books, taken, &spot))
             })?;
@@ -101,10 +89,7 @@ pub fn settle(
             "" => bag.take_off(wear.stack),
             slot => bag.put_on(wear.stack, slot),
         })?,
-        Kind::Terms(terms) => {
-            meet_conditions(entry.rows, character, terms, cause)?;
-            entry.with_bags(own, slots, |books, [bag]| bag.take_and_give(books, terms))?;
-        }
+        Kind::Terms(it) => terms::settle(&mut entry, Some(Actor { character, slots }), it)?,
         Kind::Propose(terms) => trade::propose(&mut entry, character, terms, time_ms)?,
         Kind::Accept(accept) => trade::accept(&mut entry, character, accept.offer, slots, time_ms)?,
         Kind::Cancel(cancel) => trade::cancel(&mut entry, character, cancel.offer, time_ms)?,
@@ -117,21 +102,6 @@ pub fn settle(
         Kind::Leave(leave) => parties::leave(&mut entry, character, leave.character, time_ms)?,
     }
     Ok(entry.close(Some(character))?)
-}
-
-/// Checks the once-only key and the swaps. They come before the goods, since the script may have
-/// computed the goods from a value that has since changed.
-fn meet_conditions(rows: &mut Rows, character: u64, terms: &Terms, cause: Cause) -> Refusable {
-    let Terms { take, give, once, swaps, .. } = terms;
-    if !once.is_empty() {
-        ensure(once.len() <= NAME_BYTES_MAX, ResultCode::TooLong)?;
-        let is_first = rows.get::<OnceKey>((character, once.clone()))?.is_none();
-        ensure(is_first, ResultCode::AlreadyDone)?;
-        let (name, operation, time_ms) = (once.clone(), cause.operation, rows.now_ms);
-        rows.put(OnceKey { character, name, operation, time_ms })?;
-    }
-    ensure(take.len().max(give.len()).max(swaps.len()) <= ENTRIES_MAX, ResultCode::TooMany)?;
-    swaps.iter().try_for_each(|swap| variables::swap(rows, swap))
 }
 
 /// What the ledger calls it.

@@ -54,7 +54,7 @@ fn an_altered_item_is_found() {
         ("1, 2, 9, 'gold'", r#"9 "gold" on the ground as entity 1"#),
         ("2, 3, 1, 'bread'", r#"but the ledger says 0 "bread" (destroyed)"#),
     ] {
-        check_tampering(&format!("INSERT INTO stacks VALUES ({row}, NULL)"), finding);
+        check_tampering(&format!("INSERT INTO stacks VALUES ({row}, NULL, NULL)"), finding);
     }
     check_tampering("DELETE FROM saves WHERE character = 2", "character 2 has no save");
     check_tampering(

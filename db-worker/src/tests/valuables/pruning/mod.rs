@@ -193,7 +193,7 @@ fn pruning_hides_no_discrepancy() {
     for tampering in [
         "UPDATE stacks SET quantity = 5 WHERE id = 1",
         "UPDATE stacks SET holder = 2 WHERE id = 1",
-        "INSERT INTO stacks VALUES (1, 2, 1, 'bread', NULL)",
+        "INSERT INTO stacks VALUES (1, 2, 1, 'bread', NULL, NULL)",
         "DELETE FROM stacks WHERE id = 1",
         "UPDATE saves SET gold = 51 WHERE character = 1",
         "DELETE FROM ledger WHERE id = 1",
