@@ -40,11 +40,24 @@ function mistakes.in_list(name: string, list: any, find: (any) -> string?): stri
 end
 
 --- Nil is no mistake, here and below.
-function mistakes.in_count(name: string, count: any): string?
-	if count == nil or type(count) == "number" and count >= 1 and count % 1 == 0 then
+function mistakes.in_count(name: string, count: any, max: number?): string?
+	if count == nil then
+		return nil
+	elseif type(count) ~= "number" or count < 1 or count % 1 ~= 0 then
+		return `"{name}" must be a whole number, at least 1`
+	end
+	return if max and count > max then `"{name}" is {count}, and the limit is {max}` else nil
+end
+
+function mistakes.in_choice(name: string, value: string?, choices: { string }): string?
+	if value == nil or table.find(choices, value) then
 		return nil
 	end
-	return `"{name}" must be a whole number, at least 1`
+	return `"{name}" must be "{table.concat(choices, '" or "')}"`
+end
+
+function mistakes.in_chance(chance: number?): string?
+	return if chance and not (chance >= 0 and chance <= 1) then `"chance" must be from 0 to 1` else nil
 end
 
 function mistakes.in_item(key: string?): string?
@@ -53,6 +66,42 @@ end
 
 function mistakes.in_kind(key: string?): string?
 	return if key and not game.kind(key) then `there is no NPC or monster "{key}"` else nil
+end
+
+function mistakes.in_goods(name: string, goods: any): string?
+	for item, count in goods or {} do
+		local mistake = if type(item) == "string"
+			then mistakes.in_item(item) or mistakes.in_count(item, count)
+			else "expected counts by item, such as { gold = 10 }"
+		if mistake then
+			return `{name}: {mistake}`
+		end
+	end
+	return nil
+end
+
+local STATS = { "health", "mana", "attack", "defence", "speed" }
+
+function mistakes.in_bonus(bonus: any): string?
+	for stat, amount in bonus or {} do
+		if not table.find(STATS, stat) then
+			return `bonus: there is no stat "{stat}"`
+		elseif type(amount) ~= "number" or stat ~= "speed" and amount % 1 ~= 0 then
+			return `bonus: "{stat}" must be a {if stat == "speed" then "number" else "whole number"}`
+		end
+	end
+	return nil
+end
+
+--- For a list of keys, of items that are to have data and a bonus of their own.
+function mistakes.in_unique_items(keys: any): string?
+	return mistakes.in_list("item", keys, function(key): string?
+		local item = type(key) == "string" and game.item(key)
+		if not item then
+			return `there is no item "{key}"`
+		end
+		return if item.stack > 1 then `"{key}" stacks, so it cannot have a bonus of its own` else nil
+	end)
 end
 
 return mistakes
