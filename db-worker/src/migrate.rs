@@ -1,19 +1,23 @@
 //! Brings the schema up to this release's version.
 
+use bytes::Bytes;
+
 use crate::{
+    batch::Series,
     error::{Error, Result},
     sql::{Access, Connection, Dialect, Step, Transaction, Typed, row, values},
     tables::{
         feed::FORGET_FOREIGN_ENTRIES,
         names::Skeleton,
         receipts::{Cause, FOR_GOOD_MS, Receipt},
+        records::{StoredRecord, VARIABLES},
     },
 };
 
 /// What a migration does that SQL cannot, after its script.
 type Finish = fn(&mut Transaction) -> Result<()>;
 
-const MIGRATIONS: [(&str, Option<Finish>); 10] = [
+const MIGRATIONS: [(&str, Option<Finish>); 11] = [
     (include_str!("../migrations/0001_characters.sql"), None),
     (include_str!("../migrations/0002_valuables.sql"), None),
     (include_str!("../migrations/0003_world.sql"), None),
@@ -24,6 +28,7 @@ const MIGRATIONS: [(&str, Option<Finish>); 10] = [
     (include_str!("../migrations/0008_lineage.sql"), None),
     (include_str!("../migrations/0009_fair_play.sql"), Some(give_names_skeletons)),
     (include_str!("../migrations/0010_containers.sql"), None),
+    (include_str!("../migrations/0011_records.sql"), Some(make_variables_records)),
 ];
 const KNOWN: u64 = MIGRATIONS.len() as u64;
 /// The drivers know a database for Tessera's by `applied_ms`, and by the table `placement`.
@@ -131,4 +136,24 @@ fn give_names_skeletons(tx: &mut Transaction) -> Result<()> {
 fn capitalised(folded: &str) -> String {
     let mut letters = folded.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Not in SQL, since PostgreSQL holds a NUL in a text in an escaped form.
+fn make_variables_records(tx: &mut Transaction) -> Result<()> {
+    row! {
+        struct Variable { name: String, value: Bytes }
+    }
+    let variables = tx.all::<Variable>("variables")?;
+    if !variables.is_empty() {
+        let mut version = 0;
+        let draw = Step::Draw(values![Series::Versions.sequence().to_owned(), 1u64]);
+        tx.send(&[draw], &mut |_, _, row| row.get(0).map(|drawn| version = drawn))?;
+        let record = |Variable { name, value }| {
+            let (table_name, key) = StoredRecord::key_of(VARIABLES, &name);
+            StoredRecord { table_name, key, version, owner: None, value }.values()
+        };
+        let rows = variables.into_iter().map(record).collect();
+        tx.run(Step::Insert { table: "records", columns: StoredRecord::COLUMNS, rows })?;
+    }
+    tx.run(Step::Script("DROP TABLE variables".into()))
 }

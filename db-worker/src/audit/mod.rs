@@ -2,15 +2,16 @@
 
 mod attributes;
 mod containers;
+mod records;
 mod valuables;
 
 use serde::Serialize;
-use tessera_proto::{client::ScriptValue, stored::CharacterState};
+use tessera_proto::stored::CharacterState;
 
 use crate::{
     error::Result,
     sql::{Transaction, row},
-    tables::{characters::Save, decode, decode_any, world::Variable},
+    tables::{characters::Save, decode_any},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -32,7 +33,7 @@ pub struct Audit {
 
 /// Each query lists the ids of the rows that break a rule. None has `NOT IN` a query, for which PostgreSQL
 /// takes quadratic time once the list outgrows `work_mem`.
-const RULES: [(&str, &str, &str); 11] = [
+const RULES: [(&str, &str, &str); 13] = [
     (
         "character",
         "belongs to no account",
@@ -85,6 +86,20 @@ const RULES: [(&str, &str, &str); 11] = [
                          WHERE subject = 8 * character AND receipts.operation = once_keys.operation)",
     ),
     (
+        "character",
+        "does not exist, but owns a record",
+        "SELECT DISTINCT owner AS id FROM records WHERE owner IS NOT NULL
+         AND NOT EXISTS (SELECT 1 FROM characters WHERE characters.id = owner)",
+    ),
+    (
+        "character",
+        "does not have the messages that its save counts",
+        "SELECT id FROM (
+             SELECT character AS id, messages_posted - messages_removed AS due FROM saves
+             UNION ALL SELECT character, -1 FROM messages
+         ) AS counts GROUP BY id HAVING SUM(due) <> 0",
+    ),
+    (
         "party",
         "has only one member",
         "SELECT party AS id FROM members GROUP BY party HAVING COUNT(*) < 2",
@@ -116,11 +131,7 @@ pub fn run(tx: &mut Transaction) -> Result<Audit> {
             findings.push(format!("character {character} has a state that cannot be read"));
         }
     })?;
-    tx.each("variables ORDER BY name", |Variable { name, value }| {
-        if decode::<ScriptValue>(&value).is_err() {
-            findings.push(format!("variable {name:?} has a value that cannot be read"));
-        }
-    })?;
+    records::check(tx, &mut findings)?;
     valuables::check_items(tx, &mut findings)?;
     valuables::check_balances(tx, &mut findings)?;
     containers::check(tx, &mut findings)?;

@@ -13,7 +13,7 @@ pub enum Series {
     Offers,
     Parties,
     Stacks,
-    /// Of world variables.
+    /// Of records and world variables.
     Versions,
 }
 

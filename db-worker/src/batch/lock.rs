@@ -14,6 +14,8 @@ pub enum Lock {
     Places,
     /// The count of world variables.
     VariableCount,
+    /// Which sorts there are, in all tables.
+    Sorts,
     Secrets,
     Pruning,
     /// The era, and the pruning of marks.
@@ -39,6 +41,11 @@ pub enum Lock {
     Variable(String),
     /// By its name: a container and its goods.
     Container(String),
+    /// A table's sorts. Whoever locks one of its records shares it, so alone it locks them all.
+    Table(String),
+    /// A table and a key.
+    Record(String, String),
+    Schedule(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,8 +61,15 @@ impl Lock {
     pub fn mode_to_read(&self) -> Mode {
         match self {
             Self::Roster | Self::Access | Self::Node(_) | Self::Copy(_) => Mode::Shared,
+            Self::Table(_) | Self::Record(..) => Mode::Shared,
             _ => Mode::Alone,
         }
+    }
+
+    /// The lock that is shared along with this one, and that covers it when held alone.
+    pub fn parent(&self) -> Option<Self> {
+        let Self::Record(table, _) = self else { return None };
+        Some(Self::Table(table.clone()))
     }
 
     /// What the database locks. Two keys with one number only make each other wait. Db-workers of
@@ -85,6 +99,10 @@ impl Lock {
             Self::Container(name) => {
                 (20, (crc32fast::hash(name.as_bytes()) % CONTAINER_LOCKS).into(), &[])
             }
+            Self::Sorts => (24, 0, &[]),
+            Self::Table(table) => (25, 0, &[table]),
+            Self::Record(table, key) => (26, 0, &[table, key]),
+            Self::Schedule(name) => (27, 0, &[name]),
         };
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&[kind]);

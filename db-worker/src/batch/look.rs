@@ -17,6 +17,10 @@ use crate::{
     sql::{Access, Step, Transaction, values},
 };
 
+/// By default, PostgreSQL has room for some 8,000 locks in all. A look that needs more than this many
+/// records' locks takes those of their tables instead.
+const RECORD_LOCKS_MAX: usize = 1024;
+
 #[derive(Default)]
 pub struct Look {
     locks: Vec<(Lock, Mode)>,
@@ -58,12 +62,13 @@ impl Look {
     /// `begin` is sent first. Only such a look may wait for its locks: it holds none yet, and takes
     /// them in order, so it cannot deadlock.
     pub fn take(
-        self,
+        mut self,
         tx: &mut Transaction,
         rows: &mut Rows,
         access: Access,
         begin: Option<(Step, bool)>,
     ) -> Result<Sight> {
+        self.escalate();
         let waits = begin.as_ref().is_some_and(|&(_, waits)| waits);
         let mut plan = Vec::from_iter(begin.map(|(step, _)| (step, Answer::Nothing)));
         // One that only reads sees a single instant, and so needs no locks.
@@ -118,6 +123,18 @@ impl Look {
         }
         Ok(Sight { lost, instant: sent + sent.elapsed() / 2 })
     }
+
+    fn escalate(&mut self) {
+        let of_records = self.locks.iter().map(|(lock, _)| lock).filter(|it| it.parent().is_some());
+        if FxHashSet::from_iter(of_records).len() <= RECORD_LOCKS_MAX {
+            return;
+        }
+        for wanted in &mut self.locks {
+            if let Some(parent) = wanted.0.parent() {
+                *wanted = (parent, Mode::Alone);
+            }
+        }
+    }
 }
 
 fn lock_step(locks: &[(Lock, Mode)], waits: bool) -> Step {
@@ -130,7 +147,8 @@ fn lock_step(locks: &[(Lock, Mode)], waits: bool) -> Step {
 }
 
 pub fn is_won(lock: &Lock, lost: &FxHashSet<i32>) -> bool {
-    lost.is_empty() || !lost.contains(&lock.number())
+    lost.is_empty()
+        || !lost.contains(&lock.number()) && lock.parent().is_none_or(|it| is_won(&it, lost))
 }
 
 /// If not, its rows may be about to change.

@@ -49,7 +49,12 @@ impl<A: Column + Ord + Clone + 'static, B: Column + Ord + Clone + 'static> Key f
     }
 }
 
-impl Key for (String, String, String) {
+impl<A, B, C> Key for (A, B, C)
+where
+    A: Column + Ord + Clone + 'static,
+    B: Column + Ord + Clone + 'static,
+    C: Column + Ord + Clone + 'static,
+{
     fn values(&self) -> Values {
         values![self.0, self.1, self.2]
     }

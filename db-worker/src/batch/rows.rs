@@ -171,6 +171,21 @@ impl Rows {
         results.into_iter().collect()
     }
 
+    /// The same for a row that follows from others, whose locks the job holds. So it need not be
+    /// loaded, and has no lock of its own.
+    pub fn replace_derived<R: Record>(&mut self, before: Option<R>, after: Option<R>) {
+        if before == after {
+            return;
+        }
+        before.iter().for_each(|row| self.keep(row.clone()));
+        let gone = before.map(|row| (row.key(), None));
+        for (key, row) in gone.into_iter().chain(after.map(|row| (row.key(), Some(row)))) {
+            let (index, table) = self.table::<R>();
+            table.set(key, row);
+            self.journal.push(Change::Row(index));
+        }
+    }
+
     /// What the batch has changed in a table so far: each row as it is stored, and as it will be.
     pub fn changes<R: Record>(&mut self) -> impl Iterator<Item = (Option<&R>, Option<&R>)> {
         self.table::<R>().1.changes()
@@ -289,7 +304,10 @@ impl Rows {
 
     fn hold(&mut self, lock: Lock, mode: Mode) -> Attempt<Mode> {
         let held = self.held.get(&lock).copied().filter(|&held| held >= mode);
-        held.ok_or_else(|| {
+        let is_covered =
+            || lock.parent().is_some_and(|it| self.held.get(&it) == Some(&Mode::Alone));
+        held.or_else(|| is_covered().then_some(Mode::Alone)).ok_or_else(|| {
+            self.needs.locks.extend(lock.parent().map(|parent| (parent, Mode::Shared)));
             self.needs.locks.push((lock, mode));
             Halt::Missing
         })

@@ -1,9 +1,14 @@
 //! A character's ownership and checkpoints. This is where "one writer" is enforced.
 
 use bytes::Bytes;
-use tessera_proto::cluster::{Checkpoint, Claim, Claimed, HandOff, Lease, Release};
+use tessera_proto::{
+    cluster::{Checkpoint, Claim, Claimed, HandOff, Lease, Release},
+    stored::CharacterState,
+};
 
-use super::{DONE, FENCED, Outcome, TARGET_DEAD, encoding, nodes, required, teleports, valuables};
+use super::{
+    DONE, FENCED, Outcome, TARGET_DEAD, encoding, messages, nodes, required, teleports, valuables,
+};
 use crate::{
     batch::{Attempt, Rows},
     tables::{
@@ -38,17 +43,18 @@ pub fn claim(rows: &mut Rows, &Claim { node, character, take }: &Claim) -> Attem
         return Ok(FENCED);
     }
     let Character { name, class, appearance, .. } = rows.expect(character)?;
-    let state = decode_any(&save.state)?;
+    let state = decode_any::<CharacterState>(&save.state)?;
+    let taken = state.as_ref().map_or(0, |state| state.last_message);
     Ok(Outcome::Claimed(Claimed {
         epoch: save.epoch,
         transfer: decode_any(&save.transfer)?,
         inventory: valuables::inventory_of(rows, character)?.inventory,
         teleport: teleports::pending(rows, character, state.as_ref())?,
+        messages: messages::bring(rows, save, taken)?,
         name,
         class,
         appearance,
         state,
-        messages: Vec::new(),
     }))
 }
 
@@ -98,6 +104,11 @@ pub fn held(rows: &mut Rows, lease: &Lease) -> Attempt<Option<Save>> {
     let (is_alive, save) = (nodes::is_alive(rows, lease.node), rows.get::<Save>(lease.character)?);
     let is_alive = is_alive?;
     Ok(save.filter(|it| is_alive && (it.owner, it.epoch) == (Some(lease.node), lease.epoch)))
+}
+
+/// Whether it exists and is not deleted. If so, it stays so until the batch has committed.
+pub fn exists(rows: &mut Rows, character: u64) -> Attempt<bool> {
+    Ok(rows.get::<Character>(character)?.is_some_and(|it| it.deleted_ms.is_none()))
 }
 
 /// The living node that has its body.

@@ -16,7 +16,7 @@ use crate::{
     tables::encode,
 };
 
-const STATE_BYTES_MAX: usize = 256 << 10;
+pub const STATE_BYTES_MAX: usize = 256 << 10;
 /// Most of a large one is a route through a maze.
 const TRANSFER_BYTES_MAX: usize = 1 << 20;
 /// Also for its respawn times.

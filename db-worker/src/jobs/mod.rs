@@ -7,19 +7,23 @@ mod character_list;
 mod characters;
 mod doors;
 mod encoding;
+mod fetch;
 mod heartbeat;
 mod identities;
 mod instances;
 mod issuers;
+pub(crate) mod messages;
 mod names;
 pub mod nodes;
 mod placement;
+pub(crate) mod records;
 mod sessions;
 mod spawn_groups;
 mod support;
 mod teleports;
 pub(crate) mod valuables;
 mod variables;
+mod world;
 
 pub use accounts::RESUME_KEY;
 use tessera_proto::{
@@ -69,10 +73,10 @@ pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
         Kind::DropLoot(job) => valuables::drop_loot(rows, job),
         Kind::Expire(job) => valuables::expire(rows, job),
         Kind::MoveDoor(job) => doors::move_door(rows, job),
-        Kind::SwapVariable(job) => variables::swap_alone(rows, job),
-        Kind::Fetch(_) | Kind::TransactForWorld(_) | Kind::PrepareWorld(_) => {
-            Err(Error::Incomplete("kind").into())
-        }
+        Kind::SwapVariable(job) => world::swap_variable(rows, job),
+        Kind::Fetch(job) => fetch::fetch(rows, job),
+        Kind::TransactForWorld(job) => world::transact(rows, job),
+        Kind::PrepareWorld(job) => world::prepare(rows, job),
         Kind::Act(job) => support::act(rows, job),
         Kind::LookUp(job) => support::look_up(rows, job),
     }

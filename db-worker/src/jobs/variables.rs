@@ -1,26 +1,25 @@
-//! The world's variables, which change only by compare-and-swap and which every node mirrors.
+//! The world's variables: the records of a built-in table, which every node mirrors. Scripts change
+//! them only by compare-and-swap.
 
-use std::{collections::BTreeSet, slice};
+use std::collections::BTreeSet;
 
 use tessera_proto::{
     client::{ResultCode, ScriptValue},
-    cluster::{Changes, SwapVariable, Transacted, WorldVariable},
-    game::Swap,
+    cluster::{Changes, WorldVariable},
+    game::{RecordKey, Swap, Write, write::Change},
 };
 
 use super::{
-    FENCED, Outcome, nodes, required,
-    valuables::{ENTRIES_MAX, Refusable, code_of},
+    records,
+    valuables::{ENTRIES_MAX, Refusable},
 };
 use crate::{
     batch::{Attempt, Rows, Series},
-    rules::{attributes::is_finite, ensure},
+    rules::ensure,
     tables::{
-        cluster::Node,
-        decode, encode,
+        decode,
         feed::Topic,
-        receipts::{Cause, Receipt},
-        world::Variable,
+        records::{StoredRecord, VARIABLES, text_of},
     },
 };
 
@@ -31,31 +30,10 @@ const VALUE_BYTES_MAX: usize = 1024;
 /// Of a variable or a once-only key, which PostgreSQL must be able to index. More is TOO_LONG.
 pub const NAME_BYTES_MAX: usize = 256;
 
-pub fn swap_alone(rows: &mut Rows, job: &SwapVariable) -> Attempt<Outcome> {
-    let terms = slice::from_ref(required(&job.swap, "swap")?);
-    let cause = Cause::swap(job.node, job.number);
-    rows.want_key::<Node>(job.node);
-    want(rows, terms);
-    let code = match cause.find(rows)? {
-        Some(receipt) => receipt.code.unwrap_or_default(),
-        None if !nodes::is_alive(rows, job.node)? => return Ok(FENCED),
-        None => {
-            let code = code_of(swap(rows, &terms[0]))?.into();
-            let receipt = cause.receipt(rows.now_ms);
-            rows.put(Receipt { code: Some(code), node: Some(job.node), ..receipt })?;
-            code
-        }
-    };
-    let (variables, commit) = (named_by(rows, terms)?, rows.commit());
-    let changes = Some(Changes { variables, commit, ..Changes::default() });
-    let is_fresh = code == i32::from(ResultCode::Ok);
-    Ok(Outcome::Transacted(Transacted { code, is_fresh, changes }))
-}
-
 pub fn want(rows: &mut Rows, swaps: &[Swap]) {
     for swap in swaps.iter().take(ENTRIES_MAX) {
-        rows.want_key::<Variable>(swap.name.clone());
-        // One for the feed, and one for the answer.
+        rows.want_key::<StoredRecord>(StoredRecord::key_of(VARIABLES, &swap.name));
+        // One for the write, and one for the answer.
         rows.want_ids(Series::Versions, 2);
     }
 }
@@ -63,22 +41,31 @@ pub fn want(rows: &mut Rows, swaps: &[Swap]) {
 /// A refusal changes nothing.
 pub fn swap(rows: &mut Rows, Swap { name, from, to }: &Swap) -> Refusable {
     let [from, to] = [from, to].map(|value| value.as_ref().filter(|value| value.kind.is_some()));
-    let encoded = to.map(encode);
     ensure(name.len() <= NAME_BYTES_MAX, ResultCode::TooLong)?;
-    ensure(encoded.as_ref().is_none_or(|it| it.len() <= VALUE_BYTES_MAX), ResultCode::TooLong)?;
-    ensure(!name.is_empty() && to.is_none_or(is_finite), ResultCode::Malformed)?;
     ensure(value_of(rows, name)?.as_ref() == from, ResultCode::Changed)?;
     if from == to {
         return Ok(());
     }
-    if from.is_none() {
-        ensure(count(rows)? < VARIABLES_MAX, ResultCode::TooMany)?;
+    let record = Some(RecordKey { table: VARIABLES.into(), key: name.clone() });
+    records::write(rows, &Write { record, change: to.cloned().map(Change::Put), owner: 0 })
+}
+
+/// Checks a write to their table against their limits, and tells every node of it. `after` is the
+/// record as it will be.
+pub fn note_write(
+    rows: &mut Rows,
+    name: &str,
+    was_absent: bool,
+    after: Option<&StoredRecord>,
+    version: u64,
+) -> Refusable {
+    if let Some(after) = after {
+        ensure(after.value.len() <= VALUE_BYTES_MAX, ResultCode::TooLong)?;
+        ensure(!name.is_empty() && after.owner.is_none(), ResultCode::Malformed)?;
+        ensure(!was_absent || count(rows)? < VARIABLES_MAX, ResultCode::TooMany)?;
     }
-    match encoded {
-        Some(value) => rows.put(Variable { name: name.clone(), value })?,
-        None => rows.remove(&Variable { name: name.clone(), ..Variable::default() })?,
-    }
-    let variables = vec![as_it_stands(rows, name)?];
+    let value = after.map(|it| decode(&it.value)).transpose()?;
+    let variables = vec![WorldVariable { name: name.into(), value, version }];
     rows.post(Topic::World, &Changes { variables, ..Changes::default() });
     Ok(())
 }
@@ -91,26 +78,29 @@ pub fn named_by(rows: &mut Rows, swaps: &[Swap]) -> Attempt<Vec<WorldVariable>> 
 
 /// They have no version, so that any word from the feed overrules them.
 pub fn all(rows: &mut Rows) -> Attempt<Vec<WorldVariable>> {
-    let shown = |Variable { name, value }| {
-        Ok(WorldVariable { name, value: Some(decode(&value)?), version: 0 })
+    let shown = |StoredRecord { key, value, .. }| {
+        Ok(WorldVariable { name: text_of(&key), value: Some(decode(&value)?), version: 0 })
     };
-    rows.view(Variable::all())?.into_iter().map(shown).collect()
+    rows.view(StoredRecord::variables())?.into_iter().map(shown).collect()
 }
 
+/// It draws a version, since a variable that is absent has none stored.
 fn as_it_stands(rows: &mut Rows, name: &str) -> Attempt<WorldVariable> {
     let value = value_of(rows, name)?;
     Ok(WorldVariable { name: name.into(), value, version: rows.new_id(Series::Versions) })
 }
 
 fn value_of(rows: &mut Rows, name: &str) -> Attempt<Option<ScriptValue>> {
-    Ok(rows.get::<Variable>(name.into())?.map(|it| decode(&it.value)).transpose()?)
+    let stored = rows.get::<StoredRecord>(StoredRecord::key_of(VARIABLES, name))?;
+    Ok(stored.map(|it| decode(&it.value)).transpose()?)
 }
 
 /// Others may remove some meanwhile, but add none.
 fn count(rows: &mut Rows) -> Attempt<u64> {
-    let stored = rows.one(Variable::count())?.number;
-    let added = rows
-        .changes::<Variable>()
-        .map(|(old, new)| i64::from(new.is_some()) - i64::from(old.is_some()));
+    let stored = rows.one(StoredRecord::count_of_variables())?.number;
+    let counted = |record: Option<&StoredRecord>| {
+        i64::from(record.is_some_and(|it| it.table_name == VARIABLES))
+    };
+    let added = rows.changes::<StoredRecord>().map(|(old, new)| counted(new) - counted(old));
     Ok(stored.saturating_add_signed(added.sum()))
 }

@@ -8,6 +8,7 @@ pub mod balance;
 pub mod books;
 pub mod loot;
 pub mod names;
+pub mod order;
 pub mod party;
 pub mod terms;
 #[cfg(test)]

@@ -146,7 +146,7 @@ impl Lanes {
     }
 }
 
-/// One answer for each call.
+/// One answer for each call, unless that would be very large.
 fn answer(tickets: Vec<Ticket>, clock: Option<(u64, Instant)>, testimony: &Testimony) {
     let mut by_call = BTreeMap::<_, (Arc<Call>, Vec<Decided>)>::new();
     for Ticket { task, call, index } in tickets {

@@ -1,12 +1,12 @@
 //! Characters: what they were made as, and what play changes.
 
 use bytes::Bytes;
-use tessera_proto::client;
+use tessera_proto::{client, stored::PendingMessage};
 
-use super::{Number, locked};
+use super::{Number, encode, locked};
 use crate::{
-    batch::{Lock, Scope, View, record},
-    sql::values,
+    batch::{Lock, Rows, Scope, View, record},
+    sql::{row, values},
 };
 
 record! {
@@ -48,6 +48,41 @@ impl Character {
     }
 }
 
+row! {
+    /// Of a character that is not deleted.
+    pub struct Summary {
+        id: u64,
+        name: String,
+        class: String,
+        state: Option<Bytes>,
+        is_online: bool,
+    }
+}
+
+macro_rules! summary_where {
+    ($condition:literal) => {
+        concat!(
+            "(SELECT id, name, class,
+                (SELECT state FROM saves WHERE character = characters.id) AS state,
+                EXISTS (SELECT 1 FROM nodes WHERE ended_ms IS NULL
+                    AND id = (SELECT owner FROM saves WHERE character = characters.id)) AS is_online
+            FROM characters WHERE deleted_ms IS NULL AND ",
+            $condition,
+            ") AS summary"
+        )
+    };
+}
+
+impl Summary {
+    pub fn of(id: u64) -> View<Self> {
+        View::new(summary_where!("id = ?1"), values![id])
+    }
+
+    pub fn named(folded: &String) -> View<Self> {
+        View::new(summary_where!("folded_name = ?1"), values![*folded])
+    }
+}
+
 record! {
     pub struct Save in "saves" by (character) {
         character: u64,
@@ -59,6 +94,8 @@ record! {
         last_traded_offer: Option<u64>,
         state: Option<Bytes>,
         transfer: Option<Bytes>,
+        messages_removed: u64,
+        messages_posted: u64,
     }
 }
 locked!(Save: u64, |&id| Lock::Character(id));
@@ -89,3 +126,28 @@ record! {
     }
 }
 locked!(Teleport: u64, |&id| Lock::Character(id));
+
+record! {
+    pub struct Message in "messages" by (character, number) {
+        character: u64,
+        number: u64,
+        body: Bytes,
+    }
+}
+locked!(Message: (u64, u64), |&(id, _)| Lock::Character(id));
+
+impl Message {
+    pub fn new(message: &PendingMessage) -> Self {
+        Self { character: message.character, number: message.number, body: encode(message) }
+    }
+
+    pub fn to(character: u64) -> Scope<Self> {
+        Scope::new(Lock::Character(character), "character = ?1", values![character])
+    }
+
+    /// The caller holds the character's lock.
+    pub fn remove_between(rows: &mut Rows, character: u64, after: u64, until: u64) {
+        let sql = "DELETE FROM messages WHERE character = ?1 AND number > ?2 AND number <= ?3";
+        rows.execute(sql, values![character, after, until]);
+    }
+}

@@ -11,6 +11,7 @@ pub mod identities;
 pub mod ledger;
 pub mod names;
 pub mod receipts;
+pub mod records;
 pub mod social;
 pub mod support;
 pub mod world;

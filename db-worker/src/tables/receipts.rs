@@ -6,7 +6,7 @@ use std::fmt;
 use bytes::Bytes;
 use sha2::{Digest, Sha256};
 
-use super::locked;
+use super::{locked, world::Schedule};
 use crate::{
     batch::{Attempt, Lock, Rows, View, record},
     sql::{row, values},
@@ -20,6 +20,7 @@ const NODE: u64 = 2;
 const ACTION: u64 = 3;
 const ACCOUNT: u64 = 4;
 const OPERATOR_KEY: u64 = 5;
+const SCHEDULE: u64 = 6;
 
 /// Kept for a subject: twice the commands that a client can have unanswered, and so may repeat.
 pub const REFUSALS_KEPT: u64 = 256;
@@ -42,8 +43,13 @@ impl Cause {
         Self::new(MONSTER, 0, entity)
     }
 
-    pub fn swap(node: u64, number: u64) -> Self {
+    /// A transaction of the world's, from the hook of an entity on that node.
+    pub fn node(node: u64, number: u64) -> Self {
         Self::new(NODE, node, number)
+    }
+
+    pub fn schedule(name: &str, due_ms: u64) -> Self {
+        Self::new(SCHEDULE, u64::from_le_bytes(Sha256::digest(name).as_chunks().0[0]), due_ms)
     }
 
     pub fn account(account: u64, nonce: u64) -> Self {
@@ -83,18 +89,25 @@ impl Cause {
         rows.execute(sql, values![self.subject, REFUSALS_KEPT]);
     }
 
+    /// As support's tools show it. A cause has only the hash of a schedule's name.
+    pub fn shown(self, schedules: &[Schedule]) -> String {
+        let schedule = schedules.iter().find(|it| Self::schedule(&it.name, self.operation) == self);
+        schedule.map_or_else(|| self.to_string(), |it| format!("{self} {}", it.name))
+    }
+
     /// To be filled in with what was decided.
     pub fn receipt(self, time_ms: u64) -> Receipt {
         Receipt { subject: self.subject, operation: self.operation, time_ms, ..Receipt::default() }
     }
 }
 
-/// As support's tools show it.
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { subject, operation } = self;
         match subject % KINDS {
             MONSTER => write!(f, "monster {operation}"),
+            NODE => write!(f, "node {} transaction {operation}", subject / KINDS),
+            SCHEDULE => write!(f, "schedule"),
             ACTION => write!(f, "action {operation}"),
             _ => write!(f, "character {} operation {operation}", subject / KINDS),
         }

@@ -1,4 +1,4 @@
-//! The world's files, its doors and its variables.
+//! The world's files, its doors and its schedules.
 
 use bytes::Bytes;
 use tessera_proto::cluster::DoorChange;
@@ -60,17 +60,12 @@ impl Door {
 }
 
 record! {
-    pub struct Variable in "variables" by (name) { name: String, value: Bytes }
+    pub struct Schedule in "schedules" by (name) { name: String, done_ms: u64 }
 }
-locked!(Variable: String, |name| Lock::Variable(name.clone()));
+locked!(Schedule: String, |name| Lock::Schedule(name.clone()));
 
-impl Variable {
+impl Schedule {
     pub fn all() -> View<Self> {
-        View::new("variables", values![])
-    }
-
-    pub fn count() -> View<Number> {
-        View::new("(SELECT COUNT(*) AS number FROM variables) AS counted", values![])
-            .after(Lock::VariableCount)
+        View::new("schedules", values![])
     }
 }

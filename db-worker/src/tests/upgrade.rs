@@ -40,6 +40,36 @@ fn old_database(scratch: &Scratch, rows: &str) -> Connection {
     old
 }
 
+fn swap_job(number: u64, swap: Swap) -> Kind {
+    let transactions = vec![Terms { swaps: vec![swap], ..Terms::default() }];
+    let cause = Some(transact_for_world::Cause::Number(number));
+    Kind::TransactForWorld(TransactForWorld { node: 1, transactions, cause })
+}
+
+#[test]
+fn stored_variables_become_records() {
+    // The flag `true`, under a name with a NUL as each database holds it.
+    let (odd, flag) = match stores::is_postgres() {
+        true => ("'é' || chr(1) || '0'", "'\\x0801'"),
+        false => ("'é' || char(0)", "x'0801'"),
+    };
+    let scratch = Scratch::new();
+    old_database(
+        &scratch,
+        &format!("INSERT INTO variables VALUES ({odd}, {flag}, 1), ('gone', NULL, 2);"),
+    );
+    let database = &mut scratch.open();
+    let first = Kind::Heartbeat(Heartbeat { node: 1, ..Heartbeat::default() });
+    let Outcome::Beat(beat) = apply(database, first) else { panic!() };
+    let (name, value) = (String::from("é\0"), Some(true.into()));
+    let variable = WorldVariable { name: name.clone(), value: value.clone(), version: 0 };
+    assert_eq!(beat.wholes.unwrap().variables, [variable]);
+
+    let version = database.number("SELECT version FROM records");
+    apply(database, swap_job(1, Swap { name, from: value, to: Some(false.into()) }));
+    assert!(database.number("SELECT version FROM records") > version);
+}
+
 #[test]
 fn a_db_worker_of_the_last_release_can_commit_nothing_after_the_migration() {
     let scratch = Scratch::new();
@@ -92,15 +122,15 @@ fn what_was_decided_before_the_migration_is_not_decided_again() {
         Some(Spot { zone: nodes::zone(1), position: Some(Default::default()), ..Spot::default() });
     let loot =
         DropLoot { node: 1, monster: 1_099_511_627_790, goods: vec![gold], spot, instance: 0 };
-    let swap = Some(Swap { name: "n".into(), from: None, to: Some(1.0.into()) });
+    let swap = Swap { name: "n".into(), from: None, to: Some(1.0.into()) };
     let kind = Some(act::Kind::MaxPlayers(9));
     apply(database, Kind::DropLoot(loot));
-    apply(database, Kind::SwapVariable(SwapVariable { node: 1, number: 5, swap }));
+    apply(database, swap_job(5, swap));
     apply(database, Kind::Act(Act { key: "order".into(), kind, ..Act::default() }));
     apply(database, open_session(-3i64 as u64));
     for done in [
         "COUNT(*) FROM ledger",
-        "COUNT(*) FROM variables",
+        "COUNT(*) FROM records",
         "max_players FROM access",
         "number - 1 FROM sessions",
     ] {

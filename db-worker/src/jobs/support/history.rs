@@ -13,6 +13,7 @@ use crate::{
         ledger::Pruning,
         receipts::Cause,
         support::{Action, NamedEntry, Page},
+        world::Schedule,
     },
 };
 
@@ -20,13 +21,12 @@ const PAGE_ROWS: usize = 500;
 
 pub fn of_character(rows: &mut Rows, character: u64, before: u64) -> Attempt<Findings> {
     let pruning = rows.one(Pruning::unlocked());
-    let (entries, has_more) =
-        page(rows, before, |it| NamedEntry::of_character(character, it), entry)?;
+    let (entries, has_more) = entries(rows, before, |it| NamedEntry::of_character(character, it))?;
     Ok(Findings { entries, has_more, folded_until_ms: pruning?.ledger_ms, ..Findings::default() })
 }
 
 pub fn of_stack(rows: &mut Rows, stack: u64, before: u64) -> Attempt<Findings> {
-    let (entries, has_more) = page(rows, before, |it| NamedEntry::of_stack(stack, it), entry)?;
+    let (entries, has_more) = entries(rows, before, |it| NamedEntry::of_stack(stack, it))?;
     Ok(Findings { entries, has_more, ..Findings::default() })
 }
 
@@ -57,7 +57,18 @@ fn page<R: Typed, T>(
     Ok((found.into_iter().take(PAGE_ROWS).map(show).collect(), has_more))
 }
 
-fn entry(it: NamedEntry) -> LedgerEntry {
+fn entries(
+    rows: &mut Rows,
+    before: u64,
+    view: impl FnOnce(Page) -> View<NamedEntry>,
+) -> Attempt<(Vec<LedgerEntry>, bool)> {
+    rows.want(Schedule::all());
+    let (found, has_more) = page(rows, before, view, |it| it)?;
+    let schedules = rows.view(Schedule::all())?;
+    Ok((found.into_iter().map(|it| entry(it, &schedules)).collect(), has_more))
+}
+
+fn entry(it: NamedEntry, schedules: &[Schedule]) -> LedgerEntry {
     let holder = |character: Option<u64>, name: Option<String>, stack: Option<u64>| Holder {
         character: character.unwrap_or(0),
         name: name.unwrap_or_default(),
@@ -73,7 +84,7 @@ fn entry(it: NamedEntry) -> LedgerEntry {
         id: it.id,
         time_ms: it.time_ms,
         reason: it.reason,
-        cause: cause.as_ref().map(Cause::to_string).unwrap_or_default(),
+        cause: cause.map(|cause| cause.shown(schedules)).unwrap_or_default(),
         item: it.item,
         count: it.quantity,
         from: Some(holder(it.from_character, it.from_name, it.from_stack)),

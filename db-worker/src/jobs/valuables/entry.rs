@@ -6,7 +6,10 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use tessera_proto::cluster::{Changes, GroundChange};
+use tessera_proto::{
+    cluster::{Changes, GroundChange},
+    stored::PendingMessage,
+};
 
 use super::{
     Refusable,
@@ -33,6 +36,8 @@ use crate::{
 
 pub struct Entry<'a> {
     pub rows: &'a mut Rows,
+    /// Those that the job has posted, for its `Changes`.
+    pub messages: Vec<PendingMessage>,
     reason: &'static str,
     script_reason: Option<String>,
     cause: Option<Cause>,
@@ -46,6 +51,7 @@ impl<'a> Entry<'a> {
     pub fn open(rows: &'a mut Rows, reason: &'static str, cause: Option<Cause>) -> Self {
         Self {
             rows,
+            messages: Vec::new(),
             reason,
             script_reason: None,
             cause,
@@ -153,7 +159,7 @@ impl<'a> Entry<'a> {
     /// changed, and gives it. The inventory of `actor` is left out, since its owner has it from the
     /// job's outcome.
     pub fn close(self, actor: Option<u64>) -> Attempt<Changes> {
-        let Self { rows, touched, ground, balance, .. } = self;
+        let Self { rows, messages, touched, ground, balance, .. } = self;
         balance.check()?;
         let others = touched.iter().copied().filter(|&character| Some(character) != actor);
         for &character in &touched {
@@ -165,7 +171,7 @@ impl<'a> Entry<'a> {
             let changes = Changes { inventories: vec![owned.clone()], ..Changes::default() };
             rows.post(Topic::Node(owned.owner), &changes);
         }
-        let mut changes = Changes { inventories, ..Changes::default() };
+        let mut changes = Changes { inventories, messages, ..Changes::default() };
         for (topic, change) in ground {
             let posted = Changes { ground: vec![change], ..Changes::default() };
             rows.post(topic, &posted);

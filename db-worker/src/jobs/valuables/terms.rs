@@ -9,7 +9,10 @@ use tessera_world::GOLD;
 use super::{Entry, Refusable, containers, want_inventory};
 use crate::{
     batch::{Rows, Series},
-    jobs::variables::{self, NAME_BYTES_MAX},
+    jobs::{
+        messages, records,
+        variables::{self, NAME_BYTES_MAX},
+    },
     rules::{
         bag::SLOTS_MAX,
         ensure,
@@ -29,6 +32,8 @@ pub struct Actor {
 /// Asks for all that `settle` will read, so that one look brings it.
 pub fn want(rows: &mut Rows, character: Option<u64>, terms: &Terms) {
     variables::want(rows, &terms.swaps);
+    records::want(rows, &terms.conditions, &terms.writes);
+    messages::want(rows, &terms.posts);
     if let Some(character) = character {
         want_inventory(rows, character);
         if !terms.once.is_empty() {
@@ -50,6 +55,7 @@ pub fn settle(entry: &mut Entry, actor: Option<Actor>, terms: &Terms) -> Refusab
     // changed.
     use_once_key(entry, actor, &terms.once)?;
     let names = check_limits(terms)?;
+    records::check_all(entry.rows, &terms.conditions)?;
     terms.swaps.iter().try_for_each(|swap| variables::swap(entry.rows, swap))?;
 
     entry.explain(&terms.reason);
@@ -64,7 +70,11 @@ pub fn settle(entry: &mut Entry, actor: Option<Actor>, terms: &Terms) -> Refusab
     after.containers.clone_from(&before.containers);
     entry.with_books(|books| after.move_and_give(books, terms))?;
     before.into_bags().zip(after.into_bags()).try_for_each(|(old, new)| entry.store(old, new))?;
-    terms.closes.iter().try_for_each(|name| containers::close(entry.rows, name))
+    terms.closes.iter().try_for_each(|name| containers::close(entry.rows, name))?;
+
+    records::write_all(entry.rows, &terms.writes)?;
+    entry.messages.extend(messages::post_all(entry.rows, &terms.posts)?);
+    Ok(())
 }
 
 fn use_once_key(entry: &mut Entry, actor: Option<Actor>, name: &str) -> Refusable {

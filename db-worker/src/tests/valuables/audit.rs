@@ -90,8 +90,9 @@ fn a_broken_party_key_variable_or_instance_is_found() {
         "2 has a once-only key with no",
     );
     check_tampering(
-        "INSERT INTO variables SELECT 'score', state FROM saves WHERE character = 1",
-        r#"variable "score" has a value that cannot be read"#,
+        "INSERT INTO records SELECT 'variables', search_name, 1, NULL, state
+         FROM saves JOIN characters ON id = character WHERE id = 1",
+        r#"variable "c1" has a value that cannot be read"#,
     );
 
     let mut realm = Realm::new(2);

@@ -61,6 +61,8 @@ fn a_database_that_cannot_grow_refuses_valuables_for_good_and_goes_on_saving() {
     let (granted, refused) = grant_until_refused(&mut realm);
     assert_eq!(realm.send(&done).0, Code::Ok, "its receipt still counts");
     check_play_goes_on(&mut realm, 3);
+    let run = world::due(1, 100, vec![world::count()]);
+    assert!(matches!(realm.apply(run.clone()), Outcome::WorldTransacted(it) if it.is_put_off));
 
     let mut grown = realm.job(1, consume(0)).checkpoint.unwrap();
     grown.state.as_mut().unwrap().space = "a".repeat(100_000);
@@ -70,6 +72,7 @@ fn a_database_that_cannot_grow_refuses_valuables_for_good_and_goes_on_saving() {
     assert_eq!(Vec::from_iter(outcomes.into_iter().flat_map(|it| it.kind)), [failed, DONE]);
 
     check_recovery(&mut realm, granted + 1, &refused);
+    assert_eq!(realm.send_for_world(run).0, [Code::Ok]);
 }
 
 #[test]

@@ -5,14 +5,17 @@ mod audit;
 mod full_disk;
 mod ground;
 mod instances;
+mod messages;
 mod parties;
 mod pruning;
 mod races;
 mod random;
+mod records;
 mod take_and_give;
 mod trade;
 mod transactions;
 mod variables;
+mod world;
 
 use std::collections::BTreeMap;
 
@@ -96,6 +99,16 @@ impl Realm {
         self.apply(Kind::Release(Release {
             lease: Some(self.leases[&character]),
             state: state(0),
+        }));
+    }
+
+    /// For a character that is not in the world.
+    fn delete(&mut self, character: u64) {
+        let change = Some(manage_characters::Change::Delete(character));
+        self.apply(Kind::ManageCharacters(ManageCharacters {
+            account: character,
+            nonce: 0,
+            change,
         }));
     }
 

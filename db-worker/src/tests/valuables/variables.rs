@@ -4,15 +4,13 @@ use super::*;
 
 impl Realm {
     fn swap_job(&mut self, swap: Swap) -> Kind {
-        self.serial += 1;
-        Kind::SwapVariable(SwapVariable { node: 1, number: self.serial, swap: Some(swap) })
+        self.world_job(Terms { swaps: vec![swap], ..Terms::default() })
     }
 
     fn send_swap(&mut self, job: Kind) -> (Code, WorldVariable) {
-        let Outcome::Transacted(done) = self.apply(job) else { panic!() };
-        let (code, changes) = (done.code(), done.changes.unwrap());
+        let (codes, changes) = self.send_for_world(job);
         assert_eq!((changes.inventories.len(), changes.variables.len()), (0, 1));
-        (code, unversioned(changes.variables).remove(0))
+        (codes[0], unversioned(changes.variables).remove(0))
     }
 
     fn swap(&mut self, swap: Swap) -> Code {
@@ -22,9 +20,10 @@ impl Realm {
 
     /// Stores the number 1 under each of these names, as so many swaps would.
     fn fill(&mut self, last: u64) {
+        let bytes = if stores::is_postgres() { "BYTEA" } else { "BLOB" };
         let sql = format!(
             "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {last})
-             INSERT INTO variables SELECT CAST(n AS TEXT), ?1 FROM numbers"
+             INSERT INTO records SELECT 'variables', CAST(CAST(n AS TEXT) AS {bytes}), n, NULL, ?1 FROM numbers"
         );
         self.database.set(&sql, ScriptValue::from(1.0).encode_to_vec());
     }
@@ -139,4 +138,19 @@ fn each_word_of_a_variable_has_a_higher_version_than_the_last_even_after_its_rem
     let told = Vec::from_iter(realm.news(2).into_iter().flat_map(|changes| changes.variables));
     assert!(told.windows(2).all(|pair| pair[0].version < pair[1].version));
     assert_eq!(unversioned(told), Vec::from_iter(values[1..].iter().map(|&it| variable("n", it))));
+}
+
+#[test]
+fn any_write_to_their_table_keeps_their_limits_and_reaches_the_nodes() {
+    let mut realm = Realm::new(0);
+    realm.news(2);
+    let long = ScriptValue::from("x".repeat(1022).as_str());
+    let codes = [Some(1.0.into()), Some(long), None].map(|value| {
+        let record = Some(RecordKey { table: "variables".into(), key: "n".into() });
+        let writes = vec![Write { record, change: value.map(write::Change::Put), owner: 0 }];
+        realm.transact(Terms { writes, ..Terms::default() })
+    });
+    assert_eq!(codes, [Code::Ok, Code::TooLong, Code::Ok]);
+    let told = realm.news(2).into_iter().flat_map(|changes| changes.variables);
+    assert_eq!(unversioned(told.collect()), [variable("n", Some(1.0)), variable("n", None)]);
 }
