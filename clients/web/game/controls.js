@@ -134,7 +134,7 @@ export class Controls {
   /** @param {KeyboardEvent} event */
   #keyDown(event) {
     const { code, target } = event;
-    const isTyping = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
+    const isTyping = target instanceof Element && target.matches("input, select, textarea");
     const pressesButton = target instanceof HTMLButtonElement && (code === "Space" || code === "Enter");
     if (isTyping || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
     const action = this.#claims.map((claim) => claim(code)).find(Boolean) ?? this.#shortcuts.get(code);

@@ -31,6 +31,9 @@ const RESULTS = {
   [ResultCode.IN_PARTY]: "They are in a party already.",
   [ResultCode.NOT_LEADER]: "Only the party's leader can do that.",
   [ResultCode.MUTED]: "You have been muted.",
+  [ResultCode.BOUND]: "That item is bound to its owner, and cannot change hands.",
+  [ResultCode.CONTAINER_FULL]: "There is no room for that in there.",
+  [ResultCode.NOT_EMPTY]: "It must be emptied first.",
   [ResultCode.STORAGE_FULL]: "The server has no room to store that. Try again later.",
 };
 
@@ -72,15 +75,16 @@ const OPERATORS_DISCONNECTS = {
 
 /**
  * @param {Error} error
- * @param {Record<number, string>} [words] By `ResultCode`, where the command's own are clearer.
+ * @param {Record<number, string>} [words] By `ResultCode`, where the command's own are clearer. They may be empty.
  */
 export function explain(error, words) {
   if (error instanceof Refused || error instanceof Disconnected) {
     const ordered = (error instanceof Refused ? OPERATORS_REFUSALS : OPERATORS_DISCONNECTS)[error.reason];
     if (ordered) return `${ordered} ${error.detail}`.trim();
   }
+  if (error instanceof Rejected && words && error.code in words) return words[error.code];
   const known =
-    (error instanceof Rejected && (words?.[error.code] ?? RESULTS[error.code])) ||
+    (error instanceof Rejected && RESULTS[error.code]) ||
     (error instanceof Refused && REFUSALS[error.reason]) ||
     (error instanceof Disconnected && DISCONNECTS[error.reason]);
   return known || `${error.message.charAt(0).toUpperCase()}${error.message.slice(1)}.`;

@@ -21,6 +21,7 @@ import { Stage } from "./scene/stage.js";
  * @property {[text: string, mood: "good" | "bad" | "plain" | "story"]} notice
  * @property {[name: string]} whisper The player wants to write to someone.
  * @property {[stack: Stack, count: bigint]} offer The player puts something on the table of a trade.
+ * @property {[actor: Actor]} inspect The player wants to see what another wears.
  * @property {[]} trading A trade has opened.
  * @property {[]} questLog The player wants to read it.
  * @property {[sheet: HTMLElement]} opened A panel that needs room is shown.
@@ -33,7 +34,7 @@ export class Game {
   target;
   /**
    * A panel that can be shown and hidden adds itself, with the letter that is its key.
-   * @type {{name: string, key: string, toggle(): void, isOn(): boolean}[]}
+   * @type {{name: string, key: string, toggle(): void, isOn(): boolean, isOffered?(): boolean}[]}
    */
   menu = [];
 
@@ -99,6 +100,7 @@ export class Game {
   /** @type {(error: unknown, words?: Record<number, string>) => void} */
   report(error, words) {
     if (!(error instanceof ClientError)) throw error;
-    this.events.emit("notice", explain(error, words), "bad");
+    const text = explain(error, words);
+    if (text) this.events.emit("notice", text, "bad");
   }
 }

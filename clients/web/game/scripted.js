@@ -1,8 +1,10 @@
 // What the game understands of a world's scripts. They may send anything, so what has another shape is left out.
 
+import { shorten } from "./attributes.js";
+
 /**
  * @import { Entity, Table } from "../client/index.js"
- * @import { Inventory } from "../client/items.js"
+ * @import { Inventory, Stack } from "../client/items.js"
  *
  * @typedef {{npc: bigint, speaker: string, text: string, options: string[]}} Dialogue
  * @typedef {{item: string, buy?: bigint, sell?: bigint}} Ware
@@ -15,16 +17,16 @@
 const TITLE_LETTERS_MAX = 40;
 
 /** @type {(value: unknown) => value is string} */
-const isText = (value) => typeof value === "string";
+export const isText = (value) => typeof value === "string";
 
 /** @type {(value: unknown) => value is number} */
-const isAmount = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
+export const isAmount = (value) => Number.isSafeInteger(value) && Number(value) >= 0;
 
 /** @type {(value: unknown) => value is string} */
-const isId = (value) => isText(value) && /^\d{1,20}$/.test(value);
+export const isId = (value) => isText(value) && /^\d{1,20}$/.test(value);
 
 /** @type {(list: unknown) => Table[]} */
-const tablesIn = (list) => (Array.isArray(list) ? list.filter((it) => typeof it === "object") : []);
+export const tablesIn = (list) => (Array.isArray(list) ? list.filter((it) => typeof it === "object") : []);
 
 /** @type {(fields: Table) => Dialogue | undefined} */
 export function readDialogue({ npc, speaker = "", text, options = [] }) {
@@ -47,7 +49,7 @@ export function readShop({ npc, title = "Shop", wares }) {
 export function readQuests(quests, inventory) {
   /** @type {(goal: Table) => Goal[]} */
   function readGoal({ text, need, have, item }) {
-    const count = isText(item) ? Number(carried(inventory, item)) : have;
+    const count = isText(item) ? Number(carried(inventory?.stacks ?? [], item)) : have;
     return isText(text) && isAmount(need) && isAmount(count) ? [{ text, need, have: Math.min(count, need) }] : [];
   }
   return tablesIn(quests).flatMap(({ key, title, text = "", goals }) =>
@@ -57,16 +59,13 @@ export function readQuests(quests, inventory) {
 
 /**
  * How many of an item are in the bag, and not worn.
- * @type {(inventory: Inventory | undefined, item: string) => bigint}
+ * @type {(stacks: Stack[], item: string) => bigint}
  */
-export const carried = (inventory, item) =>
-  (inventory?.stacks ?? []).reduce((sum, stack) => (stack.item === item && !stack.worn ? sum + stack.count : sum), 0n);
+export const carried = (stacks, item) =>
+  stacks.reduce((sum, stack) => (stack.item === item && !stack.worn ? sum + stack.count : sum), 0n);
 
 /** @param {Entity} entity */
-export function titleOf({ scripted: { title } }) {
-  const letters = isText(title) ? [...title] : [];
-  return letters.slice(0, TITLE_LETTERS_MAX).join("") + (letters.length > TITLE_LETTERS_MAX ? "…" : "");
-}
+export const titleOf = ({ scripted: { title } }) => (isText(title) ? shorten(title, TITLE_LETTERS_MAX) : "");
 
 /** @param {Entity} entity */
 export const isEnraged = ({ scripted: { phase }, isDead }) => typeof phase === "number" && phase > 1 && !isDead;

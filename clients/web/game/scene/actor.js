@@ -6,6 +6,7 @@ import { css, RAGE, STEEL } from "../art/colour.js";
 import { isMagic, itemIcon } from "../art/icons.js";
 import { Pixels } from "../art/pixels.js";
 import { elementOf } from "../art/words.js";
+import { ownName } from "../attributes.js";
 import { isEnraged, titleOf } from "../scripted.js";
 import { toArt } from "./camera.js";
 import { strokeRing } from "./effects.js";
@@ -81,7 +82,9 @@ export class Actor {
   }
 
   get name() {
-    return this.entity.name || this.archetype?.name || this.entity.archetype;
+    const { name, archetype, attributes } = this.entity;
+    const known = name || this.archetype?.name || archetype;
+    return attributes ? ownName(known, attributes) : known;
   }
 
   /** @param {Content} content That of a reload. */

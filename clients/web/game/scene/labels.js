@@ -2,6 +2,7 @@
 
 import { ArchetypeKind, clamp, PropertyKey } from "../../client/index.js";
 import { TILE } from "../art/pixels.js";
+import { isPlain } from "../attributes.js";
 import { bubble, caption } from "./lettering.js";
 
 /**
@@ -13,6 +14,8 @@ import { bubble, caption } from "./lettering.js";
 /** In a crowd only the nearest are named, or the names would hide it. */
 const NAMES_MAX = 16;
 const LOOT_NAMED_CELLS = 3;
+/** As in base.css. */
+const UNIQUE_COLOUR = "#c9a6ff";
 /** @type {Record<number, string>} */
 const NAME_COLOURS = {
   [ArchetypeKind.PLAYER]: "#ffffff",
@@ -67,11 +70,13 @@ export function drawLabels(camera, actors, { player, noticed, companions, nowMs 
 }
 
 /** @param {Actor} actor */
-const colourOf = ({ kind, isEnraged }) => NAME_COLOURS[kind] ?? (isEnraged ? "#ff6a5a" : "#ffc2b0");
+const colourOf = ({ kind, isEnraged, entity }) =>
+  isPlain(entity) ? (NAME_COLOURS[kind] ?? (isEnraged ? "#ff6a5a" : "#ffc2b0")) : UNIQUE_COLOUR;
 
 /** @param {Actor} actor */
 function nameOf({ name, entity }) {
   const count = entity.number(PropertyKey.COUNT);
+  if (entity.attributes?.bound) return `${name} (binds)`;
   return count > 1 ? `${name} ×${count}` : name;
 }
 

@@ -1,8 +1,9 @@
 // What the player owns and wears.
 
 import { PropertyKey, Rejected, ResultCode } from "../../client/index.js";
+import { isPlain } from "../attributes.js";
 import { amountIn, button, element, fill, whenChanged } from "./dom.js";
-import { describe, emptySlots, itemName, itemSlot, purse } from "./items.js";
+import { emptySlots, goodsName, itemCard, itemName, itemSlot, purse } from "./items.js";
 import { menuSheet } from "./menu.js";
 
 /**
@@ -57,7 +58,7 @@ export function bagPanel(game) {
   );
   game.events.on("trading", panel.open);
   game.controls.bind("KeyQ", () => {
-    const potion = view.inventory?.stacks.find(({ item }) => game.content.items.get(item)?.health);
+    const potion = view.inventory?.stacks.find((it) => isPlain(it) && game.content.items.get(it.item)?.health);
     if (potion) game.attempt(client.useItem(potion.id));
   });
   client.on("inventory", (inventory) => {
@@ -86,10 +87,12 @@ function detailsOf(game, stack) {
     return amount && amount <= stack.count ? action(amount) : game.report(new Rejected(ResultCode.BAD_COUNT));
   };
   const isTrading = Boolean(view.inventory?.offer ?? view.inventory?.offersReceived[0]);
+  const canLeave = !stack.attributes?.bound;
   const actions = stack.worn
     ? [button("", () => game.attempt(client.unequip(stack.id)), "Take off")]
     : [
         isTrading &&
+          canLeave &&
           button(
             "primary",
             withCount((amount) => game.events.emit("offer", stack, amount)),
@@ -97,25 +100,27 @@ function detailsOf(game, stack) {
           ),
         item?.slot && button("", () => game.attempt(client.equip(stack.id)), "Wear"),
         item?.usable && button("", () => game.attempt(client.useItem(stack.id)), "Use"),
-        button(
-          "",
-          withCount((amount) => game.attempt(client.drop(stack.id, amount))),
-          "Drop",
-        ),
+        canLeave &&
+          button(
+            "",
+            withCount((amount) => game.attempt(client.drop(stack.id, amount))),
+            "Drop",
+          ),
         count,
       ];
-  return [
-    element("h3", "", itemName(content, stack.item)),
-    element("p", "", item ? describe(content, item) : "The world has no use for it now."),
-    element("div", "actions", ...actions),
-  ];
+  return [...itemCard(content, stack), element("div", "actions", ...actions)];
 }
 
 /** @type {(game: Game, before: Inventory, after: Inventory) => void} */
 function announceGains({ content, events }, before, after) {
-  const gains = new Map([["gold", after.gold - before.gold]]);
-  for (const { item, count } of after.stacks) gains.set(item, (gains.get(item) ?? 0n) + count);
-  for (const { item, count } of before.stacks) gains.set(item, (gains.get(item) ?? 0n) - count);
-  for (const [item, count] of gains)
-    if (count > 0n) events.emit("notice", `+${count} ${itemName(content, item)}`, "good");
+  const gains = new Map([[itemName(content, "gold"), after.gold - before.gold]]);
+  /** @type {(stack: Stack, count: bigint) => void} */
+  function add(stack, count) {
+    // An item that a script has renamed is no gain, so both sides go by its new name.
+    const name = goodsName(content, after.stacks.find(({ id }) => id === stack.id) ?? stack);
+    gains.set(name, (gains.get(name) ?? 0n) + count);
+  }
+  for (const stack of after.stacks) add(stack, stack.count);
+  for (const stack of before.stacks) add(stack, -stack.count);
+  for (const [name, count] of gains) if (count > 0n) events.emit("notice", `+${count} ${name}`, "good");
 }

@@ -1,24 +1,24 @@
 // The log, and the line in which the player writes.
 
 import { ChatChannel } from "../../client/index.js";
-import { element } from "./dom.js";
+import { element, fill, isComposing, whenChanged } from "./dom.js";
+
+/** @typedef {{channel: number, name: string}} Channel The name of a named channel is its label. */
 
 /** Past it the oldest go. */
 const LINES_MAX = 200;
-/** @type {Record<number, string>} */
-const CHANNELS = {
-  [ChatChannel.NEAR]: "near",
-  [ChatChannel.WORLD]: "world",
-  [ChatChannel.WHISPER]: "whisper",
-  [ChatChannel.PARTY]: "party",
-};
+const NEAR = { channel: ChatChannel.NEAR, name: "near" };
+const WORLD = { channel: ChatChannel.WORLD, name: "world" };
+const WHISPER = { channel: ChatChannel.WHISPER, name: "whisper" };
+const PARTY = { channel: ChatChannel.PARTY, name: "party" };
+/** How each channel's lines are styled. */
+const STYLES = [WORLD, WHISPER, PARTY, { channel: ChatChannel.NOTICE, name: "notice" }];
 
 /** @type {import("./dom.js").Panel} */
 export function chatPanel(game) {
   const { client } = game;
   const log = element("ol", { role: "log" });
-  const options = Object.entries(CHANNELS).map(([value, name]) => element("option", { value }, name));
-  const channel = element("select", { ariaLabel: "Channel" }, ...options);
+  const select = element("select", { ariaLabel: "Channel" });
   const to = element("input", { className: "to", ariaLabel: "To", placeholder: "To", hidden: true });
   const field = element("input", {
     ariaLabel: "Chat",
@@ -26,55 +26,83 @@ export function chatPanel(game) {
     autocomplete: "off",
     enterKeyHint: "send",
   });
+  /** @type {Channel[]} */
+  let channels = [];
 
-  /** @type {(kind: string, from: string, text: string) => void} */
-  function append(kind, from, text) {
+  /** @type {(kind: string, from: string, text: string, label?: string) => void} */
+  function append(kind, from, text, label) {
     const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
-    log.append(element("li", kind, from && element("bdi", "from", from), element("bdi", "text", text)));
+    const tag = label && element("bdi", "label", label);
+    log.append(element("li", kind, tag, from && element("bdi", "from", from), element("bdi", "text", text)));
     if (log.childElementCount > LINES_MAX) log.firstElementChild?.remove();
     if (wasAtEnd) log.scrollTop = log.scrollHeight;
   }
 
   async function send() {
-    const line = { channel: Number(channel.value), text: field.value.trim(), to: to.hidden ? "" : to.value.trim() };
+    const typed = field.value.trim();
     field.value = "";
     field.blur();
-    if (!line.text) return;
+    const named = channels.find(({ name }) => `${typed} `.toLowerCase().startsWith(`/${name.toLowerCase()} `));
+    if (!named && /^\/\p{L}/u.test(typed)) {
+      // Words for a guild that the player has just lost must not go to everyone near.
+      field.value = typed;
+      return game.events.emit("notice", `You are in no channel ${typed.split(" ")[0]}.`, "bad");
+    }
+    const text = named ? typed.slice(named.name.length + 1).trim() : typed;
+    const { channel, name } = named ?? chosen();
+    const isWhisper = channel === ChatChannel.WHISPER;
+    if (named && (!text || isWhisper)) {
+      // The player must first see whom a whisper is for.
+      field.value = text;
+      return choose(named);
+    }
+    if (!text) return;
+    const line = { channel, text, to: isWhisper ? to.value.trim() : channel === ChatChannel.NAMED ? name : "" };
     const isSent = await game.attempt(client.command({ chat: line }));
-    if (!isSent) field.value ||= line.text;
-    else if (line.to) append("whisper", `To ${line.to}`, line.text);
+    if (!isSent) field.value ||= typed;
+    else if (isWhisper) append("whisper", `To ${line.to}`, text);
   }
 
-  function showChannel() {
-    to.hidden = Number(channel.value) !== ChatChannel.WHISPER;
+  const chosen = () => channels[select.selectedIndex];
+
+  /** @param {Channel} wanted */
+  function choose(wanted) {
+    select.selectedIndex = channels.indexOf(wanted);
+    to.hidden = wanted.channel !== ChatChannel.WHISPER;
     (to.hidden || to.value ? field : to).focus();
   }
 
-  function offerPartyChannel() {
-    const option = options.find(({ value }) => Number(value) === ChatChannel.PARTY);
-    if (!option) return;
-    option.hidden = option.disabled = !game.view.party;
-    if (option.disabled && option.selected) channel.value = String(ChatChannel.NEAR);
-  }
+  /** @type {(isInParty: boolean, labels: string) => void} */
+  const offerChannels = whenChanged((isInParty) => {
+    const before = chosen();
+    const labelled = (game.view.player?.channels ?? []).map((name) => ({ channel: ChatChannel.NAMED, name }));
+    channels = [NEAR, WORLD, WHISPER, ...(isInParty ? [PARTY] : []), ...labelled];
+    const isKept = (/** @type {Channel} */ it) => it.channel === before?.channel && it.name === before.name;
+    fill(select, ...channels.map((it) => element("option", { selected: isKept(it) }, it.name)));
+    // A line that was begun for a channel that has gone keeps that channel's name, and so is not said aloud.
+    if (before && field.value && !channels.some(isKept)) field.value = `/${before.name} ${field.value}`;
+  });
 
-  channel.addEventListener("change", showChannel);
+  select.addEventListener("change", () => choose(chosen()));
   field.addEventListener("keydown", (event) => {
-    // Enter and Escape belong to the input method while it composes. Safari says so only by the key code.
-    if (event.isComposing || event.keyCode === 229) return;
+    if (isComposing(event)) return;
     if (event.key === "Enter") send();
     if (event.key === "Escape") field.blur();
   });
   game.controls.bind("Enter", () => field.focus());
   game.events.on("whisper", (name) => {
-    [channel.value, to.value] = [String(ChatChannel.WHISPER), name];
-    showChannel();
+    to.value = name;
+    choose(WHISPER);
   });
   game.events.on("notice", (text, mood) => mood === "good" && append("news", "", text));
-  game.events.on("chat", ({ channel, from, text }) => {
-    append(channel === ChatChannel.NOTICE ? "notice" : (CHANNELS[channel] ?? "near"), from, text);
+  game.events.on("chat", ({ channel, from, text, label }) => {
+    append(label ? "named" : (STYLES.find((it) => it.channel === channel) ?? NEAR).name, from, text, label);
   });
-  client.on("inventory", offerPartyChannel);
-  offerPartyChannel();
+  game.events.on("frame", () => {
+    const { player, party } = game.view;
+    if (player) offerChannels(Boolean(party), player.channels.join("\n"));
+  });
+  offerChannels(false, "");
   append("news", "", `Welcome to ${game.content.manifest.world}.`);
-  return element("section", { id: "chat" }, log, element("div", "entry", channel, to, field));
+  return element("section", { id: "chat" }, log, element("div", "entry", select, to, field));
 }

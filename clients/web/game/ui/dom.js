@@ -96,6 +96,12 @@ export function meter(className) {
 }
 
 /**
+ * Enter and Escape belong to the input method while it composes. Safari says so only by the key code.
+ * @param {KeyboardEvent} event
+ */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+/**
  * What a field holds, if that is a whole number that the protocol can carry.
  * @param {HTMLInputElement} field
  */

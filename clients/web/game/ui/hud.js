@@ -2,8 +2,11 @@
 
 import { bagPanel } from "./bag.js";
 import { chatPanel } from "./chat.js";
+import { describedMenu } from "./described/menu.js";
+import { describedPanel } from "./described/panel.js";
 import { dialoguePanel } from "./dialogue.js";
 import { element } from "./dom.js";
+import { inspectPanel } from "./inspect.js";
 import { helpPanel, menuBar } from "./menu.js";
 import { minimapPanel } from "./minimap.js";
 import { connectionNotice, deathNotice, toastList } from "./notices.js";
@@ -11,6 +14,7 @@ import { invitationList, partyFrames, partyPanel } from "./party.js";
 import { questLog, questTracker } from "./quests.js";
 import { shopPanel } from "./shop.js";
 import { skillBar } from "./skills.js";
+import { tipCard } from "./tip.js";
 import { tradePanel } from "./trade.js";
 import { playerPanel, targetPanel } from "./vitals.js";
 
@@ -25,12 +29,14 @@ const group =
 export const hud = group(
   "hud",
   group("cards", playerPanel, targetPanel, group("ties", invitationList, partyFrames)),
-  group("sheets", bagPanel, tradePanel, shopPanel, questLog, partyPanel, helpPanel),
+  group("sheets", bagPanel, tradePanel, shopPanel, inspectPanel, questLog, partyPanel, describedMenu, helpPanel),
   group("corner", minimapPanel, questTracker),
   chatPanel,
   dialoguePanel,
+  describedPanel,
   skillBar,
   menuBar,
+  tipCard,
   toastList,
   deathNotice,
   connectionNotice,

@@ -17,26 +17,26 @@ const HELP = [
   ["Space", "Attack the nearest"],
   ["E", "Take the nearest loot, or talk"],
   ["Q", "Drink a potion"],
-  ["Enter", "Chat"],
+  ["Enter", "Chat. Start with /party, or another channel's name, to speak there"],
   ["Wheel", "Zoom"],
 ];
 
 /**
  * A sheet with a button in the menu. On a small screen it makes way for the next panel that opens.
  * @param {Game} game
- * @param {{id: string, name: string, key: string, title?: string}} entry
+ * @param {{id: string, name: string, key: string, title?: string, isOffered?(): boolean}} entry
  * @param {HTMLElement[]} children
  */
-export function menuSheet(game, { id, name, key, title = name }, ...children) {
+export function menuSheet(game, { id, name, key, title = name, isOffered = () => true }, ...children) {
   const node = sheet(id, title, toggle, ...children);
   function toggle() {
-    node.hidden = !node.hidden;
+    node.hidden = !node.hidden || !isOffered();
     if (!node.hidden) game.events.emit("opened", node);
   }
   game.events.on("opened", (other) => {
     if (other !== node && SMALL_SCREEN.matches) node.hidden = true;
   });
-  game.menu.push({ name, key, toggle, isOn: () => !node.hidden });
+  game.menu.push({ name, key, toggle, isOn: () => !node.hidden, isOffered });
   return { node, open: () => node.hidden && toggle() };
 }
 
@@ -53,13 +53,14 @@ export function helpPanel(game) {
  * @type {Panel}
  */
 export function menuBar(game) {
-  const buttons = game.menu.map(({ name, key, toggle, isOn }) => {
+  const buttons = game.menu.map(({ name, key, toggle, isOn, isOffered }) => {
     const node = button({ ariaLabel: name }, toggle, name, element("kbd", "", key));
-    const show = whenChanged((/** @type {boolean} */ isPressed) =>
-      node.setAttribute("aria-pressed", String(isPressed)),
-    );
+    const show = whenChanged((/** @type {boolean} */ isPressed, /** @type {boolean} */ isShown) => {
+      node.setAttribute("aria-pressed", String(isPressed));
+      node.hidden = !isShown;
+    });
     game.controls.bind(`Key${key}`, toggle);
-    game.events.on("frame", () => show(isOn()));
+    game.events.on("frame", () => show(isOn(), isOffered?.() ?? true));
     return node;
   });
   return element("nav", { id: "menu", ariaLabel: "Panels" }, ...buttons);

@@ -2,6 +2,7 @@
 
 import { ResultCode } from "../../client/index.js";
 import { itemIcon } from "../art/icons.js";
+import { isPlain } from "../attributes.js";
 import { carried, readShop } from "../scripted.js";
 import { amountIn, button, element, fill, form, picture, sheet } from "./dom.js";
 import { describe, itemName, purse } from "./items.js";
@@ -20,6 +21,12 @@ const SIDES = {
   sell: { verb: "Sell", empty: "Nothing is bought here." },
 };
 const REFUSALS = { [ResultCode.REFUSED]: "That deal is not on offer. The prices may have changed." };
+
+/**
+ * A shop's price is for a plain item, so it buys no other.
+ * @type {(game: Game, item: string) => bigint}
+ */
+const sellable = ({ view }, item) => carried(view.inventory?.stacks.filter(isPlain) ?? [], item);
 
 /** @type {import("./dom.js").Panel} */
 export function shopPanel(game) {
@@ -56,7 +63,7 @@ export function shopPanel(game) {
 
   /** @type {(line: Line, amount: bigint) => boolean} */
   const isWithinMeans = ({ item, price }, amount) =>
-    side === "buy" ? price * amount <= (view.inventory?.gold ?? 0n) : amount <= carried(view.inventory, item);
+    side === "buy" ? price * amount <= (view.inventory?.gold ?? 0n) : amount <= sellable(game, item);
 
   /** @type {(next: Side, line?: Line) => void} */
   function choose(next, line) {
@@ -136,13 +143,16 @@ export function shopPanel(game) {
 }
 
 /** @type {(game: Game, line: Line, action: () => unknown) => HTMLButtonElement} */
-function wareRow({ content, view }, { item, price }, action) {
-  const [name, owned] = [itemName(content, item), carried(view.inventory, item)];
+function wareRow(game, { item, price }, action) {
+  const { content } = game;
+  const [name, owned] = [itemName(content, item), sellable(game, item)];
+  const special = carried(game.view.inventory?.stacks ?? [], item) - owned;
+  const stock = special > 0n ? `You have ${owned} plain, ${special} special` : owned > 0n && `You have ${owned}`;
   return button(
     { className: "ware", ariaLabel: name },
     action,
     picture(itemIcon(item, content.items.get(item))),
-    element("span", "", element("bdi", "", name), owned > 0n && element("small", "", `You have ${owned}`)),
+    element("span", "", element("bdi", "", name), stock && element("small", "", stock)),
     purse(String(price)),
   );
 }

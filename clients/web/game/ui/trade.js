@@ -1,8 +1,9 @@
 // The table of a trade: each side's offer, and whether it has been accepted.
 
 import { PropertyKey, Rejected, ResultCode } from "../../client/index.js";
+import { isPlain } from "../attributes.js";
 import { amountIn, button, element, fill, sheet, whenChanged } from "./dom.js";
-import { emptySlots, itemName, itemSlot, purse } from "./items.js";
+import { emptySlots, goodsName, itemLine, itemSlot, purse } from "./items.js";
 
 /**
  * @import { Offer, Stack } from "../../client/items.js"
@@ -67,7 +68,15 @@ export function tradePanel(game) {
   const gold = element("input", { ariaLabel: "Gold to offer", inputMode: "numeric", placeholder: "0" });
   const [accept, myPurse] = [button("primary", () => game.attempt(table.accept()), "Accept"), purse(gold)];
   const sides = element("div", "sides", element("div", "", mine, myPurse), theirs);
-  const panel = sheet("trade", title, () => game.attempt(table.cancel()), sides, element("footer", "", accept));
+  const special = element("div", "special");
+  const panel = sheet(
+    "trade",
+    title,
+    () => game.attempt(table.cancel()),
+    sides,
+    special,
+    element("footer", "", accept),
+  );
   let [lastTraded, acceptableMs] = [view.inventory?.lastTradedOffer, 0];
 
   /** @type {(heading: string, offer: Offer | undefined, action: (stack: Stack) => unknown) => HTMLElement[]} */
@@ -81,7 +90,7 @@ export function tradePanel(game) {
   }
 
   /** @param {Stack} stack */
-  const tellName = ({ item, count }) => game.events.emit("notice", `${count} ${itemName(game.content, item)}`, "plain");
+  const tellName = (stack) => game.events.emit("notice", `${stack.count} ${goodsName(game.content, stack)}`, "plain");
   const noticeTheirs = whenChanged((/** @type {bigint | undefined} */ id) => {
     acceptableMs = id === undefined ? Infinity : client.timeMs + SECOND_LOOK_MS;
   });
@@ -100,6 +109,9 @@ export function tradePanel(game) {
       ...sideOf(table.theirs ? "You get" : "Waiting…", table.theirs, tellName),
       purse(String(table.theirs?.gold ?? 0n)),
     );
+    // An icon does not tell a +9 sword from a +1.
+    const lines = (table.theirs?.stacks ?? []).filter((it) => !isPlain(it)).map((it) => itemLine(game.content, it));
+    fill(special, lines.length > 0 && element("p", "", "Of what you get:"), ...lines);
     if (document.activeElement !== gold) gold.value = String(table.mine?.gold || "");
     noticeTheirs(table.theirs?.id);
   }

@@ -1,4 +1,4 @@
-// A panel that belongs to an NPC, and so closes when the two part.
+// A panel that makes way for the next of its sort. If it belongs to an NPC, it closes when the two part.
 
 import { rangeCells } from "../../client/index.js";
 
@@ -11,23 +11,22 @@ const SLACK_CELLS = 1;
  * Gives the function that shows the panel.
  * @param {Game} game
  * @param {HTMLElement} panel
- * @returns {(npc: bigint) => void}
+ * @param {() => unknown} [close]
+ * @returns {(npc: bigint | undefined) => void}
  */
-export function visit(game, panel) {
+export function visit(game, panel, close = () => Object.assign(panel, { hidden: true })) {
   const { client, view } = game;
-  let [host, reachCells] = [0n, 0];
+  /** @type {bigint | undefined} */
+  let host;
+  let reachCells = 0;
 
   function cellsAway() {
-    const [npc, { player }] = [view.entities.get(host), view];
+    const [npc, { player }] = [view.entities.get(host ?? 0n), view];
     return npc && player ? rangeCells(npc.positionAt(client.timeMs), player.positionAt(client.timeMs)) : Infinity;
   }
 
-  function close() {
-    panel.hidden = true;
-  }
-
   game.events.on("frame", () => {
-    if (!panel.hidden && (cellsAway() > reachCells || view.player?.isDead)) close();
+    if (!panel.hidden && host !== undefined && (cellsAway() > reachCells || view.player?.isDead)) close();
   });
   game.events.on("opened", (other) => other !== panel && other.classList.contains("visit") && close());
   game.controls.claim((code) => (code === "Escape" && !panel.hidden ? close : undefined));

@@ -50,6 +50,7 @@ export function targetPanel(game) {
     "actions",
     button("", () => game.target && game.orders.startTrade(game.target), "Trade"),
     button("", () => game.target && game.events.emit("whisper", game.target.name), "Whisper"),
+    button("", () => game.target && game.events.emit("inspect", game.target), "Inspect"),
     inviting,
   );
   const card = creatureCard(game, "target", actions);

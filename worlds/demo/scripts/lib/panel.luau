@@ -262,6 +262,10 @@ end
 local function press(player: Entity, fields: any): boolean
 	local session = session_of(player)
 	local offer = session.version == fields.version and session.offers and session.offers[fields.button]
+	if not session.key then
+		-- A crash or a broken connection may have left the client with a panel that has closed.
+		player:send("panel_end")
+	end
 	if not offer then
 		return false
 	end
@@ -299,6 +303,13 @@ local function press(player: Entity, fields: any): boolean
 	return is_good ~= false
 end
 
+local function refresh(player: Entity)
+	local key = session_of(player).key
+	if key then
+		panel.refresh(player, key)
+	end
+end
+
 local function send_menu(player: Entity)
 	player:set("panels", if #menu > 0 then menu else nil)
 end
@@ -313,9 +324,8 @@ local function register()
 		local definition = panels[wanted.key]
 		return definition ~= nil and definition.label ~= nil and panel.open(player, wanted.key)
 	end)
-	game.on_request("panel_close", { per_second = PRESSES_PER_SECOND }, function(player)
-		panel.close(player)
-	end)
+	game.on_request("panel_refresh", { per_second = 2 }, refresh)
+	game.on_request("panel_close", { per_second = PRESSES_PER_SECOND }, panel.close)
 	game.on_done("panel", decided)
 
 	game.property("panels", "owner")
@@ -326,10 +336,7 @@ local function register()
 	game.on_reload(function(player)
 		send_menu(player)
 		-- Its buttons may promise what the new scripts do not do.
-		local key = session_of(player).key
-		if key then
-			panel.refresh(player, key)
-		end
+		refresh(player)
 	end)
 	game.on_leave(function(player)
 		player:set("panel", nil)
