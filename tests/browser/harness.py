@@ -56,13 +56,13 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(*flags: str, is_scripted: bool = False) -> Iterator[Cluster]:
-    """On the tests' own world, unless the flags say otherwise."""
+def running_cluster(*flags: str, overlay: str = "") -> Iterator[Cluster]:
+    """On the tests' own world, unless the flags say otherwise. An overlay is a folder that adds scripts to it."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         world = shutil.copytree(HERE / "world", folder / "world")
-        if is_scripted:
-            shutil.copytree(HERE / "village", world, dirs_exist_ok=True)
+        if overlay:
+            shutil.copytree(HERE / overlay, world, dirs_exist_ok=True)
             shutil.copytree(DEMO / "scripts/lib", world / "scripts/lib")
         (world / "maps").mkdir()
         (world / "maps/field.map").write_text("type octile\nheight 32\nwidth 64\nmap\n" + ("." * 64 + "\n") * 32)
@@ -112,6 +112,13 @@ class Player:
         button = self[within].get_by_role("button", name=name, exact=True)
         (button.tap if self.has_touch else button.click)()
 
+    def open_panel(self, label: str) -> None:
+        self.press("More")
+        self.press(label, "#more")
+
+    def field(self, label: str) -> Locator:
+        return self["#panel"].get_by_label(label, exact=True)
+
     def sees(self, name: str, cell: tuple[int, int] | None = None) -> dict[str, float]:
         """Waits until it is drawn at rest, in that cell if one is given. Gives where, in pixels of art."""
         place = f"it.pose.x >> 8 === {cell[0]} && it.pose.y >> 8 === {cell[1]}" if cell else "true"
@@ -147,10 +154,10 @@ class BrowserTest(unittest.TestCase):
     """Each test has a fresh cluster, and fails on any error in a console."""
 
     flags: tuple[str, ...] = ()
-    is_scripted = False
+    overlay = ""
 
     def setUp(self) -> None:
-        self.cluster = self.enterContext(running_cluster(*self.flags, is_scripted=self.is_scripted))
+        self.cluster = self.enterContext(running_cluster(*self.flags, overlay=self.overlay))
         self.browser = self.enterContext(chromium())
 
     def open(self, query: str = "", **options: Any) -> Player:

@@ -45,7 +45,7 @@ class Story(BrowserTest):
         ada.click(ada.sees(MONSTER))
         ada.click(ada.sees(TROPHY))
         ada.page.keyboard.press("i")
-        expect(ada["#bag .carried button"]).to_have_attribute("title", TROPHY)
+        expect(ada["#bag .carried button"]).to_have_attribute("aria-label", TROPHY)
 
     def trade(self, ada: Player, sky: Player) -> None:
         ada.click(ada.sees("하늘"))
@@ -55,7 +55,7 @@ class Story(BrowserTest):
         ada.press(TROPHY, "#bag")
         expect(ada["#bag h3"]).to_have_text(TROPHY)
         ada.press("Offer")
-        expect(sky["#trade .theirs button"]).to_have_attribute("title", TROPHY)
+        expect(sky["#trade .theirs button"]).to_have_attribute("aria-label", TROPHY)
         sky.press("Accept")
         expect(ada["#trade .theirs .agreed"]).to_be_visible()
         ada.press("Accept")
@@ -90,4 +90,4 @@ class Story(BrowserTest):
         sky.sees("Ada", (34, 14))
         ada.say("still here")
         sky.hears("Ada", "still here")
-        expect(sky["#bag .worn button"]).to_have_attribute("title", TROPHY)
+        expect(sky["#bag .worn button"]).to_have_attribute("aria-label", TROPHY)

@@ -11,7 +11,7 @@ TROPHY = "<b>Trophy</b>"
 
 
 class Village(BrowserTest):
-    is_scripted = True
+    overlay = "village"
 
     def arrive(self, **options: object) -> Player:
         ada = self.enter("Ada", **options)
@@ -114,7 +114,7 @@ class Village(BrowserTest):
         expect(ada.page).to_have_title("Town")
         ada.until(f"{ground} !== {before[0]} && {dot} !== '{before[1]}' && game.view.edition === 2n")
         expect(ada["#skills button"]).to_have_attribute("aria-label", "Poke")
-        expect(ada["#bag .carried button"]).to_have_attribute("title", "Flute")
+        expect(ada["#bag .carried button"]).to_have_attribute("aria-label", "Flute")
         ada.page.keyboard.press("Escape")
         ada.click(ada.sees("Otto"))
         ada.press("Show me your wares.")
