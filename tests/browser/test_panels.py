@@ -86,9 +86,13 @@ class Workshop(BrowserTest):
 
         ada.click(ada.sees("Smith"))
         ada.press("Show me your wares.")
-        expect(ada["#shop .ware small"]).to_have_text("You have 1 plain, 2 special")
+        expect(ada["#shop .ware small"]).to_have_text("You have 1")
         ada.press("Sell for 5")
         expect(ada["#shop .primary"]).to_have_text("Not enough")
+        ada.press("Sword +2", "#shop")
+        ada.press("Sell for 5")
+        expect(ada["#shop .ware bdi"]).to_have_text(["Sword", FANG, "Sword +1"])
+        expect(ada["#shop .primary"]).to_be_hidden()
         ada.press("Close", "#shop")
 
         ada.press("Bag")

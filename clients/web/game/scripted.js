@@ -15,6 +15,7 @@ import { shorten } from "./attributes.js";
 
 /** A title is drawn on one line. */
 const TITLE_LETTERS_MAX = 40;
+const TAG_LETTERS_MAX = 8;
 
 /** @type {(value: unknown) => value is string} */
 export const isText = (value) => typeof value === "string";
@@ -66,6 +67,9 @@ export const carried = (stacks, item) =>
 
 /** @param {Entity} entity */
 export const titleOf = ({ scripted: { title } }) => (isText(title) ? shorten(title, TITLE_LETTERS_MAX) : "");
+
+/** @param {Entity} entity */
+export const guildTagOf = ({ scripted: { guild } }) => (isText(guild) ? shorten(guild, TAG_LETTERS_MAX) : "");
 
 /** @param {Entity} entity */
 export const isEnraged = ({ scripted: { phase }, isDead }) => typeof phase === "number" && phase > 1 && !isDead;

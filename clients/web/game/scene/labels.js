@@ -3,6 +3,7 @@
 import { ArchetypeKind, clamp, PropertyKey } from "../../client/index.js";
 import { TILE } from "../art/pixels.js";
 import { isPlain } from "../attributes.js";
+import { guildTagOf } from "../scripted.js";
 import { bubble, caption } from "./lettering.js";
 
 /**
@@ -75,7 +76,8 @@ const colourOf = ({ kind, isEnraged, entity }) =>
 
 /** @param {Actor} actor */
 function nameOf({ name, entity }) {
-  const count = entity.number(PropertyKey.COUNT);
+  const [count, tag] = [entity.number(PropertyKey.COUNT), guildTagOf(entity)];
+  if (tag) return `${name} [${tag}]`;
   if (entity.attributes?.bound) return `${name} (binds)`;
   return count > 1 ? `${name} ×${count}` : name;
 }

@@ -5,14 +5,15 @@ import { itemIcon } from "../art/icons.js";
 import { isPlain } from "../attributes.js";
 import { carried, readShop } from "../scripted.js";
 import { amountIn, button, element, fill, form, picture, sheet } from "./dom.js";
-import { describe, itemName, purse } from "./items.js";
+import { describe, goodsName, itemCard, itemName, purse } from "./items.js";
 import { visit } from "./visit.js";
 
 /**
+ * @import { Stack } from "../../client/index.js"
  * @import { Game } from "../game.js"
  * @import { Shop } from "../scripted.js"
  * @typedef {"buy" | "sell"} Side The name of the request, too.
- * @typedef {{item: string, price: bigint}} Line
+ * @typedef {{item: string, price: bigint, stack?: Stack}} Line A unique item has a line of its own.
  */
 
 /** @type {Record<Side, {verb: string, empty: string}>} */
@@ -22,11 +23,14 @@ const SIDES = {
 };
 const REFUSALS = { [ResultCode.REFUSED]: "That deal is not on offer. The prices may have changed." };
 
+/** @type {(a: Line, b: Line | undefined) => boolean} */
+const isSameLine = (a, b) => a.item === b?.item && a.stack?.id === b.stack?.id;
+
 /**
- * A shop's price is for a plain item, so it buys no other.
+ * A sale by kind takes only plain items.
  * @type {(game: Game, item: string) => bigint}
  */
-const sellable = ({ view }, item) => carried(view.inventory?.stacks.filter(isPlain) ?? [], item);
+const plainCount = ({ view }, item) => carried(view.inventory?.stacks.filter(isPlain) ?? [], item);
 
 /** @type {import("./dom.js").Panel} */
 export function shopPanel(game) {
@@ -34,7 +38,7 @@ export function shopPanel(game) {
   const [title, list, facts, gold] = [
     element("bdi", ""),
     element("div", "wares"),
-    element("p", ""),
+    element("div", ""),
     element("b", "gold"),
   ];
   const count = element("input", { ariaLabel: "Count", inputMode: "numeric" });
@@ -59,16 +63,25 @@ export function shopPanel(game) {
   let isWaiting = false;
 
   /** @returns {Line[]} */
-  const lines = () => shop.wares.flatMap(({ item, [side]: price }) => (price === undefined ? [] : { item, price }));
+  const lines = () =>
+    shop.wares.flatMap(({ item, [side]: price }) => {
+      if (price === undefined) return [];
+      const stacks = side === "sell" ? (view.inventory?.stacks ?? []) : [];
+      const unique = stacks.filter((it) => it.item === item && !it.worn && !isPlain(it));
+      return [{ item, price }, ...unique.map((stack) => ({ item, price, stack }))];
+    });
 
   /** @type {(line: Line, amount: bigint) => boolean} */
-  const isWithinMeans = ({ item, price }, amount) =>
-    side === "buy" ? price * amount <= (view.inventory?.gold ?? 0n) : amount <= sellable(game, item);
+  const isWithinMeans = ({ item, price, stack }, amount) =>
+    side === "buy"
+      ? price * amount <= (view.inventory?.gold ?? 0n)
+      : amount <= (stack?.count ?? plainCount(game, item));
 
   /** @type {(next: Side, line?: Line) => void} */
   function choose(next, line) {
     side = next;
-    chosen = line ?? lines().find((it) => isWithinMeans(it, 1n)) ?? lines().at(0);
+    // Only the player chooses a unique item.
+    chosen = line ?? lines().find((it) => !it.stack && isWithinMeans(it, 1n)) ?? lines().at(0);
     count.value = "1";
     show();
     list.querySelector("[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
@@ -83,7 +96,8 @@ export function shopPanel(game) {
 
   async function strike() {
     if (!chosen) return;
-    const request = client.request(side, { npc: shop.npc, item: chosen.item, count: Number(amountIn(count)) });
+    const { item, stack } = chosen;
+    const request = client.request(side, { npc: shop.npc, item, count: Number(amountIn(count)), stack: stack?.id });
     for (const field of [count, deal]) field.blur();
     isWaiting = true;
     showDeal();
@@ -92,10 +106,13 @@ export function shopPanel(game) {
     showDeal();
   }
 
+  const hint = () => (lines().length > 0 ? "Choose a ware." : SIDES[side].empty);
+
   function showDeal() {
     const [amount, item] = [amountIn(count), game.content.items.get(chosen?.item ?? "")];
     counter.hidden = !chosen;
-    fill(facts, chosen ? item && describe(game.content, item) : SIDES[side].empty);
+    if (chosen?.stack) fill(facts, ...itemCard(game.content, chosen.stack));
+    else fill(facts, element("p", "", chosen ? item && describe(game.content, item) : hint()));
     if (!chosen) return;
     const lack = !amount
       ? "How many?"
@@ -109,10 +126,12 @@ export function shopPanel(game) {
   }
 
   function show() {
+    // Once a unique item is sold, the next press must not sell another thing.
+    if (chosen?.stack) chosen = lines().find((it) => isSameLine(it, chosen));
     for (const tab of tabs) tab.ariaPressed = String(tab.value === side);
     const rows = lines().map((line) => {
       const row = wareRow(game, line, () => choose(side, line));
-      row.ariaPressed = String(line.item === chosen?.item);
+      row.ariaPressed = String(isSameLine(line, chosen));
       row.classList.toggle("short", !isWithinMeans(line, 1n));
       return row;
     });
@@ -133,7 +152,7 @@ export function shopPanel(game) {
     if (isRenewed)
       choose(
         side,
-        lines().find(({ item }) => item === chosen?.item),
+        lines().find((it) => isSameLine(it, chosen)),
       );
     else choose(shop.wares.some(({ buy }) => buy !== undefined) ? "buy" : "sell");
   });
@@ -143,16 +162,19 @@ export function shopPanel(game) {
 }
 
 /** @type {(game: Game, line: Line, action: () => unknown) => HTMLButtonElement} */
-function wareRow(game, { item, price }, action) {
+function wareRow(game, { item, price, stack }, action) {
   const { content } = game;
-  const [name, owned] = [itemName(content, item), sellable(game, item)];
-  const special = carried(game.view.inventory?.stacks ?? [], item) - owned;
-  const stock = special > 0n ? `You have ${owned} plain, ${special} special` : owned > 0n && `You have ${owned}`;
+  const [name, owned] = stack ? [goodsName(content, stack), 0n] : [itemName(content, item), plainCount(game, item)];
   return button(
     { className: "ware", ariaLabel: name },
     action,
     picture(itemIcon(item, content.items.get(item))),
-    element("span", "", element("bdi", "", name), stock && element("small", "", stock)),
+    element(
+      "span",
+      "",
+      element("bdi", stack ? "unique" : "", name),
+      owned > 0n && element("small", "", `You have ${owned}`),
+    ),
     purse(String(price)),
   );
 }

@@ -9,6 +9,7 @@ game.on_enter(function(player)
 		create = {
 			{ item = "sword", data = { name = "<i>Fang</i>", plus = 3, made_by = "<u>Eve</u>" }, bonus = { attack = 7 } },
 			{ item = "sword", data = { plus = 1 }, bound = true },
+			{ item = "sword", data = { plus = 2 } },
 		},
 		once = "kit",
 	})

@@ -1,9 +1,10 @@
 // The inputs of a panel that a script describes. Each outlasts a redrawing, with what the player put in it.
 
-import { element, fill } from "../dom.js";
+import { button, element, fill } from "../dom.js";
 import { itemLine, itemSlot } from "../items.js";
 
 /**
+ * @import { Stack } from "../../../client/index.js"
  * @import { Input } from "../../described.js"
  * @import { Game } from "../../game.js"
  *
@@ -11,6 +12,7 @@ import { itemLine, itemSlot } from "../items.js";
  * @property {HTMLElement} node
  * @property {(input: Input) => void} show
  * @property {() => string} text What a press sends.
+ * @property {() => string} [picked] The id of a stack.
  */
 
 export class Fields {
@@ -35,7 +37,7 @@ export class Fields {
       const old = before.get(input.name);
       const isKept = old?.input.kind === input.kind && old.input.value === input.value && !clear.includes(input.name);
       const make = input.kind === "stack" ? stackPicker : input.kind === "choice" ? choiceList : textBox;
-      this.#byName.set(input.name, { input, control: isKept ? old.control : make(this.#game, input) });
+      this.#byName.set(input.name, { input, control: isKept ? old.control : make(this.#game, input, this) });
     }
     this.refresh();
   }
@@ -48,7 +50,17 @@ export class Fields {
   draw({ name, kind, label, isOptional }) {
     const caption = element("span", "caption", label, isOptional && element("small", "", " (optional)"));
     const className = `field ${["text", "lines", "number", "choice", "stack"].find((it) => it === kind) ?? "text"}`;
-    return element(kind === "stack" ? "div" : "label", className, caption, this.nodeOf(name));
+    return element(
+      kind === "stack" ? "div" : "label",
+      isOptional ? `${className} optional` : className,
+      caption,
+      this.nodeOf(name),
+    );
+  }
+
+  /** @param {Stack} stack */
+  hasPicked({ id }) {
+    return [...this.#byName.values()].some(({ control }) => control.picked?.() === String(id));
   }
 
   /** @param {string} name */
@@ -103,35 +115,46 @@ function choiceList(_, { value: first }) {
   };
 }
 
-/** @type {(game: Game, input: Input) => Control} */
-function stackPicker(game, first) {
-  const [slots, picked] = [element("div", "slots"), element("span", "")];
+/**
+ * It shows the bag until something is picked.
+ * @type {(game: Game, input: Input, fields: Fields) => Control}
+ */
+function stackPicker(game, first, fields) {
+  const node = element("div", { role: "group" });
   const count = element("input", { ariaLabel: "Count", inputMode: "numeric", autocomplete: "off" });
   const counter = element("label", "counter", "Count", count);
-  const node = element("div", { className: "picker", role: "group" }, slots, element("div", "picked", picked, counter));
+  const [line, putBack] = [element("span", "line"), button("", () => pick(undefined), "Put back")];
+  const picked = element("div", "picked", line, counter, putBack);
   let chosen = first.value;
 
+  /** @param {Stack | undefined} stack */
+  function pick(stack) {
+    [chosen, count.value] = stack ? [String(stack.id), String(stack.count)] : ["", ""];
+    fields.refresh();
+  }
+
   /** @param {Input} input */
-  function show(input) {
-    const stacks = (game.view.inventory?.stacks ?? []).filter(({ id }) => input.stacks.includes(String(id)));
+  function show({ label, stacks: allowed, isWhole }) {
+    const stacks = (game.view.inventory?.stacks ?? []).filter(({ id }) => allowed.includes(String(id)));
     const stack = stacks.find(({ id }) => String(id) === chosen);
-    if (!stack) chosen = "";
-    const buttons = stacks.map((it) => {
-      const slot = itemSlot(game.content, it, () => {
-        [chosen, count.value] = [it === stack ? "" : String(it.id), String(it.count)];
-        show(input);
-      });
-      slot.ariaPressed = String(it === stack);
-      return slot;
-    });
-    fill(slots, ...buttons);
-    const hint = stacks.length > 0 ? "Pick an item from your bag." : "Nothing in your bag will do.";
-    fill(picked, stack ? itemLine(game.content, stack) : element("p", "", hint));
-    counter.hidden = !stack || stack.count === 1n || input.isWhole;
-    node.ariaLabel = input.label;
+    node.ariaLabel = label;
+    node.className = stack ? "" : "unpicked";
+    counter.hidden = !stack || stack.count === 1n || isWhole;
+    if (stack) {
+      fill(line, itemLine(game.content, stack));
+      // The count must not lose the keyboard.
+      if (picked.parentNode !== node) fill(node, picked);
+      return;
+    }
+    chosen = "";
+    const slots = stacks.filter((it) => !fields.hasPicked(it)).map((it) => itemSlot(game.content, it, () => pick(it)));
+    fill(
+      node,
+      slots.length > 0 ? element("div", "slots", ...slots) : element("p", "", "Your bag has nothing for this."),
+    );
   }
 
   // An empty count is sent as 0, since none would mean the whole stack.
   const text = () => (counter.hidden ? chosen : `${chosen} ${count.value.normalize("NFKC").trim() || 0}`);
-  return { node, show, text };
+  return { node, show, text, picked: () => chosen };
 }
