@@ -13,6 +13,7 @@ mod dev;
 mod drain;
 mod flags;
 mod health;
+mod library;
 mod map;
 mod map_flags;
 mod new;
@@ -61,6 +62,8 @@ enum Command {
     Service(service::Command),
     /// Write a small world to start from
     New(new::Args),
+    /// Show how this release's Luau library differs from a world's copy, or update that copy
+    Library(library::Args),
     /// Report every error in a world, and what nobody can reach
     Check(check::Args),
     /// Run a world's own tests on a cluster in memory
@@ -107,6 +110,7 @@ impl Command {
             Self::Serve(args) => args.serve(),
             Self::Service(command) => command.run(),
             Self::New(args) => args.run(),
+            Self::Library(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Test(args) => args.run(),
             Self::Bots(args) => args.run(),

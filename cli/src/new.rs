@@ -9,14 +9,10 @@ use std::{
 
 use anyhow::{Context, bail};
 
-use crate::tool;
-
-/// What lets an editor check `require("@tessera")` and `require("@tessera/test")`.
-const EDITOR_FILES: [(&str, &str); 3] = [
-    (".luaurc", "{\n  \"aliases\": { \"tessera\": \"./types/tessera\" }\n}\n"),
-    ("types/tessera/init.luau", tessera_rules::SCRIPT_TYPES),
-    ("types/tessera/test.luau", tessera_sandbox::runner::TEST_TYPES),
-];
+use crate::{
+    library::files::{HASHES_PATH, Hashes, shipped},
+    tool,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,8 +29,9 @@ impl Args {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             Err(error) => return Err(error).context(format!("cannot use {dir} as a folder")),
         }
-        let mut files = tessera_worlds::starter();
-        files.extend(EDITOR_FILES.map(|(path, text)| (path.into(), text.into())));
+        let (mut files, library) = (tessera_worlds::starter(), shipped());
+        files.insert(HASHES_PATH.into(), Hashes::of(&library).to_string().into());
+        files.extend(library.into_iter().map(|(path, text)| (path, text.into())));
         for (path, bytes) in &files {
             let path = self.dir.join(path);
             fs::create_dir_all(path.parent().expect("it is in the folder"))

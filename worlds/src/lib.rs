@@ -15,8 +15,12 @@ pub fn demo() -> Content {
 
 /// The files that a new world begins with, by their paths within it. Its library is the demo's.
 pub fn starter() -> BTreeMap<String, Vec<u8>> {
-    let library = files(&DEMO).filter(|(path, _)| path.starts_with("scripts/lib/"));
-    files(&STARTER).chain(library).collect()
+    files(&STARTER).chain(library()).collect()
+}
+
+/// The Luau library's files, with their paths within a world.
+pub fn library() -> impl Iterator<Item = (String, Vec<u8>)> {
+    files(&DEMO).filter(|(path, _)| path.starts_with("scripts/lib/"))
 }
 
 fn files(folder: &'static Dir) -> Box<dyn Iterator<Item = (String, Vec<u8>)>> {

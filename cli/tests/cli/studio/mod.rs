@@ -1,5 +1,7 @@
 //! `tessera new`, `check` and `test`, as a designer uses them.
 
+mod library;
+
 use std::fs;
 
 use serde_json::Value;
