@@ -12,6 +12,7 @@ use tessera_proto::{
         client_envelope::Body as Request, command::Action, server_message::Body,
     },
     frame,
+    game::Goods,
     stored::CharacterState,
 };
 use tessera_world::{Cell, Point};
@@ -87,11 +88,13 @@ impl Cluster {
     pub fn enter_with(&mut self, name: &str, x: i32, y: i32, goods: &[(&str, i64)]) -> Who {
         let space = self.setup.world[self.setup.world.start.space].key.clone();
         let position = Some(Cell::new(x, y).centre().into());
-        self.store_character_with(
-            name,
-            CharacterState { space, position, ..CharacterState::default() },
-            goods,
-        );
+        let world = &self.setup.world;
+        let goods = Vec::from_iter(goods.iter().map(|&(item, count)| {
+            let stack_max = world[world.item_id(item).expect("an item of the world")].stack_max;
+            Goods { item: item.into(), count, stack_max, attributes: None }
+        }));
+        let state = CharacterState { space, position, ..CharacterState::default() };
+        self.store_character_with(name, state, goods).expect("the goods fit");
         self.enter(name)
     }
 

@@ -1,12 +1,13 @@
-//! Characters that are put straight into the database, so that a test need not play to get them.
+//! What a test puts straight into the database, so that it need not play to get it, and what it
+//! reads from there.
 
 use tessera_proto::{
     client::ResultCode,
     cluster::{
-        Checkpoint, Claim, FindAccount, Lease, Name, OpenSession, Release, Take, Transact, job,
-        outcome, transact,
+        Checkpoint, Claim, Fetch, FindAccount, Lease, Name, OpenSession, Release, Take, Transact,
+        job, outcome, transact,
     },
-    game::{Goods, Transaction, transaction},
+    game::{Container, Goods, Page, PageQuery, Query, Transaction, found, query, transaction},
     stored::CharacterState,
 };
 
@@ -15,15 +16,16 @@ use crate::Cluster;
 impl Cluster {
     /// Saves a guest's character as a node would have. Returns its id.
     pub fn store_character(&mut self, name: &str, state: CharacterState) -> u64 {
-        self.store_character_with(name, state, &[])
+        self.store_character_with(name, state, Vec::new()).expect("nothing can be refused")
     }
 
+    /// With the goods before the first that is refused.
     pub fn store_character_with(
         &mut self,
         name: &str,
         state: CharacterState,
-        goods: &[(&str, i64)],
-    ) -> u64 {
+        goods: Vec<Goods>,
+    ) -> Result<u64, ResultCode> {
         let (node, folded) = (*self.zones.keys().next().expect("a node"), name.to_lowercase());
         let find =
             FindAccount { method: "guest".into(), subject: folded.clone(), ..Default::default() };
@@ -48,18 +50,10 @@ impl Cluster {
             take: Some(Take { epoch: found.epoch, session: found.session }),
         }));
         let lease = Some(Lease { node, character, epoch: found.epoch + 1 });
-        for (&(item, count), sequence) in goods.iter().zip(1..) {
-            let world = &self.setup.world;
-            let stack_max = world[world.item_id(item).expect("an item of the world")].stack_max;
-            let kind = Some(transaction::Kind::Grant(Goods {
-                item: item.into(),
-                count,
-                stack_max,
-                attributes: None,
-            }));
+        let granted = goods.into_iter().zip(1..).try_for_each(|(goods, sequence)| {
             let decision = Some(transact::Decision::Transaction(Transaction {
-                slots: world.tuning.inventory_slots,
-                kind,
+                slots: self.setup.world.tuning.inventory_slots,
+                kind: Some(transaction::Kind::Grant(goods)),
                 ..Transaction::default()
             }));
             let checkpoint = Some(Checkpoint { lease, sequence, state: Some(state.clone()) });
@@ -69,13 +63,36 @@ impl Cluster {
                 time_ms: self.now_ms,
                 decision,
             };
-            let granted = self.apply(job::Kind::Transact(grant));
-            assert!(
-                matches!(granted, outcome::Kind::Transacted(done) if done.code() == ResultCode::Ok)
-            );
-        }
+            match self.apply(job::Kind::Transact(grant)) {
+                outcome::Kind::Transacted(done) if done.code() == ResultCode::Ok => Ok(()),
+                outcome::Kind::Transacted(done) => Err(done.code()),
+                other => panic!("{name} was granted nothing: {other:?}"),
+            }
+        });
         let released = self.apply(job::Kind::Release(Release { lease, state: Some(state) }));
         assert!(matches!(released, outcome::Kind::Done(_)), "{name} is in the world");
-        character
+        granted.map(|()| character)
+    }
+
+    pub fn fetch(&mut self, query: query::Kind) -> Option<found::Kind> {
+        let queries = vec![Query { kind: Some(query) }];
+        match self.apply(job::Kind::Fetch(Fetch { queries })) {
+            outcome::Kind::Fetched(mut fetched) => fetched.found.remove(0).kind,
+            other => panic!("a fetch gave {other:?}"),
+        }
+    }
+
+    pub fn fetch_page(&mut self, query: PageQuery) -> Page {
+        match self.fetch(query::Kind::Page(query)) {
+            Some(found::Kind::Page(page)) => page,
+            other => panic!("{other:?} is no page"),
+        }
+    }
+
+    pub fn fetch_container(&mut self, name: &str) -> Option<Container> {
+        match self.fetch(query::Kind::Container(name.into()))? {
+            found::Kind::Container(container) => Some(container),
+            other => panic!("{other:?} is no container"),
+        }
     }
 }

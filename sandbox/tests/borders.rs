@@ -8,7 +8,7 @@ fn players_are_apart_from_all_monsters_and_mostly_from_each_other() {
     let layout = Layout::Borders;
     let world = World::load(&Content::from_files(tessera_worlds::starter())).unwrap();
     let monsters: u32 = world.spawners.iter().map(|spawner| spawner.count).sum();
-    let mut cluster = layout.start(layout.arrange(world).into());
+    let mut cluster = layout.start(layout.arrange(world).into(), None);
     let (mut players, mut turns_apart) = (Vec::new(), 0);
     for turn in 1..=30 {
         players.extend(["Ada", "Bob"].get(players.len()).map(|name| cluster.enter(name)));

@@ -42,6 +42,8 @@ pub struct Cluster {
     pub clients: Vec<TestClient>,
     /// What the zone nodes have logged of scripts: errors, and prints.
     pub script_log: Vec<ScriptLog>,
+    /// The last time at which a schedule ran for a due time that was over a second ago.
+    pub last_late_schedule_ms: u64,
     /// By number. The newest is `setup.world` too.
     editions: BTreeMap<u64, Arc<World>>,
     search: Search,

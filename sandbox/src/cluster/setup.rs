@@ -86,6 +86,7 @@ impl Setup {
             exited: Vec::new(),
             clients: Vec::new(),
             script_log: Vec::new(),
+            last_late_schedule_ms: 0,
             editions: [(0, self.world.clone())].into(),
             search: Search::new(self.world.movement),
             next_tick_ms: (self.start_ms / TICK_MS + 2) * TICK_MS,

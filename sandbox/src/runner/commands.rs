@@ -2,12 +2,13 @@
 
 use tessera_client::Mirror;
 use tessera_proto::client::{
-    AnswerInvitation, Chat, ChatChannel, Custom, Drop, Equip, Interact, Invite, LeaveParty, LogOut,
-    MoveTo, PickUp, Respawn, UseDoor, UseItem, UseSkill, command::Action, use_skill::Aim,
+    AcceptTrade, AnswerInvitation, CancelTrade, Chat, ChatChannel, Custom, Drop, Equip, Interact,
+    Invite, LeaveParty, LogOut, MoveTo, OfferTrade, PickUp, Portion, Respawn, ScriptValue, Unequip,
+    UseDoor, UseItem, UseSkill, command::Action, use_skill::Aim,
 };
-use tessera_world::{Cell, GOLD};
+use tessera_world::Cell;
 
-use super::fields::Fields;
+use super::fields::{Fields, whole};
 
 pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
     Ok(match fields.text("command")? {
@@ -25,11 +26,20 @@ pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
             aim: fields.optional("target", Fields::id)?.map(Aim::Entity),
         }),
         "pick_up" => Action::PickUp(PickUp { entity: fields.id("target")? }),
-        "drop" => {
-            Action::Drop(Drop { stack: stack(mirror, fields)?, count: fields.whole("count")? })
+        "drop" => Action::Drop(Drop { stack: fields.id("stack")?, count: fields.whole("count")? }),
+        "use" => Action::UseItem(UseItem { stack: fields.id("stack")? }),
+        "equip" => Action::Equip(Equip { stack: fields.id("stack")? }),
+        "unequip" => Action::Unequip(Unequip { stack: fields.id("stack")? }),
+        "offer" => Action::OfferTrade(OfferTrade {
+            partner: fields.id("partner")?,
+            portions: portions(fields)?,
+            gold: fields.whole("gold")?,
+        }),
+        "accept_trade" => Action::AcceptTrade(AcceptTrade { offer: offers(mirror).1 }),
+        "cancel_trade" => {
+            let (own, received) = offers(mirror);
+            Action::CancelTrade(CancelTrade { offer: own.unwrap_or(received) })
         }
-        "use" => Action::UseItem(UseItem { stack: stack(mirror, fields)? }),
-        "equip" => Action::Equip(Equip { stack: stack(mirror, fields)? }),
         "use_door" => Action::UseDoor(UseDoor {
             door: fields.text("door")?.into(),
             open: fields.flag("open")?,
@@ -41,9 +51,10 @@ pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
                 "world" => ChatChannel::World,
                 other => return Err(format!("there is no channel {other:?}")),
             };
-            let text = fields.text("text")?.into();
-            Action::Chat(Chat { channel: channel.into(), text, to: String::new() })
+            chat(channel, "", fields)?
         }
+        "say_in" => chat(ChatChannel::Named, fields.text("to")?, fields)?,
+        "whisper" => chat(ChatChannel::Whisper, fields.text("to")?, fields)?,
         "invite" => Action::Invite(Invite { name: fields.text("name")?.into() }),
         "accept" => {
             Action::AnswerInvitation(AnswerInvitation { host: fields.id("host")?, accept: true })
@@ -55,11 +66,27 @@ pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
     })
 }
 
-/// One of the item that is not worn. If the player has none, it is for the server to refuse.
-fn stack(mirror: &Mirror, fields: Fields) -> Result<u64, String> {
-    const NO_STACK: u64 = i64::MAX as u64;
-    let item = fields.text("item")?;
-    let mut stacks = mirror.inventory().into_iter().flat_map(|inventory| &inventory.stacks);
-    let found = stacks.find(|stack| stack.item == item && stack.worn.is_empty());
-    Ok(found.map_or(if item == GOLD { 0 } else { NO_STACK }, |stack| stack.id))
+fn chat(channel: ChatChannel, to: &str, fields: Fields) -> Result<Action, String> {
+    let text = fields.text("text")?.into();
+    Ok(Action::Chat(Chat { channel: channel.into(), text, to: to.into() }))
+}
+
+/// Reads `counts`, which go by stack.
+fn portions(fields: Fields) -> Result<Vec<Portion>, String> {
+    let portion = |(stack, count): (&String, &ScriptValue)| {
+        let count = whole(count).ok_or("an offer's counts must be whole numbers from 0")?;
+        let stack = stack.parse().map_err(|_| format!("{stack:?} is not the id of a stack"))?;
+        Ok(Portion { stack, count })
+    };
+    fields.table("counts")?.iter().map(portion).collect()
+}
+
+/// The ids of the player's own offer, and of the one in return for it or else the newest received.
+/// With no such offer, it is for the server to refuse.
+fn offers(mirror: &Mirror) -> (Option<u64>, u64) {
+    let Some(inventory) = mirror.inventory() else { return (None, 0) };
+    let own = inventory.offer.as_ref();
+    let mut received = inventory.offers_received.iter();
+    let received = received.find(|it| own.is_none_or(|own| own.to == it.from));
+    (own.map(|it| it.id), received.map_or(0, |it| it.id))
 }

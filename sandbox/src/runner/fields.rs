@@ -11,6 +11,15 @@ pub fn table<'a>(fields: impl IntoIterator<Item = (&'a str, ScriptValue)>) -> Sc
     BTreeMap::from_iter(fields.into_iter().map(|(name, value)| (name.to_owned(), value))).into()
 }
 
+pub fn or_nil(value: Option<impl Into<ScriptValue>>) -> ScriptValue {
+    value.map(Into::into).unwrap_or_default()
+}
+
+pub fn whole(value: &ScriptValue) -> Option<i64> {
+    let fits = |it: &f64| it.fract() == 0.0 && (0.0..=COUNT_MAX as f64).contains(it);
+    Some(value.as_number().filter(fits)? as i64)
+}
+
 /// The arguments of a call. Some come from a test as it wrote them.
 #[derive(Clone, Copy)]
 pub struct Fields<'a>(pub &'a ScriptValue);
@@ -37,12 +46,11 @@ impl<'a> Fields<'a> {
     }
 
     pub fn whole(self, name: &str) -> Result<i64, String> {
-        let fits = |it: &f64| it.fract() == 0.0 && (0.0..=COUNT_MAX as f64).contains(it);
-        self.read(name, "a whole number from 0", |it| Some(it.as_number().filter(fits)? as i64))
+        self.read(name, "a whole number from 0", whole)
     }
 
     pub fn id(self, name: &str) -> Result<u64, String> {
-        self.read(name, "an entity", |it| it.as_text()?.parse().ok())
+        self.read(name, "an id", |it| it.as_text()?.parse().ok())
     }
 
     pub fn table(self, name: &str) -> Result<&'a BTreeMap<String, ScriptValue>, String> {

@@ -1,19 +1,21 @@
-//! The cluster as a test drives it: the calls that `api.luau` and `player.luau` are built on.
+//! The cluster as a test drives it: the calls that the modules in `luau/` are built on.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use tessera_proto::{
     client::{Refusal, ScriptValue},
     stored::{CharacterState, Vitals},
 };
 use tessera_rules::boundary::ScriptLog;
-use tessera_world::{GOLD, World};
+use tessera_world::World;
 
 use super::{
     Layout, Run, commands,
     fields::{Answer, Fields},
+    items,
     layout::TURN_MS,
     places,
+    store::Store,
     views::{self, Viewer},
 };
 use crate::{Cluster, TICK_MS, Who, guest};
@@ -22,6 +24,11 @@ use crate::{Cluster, TICK_MS, Who, guest};
 const SIMULATED_MINUTES_MAX: u64 = 15;
 /// A bound on memory, since each connection keeps every message that it received.
 const CONNECTIONS_MAX: usize = 100;
+/// The years 2000 to 2199. A time outside them is a mistake, such as one in milliseconds.
+const CLOCK_SECONDS: Range<f64> = 946_684_800.0..7_258_118_400.0;
+/// After the clock is set, the schedules have caught up once they have left the database alone for
+/// this long. It is more than a heartbeat, which brings players what the schedules did.
+const CATCHING_UP_MS: u64 = 600;
 /// Later ones are dropped.
 const PRINTED_LINES_MAX: usize = 1000;
 const PRINTED_CHARS_PER_LINE_MAX: usize = 2000;
@@ -31,7 +38,13 @@ pub struct Game {
     /// Why the test cannot go on, whatever it does.
     pub halt: Option<String>,
     layout: Layout,
+    store: Store,
     ticks: u64,
+    /// When the clock was last set, and how much time that has skipped in all.
+    clock_set_ms: u64,
+    skipped_ms: u64,
+    /// Nothing has been asked of the cluster yet.
+    is_fresh: bool,
     /// Each with how many of its messages have been given as news.
     connections: Vec<(Who, usize)>,
     printed: Vec<String>,
@@ -39,8 +52,23 @@ pub struct Game {
 
 impl Game {
     pub fn start(world: Arc<World>, layout: Layout) -> Self {
-        let (connections, printed) = Default::default();
-        Self { cluster: layout.start(world), halt: None, layout, ticks: 0, connections, printed }
+        Self {
+            cluster: layout.start(world, None),
+            halt: None,
+            layout,
+            store: Store::default(),
+            ticks: 0,
+            clock_set_ms: 0,
+            skipped_ms: 0,
+            is_fresh: true,
+            connections: Vec::new(),
+            printed: Vec::new(),
+        }
+    }
+
+    /// Without what setting the clock has skipped.
+    pub fn simulated_ms(&self) -> u64 {
+        self.cluster.now_ms - self.cluster.setup.start_ms - self.skipped_ms
     }
 
     pub fn finish(self) -> Run {
@@ -49,7 +77,7 @@ impl Game {
         };
         Run {
             failure: None,
-            simulated_ms: self.cluster.now_ms - self.cluster.setup.start_ms,
+            simulated_ms: self.simulated_ms(),
             hand_offs: self.connections.iter().map(changes).sum(),
             printed: self.printed,
         }
@@ -64,8 +92,13 @@ impl Game {
             "enter" => self.enter(fields.text("name")?),
             "locate" => places::locate(&world, fields).map(|spot| spot.describe(&world)),
             "know" => views::know(&world, fields),
-            _ => self.call_for_player(name, fields),
+            "now" => Ok((self.cluster.now_ms as f64 / 1000.0).into()),
+            "set_clock" => self.set_clock(fields.number("time")?),
+            "has_caught_up" => Ok(self.has_caught_up().into()),
+            _ if arguments.get("connection").is_some() => self.call_for_player(name, fields),
+            _ => self.store.call(&mut self.cluster, name, fields),
         };
+        self.is_fresh &= matches!(name, "now" | "print");
         self.read_script_log();
         answer
     }
@@ -81,6 +114,7 @@ impl Game {
         match name {
             "result" => Ok(viewer.result(fields.whole("number")? as u64)),
             "status" => Ok(viewer.status()),
+            "stacks" => Ok(viewer.stacks()),
             "is_in_world" => Ok(viewer.is_in_world().into()),
             "entity" => Ok(viewer.entity(fields.id("id")?)),
             "near" => Ok(viewer.near(fields.text("kind")?)),
@@ -103,6 +137,30 @@ impl Game {
             self.halt = Some(format!("the test was cut off after {SIMULATED_MINUTES_MAX} minutes"));
         }
         (elapsed_ms as f64 / 1000.0).into()
+    }
+
+    fn set_clock(&mut self, seconds: f64) -> Answer {
+        if !CLOCK_SECONDS.contains(&seconds) {
+            return Err(format!("{seconds} s from 1970 is not in the years 2000 to 2199"));
+        }
+        let time_ms = (seconds * 1000.0).round() as u64;
+        match time_ms.checked_sub(self.cluster.now_ms) {
+            _ if self.is_fresh => {
+                self.cluster = self.layout.start(self.cluster.setup.world.clone(), Some(time_ms));
+            }
+            Some(ahead_ms) => {
+                self.cluster.skip_ticks(ahead_ms / TICK_MS);
+                self.skipped_ms += ahead_ms / TICK_MS * TICK_MS;
+            }
+            None => return Err("only a test's first call can put the clock back".into()),
+        }
+        self.clock_set_ms = time_ms;
+        Ok(ScriptValue::default())
+    }
+
+    fn has_caught_up(&self) -> bool {
+        let busy_ms = self.clock_set_ms.max(self.cluster.last_late_schedule_ms);
+        busy_ms + CATCHING_UP_MS <= self.cluster.now_ms
     }
 
     fn print(&mut self, text: &str) -> ScriptValue {
@@ -134,7 +192,7 @@ impl Game {
                 "a player cannot begin in an instanced space: walk it through a portal".into()
             );
         }
-        let (goods, vitals) = (goods(&world, fields)?, vitals(fields)?);
+        let (goods, vitals) = (items::read(&world, fields)?, vitals(fields)?);
 
         let who = self.log_in(name)?;
         let character = self.cluster.create_character(who, name, class).map_err(refused)?;
@@ -142,7 +200,10 @@ impl Game {
         let (space, cell) = spot.map_or(world.start_of(character), |it| (it.space, it.cell));
         let (space, position) = (world[space].key.clone(), Some(cell.centre().into()));
         let state = CharacterState { space, position, vitals, ..CharacterState::default() };
-        self.cluster.store_character_with(name, state, &goods);
+        self.cluster.store_character_with(name, state, goods).map_err(|code| {
+            let reason = views::word(code.as_str_name(), "RESULT_CODE_");
+            format!("the character's items were refused as {reason:?}")
+        })?;
         Ok(ScriptValue::default())
     }
 
@@ -169,24 +230,6 @@ impl Game {
 
 fn refused(refusal: Refusal) -> String {
     format!("the player was refused as {:?}", views::word(refusal.as_str_name(), "REFUSAL_"))
-}
-
-fn goods<'a>(world: &World, fields: Fields<'a>) -> Result<Vec<(&'a str, i64)>, String> {
-    let (mut goods, mut slots) = (Vec::new(), 0);
-    let Some(items) = fields.0.get("items").map(Fields) else { return Ok(goods) };
-    for key in fields.table("items")?.keys() {
-        let item = world.item_id(key).ok_or_else(|| format!("there is no item {key:?}"))?;
-        let count = items.whole(key)?;
-        if key != GOLD {
-            slots += (count as u64).div_ceil(world[item].stack_max.into());
-        }
-        goods.extend((count > 0).then_some((&key[..], count)));
-    }
-    let slots_max = world.tuning.inventory_slots;
-    if slots > slots_max.into() {
-        return Err(format!("these items need {slots} slots, and a bag has {slots_max}"));
-    }
-    Ok(goods)
 }
 
 fn vitals(fields: Fields) -> Result<Option<Vitals>, String> {

@@ -49,14 +49,19 @@ impl Layout {
     }
 
     /// On a world that it has [arranged](Self::arrange).
-    pub fn start(self, world: Arc<World>) -> Cluster {
-        match self {
-            Self::OneNode => Setup::new(world, 1).start(),
+    pub fn start(self, world: Arc<World>, start_ms: Option<u64>) -> Cluster {
+        let mut setup = match self {
+            Self::OneNode => Setup::new(world, 1),
             Self::Borders => {
                 let holdings = placement(&world, 0).into_iter().map(|it| it.zones).collect();
-                Setup { holdings, gateways: 2, ..Setup::new(world, 3) }.start()
+                Setup { holdings, gateways: 2, ..Setup::new(world, 3) }
             }
-        }
+        };
+        setup.start_ms = start_ms.unwrap_or(setup.start_ms);
+        // Else a test that puts the clock forward would lose its players. Nodes outlast that anyway,
+        // since a death watch starts again after a gap.
+        setup.gateway.silence_timeout_ms = 0;
+        setup.start()
     }
 
     /// To be called every [`TURN_MS`].

@@ -11,8 +11,15 @@ use tessera_world::{FileError, Script};
 
 use super::{Failure, game::Game};
 
-const API: &str = include_str!("api.luau");
-const PLAYER: &str = include_str!("player.luau");
+macro_rules! modules {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("luau/", $name, ".luau")))),*] };
+}
+
+/// What `@tessera/test` is made of. Each may require those before it, and the last gives the API.
+const MODULES: &[(&str, &str)] = &modules![
+    "base", "time", "refusals", "players", "news", "commands", "walking", "items", "dialogue",
+    "panels", "sessions", "store", "api"
+];
 
 /// A step is a call, a return or a round of a loop. Counting them gives any machine the same result.
 const STEPS_PER_TICK_MAX: u64 = 1_000_000;
@@ -76,10 +83,10 @@ impl<'a> Machine<'a> {
                 let mut game = game.borrow_mut();
                 let Some(game) = game.as_mut() else { return Ok(Value::Nil) };
                 let arguments = from_lua(&arguments, ARGUMENT_BYTES_MAX)?.unwrap_or_default();
-                let before_ms = game.cluster.now_ms;
+                let before_ms = game.simulated_ms();
                 let answer = game.call(&name, &arguments);
                 let mut watch = lock(&self.watch);
-                if before_ms < game.cluster.now_ms {
+                if before_ms < game.simulated_ms() {
                     watch.steps_this_tick = 0;
                 }
                 if let Some(why) = game.halt.take() {
@@ -93,10 +100,21 @@ impl<'a> Machine<'a> {
                 let file = self.files.iter().find(|file| file.path == path);
                 file.map(|file| compile(lua, &file.path, &file.text)).transpose()
             })?;
-            let player = compile(&self.lua, "player", PLAYER)?;
-            act(compile(&self.lua, "api", API)?.call((host, load, player))?)
+            act(self.load_api(&host, &load)?)
         });
         result.map_err(|error| self.blame(file, &error))
+    }
+
+    fn load_api(&self, host: &Function, load: &Function) -> mlua::Result<Table> {
+        let modules = self.lua.create_table()?;
+        let require = |_: &Lua, (modules, name): (Table, String)| modules.get::<Table>(name);
+        // The API puts the tests' own in its place.
+        self.lua.globals().set("require", self.lua.create_function(require)?.bind(&modules)?)?;
+        for (name, text) in MODULES {
+            let module: Value = compile(&self.lua, name, text)?.call((host, load))?;
+            modules.set(format!("./{name}"), module)?;
+        }
+        modules.get("./api")
     }
 
     /// At the innermost line that is a test's own.

@@ -3,9 +3,11 @@
 mod commands;
 mod fields;
 mod game;
+mod items;
 mod layout;
 mod machine;
 mod places;
+mod store;
 mod views;
 
 use std::{
@@ -60,7 +62,9 @@ impl Suite {
     /// The world's scripts must have passed their check.
     pub fn new(content: &Content, files: Vec<Script>) -> Result<Self, FileError> {
         let load = |layout: Layout| Ok(layout.arrange(World::load(content)?).into());
-        Ok(Self { worlds: Layout::ALL.map(load).into_iter().collect::<Result<_, _>>()?, files })
+        let worlds: Vec<Arc<World>> =
+            Layout::ALL.map(load).into_iter().collect::<Result<_, _>>()?;
+        Ok(Self { worlds, files })
     }
 
     /// Loads each file, for the tests that it declares. Gives the errors of all that fail.
@@ -85,7 +89,8 @@ impl Suite {
     pub fn run(&self, test: &Test, layout: Layout) -> Run {
         let file = self.files.iter().find(|it| it.path == test.path).expect("a test of this suite");
         let play = || {
-            let mut game = Game::start(self.worlds[layout as usize].clone(), layout);
+            let mut game =
+                Game::start(self.worlds[layout as usize].clone(), layout);
             let machine = Machine::new(&self.files);
             let failure = machine.play(file, &test.name, &mut game).err();
             Run { failure, ..game.finish() }

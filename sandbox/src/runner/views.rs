@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use tessera_client::{Entity, Mirror, ViewEvent};
 use tessera_proto::client::{
-    Custom, Event, PropertyKey, ScriptValue, event, property, server_message::Body,
+    Custom, Event, PropertyKey, ScriptValue, Stack, event, property, server_message::Body,
 };
 use tessera_world::{Area, GOLD, Kind, Shape, Space, World};
 
 use super::{
-    fields::{Answer, Fields, table},
-    places,
+    fields::{Answer, Fields, or_nil, table},
+    items, places,
 };
 use crate::{Cluster, Who};
 
@@ -43,9 +43,19 @@ impl Viewer<'_> {
             ("instance", or_nil(self.mirror().instance().map(|id| id as f64))),
             ("party", Vec::from_iter(members.map(|it| it.name.as_str().into())).into()),
             ("bag", table(bag.into_iter().map(|(item, count)| (item, (count as f64).into())))),
+            ("channels", self.channels()),
             ("interact_range", f64::from(tuning.interact_range_cells).into()),
             ("pick_up_range", f64::from(tuning.pick_up_range_cells).into()),
         ])
+    }
+
+    pub fn stacks(&self) -> ScriptValue {
+        items::describe(self.mirror().inventory().map_or(&[], |it| &it.stacks))
+    }
+
+    fn channels(&self) -> ScriptValue {
+        let labels = self.mirror().player().into_iter().flat_map(Entity::channels);
+        Vec::from_iter(labels.map(Into::into)).into()
     }
 
     /// No client is told when a body that lingered has gone.
@@ -167,6 +177,7 @@ impl Viewer<'_> {
             ("defence", number(it.defence())),
             ("experience", number(it.experience().map(u64::cast_signed))),
             ("properties", BTreeMap::from_iter(properties.flatten()).into()),
+            ("items", items::describe(&stacks_of(it))),
             ("buffs", table(buffs.map(|(key, _)| (key, true.into())))),
         ])
     }
@@ -184,6 +195,15 @@ impl Viewer<'_> {
     }
 }
 
+/// What a player wears, or what a ground item is.
+fn stacks_of(entity: &Entity) -> Vec<Stack> {
+    let Some(item) = entity.archetype.strip_prefix("item:") else {
+        return entity.equipment().to_vec();
+    };
+    let (count, attributes) = (entity.count().unwrap_or(1), entity.attributes().cloned());
+    vec![Stack { id: entity.id, item: item.into(), count, attributes, ..Stack::default() }]
+}
+
 /// Refuses a `key` that names nothing of its `sort`, so that a misspelt key cannot make a test
 /// pass.
 pub fn know(world: &World, fields: Fields) -> Answer {
@@ -199,8 +219,4 @@ pub fn know(world: &World, fields: Fields) -> Answer {
 /// Of a value of one of the protocol's enums.
 pub fn word(name: &str, prefix: &str) -> String {
     name.trim_start_matches(prefix).to_lowercase()
-}
-
-fn or_nil(value: Option<impl Into<ScriptValue>>) -> ScriptValue {
-    value.map(Into::into).unwrap_or_default()
 }

@@ -84,10 +84,47 @@ fn every_call_of_the_api_works_on_one_node_and_with_hand_offs() {
     let output = sandbox.command("test --json").arg(WORLD).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
-    assert_eq!(report["passed"], 6);
+    assert_eq!(report["passed"], 12);
     for test in report["tests"].as_array().unwrap() {
         let [alone, apart] = [0, 1].map(|run| test["runs"][run]["hand_offs"].as_u64().unwrap());
         assert!(alone == 0 && apart > 0, "{test}");
+    }
+}
+
+#[test]
+fn a_test_uses_the_panels_of_the_library() {
+    let sandbox = starter_with(&[
+        ("scripts/stall.luau", include_str!("panel/script.luau")),
+        ("tests/stall.luau", include_str!("panel/test.luau")),
+    ]);
+    check_lines(sandbox.run("test w stall.luau"), 0, &["ok ", "ok ", "2 passed"]);
+}
+
+#[test]
+fn a_mistake_in_a_call_is_named() {
+    let cases = [
+        ("t.set_clock(1800000000000)", "1800000000000 s from 1970 is not in the years"),
+        ("t.wait(1) t.skip(-5)", "only a test's first call can put the clock back"),
+        ("t.page('stock', { sort = 'a' })", "a page's query has no \"sort\""),
+        (
+            "t.put('stock', { a = string.rep('a', 9000) })",
+            "the record \"a\" was refused as \"too_long",
+        ),
+        (
+            "t.player('Ada', { stacks = { { item = 'potion', bound = true } } })",
+            "\"potion\" stacks",
+        ),
+        ("t.player('Ada'):equip({})", "{} is neither the key of an item nor a stack"),
+        ("t.together({ 1 }, function() t.equal(1, 2) end)", "expected 2, but got 1"),
+    ];
+    let tests = cases.map(|(body, _)| format!("\nt.test({body:?}, function() {body} end)"));
+    let sandbox = starter_with(&[
+        ("scripts/stock.luau", "require('@tessera').table('stock')"),
+        ("tests/bad.luau", &format!("local t = require('@tessera/test'){}", tests.concat())),
+    ]);
+    let (status, text) = sandbox.run("test w bad.luau");
+    for ((_, message), line) in cases.iter().zip(2..) {
+        assert!(status == 1 && text.contains(&format!("bad.luau:{line}: {message}")), "{text}");
     }
 }
 
