@@ -36,6 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("stable.rs"), mark_stable(&compiler))?;
     tonic_prost_build::configure()
         .bytes(".tessera.cluster.v1.ZoneBatch.payload")
+        // Every entity has properties, and few have attributes.
+        .boxed(".tessera.client.v1.Property.value.attributes")
         .btree_map(".")
         .skip_debug(SECRETS)
         .compile_fds(compiler.file_descriptor_set())?;

@@ -1,6 +1,7 @@
 //! The boundary between the rules and the node that runs them.
 //!
-//! - [`Mind`] has every call that the node makes for an entity. [`Scripts`] loads a world's scripts.
+//! - [`Mind`] has every call that the node makes for an entity. [`Scripts`] loads a world's scripts,
+//!   and runs the hooks that have no entity.
 //! - [`Turn`] and [`View`] are all that the rules may see, and [`Action`] is all that they may do.
 //!
 //! Nothing here tells a ghost from a local entity, and no action writes another entity. So a rule
@@ -11,16 +12,16 @@ mod mind;
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, Inventory, ResultCode, ScriptValue, event, server_message},
-    game::{CompareAndSwap, Goods, Retreat, effect},
-    stored::Spot,
+    game::{Goods, Publication, Retreat, ScriptTransaction, effect},
+    stored::{ScriptMessage, Spot},
 };
 use tessera_world::{ArchetypeId, Cell, Door, Grid, Motion, Point, SpaceId, World};
 
 pub use self::mind::{Answer, Mind, PackedMind, PackedPlayer};
 pub use crate::{
-    player::{PendingTransaction, Uncommitted},
+    player::{AbandonedCall, PendingTransaction, Uncommitted},
     properties::Properties,
-    script::{ScriptLog, Scripts},
+    script::{Reads, Schedule, ScriptLog, Scripts, WorldEvent, WorldReply, WorldTurn},
 };
 
 /// Opaque, and never used for another entity.
@@ -136,6 +137,10 @@ pub enum Stimulus {
     /// The world was reloaded. A player runs its hooks. An idle monster recovers its health, which
     /// the reload may have raised.
     Reloaded,
+    /// A transaction has posted this to a player.
+    Message(ScriptMessage),
+    /// A hook has sent this to a channel that a player is in.
+    Signal(ScriptMessage),
     /// The database has committed a newer inventory for a player.
     Inventory(Inventory),
     /// A player's hand-off was called off. Its motion has run on since `frozen_ms`.
@@ -196,15 +201,19 @@ pub enum Action {
     Say(ChatLine),
     /// Sends a message to the player's own client.
     Tell(server_message::Body),
-    /// Sends a chat line to the players of these names, wherever they are.
-    Write {
-        names: Vec<String>,
-        line: ChatLine,
-    },
+    /// A player starts or stops hearing a channel.
+    Join(String),
+    Leave(String),
+    /// A player's [`Mind::ignored`] has changed.
+    Ignore,
+    /// For all players in a channel, wherever they are.
+    Publish(Box<Publication>),
+    /// A player's hook, which no command waits for, needs these reads. [`Mind::resume`] must follow.
+    Fetch(Box<AbandonedCall>),
     /// A transaction that no command waits for.
     Transact(Box<PendingTransaction>),
-    /// Sets a world variable, if it has the expected value.
-    CompareAndSwap(CompareAndSwap),
+    /// A transaction that has no bag, such as the swap of a world variable.
+    TransactForWorld(Box<ScriptTransaction>),
     /// Delivers the effect exactly once, wherever the target is.
     Send {
         target: EntityId,

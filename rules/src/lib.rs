@@ -3,6 +3,7 @@
 //! A zone node uses only [`boundary`]. The other public items are for tools.
 
 mod arrow;
+mod bonus;
 pub mod boundary;
 mod creature;
 mod monster;

@@ -15,8 +15,8 @@ use crate::{
         Aim, Attack, Cause, Creature, Source, Wound,
         memory::{TIMERS_MAX, VARIABLE_BYTES_MAX},
     },
-    player::Uncommitted,
-    script::{Handler, HitDetails, HookEvent, Own, Reply},
+    player::{AbandonedCall, Progress, Uncommitted},
+    script::{Handler, HitDetails, HookEvent, Own, Reads, Reply, Stopped},
 };
 
 /// The most that a script's formula can make of a hit.
@@ -44,29 +44,50 @@ pub(crate) trait ScriptHost {
     /// Calls every hook for the hook event. Returns whether one of them returned true.
     #[inline]
     fn hook(&mut self, turn: &mut Turn, event: &HookEvent) -> bool {
+        !turn.handlers(event).is_empty() && self.resume_hook(turn, event, Progress::default())
+    }
+
+    /// The same, from where an earlier call was abandoned. The hooks after one that is abandoned
+    /// wait for it, so that they keep their order.
+    fn resume_hook(&mut self, turn: &mut Turn, event: &HookEvent, mut progress: Progress) -> bool {
         let mut is_taken = false;
-        for handler in turn.handlers(event) {
-            if let Some(reply) = self.call(turn, handler, event) {
-                is_taken |= reply.flag == Some(true);
-                self.dispatch(turn, reply.commands);
+        for (place, handler) in turn.handlers(event).iter().enumerate().skip(progress.place) {
+            match self.call(turn, handler, event, &mem::take(&mut progress.reads)) {
+                Ok(reply) => {
+                    is_taken |= reply.flag == Some(true);
+                    self.dispatch(turn, reply.commands);
+                }
+                Err(Stopped::Failed(_)) => {}
+                Err(Stopped::Abandoned(reads)) => {
+                    let call = AbandonedCall::of_event(event, Progress { place, reads: *reads });
+                    turn.act(Action::Fetch(call.into()));
+                    break;
+                }
             }
         }
         is_taken
     }
 
-    fn call(&mut self, turn: &mut Turn, handler: &Handler, event: &HookEvent) -> Option<Reply> {
+    fn call(
+        &mut self,
+        turn: &mut Turn,
+        handler: &Handler,
+        event: &HookEvent,
+        reads: &Reads,
+    ) -> Result<Reply, Stopped> {
         let (own, mut same_rng) = (self.own(turn), turn.rng.clone());
-        let reply = turn.scripts?.call(handler, turn, own, event)?;
+        let scripts = turn.scripts.expect("the handler is theirs");
+        let reply = scripts.call(handler, turn, own, event, reads)?;
         // The commands of an item's hook are not done now. They wait for the item to be spent.
         let is_deferred = matches!(event, HookEvent::Use(_)) && reply.flag != Some(false);
         let touched = self.uncommitted().filter(|it| it.is_written_by(turn.me.id, &reply.commands));
         if let Some(mut uncommitted) = touched.filter(|_| !is_deferred).map(mem::take) {
             let own = self.own(turn);
             let mut again = Turn { actions: &mut Vec::new(), rng: &mut same_rng, ..*turn };
-            uncommitted.rerun(&mut again, handler, own, event);
-            *self.uncommitted()? = uncommitted;
+            uncommitted.rerun(&mut again, handler, own, event, reads);
+            *self.uncommitted().expect("it was just taken") = uncommitted;
         }
-        Some(reply)
+        Ok(reply)
     }
 
     /// Performs the commands for this entity, and sends the others to their targets as effects.
@@ -132,8 +153,8 @@ pub(crate) trait ScriptHost {
 
         let formula = |details| HookEvent::Damage { hit: details, base, attack, defence };
         for handler in if is_evaded { &[] } else { turn.handlers(&formula(details)) } {
-            if let Some(Reply { number, commands, .. }) =
-                self.call(turn, handler, &formula(details))
+            if let Ok(Reply { number, commands, .. }) =
+                self.call(turn, handler, &formula(details), &Reads::default())
             {
                 details.damage =
                     number.map_or(details.damage, |it| it.clamp(0.0, DAMAGE_MAX).round() as i64);
@@ -264,7 +285,10 @@ pub(crate) trait ScriptHost {
                 door.into_iter()
                     .for_each(|door| turn.act(Action::MoveDoor { door, open: set.open }));
             }
-            Kind::Swap(compare_and_swap) => turn.act(Action::CompareAndSwap(compare_and_swap)),
+            Kind::TransactForWorld(transaction) => {
+                turn.act(Action::TransactForWorld(transaction.into()))
+            }
+            Kind::Publish(publication) => turn.act(Action::Publish(publication.into())),
             Kind::Done(result) => {
                 let code = result.code();
                 result
@@ -290,7 +314,7 @@ impl<'a> Turn<'a> {
         ChatLine { channel: channel.into(), from, text, entity: self.me.id, label: String::new() }
     }
 
-    fn complain(&self, excess: &str) {
+    pub(crate) fn complain(&self, excess: &str) {
         if let Some(scripts) = self.scripts {
             let kind = &self.world[self.me.archetype].key;
             scripts.complain(format!("a script was refused, since a `{kind}` would have {excess}"));

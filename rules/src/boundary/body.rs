@@ -14,6 +14,10 @@ impl Body {
         let spot = item.spot.as_ref()?;
         let mut properties = Properties::default();
         properties.set_integer(PropertyKey::Count, item.count);
+        properties.set(
+            PropertyKey::Attributes,
+            item.attributes.clone().map(|it| Value::Attributes(it.into())),
+        );
         if spot.reserved_for != 0 {
             properties.set_integer(PropertyKey::ReservedFor, spot.reserved_for as i64);
             properties.set_integer(PropertyKey::ReservedUntilMs, spot.reserved_until_ms as i64);

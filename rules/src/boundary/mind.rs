@@ -4,11 +4,15 @@ use std::fmt;
 
 use tessera_proto::{
     client::{Inventory, PropertyKey, ResultCode, command::Action as Command},
+    game::Found,
     stored::{Activity, MonsterState, Vitals},
 };
 use tessera_world::{self as world, ArchetypeId, Cell, World};
 
-use super::{CharacterId, PendingTransaction, Properties, Scripts, Stimulus, Turn, Uncommitted};
+use super::{
+    AbandonedCall, CharacterId, PendingTransaction, Properties, Scripts, Stimulus, Turn,
+    Uncommitted,
+};
 use crate::{arrow::Arrow, monster::Monster, player::Player, script::Audience};
 
 /// The private state of a player, a monster or a projectile.
@@ -55,6 +59,8 @@ pub enum Answer {
     /// The database decides. A refusal goes there too, since the same operation may have been
     /// committed before.
     AfterCommit(Result<Box<PendingTransaction>, ResultCode>),
+    /// A hook needs these reads first. [`Mind::resume`] must follow.
+    AfterFetch(Box<AbandonedCall>),
 }
 
 impl Mind {
@@ -184,6 +190,17 @@ impl Mind {
         self.player_mut().execute(turn, command, has_operation, overtaken_at)
     }
 
+    /// Runs a hook again, with the answers to its queries. If the hook was a command's, this gives
+    /// how that is to be answered now.
+    pub fn resume(
+        &mut self,
+        turn: &mut Turn,
+        call: AbandonedCall,
+        found: Vec<Found>,
+    ) -> Option<Answer> {
+        self.player_mut().resume(turn, call, found)
+    }
+
     /// Call it just before the transaction goes to the database, since earlier transactions may
     /// have changed what this one needs. [`Stimulus::Decided`] must follow, also after a refusal.
     pub fn begin_transaction(&mut self, pending: &PendingTransaction) -> Result<(), ResultCode> {
@@ -203,6 +220,16 @@ impl Mind {
     /// As last committed.
     pub fn inventory(&self) -> &Inventory {
         self.player().inventory()
+    }
+
+    /// All that it hears. [`Action::Join`](super::Action::Join) and `Leave` tell of each change.
+    pub fn channels(&self) -> Vec<String> {
+        self.player().channels()
+    }
+
+    /// The names of those whose chat it is not to hear.
+    pub fn ignored(&self) -> &[String] {
+        self.player().ignored()
     }
 
     pub fn is_in_combat(&self) -> bool {

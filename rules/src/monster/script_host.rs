@@ -47,12 +47,14 @@ impl ScriptHost for Monster {
                 Mode::Fighting(fight) => fight.damage_dealt(),
                 _ => Vec::new(),
             };
+            self.mode = Mode::Dead { gone_ms: turn.now_ms + turn.world.tuning.corpse_ms };
             // A monster that a script kills, with no damage from players, gives no experience or
             // loot.
             if !shares.is_empty() || !matches!(wound.cause, Cause::Script) {
-                spoils::give(turn, data(turn.world, self.archetype), shares, wound.source);
+                let data = data(turn.world, self.archetype);
+                spoils::give_experience(turn, data, shares);
+                spoils::drop_loot(self, turn, data, wound.source);
             }
-            self.mode = Mode::Dead { gone_ms: turn.now_ms + turn.world.tuning.corpse_ms };
         }
     }
 

@@ -8,12 +8,14 @@ use tessera_world::Monster;
 use crate::{
     boundary::{Action, Effect, EntityId, Turn},
     creature::Source,
+    script::{HookEvent, Reads},
+    script_host::ScriptHost,
 };
 
 /// Few enough that the most experience, times any fight's damage, still fits in 128 bits.
 const NUDGE_BITS: u32 = 24;
 
-pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>, killer: Source) {
+pub fn give_experience(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>) {
     for (target, experience) in share(turn, data.experience, &damage_dealt) {
         if experience > 0 || turn.scripts.is_some() {
             let monster = turn.world[turn.me.archetype].key.clone();
@@ -23,7 +25,10 @@ pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>,
             });
         }
     }
+}
 
+/// Rolls the loot of its data, which `on_loot` hooks may then replace.
+pub fn drop_loot(host: &mut impl ScriptHost, turn: &mut Turn, data: &Monster, killer: Source) {
     let mut goods = Vec::new();
     for loot in &data.loot {
         if turn.rng.f64() < loot.chance {
@@ -34,6 +39,13 @@ pub fn give(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>,
                 stack_max: item.stack_max,
                 attributes: None,
             });
+        }
+    }
+    for handler in turn.handlers(&HookEvent::Loot { goods: &[], killer: killer.entity }) {
+        let event = HookEvent::Loot { goods: &goods, killer: killer.entity };
+        if let Ok(reply) = host.call(turn, handler, &event, &Reads::default()) {
+            goods = reply.loot.unwrap_or(goods);
+            host.dispatch(turn, reply.commands);
         }
     }
     if !goods.is_empty() {

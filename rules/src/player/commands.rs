@@ -1,35 +1,19 @@
 //! The commands that take effect at once.
 
-use tessera_proto::client::{Chat, ChatChannel, ResultCode, UseSkill, command::Action as Command};
+use tessera_proto::client::{ResultCode, UseSkill, command::Action as Command};
 use tessera_world::{Point, Shape};
 
-use super::{PendingTransaction, Player};
+use super::Player;
 use crate::{
     boundary::{Action, Turn},
     creature::Aim,
 };
 
 impl Player {
-    /// Runs a command that is no valuable. If a script answers it with a transaction, this gives
-    /// that transaction.
-    pub fn command(
-        &mut self,
-        turn: &mut Turn,
-        command: &Command,
-    ) -> Result<Option<PendingTransaction>, ResultCode> {
-        let result = match command {
-            Command::Custom(custom) => self.request(turn, custom),
-            Command::Interact(interact) => self.interact(turn, interact.entity),
-            built_in => self.follow(turn, built_in).map(|()| None),
-        };
-        self.plan_regeneration(turn.world, turn.now_ms);
-        result
-    }
-
     /// A refusal changes nothing.
-    fn follow(&mut self, turn: &mut Turn, command: &Command) -> Result<(), ResultCode> {
+    pub(super) fn follow(&mut self, turn: &mut Turn, command: &Command) -> Result<(), ResultCode> {
         match command {
-            Command::Chat(chat) => self.say(turn, chat)?,
+            Command::Chat(chat) => self.channels.speak(turn, &self.inventory, chat)?,
             Command::Respawn(_) => self.respawn(turn)?,
             Command::MoveTo(move_to) => {
                 let goal = Point::from(move_to.destination.ok_or(ResultCode::Malformed)?).cell();
@@ -96,21 +80,6 @@ impl Player {
         let cell = free.unwrap_or_else(|| turn.world.start_of(self.profile.character).1);
         self.creature.restore();
         turn.act(Action::Respawn { space: start.space, cell });
-        Ok(())
-    }
-
-    /// The gateway has checked the text, and keeps the other channels to itself.
-    fn say(&self, turn: &mut Turn, chat: &Chat) -> Result<(), ResultCode> {
-        if chat.channel() == ChatChannel::Party {
-            let party = self.inventory.party.as_ref().ok_or(ResultCode::NoTarget)?;
-            let names = party.members.iter().map(|member| member.name.clone()).collect();
-            turn.act(Action::Write {
-                names,
-                line: turn.line(ChatChannel::Party, chat.text.clone()),
-            });
-        } else {
-            turn.act(Action::Say(turn.line(ChatChannel::Near, chat.text.clone())));
-        }
         Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! A player's character: its class, level and equipment, and what happens to it.
 
+mod abandoned;
 mod allowances;
+mod channels;
 mod commands;
 mod dispatch;
 mod doors;
@@ -13,13 +15,18 @@ mod uncommitted;
 mod valuables;
 
 use tessera_proto::client::{
-    CreatureState, Inventory, LevelUp, PropertyKey, event::Kind as Event, property::Value,
+    CreatureState, Equipment, Inventory, LevelUp, PropertyKey, Stack, event::Kind as Event,
+    property::Value,
 };
 use tessera_world::{ArchetypeId, Class, Item, Kind, Stats, World};
 
-use self::allowances::Allowances;
-pub use self::{pending_transaction::PendingTransaction, uncommitted::Uncommitted};
+pub(crate) use self::abandoned::Progress;
+pub use self::{
+    abandoned::AbandonedCall, pending_transaction::PendingTransaction, uncommitted::Uncommitted,
+};
+use self::{allowances::Allowances, channels::Channels};
 use crate::{
+    bonus,
     boundary::{Action, CharacterId, Effect, Properties, Scripts, Stimulus, Turn},
     creature::{Creature, Source, add_stats},
     script::{Audience, HookEvent},
@@ -42,6 +49,9 @@ pub struct Player {
     experience: u64,
     /// As last committed.
     inventory: Inventory,
+    /// The inventory's stacks that are worn. They are compared with what is shown after each turn.
+    worn: Vec<Stack>,
+    channels: Channels,
     /// None once an alarm has found that the time has passed.
     combat_until_ms: Option<u64>,
     /// None while there is nothing to regain.
@@ -58,9 +68,12 @@ impl Profile {
     fn base_stats(&self, world: &World, experience: u64, inventory: &Inventory) -> Stats {
         let (class, level) = (self.class(world), world.level_at(experience));
         let bare = add_stats(class.stats, class.per_level, i64::from(level) - 1);
-        let worn = inventory.stacks.iter().filter(|stack| !stack.worn.is_empty());
-        worn.filter_map(|stack| world.item_id(&stack.item))
-            .fold(bare, |sum, item| add_stats(sum, world[item].bonus, 1))
+        let bonuses = worn_in(inventory).filter_map(|stack| {
+            let of_kind = world[world.item_id(&stack.item)?].bonus;
+            let own = stack.attributes.iter().map(|it| bonus::to_stats(&it.bonus));
+            Some(own.chain([of_kind]))
+        });
+        bonuses.flatten().fold(bare, |sum, bonus| add_stats(sum, bonus, 1))
     }
 
     fn class<'a>(&self, world: &'a World) -> &'a Class {
@@ -78,6 +91,14 @@ impl Player {
 
     pub fn inventory(&self) -> &Inventory {
         &self.inventory
+    }
+
+    pub fn channels(&self) -> Vec<String> {
+        self.channels.all(&self.inventory)
+    }
+
+    pub fn ignored(&self) -> &[String] {
+        self.channels.ignored()
     }
 
     pub fn is_in_combat(&self) -> bool {
@@ -101,6 +122,7 @@ impl Player {
         properties: &mut Properties,
     ) {
         self.creature.show_to_owner(world, properties);
+        self.channels.show_to_owner(properties);
         properties
             .set_integer(PropertyKey::Experience, self.experience.min(i64::MAX as u64) as i64);
         if let Some(names) = scripts.map(|scripts| scripts.properties(Audience::Owner)) {
@@ -112,6 +134,15 @@ impl Player {
         self.creature.show(world, properties, self.level(world), CreatureState::Idle);
         let party = self.inventory.party.as_ref().map(|party| Value::Integer(party.id as i64));
         properties.set(PropertyKey::Party, party);
+        let shown = match properties.get(PropertyKey::Equipment) {
+            Some(Value::Equipment(equipment)) => equipment.stacks.as_slice(),
+            _ => &[],
+        };
+        let state = |it: &Stack| (it.id, it.count, it.attributes.as_ref().map(|it| it.revision));
+        if !self.worn.iter().map(state).eq(shown.iter().map(state)) {
+            let equipment = Value::Equipment(Equipment { stacks: self.worn.clone() });
+            properties.set(PropertyKey::Equipment, (!self.worn.is_empty()).then_some(equipment));
+        }
     }
 
     pub(crate) fn alarm_ms(&self) -> Option<u64> {
@@ -141,7 +172,20 @@ impl Player {
             Stimulus::Entered => _ = self.hook(turn, &HookEvent::Enter),
             Stimulus::Leaving => _ = self.hook(turn, &HookEvent::Leave),
             Stimulus::Reloaded => _ = self.hook(turn, &HookEvent::Reload),
+            Stimulus::Message(message) => {
+                let event = HookEvent::Message(&message);
+                if turn.handlers(&event).is_empty() {
+                    turn.complain(&format!(
+                        "got the message `{}`, which no hook takes",
+                        message.name
+                    ));
+                }
+                self.hook(turn, &event);
+            }
+            Stimulus::Signal(message) => _ = self.hook(turn, &HookEvent::Signal(&message)),
             Stimulus::Inventory(inventory) => {
+                self.channels.change_party(turn, &self.inventory, &inventory);
+                self.worn = worn_in(&inventory).cloned().collect();
                 self.inventory = inventory;
                 self.update_stats(turn.world);
             }
@@ -228,4 +272,8 @@ impl Player {
     fn level(&self, world: &World) -> u32 {
         world.level_at(self.experience)
     }
+}
+
+fn worn_in(inventory: &Inventory) -> impl Iterator<Item = &Stack> {
+    inventory.stacks.iter().filter(|stack| !stack.worn.is_empty())
 }

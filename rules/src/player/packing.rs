@@ -6,7 +6,7 @@
 use tessera_proto::stored::{Activity, Vitals};
 use tessera_world::World;
 
-use super::{Allowances, Player, Profile};
+use super::{Allowances, Channels, Player, Profile, worn_in};
 use crate::{boundary::PackedPlayer, creature::Creature};
 
 impl Player {
@@ -15,6 +15,9 @@ impl Player {
             profile: Profile { character, name, class, appearance },
             inventory,
             uncommitted,
+            channels,
+            // The inventory has these.
+            worn: _,
             // `pack_state` packs the rest.
             creature: _,
             experience: _,
@@ -31,7 +34,7 @@ impl Player {
             appearance: appearance.clone(),
             inventory: inventory.clone(),
             vitals: Some(vitals),
-            activity: Some(activity),
+            activity: Some(channels.pack(activity)),
             uncommitted: uncommitted.clone(),
         }
     }
@@ -58,7 +61,9 @@ impl Player {
             profile,
             creature: Creature::unpack(world, now_ms, base, vitals, activity),
             experience,
+            worn: worn_in(&inventory).cloned().collect(),
             inventory,
+            channels: activity.map(Channels::unpack).unwrap_or_default(),
             combat_until_ms: vitals.and_then(|it| after(it.combat_remaining_ms)),
             regeneration_ms: activity.and_then(|it| after(it.regeneration_remaining_ms)),
             frozen_ms: activity.map(|it| it.frozen_ms.min(now_ms)),
@@ -86,6 +91,8 @@ impl Player {
             // `pack` adds these. A checkpoint does not need them.
             profile: _,
             inventory: _,
+            worn: _,
+            channels: _,
             uncommitted: _,
         } = self;
         let (mut vitals, mut activity) = creature.pack(world, now_ms);

@@ -1,18 +1,33 @@
 //! The commands that scripts answer.
 
+use std::mem;
+
 use tessera_proto::{
     client::{Custom, ResultCode},
     game::{Consume, ScriptTransaction, script_command, transaction},
 };
 
-use super::{PendingTransaction, Player, allowances::Allowance, valuables::within};
+use super::{PendingTransaction, Player, Progress, allowances::Allowance, valuables::within};
 use crate::{
     boundary::{EntityId, Turn},
-    script::{Handler, HookEvent},
+    script::{Handler, HookEvent, Reads, Stopped},
     script_host::ScriptHost,
 };
 
 const INTERACTIONS_PER_S: f64 = 5.0;
+
+/// Why a command has come to no end.
+pub enum Halt {
+    Refused(ResultCode),
+    /// A hook waits for the database, and the command goes on from there.
+    Abandoned(Box<Progress>),
+}
+
+impl From<ResultCode> for Halt {
+    fn from(code: ResultCode) -> Self {
+        Self::Refused(code)
+    }
+}
 
 impl Player {
     /// Gives the transaction that the command is to wait for, if it made one.
@@ -20,12 +35,15 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         custom: &Custom,
-    ) -> Result<Option<PendingTransaction>, ResultCode> {
+        progress: Progress,
+    ) -> Result<Option<PendingTransaction>, Halt> {
         let request = turn.scripts.and_then(|scripts| scripts.request(&custom.name));
         let request = request.ok_or(ResultCode::UnknownCommand)?;
         request.check(turn, custom)?;
-        self.allowances.take_request(turn.now_ms, &custom.name, request.per_second)?;
-        self.answer(turn, &HookEvent::Request(request, custom))
+        if !progress.reads.has_fetched() {
+            self.allowances.take_request(turn.now_ms, &custom.name, request.per_second)?;
+        }
+        self.answer(turn, &HookEvent::Request(request, custom), progress)
     }
 
     /// Gives the transaction that the command is to wait for, if a hook made one.
@@ -33,18 +51,21 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         entity: EntityId,
-    ) -> Result<Option<PendingTransaction>, ResultCode> {
+        progress: Progress,
+    ) -> Result<Option<PendingTransaction>, Halt> {
         self.check_alive()?;
         let other = within(turn, turn.cell(), entity, turn.world.tuning.interact_range_cells)?;
         if !other.is_alive() {
-            return Err(ResultCode::NoTarget);
+            return Err(ResultCode::NoTarget.into());
         }
         if turn.handlers(&HookEvent::Interact(other)).is_empty() {
-            return Err(ResultCode::NotUsable);
+            return Err(ResultCode::NotUsable.into());
         }
         // Interactions use the empty name, which no request can have.
-        self.allowances.take_request(turn.now_ms, "", INTERACTIONS_PER_S)?;
-        self.answer(turn, &HookEvent::Interact(other))
+        if !progress.reads.has_fetched() {
+            self.allowances.take_request(turn.now_ms, "", INTERACTIONS_PER_S)?;
+        }
+        self.answer(turn, &HookEvent::Interact(other), progress)
     }
 
     /// The hooks' commands wait until the item has been spent, unless a hook refuses the use.
@@ -52,14 +73,17 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         stack: u64,
-    ) -> Result<PendingTransaction, ResultCode> {
+        progress: Progress,
+    ) -> Result<PendingTransaction, Halt> {
+        self.check_alive()?;
         let item = &turn.world[self.item_of(turn, stack)?];
         if !item.is_usable {
-            return Err(ResultCode::NotUsable);
+            return Err(ResultCode::NotUsable.into());
         }
         let (event, mut commands) = (HookEvent::Use(&item.key), Vec::new());
+        // No hook has taken effect yet, so after a wait they all run again.
         for handler in turn.handlers(&event) {
-            commands.extend(self.run_hook(turn, handler, &event)?);
+            commands.extend(self.run_hook(turn, (0, handler), &event, &progress.reads)?);
         }
         let pending = match take_own_transaction(turn, &mut commands) {
             Some(mut script_transaction) => {
@@ -76,9 +100,10 @@ impl Player {
         &mut self,
         turn: &mut Turn,
         event: &HookEvent,
-    ) -> Result<Option<PendingTransaction>, ResultCode> {
-        for handler in turn.handlers(event) {
-            let mut commands = self.run_hook(turn, handler, event)?;
+        mut progress: Progress,
+    ) -> Result<Option<PendingTransaction>, Halt> {
+        for hook in turn.handlers(event).iter().enumerate().skip(progress.place) {
+            let mut commands = self.run_hook(turn, hook, event, &mem::take(&mut progress.reads))?;
             let script_transaction = take_own_transaction(turn, &mut commands);
             self.dispatch(turn, commands);
             if let Some(script_transaction) = script_transaction {
@@ -93,10 +118,14 @@ impl Player {
     fn run_hook(
         &mut self,
         turn: &mut Turn,
-        handler: &Handler,
+        (place, handler): (usize, &Handler),
         event: &HookEvent,
-    ) -> Result<Vec<(EntityId, script_command::Kind)>, ResultCode> {
-        let reply = self.call(turn, handler, event).ok_or(ResultCode::ScriptFailed)?;
+        reads: &Reads,
+    ) -> Result<Vec<(EntityId, script_command::Kind)>, Halt> {
+        let reply = self.call(turn, handler, event, reads).map_err(|stopped| match stopped {
+            Stopped::Failed(_) => Halt::Refused(ResultCode::ScriptFailed),
+            Stopped::Abandoned(reads) => Halt::Abandoned(Progress { place, reads: *reads }.into()),
+        })?;
         // A transaction of the player's own is charged as the command's, unless the hook refuses.
         let is_refused = reply.flag == Some(false);
         for (target, kind) in &reply.commands {
@@ -104,7 +133,7 @@ impl Player {
                 script_command::Kind::Transact(_) => *target != turn.me.id || is_refused,
                 other => matches!(
                     other,
-                    script_command::Kind::Swap(_) | script_command::Kind::SetDoor(_)
+                    script_command::Kind::TransactForWorld(_) | script_command::Kind::SetDoor(_)
                 ),
             };
             if is_job {
@@ -113,7 +142,7 @@ impl Player {
         }
         if is_refused {
             self.dispatch(turn, reply.commands);
-            return Err(ResultCode::Refused);
+            return Err(ResultCode::Refused.into());
         }
         Ok(reply.commands)
     }

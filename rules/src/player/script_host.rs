@@ -45,6 +45,9 @@ impl ScriptHost for Player {
             Kind::Transact(script_transaction) => turn.act(Action::Transact(
                 self.prepare_script_transaction(turn, script_transaction).into(),
             )),
+            Kind::Join(join) => self.channels.join(turn, join),
+            Kind::Leave(channel) => self.channels.leave(turn, &self.inventory, channel),
+            Kind::Ignore(ignoring) => self.channels.ignore(turn, ignoring.names),
             _ => {}
         }
     }

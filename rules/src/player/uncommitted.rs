@@ -7,7 +7,7 @@ use tessera_proto::game::{Assignment, SetTimer, script_command::Kind};
 
 use crate::{
     boundary::{EntityId, Turn},
-    script::{Handler, HookEvent, Own},
+    script::{Handler, HookEvent, Own, Reads},
 };
 
 /// What a player's transaction in flight will write to its variables and timers.
@@ -58,11 +58,13 @@ impl Uncommitted {
         handler: &Handler,
         own: Own,
         event: &HookEvent,
+        reads: &Reads,
     ) {
         let mut creature = own.creature.clone();
         self.variables.iter().for_each(|set| creature.memory.set(set.clone()));
         let own = Own { creature: &creature, ..own };
-        let reply = turn.scripts.and_then(|scripts| scripts.call(handler, turn, own, event));
+        let reply =
+            turn.scripts.and_then(|scripts| scripts.call(handler, turn, own, event, reads).ok());
         for set in reply.iter().flat_map(|reply| own_sets(turn.me.id, &reply.commands)) {
             self.overwrite(&Kind::Set(set.clone()));
         }

@@ -14,10 +14,10 @@ use super::{PendingTransaction, Player};
 use crate::boundary::{Body, Turn};
 
 impl Player {
-    /// None if the command is no valuable.
+    /// None if the command is no valuable. The use of an item is in `requests.rs`.
     pub(super) fn prepare_transaction(
-        &mut self,
-        turn: &mut Turn,
+        &self,
+        turn: &Turn,
         command: &Command,
         overtaken_at: Option<Cell>,
     ) -> Option<Result<PendingTransaction, ResultCode>> {
@@ -26,9 +26,6 @@ impl Player {
                 collect(turn, pick_up.entity, overtaken_at.unwrap_or(turn.cell()))
             }
             Command::Drop(drop) => self.discard(turn, drop),
-            Command::UseItem(command) => {
-                return Some(self.check_alive().and_then(|()| self.use_item(turn, command.stack)));
-            }
             Command::Equip(equip) => self.item_of(turn, equip.stack).and_then(|item| {
                 let slot = turn.world[item].slot.clone().ok_or(ResultCode::NotUsable)?;
                 Ok(Kind::Wear(Wear { stack: equip.stack, slot }))

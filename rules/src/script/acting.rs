@@ -3,26 +3,28 @@
 use mlua::{FromLuaMulti, Lua, Table, Value, Variadic};
 use tessera_proto::{
     client::{Custom, UseSkill, script_value, use_skill::Aim},
-    game::{Amount, Assignment, Order, SetTimer, script_command::Kind},
+    game::{Amount, Assignment, Ignoring, JoinChannel, Order, SetTimer, script_command::Kind},
     stored::Destination,
 };
 use tessera_world::Cell;
 
 use super::{
-    arguments::{Entity, Name, Text, amount, known, place, within},
+    arguments::{Entity, List, Name, Text, amount, known, place, within},
     call::{Call, define},
     fail, futility,
-    hooks::Hook,
+    hooks::{Hook, HookEvent},
     transaction, values,
 };
 use crate::creature::memory::{VARIABLE_BYTES_MAX, bytes_of};
 
 /// All who see the entity are sent all its public properties whenever one changes.
 const PUBLIC_BYTES_MAX: usize = 512;
-const SHOWN_BYTES_MAX: usize = 2 << 10;
+pub const SHOWN_BYTES_MAX: usize = 2 << 10;
 const SENT_BYTES_MAX: usize = 32 << 10;
 /// What a timer or a `done` hook is given, and a world variable.
 pub const DATA_BYTES_MAX: usize = 1 << 10;
+/// A hand-off carries them all.
+const IGNORED_MAX: usize = 256;
 /// Ten years.
 const TIMER_SECONDS_MAX: f64 = 315_360_000.0;
 
@@ -62,10 +64,21 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
         if call.has_ordered(entity, |kind| matches!(kind, Kind::Transact(_))) {
             return fail("a call can make one transaction for each player");
         }
-        if call.body(entity).character().is_some_and(|it| call.turn.view.is_backlogged(it)) {
+        if call.body(entity).character().is_some_and(|it| call.turn().view.is_backlogged(it)) {
             return fail("the player has too many transactions waiting");
         }
-        transaction::read(lua, call, fields).map(Kind::Transact)
+        transaction::for_player(lua, call, entity, fields).map(Kind::Transact)
+    })?;
+    methods.add(
+        "join",
+        For::Players,
+        |_, _, _, (Name(channel), label): (Name, Option<Name>)| {
+            Ok(Kind::Join(JoinChannel { channel, label: label.map(|it| it.0).unwrap_or_default() }))
+        },
+    )?;
+    methods.add("leave", For::Players, |_, _, _, Name(channel)| Ok(Kind::Leave(channel)))?;
+    methods.add("ignore", For::Players, |_, _, _, names: List<Name, IGNORED_MAX>| {
+        Ok(Kind::Ignore(Ignoring { names: names.0.into_iter().map(|Name(name)| name).collect() }))
     })?;
 
     methods.add("engage", For::Others, |_, _, _, Entity(foe)| Ok(Kind::Engage(foe)))?;
@@ -102,7 +115,10 @@ impl Methods<'_> {
 pub fn assignment(call: &Call, name: String, value: &Value) -> mlua::Result<Assignment> {
     let bytes_max =
         if call.scripts.is_public(&name) { PUBLIC_BYTES_MAX } else { VARIABLE_BYTES_MAX };
-    Ok(Assignment { value: values::from_lua(value, bytes_max)?, name })
+    Ok(Assignment {
+        value: values::read(&format_args!("the variable `{name}`"), value, bytes_max)?,
+        name,
+    })
 }
 
 fn set(_: &Lua, call: &Call, entity: Entity, (name, value): (Name, Value)) -> mlua::Result<Kind> {
@@ -113,7 +129,9 @@ fn set(_: &Lua, call: &Call, entity: Entity, (name, value): (Name, Value)) -> ml
         let after = before - freed + bytes_of(&set.name, set.value.as_ref());
         if after > VARIABLE_BYTES_MAX.max(before) {
             return fail(format!(
-                "an entity's variables can take at most {VARIABLE_BYTES_MAX} bytes"
+                "with `{}` they would have {after} bytes, and an entity's variables can take at most \
+                 {VARIABLE_BYTES_MAX} bytes",
+                set.name
             ));
         }
         call.variable_bytes.set(after);
@@ -131,7 +149,8 @@ fn start_timer(
         return fail(format!("no `on_timer` hook is named `{name}`"));
     }
     let after_ms = within("a timer's seconds", seconds, 0.0..=TIMER_SECONDS_MAX)? * 1000.0;
-    let data = values::from_lua(&data, DATA_BYTES_MAX)?;
+    let data =
+        values::read(&format_args!("the data of the timer `{name}`"), &data, DATA_BYTES_MAX)?;
     Ok(Kind::Timer(SetTimer { name, after_ms: Some(after_ms.round() as u64), data }))
 }
 
@@ -141,13 +160,13 @@ fn cast(
     _: Entity,
     (skill, rest): (String, Variadic<Option<Entity>>),
 ) -> mlua::Result<Kind> {
-    let world = call.turn.world;
+    let world = call.world;
     // A target that is given as nil, such as `me.target`, may be there another time.
     if world[known("skill", &skill, world.skill_id(&skill))?].needs_aim() && rest.is_empty() {
         return fail(format!("`{skill}` needs a target"));
     }
     let target = rest.first().copied().flatten();
-    if call.event.is_of_a_hit() {
+    if call.event().is_some_and(HookEvent::is_of_a_hit) {
         return fail("`cast` cannot answer a hit at once: use `hurt`, or start a timer");
     }
     Ok(Kind::Cast(UseSkill { skill, aim: target.map(|target| Aim::Entity(target.0)) }))
@@ -159,12 +178,12 @@ fn health((health, cause): (f64, Option<Name>)) -> mlua::Result<Amount> {
 }
 
 fn buff(call: &Call, key: String) -> mlua::Result<String> {
-    known("buff", &key, call.turn.world.buff_id(&key)).map(|_| key)
+    known("buff", &key, call.world.buff_id(&key)).map(|_| key)
 }
 
 fn teleport(lua: &Lua, call: &Call, entity: Entity, to: Value) -> mlua::Result<Kind> {
-    let (world, (space, cell)) = (call.turn.world, place(lua, call.turn, to)?);
-    if call.body(entity).character().is_none() && space != world.original(call.turn.me.space) {
+    let (world, (space, cell)) = (call.world, place(lua, call.turn(), to)?);
+    if call.body(entity).character().is_none() && space != world.original(call.turn().me.space) {
         return fail("only a player can change space");
     }
     if !world[space].grid().contains(cell) {
@@ -175,16 +194,17 @@ fn teleport(lua: &Lua, call: &Call, entity: Entity, to: Value) -> mlua::Result<K
 
 /// A walk ends as near its goal as it can, so one that is off the map is no error.
 fn walk_to(lua: &Lua, call: &Call, _: Entity, to: Value) -> mlua::Result<Kind> {
-    let (world, (space, cell)) = (call.turn.world, place(lua, call.turn, to)?);
-    if space != world.original(call.turn.me.space) {
+    let (world, (space, cell)) = (call.world, place(lua, call.turn(), to)?);
+    if space != world.original(call.turn().me.space) {
         return fail("a walk cannot end in another space");
     }
     let last = world[space].grid().area().last();
     Ok(Kind::WalkTo(Cell::new(cell.x.clamp(0, last.x), cell.y.clamp(0, last.y)).into()))
 }
 
-fn event((Name(name), fields): (Name, Value), bytes_max: usize) -> mlua::Result<Custom> {
-    let fields = match values::from_lua(&fields, bytes_max)?.and_then(|value| value.kind) {
+pub fn event((Name(name), fields): (Name, Value), bytes_max: usize) -> mlua::Result<Custom> {
+    let value = values::read(&format_args!("the event `{name}`"), &fields, bytes_max)?;
+    let fields = match value.and_then(|value| value.kind) {
         Some(script_value::Kind::Table(table)) => table.fields,
         Some(script_value::Kind::List(list)) if list.items.is_empty() => Default::default(),
         None => Default::default(),

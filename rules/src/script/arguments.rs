@@ -6,7 +6,7 @@ use mlua::{FromLua, IntoLua, LightUserData, Lua, Table, Value};
 use tessera_world::{ArchetypeId, Cell, Footprint, Kind, SpaceId, World};
 
 use super::{fail, values::finite};
-use crate::boundary::{EntityId, Turn};
+use crate::boundary::{CharacterId, EntityId, Turn};
 
 const NAME_BYTES_MAX: usize = 128;
 const FIELDS_MAX: usize = 64;
@@ -59,8 +59,41 @@ impl FromLua for Name {
     fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
         match String::from_lua(value, lua)? {
             name if (1..=NAME_BYTES_MAX).contains(&name.len()) => Ok(Self(name)),
-            _ => fail(format!("a name has from 1 to {NAME_BYTES_MAX} bytes")),
+            name => {
+                fail(format!("a name has from 1 to {NAME_BYTES_MAX} bytes, not {}", name.len()))
+            }
         }
+    }
+}
+
+/// A character's id, which scripts have as text.
+pub struct Character(pub CharacterId);
+
+impl FromLua for Character {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        match String::from_lua(value, lua)?.parse::<i64>() {
+            Ok(id @ 1..) => Ok(Self(id.cast_unsigned())),
+            _ => fail("a character's id is needed here, such as `player.character`"),
+        }
+    }
+}
+
+/// A list of at most `MAX` entries. Nil is an empty one.
+pub struct List<T, const MAX: usize>(pub Vec<T>);
+
+impl<T: FromLua, const MAX: usize> FromLua for List<T, MAX> {
+    fn from_lua(value: Value, lua: &Lua) -> mlua::Result<Self> {
+        let Some(table) = Option::<Table>::from_lua(value, lua)? else {
+            return Ok(Self(Vec::new()));
+        };
+        let length = table.raw_len();
+        if length > MAX {
+            return fail(format!("the list has {length} entries, and can have at most {MAX}"));
+        }
+        if table.pairs::<Value, Value>().take(length + 1).count() != length {
+            return fail("a list is needed here, with no gaps and no text as keys");
+        }
+        (1..=length).map(|index| table.raw_get(index)).collect::<mlua::Result<_>>().map(Self)
     }
 }
 
@@ -101,6 +134,19 @@ impl Fields {
     pub fn take<T: FromLua>(&mut self, lua: &Lua, key: &str) -> mlua::Result<T> {
         let value = self.0.remove(key).unwrap_or_default();
         T::from_lua(value, lua).or_else(|error| fail(format!("`{key}`: {}", plain(&error))))
+    }
+
+    /// Takes a list of tables, and has `read` take all keys out of each.
+    pub fn take_each<const MAX: usize>(
+        &mut self,
+        lua: &Lua,
+        key: &str,
+        mut read: impl FnMut(&mut Self) -> mlua::Result<()>,
+    ) -> mlua::Result<()> {
+        self.take::<List<Self, MAX>>(lua, key)?.0.into_iter().try_for_each(|mut entry| {
+            let done = read(&mut entry).and_then(|()| entry.finish());
+            done.or_else(|error| fail(format!("`{key}`: {}", plain(&error))))
+        })
     }
 
     /// Refuses any key that was not read, since it is probably a typing mistake.

@@ -1,21 +1,28 @@
 //! The call that is running: what it may read, and the script commands that it has gathered.
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+};
 
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, Table};
+use prost::Message;
 use scoped_tls_hkt::scoped_thread_local;
 use tessera_proto::{
     client::{Inventory, ScriptValue},
     game::script_command::Kind,
 };
+use tessera_world::World;
 
-use super::{HookEvent, Scripts, arguments::Entity, fail};
+use super::{HookEvent, Reads, Scripts, arguments::Entity, fail, reads::Reader, values};
 use crate::{
     boundary::{Body, EntityId, Turn},
     creature::Creature,
 };
 
 const COMMANDS_MAX: usize = 256;
+/// Of all the transactions of one call, with their conditions. They travel in one message.
+const TRANSACTION_BYTES_MAX: usize = 512 << 10;
 
 scoped_thread_local!(static CALL: for<'a> &'a Call<'a>);
 
@@ -29,12 +36,31 @@ pub struct Own<'a> {
     pub is_fighting: bool,
 }
 
+/// What a hook runs for.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Entity {
+        turn: &'a Turn<'a>,
+        own: Own<'a>,
+        event: &'a HookEvent<'a>,
+    },
+    World {
+        world: &'a World,
+        now_ms: u64,
+        variables: &'a BTreeMap<String, ScriptValue>,
+        transactions_max: usize,
+    },
+}
+
 pub struct Call<'a> {
     pub scripts: &'a Scripts,
-    pub turn: &'a Turn<'a>,
-    pub own: Own<'a>,
-    pub event: &'a HookEvent<'a>,
+    pub world: &'a World,
+    pub now_ms: u64,
+    /// What `game.now` gives. It is earlier than `now_ms` if the hook has waited for a read.
+    pub began_ms: u64,
+    pub subject: Subject<'a>,
     pub rng: RefCell<fastrand::Rng>,
+    pub reader: Reader<'a>,
     /// The size that the entity's own variables will have once the call's commands are done.
     pub variable_bytes: Cell<usize>,
     commands: RefCell<Vec<(EntityId, Kind)>>,
@@ -43,19 +69,26 @@ pub struct Call<'a> {
 impl<'a> Call<'a> {
     pub fn new(
         scripts: &'a Scripts,
-        turn: &'a Turn<'a>,
-        own: Own<'a>,
-        event: &'a HookEvent<'a>,
+        subject: Subject<'a>,
         rng: fastrand::Rng,
+        reads: &'a Reads,
     ) -> Self {
-        let variable_bytes = own.creature.memory.bytes().into();
+        let (world, now_ms, variable_bytes, may_read) = match subject {
+            Subject::Entity { turn, own, event } => {
+                let may_read = own.inventory.is_some() && !event.is_of_combat();
+                (turn.world, turn.now_ms, own.creature.memory.bytes(), may_read)
+            }
+            Subject::World { world, now_ms, .. } => (world, now_ms, 0, true),
+        };
         Self {
             scripts,
-            turn,
-            own,
-            event,
+            world,
+            now_ms,
+            began_ms: now_ms,
+            subject,
             rng: rng.into(),
-            variable_bytes,
+            reader: Reader::new(may_read.then_some(reads)),
+            variable_bytes: variable_bytes.into(),
             commands: RefCell::default(),
         }
     }
@@ -65,28 +98,77 @@ impl<'a> Call<'a> {
         CALL.set(self, run)
     }
 
-    pub fn into_commands(self) -> Vec<(EntityId, Kind)> {
-        self.commands.into_inner()
+    /// Gives its commands. What it has read becomes a condition of its transactions.
+    pub fn finish(&self) -> mlua::Result<Vec<(EntityId, Kind)>> {
+        let mut commands = self.commands.take();
+        let mut transactions =
+            Vec::from_iter(commands.iter_mut().filter_map(|(_, kind)| match kind {
+                Kind::Transact(it) | Kind::TransactForWorld(it) => it.terms.as_mut(),
+                _ => None,
+            }));
+        if !transactions.is_empty() {
+            self.reader.add_conditions(&mut transactions);
+            let bytes = transactions.iter().map(|terms| terms.encoded_len()).sum();
+            values::check_bytes(&"what the hook transacts", bytes, TRANSACTION_BYTES_MAX)?;
+        }
+        Ok(commands)
     }
 
+    /// Fails in a hook of the world's, which cannot use `what`.
+    pub fn entity_hook(&self, what: &str) -> mlua::Result<&'a Turn<'a>> {
+        match self.subject {
+            Subject::Entity { turn, .. } => Ok(turn),
+            Subject::World { .. } => {
+                fail(format!("`{what}` cannot be used in a schedule or an operator's call"))
+            }
+        }
+    }
+
+    /// For a function that was given an entity, as is [`Self::own`].
+    pub fn turn(&self) -> &'a Turn<'a> {
+        let Subject::Entity { turn, .. } = self.subject else {
+            unreachable!("the world's hooks see no entity")
+        };
+        turn
+    }
+
+    pub fn own(&self) -> Own<'a> {
+        let Subject::Entity { own, .. } = self.subject else {
+            unreachable!("the world's hooks see no entity")
+        };
+        own
+    }
+
+    pub fn event(&self) -> Option<&'a HookEvent<'a>> {
+        if let Subject::Entity { event, .. } = self.subject { Some(event) } else { None }
+    }
+
+    /// In a hook of the world's, it has an id that no entity has.
     pub fn me(&self) -> Entity {
-        Entity(self.turn.me.id)
+        if let Subject::Entity { turn, .. } = self.subject { Entity(turn.me.id) } else { Entity(0) }
     }
 
     pub fn is_me(&self, entity: Entity) -> bool {
-        entity.0 == self.turn.me.id
+        entity.0 == self.me().0
+    }
+
+    pub fn world_variable(&self, name: &str) -> Option<&'a ScriptValue> {
+        match self.subject {
+            Subject::Entity { turn, .. } => turn.view.variable(name),
+            Subject::World { variables, .. } => variables.get(name),
+        }
     }
 
     pub fn body(&self, entity: Entity) -> &'a Body {
         if self.is_me(entity) {
-            return self.turn.me;
+            return self.turn().me;
         }
-        self.turn.view.body(entity.0).expect("a script gets only entities in view")
+        self.turn().view.body(entity.0).expect("a script gets only entities in view")
     }
 
     pub fn own_of(&self, entity: Entity, what: &str) -> mlua::Result<Own<'a>> {
         if self.is_me(entity) {
-            return Ok(self.own);
+            return Ok(self.own());
         }
         fail(format!("`{what}` can be read only of the entity whose hook this is"))
     }
@@ -95,10 +177,10 @@ impl<'a> Call<'a> {
     pub fn own_variable<T>(&self, name: &str, read: impl FnOnce(Option<&ScriptValue>) -> T) -> T {
         let commands = self.commands.borrow();
         let assigned = commands.iter().rev().find_map(|(target, kind)| match kind {
-            Kind::Set(set) if *target == self.turn.me.id && set.name == name => Some(&set.value),
+            Kind::Set(set) if *target == self.turn().me.id && set.name == name => Some(&set.value),
             _ => None,
         });
-        read(assigned.map_or_else(|| self.own.creature.memory.get(name), Option::as_ref))
+        read(assigned.map_or_else(|| self.own().creature.memory.get(name), Option::as_ref))
     }
 
     pub fn has_ordered(&self, entity: Entity, is_it: impl Fn(&Kind) -> bool) -> bool {
@@ -110,6 +192,13 @@ impl<'a> Call<'a> {
         let mut commands = self.commands.borrow_mut();
         if commands.len() == COMMANDS_MAX {
             return fail(format!("one call can do at most {COMMANDS_MAX} things"));
+        }
+        if let (Subject::World { transactions_max, .. }, Kind::TransactForWorld(_)) =
+            (self.subject, &kind)
+            && commands.iter().filter(|(_, it)| matches!(it, Kind::TransactForWorld(_))).count()
+                == transactions_max
+        {
+            return fail(format!("the limit on this hook's transactions is {transactions_max}"));
         }
         commands.push((entity.0, kind));
         Ok(())

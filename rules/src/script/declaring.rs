@@ -1,4 +1,4 @@
-//! What scripts declare as they load: hooks, requests and properties.
+//! What scripts declare as they load: hooks, requests, properties, tables and schedules.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,6 +11,8 @@ use super::{
     hooks::{Hook, Hooks},
     loading::with_loading,
     requests::Request,
+    tables::{Sorts, Tables},
+    world_hooks::{self, Schedule},
 };
 
 /// Of each audience. They are compared with what is shown after each turn.
@@ -26,6 +28,10 @@ pub enum Audience {
 pub struct Declarations {
     pub hooks: Hooks,
     pub requests: BTreeMap<String, Request>,
+    /// Operators'.
+    pub calls: BTreeMap<String, Request>,
+    pub schedules: BTreeMap<String, Schedule>,
+    pub tables: Tables,
     /// By audience, and sorted.
     pub properties: [Vec<String>; 2],
     pub areas: BTreeMap<SpaceId, Vec<(String, Footprint)>>,
@@ -60,7 +66,9 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
             Ok(())
         })?;
     }
-    for (name, hook) in [("on_timer", Hook::Timer), ("on_done", Hook::Done)] {
+    for (name, hook) in
+        [("on_timer", Hook::Timer), ("on_done", Hook::Done), ("on_message", Hook::Message)]
+    {
         declare(lua, game, name, move |_, declared, (Name(key), function)| {
             declared.hooks.add(hook, vec![key], function);
             Ok(())
@@ -74,6 +82,7 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
         ("on_hit", Hook::Hit, SKILLS),
         ("on_hurt", Hook::Hurt, CREATURES),
         ("on_death", Hook::Death, CREATURES),
+        ("on_loot", Hook::Loot, MONSTERS),
         ("on_spawn", Hook::Spawn, MONSTERS),
         ("on_think", Hook::Think, MONSTERS),
     ] {
@@ -102,6 +111,15 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
         }
         declared.hooks.add(Hook::Request, vec![name], function);
         Ok(())
+    })?;
+    declare(lua, game, "every", |_, declared, given| {
+        world_hooks::declare_schedule(declared, given)
+    })?;
+    declare(lua, game, "on_operator", |_, declared, given| {
+        world_hooks::declare_call(declared, given)
+    })?;
+    declare(lua, game, "table", |_, declared, (Name(name), table): (Name, Option<Sorts>)| {
+        declared.tables.declare(name, table.unwrap_or_default())
     })?;
     declare(lua, game, "property", |_, declared, (Name(name), audience): (Name, String)| {
         declared.add_property(name, &audience)

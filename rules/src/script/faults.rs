@@ -50,9 +50,11 @@ impl Faults {
         mem::take(&mut self.count)
     }
 
-    pub fn report(&mut self, world: &World, handler: &Function, error: &Error) {
+    /// Gives the error as text.
+    pub fn report(&mut self, world: &World, handler: &Function, error: &Error) -> String {
         let (place, text) = Fault::of(world, error).or_at(world, handler).describe();
         self.log_once(place, &text);
+        text
     }
 
     pub fn complain(&mut self, text: String) {

@@ -21,7 +21,7 @@ pub fn check(
     command: &ScriptCommand,
 ) -> mlua::Result<()> {
     let Some((cause, why)) = find(call, entity, command) else { return Ok(()) };
-    let kind = &call.turn.world[call.body(cause).archetype].key;
+    let kind = &call.world[call.body(cause).archetype].key;
     let message = format!("`{method}` cannot work with a `{kind}`: {why}");
     if call.is_me(cause) {
         return fail(message);
@@ -31,7 +31,7 @@ pub fn check(
 }
 
 fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity, &'static str)> {
-    let world = call.turn.world;
+    let world = call.world;
     let is_npc = |entity| call.body(entity).is_npc(world);
     let is_player = |entity| call.body(entity).character().is_some();
     match *command {
@@ -69,9 +69,9 @@ fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity,
 /// A monster or an NPC with no speed, and no buff that might give it some.
 fn is_fixed(call: &Call, entity: Entity) -> bool {
     let body = call.body(entity);
-    matches!(&call.turn.world[body.archetype].kind, Kind::Monster(it) if it.stats.speed == 0)
+    matches!(&call.world[body.archetype].kind, Kind::Monster(it) if it.stats.speed == 0)
         && body.properties.get(PropertyKey::Buffs).is_none()
-        && !(call.is_me(entity) && call.own.creature.speed() > 0)
+        && !(call.is_me(entity) && call.own().creature.speed() > 0)
         && !call.has_ordered(entity, |command| {
             matches!(command, ScriptCommand::AddBuff(_) | ScriptCommand::Cast(_))
         })

@@ -3,19 +3,19 @@
 use mlua::{LightUserData, Lua, LuaOptions, LuaString, StdLib, Table, Value};
 use tessera_proto::{
     client::UseDoor,
-    game::{CompareAndSwap, script_command::Kind},
+    game::{ScriptTransaction, Terms, script_command::Kind},
 };
 use tessera_world::World;
 
 use super::{
     acting,
     arguments::{self, Entity, Name, known, within},
-    call::{Call, define, with_call},
-    declaring, fail,
+    call::{Call, Subject, define, with_call},
+    channels, declaring, fail,
     loading::with_loading,
-    reading, transaction, values,
+    querying, reading, transaction, values,
 };
-use crate::boundary::DoorId;
+use crate::boundary::{DoorId, Turn};
 
 /// These would reach files, hold state that cannot be frozen, or differ between nodes.
 const WITHHELD: [&str; 8] =
@@ -39,6 +39,8 @@ pub fn new_machine() -> mlua::Result<(Lua, Table)> {
     super::warning::add_function(&lua, &game)?;
     add_data_functions(&lua, &game)?;
     add_hook_functions(&lua, &game)?;
+    querying::add_functions(&lua, &game)?;
+    channels::add_functions(&lua, &game)?;
     lua.set_type_metatable::<LightUserData>(Some(entity_metatable(&lua)?));
     Ok((lua, game))
 }
@@ -57,7 +59,7 @@ fn entity_metatable(lua: &Lua) -> mlua::Result<Table> {
         fail::<()>("an entity's fields cannot be assigned; a variable is written with `set`")
     })?;
     define(lua, &metatable, "__tostring", |_, call, entity: Entity| {
-        Ok(format!("{} {}", call.body(entity).name(call.turn.world), entity.0))
+        Ok(format!("{} {}", call.body(entity).name(call.world), entity.0))
     })?;
     metatable.raw_set("__metatable", "entity")?;
     Ok(metatable)
@@ -68,6 +70,7 @@ fn add_data_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
         with_world(|world| {
             let Some(item) = world.item_id(&key).map(|id| &world[id]) else { return Ok(None) };
             let table = lua.create_table_from([("key", &*item.key), ("name", &item.name)])?;
+            table.raw_set("slot", item.slot.as_deref())?;
             table.raw_set("stack", item.stack_max).map(|()| Some(table))
         })
     };
@@ -83,35 +86,42 @@ fn add_data_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
 }
 
 fn with_world<T>(read: impl Fn(&World) -> T) -> T {
-    with_call(|call| read(call.turn.world))
+    with_call(|call| read(call.world))
         .or_else(|| with_loading(|loading| read(loading.world)))
         .expect("scripts run only as they load, and in hooks")
 }
 
 fn add_hook_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
-    define(lua, game, "now", |_, call, ()| Ok(call.turn.now_ms as f64 / 1000.0))?;
+    define(lua, game, "now", |_, call, ()| Ok(call.began_ms as f64 / 1000.0))?;
     define(lua, game, "entity", |_, call, id: Option<LuaString>| {
-        Ok(id.and_then(|id| Entity::in_view(call.turn, id.to_str().ok()?.parse().ok()?)))
+        let Subject::Entity { turn, .. } = call.subject else { return Ok(None) };
+        Ok(id.and_then(|id| Entity::in_view(turn, id.to_str().ok()?.parse().ok()?)))
     })?;
     define(lua, game, "variable", |lua, call, Name(name)| {
-        values::to_lua(lua, call.turn.view.variable(&name))
+        values::to_lua(lua, call.world_variable(&name))
     })?;
     define(lua, game, "swap", |_, call, (Name(name), from, to, done, data)| {
-        let swap = Some(transaction::swap(name, &from, &to)?);
+        let terms =
+            Some(Terms { swaps: vec![transaction::swap(name, &from, &to)?], ..Terms::default() });
         let callback = transaction::callback(call, done, &data)?;
-        call.order(call.me(), Kind::Swap(CompareAndSwap { swap, callback }))
+        let transaction = ScriptTransaction { terms, callback, ..ScriptTransaction::default() };
+        call.order(call.me(), Kind::TransactForWorld(transaction))
+    })?;
+    define(lua, game, "transact", |lua, call, fields| {
+        call.order(call.me(), Kind::TransactForWorld(transaction::for_world(lua, call, fields)?))
     })?;
     define(lua, game, "is_door_open", |_, call, key: String| {
-        Ok(call.turn.view.is_open(door(call, &key)?))
+        let turn = call.entity_hook("is_door_open")?;
+        Ok(turn.view.is_open(door(turn, &key)?))
     })?;
     define(lua, game, "set_door", |_, call, (key, open): (String, bool)| {
-        door(call, &key)?;
+        door(call.entity_hook("set_door")?, &key)?;
         call.order(call.me(), Kind::SetDoor(UseDoor { door: key, open }))
     })
 }
 
-fn door(call: &Call, key: &str) -> mlua::Result<DoorId> {
-    known("door in this space named", key, DoorId::find(call.turn.world, call.turn.me.space, key))
+fn door(turn: &Turn, key: &str) -> mlua::Result<DoorId> {
+    known("door in this space named", key, DoorId::find(turn.world, turn.me.space, key))
 }
 
 /// As Luau's, from the node's own generator, so that a simulation can be repeated.
@@ -131,6 +141,6 @@ fn random(_: &Lua, call: &Call, bounds: (Option<f64>, Option<f64>)) -> mlua::Res
 
 /// While the scripts load it says nothing, since every service that checks them would repeat it.
 fn log(_: &Lua, line: LuaString) -> mlua::Result<()> {
-    with_call(|call| call.scripts.faults().print(call.turn.now_ms, &line.to_string_lossy()));
+    with_call(|call| call.scripts.faults().print(call.now_ms, &line.to_string_lossy()));
     Ok(())
 }

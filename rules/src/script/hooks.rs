@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Table, Value};
 use tessera_proto::{
     client::{Custom, ResultCode, ScriptValue},
-    game::Callback,
+    game::{Callback, Goods},
+    stored::ScriptMessage,
 };
 
-use super::{arguments::Entity, requests::Request, values};
+use super::{arguments::Entity, items, requests::Request, values};
 use crate::boundary::{Body, EntityId, Turn};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,10 +27,14 @@ pub enum Hook {
     Hit,
     Hurt,
     Death,
+    Loot,
     Spawn,
     Think,
     Timer,
     Done,
+    Message,
+    Schedule,
+    Operator,
 }
 
 #[derive(Clone)]
@@ -57,14 +62,29 @@ pub enum HookEvent<'a> {
     Use(&'a str),
     Request(&'a Request, &'a Custom),
     Kill(&'a str),
-    Damage { hit: HitDetails<'a>, base: i64, attack: i64, defence: i64 },
+    Damage {
+        hit: HitDetails<'a>,
+        base: i64,
+        attack: i64,
+        defence: i64,
+    },
     Hit(HitDetails<'a>),
     Hurt(HitDetails<'a>),
-    Death { killer: EntityId },
+    Death {
+        killer: EntityId,
+    },
+    Loot {
+        goods: &'a [Goods],
+        killer: EntityId,
+    },
     Spawn,
     Think,
     Timer(&'a str, Option<&'a ScriptValue>),
     Done(&'a Callback, ResultCode),
+    /// For this character alone.
+    Message(&'a ScriptMessage),
+    /// For all in a channel.
+    Signal(&'a ScriptMessage),
 }
 
 #[derive(Clone, Copy)]
@@ -105,16 +125,23 @@ impl<'a> HookEvent<'a> {
             Self::Hit(hit) => (Hook::Hit, hit.cause),
             Self::Hurt(_) => (Hook::Hurt, kind(turn.me)),
             Self::Death { .. } => (Hook::Death, kind(turn.me)),
+            Self::Loot { .. } => (Hook::Loot, kind(turn.me)),
             Self::Spawn => (Hook::Spawn, kind(turn.me)),
             Self::Think => (Hook::Think, kind(turn.me)),
             Self::Timer(name, _) => (Hook::Timer, name),
             Self::Done(callback, _) => (Hook::Done, &callback.name),
+            Self::Message(message) | Self::Signal(message) => (Hook::Message, &message.name),
         }
     }
 
     /// Whether the entity is taking a hit. A cast in answer could go back and forth without end.
     pub(super) fn is_of_a_hit(&self) -> bool {
         matches!(self, Self::Damage { .. } | Self::Hit(_) | Self::Hurt(_))
+    }
+
+    /// Such a hook decides what happens next, and so cannot wait for the database.
+    pub(super) fn is_of_combat(&self) -> bool {
+        self.is_of_a_hit() || matches!(self, Self::Death { .. })
     }
 
     pub(super) fn pass_to(
@@ -144,6 +171,12 @@ impl<'a> HookEvent<'a> {
             }
             Self::Hit(hit) | Self::Hurt(hit) => function.call((me, hit.to_lua(lua, turn)?)),
             Self::Death { killer } => function.call((me, Entity::in_view(turn, killer))),
+            Self::Loot { goods, killer } => {
+                function.call((me, items::loot_to_lua(lua, goods)?, Entity::in_view(turn, killer)))
+            }
+            Self::Message(message) | Self::Signal(message) => {
+                function.call((me, values::to_lua(lua, message.data.as_ref())?))
+            }
             Self::Timer(_, data) => function.call((me, values::to_lua(lua, data)?)),
             Self::Done(callback, code) => {
                 let refusal = (code != ResultCode::Ok)

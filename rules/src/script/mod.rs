@@ -5,6 +5,7 @@ mod acting;
 mod arguments;
 mod budget;
 mod call;
+mod channels;
 mod declaring;
 mod errors;
 mod faults;
@@ -12,20 +13,31 @@ mod freezing;
 mod futility;
 mod game;
 mod hooks;
+mod items;
 mod loading;
+mod querying;
 mod reading;
+mod reads;
 mod requests;
+mod tables;
 mod transaction;
 mod values;
 mod warning;
+mod world_hooks;
 
 use std::sync::{Mutex, MutexGuard};
 
 use mlua::{Lua, Value};
-use tessera_proto::game::script_command;
+use tessera_proto::game::{Goods, Table, script_command};
 use tessera_world::{FileError, Footprint, SpaceId, World};
 
-use self::{budget::Budget, call::Call, declaring::Declarations, faults::Faults};
+use self::{
+    budget::Budget,
+    call::{Call, Subject},
+    declaring::Declarations,
+    faults::Faults,
+    reads::FirstCall,
+};
 pub(crate) use self::{
     call::Own,
     declaring::Audience,
@@ -34,7 +46,9 @@ pub(crate) use self::{
 };
 pub use self::{
     faults::ScriptLog,
+    reads::Reads,
     values::{from_lua, to_lua},
+    world_hooks::{Schedule, WorldEvent, WorldReply, WorldTurn},
 };
 use crate::boundary::{EntityId, Turn};
 
@@ -54,7 +68,16 @@ pub struct Scripts {
 pub(crate) struct Reply {
     pub flag: Option<bool>,
     pub number: Option<f64>,
+    pub loot: Option<Vec<Goods>>,
     pub commands: Vec<(EntityId, script_command::Kind)>,
+}
+
+/// Why a call did nothing.
+pub(crate) enum Stopped {
+    /// The error has been logged.
+    Failed(String),
+    /// It has read what is not loaded yet.
+    Abandoned(Box<Reads>),
 }
 
 /// Every error that loading the world's scripts meets.
@@ -101,6 +124,10 @@ impl Scripts {
         self.declared.areas.get(&space).map_or(&[], Vec::as_slice)
     }
 
+    pub fn tables(&self) -> Vec<Table> {
+        self.declared.tables.all()
+    }
+
     pub(crate) fn request(&self, name: &str) -> Option<&Request> {
         self.declared.requests.get(name)
     }
@@ -119,37 +146,64 @@ impl Scripts {
         self.declared.hooks.get(hook, key)
     }
 
-    /// None if it failed, which is logged.
     pub(crate) fn call(
         &self,
         handler: &Handler,
         turn: &mut Turn,
         own: Own,
         event: &HookEvent,
-    ) -> Option<Reply> {
-        let (now_ms, me) = (turn.now_ms, turn.me.id);
-        if self.faults().is_resting(now_ms, handler, me) {
-            return None;
+        reads: &Reads,
+    ) -> Result<Reply, Stopped> {
+        if self.faults().is_resting(turn.now_ms, handler, turn.me.id) {
+            return Err(Stopped::Failed(String::new()));
         }
         let rng = turn.rng.fork();
-        let call = Call::new(self, turn, own, event, rng);
-        let (returned, has_overrun) = Budget::CALL.spend(|| {
-            call.enter(|| event.pass_to(&self.lua, turn, &handler.function)).and_then(check_answer)
-        });
+        let invoke = || match (event, event.pass_to(&self.lua, turn, &handler.function)?) {
+            (HookEvent::Loot { .. }, loot) if !loot.is_nil() => {
+                let loot = Some(items::loot_from_lua(&self.lua, turn.world, loot)?);
+                Ok(Reply { loot, ..Reply::default() })
+            }
+            (_, returned) => check_answer(returned),
+        };
+        let (reply, commands) =
+            self.run(handler, Subject::Entity { turn, own, event }, rng, reads, invoke)?;
+        Ok(Reply { commands, ..reply })
+    }
+
+    /// Runs `invoke`, which calls the handler. Gives its result, and the script commands.
+    fn run<T>(
+        &self,
+        handler: &Handler,
+        subject: Subject,
+        rng: fastrand::Rng,
+        reads: &Reads,
+        invoke: impl FnOnce() -> mlua::Result<T>,
+    ) -> Result<(T, Vec<(EntityId, script_command::Kind)>), Stopped> {
+        let mut call = Call::new(self, subject, rng, reads);
+        let fresh = FirstCall {
+            handler: handler.number,
+            now_ms: call.now_ms,
+            seed: call.rng.get_mut().get_seed(),
+        };
+        let first = reads.first_call(handler.number).unwrap_or(fresh);
+        call.began_ms = first.now_ms;
+        call.rng.get_mut().seed(first.seed);
+        let (returned, has_overrun) = Budget::CALL.spend(|| call.enter(invoke));
         if self.lua.used_memory() > self.collect_at_bytes {
             let _ = self.lua.gc_collect();
         }
-        match returned {
-            Ok(reply) => Some(Reply { commands: call.into_commands(), ..reply }),
-            Err(error) => {
-                let mut faults = self.faults();
-                if has_overrun || errors::is_out_of_memory(&error) {
-                    faults.rest(now_ms, handler, me);
-                }
-                faults.report(turn.world, &handler.function, &error);
-                None
-            }
+        // Even if the script has caught the error.
+        if let Some(reads) = call.reader.abandon(first).filter(|_| !has_overrun) {
+            return Err(Stopped::Abandoned(reads));
         }
+        returned.and_then(|value| Ok((value, call.finish()?))).map_err(|error| {
+            let mut faults = self.faults();
+            // The world's hooks are rare, and to skip one would lose a due time.
+            if (has_overrun || errors::is_out_of_memory(&error)) && call.event().is_some() {
+                faults.rest(call.now_ms, handler, call.me().0);
+            }
+            Stopped::Failed(faults.report(call.world, &handler.function, &error))
+        })
     }
 
     fn faults(&self) -> MutexGuard<'_, Faults> {
@@ -163,7 +217,7 @@ fn check_answer(returned: Value) -> mlua::Result<Reply> {
         Value::Number(number) => Some(values::finite(number)?),
         _ => None,
     };
-    Ok(Reply { flag: returned.as_boolean(), number, commands: Vec::new() })
+    Ok(Reply { flag: returned.as_boolean(), number, ..Reply::default() })
 }
 
 fn fail<T>(message: impl std::fmt::Display) -> mlua::Result<T> {

@@ -1,19 +1,19 @@
 //! What a script can tell of an entity.
 
 use mlua::{IntoLua, Lua, LuaString, Table, Value};
-use tessera_proto::client::{PropertyKey, property};
+use tessera_proto::client::{PropertyKey, Stack, property};
 use tessera_world::{GOLD, Kind};
 
 use super::{
     arguments::{self, Entity, known, within},
     call::{Call, define},
-    fail, values,
+    fail, items, values,
 };
 use crate::{boundary::Body, creature::Aim};
 
 pub fn field(lua: &Lua, call: &Call, entity: Entity, name: &str) -> mlua::Result<Value> {
-    let (turn, body) = (call.turn, call.body(entity));
-    let (world, own) = (turn.world, call.is_me(entity).then_some(call.own));
+    let (turn, body) = (call.turn(), call.body(entity));
+    let (world, own) = (turn.world, call.is_me(entity).then_some(call.own()));
     let archetype = &world[body.archetype];
     let number = |whole: i64| Ok(Value::Number(whole as f64));
     let shown = |key| body.properties.integer(key);
@@ -55,25 +55,26 @@ pub fn field(lua: &Lua, call: &Call, entity: Entity, name: &str) -> mlua::Result
 pub fn add_methods(lua: &Lua, methods: &Table) -> mlua::Result<()> {
     define(lua, methods, "get", get)?;
     define(lua, methods, "count", count)?;
+    define(lua, methods, "items", stacks)?;
     define(lua, methods, "near", near)?;
     define(lua, methods, "has_buff", |_, call, (entity, key): (Entity, String)| {
-        let buff = known("buff", &key, call.turn.world.buff_id(&key))?;
+        let buff = known("buff", &key, call.world.buff_id(&key))?;
         Ok(match call.body(entity).properties.get(PropertyKey::Buffs) {
-            _ if call.is_me(entity) => call.own.creature.has_buff(buff),
+            _ if call.is_me(entity) => call.own().creature.has_buff(buff),
             Some(property::Value::Deadlines(buffs)) => buffs.ends_ms.contains_key(&key),
             _ => false,
         })
     })?;
     define(lua, methods, "distance", |_, call, (one, other): (Entity, Entity)| {
-        let cell = |entity| call.body(entity).cell_at(call.turn.now_ms);
+        let cell = |entity| call.body(entity).cell_at(call.now_ms);
         Ok(cell(one).reach(cell(other)))
     })?;
     define(lua, methods, "can_see", |_, call, (one, other): (Entity, Entity)| {
-        let cell = |entity| call.body(entity).cell_at(call.turn.now_ms);
-        Ok(call.turn.has_sight(cell(one), cell(other)))
+        let cell = |entity| call.body(entity).cell_at(call.now_ms);
+        Ok(call.turn().has_sight(cell(one), cell(other)))
     })?;
     define(lua, methods, "is_in", |_, call, (entity, name): (Entity, String)| {
-        let (turn, body) = (call.turn, call.body(entity));
+        let (turn, body) = (call.turn(), call.body(entity));
         let (space, area) = arguments::area(turn.world, &name)?;
         Ok(turn.world.original(body.space) == space && area.contains(body.cell_at(turn.now_ms)))
     })?;
@@ -93,7 +94,7 @@ fn get(lua: &Lua, call: &Call, (entity, name): (Entity, LuaString)) -> mlua::Res
 }
 
 fn count(_: &Lua, call: &Call, (entity, item): (Entity, String)) -> mlua::Result<f64> {
-    known("item", &item, call.turn.world.item_id(&item))?;
+    known("item", &item, call.world.item_id(&item))?;
     Ok(call.own_of(entity, "count")?.inventory.map_or(0.0, |inventory| {
         let stacks = inventory.stacks.iter().filter(|it| it.item == item && it.worn.is_empty());
         if item == GOLD {
@@ -104,12 +105,22 @@ fn count(_: &Lua, call: &Call, (entity, item): (Entity, String)) -> mlua::Result
     }))
 }
 
+fn stacks(lua: &Lua, call: &Call, entity: Entity) -> mlua::Result<Table> {
+    let stacks: &[Stack] =
+        match (call.own().inventory, call.body(entity).properties.get(PropertyKey::Equipment)) {
+            (Some(inventory), _) if call.is_me(entity) => &inventory.stacks,
+            (_, Some(property::Value::Equipment(equipment))) => &equipment.stacks,
+            _ => &[],
+        };
+    items::stacks_to_lua(lua, stacks)
+}
+
 fn near(
     lua: &Lua,
     call: &Call,
     (entity, range, kind): (Entity, f64, Option<LuaString>),
 ) -> mlua::Result<Table> {
-    let (turn, centre) = (call.turn, call.body(entity).cell_at(call.turn.now_ms));
+    let (turn, centre) = (call.turn(), call.body(entity).cell_at(call.now_ms));
     let view_cells = turn.world[turn.me.space].view_range_cells;
     let range_cells = within("a range", range, 0.0..=f64::INFINITY)?.min(view_cells.into()) as u16;
     let kind = kind.map(|kind| kind.to_str()).transpose()?;
@@ -138,8 +149,8 @@ fn can_cast(
     (entity, key, target): (Entity, LuaString, Option<Entity>),
 ) -> mlua::Result<bool> {
     let key = &*key.to_str()?;
-    let skill = known("skill", key, call.turn.world.skill_id(key))?;
+    let skill = known("skill", key, call.world.skill_id(key))?;
     let aim = target.map_or(Aim::Nothing, |target| Aim::Entity(target.0));
     let creature = call.own_of(entity, "can_cast")?.creature;
-    Ok(creature.is_alive() && creature.check_skill(call.turn, skill, aim).is_ok())
+    Ok(creature.is_alive() && creature.check_skill(call.turn(), skill, aim).is_ok())
 }

@@ -1,6 +1,6 @@
 //! A request that scripts have declared, against which a client's is checked before they see it.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::{collections::BTreeMap, fmt, ops::RangeInclusive};
 
 use mlua::{FromLua, IntoLua, Lua, Table, Value};
 use tessera_proto::client::{Custom, ResultCode, ScriptValue, script_value::Kind as Given};
@@ -39,13 +39,35 @@ enum Kind {
 
 impl Request {
     pub fn check(&self, turn: &Turn, custom: &Custom) -> Result<(), ResultCode> {
-        if custom.fields.keys().any(|name| !self.fields.contains_key(name)) {
-            return Err(ResultCode::Malformed);
+        self.find_fault(Some(turn), custom).map_or(Ok(()), |(_, code)| Err(code))
+    }
+
+    /// For an operator's call. The error says what is wrong.
+    pub(super) fn check_call(&self, call: &Custom) -> Result<(), String> {
+        let Some((name, _)) = self.find_fault(None, call) else { return Ok(()) };
+        Err(match self.fields.get(name) {
+            None => format!("`{}` has no field `{name}`", call.name),
+            Some(_) if !call.fields.contains_key(name) => format!("the field `{name}` is missing"),
+            Some(field) => format!("the field `{name}` must be {field}"),
+        })
+    }
+
+    pub(super) fn names_an_entity(&self) -> bool {
+        self.fields.values().any(|field| field.kind == Kind::Entity)
+    }
+
+    /// The first field that is wrong. With no turn, no entity is in view.
+    fn find_fault<'a>(
+        &'a self,
+        turn: Option<&Turn>,
+        custom: &'a Custom,
+    ) -> Option<(&'a str, ResultCode)> {
+        if let Some(name) = custom.fields.keys().find(|name| !self.fields.contains_key(*name)) {
+            return Some((name, ResultCode::Malformed));
         }
-        self.fields.iter().try_for_each(|(name, field)| match custom.fields.get(name) {
-            Some(value) => field.check(turn, value),
-            None if field.is_optional => Ok(()),
-            None => Err(ResultCode::Malformed),
+        self.fields.iter().find_map(|(name, field)| match custom.fields.get(name) {
+            Some(value) => Some((name.as_str(), field.check(turn, value).err()?)),
+            None => (!field.is_optional).then_some((name.as_str(), ResultCode::Malformed)),
         })
     }
 
@@ -64,7 +86,7 @@ impl Request {
 }
 
 impl Field {
-    fn check(&self, turn: &Turn, value: &ScriptValue) -> Result<(), ResultCode> {
+    fn check(&self, turn: Option<&Turn>, value: &ScriptValue) -> Result<(), ResultCode> {
         let is_sound = match (self.kind, &value.kind) {
             (Kind::Flag, Some(Given::Flag(_))) => true,
             (Kind::Number, Some(Given::Number(number))) => self.range.contains(number),
@@ -77,11 +99,25 @@ impl Field {
             (Kind::Text, Some(Given::Text(text))) => self.range.contains(&(text.len() as f64)),
             (Kind::Entity, _) => {
                 let id = entity_id(value).ok_or(ResultCode::Malformed)?;
-                return Entity::in_view(turn, id).map(|_| ()).ok_or(ResultCode::NoTarget);
+                let entity = turn.and_then(|turn| Entity::in_view(turn, id));
+                return entity.map(|_| ()).ok_or(ResultCode::NoTarget);
             }
             _ => false,
         };
         if is_sound { Ok(()) } else { Err(ResultCode::Malformed) }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (least, most) = (self.range.start(), self.range.end());
+        match self.kind {
+            Kind::Flag => write!(f, "true or false"),
+            Kind::Integer => write!(f, "a whole number from {least} to {most}"),
+            Kind::Number => write!(f, "a number from {least:?} to {most:?}"),
+            Kind::Text => write!(f, "a text of {least} to {most} bytes"),
+            Kind::Entity => write!(f, "an entity"),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Between Luau's values and those that are stored and sent.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt::Display};
 
 use mlua::{Lua, Table, Value};
 use prost::Message;
@@ -10,6 +10,8 @@ use super::{arguments::Entity, fail};
 
 /// Well within what a protobuf decoder takes. It also ends a table that holds itself.
 const DEPTH_MAX: usize = 8;
+/// A value is read up to this many times its limit, so that the error can give its size.
+const MEASURED_LIMITS: usize = 8;
 
 pub fn to_lua(lua: &Lua, value: Option<&ScriptValue>) -> mlua::Result<Value> {
     Ok(match value.and_then(|value| value.kind.as_ref()) {
@@ -34,14 +36,28 @@ pub fn to_lua(lua: &Lua, value: Option<&ScriptValue>) -> mlua::Result<Value> {
 
 /// None for nil.
 pub fn from_lua(value: &Value, bytes_max: usize) -> mlua::Result<Option<ScriptValue>> {
+    read(&"the value", value, bytes_max)
+}
+
+/// The same. `what` names the value if it is too large.
+pub fn read(
+    what: &dyn Display,
+    value: &Value,
+    bytes_max: usize,
+) -> mlua::Result<Option<ScriptValue>> {
     if value.is_nil() {
         return Ok(None);
     }
-    let mut reader = Reader { bytes_max, bytes_min: 0 };
-    let value = reader.read(value, 0)?;
-    reader.bytes_min = 0;
-    reader.count(value.encoded_len())?;
-    Ok(Some(value))
+    let value = Reader { what, bytes_max, bytes_min: 0 }.read(value, 0)?;
+    check_bytes(what, value.encoded_len(), bytes_max).map(|()| Some(value))
+}
+
+pub fn check_bytes(what: &dyn Display, bytes: usize, bytes_max: usize) -> mlua::Result<()> {
+    if bytes > bytes_max { too_large(what, bytes, bytes_max) } else { Ok(()) }
+}
+
+fn too_large(what: &dyn Display, bytes: impl Display, bytes_max: usize) -> mlua::Result<()> {
+    fail(format!("{what} is too large: it has {bytes} bytes, and the limit is {bytes_max} bytes"))
 }
 
 pub fn finite(number: f64) -> mlua::Result<f64> {
@@ -54,12 +70,13 @@ fn unsigned_zero(number: f64) -> f64 {
 }
 
 /// It counts as it goes, since a few tables that share one another can stand for a huge value.
-struct Reader {
+struct Reader<'a> {
+    what: &'a dyn Display,
     bytes_max: usize,
     bytes_min: usize,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn read(&mut self, value: &Value, depth: usize) -> mlua::Result<ScriptValue> {
         self.count(2)?;
         Ok(match value {
@@ -104,8 +121,12 @@ impl Reader {
 
     fn count(&mut self, bytes: usize) -> mlua::Result<()> {
         self.bytes_min += bytes;
-        if self.bytes_min > self.bytes_max {
-            return fail(format!("the value is too large: the limit is {} bytes", self.bytes_max));
+        if self.bytes_min > MEASURED_LIMITS * self.bytes_max {
+            return too_large(
+                self.what,
+                format_args!("at least {}", self.bytes_min),
+                self.bytes_max,
+            );
         }
         Ok(())
     }

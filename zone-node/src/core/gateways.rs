@@ -6,7 +6,7 @@ use std::{
     mem,
 };
 
-use tessera_proto::cluster::{ClientOutput, Letter, Notice, ZoneBatch, notice};
+use tessera_proto::cluster::{ClientOutput, Notice, ZoneBatch, notice};
 use tessera_rules::boundary::CharacterId;
 
 use super::io::GatewayId;
@@ -34,7 +34,6 @@ struct Batch {
     notices: Vec<Notice>,
     outputs: Vec<ClientOutput>,
     payload: Vec<u8>,
-    letters: Vec<Letter>,
     /// It is sent even if it is empty.
     is_due: bool,
 }
@@ -85,10 +84,6 @@ impl Gateways {
         batch.notices.push(Notice { character, session: caller.session, kind: Some(kind) });
     }
 
-    pub fn letter(&mut self, gateway: GatewayId, letter: Letter) {
-        self.open.entry(gateway).or_default().letters.push(letter);
-    }
-
     pub fn send_sign_of_life(&mut self) {
         for &gateway in &self.linked {
             self.open.entry(gateway).or_default().is_due = true;
@@ -102,9 +97,15 @@ impl Gateways {
     /// `is_full` asks the gateways to hold log-ins back.
     pub fn take_closed(&mut self, is_full: bool) -> impl Iterator<Item = (GatewayId, ZoneBatch)> {
         self.closed.drain(..).filter_map(move |(gateway, batch)| {
-            let Batch { notices, outputs, payload, letters, is_due } = batch;
-            let is_empty = notices.is_empty() && outputs.is_empty() && letters.is_empty();
-            let batch = ZoneBatch { notices, outputs, payload: payload.into(), is_full, letters };
+            let Batch { notices, outputs, payload, is_due } = batch;
+            let is_empty = notices.is_empty() && outputs.is_empty();
+            let batch = ZoneBatch {
+                notices,
+                outputs,
+                payload: payload.into(),
+                is_full,
+                letters: Vec::new(),
+            };
             (is_due || !is_empty).then_some((gateway, batch))
         })
     }

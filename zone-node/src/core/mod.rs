@@ -9,9 +9,10 @@
 //! | `ownership` | This node's players, spawn groups and ground items, and their hand-offs |
 //! | `vision` | What each client sees |
 //! | `peers` | The links to other nodes, mail, ghosts and epochs |
-//! | `store` | The jobs in flight, and the stored doors and world variables |
+//! | `store` | The jobs in flight, the stored doors and world variables, and the world's transactions |
 //! | `placement` | The roster, and the planning of the next placement |
 //! | `gateways` | The links to gateways, and the batch for each |
+//! | `channels` | Which players hear each channel, and what was lately published |
 //! | `journal` | The one-shot events of the last two seconds |
 //! | `simulation` | The entities, and how they move and fight |
 //! | `io` | The events, outputs and statistics that the driver sees |
@@ -21,6 +22,7 @@
 //! | `zone` | A zone's id |
 
 mod cache;
+mod channels;
 mod gateways;
 mod io;
 mod journal;

@@ -4,7 +4,7 @@
 use std::{collections::BTreeMap, mem};
 
 use tessera_proto::{
-    cluster::{Changes, Cursor, DoorChange, Transacted, mail},
+    cluster::{Changes, Cursor, DoorChange, WorldTransacted, mail},
     game::{CallbackResult, ScriptCommand, script_command},
 };
 use tessera_rules::boundary::{DoorId, Effect};
@@ -71,19 +71,19 @@ impl ZoneCore {
         }
     }
 
-    pub(super) fn finish_swap(&mut self, number: u64, decided: Transacted) {
-        let (entity, callback) = self.cx.variables.finish_swap(number);
+    pub(super) fn finish_world_transaction(&mut self, number: u64, decided: WorldTransacted) {
+        let (entity, callback) = self.cx.world_transactions.finish(number);
         self.spread_changes(decided.changes.unwrap_or_default());
-        if callback.is_some() {
-            let kind =
-                Some(script_command::Kind::Done(CallbackResult { callback, code: decided.code }));
+        if let (Some(_), [code]) = (&callback, &decided.codes[..]) {
+            let kind = Some(script_command::Kind::Done(CallbackResult { callback, code: *code }));
             let command = ScriptCommand { source: entity, source_character: 0, kind };
             self.cx.effects.send(entity, Effect::ScriptCommand(command));
         }
     }
 
     fn apply_changes(&mut self, changes: Changes) {
-        let Changes { inventories, ground, variables, doors, teleports, commit, .. } = changes;
+        let Changes { inventories, ground, variables, doors, teleports, messages, commit, .. } =
+            changes;
         let cx = &mut self.cx;
         ground.into_iter().for_each(|change| self.ground.apply(cx, change, commit));
         variables
@@ -94,5 +94,6 @@ impl ZoneCore {
         teleports
             .into_iter()
             .for_each(|teleport| self.players.apply_teleport(&mut self.cx, teleport));
+        messages.into_iter().for_each(|message| self.players.receive_message(message));
     }
 }

@@ -101,20 +101,21 @@ impl ZoneCore {
             wants_reports: cx.membership.is_oldest() || self.lifecycle.is_unsure_of_links(cx),
             report: Some(report),
             respawns: self.spawn_groups.take_unsaved_respawns(cx),
-            wants_calls: false,
+            wants_calls: self.world_hooks.wants_calls(cx),
         };
         heartbeats.is_saving = !heartbeat.respawns.is_empty();
         cx.jobs.ask(Asker::Heartbeat, job::Kind::Heartbeat(heartbeat));
     }
 
     pub(super) fn finish_beat(&mut self, beat: Beat) {
-        let Beat { roster, reports, spawn_groups, cursor, wholes, changes, calls: _ } = beat;
+        let Beat { roster, reports, spawn_groups, cursor, wholes, changes, calls } = beat;
         (self.heartbeats.is_in_flight, self.heartbeats.is_saving) = (false, false);
         roster.into_iter().for_each(|roster| self.adopt_roster(roster));
         let cursor = cursor.unwrap_or_default();
         self.apply_feed(&cursor, wholes.unwrap_or_default(), changes);
         self.heartbeats.cursor = Some(cursor);
         self.spawn_groups.expect_stored(&mut self.cx, &spawn_groups);
+        self.world_hooks.take_calls(&mut self.cx, calls);
         // If reports were wanted, this node's own is among them.
         if !reports.is_empty() {
             self.compare_links(&reports);

@@ -121,6 +121,7 @@ impl ZoneCore {
         let may_abandon_groups =
             is_letting_go && !self.heartbeats.is_saving() && spawn_groups.may_be_abandoned(cx);
         self.players.is_empty()
+            && cx.world_transactions.is_empty()
             && !cx.jobs.has_loot_in_flight()
             && (spawn_groups.is_empty() || may_abandon_groups)
             && (is_letting_go || cx.membership.zone_count() == 0)

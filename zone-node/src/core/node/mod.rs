@@ -18,7 +18,7 @@ use self::{heartbeat::Heartbeats, lifecycle::Lifecycle};
 use super::{
     io::{Config, Edition, Event, NodeId, Output},
     load_level::{LoadGauge, LoadLevel},
-    ownership::{Context, Ground, Players, SpawnGroups, Work},
+    ownership::{Context, Ground, Players, SpawnGroups, Work, WorldHooks},
     placement::{EmptyInstances, Planner},
     simulation::Simulation,
     store::Asker,
@@ -33,6 +33,7 @@ pub struct ZoneCore {
     players: Players,
     spawn_groups: SpawnGroups,
     ground: Ground,
+    world_hooks: WorldHooks,
     vision: Vision,
     planner: Planner,
     empty_instances: EmptyInstances,
@@ -61,6 +62,7 @@ impl ZoneCore {
             cx,
             spawn_groups: SpawnGroups::default(),
             ground: Ground::default(),
+            world_hooks: WorldHooks::default(),
             vision: Vision::default(),
             planner: Planner::default(),
             empty_instances: EmptyInstances::default(),
@@ -125,6 +127,10 @@ impl ZoneCore {
         self.players.start_departures(&mut self.cx);
         self.spawn_groups.start_departures(&mut self.cx);
         self.close_empty_instances();
+        self.players.deliver_messages(&mut self.cx);
+        if self.heartbeats.cursor().is_some() {
+            self.world_hooks.tick(&mut self.cx, self.edition);
+        }
         self.players.deliver_effects(&mut self.cx);
         self.log_scripts();
         self.end_if_drained();
@@ -156,6 +162,7 @@ impl ZoneCore {
         cx.simulation.wake_monsters();
         players.deliver_effects(cx);
         players.fire_timers(cx);
+        players.deliver_publications(cx);
     }
 
     /// Tells clients and peers what has changed in this tick, and then forgets the changes.
@@ -210,10 +217,30 @@ impl ZoneCore {
                 self.spread_changes(changes);
             }
             (Asker::Door(door), Kind::Door(change)) => self.finish_moving_door(door, change),
-            (Asker::Swap(number), Kind::Transacted(decided)) => self.finish_swap(number, decided),
+            (Asker::WorldTransaction(number), Kind::WorldTransacted(decided)) => {
+                self.finish_world_transaction(number, decided)
+            }
+            (Asker::WorldHook(run), Kind::Fetched(fetched)) => {
+                self.world_hooks.finish_fetch(cx, run, fetched.found)
+            }
+            (Asker::WorldHook(run), Kind::WorldTransacted(decided)) => {
+                self.world_hooks.finish_commit(cx, run, &decided);
+                self.spread_changes(decided.changes.unwrap_or_default());
+            }
+            (Asker::Preparation(edition), Kind::WorldPrepared(prepared)) => {
+                self.world_hooks.finish_preparing(edition, prepared)
+            }
             (Asker::Heartbeat, Kind::Beat(beat)) => self.finish_beat(beat),
             // Any other outcome of these says that the node is fenced.
-            (Asker::Expiry | Asker::Door(_) | Asker::Swap(_) | Asker::Heartbeat, _) => self.die(),
+            (
+                Asker::Expiry
+                | Asker::Door(_)
+                | Asker::WorldTransaction(_)
+                | Asker::WorldHook(_)
+                | Asker::Preparation(_)
+                | Asker::Heartbeat,
+                _,
+            ) => self.die(),
             (Asker::ClosingInstance(id), outcome) => {
                 self.empty_instances.finish_closing(id);
                 self.adopt_any_roster(outcome);

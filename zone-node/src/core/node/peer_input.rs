@@ -41,20 +41,20 @@ impl ZoneCore {
             .into_iter()
             .for_each(|event| self.cx.journal.receive(&mut self.cx.simulation, node, event));
         removals.into_iter().for_each(|change| self.receive_ghost(node, change));
-        mail.into_iter().for_each(|message| self.receive_mail(message));
+        mail.into_iter().for_each(|message| self.receive_mail(node, message));
         if self.cx.membership.version() < roster_version {
             self.beat();
         }
     }
 
-    fn receive_mail(&mut self, message: mail::Kind) {
+    fn receive_mail(&mut self, from: NodeId, message: mail::Kind) {
         let cx = &mut self.cx;
         match message {
             mail::Kind::Arrival(arrival) => self.players.receive_arrival(cx, arrival),
             mail::Kind::SpawnGroup(arrival) => self.spawn_groups.expect_arrival(cx, arrival),
             mail::Kind::Effect(effect) => cx.effects.push(effect),
             mail::Kind::Retreat(retreat) => cx.simulation.note_retreat(retreat),
-            mail::Kind::Publication(_) => {}
+            mail::Kind::Publication(publication) => cx.channels.receive(from, publication),
             mail::Kind::Changes(changes) => self.apply_early(changes),
         }
     }

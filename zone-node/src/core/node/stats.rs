@@ -65,14 +65,15 @@ impl ZoneCore {
         self.players.capped_views()
     }
 
-    pub fn queues(&self) -> [QueueStats; 5] {
+    pub fn queues(&self) -> [QueueStats; 6] {
         let cx = &self.cx;
         [
             cx.peers.mail_queue(),
             cx.effects.held_queue(),
             self.players.transaction_queue(cx),
             cx.jobs.loot_queue(),
-            cx.variables.swap_queue(),
+            cx.world_transactions.queue(),
+            cx.channels.queue(),
         ]
     }
 

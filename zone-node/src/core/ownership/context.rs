@@ -1,19 +1,23 @@
 //! The parts of the node that players, spawn groups and ground items all work with.
 
-use tessera_proto::cluster::{DropLoot, RoutedEffect, mail};
+use tessera_proto::{
+    cluster::{DropLoot, RoutedEffect, mail},
+    game::Publication,
+};
 use tessera_rules::boundary::{Body, CharacterId, DoorId, Effect, EntityId};
 use tessera_runtime::trace::Tracer;
 use tessera_world::World;
 
 use super::{Work, effects::Effects, entries::Entries, traces};
 use crate::core::{
+    channels::Channels,
     gateways::Gateways,
     io::{Config, Edition, GatewayId, NodeId},
     journal::Journal,
     peers::{Ghosts, Peers},
     placement::Membership,
     simulation::{Event, PlayerEvent, Scene, Simulation, Slot},
-    store::{Jobs, StoredDoors, StoredVariables},
+    store::{Jobs, StoredDoors, StoredVariables, WorldTransactions},
     timers::Timers,
     zone::ZoneId,
 };
@@ -30,9 +34,11 @@ pub struct Context {
     pub ghosts: Ghosts,
     pub gateways: Gateways,
     pub journal: Journal,
+    pub channels: Channels,
     pub jobs: Jobs,
     pub doors: StoredDoors,
     pub variables: StoredVariables,
+    pub world_transactions: WorldTransactions,
     pub effects: Effects,
     pub tracer: Tracer<Work>,
     pub(super) entries: Entries,
@@ -68,9 +74,11 @@ impl Context {
             ghosts: Ghosts::new(node),
             gateways: Gateways::default(),
             journal: Journal::new(node),
+            channels: Channels::default(),
             jobs: Jobs::default(),
             doors: StoredDoors::default(),
             variables: StoredVariables::default(),
+            world_transactions: WorldTransactions::default(),
             effects: Effects::default(),
             tracer: Tracer::default(),
             entries: Entries::default(),
@@ -108,6 +116,12 @@ impl Context {
 
     pub fn post(&mut self, node: NodeId, message: mail::Kind) {
         self.peers.post(&self.membership, node, message);
+    }
+
+    pub fn publish(&mut self, publication: Publication) {
+        if let Some(numbered) = self.channels.publish(self.node(), publication) {
+            self.peers.post_to_all(&self.membership, &mail::Kind::Publication(numbered));
+        }
     }
 
     pub fn move_door(&mut self, door: DoorId, open: bool) {
@@ -194,9 +208,12 @@ impl Context {
                 Event::Retreat(retreat) => {
                     self.peers.post_to_all(&self.membership, &mail::Kind::Retreat(retreat))
                 }
-                Event::CompareAndSwap(entity, swap) => {
+                Event::Publish(publication) => self.publish(*publication),
+                Event::TransactForWorld(entity, transaction) => {
                     let node = self.node();
-                    if let Err(text) = self.variables.swap(&mut self.jobs, node, entity, swap) {
+                    if let Err(text) =
+                        self.world_transactions.start(&mut self.jobs, node, entity, *transaction)
+                    {
                         self.simulation.complain(text);
                     }
                 }

@@ -8,7 +8,9 @@ mod ground;
 mod players;
 mod spawn_groups;
 mod traces;
+mod world_hooks;
 
 pub use self::{
     context::Context, ground::Ground, players::Players, spawn_groups::SpawnGroups, traces::Work,
+    world_hooks::WorldHooks,
 };

@@ -81,13 +81,12 @@ pub fn ask_for_character(
 ) -> u64 {
     let is_claim = matches!(kind, job::Kind::Claim(_));
     let asker = if is_claim { Asker::Loading(character) } else { Asker::Player(character) };
+    let of_command = command.and_then(|it| cx.tracer.context(&Work::Command(character, it)));
     let (name, parent) = match kind {
         job::Kind::Claim(_) => ("claim", cx.tracer.context(&Work::Admission(character))),
         job::Kind::HandOff(_) => ("transfer", cx.tracer.context(&Work::HandOff(character))),
-        _ => {
-            let cause = command.and_then(|it| cx.tracer.context(&Work::Command(character, it)));
-            ("save", cause.or_else(|| cx.tracer.sample(Topic::Save)))
-        }
+        job::Kind::Fetch(_) => ("read", of_command),
+        _ => ("save", of_command.or_else(|| cx.tracer.sample(Topic::Save))),
     };
     cx.jobs.ask_traced(asker, kind, |number| {
         let span = cx.tracer.begin(Work::Job(number), name, parent)?;

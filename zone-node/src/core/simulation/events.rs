@@ -2,11 +2,13 @@
 //! so the slots that they name are still valid.
 
 use tessera_proto::{
-    client::{ChatLine, server_message::Body as Message},
-    game::{CompareAndSwap, Goods, Retreat},
+    client::server_message::Body as Message,
+    game::{Goods, Publication, Retreat, ScriptTransaction},
     stored::Spot,
 };
-use tessera_rules::boundary::{CharacterId, DoorId, Effect, EntityId, PendingTransaction};
+use tessera_rules::boundary::{
+    AbandonedCall, CharacterId, DoorId, Effect, EntityId, PendingTransaction,
+};
 use tessera_world::{Cell, SpaceId};
 
 use super::Slot;
@@ -30,7 +32,9 @@ pub enum Event {
     },
     /// Other simulations need to know it too.
     Retreat(Retreat),
-    CompareAndSwap(EntityId, CompareAndSwap),
+    /// The entity is to hear how it went.
+    TransactForWorld(EntityId, Box<ScriptTransaction>),
+    Publish(Box<Publication>),
     DropLoot {
         monster: Slot,
         goods: Vec<Goods>,
@@ -49,11 +53,12 @@ pub enum Event {
 pub enum PlayerEvent {
     /// For its own client.
     Tell(Message),
-    /// For the players of these names, wherever they are.
-    Write {
-        names: Vec<String>,
-        line: ChatLine,
-    },
+    Joined(String),
+    Left(String),
+    /// Those whose chat it ignores have changed.
+    Ignoring,
+    /// A hook that no command waits for needs to read the database.
+    Fetch(Box<AbandonedCall>),
     /// A script's transaction that no command waits for.
     Transact(Box<PendingTransaction>),
     /// It is now a new entity, in this slot.

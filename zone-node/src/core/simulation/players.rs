@@ -4,9 +4,12 @@ use std::mem;
 
 use tessera_proto::{
     client::{Inventory, ResultCode, command::Action},
+    game::Found,
     stored::{CharacterState, Vitals},
 };
-use tessera_rules::boundary::{Answer, CharacterId, PendingTransaction, Properties, Stimulus};
+use tessera_rules::boundary::{
+    AbandonedCall, Answer, CharacterId, PendingTransaction, Properties, Stimulus,
+};
 use tessera_world::Cell;
 
 use super::{MovementValidator, Simulation, Slot};
@@ -21,6 +24,11 @@ impl Simulation {
         overtaken_at: Option<Cell>,
     ) -> Answer {
         self.take_turn(slot, |mind, turn| mind.execute(turn, action, has_operation, overtaken_at))
+    }
+
+    /// See `Mind::resume`.
+    pub fn resume(&mut self, slot: Slot, call: AbandonedCall, found: Vec<Found>) -> Option<Answer> {
+        self.take_turn(slot, |mind, turn| mind.resume(turn, call, found))
     }
 
     /// A random id for a transaction that has none from its client. It is never 0.
@@ -66,6 +74,14 @@ impl Simulation {
 
     pub fn inventory(&self, slot: Slot) -> &Inventory {
         self.actors[slot].mind.inventory()
+    }
+
+    pub fn channels(&self, slot: Slot) -> Vec<String> {
+        self.actors[slot].mind.channels()
+    }
+
+    pub fn ignored(&self, slot: Slot) -> &[String] {
+        self.actors[slot].mind.ignored()
     }
 
     pub fn is_in_combat(&self, slot: Slot) -> bool {

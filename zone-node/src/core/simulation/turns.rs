@@ -1,7 +1,9 @@
 //! Gives an entity its turn under the rules, and carries out what it does.
 
 use tessera_proto::client::{self, server_message::Body as Message};
-use tessera_rules::boundary::{Action, Body, Mind, Properties, Stimulus, Turn};
+use tessera_rules::boundary::{
+    Action, Body, Mind, Properties, Reads, Stimulus, Turn, WorldEvent, WorldReply, WorldTurn,
+};
 use tessera_world::{Cell, Motion, Sharing, SpaceId};
 
 use super::{
@@ -19,6 +21,23 @@ impl Simulation {
     /// Puts a line in a player's own chat.
     pub fn notify(&mut self, slot: Slot, text: &str) {
         self.carry_out(slot, Action::notice(text.into()));
+    }
+
+    /// Runs a hook that has no entity. See `Scripts::run_for_world`.
+    pub fn run_for_world(
+        &mut self,
+        event: &WorldEvent,
+        reads: &Reads,
+    ) -> Result<WorldReply, Box<Reads>> {
+        let Some(scripts) = &self.scripts else {
+            return Ok(WorldReply::refusing("the world has no scripts".into()));
+        };
+        let (variables, rng) = (&self.lasting.variables, &mut self.lasting.rng);
+        scripts.run_for_world(
+            WorldTurn { now_ms: self.now_ms, world: &self.world, variables, rng },
+            event,
+            reads,
+        )
     }
 
     pub(super) fn take_turn<T>(
@@ -98,11 +117,13 @@ impl Simulation {
             }
             Action::Say(line) => self.show(slot, Message::ChatLine(line)),
             Action::Tell(message) => self.emit_for_player(slot, PlayerEvent::Tell(message)),
-            Action::Write { names, line } => {
-                self.emit_for_player(slot, PlayerEvent::Write { names, line })
-            }
+            Action::Join(channel) => self.emit_for_player(slot, PlayerEvent::Joined(channel)),
+            Action::Leave(channel) => self.emit_for_player(slot, PlayerEvent::Left(channel)),
+            Action::Ignore => self.emit_for_player(slot, PlayerEvent::Ignoring),
+            Action::Publish(publication) => self.events.push_back(Event::Publish(publication)),
+            Action::Fetch(call) => self.emit_for_player(slot, PlayerEvent::Fetch(call)),
             Action::Transact(it) => self.emit_for_player(slot, PlayerEvent::Transact(it)),
-            Action::CompareAndSwap(swap) => self.events.push_back(Event::CompareAndSwap(id, swap)),
+            Action::TransactForWorld(it) => self.events.push_back(Event::TransactForWorld(id, it)),
             Action::Send { target, effect } => {
                 self.events.push_back(Event::Send { target, effect })
             }

@@ -3,6 +3,7 @@
 
 mod doors;
 mod variables;
+mod world_transactions;
 
 use std::{collections::BTreeMap, mem};
 
@@ -10,7 +11,9 @@ use tessera_proto::cluster::{DropLoot, Job, TraceContext, job};
 use tessera_rules::boundary::{CharacterId, DoorId};
 use tessera_runtime::metrics::QueueStats;
 
-pub use self::{doors::StoredDoors, variables::StoredVariables};
+pub use self::{
+    doors::StoredDoors, variables::StoredVariables, world_transactions::WorldTransactions,
+};
 use super::{io::NodeId, zone::ZoneId};
 
 /// While the database is away, monsters that die past this many drop nothing.
@@ -28,7 +31,10 @@ pub enum Asker {
     Door(DoorId),
     OpeningInstance(CharacterId),
     ClosingInstance(u64),
-    Swap(u64),
+    WorldTransaction(u64),
+    WorldHook(u64),
+    /// Of this edition.
+    Preparation(u64),
     Heartbeat,
     Placement,
     DeathWatch(NodeId),

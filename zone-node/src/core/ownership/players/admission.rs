@@ -1,6 +1,8 @@
 //! How a character comes to this node, by log-in or by hand-off. Either way the database decides, so a
 //! late or repeated message cannot make a second body.
 
+use std::mem;
+
 use tessera_proto::cluster::{Arrival, Claim, Claimed, NotHere, Take, job, notice::Kind as Notice};
 use tessera_rules::boundary::{CharacterId, EntityId, Stimulus};
 
@@ -159,9 +161,11 @@ impl Players {
 
     fn admit(&mut self, cx: &mut Context, character: CharacterId, mut claimed: Claimed) -> &Player {
         claimed.teleport.take().into_iter().for_each(|teleport| self.held.hold_teleport(teleport));
+        let messages = mem::take(&mut claimed.messages);
         let (epoch, state) = (claimed.epoch, claimed.state.clone());
         let (entity, session) = transfer::unpack(character, claimed, cx.now_ms());
         let slot = transfer::insert(cx, character, entity, state.as_ref(), epoch);
+        cx.simulation.channels(slot).into_iter().for_each(|it| cx.channels.join(it, character));
         let mut player = Player::new(character, slot, state);
         if let Some(session) = session {
             player.settled_ms = cx.now_ms() + SETTLE_MS;
@@ -172,6 +176,7 @@ impl Players {
             player.linger(cx, cx.config.linger_ms);
         }
         assert!(self.players.insert(character, player).is_none(), "a character has one body");
+        messages.into_iter().for_each(|message| self.receive_message(message));
         self.get(character)
     }
 }

@@ -10,7 +10,7 @@ use tessera_world::{Point, SUBCELLS_PER_CELL};
 use super::{
     player::Player,
     session::ended,
-    work_queue::{BACKLOG_FOR_SKILLS_MAX, Origin, QueuedTransaction, Waiting},
+    work_queue::{BACKLOG_FOR_SKILLS_MAX, Origin, Waiting},
 };
 use crate::core::ownership::{Context, context::Alarm, traces};
 
@@ -55,19 +55,9 @@ impl Player {
             (Answer::Now(ResultCode::Ok), Action::Stop(stop)) => {
                 self.answer_stop(cx, number, stop.believed.map(Point::from))
             }
-            (Answer::Now(code), _) => self.answer(cx, number, code, None),
-            (Answer::Throttled, _) => {
-                cx.counts.throttled_commands += 1;
-                self.answer(cx, number, ResultCode::TooEarly, None)
-            }
-            (Answer::AfterCommit(decision), _) => {
-                // A client cannot know whether a script will make a transaction of its request.
-                let operation =
-                    if operation == 0 { cx.simulation.new_operation() } else { operation };
-                let (origin, now_ms) = (Origin { command: number, depth: 0 }, cx.now_ms());
-                let transaction =
-                    QueuedTransaction { origin, answers: Some(number), operation, decision };
-                self.edit_queue(cx, |queue| queue.push(transaction, now_ms));
+            (answer, _) => {
+                let origin = Origin { command: number, depth: 0 };
+                self.answer_or_queue(cx, answer, origin, Some(number), operation)
             }
         }
     }

@@ -142,6 +142,7 @@ impl Players {
         let mut player = self.players.swap_remove(&character).expect("the player is here");
         assert!(player.queue.front().is_none(), "a player's transactions commit before it goes");
         player.disconnect(cx, Some(last_word));
+        cx.simulation.channels(player.slot).iter().for_each(|it| cx.channels.leave(it, character));
         cx.timers.clear(&mut player.linger_timer);
         cx.timers.clear(&mut player.queue_timer);
         player.job.into_iter().for_each(|job| _ = cx.jobs.finish(job));

@@ -5,10 +5,11 @@ mod admission;
 mod changes;
 mod commands;
 mod departure;
+mod messages;
 mod player;
 mod saving;
 mod session;
-mod transactions;
+mod tasks;
 mod transfer;
 mod visits;
 mod work_queue;
@@ -32,6 +33,7 @@ use self::{
     admission::Loading,
     changes::HeldChanges,
     departure::HandOffs,
+    messages::Inboxes,
     player::{Player, Stage},
     work_queue::{Origin, TRANSACTIONS_MAX},
 };
@@ -56,6 +58,7 @@ pub struct Players {
     players: IndexMap<CharacterId, Player, FxBuildHasher>,
     loading: BTreeMap<CharacterId, Loading>,
     held: HeldChanges,
+    inboxes: Inboxes,
     hand_offs: HandOffs,
 }
 
@@ -222,6 +225,10 @@ impl Players {
                 cx.simulation.destroy(slot);
             }
             (_, Outcome::Fenced(fenced)) => return Err(fenced),
+            (_, Outcome::Fetched(fetched)) => {
+                player.finish_fetch(cx, fetched.found);
+                self.work_off_queue(cx, character);
+            }
             (Stage::HandingOff(_), Outcome::TargetDead(_)) => self.cancel_hand_off(cx, character),
             (Stage::HandingOff(_), _) => _ = self.confirm_hand_off(cx, character),
             (_, _) => self.work_off_queue(cx, character),
@@ -307,7 +314,7 @@ impl Players {
         }
     }
 
-    /// Runs the commands that need wait no longer, and starts the next transaction.
+    /// Runs the commands that need wait no longer, and starts the next task.
     fn work_off_queue(&mut self, cx: &mut Context, character: CharacterId) {
         // No player is added or removed meanwhile, so the index holds.
         let index = self.players.get_index_of(&character).expect("the player is here");
@@ -318,7 +325,7 @@ impl Players {
             self.deliver_effects(cx);
             self.players[index].queue.cause = None;
         }
-        self.players[index].start_next_transaction(cx);
+        self.players[index].start_next_task(cx);
         self.players[index].set_queue_timer(cx);
     }
 

@@ -1,14 +1,17 @@
 //! The node's side of one character. The simulation has its entity.
 
 use tessera_proto::{
-    client::{Command, server_message::Body as Message},
-    cluster::{Letter, notice::Kind as Notice},
-    frame::put_message,
+    client::Command,
+    cluster::notice::Kind as Notice,
     stored::{CharacterState, Visit},
 };
 use tessera_rules::boundary::{CharacterId, Stimulus};
 
-use super::{session::Client, transfer::PackedSession, work_queue::WorkQueue};
+use super::{
+    session::Client,
+    transfer::PackedSession,
+    work_queue::{Task, WorkQueue},
+};
 use crate::core::{
     io::NodeId,
     journal::CatchUp,
@@ -50,6 +53,8 @@ pub(super) struct Player {
     pub visit: Option<Box<Visit>>,
     /// The operator's action that last teleported it.
     pub last_teleport: u64,
+    /// The number of the last message that it has taken.
+    pub last_message: u64,
 }
 
 pub(super) enum Stage {
@@ -95,6 +100,7 @@ impl Player {
             queue_timer: None,
             visit: saved.as_ref().and_then(|state| state.visit.clone().map(Box::new)),
             last_teleport: saved.as_ref().map_or(0, |state| state.last_summons),
+            last_message: saved.as_ref().map_or(0, |state| state.last_message),
             saved: saved.map(Box::new),
         }
     }
@@ -123,14 +129,13 @@ impl Player {
     pub fn handle_event(&mut self, cx: &mut Context, event: PlayerEvent) {
         match event {
             PlayerEvent::Tell(message) => self.tell(message),
-            // The player's gateway can reach the players of every other gateway.
-            PlayerEvent::Write { names, line } => {
-                let Some(client) = &self.client else { return };
-                let mut letter = Letter { names, envelope: Vec::new() };
-                put_message(Message::ChatLine(line), &mut letter.envelope);
-                cx.gateways.letter(client.caller.gateway, letter);
+            PlayerEvent::Joined(channel) => cx.channels.join(channel, self.character),
+            PlayerEvent::Left(channel) => cx.channels.leave(&channel, self.character),
+            PlayerEvent::Ignoring => self.tell_gateway_of_ignored(cx),
+            PlayerEvent::Transact(transaction) => {
+                self.queue_script_task(cx, Task::Transact(Ok(transaction)))
             }
-            PlayerEvent::Transact(transaction) => self.queue_script_transaction(cx, transaction),
+            PlayerEvent::Fetch(call) => self.queue_script_task(cx, Task::Fetch(call)),
             PlayerEvent::Respawned(slot) => {
                 cx.ghosts.own(slot, cx.ghosts.epoch_of(self.slot));
                 self.slot = slot;

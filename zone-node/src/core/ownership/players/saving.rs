@@ -61,6 +61,7 @@ impl Player {
         CharacterState {
             visit: self.current_visit(cx).cloned(),
             last_summons: self.last_teleport,
+            last_message: self.last_message,
             ..cx.simulation.character_state(self.slot)
         }
     }

@@ -5,6 +5,7 @@ use tessera_proto::{
     client::{Disconnect, DisconnectReason, Inventory, server_message::Body as Message},
     cluster::{Attached, notice::Kind as Notice},
     frame::put_message,
+    game::Ignoring,
 };
 use tessera_rules::boundary::Stimulus;
 
@@ -71,6 +72,17 @@ impl Player {
         let attached =
             Attached { epoch: cx.ghosts.epoch_of(self.slot), last_command: self.last_command };
         cx.gateways.notice(self.character, caller, Notice::Attached(attached));
+        if !cx.simulation.ignored(self.slot).is_empty() {
+            self.tell_gateway_of_ignored(cx);
+        }
+    }
+
+    /// The gateway does the ignoring, since whispers and world chat never come here.
+    pub fn tell_gateway_of_ignored(&self, cx: &mut Context) {
+        if let Some(caller) = self.caller() {
+            let names = cx.simulation.ignored(self.slot).into();
+            cx.gateways.notice(self.character, caller, Notice::Ignoring(Ignoring { names }));
+        }
     }
 
     /// Sends the client its unsent messages and then `last_word`, and forgets it.

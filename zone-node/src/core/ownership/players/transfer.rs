@@ -33,6 +33,7 @@ pub(super) struct PackedSession {
     linger_remaining_ms: u64,
     events_heard: Heard,
     events_counted_ms: Option<u64>,
+    publications_heard: Heard,
 }
 
 /// A player's entity on its way to the next edition's simulation. The `Player` itself stays.
@@ -77,7 +78,9 @@ impl Player {
             linger_remaining_ms,
             events_heard,
             events_counted_ms,
+            publications_heard,
         } = session;
+        cx.channels.arrive(self.character, publications_heard, cx.now_ms());
         cx.simulation.thaw(self.slot);
         self.handle_events(cx);
         self.catch_up = Some(CatchUp::new(events_heard, cx.now_ms()));
@@ -93,6 +96,7 @@ impl Player {
 
     fn pack_session(&mut self, cx: &mut Context) -> PackedSession {
         let Self {
+            character,
             session,
             client,
             catch_up,
@@ -102,8 +106,8 @@ impl Player {
             // The checkpoint has these.
             visit: _,
             last_teleport: _,
+            last_message: _,
             // These hold only on this node, and for this epoch.
-            character: _,
             slot: _,
             stage: _,
             is_let_go: _,
@@ -125,6 +129,7 @@ impl Player {
             linger_remaining_ms,
             events_heard: cx.journal.heard_by(catch_up.take()),
             events_counted_ms: client.map(|it| now_ms.saturating_sub(it.counted_since_ms)),
+            publications_heard: cx.channels.depart(*character),
         }
     }
 }
@@ -216,6 +221,7 @@ fn pack(entity: PackedEntity, session: PackedSession, now_ms: u64) -> Transfer {
         linger_remaining_ms,
         events_heard,
         events_counted_ms,
+        publications_heard,
     } = session;
     Transfer {
         entity,
@@ -231,7 +237,7 @@ fn pack(entity: PackedEntity, session: PackedSession, now_ms: u64) -> Transfer {
         linger_remaining_ms,
         events_heard,
         events_counted_ms,
-        publications_heard: Default::default(),
+        publications_heard,
     }
 }
 
@@ -279,7 +285,7 @@ pub(super) fn unpack(
         linger_remaining_ms,
         events_heard,
         events_counted_ms,
-        publications_heard: _,
+        publications_heard,
     } = transfer.unwrap_or_default();
 
     let motion = motion.and_then(|motion| Motion::try_from(&motion).ok());
@@ -320,6 +326,7 @@ pub(super) fn unpack(
         linger_remaining_ms,
         events_heard,
         events_counted_ms,
+        publications_heard,
     };
     (entity, is_hand_off.then_some(session))
 }

@@ -1,17 +1,17 @@
-//! What a player has waiting for the database: transactions, which commit one at a time, and the
-//! commands that came behind them.
+//! What a player has waiting for the database: tasks, which are done one at a time, and the commands
+//! that came behind them. A task is a transaction, or the reads that a hook waits for.
 //!
 //! A command runs only when those before it have taken effect, so that its rules and hooks see
 //! what they did. A slow database must not freeze the player, so a command that commits nothing, such as
 //! a move, waits only so long.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, mem};
 
 use tessera_proto::{
     client::{Command, ResultCode, command::Action},
     game::Reward,
 };
-use tessera_rules::boundary::PendingTransaction;
+use tessera_rules::boundary::{AbandonedCall, PendingTransaction};
 use tessera_world::Cell;
 
 /// Past this many of the scripts' transactions, the player's skills are refused. Its requests wait.
@@ -25,13 +25,19 @@ const STALL_MS: u64 = 250;
 /// Behind many quick commits, a command that needs no database runs between two of them after this long.
 const WAIT_MS_MAX: u64 = 1000;
 
-pub struct QueuedTransaction {
+pub struct QueuedTask {
     pub origin: Origin,
     /// The command to answer, unless its client has gone.
     pub answers: Option<u64>,
     pub operation: u64,
+    pub task: Task,
+}
+
+pub enum Task {
     /// A refusal waits its turn too, since the operation may have a receipt.
-    pub decision: Result<Box<PendingTransaction>, ResultCode>,
+    Transact(Result<Box<PendingTransaction>, ResultCode>),
+    /// It waits its turn, so that the hook reads what the player's earlier transactions wrote.
+    Fetch(Box<AbandonedCall>),
 }
 
 #[derive(Clone, Copy)]
@@ -53,16 +59,19 @@ pub struct Waiting {
 #[derive(Default)]
 pub struct WorkQueue {
     /// Sorted by `Origin::command`. The first is in flight, unless a checkpoint is.
-    transactions: VecDeque<QueuedTransaction>,
+    tasks: VecDeque<QueuedTask>,
     /// The gateway bounds their number.
     commands: VecDeque<Waiting>,
     /// Kills whose hooks have yet to run. They wait while a transaction is to set a variable, so
     /// that each sees what the last one counted.
     kills: VecDeque<Reward>,
-    /// When the first transaction became the first.
+    /// When the first task became the first.
     front_since_ms: u64,
     /// Set while a command or an `on_done` hook runs: the origin of the transactions that it makes.
     pub cause: Option<Origin>,
+    /// Set while a hook runs that has waited for its reads: the place of its next task. Its tasks go
+    /// before all others, which could make stale what it has read.
+    pub front_place: Option<usize>,
 }
 
 impl WorkQueue {
@@ -72,7 +81,7 @@ impl WorkQueue {
 
     /// Held kills count too, since each may make a transaction.
     pub fn transactions(&self) -> usize {
-        self.transactions.len() + self.kills.len()
+        self.tasks.len() + self.kills.len()
     }
 
     /// Gives the kill back if it need not wait, or there is no room.
@@ -89,35 +98,40 @@ impl WorkQueue {
     }
 
     fn is_setting(&self) -> bool {
-        self.transactions.iter().any(|it| it.decision.as_ref().is_ok_and(|it| it.sets_variables()))
+        let sets =
+            |it: &QueuedTask| matches!(&it.task, Task::Transact(Ok(it)) if it.sets_variables());
+        self.tasks.iter().any(sets)
     }
 
-    pub fn front(&self) -> Option<&QueuedTransaction> {
-        self.transactions.front()
+    pub fn front(&self) -> Option<&QueuedTask> {
+        self.tasks.front()
     }
 
     /// The commands that have yet to be answered.
     pub fn open_commands(&self) -> impl Iterator<Item = u64> {
         let waiting = self.commands.iter().map(|it| it.command.number);
-        self.transactions.iter().filter_map(|it| it.answers).chain(waiting)
+        self.tasks.iter().filter_map(|it| it.answers).chain(waiting)
     }
 
     pub fn push_command(&mut self, command: Command, now_ms: u64) {
         self.commands.push_back(Waiting { command, came_ms: now_ms, overtaken_at: None });
     }
 
-    pub fn push(&mut self, transaction: QueuedTransaction, now_ms: u64) {
-        let command = transaction.origin.command;
-        let place = self.transactions.partition_point(|it| it.origin.command <= command);
+    pub fn push(&mut self, task: QueuedTask, now_ms: u64) {
+        let command = task.origin.command;
+        let place = match &mut self.front_place {
+            Some(place) => mem::replace(place, *place + 1),
+            None => self.tasks.partition_point(|it| it.origin.command <= command),
+        };
         if place == 0 {
             self.front_since_ms = now_ms;
         }
-        self.transactions.insert(place, transaction);
+        self.tasks.insert(place, task);
     }
 
-    pub fn pop(&mut self, now_ms: u64) -> QueuedTransaction {
+    pub fn pop(&mut self, now_ms: u64) -> QueuedTask {
         self.front_since_ms = now_ms;
-        self.transactions.pop_front().expect("its job was in flight")
+        self.tasks.pop_front().expect("its job was in flight")
     }
 
     /// The next command that may run now, if any. `here` is the player's cell.
@@ -129,7 +143,7 @@ impl WorkQueue {
     ) -> Option<Waiting> {
         let first = &self.commands.front()?.command;
         // What scripts do of their own accord holds up no move, and no log-out.
-        let is_free = !may_commit(first) && self.transactions.iter().all(|it| it.answers.is_none());
+        let is_free = !may_commit(first) && self.tasks.iter().all(|it| it.answers.is_none());
         let index = if is_free || self.front().is_none_or(|it| first.number <= it.origin.command) {
             0
         } else {
@@ -152,8 +166,8 @@ impl WorkQueue {
     /// The transactions go on. The gateway answers the commands, and a new session numbers its own from 1.
     pub fn forget_commands(&mut self) {
         self.commands.clear();
-        for transaction in &mut self.transactions {
-            (transaction.answers, transaction.origin.command) = (None, 0);
+        for task in &mut self.tasks {
+            (task.answers, task.origin.command) = (None, 0);
         }
     }
 

@@ -1,14 +1,15 @@
-//! A player's transactions, one at a time. Memory and the client change only after the commit.
+//! A player's transactions and reads, one at a time. Memory and the client change only after a commit.
 
 use tessera_proto::{
-    cluster::{Transact, Transacted, job, transact::Decision},
-    game::Reward,
+    client::ResultCode,
+    cluster::{Fetch, Transact, Transacted, job, transact::Decision},
+    game::{Found, Reward},
 };
-use tessera_rules::boundary::{Effect, PendingTransaction, Stimulus};
+use tessera_rules::boundary::{Answer, Effect, Stimulus};
 
 use super::{
     player::Player,
-    work_queue::{BACKLOG_FOR_HOOKS_MAX, Origin, QueuedTransaction, TRANSACTIONS_MAX, WorkQueue},
+    work_queue::{BACKLOG_FOR_HOOKS_MAX, Origin, QueuedTask, TRANSACTIONS_MAX, Task, WorkQueue},
 };
 use crate::core::ownership::Context;
 
@@ -32,12 +33,8 @@ impl Player {
         }
     }
 
-    /// For a transaction that no command waits for.
-    pub fn queue_script_transaction(
-        &mut self,
-        cx: &mut Context,
-        transaction: Box<PendingTransaction>,
-    ) {
+    /// For a task that no command waits for.
+    pub fn queue_script_task(&mut self, cx: &mut Context, task: Task) {
         let (operation, now_ms) = (cx.simulation.new_operation(), cx.now_ms());
         let origin = self.queue.cause.unwrap_or(Origin { command: self.last_command, depth: 0 });
         let excess = if origin.depth > DEPTH_MAX {
@@ -45,21 +42,61 @@ impl Player {
         } else if self.queue.transactions() >= TRANSACTIONS_MAX {
             format!("{TRANSACTIONS_MAX} were waiting")
         } else {
-            let queued =
-                QueuedTransaction { origin, answers: None, operation, decision: Ok(transaction) };
+            let queued = QueuedTask { origin, answers: None, operation, task };
             self.edit_queue(cx, |queue| queue.push(queued, now_ms));
-            return self.start_next_transaction(cx);
+            return self.start_next_task(cx);
         };
         cx.counts.dropped_transactions += 1;
         cx.simulation.complain(format!("a transaction was dropped, since {excess}"));
     }
 
-    pub fn start_next_transaction(&mut self, cx: &mut Context) {
+    /// Answers a command, or queues the task that it is to wait for.
+    pub fn answer_or_queue(
+        &mut self,
+        cx: &mut Context,
+        answer: Answer,
+        origin: Origin,
+        answers: Option<u64>,
+        operation: u64,
+    ) {
+        let task = match answer {
+            Answer::Now(code) => {
+                return answers.into_iter().for_each(|it| self.answer(cx, it, code, None));
+            }
+            Answer::Throttled => {
+                cx.counts.throttled_commands += 1;
+                return self.answer_or_queue(
+                    cx,
+                    Answer::Now(ResultCode::TooEarly),
+                    origin,
+                    answers,
+                    operation,
+                );
+            }
+            Answer::AfterCommit(decision) => Task::Transact(decision),
+            Answer::AfterFetch(call) => Task::Fetch(call),
+        };
+        // A client cannot know whether a script will make a transaction of its request.
+        let operation = if operation == 0 { cx.simulation.new_operation() } else { operation };
+        let now_ms = cx.now_ms();
+        self.edit_queue(cx, |queue| {
+            queue.push(QueuedTask { origin, answers, operation, task }, now_ms)
+        });
+    }
+
+    pub fn start_next_task(&mut self, cx: &mut Context) {
         let is_free = self.job.is_none() && self.queue.cause.is_none();
         let Some(next) = self.queue.front().filter(|_| is_free) else { return };
         let (operation, command) = (next.operation, next.answers);
+        let decision = match &next.task {
+            Task::Transact(decision) => decision,
+            Task::Fetch(call) => {
+                let queries = call.queries().into();
+                return self.start_job(cx, command, job::Kind::Fetch(Fetch { queries }));
+            }
+        };
         let mut state = self.state(cx);
-        let begun = next.decision.as_ref().map_err(|code| *code).and_then(|pending| {
+        let begun = decision.as_ref().map_err(|code| *code).and_then(|pending| {
             // The checkpoint includes what the transaction buys, so no crash spends goods for nothing.
             if let Some(vitals) = cx.simulation.begin_transaction(self.slot, pending)? {
                 state.vitals = Some(vitals);
@@ -79,12 +116,11 @@ impl Player {
     pub fn finish_transaction(&mut self, cx: &mut Context, decided: Transacted) {
         self.job = None;
         let (code, is_fresh, now_ms) = (decided.code(), decided.is_fresh, cx.now_ms());
-        let QueuedTransaction { origin, answers, decision, .. } =
-            self.edit_queue(cx, |it| it.pop(now_ms));
+        let QueuedTask { origin, answers, task, .. } = self.edit_queue(cx, |it| it.pop(now_ms));
         self.queue.cause = Some(Origin { depth: origin.depth + 1, ..origin });
         // A client gets the new inventory before the result.
         self.tell_inventory(cx);
-        if let Ok(transaction) = decision {
+        if let Task::Transact(Ok(transaction)) = task {
             self.react(cx, Stimulus::Decided { transaction, code, is_fresh });
         }
         self.queue.cause = None;
@@ -95,6 +131,27 @@ impl Player {
             self.react(cx, Stimulus::Effect(Effect::Reward(kill)));
         }
         if self.missed_round {
+            self.save_if_changed(cx);
+        }
+    }
+
+    /// Runs the hook that has waited for these answers.
+    pub fn finish_fetch(&mut self, cx: &mut Context, found: Vec<Found>) {
+        self.job = None;
+        let now_ms = cx.now_ms();
+        let QueuedTask { origin, answers, operation, task } =
+            self.edit_queue(cx, |it| it.pop(now_ms));
+        let Task::Fetch(call) = task else { unreachable!("the first task's job was in flight") };
+        (self.queue.cause, self.queue.front_place) = (Some(origin), Some(0));
+        let answer = cx.simulation.resume(self.slot, *call, found);
+        self.handle_events(cx);
+        answer
+            .into_iter()
+            .for_each(|answer| self.answer_or_queue(cx, answer, origin, answers, operation));
+        self.queue.cause = None;
+        // No save comes between a hook's reads and its transaction. It would show a message as taken,
+        // and a crash would then lose what the message was to do.
+        if self.queue.front_place.take() == Some(0) && self.missed_round {
             self.save_if_changed(cx);
         }
     }

@@ -1,0 +1,137 @@
+//! Items and their attributes, as scripts read and make them.
+
+use std::collections::BTreeMap;
+
+use mlua::{FromLua, Lua, Table, Value};
+use tessera_proto::{
+    client::{Attributes, Stack},
+    game::Goods,
+};
+use tessera_world::{COUNT_MAX, SUBCELLS_PER_CELL, World};
+
+use super::{
+    arguments::{Fields, List, known, within},
+    fail, values,
+};
+use crate::bonus::STATS;
+
+/// An inventory is sent whole, and what is worn goes to all who see the player.
+const DATA_BYTES_MAX: usize = 1 << 10;
+/// As for the bonus of a kind.
+const BONUS_MAX: f64 = 1e6;
+const SPEED_BONUS_MAX: f64 = 50.0;
+/// Each entry is a ground item.
+const LOOT_MAX: usize = 256;
+
+pub fn stacks_to_lua(lua: &Lua, stacks: &[Stack]) -> mlua::Result<Table> {
+    let list = lua.create_table_with_capacity(stacks.len(), 0)?;
+    for Stack { id, item, count, worn, attributes } in stacks {
+        let table = to_lua(lua, item, *count, attributes.as_ref())?;
+        table.raw_set("id", id.to_string())?;
+        table.raw_set("worn", (!worn.is_empty()).then_some(worn.as_str()))?;
+        list.raw_push(table)?;
+    }
+    Ok(list)
+}
+
+pub fn loot_to_lua(lua: &Lua, loot: &[Goods]) -> mlua::Result<Table> {
+    let tables = loot.iter().map(|it| to_lua(lua, &it.item, it.count, it.attributes.as_ref()));
+    lua.create_sequence_from(tables.collect::<mlua::Result<Vec<_>>>()?)
+}
+
+pub fn loot_from_lua(lua: &Lua, world: &World, value: Value) -> mlua::Result<Vec<Goods>> {
+    let entries = List::<Fields, LOOT_MAX>::from_lua(value, lua)?.0.into_iter().map(|mut entry| {
+        let goods = new_goods(lua, world, &mut entry)?;
+        entry.finish().map(|()| goods)
+    });
+    entries.filter_map(Result::transpose).collect()
+}
+
+fn to_lua(
+    lua: &Lua,
+    item: &str,
+    count: i64,
+    attributes: Option<&Attributes>,
+) -> mlua::Result<Table> {
+    let amounts = attributes.iter().flat_map(|it| &it.bonus);
+    let bonus = amounts.map(|(stat, &amount)| (stat.as_str(), amount as f64 / scale_of(stat)));
+    let table = lua.create_table_from([("item", item)])?;
+    table.raw_set("count", count as f64)?;
+    table.raw_set("data", values::to_lua(lua, attributes.and_then(|it| it.data.as_ref()))?)?;
+    table.raw_set("bonus", lua.create_table_from(bonus)?)?;
+    table.raw_set("bound", attributes.is_some_and(|it| it.bound))?;
+    Ok(table)
+}
+
+/// None for a count of 0, which a price may well come to.
+pub fn goods(world: &World, item: String, count: f64) -> mlua::Result<Option<Goods>> {
+    let stack_max = world[known("item", &item, world.item_id(&item))?].stack_max;
+    let count = whole_count(&item, count)?;
+    Ok((count > 0).then_some(Goods { item, count, stack_max, attributes: None }))
+}
+
+pub fn whole_count(item: &str, count: f64) -> mlua::Result<i64> {
+    let what = format!("the count of `{item}`");
+    if within(&what, count, 0.0..=COUNT_MAX as f64)?.fract() != 0.0 {
+        return fail(format!("{what} must be whole, not {count}"));
+    }
+    Ok(count as i64)
+}
+
+/// Takes the keys of goods that are to be made.
+pub fn new_goods(lua: &Lua, world: &World, fields: &mut Fields) -> mlua::Result<Option<Goods>> {
+    let item = fields.take::<String>(lua, "item")?;
+    let count = fields.take::<Option<f64>>(lua, "count")?.unwrap_or(1.0);
+    let attributes = change(lua, &item, Attributes::default(), fields)?;
+    let attributes = (attributes != Attributes::default()).then_some(attributes);
+    if attributes.is_some() {
+        check_single(world, &item)?;
+    }
+    Ok(goods(world, item, count)?.map(|goods| Goods { attributes, ..goods }))
+}
+
+pub fn check_single(world: &World, item: &str) -> mlua::Result<()> {
+    if world.item_id(item).is_some_and(|id| world[id].stack_max > 1) {
+        return fail(format!(
+            "`{item}` stacks, so it cannot have `data` or a `bonus`, or be `bound`"
+        ));
+    }
+    Ok(())
+}
+
+/// Takes `data`, `bonus` and `bound`. Each that is left out stays as in `before`.
+pub fn change(
+    lua: &Lua,
+    item: &str,
+    before: Attributes,
+    fields: &mut Fields,
+) -> mlua::Result<Attributes> {
+    let what = format_args!("the `data` of the item `{item}`");
+    let data = values::read(&what, &fields.take(lua, "data")?, DATA_BYTES_MAX)?.or(before.data);
+    let bonus =
+        fields.take::<Option<Fields>>(lua, "bonus")?.map(|it| bonus(lua, it)).transpose()?;
+    let bound = fields.take::<Option<bool>>(lua, "bound")?.unwrap_or(before.bound);
+    if before.bound && !bound {
+        return fail(format!("this `{item}` is bound, and nothing can free it"));
+    }
+    Ok(Attributes { data, bonus: bonus.unwrap_or(before.bonus), bound, revision: before.revision })
+}
+
+fn bonus(lua: &Lua, mut fields: Fields) -> mlua::Result<BTreeMap<String, i64>> {
+    let mut bonus = BTreeMap::new();
+    for stat in STATS {
+        let Some(amount) = fields.take::<Option<f64>>(lua, stat)? else { continue };
+        let most = if stat == "speed" { SPEED_BONUS_MAX } else { BONUS_MAX };
+        let amount = within(&format!("a bonus to `{stat}`"), amount, -most..=most)?;
+        bonus.insert(stat.into(), (amount * scale_of(stat)).round() as i64);
+    }
+    match fields.0.keys().next() {
+        Some(key) => fail(format!("a bonus is to one of {}, not to `{key}`", STATS.join(", "))),
+        None => Ok(bonus),
+    }
+}
+
+/// Scripts and data files give speeds in cells, and the rules count in subcells.
+fn scale_of(stat: &str) -> f64 {
+    if stat == "speed" { SUBCELLS_PER_CELL.into() } else { 1.0 }
+}
