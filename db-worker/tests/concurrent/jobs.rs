@@ -88,7 +88,9 @@ pub fn kill(node: u64, goods: Vec<Goods>) -> Kind {
 }
 
 pub fn swap_variable(node: u64, swap: Swap) -> Kind {
-    Kind::SwapVariable(SwapVariable { node, number: serial(), swap: Some(swap) })
+    let transactions = vec![Terms { swaps: vec![swap], ..Default::default() }];
+    let cause = Some(transact_for_world::Cause::Number(serial()));
+    Kind::TransactForWorld(TransactForWorld { node, transactions, cause })
 }
 
 pub fn goods(item: &str, count: i64) -> Goods {

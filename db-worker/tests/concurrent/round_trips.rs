@@ -3,14 +3,20 @@
 use std::time::Duration;
 
 use tessera_proto::{
-    cluster::{Holding, Place, Survey, job::Kind},
-    game::{Discard, transaction::Kind as Do},
+    cluster::{
+        DueTime, Fetch, Holding, Place, PrepareWorld, Survey, TransactForWorld, job::Kind,
+        transact_for_world::Cause,
+    },
+    game::{
+        Add, Condition, Discard, PageQuery, Post, Query, RecordKey, Sort, Table, Terms, Write,
+        query, transaction::Kind as Do, write::Change,
+    },
 };
 use tessera_test_postgres::{Postgres, Proxy};
 
 use crate::{
     jobs,
-    worker::{Worker, extract, is_success},
+    worker::{Player, Worker, extract, is_success},
 };
 
 const ROUND_TRIPS_MAX: u64 = 4;
@@ -18,8 +24,9 @@ const ROUND_TRIPS_MAX: u64 = 4;
 const ROUND_TRIP: Duration = Duration::from_millis(200);
 
 /// `prepare` makes a batch of a given size, and is given a worker and a node to set it up with.
+/// Gives the round trips that a batch takes.
 #[track_caller]
-fn check(size: usize, prepare: impl Fn(&mut Worker, u64, usize) -> Vec<Kind>) {
+fn check(size: usize, prepare: impl Fn(&mut Worker, u64, usize) -> Vec<Kind>) -> u64 {
     let server = Postgres::start();
     let proxy = Proxy::start(&server, Duration::ZERO);
     let (mut near, mut far) = (Worker::open(&server.url()), Worker::open(&proxy.url()));
@@ -38,6 +45,7 @@ fn check(size: usize, prepare: impl Fn(&mut Worker, u64, usize) -> Vec<Kind>) {
     assert!(small <= ROUND_TRIPS_MAX, "{small} round trips for 2");
     let large = round_trips_of(size);
     assert!(large <= small, "{large} round trips for {size}, and {small} for 2");
+    small
 }
 
 #[test]
@@ -121,4 +129,82 @@ fn zones_of_a_placement() {
         let zones = (0..size as u32).map(jobs::zone).collect();
         vec![Kind::Place(Place { version, placement: vec![Holding { node, zones }] })]
     });
+}
+
+fn by_score() -> Sort {
+    Sort { fields: vec!["score".into()] }
+}
+
+fn declare_scores(worker: &mut Worker, node: u64) {
+    let tables = vec![Table { name: "scores".into(), sorts: vec![by_score()] }];
+    let job = Kind::PrepareWorld(PrepareWorld { node, tables, ..Default::default() });
+    assert!(extract!(WorldPrepared, worker.apply(job)).is_finished);
+}
+
+fn score_of(key: impl ToString) -> RecordKey {
+    RecordKey { table: "scores".into(), key: key.to_string() }
+}
+
+/// A condition, a write to the character's record and one to everybody's, and a message.
+fn scoring(character: u64) -> Terms {
+    let change = Some(Change::Add(Add { field: "score".into(), amount: 1.0, initial: None }));
+    let add = |record, owner| Write { record: Some(record), change: change.clone(), owner };
+    Terms {
+        conditions: vec![Condition { record: Some(score_of("absent")), version: 0 }],
+        writes: vec![add(score_of(character), character), add(score_of("total"), 0)],
+        posts: vec![Post { character, message: Some(Default::default()) }],
+        ..Default::default()
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn records_and_messages() {
+    let round_trips = check(200, |worker, node, size| {
+        declare_scores(worker, node);
+        let players = worker.enter(node, size + 1);
+        let pairs = players.iter().zip(&players[1..]);
+        pairs.map(|(a, b)| jobs::transact(a.lease, Do::Terms(scoring(b.lease.character)))).collect()
+    });
+    assert_eq!(round_trips, 2);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn transactions_of_a_schedule() {
+    let round_trips = check(64, |worker, node, size| {
+        declare_scores(worker, node);
+        let players = worker.enter(node, size);
+        let transactions = players.iter().map(|it| scoring(it.lease.character)).collect();
+        let cause = Some(Cause::Due(DueTime { schedule: "s".into(), due_ms: jobs::serial() }));
+        vec![Kind::TransactForWorld(TransactForWorld { node, transactions, cause })]
+    });
+    assert_eq!(round_trips, 2);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn fetches() {
+    let round_trips = check(200, |worker, node, size| {
+        declare_scores(worker, node);
+        let fetch = |player: Player| {
+            let (character, table) = (player.lease.character, String::from("scores"));
+            let after = character.to_string().into();
+            let kinds = [
+                query::Kind::Record(score_of(character)),
+                query::Kind::Page(PageQuery {
+                    table,
+                    sort: Some(by_score()),
+                    after,
+                    ..Default::default()
+                }),
+                query::Kind::Container(player.name.clone()),
+                query::Kind::Character(character),
+                query::Kind::CharacterName(player.name),
+            ];
+            Kind::Fetch(Fetch { queries: kinds.map(|kind| Query { kind: Some(kind) }).into() })
+        };
+        worker.enter(node, size).into_iter().map(fetch).collect()
+    });
+    assert_eq!(round_trips, 2);
 }

@@ -1,7 +1,10 @@
 //! A db-worker that is asked until it answers, and the steps that set a test up.
 
 use tessera_db_worker::Database;
-use tessera_proto::cluster::{job::Kind, outcome::Kind as Outcome, *};
+use tessera_proto::{
+    client::ResultCode,
+    cluster::{job::Kind, outcome::Kind as Outcome, *},
+};
 use tessera_runtime::settings::DatabaseLocation;
 
 use crate::jobs;
@@ -103,6 +106,10 @@ impl Worker {
 pub fn is_success(outcome: &Outcome) -> bool {
     match outcome {
         Outcome::Transacted(transacted) => transacted.is_fresh,
+        Outcome::WorldTransacted(done) => {
+            !done.codes.is_empty() && done.codes().all(|code| code == ResultCode::Ok)
+        }
+        Outcome::Fetched(_) => true,
         Outcome::Changes(changes) => !changes.ground.is_empty(),
         Outcome::Roster(roster) => !roster.placement.is_empty(),
         Outcome::Done(_) | Outcome::Account(_) | Outcome::Whereabouts(_) | Outcome::Claimed(_) => {

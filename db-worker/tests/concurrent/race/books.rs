@@ -64,7 +64,7 @@ impl Books {
             (Kind::DropLoot(loot), _) => {
                 loot.goods.iter().for_each(|goods| self.lay(1, &goods.item, goods.count));
             }
-            (Kind::SwapVariable(job), _) => self.count(job.swap.as_ref().unwrap()),
+            (Kind::TransactForWorld(job), _) => self.count(&job.transactions[0].swaps[0]),
             (_, Some(Do::Grant(goods))) => self.hold(&goods.item, goods.count),
             (_, Some(Do::Consume(_))) => self.hold(&request.stack_item, -1),
             (_, Some(Do::Discard(discard))) => {

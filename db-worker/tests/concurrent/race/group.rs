@@ -125,7 +125,8 @@ impl<'a> Group<'a> {
         self.check_parties(&stored);
         // A swap that changes nothing still tells the value.
         let look = Swap { from: None, to: None, ..self.books.next_swap() };
-        let looked = extract!(Transacted, worker.apply(jobs::swap_variable(self.any_node(), look)));
+        let looked =
+            extract!(WorldTransacted, worker.apply(jobs::swap_variable(self.any_node(), look)));
         self.books.close_round(&stored, looked.changes.unwrap().variables[0].value.as_ref())
     }
 

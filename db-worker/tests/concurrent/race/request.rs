@@ -58,6 +58,7 @@ impl Request {
             Outcome::Transacted(done) => {
                 Some(done.code()).filter(|it| ![Code::Interrupted, Code::TooEarly].contains(it))
             }
+            Outcome::WorldTransacted(done) => done.codes().next(),
             Outcome::Changes(_) => Some(Code::Ok),
             _ => None,
         };
@@ -92,7 +93,7 @@ impl Request {
             (_, Some(Do::Answer(_))) => "answer",
             (_, Some(Do::Leave(_))) => "leaving",
             (Kind::DropLoot(_), _) => "kill",
-            (Kind::SwapVariable(_), _) => "swap",
+            (Kind::TransactForWorld(_), _) => "swap",
             (other, _) => unreachable!("{other:?} is no transaction of this test"),
         }
     }
