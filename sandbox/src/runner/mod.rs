@@ -89,8 +89,7 @@ impl Suite {
     pub fn run(&self, test: &Test, layout: Layout) -> Run {
         let file = self.files.iter().find(|it| it.path == test.path).expect("a test of this suite");
         let play = || {
-            let mut game =
-                Game::start(self.worlds[layout as usize].clone(), layout);
+            let mut game = Game::start(self.worlds[layout as usize].clone(), layout);
             let machine = Machine::new(&self.files);
             let failure = machine.play(file, &test.name, &mut game).err();
             Run { failure, ..game.finish() }
