@@ -17,7 +17,7 @@ use crate::{
 /// What a migration does that SQL cannot, after its script.
 type Finish = fn(&mut Transaction) -> Result<()>;
 
-const MIGRATIONS: [(&str, Option<Finish>); 11] = [
+const MIGRATIONS: [(&str, Option<Finish>); 12] = [
     (include_str!("../migrations/0001_characters.sql"), None),
     (include_str!("../migrations/0002_valuables.sql"), None),
     (include_str!("../migrations/0003_world.sql"), None),
@@ -29,6 +29,7 @@ const MIGRATIONS: [(&str, Option<Finish>); 11] = [
     (include_str!("../migrations/0009_fair_play.sql"), Some(give_names_skeletons)),
     (include_str!("../migrations/0010_containers.sql"), None),
     (include_str!("../migrations/0011_records.sql"), Some(make_variables_records)),
+    (include_str!("../migrations/0012_calls.sql"), None),
 ];
 const KNOWN: u64 = MIGRATIONS.len() as u64;
 /// The drivers know a database for Tessera's by `applied_ms`, and by the table `placement`.

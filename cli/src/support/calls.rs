@@ -12,7 +12,7 @@ use tessera_gateway::shell::admin::support::{Action, Request};
 use tessera_runtime::settings::SettingError;
 use tessera_runtime::text::printable;
 
-use super::text;
+use super::{stored, text};
 use crate::{
     operator_api::{OperatorApi, had_no_effect},
     tool,
@@ -68,21 +68,12 @@ impl Asking {
         Ok(())
     }
 
-    /// Page after page, up to `limit` unless that is 0, as one page.
     async fn gather(&self, path: &str, name: &str, limit: usize) -> anyhow::Result<Value> {
-        let limit = if limit == 0 { usize::MAX } else { limit };
-        let mut rows: Vec<Value> = Vec::new();
-        loop {
+        gather(name, limit, Vec::new(), async |rows| {
             let query = rows.last().map(|last| format!("?before={}", last["id"]));
-            let mut page = self.get(&format!("{path}{}", query.unwrap_or_default())).await?;
-            rows.extend_from_slice(text::list(&page[name]));
-            let has_more = page["more"] == true || rows.len() > limit;
-            if !has_more || rows.len() >= limit {
-                rows.truncate(limit);
-                (page[name], page["more"]) = (rows.into(), has_more.into());
-                return Ok(page);
-            }
-        }
+            self.get(&format!("{path}{}", query.unwrap_or_default())).await
+        })
+        .await
     }
 
     async fn get(&self, path: &str) -> anyhow::Result<Value> {
@@ -112,26 +103,84 @@ impl Asking {
 
 impl Acting {
     pub async fn act(&self, action: Action) -> anyhow::Result<()> {
-        self.asking.print(&self.send(action).await?, |record| vec![text::action(record)])
+        self.show(action, |record| vec![text::action(record)]).await
+    }
+
+    pub async fn show(
+        &self,
+        action: Action,
+        lines: fn(&Value) -> Vec<String>,
+    ) -> anyhow::Result<()> {
+        self.asking.print(&self.send(action, self.key.clone()).await?, lines)
+    }
+
+    /// `name` is that of the list in each page. `next` is given the last row so far, and makes the
+    /// action that reads the next page.
+    pub async fn list(
+        &self,
+        name: &str,
+        limit: usize,
+        next: impl Fn(Option<&Value>) -> Action,
+        lines: fn(&Value) -> Vec<String>,
+    ) -> anyhow::Result<()> {
+        let all = self.gather(name, limit, Vec::new(), next).await?;
+        self.asking.print(&all, |all| text::list(&all[name]).iter().flat_map(lines).collect())?;
+        if all["more"] == true && !self.asking.json {
+            eprintln!("there are more: --limit 0 shows all");
+        }
+        Ok(())
     }
 
     pub async fn export(mut self, player: String) -> anyhow::Result<()> {
-        let mut export = self.send(Action::Export { player }).await?["export"].take();
+        let mut export =
+            self.send(Action::Export { player }, self.key.clone()).await?["export"].take();
+        for character in export["characters"].as_array_mut().into_iter().flatten() {
+            let player = format!("character:{}", character["character"]);
+            let path = format!("/v1/players/{player}/ledger");
+            character["ledger"] = self.asking.gather(&path, "entries", 0).await?["entries"].take();
+            self.complete(character, "containers", stored::containers_of(player.clone())).await?;
+            self.complete(character, "records", stored::records_of(player)).await?;
+        }
         let path = format!("/v1/players/account:{}/actions", export["account"]);
         export["actions"] = self.asking.gather(&path, "actions", 0).await?["actions"].take();
-        for character in export["characters"].as_array_mut().into_iter().flatten() {
-            let path = format!("/v1/players/character:{}/ledger", character["character"]);
-            character["ledger"] = self.asking.gather(&path, "entries", 0).await?["entries"].take();
-        }
         leave_out_others(&mut export);
         self.asking.json = true;
         self.asking.print(&export, |_| Vec::new())
     }
 
-    async fn send(&self, action: Action) -> anyhow::Result<Value> {
+    /// Reads the rest of an exported character's list, if the export has only its first page.
+    async fn complete(
+        &self,
+        character: &mut Value,
+        name: &str,
+        next: impl Fn(Option<&Value>) -> Action,
+    ) -> anyhow::Result<()> {
+        let more = character.as_object_mut().and_then(|it| it.remove(&format!("more_{name}")));
+        if more == Some(true.into()) {
+            let first = text::list(&character[name]).to_vec();
+            character[name] = self.gather(name, 0, first, next).await?[name].take();
+        }
+        Ok(())
+    }
+
+    async fn gather(
+        &self,
+        name: &str,
+        limit: usize,
+        rows: Vec<Value>,
+        next: impl Fn(Option<&Value>) -> Action,
+    ) -> anyhow::Result<Value> {
+        // Each page is an action, and a key serves only one.
+        gather(name, limit, rows, async |rows| {
+            self.send(next(rows.last()), self.key.clone().filter(|_| rows.is_empty())).await
+        })
+        .await
+    }
+
+    async fn send(&self, action: Action, key: Option<String>) -> anyhow::Result<Value> {
         let named = |variable| env::var(variable).ok().filter(|name| !name.is_empty());
         let by = self.by.clone().or_else(|| OPERATOR_VARIABLES.into_iter().find_map(named));
-        let key = self.key.clone().unwrap_or_else(Request::new_key);
+        let key = key.unwrap_or_else(Request::new_key);
         let request = Request {
             by: by.ok_or_else(|| {
                 SettingError("say who you are, with --by or TESSERA_OPERATOR".into())
@@ -148,6 +197,26 @@ impl Acting {
             };
             error.context(outcome)
         })
+    }
+}
+
+/// Adds page after page to `rows`, up to `limit` unless that is 0, and gives them as one page.
+async fn gather(
+    name: &str,
+    limit: usize,
+    mut rows: Vec<Value>,
+    page_after: impl AsyncFn(&[Value]) -> anyhow::Result<Value>,
+) -> anyhow::Result<Value> {
+    let limit = if limit == 0 { usize::MAX } else { limit };
+    loop {
+        let mut page = page_after(&rows).await?;
+        rows.extend_from_slice(text::list(&page[name]));
+        let has_more = page["more"] == true || rows.len() > limit;
+        if !has_more || rows.len() >= limit {
+            rows.truncate(limit);
+            (page[name], page["more"]) = (rows.into(), has_more.into());
+            return Ok(page);
+        }
     }
 }
 

@@ -1,13 +1,18 @@
 //! The support tools: their words on the command line.
 
 mod calls;
+mod stored;
 mod text;
 
 use std::{process::ExitCode, time::Duration};
 
+use serde_json::{Map, Value};
 use tessera_gateway::shell::admin::support::{Action, player_key};
 
-use self::calls::{Acting, Asking};
+use self::{
+    calls::{Acting, Asking},
+    stored::{ContainerCommand, RecordCommand},
+};
 use crate::{operator_api::encoded, tool};
 
 #[derive(clap::Subcommand)]
@@ -21,6 +26,22 @@ pub enum Command {
         stack: u64,
         #[command(flatten)]
         asking: Asking,
+    },
+    /// Look into a container, such as a bank or a letter
+    #[command(subcommand)]
+    Container(ContainerCommand),
+    /// Read or change the records of the world's scripts
+    #[command(subcommand)]
+    Record(RecordCommand),
+    /// Run an operator hook of the world's scripts, and print its result
+    Call {
+        /// As `game.on_operator` has it
+        name: String,
+        /// A JSON object, such as '{"player": "Ada"}'
+        #[arg(value_parser = fields)]
+        fields: Option<Map<String, Value>>,
+        #[command(flatten)]
+        acting: Acting,
     },
     /// Tell everyone in the world something
     Announce {
@@ -128,6 +149,27 @@ pub enum PlayerCommand {
         #[arg(long, value_name = "ID")]
         stack: Option<u64>,
     },
+    /// Show a character's variables
+    Variables(Target),
+    /// Set a variable of a character, playing or not
+    Set {
+        #[command(flatten)]
+        target: Target,
+        name: String,
+        /// JSON, such as 3, true or '"a text"'
+        #[arg(allow_negative_numbers = true, value_parser = json)]
+        value: Value,
+    },
+    /// Remove a variable of a character, playing or not
+    Unset {
+        #[command(flatten)]
+        target: Target,
+        name: String,
+    },
+    /// Show a character's containers, and what is in them
+    Containers(Target),
+    /// Show the records that a character owns
+    Records(Target),
     /// Print all that is stored of its account, as JSON
     Export(Target),
     /// Erase its account, with all its characters and their goods
@@ -210,6 +252,11 @@ impl Command {
             Self::Item { stack, asking } => {
                 asking.list(&format!("/v1/stacks/{stack}/ledger"), "entries", 0, text::entry).await
             }
+            Self::Container(command) => command.call().await,
+            Self::Record(command) => command.call().await,
+            Self::Call { name, fields, acting } => {
+                acting.show(Action::Call { name, fields }, text::result).await
+            }
             Self::Announce { text, acting } => acting.act(Action::Announce { text }).await,
             Self::MaxPlayers { count, acting } => acting.act(Action::MaxPlayers { count }).await,
             Self::Maintenance(Maintenance::Start { message, kick, allow, acting }) => {
@@ -258,6 +305,22 @@ impl PlayerCommand {
             Self::Take { target, goods: Goods { item, count }, stack } => {
                 target.act(|player| Action::Take { player, item, count: Some(count), stack }).await
             }
+            Self::Variables(Target { whom: Whom { player }, acting }) => {
+                acting.show(Action::ReadVariables { player }, text::variables).await
+            }
+            Self::Set { target, name, value } => {
+                target.act(|player| Action::SetVariable { player, name, value }).await
+            }
+            Self::Unset { target, name } => {
+                target.act(|player| Action::RemoveVariable { player, name }).await
+            }
+            Self::Containers(Target { whom, acting }) => {
+                let next = stored::containers_of(whom.player);
+                acting.list("containers", 0, next, text::container).await
+            }
+            Self::Records(Target { whom, acting }) => {
+                acting.list("records", 0, stored::records_of(whom.player), text::record).await
+            }
             Self::Export(Target { whom, acting }) => acting.export(whom.player).await,
             Self::Delete { target, .. } => target.act(|player| Action::Delete { player }).await,
         }
@@ -284,6 +347,15 @@ impl Term {
 
 fn player(text: &str) -> Result<String, String> {
     player_key(text).map(|_| text.into())
+}
+
+fn json(text: &str) -> Result<Value, String> {
+    serde_json::from_str(text)
+        .map_err(|error| format!("it is not JSON, in which a text has double quotes: {error}"))
+}
+
+fn fields(text: &str) -> Result<Map<String, Value>, String> {
+    serde_json::from_str(text).map_err(|error| format!("it is not a JSON object: {error}"))
 }
 
 fn position(text: &str) -> Result<[f64; 2], &'static str> {

@@ -1,4 +1,5 @@
-//! The support routes' answers, as lines for a person.
+//! The support routes' answers, as lines for a person. A text that a script chose is written as
+//! JSON, in quotes, so that it cannot pass for the rest of its line.
 
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -51,7 +52,9 @@ pub fn entry(entry: &Value) -> String {
     let (from, to) = (holder(&entry["from"]), holder(&entry["to"]));
     let cause = entry["cause"].as_str().map(|cause| format!("  ({cause})")).unwrap_or_default();
     let time = time(&entry["time_ms"]).unwrap_or_default();
-    format!("{time}  {kind}  {} {item}  {from} -> {to}{cause}", entry["count"])
+    let reason = entry["reason"].as_str().map(|_| format!(" {}", entry["reason"]));
+    let (reason, attributes) = (reason.unwrap_or_default(), attributes(&entry["attributes"]));
+    format!("{time}  {kind}{reason}  {} {item}{attributes}  {from} -> {to}{cause}", entry["count"])
 }
 
 pub fn action(record: &Value) -> String {
@@ -61,9 +64,35 @@ pub fn action(record: &Value) -> String {
     let named = ["character", "account"].into_iter().find(|&key| record[key].is_u64());
     words.extend(named.map(|key| format!("{key}:{}", record[key])));
     words.extend(fields(&record["terms"]));
+    let values = ["old_value", "new_value", "result"].into_iter();
+    words.extend(
+        values.filter(|&key| !record[key].is_null()).map(|key| format!("{key}={}", record[key])),
+    );
     words.extend((!reason.is_empty()).then(|| format!("({reason})")));
     words.extend(record["refusal"].as_str().map(|why| format!("REFUSED: {why}")));
+    words.extend((record["pending"] == true).then(|| "PENDING".into()));
     words.join(" ")
+}
+
+pub fn result(call: &Value) -> Vec<String> {
+    vec![call["result"].to_string()]
+}
+
+pub fn variables(answer: &Value) -> Vec<String> {
+    fields(&answer["variables"]).collect()
+}
+
+pub fn record(record: &Value) -> Vec<String> {
+    let [table, key, version] = ["table", "key", "version"].map(|field| &record[field]);
+    vec![format!("{table} {key}  version {version}  {}  {}", owner(record), record["value"])]
+}
+
+pub fn container(container: &Value) -> Vec<String> {
+    let [name, size, gold] = ["name", "size", "gold"].map(|field| &container[field]);
+    let mut lines =
+        vec![format!("container {name}  {}  size {size}  gold {gold}", owner(container))];
+    lines.extend(list(&container["items"]).iter().map(stack));
+    lines
 }
 
 pub fn access(access: &Value) -> Vec<String> {
@@ -99,19 +128,44 @@ fn character(it: &Value) -> Vec<String> {
     let amounts =
         ["health", "mana", "experience", "gold"].into_iter().filter(|&key| !it[key].is_null());
     lines.push(amounts.map(|key| format!("  {key} {}", it[key])).collect());
-    lines.extend(list(&it["items"]).iter().map(|stack| {
-        let worn =
-            stack["worn"].as_str().map(|slot| format!(", worn as {slot}")).unwrap_or_default();
-        format!("  stack {}: {} {}{worn}", stack["stack"], stack["count"], plain(&stack["item"]))
+    lines.extend(list(&it["items"]).iter().map(stack));
+    lines.extend(list(&it["containers"]).iter().map(|container| {
+        format!(
+            "  container {}  size {}  gold {}",
+            container["name"], container["size"], container["gold"]
+        )
     }));
+    lines.extend((it["more_containers"] == true).then(|| "  and more containers".into()));
     lines.extend(fields(&it["variables"]).map(|field| format!("  variable {field}")));
     lines.extend(list(&it["once_keys"]).iter().map(|key| format!("  has done {key}")));
     lines
 }
 
+fn stack(stack: &Value) -> String {
+    let worn = stack["worn"].as_str().map(|slot| format!(", worn as {slot}")).unwrap_or_default();
+    let (item, attributes) = (plain(&stack["item"]), attributes(&stack["attributes"]));
+    format!("  stack {}: {} {item}{attributes}{worn}", stack["stack"], stack["count"])
+}
+
+/// With a space in front, unless the item has none.
+fn attributes(attributes: &Value) -> String {
+    let (data, bonus) = (&attributes["data"], &attributes["bonus"]);
+    let parts = [
+        (!data.is_null()).then(|| format!(" data={data}")),
+        fields(bonus).next().map(|_| format!(" bonus={bonus}")),
+        (attributes["bound"] == true).then(|| " bound".into()),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+fn owner(owned: &Value) -> String {
+    owned["owner"].as_u64().map_or("of the world".into(), |id| format!("of character:{id}"))
+}
+
 fn holder(holder: &Value) -> String {
     let who = match (holder["name"].as_str(), holder["character"].as_u64()) {
         _ if holder.is_null() => return "nothing".into(),
+        _ if holder["container"].is_string() => format!("container {}", holder["container"]),
         (Some(name), _) => name.into(),
         (None, Some(id)) => format!("character:{id}"),
         (None, None) => place(&holder["place"]).unwrap_or("the ground".into()),
@@ -137,7 +191,14 @@ fn presence(character: &Value) -> String {
 }
 
 fn fields(object: &Value) -> impl Iterator<Item = String> {
-    object.as_object().into_iter().flatten().map(|(name, value)| format!("{name}={value}"))
+    object.as_object().into_iter().flatten().map(|(name, value)| {
+        let is_word = name.chars().all(|it| it.is_alphanumeric() || "_.-/:".contains(it));
+        if is_word {
+            format!("{name}={value}")
+        } else {
+            format!("{}={value}", Value::from(&**name))
+        }
+    })
 }
 
 pub fn time(time_ms: &Value) -> Option<String> {
@@ -145,6 +206,6 @@ pub fn time(time_ms: &Value) -> Option<String> {
     Some(humantime::format_rfc3339_seconds(time).to_string())
 }
 
-fn plain(text: &Value) -> &str {
+pub fn plain(text: &Value) -> &str {
     text.as_str().unwrap_or_default()
 }

@@ -14,6 +14,8 @@ pub enum Lock {
     Places,
     /// The count of world variables.
     VariableCount,
+    /// The count of operators' calls that are pending.
+    CallCount,
     /// Which sorts there are, in all tables.
     Sorts,
     Secrets,
@@ -103,6 +105,7 @@ impl Lock {
             Self::Table(table) => (25, 0, &[table]),
             Self::Record(table, key) => (26, 0, &[table, key]),
             Self::Schedule(name) => (27, 0, &[name]),
+            Self::CallCount => (28, 0, &[]),
         };
         let mut hasher = crc32fast::Hasher::new();
         hasher.update(&[kind]);

@@ -7,7 +7,7 @@ use tessera_proto::{
     stored::NodeReport,
 };
 
-use super::{FENCED, Outcome, nodes, spawn_groups, together, variables};
+use super::{FENCED, Outcome, nodes, spawn_groups, support::calls, together, variables};
 use crate::{
     batch::{Attempt, Rows},
     tables::{
@@ -29,6 +29,7 @@ pub fn beat(rows: &mut Rows, job: &Heartbeat) -> Attempt<Outcome> {
     }
     let (stored, changes, wholes) = (store(rows, job), news(rows, job, &cursor), wholes(rows, job));
     let reports = if job.wants_reports { reports(rows) } else { Ok(BTreeMap::new()) };
+    let calls = if job.wants_calls { calls::pending(rows) } else { Ok(Vec::new()) };
     let owned = rows.view(SpawnGroup::owned_by(job.node));
     let roster = nodes::roster_unless(rows, job.known_roster)?;
     stored?;
@@ -51,7 +52,7 @@ pub fn beat(rows: &mut Rows, job: &Heartbeat) -> Attempt<Outcome> {
         cursor: Some(cursor),
         wholes: Some(wholes?),
         changes: changes?,
-        calls: Vec::new(),
+        calls: calls?,
     }))
 }
 

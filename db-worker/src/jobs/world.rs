@@ -3,14 +3,16 @@
 use tessera_proto::{
     client::ResultCode,
     cluster::{
-        Changes, DueTime, PrepareWorld, SwapVariable, TransactForWorld, Transacted, WorldPrepared,
-        WorldTransacted, transact_for_world::Cause as WorldCause,
+        CallAnswer, Changes, DueTime, PrepareWorld, SwapVariable, TransactForWorld, Transacted,
+        WorldPrepared, WorldTransacted, transact_for_world::Cause as WorldCause,
     },
     game::Terms,
 };
 
 use super::{
-    FENCED, Outcome, nodes, records, required, together,
+    FENCED, Outcome, nodes, records, required,
+    support::calls,
+    together,
     valuables::{Entry, ruling_of, terms},
     variables,
 };
@@ -56,7 +58,7 @@ pub fn transact(rows: &mut Rows, job: &TransactForWorld) -> Attempt<Outcome> {
     let transacted = match required(&job.cause, "cause")? {
         &WorldCause::Number(number) => for_entity(rows, job, number)?,
         WorldCause::Due(due) => for_schedule(rows, job, due)?,
-        WorldCause::Answer(_) => return Err(Error::Incomplete("cause").into()),
+        WorldCause::Answer(answer) => for_call(rows, job, answer)?,
     };
     let Some(mut transacted) = transacted else { return Ok(FENCED) };
     let changes = transacted.changes.get_or_insert_default();
@@ -132,6 +134,35 @@ fn for_schedule(
     let transacted = settle_all(rows, &job.transactions, cause)?;
     // The schedule's row is what stops a repeat. The receipt is for the audit of the ledger.
     if transacted.codes().any(|code| code == ResultCode::Ok) {
+        rows.put(Receipt { node: Some(job.node), ..cause.receipt(rows.now_ms) })?;
+    }
+    Ok(Some(transacted))
+}
+
+/// `None` if the node is dead.
+fn for_call(
+    rows: &mut Rows,
+    job: &TransactForWorld,
+    answer: &CallAnswer,
+) -> Attempt<Option<WorldTransacted>> {
+    if job.transactions.len() > usize::from(answer.refusal.is_empty()) {
+        return Err(Error::Incomplete("right number of transactions").into());
+    }
+    let cause = Cause::action(answer.action);
+    cause.want(rows);
+    let (is_alive, is_pending) =
+        (nodes::is_alive(rows, job.node), calls::is_pending(rows, answer.action)?);
+    if !is_alive? {
+        return Ok(None);
+    }
+    if !is_pending || rows.is_full {
+        return Ok(Some(WorldTransacted { is_put_off: is_pending, ..Default::default() }));
+    }
+    let transacted = settle_all(rows, &job.transactions, cause)?;
+    let code = transacted.codes().next();
+    calls::answer(rows, answer, code)?;
+    // The action's row is what stops a repeat. The receipt is for the audit of the ledger.
+    if code == Some(ResultCode::Ok) {
         rows.put(Receipt { node: Some(job.node), ..cause.receipt(rows.now_ms) })?;
     }
     Ok(Some(transacted))

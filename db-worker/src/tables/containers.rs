@@ -1,6 +1,9 @@
 //! Containers, and the stacks that they hold.
 
-use tessera_proto::client::{self, Attributes};
+use tessera_proto::{
+    client::{self, Attributes},
+    game,
+};
 
 use super::locked;
 use crate::{
@@ -27,15 +30,21 @@ impl Container {
         View::new("containers WHERE name = ?1", values![name.to_owned()])
     }
 
-    /// Whoever makes a container for a character holds that character's lock.
-    pub fn owned_by(character: u64) -> View<ContainerName> {
-        View::new("containers WHERE owner = ?1 ORDER BY name", values![character])
+    /// The first `count` whose names come after that one.
+    pub fn owned_by(character: u64, after: &str, count: u64) -> View<Self> {
+        let source = "containers WHERE owner = ?1 AND name > ?2 ORDER BY name LIMIT ?3";
+        View::new(source, values![character, after.to_owned(), count])
     }
 
-    /// The same, once no other batch can add to them.
+    /// No other batch can add to them, since that takes the character's lock.
     pub fn all_owned_by(character: u64) -> View<ContainerName> {
         View::new("containers WHERE owner = ?1", values![character])
             .after(Lock::Character(character))
+    }
+
+    pub fn shown(self, stacks: Vec<client::Stack>) -> game::Container {
+        let Self { name, owner, size, gold } = self;
+        game::Container { name, owner: owner.unwrap_or(0), size, gold, stacks }
     }
 }
 

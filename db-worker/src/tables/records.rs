@@ -53,8 +53,19 @@ impl StoredRecord {
         View::new(source, values![]).after(Lock::VariableCount)
     }
 
-    pub fn owned_by(character: u64) -> View<Self> {
-        View::new("records WHERE owner = ?1", values![character])
+    /// The first `count` that come after that table and key.
+    pub fn owned_by(character: u64, (table, key): (String, Bytes), count: u64) -> View<Self> {
+        let source =
+            "records WHERE owner = ?1 AND (table_name > ?2 OR table_name = ?2 AND key > ?3)
+            ORDER BY table_name, key LIMIT ?4";
+        View::new(source, values![character, table, key, count])
+    }
+
+    /// The first `count` in the range.
+    pub fn between(table: &str, keys: Range<Bytes>, count: u64) -> View<Self> {
+        let source =
+            "records WHERE table_name = ?1 AND key >= ?2 AND key < ?3 ORDER BY key LIMIT ?4";
+        View::new(source, values![table.to_owned(), keys.start, keys.end, count])
     }
 
     /// No other batch gives the character a record meanwhile.

@@ -2,9 +2,9 @@
 
 use bytes::Bytes;
 
-use super::locked;
+use super::{Number, locked};
 use crate::{
-    batch::{Lock, View, record},
+    batch::{Lock, Scope, View, record},
     sql::{row, values},
 };
 
@@ -21,9 +21,15 @@ record! {
         character: Option<u64>,
         refusal: Option<String>,
         digest: Bytes,
+        pending_call: Option<Bytes>,
+        result: Option<Bytes>,
+        old_value: Option<Bytes>,
+        new_value: Option<Bytes>,
     }
 }
-locked!(Action: u64, |&id| Lock::Action(id));
+locked!(Action: u64, |&id| Lock::Action(id), |row| [
+    row.account.filter(|_| row.has_values()).map(Lock::Account),
+]);
 
 /// Up to `count` rows with ids below `before`, from the newest.
 #[derive(Clone, Copy)]
@@ -33,6 +39,25 @@ pub struct Page {
 }
 
 impl Action {
+    pub fn has_values(&self) -> bool {
+        self.old_value.is_some() || self.new_value.is_some()
+    }
+
+    pub fn with_values_of(account: u64) -> Scope<Self> {
+        let condition = "account = ?1 AND (old_value IS NOT NULL OR new_value IS NOT NULL)";
+        Scope::new(Lock::Account(account), condition, values![account])
+    }
+
+    pub fn pending(count: u64) -> View<Self> {
+        View::new("actions WHERE pending_call IS NOT NULL ORDER BY id LIMIT ?1", values![count])
+    }
+
+    pub fn pending_count() -> View<Number> {
+        let source =
+            "(SELECT COUNT(*) AS number FROM actions WHERE pending_call IS NOT NULL) AS pending";
+        View::new(source, values![])
+    }
+
     pub fn page(account: Option<u64>, Page { before, count }: Page) -> View<Self> {
         match account {
             Some(account) => View::new(
@@ -64,6 +89,10 @@ row! {
         to_space: Option<String>,
         to_x: Option<i32>,
         to_y: Option<i32>,
+        from_container: Option<String>,
+        to_container: Option<String>,
+        script_reason: Option<String>,
+        attributes: Option<Bytes>,
     }
 }
 
@@ -90,6 +119,11 @@ impl NamedEntry {
     pub fn of_character(character: u64, Page { before, count }: Page) -> View<Self> {
         let source = entries!("from_character = ?3", "to_character = ?3");
         View::new(source, values![before, count, character])
+    }
+
+    pub fn of_container(name: &str, Page { before, count }: Page) -> View<Self> {
+        let source = entries!("from_container = ?3", "to_container = ?3");
+        View::new(source, values![before, count, name.to_owned()])
     }
 
     pub fn of_stack(stack: u64, Page { before, count }: Page) -> View<Self> {

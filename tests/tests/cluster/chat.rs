@@ -4,17 +4,26 @@ use tessera_gateway::core::Rate;
 use tessera_proto::{
     client::{
         Chat,
-        ChatChannel::{self, Near, Party, Whisper, World},
-        Custom, ResultCode, ScriptValue,
+        ChatChannel::{self, Named, Near, Party, Whisper, World},
+        Custom, MoveTo, ResultCode, ScriptValue,
         command::Action,
         server_message::Body,
     },
-    cluster::gateway_request,
+    cluster::{Act, PlayerKey, act, gateway_request, job, player_key},
 };
-use tessera_tests::{Cluster, Host, Message, Who};
+use tessera_tests::{Cluster, Host, Message, Setup, TestWorld, Who};
+use tessera_world::Cell;
 use tessera_zone_node::core::Event::FromGateway;
 
-use crate::two_gateways;
+use crate::{split_at_64, two_gateways};
+
+/// Everyone is in one guild, and can ignore one name.
+const GUILD: &str = "
+    local game = require('@tessera')
+    game.on_enter(function(player) player:join('guild/1', 'guild') end)
+    game.on_request('ignore', { fields = { name = 'text' } }, function(player, fields)
+        player:ignore({ fields.name })
+    end)";
 
 fn chat(channel: ChatChannel, to: &str, text: &str) -> Action {
     Action::Chat(Chat { channel: channel.into(), text: text.into(), to: to.into() })
@@ -28,6 +37,19 @@ fn three_players(mut cluster: Cluster) -> (Cluster, [Who; 3]) {
         who
     });
     (cluster, players)
+}
+
+fn guild_of_three() -> (Cluster, [Who; 3]) {
+    let world = TestWorld::open(128, 64, 10).set("scripts/main.luau", GUILD);
+    let mut setup = Setup { gateways: 2, ..split_at_64(world) };
+    setup.gateway.chat_lines = Rate::per_minute(0);
+    let (mut cluster, players) = three_players(setup.start());
+    cluster.run_ms(200);
+    (cluster, players)
+}
+
+fn ignore(name: &str) -> Action {
+    Action::Custom(Custom::new("ignore", [("name", name.into())]))
 }
 
 /// Each line as "Channel From: text", once all that is under way has come.
@@ -335,4 +357,68 @@ fn world_lines_that_were_held_up_between_gateways_are_dropped_past_a_bound_and_c
     let (heard, dropped) =
         (heard(&mut cluster, sky).len(), cluster.gateways[&2].stats().dropped_chat);
     assert!(dropped > 0 && heard + dropped as usize == 100, "{heard} and {dropped}");
+}
+
+#[test]
+fn named_chat_has_the_checks_of_all_chat_and_heeds_a_mute() {
+    let (mut cluster, [ada, _, sky]) = guild_of_three();
+    for (label, text, code) in [
+        ("guild", "hello", ResultCode::Ok),
+        ("guild", "a\nb", ResultCode::Malformed),
+        ("", "hello", ResultCode::Malformed),
+        (&"g".repeat(129), "hello", ResultCode::TooLong),
+    ] {
+        assert_eq!(cluster.perform(ada, chat(Named, label, text)), code, "{label}: {text:?}");
+    }
+    let player = Some(PlayerKey { kind: Some(player_key::Kind::FoldedName("ada".into())) });
+    let kind = Some(act::Kind::Mute(u64::MAX));
+    cluster.apply(job::Kind::Act(Act { player, kind, ..Act::default() }));
+    cluster.run_ms(1000);
+    assert_eq!(cluster.perform(ada, chat(Named, "guild", "again")), ResultCode::Muted);
+    assert_eq!(heard(&mut cluster, sky), ["Named Ada: hello"]);
+}
+
+#[test]
+fn an_ignored_speaker_is_heard_on_no_channel_and_cannot_tell() {
+    let (mut cluster, [ada, bo, sky]) = guild_of_three();
+    let speak = |cluster: &mut Cluster, who, to| {
+        for (channel, to) in [(Near, ""), (Named, "guild"), (Whisper, to), (World, "")] {
+            assert_eq!(cluster.perform(who, chat(channel, to, "hi")), ResultCode::Ok);
+            cluster.run_ms(600);
+        }
+    };
+    let from = |name| ["Near", "Named", "Whisper", "World"].map(|it| format!("{it} {name}: hi"));
+    for (listener, name) in [(bo, "Bo"), (sky, "하늘")] {
+        assert_eq!(cluster.perform(listener, ignore("Ada")), ResultCode::Ok);
+        let before = heard(&mut cluster, listener);
+        speak(&mut cluster, ada, name);
+        assert_eq!(heard(&mut cluster, listener), before);
+    }
+    speak(&mut cluster, sky, "Bo");
+    assert_eq!(cluster.perform(bo, ignore("하늘")), ResultCode::Ok);
+    speak(&mut cluster, ada, "Bo");
+    assert_eq!(heard(&mut cluster, bo), [from("하늘"), from("Ada")].concat());
+}
+
+#[test]
+fn ignoring_outlasts_a_hand_off_and_a_resume() {
+    let (mut cluster, [ada, ..]) = guild_of_three();
+    let cy = cluster.enter_at("Cy", 60, 20);
+    assert_eq!(cluster.perform(cy, ignore("Ada")), ResultCode::Ok);
+    let first_node = cluster[cy].mirror.node();
+    cluster.command(
+        cy,
+        Action::MoveTo(MoveTo { destination: Some(Cell::new(80, 20).centre().into()) }),
+    );
+    for _ in 0..60 {
+        cluster.command(ada, chat(Named, "guild", "hi"));
+        cluster.run_ms(100);
+    }
+    assert_ne!(cluster[cy].mirror.node(), first_node);
+    assert_eq!(heard(&mut cluster, cy), [""; 0]);
+
+    let resumed = cluster.resume(2, &cluster[cy].resume_token()).unwrap();
+    cluster.run_ms(200);
+    assert_eq!(cluster.perform(ada, chat(Whisper, "Cy", "hi")), ResultCode::Ok);
+    assert_eq!(heard(&mut cluster, resumed), [""; 0]);
 }

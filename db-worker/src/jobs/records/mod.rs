@@ -100,13 +100,6 @@ pub fn read(rows: &mut Rows, record: &RecordKey) -> Attempt<Option<Record>> {
     Ok(rows.get::<StoredRecord>(key_of(record))?.map(|it| it.shown()).transpose()?)
 }
 
-/// Each with the name of its table, in order. It shows nothing of the batch's own changes.
-pub fn owned_by(rows: &mut Rows, character: u64) -> Attempt<Vec<(String, Record)>> {
-    let mut owned = rows.view(StoredRecord::owned_by(character))?;
-    owned.sort_by_key(StoredRecord::key);
-    owned.iter().map(|it| Ok((it.table_name.clone(), it.shown()?))).collect()
-}
-
 pub fn remove_owned_by(rows: &mut Rows, character: u64) -> Attempt {
     let stored = rows.view(StoredRecord::names_owned_by(character))?;
     let mut keys = BTreeSet::from_iter(stored.into_iter().map(|it| (it.table_name, it.key)));

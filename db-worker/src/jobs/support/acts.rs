@@ -6,15 +6,16 @@ use tessera_proto::{
 };
 
 use super::{
-    Answer, Stop, conflict, dossier, history, outcome,
+    Answer, DISK_FULL, Stop, calls, conflict, dossier, edits, history, outcome,
     players::{self, Player},
+    reads,
 };
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::{
-        Outcome, access, change_feed, character_list, identities, names, required, sessions,
-        teleports, together,
-        valuables::{self, Entry},
+        Outcome, access, change_feed, character_list, identities, messages, names, records,
+        required, sessions, teleports, together,
+        valuables::{self, Entry, containers},
     },
     rules::{Ruling, bag::Bag, books::Books},
     tables::{
@@ -28,14 +29,21 @@ use crate::{
 };
 
 pub fn act(rows: &mut Rows, job: &Act) -> Attempt<Outcome> {
-    outcome(record_of(rows, job).map(history::record).and_then(|record| {
-        let is_export = matches!(job.kind, Some(Kind::Export(_))) && record.refusal.is_empty();
-        let dossier = is_export.then(|| dossier::of(rows, record.account, true)).transpose()?;
-        Ok(Findings { actions: vec![record], dossier, ..Findings::default() })
+    outcome(record_of(rows, job).and_then(|action| {
+        let found = match job.kind.as_ref().filter(|_| action.refusal.is_none()) {
+            Some(Kind::Export(_)) => {
+                let dossier = dossier::of(rows, Player::of(&action).account, true)?;
+                Findings { dossier: Some(dossier), ..Findings::default() }
+            }
+            Some(Kind::Read(read)) => reads::read(rows, Player::of(&action), read)?,
+            _ => Findings::default(),
+        };
+        Ok(Findings { actions: vec![history::record(action)?], ..found })
     }))
 }
 
-/// The key's receipt names its latest action. A refused attempt has a receipt of its own too.
+/// The key's receipt names its latest action. A refused attempt has a receipt of its own too, and so
+/// has a call, which may yet be refused.
 fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
     // No key has a line break.
     let [attempt, cause] =
@@ -54,12 +62,7 @@ fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
     }
     let player = job.player.as_ref().map(|key| players::resolve(rows, key)).transpose()?;
     let (id, kind) = (rows.new_id(Series::Actions), required(&job.kind, "kind of action")?);
-    let performed = rows.unless_refused(|rows| match perform(rows, id, player, kind) {
-        Ok(()) => Ok(Ok(())),
-        Err(Stop::Fault(fault)) => Ok(Err(fault)),
-        Err(Stop::Halted(halt)) => Err(halt),
-    })?;
-    let action = Action {
+    let mut action = Action {
         id,
         request_key: job.key.clone(),
         time_ms: rows.now_ms,
@@ -69,22 +72,35 @@ fn record_of(rows: &mut Rows, job: &Act) -> Answer<Action> {
         terms: job.terms.clone(),
         account: player.map(|player| player.account),
         character: player.and_then(|player| player.character),
-        refusal: match performed {
-            Ok(()) => None,
-            Err(Fault::Conflict(why)) => Some(why),
-            Err(fault) => return Err(Stop::Fault(fault)),
-        },
         digest: job.digest.clone().into(),
+        ..Action::default()
+    };
+    let performed = rows.unless_refused(|rows| match perform(rows, &mut action, player, kind) {
+        Ok(()) => Ok(Ok(())),
+        Err(Stop::Fault(fault)) => Ok(Err(fault)),
+        Err(Stop::Halted(halt)) => Err(halt),
+    })?;
+    action.refusal = match performed {
+        Ok(()) => None,
+        Err(Fault::Conflict(why)) => Some(why),
+        Err(fault) => return Err(Stop::Fault(fault)),
     };
     rows.put(Receipt { made: Some(id), ..cause.receipt(FOR_GOOD_MS) })?;
-    if action.refusal.is_some() {
+    if action.refusal.is_some() || action.pending_call.is_some() {
         rows.put(Receipt { made: Some(id), ..attempt.receipt(FOR_GOOD_MS) })?;
     }
     rows.put(action.clone())?;
     Ok(action)
 }
 
-fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) -> Answer<()> {
+/// It adds to `record` what only the database knows, such as the value that an edit replaces.
+fn perform(
+    rows: &mut Rows,
+    record: &mut Action,
+    player: Option<Player>,
+    kind: &Kind,
+) -> Answer<()> {
+    let action = record.id;
     let account = player.map(|player| rows.expect::<Account>(player.account)).transpose()?;
     if let Some(deleted) = account.as_ref().filter(|account| account.deleted_ms.is_some()) {
         return lift(rows, deleted.clone(), kind);
@@ -105,12 +121,12 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
         }
         Kind::Grant(grant) => {
             let goods = required(&grant.goods, "goods")?;
-            amend_living(rows, action, player, grant.slots, |books, bag| {
+            amend(rows, action, player, grant.slots, |books, bag| {
                 let taken = books.mint(goods)?;
                 bag.put(books, taken, goods.stack_max)
             })?
         }
-        Kind::Take(take) => amend_living(rows, action, player, 0, |books, bag| {
+        Kind::Take(take) => amend(rows, action, player, 0, |books, bag| {
             bag.confiscate(books, &take.item, take.count, take.stack)
         })?,
         Kind::Export(_) => {}
@@ -118,7 +134,16 @@ fn perform(rows: &mut Rows, action: u64, player: Option<Player>, kind: &Kind) ->
         Kind::Announce(text) => change_feed::proclaim(rows, text, None)?,
         &Kind::MaxPlayers(count) => access::set_max_players(rows, count)?,
         Kind::Maintenance(terms) => set_maintenance(rows, terms)?,
-        Kind::Call(_) => conflict("the database cannot store calls")?,
+        Kind::Call(call) => calls::store(rows, record, call)?,
+        Kind::Read(read) => reads::file(rows, record, read)?,
+        Kind::EditVariable(edit) => {
+            let character = living(rows, player)?;
+            edits::variable(rows, record, character, edit)?
+        }
+        Kind::EditRecord(edit) => {
+            let owner = record.account.map(|_| living(rows, player)).transpose()?;
+            edits::record(rows, record, owner, edit)?
+        }
     }
     Ok(())
 }
@@ -161,7 +186,8 @@ fn living(rows: &mut Rows, player: Player) -> Answer<u64> {
     }
 }
 
-fn amend_living(
+/// Changes a character's goods, whichever node has its body.
+fn amend(
     rows: &mut Rows,
     action: u64,
     player: Player,
@@ -170,29 +196,16 @@ fn amend_living(
 ) -> Answer<()> {
     let character = living(rows, player)?;
     if rows.is_full {
-        return conflict("the database's disk is full");
+        return conflict(DISK_FULL);
     }
-    match amend(rows, action, character, slots, rule)? {
-        ResultCode::Ok => Ok(()),
+    let mut entry = Entry::open(rows, "support", Some(Cause::action(action)));
+    let amended = entry.with_bags([character], slots, |books, [bag]| rule(books, bag));
+    match valuables::code_of(amended)? {
+        ResultCode::Ok => Ok(entry.close(None).map(drop)?),
         ResultCode::NotOwned => conflict("the character does not have that many"),
         ResultCode::InventoryFull => conflict("the character has no room for that many"),
         _ => conflict("that is more than a character can hold"),
     }
-}
-
-/// Changes a character's goods, whichever node has its body.
-fn amend(
-    rows: &mut Rows,
-    action: u64,
-    character: u64,
-    slots: u32,
-    rule: impl FnOnce(&mut Books, &mut Bag) -> Ruling,
-) -> Attempt<ResultCode> {
-    valuables::want_inventory(rows, character);
-    let mut entry = Entry::open(rows, "support", Some(Cause::action(action)));
-    let code =
-        valuables::code_of(entry.with_bags([character], slots, |books, [bag]| rule(books, bag)))?;
-    entry.close(None).map(|_| code)
 }
 
 /// The rows stay, since the ledger refers to them, with nothing that the player chose or played.
@@ -200,6 +213,7 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
     let id = account.id;
     rows.want(Identity::of_account(id));
     rows.want(Tombstone::secret());
+    rows.want(Action::with_values_of(id));
     rows.want_key::<Pass>(id);
     let living = character_list::shown(rows, id)?;
     if together(living.iter().map(|it| character_list::delete(rows, id, it.id)))?
@@ -217,6 +231,7 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
     }
     sessions::end(rows, id, DisconnectReason::Kicked, access::DELETED)?;
     identities::erase(rows, &account)?;
+    edits::erase_values(rows, id)?;
     names::free(rows, id, None)?;
     rows.get::<Pass>(id)?.iter().try_for_each(|pass| rows.remove(pass))?;
     receipts::remove_of_account(rows, id);
@@ -224,8 +239,20 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
 }
 
 fn empty(rows: &mut Rows, action: u64, character: Character) -> Attempt<ResultCode> {
-    let code = amend(rows, action, character.id, 0, |books, bag| bag.confiscate_all(books))?;
-    let save = rows.expect::<Save>(character.id)?;
+    let id = character.id;
+    valuables::want_inventory(rows, id);
+    let removed = records::remove_owned_by(rows, id);
+    let mut entry = Entry::open(rows, "support", Some(Cause::action(action)));
+    let emptied = containers::destroy_all_of(&mut entry, id)
+        .and_then(|()| entry.with_bags([id], 0, |books, [bag]| bag.confiscate_all(books)));
+    let code = valuables::code_of(emptied)?;
+    if code != ResultCode::Ok {
+        return Ok(code);
+    }
+    entry.close(None)?;
+    removed?;
+    messages::remove_all(rows, id)?;
+    let save = rows.expect::<Save>(id)?;
     rows.put(Save { state: None, transfer: None, ..save })?;
     let (name, appearance) = Default::default();
     rows.put(Character { name, appearance, search_name: None, ..character }).map(|()| code)

@@ -8,8 +8,10 @@ use tessera_world::Point;
 
 use crate::{
     batch::{Attempt, Rows, View},
+    error::Result,
     sql::Typed,
     tables::{
+        decode_any,
         ledger::Pruning,
         receipts::Cause,
         support::{Action, NamedEntry, Page},
@@ -30,31 +32,46 @@ pub fn of_stack(rows: &mut Rows, stack: u64, before: u64) -> Attempt<Findings> {
     Ok(Findings { entries, has_more, ..Findings::default() })
 }
 
+pub fn of_container(rows: &mut Rows, name: &str, before: u64) -> Attempt<Findings> {
+    let pruning = rows.one(Pruning::unlocked());
+    let (entries, has_more) = entries(rows, before, |it| NamedEntry::of_container(name, it))?;
+    Ok(Findings { entries, has_more, folded_until_ms: pruning?.ledger_ms, ..Findings::default() })
+}
+
 pub fn actions(rows: &mut Rows, account: Option<u64>, before: u64) -> Attempt<Findings> {
-    let (actions, has_more) = page(rows, before, |it| Action::page(account, it), record)?;
+    let (actions, has_more) = page(rows, before, |it| Action::page(account, it))?;
+    let actions = actions.into_iter().map(record).collect::<Result<_>>()?;
     Ok(Findings { actions, has_more, ..Findings::default() })
 }
 
-pub fn record(action: Action) -> ActionRecord {
-    let Action { id, time_ms, operator, reason, name, terms, account, character, refusal, .. } =
-        action;
-    let (account, character) = (account.unwrap_or(0), character.unwrap_or(0));
-    let refusal = refusal.unwrap_or_default();
-    let rest = ActionRecord::default();
-    ActionRecord { id, time_ms, operator, reason, name, terms, account, character, refusal, ..rest }
+pub fn record(action: Action) -> Result<ActionRecord> {
+    Ok(ActionRecord {
+        id: action.id,
+        time_ms: action.time_ms,
+        operator: action.operator,
+        reason: action.reason,
+        name: action.name,
+        terms: action.terms,
+        account: action.account.unwrap_or(0),
+        character: action.character.unwrap_or(0),
+        refusal: action.refusal.unwrap_or_default(),
+        is_pending: action.pending_call.is_some(),
+        result: decode_any(&action.result)?,
+        old_value: decode_any(&action.old_value)?,
+        new_value: decode_any(&action.new_value)?,
+    })
 }
 
 /// Also says whether there are more.
-fn page<R: Typed, T>(
+fn page<R: Typed>(
     rows: &mut Rows,
     before: u64,
     view: impl FnOnce(Page) -> View<R>,
-    show: fn(R) -> T,
-) -> Attempt<(Vec<T>, bool)> {
+) -> Attempt<(Vec<R>, bool)> {
     let before = i64::try_from(before).ok().filter(|&id| id > 0).unwrap_or(i64::MAX);
     let found = rows.view(view(Page { before, count: PAGE_ROWS as u64 + 1 }))?;
     let has_more = found.len() > PAGE_ROWS;
-    Ok((found.into_iter().take(PAGE_ROWS).map(show).collect(), has_more))
+    Ok((found.into_iter().take(PAGE_ROWS).collect(), has_more))
 }
 
 fn entries(
@@ -63,16 +80,20 @@ fn entries(
     view: impl FnOnce(Page) -> View<NamedEntry>,
 ) -> Attempt<(Vec<LedgerEntry>, bool)> {
     rows.want(Schedule::all());
-    let (found, has_more) = page(rows, before, view, |it| it)?;
+    let (found, has_more) = page(rows, before, view)?;
     let schedules = rows.view(Schedule::all())?;
-    Ok((found.into_iter().map(|it| entry(it, &schedules)).collect(), has_more))
+    Ok((found.into_iter().map(|it| entry(it, &schedules)).collect::<Result<_>>()?, has_more))
 }
 
-fn entry(it: NamedEntry, schedules: &[Schedule]) -> LedgerEntry {
-    let holder = |character: Option<u64>, name: Option<String>, stack: Option<u64>| Holder {
+fn entry(it: NamedEntry, schedules: &[Schedule]) -> Result<LedgerEntry> {
+    let holder = |character: Option<u64>,
+                  name: Option<String>,
+                  stack: Option<u64>,
+                  container: Option<String>| Holder {
         character: character.unwrap_or(0),
         name: name.unwrap_or_default(),
         stack: stack.unwrap_or(0),
+        container: container.unwrap_or_default(),
         ground: None,
     };
     let cell =
@@ -80,14 +101,19 @@ fn entry(it: NamedEntry, schedules: &[Schedule]) -> LedgerEntry {
     let ground = it.to_space.map(|space| Destination { space, cell });
     let cause =
         it.subject.zip(it.operation).map(|(subject, operation)| Cause { subject, operation });
-    LedgerEntry {
+    Ok(LedgerEntry {
         id: it.id,
         time_ms: it.time_ms,
         reason: it.reason,
         cause: cause.map(|cause| cause.shown(schedules)).unwrap_or_default(),
         item: it.item,
         count: it.quantity,
-        from: Some(holder(it.from_character, it.from_name, it.from_stack)),
-        to: Some(Holder { ground, ..holder(it.to_character, it.to_name, it.to_stack) }),
-    }
+        from: Some(holder(it.from_character, it.from_name, it.from_stack, it.from_container)),
+        to: Some(Holder {
+            ground,
+            ..holder(it.to_character, it.to_name, it.to_stack, it.to_container)
+        }),
+        script_reason: it.script_reason.unwrap_or_default(),
+        attributes: decode_any(&it.attributes)?,
+    })
 }

@@ -1,9 +1,12 @@
 //! What operators do to players and ask about them.
 
 mod acts;
+pub mod calls;
 mod dossier;
+mod edits;
 mod history;
 mod players;
+mod reads;
 
 pub use acts::act;
 use tessera_proto::cluster::{Findings, LookUp, findings::Fault, look_up::Kind};
@@ -13,6 +16,8 @@ use crate::{
     batch::{Attempt, Halt, Rows},
     error::Error,
 };
+
+const DISK_FULL: &str = "the database's disk is full";
 
 /// Why a request is not met.
 enum Stop {
@@ -71,6 +76,12 @@ fn find(rows: &mut Rows, kind: &Kind, before: u64) -> Answer<Findings> {
             }
             history => history,
         },
+        Kind::LedgerOfContainer(name) => match history::of_container(rows, name, before)? {
+            none if none.entries.is_empty() && before == 0 => {
+                reads::container(rows, name).map(|_| none)?
+            }
+            history => history,
+        },
         Kind::Actions(key) if key.kind.is_none() => history::actions(rows, None, before)?,
         Kind::Actions(key) => {
             let account = players::resolve(rows, key)?.account;
@@ -78,7 +89,7 @@ fn find(rows: &mut Rows, kind: &Kind, before: u64) -> Answer<Findings> {
         }
         &Kind::Action(id) => match rows.get(id)? {
             Some(action) => {
-                Findings { actions: vec![history::record(action)], ..Findings::default() }
+                Findings { actions: vec![history::record(action)?], ..Findings::default() }
             }
             None => unknown("no action has that id")?,
         },

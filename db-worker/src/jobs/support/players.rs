@@ -9,7 +9,11 @@ use super::{Answer, Stop, unknown};
 use crate::{
     batch::{Attempt, Rows},
     jobs::{identities::Who, required},
-    tables::{accounts::Account, characters::Character, support::Found},
+    tables::{
+        accounts::Account,
+        characters::Character,
+        support::{Action, Found},
+    },
 };
 
 const MATCHES_MAX: usize = 100;
@@ -21,6 +25,11 @@ pub struct Player {
 }
 
 impl Player {
+    /// The one that it was done to.
+    pub fn of(action: &Action) -> Self {
+        Self { account: action.account.unwrap_or(0), character: action.character }
+    }
+
     pub fn character(self) -> Answer<u64> {
         self.character.ok_or_else(|| {
             Stop::Fault(Fault::Wrong("this needs a character, not an account".into()))
@@ -52,6 +61,15 @@ pub fn resolve(rows: &mut Rows, key: &PlayerKey) -> Answer<Player> {
         }
     };
     found.or_else(unknown)
+}
+
+/// Files an action under the owner of what it concerns, unless that is the world.
+pub fn file_under(rows: &mut Rows, action: &mut Action, owner: u64) -> Attempt {
+    if owner != 0 {
+        action.account = Some(rows.expect::<Character>(owner)?.account);
+        action.character = Some(owner);
+    }
+    Ok(())
 }
 
 pub fn search(rows: &mut Rows, Search { folded, typed }: &Search) -> Attempt<Findings> {

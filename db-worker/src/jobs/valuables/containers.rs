@@ -21,15 +21,7 @@ use crate::{
 pub fn read(rows: &mut Rows, name: &str) -> Attempt<Option<game::Container>> {
     let stacks = rows.view(ContainedStack::unlocked(name));
     let (found, stacks) = (rows.view(Container::unlocked(name))?.pop(), stacks?);
-    Ok(found.map(|Container { name, owner, size, gold }| {
-        let stacks = stacks.into_iter().map(ContainedStack::shown).collect();
-        game::Container { name, owner: owner.unwrap_or(0), size, gold, stacks }
-    }))
-}
-
-/// The names of a character's containers, in order. It takes no lock.
-pub fn names_of(rows: &mut Rows, character: u64) -> Attempt<Vec<String>> {
-    Ok(rows.view(Container::owned_by(character))?.into_iter().map(|it| it.name).collect())
+    Ok(found.map(|it| it.shown(stacks.into_iter().map(ContainedStack::shown).collect())))
 }
 
 /// Destroys the goods in a character's containers, and removes the containers. Only damaged goods

@@ -6,6 +6,7 @@ mod full_disk;
 mod ground;
 mod instances;
 mod messages;
+mod operators;
 mod parties;
 mod pruning;
 mod races;

@@ -190,9 +190,7 @@ fn thousands_of_records_keep_their_owner_and_are_removed_with_it() {
         realm.write((first..first + 300).map(owned).collect());
     }
     realm.write(vec![add("0", 1.0), Write { owner: 2, ..owned(1) }, put("nobody's", price(0.0))]);
-    let listed = realm.database.read(|rows| records::owned_by(rows, 1)).unwrap();
-    assert_eq!(listed.len(), 2999);
-    assert_eq!(listed[0], (TABLE.into(), realm.record("0").unwrap()));
+    assert_eq!(realm.database.number("SELECT COUNT(*) FROM records WHERE owner = 1"), 2999);
 
     realm.database.exclusively(|rows| records::remove_owned_by(rows, 1)).unwrap();
     assert_eq!(realm.keys(by(&["price"])), ["nobody's", "1"]);

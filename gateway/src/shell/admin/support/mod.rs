@@ -2,7 +2,10 @@
 
 mod orders;
 mod request;
+mod values;
 mod views;
+
+use std::time::Duration;
 
 use axum::{
     Json, Router,
@@ -13,9 +16,10 @@ use axum::{
 };
 use serde_json::Value;
 use tessera_proto::cluster::{
-    AccessQuery, Findings, LookUp, PlayerKey, Search, findings::Fault, job, look_up::Kind, outcome,
-    player_key::Kind as KeyKind,
+    AccessQuery, ActionRecord, Findings, LookUp, PlayerKey, Search, findings::Fault, job,
+    look_up::Kind, outcome, player_key::Kind as KeyKind,
 };
+use tokio::time::{Instant, sleep, timeout_at};
 
 pub use self::{
     orders::{act_of, player_key},
@@ -24,7 +28,11 @@ pub use self::{
 use super::{Cluster, Refusal, in_time};
 use crate::core::names;
 
-const REQUEST_BYTES_MAX: usize = 64 << 10;
+/// The largest variable fits, even when JSON spells out each of its bytes in six.
+const REQUEST_BYTES_MAX: usize = 256 << 10;
+/// How long a request waits for a call's answer. The tools give up after 5 s.
+const CALL_TIMEOUT: Duration = Duration::from_secs(4);
+const CALL_POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 type Answer = Result<Json<Value>, Refusal>;
 
@@ -35,6 +43,7 @@ pub(super) fn routes() -> Router<Cluster> {
         .route("/v1/players/{player}/ledger", get(ledger))
         .route("/v1/players/{player}/actions", get(actions_on))
         .route("/v1/stacks/{stack}/ledger", get(stack_ledger))
+        .route("/v1/containers/{name}/ledger", get(container_ledger))
         .route("/v1/access", get(access))
         .route("/v1/actions", get(actions).post(act))
         .layer(DefaultBodyLimit::max(REQUEST_BYTES_MAX))
@@ -60,6 +69,16 @@ async fn ledger(State(cluster): State<Cluster>, Path(player): Path<String>, uri:
 
 async fn stack_ledger(State(cluster): State<Cluster>, Path(stack): Path<u64>, uri: Uri) -> Answer {
     let found = cluster.look_up(Kind::LedgerOfStack(stack), before(&uri)?).await?;
+    Ok(Json(views::ledger(&cluster.world(), &found)))
+}
+
+async fn container_ledger(
+    State(cluster): State<Cluster>,
+    Path(name): Path<String>,
+    uri: Uri,
+) -> Answer {
+    let name = orders::script_name("name", &name).map_err(wrong)?;
+    let found = cluster.look_up(Kind::LedgerOfContainer(name), before(&uri)?).await?;
     Ok(Json(views::ledger(&cluster.world(), &found)))
 }
 
@@ -98,16 +117,17 @@ async fn act(State(cluster): State<Cluster>, body: Bytes) -> Answer {
         act = act_of(&request, &world).map_err(wrong)?;
     }
     act.player = act.player.map(|key| cluster.with_issuer(key));
-    let found = cluster.ask(job::Kind::Act(act)).await?;
-    let record = found.actions.first().expect("an action gives its record");
+    let deadline = Instant::now() + CALL_TIMEOUT;
+    let mut found = cluster.ask(job::Kind::Act(act)).await?;
+    let record = found.actions.pop().expect("an action gives its record");
+    let record = timeout_at(deadline, cluster.answered(record)).await.map_err(|_| {
+        let why = "the call is still pending, and is safe to repeat with the same key";
+        (StatusCode::SERVICE_UNAVAILABLE, why.into())
+    })??;
     if !record.refusal.is_empty() {
-        return Err((StatusCode::CONFLICT, record.refusal.clone()));
+        return Err((StatusCode::CONFLICT, record.refusal));
     }
-    let mut answer = views::action(record);
-    if let Some(dossier) = &found.dossier {
-        answer["export"] = views::dossier(&world, dossier);
-    }
-    Ok(Json(answer))
+    Ok(Json(views::done(&world, &request.action, &record, &found)))
 }
 
 impl Cluster {
@@ -122,6 +142,18 @@ impl Cluster {
             identity.issuer.clone_from(&self.issuer);
         }
         key
+    }
+
+    /// The action once it is no longer pending.
+    async fn answered(&self, mut record: ActionRecord) -> Result<ActionRecord, Refusal> {
+        while record.is_pending {
+            sleep(CALL_POLL_INTERVAL).await;
+            // The action is stored, so no fault of a look-up may pass for its refusal.
+            let found = self.look_up(Kind::Action(record.id), 0).await;
+            let mut found = found.map_err(|(_, why)| (StatusCode::SERVICE_UNAVAILABLE, why))?;
+            record = found.actions.pop().expect("a look-up gives the action or a fault");
+        }
+        Ok(record)
     }
 
     async fn look_up(&self, kind: Kind, before: u64) -> Result<Findings, Refusal> {

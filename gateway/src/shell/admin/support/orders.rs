@@ -2,19 +2,22 @@
 
 use std::ops::RangeInclusive;
 
-use serde_json::{Value, json};
+use prost::Message;
+use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 use tessera_proto::{
+    client::Custom,
     cluster::{
         Act, Ban, Confiscate, Destination, Erase, Export, Grant, Identity, Maintenance, PlayerKey,
-        act::Kind, player_key,
+        Read, RecordEdit, TableQuery, VariablesQuery, act::Kind, player_key, read,
     },
-    game::Goods,
+    game::{Goods, RecordKey},
+    stored::VariableEdit,
 };
 use tessera_runtime::text::is_control;
 use tessera_world::{COUNT_MAX, GOLD, World};
 
-use super::{Action, Request};
+use super::{Action, Request, values};
 use crate::core::names;
 
 const LABEL_CHARS: RangeInclusive<usize> = 1..=128;
@@ -22,6 +25,15 @@ const TEXT_CHARS_MAX: usize = 1000;
 /// A hundred years. For a ban or a mute with no end, leave the duration out.
 const SECONDS_MAX: u64 = 100 * 366 * 24 * 60 * 60;
 const ALLOWED_MAX: usize = 256;
+/// A call's name and fields, encoded. It is what a client's request may take.
+const CALL_BYTES_MAX: usize = 4 << 10;
+// The rest are the limits that scripts have, so that support stores nothing that they could not.
+/// Of a hook, a variable, a table or a container.
+const NAME_BYTES_MAX: usize = 128;
+const RECORD_KEY_BYTES_MAX: usize = 256;
+const RECORD_BYTES_MAX: usize = 8 << 10;
+const WORLD_VARIABLE_BYTES_MAX: usize = 1 << 10;
+const VARIABLE_BYTES_MAX: usize = 32 << 10;
 
 /// Here and below, the error says what is wrong.
 pub fn act_of(request: &Request, world: &World) -> Result<Act, String> {
@@ -30,7 +42,10 @@ pub fn act_of(request: &Request, world: &World) -> Result<Act, String> {
     };
     terms.retain(|_, value| !value.is_null());
     terms.sort_keys();
+    terms.values_mut().for_each(Value::sort_all_objects);
     let digest = Sha256::digest(json!([request.key, terms]).to_string());
+    // It may be the player's own text, so it is stored where deleting the account can erase it.
+    terms.remove("value");
     let mut take = |name| terms.remove(name).and_then(|it| it.as_str().map(String::from));
     let (name, player) = (take("action").unwrap_or_default(), take("player"));
     Ok(Act {
@@ -112,7 +127,72 @@ fn kind_of(action: &Action, world: &World) -> Result<Kind, String> {
             allowed: allow.iter().flatten().map(|it| player_key(it)).collect::<Result<_, _>>()?,
         }),
         Action::EndMaintenance {} => Kind::Maintenance(Maintenance::default()),
+        Action::Call { name, fields } => Kind::Call(call(name, fields.as_ref())?),
+        Action::ReadVariables { .. } => read(read::Kind::Variables(VariablesQuery {})),
+        Action::SetVariable { name, value, .. } => {
+            let name = script_name("name", name)?;
+            let what = format!("the variable {name:?}");
+            let value = Some(values::from_json(&what, value, VARIABLE_BYTES_MAX)?);
+            Kind::EditVariable(VariableEdit { name, value })
+        }
+        Action::RemoveVariable { name, .. } => {
+            Kind::EditVariable(VariableEdit { name: script_name("name", name)?, value: None })
+        }
+        Action::ReadRecord { table, record } => read(read::Kind::Record(key_of(table, record)?)),
+        Action::ReadTable { table, prefix, after } => read(read::Kind::Table(TableQuery {
+            table: script_name("table", table)?,
+            prefix: record_key("prefix", prefix.as_deref().unwrap_or_default())?,
+            after: after.as_ref().map(|it| record_key("after", it)).transpose()?,
+        })),
+        Action::ReadOwnedRecords { after, .. } => {
+            let after = after.as_ref().map(|[table, key]| key_of(table, key)).transpose()?;
+            read(read::Kind::RecordsAfter(after.unwrap_or_default()))
+        }
+        Action::PutRecord { table, record, value, version, .. } => {
+            let what = format!("the record {record:?} of {table:?}");
+            let is_variable = table == "variables";
+            let bytes_max = if is_variable { WORLD_VARIABLE_BYTES_MAX } else { RECORD_BYTES_MAX };
+            let value = Some(values::from_json(&what, value, bytes_max)?);
+            let record = Some(key_of(table, record)?);
+            Kind::EditRecord(RecordEdit { record, value, version: *version })
+        }
+        Action::RemoveRecord { table, record, version } => {
+            let record = Some(key_of(table, record)?);
+            Kind::EditRecord(RecordEdit { record, value: None, version: *version })
+        }
+        Action::ReadContainer { name } => read(read::Kind::Container(script_name("name", name)?)),
+        Action::ReadOwnedContainers { after, .. } => {
+            let after = after.as_ref().map(|it| script_name("after", it)).transpose()?;
+            read(read::Kind::ContainersAfter(after.unwrap_or_default()))
+        }
     })
+}
+
+fn read(kind: read::Kind) -> Kind {
+    Kind::Read(Read { kind: Some(kind) })
+}
+
+fn call(name: &str, fields: Option<&Map<String, Value>>) -> Result<Custom, String> {
+    let (name, what) = (script_name("name", name)?, format!("the call {name:?}"));
+    let fields = fields.map(|it| values::fields_from_json(&what, it)).transpose()?;
+    let call = Custom { name, fields: fields.unwrap_or_default() };
+    values::check_size(&what, call.encoded_len(), CALL_BYTES_MAX).map(|()| call)
+}
+
+fn key_of(table: &str, key: &str) -> Result<RecordKey, String> {
+    Ok(RecordKey { table: script_name("table", table)?, key: record_key("record", key)? })
+}
+
+/// A script chose it, so unlike a `text` it is taken exactly as it is.
+pub fn script_name(field: &str, name: &str) -> Result<String, String> {
+    if name.is_empty() || name.contains('\0') {
+        return Err(format!("`{field}` cannot be empty, or have a NUL"));
+    }
+    values::check_size(&format!("`{field}`"), name.len(), NAME_BYTES_MAX).map(|()| name.into())
+}
+
+fn record_key(field: &str, key: &str) -> Result<String, String> {
+    values::check_size(&format!("`{field}`"), key.len(), RECORD_KEY_BYTES_MAX).map(|()| key.into())
 }
 
 fn text(field: &str, typed: Option<&str>, chars: RangeInclusive<usize>) -> Result<String, String> {

@@ -1,5 +1,7 @@
 //! The support tools, on real processes.
 
+mod scripts;
+
 use std::{fs, path::Path};
 
 use rustix::process::Signal;
