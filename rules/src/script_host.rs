@@ -226,10 +226,13 @@ pub(crate) trait ScriptHost {
         let creature = self.creature();
         let is_alive = creature.is_alive();
         match kind {
-            Kind::Set(set) if creature.memory.has_room_for(slice::from_ref(&set)) => {
-                creature.memory.set(set)
-            }
-            Kind::Set(_) => turn.complain(&format!("over {VARIABLE_BYTES_MAX} bytes of variables")),
+            Kind::Set(set) => match creature.memory.excess_with(slice::from_ref(&set)) {
+                None => creature.memory.set(set),
+                Some(bytes) => turn.complain_in_detail(
+                    &format!("over {VARIABLE_BYTES_MAX} bytes of variables"),
+                    &format!(": {bytes} with `{}`", set.name),
+                ),
+            },
             Kind::Timer(timer) => {
                 if !creature.memory.set_timer(turn.now_ms, timer) {
                     turn.complain(&format!("over {TIMERS_MAX} timers"));
@@ -315,9 +318,14 @@ impl<'a> Turn<'a> {
     }
 
     pub(crate) fn complain(&self, excess: &str) {
+        self.complain_in_detail(excess, "");
+    }
+
+    fn complain_in_detail(&self, excess: &str, detail: &str) {
         if let Some(scripts) = self.scripts {
             let kind = &self.world[self.me.archetype].key;
-            scripts.complain(format!("a script was refused, since a `{kind}` would have {excess}"));
+            let text = format!("a script was refused, since a `{kind}` would have {excess}");
+            scripts.complain_in_detail(text, detail);
         }
     }
 }

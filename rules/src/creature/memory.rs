@@ -44,13 +44,14 @@ impl Memory {
         self.kept().bytes
     }
 
-    /// Whether the variables would still fit. A change that does not make them larger always fits.
-    pub fn has_room_for(&self, assignments: &[Assignment]) -> bool {
+    /// The size that the variables would have, if that is too large. A change that does not make
+    /// them larger always fits.
+    pub fn excess_with(&self, assignments: &[Assignment]) -> Option<usize> {
         let last = BTreeMap::from_iter(assignments.iter().map(|it| (&it.name, it.value.as_ref())));
         let after = last.into_iter().fold(self.bytes(), |bytes, (name, value)| {
             bytes + bytes_of(name, value) - bytes_of(name, self.get(name))
         });
-        after <= VARIABLE_BYTES_MAX.max(self.bytes())
+        (after > VARIABLE_BYTES_MAX.max(self.bytes())).then_some(after)
     }
 
     pub fn set(&mut self, Assignment { name, value }: Assignment) {

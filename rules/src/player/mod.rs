@@ -174,9 +174,11 @@ impl Player {
             Stimulus::Reloaded => _ = self.hook(turn, &HookEvent::Reload),
             Stimulus::Message(message) => {
                 let event = HookEvent::Message(&message);
-                if turn.handlers(&event).is_empty() {
-                    turn.complain(&format!(
-                        "got the message `{}`, which no hook takes",
+                if let Some(scripts) = turn.scripts
+                    && turn.handlers(&event).is_empty()
+                {
+                    scripts.complain(format!(
+                        "no `on_message` hook is named `{}`, so a message was lost",
                         message.name
                     ));
                 }

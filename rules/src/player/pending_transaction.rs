@@ -101,7 +101,7 @@ impl Player {
         if pending.expected.iter().any(|it| memory.get(&it.name) != it.value.as_ref()) {
             return Err(ResultCode::Changed);
         }
-        if !memory.has_room_for(&pending.writes.variables) {
+        if memory.excess_with(&pending.writes.variables).is_some() {
             return Err(ResultCode::TooLong);
         }
         self.uncommitted = pending.writes.clone();

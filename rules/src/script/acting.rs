@@ -129,8 +129,8 @@ fn set(_: &Lua, call: &Call, entity: Entity, (name, value): (Name, Value)) -> ml
         let after = before - freed + bytes_of(&set.name, set.value.as_ref());
         if after > VARIABLE_BYTES_MAX.max(before) {
             return fail(format!(
-                "with `{}` they would have {after} bytes, and an entity's variables can take at most \
-                 {VARIABLE_BYTES_MAX} bytes",
+                "an entity's variables can take at most {VARIABLE_BYTES_MAX} bytes, and with `{}` \
+                 they would take {after}",
                 set.name
             ));
         }

@@ -88,7 +88,7 @@ impl<T: FromLua, const MAX: usize> FromLua for List<T, MAX> {
         };
         let length = table.raw_len();
         if length > MAX {
-            return fail(format!("the list has {length} entries, and can have at most {MAX}"));
+            return fail(format!("the list can have at most {MAX} entries, not {length}"));
         }
         if table.pairs::<Value, Value>().take(length + 1).count() != length {
             return fail("a list is needed here, with no gaps and no text as keys");

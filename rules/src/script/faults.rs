@@ -57,8 +57,9 @@ impl Faults {
         text
     }
 
-    pub fn complain(&mut self, text: String) {
-        self.log_once(text.clone(), &text);
+    pub fn complain(&mut self, text: String, detail: &str) {
+        let line = format!("{text}{detail}");
+        self.log_once(text, &line);
     }
 
     pub fn print(&mut self, now_ms: u64, text: &str) {

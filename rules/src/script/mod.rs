@@ -116,7 +116,12 @@ impl Scripts {
 
     /// Logs, once, that something which a call asked for could not be done.
     pub fn complain(&self, text: String) {
-        self.faults().complain(text);
+        self.complain_in_detail(text, "");
+    }
+
+    /// The same. `detail` may hold a player's words, so it does not make the complaint a new one.
+    pub(crate) fn complain_in_detail(&self, text: String, detail: &str) {
+        self.faults().complain(text, detail);
     }
 
     /// Those of a declared space that have a hook.

@@ -2,6 +2,7 @@
 
 mod channels;
 mod containers;
+mod crashes;
 mod faults;
 mod hooks;
 mod items;
@@ -64,4 +65,11 @@ fn replace_node(cluster: &mut Cluster, node: u64) {
     cluster.kill_node(node);
     cluster.start_node(cluster.setup.holdings[node as usize - 1].clone());
     cluster.run_ms(3000);
+}
+
+/// Adds the demo's own `scripts/lib`.
+fn with_library(world: TestWorld) -> TestWorld {
+    let demo = tessera_worlds::demo();
+    let files = demo.files().iter().filter(|(path, _)| path.starts_with("scripts/lib/"));
+    files.fold(world, |world, (path, text)| world.set(path, str::from_utf8(text).unwrap()))
 }

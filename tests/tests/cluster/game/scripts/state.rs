@@ -136,9 +136,11 @@ fn i4_growth_is_refused_at_the_limit_and_what_was_there_is_saved_and_handed_off(
         errors[0].starts_with("scripts/main.luau:6: an entity's variables can take at most 32768"),
         "{errors:?}"
     );
-    assert_eq!(
-        errors[1..],
-        ["a script was refused, since a `walker` would have over 32768 bytes of variables"]
+    let refusal =
+        "a script was refused, since a `walker` would have over 32768 bytes of variables: ";
+    assert!(
+        matches!(errors[1..], [it] if it.starts_with(refusal) && it.ends_with('`')),
+        "{errors:?}"
     );
 
     cluster.walk(ada, 75, 20);

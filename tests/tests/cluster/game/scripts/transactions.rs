@@ -79,15 +79,13 @@ fn an_item_is_spent_with_what_its_script_does_or_not_at_all() {
 
 /// The demo's own library, with the giver across the border.
 fn with_quest() -> TestWorld {
-    let library = tessera_worlds::demo();
-    let files = library.files().iter().filter(|(path, _)| path.starts_with("scripts/lib/"));
     let world = arena().add("npcs.toml", "warden = { at = { x = 64, y = 20 } }").script(
         "require('./lib/quests').add('pelts', {
             title = 'Pelts', giver = 'warden', text = 'Bring pelts.',
             goals = { { collect = 'pelt', count = 2 } }, reward = { gold = 25, sword = 1 }, experience = 40,
         })",
     );
-    files.fold(world, |world, (path, text)| world.set(path, str::from_utf8(text).unwrap()))
+    with_library(world)
 }
 
 /// Speaks to the warden, and takes these options. Gives the last, not yet sent; or None if the
