@@ -16,6 +16,15 @@ const SHOP: &str =
     "shop.add('guide', { title = 'Stall', wares = { { item = 'potion', buy = 5 } } })";
 const QUEST: &str = "quests.add('jam', { title = 'Jam', giver = 'guide', text = 'Bring jelly.',
     goals = { { collect = 'jelly', count = 2 } }, reward = { gold = 7 } })";
+const GUILD: &str = "require('./lib/guild').setup({ size = 50,
+    ranks = { { name = 'Boss' }, { name = 'Hand', rights = { 'kick' } } } })";
+const BOARD: &str = "require('./lib/leaderboard').add('jam', { title = 'Jam', keep = 'best' })";
+const RECIPE: &str = "require('./lib/crafting').add('guide', { title = 'Bench',
+    recipes = { { item = 'sword', count = 2, cost = { jelly = 3 } } } })";
+const AFFIX: &str = "require('./lib/affixes').add({ items = { 'sword' }, chance = 0.5,
+    prefixes = { { text = 'Keen', bonus = { attack = 1 } } } })";
+const FORGE: &str = "require('./lib/refining').add('guide', { title = 'Forge', items = { 'sword' },
+    levels = { { chance = 1, cost = { jelly = 3 }, bonus = {}, failure = 'lower' } } })";
 
 /// The starter, with this in place of its script.
 fn world(script: &str) -> World {
@@ -198,6 +207,19 @@ fn a_mistake_is_reported_at_the_line_of_its_definition() {
         ),
         (edited(QUEST, "gold = 7", "'gold'"), "counts by item, such as { gold = 10 }"),
         (edited(&QUEST.repeat(2), ")quests", "); quests"), "there is one of that key already"),
+        (edited(QUEST, "reward", "reset_hour = 4, reward"), r#"needs "daily = true""#),
+        (edited(QUEST, "reward", "daily = true, reset_hour = 24, reward"), "and under 24"),
+        (edited(GUILD, "50", "5000"), r#""size" is 5000, and the limit is 800"#),
+        (edited(GUILD, "'kick'", "'ban'"), r#"rank 2: right 1: there is no right "ban""#),
+        (edited(GUILD, "{ name = 'Boss' },", ""), "there must be at least 2 ranks"),
+        (edited(BOARD, "'best'", "'top'"), r#""keep" must be "sum" or "best""#),
+        (edited(RECIPE, "jelly = 3", ""), "would give players endless items"),
+        (edited(RECIPE, "count = 2", "count = 33"), r#""count" is 33, and the limit is 32"#),
+        (edited(AFFIX, "0.5", "50"), r#""chance" must be from 0 to 1"#),
+        (edited(AFFIX, "attack", "luck"), r#"prefix 1: bonus: there is no stat "luck""#),
+        (edited(AFFIX, "'sword'", "'jelly'"), "stacks, so it cannot have a bonus of its own"),
+        (edited(FORGE, "jelly", "sword"), "so the cost could take the item itself"),
+        (edited(FORGE, "'lower'", "'burn'"), r#"must be "keep" or "lower" or "break""#),
     ] {
         let errors = tessera_rules::check_scripts(&world(&script));
         let errors = Vec::from_iter(errors.iter().map(ToString::to_string));

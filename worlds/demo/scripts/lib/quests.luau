@@ -1,12 +1,14 @@
 --!strict
 -- Quests: an NPC offers one, the player kills and collects, and comes back for the reward.
 --
--- The player's variable "quest_KEY" is nil, then its kills by monster, then "done". Nothing else is
--- stored, so a reload may change a quest's goals, or remove it, while players are on it. The property
--- "quests" is made from those variables, for the client to show.
+-- The player's variable "quest_KEY" is nil, then its kills by monster, then "done" or, for a daily
+-- quest, the time at which it was done. Nothing else is stored, so a reload may change a quest's goals,
+-- or remove it, while players are on it. The property "quests" is made from those variables, for the
+-- client to show.
 
 local game = require("@tessera")
 local dialogue = require("./dialogue")
+local items = require("./items")
 local mistakes = require("./mistakes")
 
 type Entity = game.Entity
@@ -34,11 +36,16 @@ export type Quest = {
 	experience: number?,
 	--- It is offered only while this is true.
 	when: ((player: Entity) -> boolean)?,
+	--- It can be done once a day. A day begins at `reset_hour` UTC, by default 0.
+	daily: boolean?,
+	reset_hour: number?,
 }
 
 type Kills = { [string]: number }
 
 local KEY_BYTES_MAX = 64
+local HOUR_SECONDS = 3600
+local DAY_SECONDS = 24 * HOUR_SECONDS
 local THANKS = "Thank you."
 local REFUSALS: { [string]: string } = {
 	inventory_full = "Make room in your bag for the reward.",
@@ -66,8 +73,17 @@ function quests.is_active(player: Entity, key: string): boolean
 	return kills_for(player, key) ~= nil
 end
 
+local function day_of(time: number, quest: Quest): number
+	return (time - (quest.reset_hour or 0) * HOUR_SECONDS) // DAY_SECONDS
+end
+
+--- A daily quest is done only until its next reset.
 function quests.is_done(player: Entity, key: string): boolean
-	return player:get(variable(key)) == "done"
+	local quest, state = by_key[key], player:get(variable(key))
+	if quest and quest.daily then
+		return type(state) == "number" and day_of(state, quest) >= day_of(game.now(), quest)
+	end
+	return state == "done" or type(state) == "number"
 end
 
 local function need_of(goal: Goal): number
@@ -138,12 +154,15 @@ local function turn_in(player: Entity, key: string)
 	end
 	local log = log_of(player, key)
 	player:transact({
+		reason = `quest {key}`,
 		take = take,
 		give = quest.reward,
 		experience = quest.experience,
-		set = { [variable(key)] = "done", quests = log },
+		set = { [variable(key)] = if quest.daily then game.now() else "done", quests = log },
 		unset = if log then nil else { "quests" },
-		once = variable(key),
+		-- A key for each day would be kept for ever. The variable is enough: it commits with the reward,
+		-- and the player's next request waits for that.
+		once = if quest.daily then nil else variable(key),
 		done = "quest_turned_in",
 		data = quest.title,
 	})
@@ -151,11 +170,7 @@ end
 
 --- Such as " Reward: 25 Gold, 60 experience."
 local function reward_of(quest: Quest): string
-	local parts = {}
-	for item, count in quest.reward or {} do
-		table.insert(parts, `{count} {(game.item(item) :: any).name}`)
-	end
-	table.sort(parts)
+	local parts = items.list(quest.reward or {})
 	if quest.experience then
 		table.insert(parts, `{quest.experience} experience`)
 	end
@@ -165,7 +180,8 @@ end
 local function add_pages(key: string, quest: Quest)
 	local offer, progress, thanks = `{key} offer`, `{key} progress`, `{key} thanks`
 	local function is_offered(player: Entity): boolean
-		return player:get(variable(key)) == nil and (not quest.when or quest.when(player))
+		local is_open = not quests.is_active(player, key) and not quests.is_done(player, key)
+		return is_open and (not quest.when or quest.when(player))
 	end
 	local function is_under_way(player: Entity): boolean
 		return quests.is_active(player, key) and not is_ready(player, key)
@@ -228,16 +244,12 @@ local function mistake_in(quest: Quest): string?
 		listed[`{goal.kill} {goal.collect}`] = true
 		return nil
 	end
-	local function in_reward(): string?
-		for item, count in quest.reward or {} do
-			local mistake = if type(item) == "string"
-				then mistakes.in_item(item) or mistakes.in_count(item, count)
-				else "expected counts by item, such as { gold = 10 }"
-			if mistake then
-				return `reward: {mistake}`
-			end
+	local function in_reset_hour(): string?
+		local hour = quest.reset_hour
+		if hour and not quest.daily then
+			return `"reset_hour" needs "daily = true"`
 		end
-		return nil
+		return if hour and not (hour >= 0 and hour < 24) then `"reset_hour" must be at least 0, and under 24` else nil
 	end
 	return mistakes.in_fields(quest, {
 		title = "string",
@@ -249,12 +261,15 @@ local function mistake_in(quest: Quest): string?
 		reward = "table|nil",
 		experience = "number|nil",
 		when = "function|nil",
+		daily = "boolean|nil",
+		reset_hour = "number|nil",
 	})
 		or mistakes.in_kind(quest.giver)
 		or mistakes.in_kind(quest.receiver)
 		or mistakes.in_count("experience", quest.experience)
 		or mistakes.in_list("goal", quest.goals, in_goal)
-		or in_reward()
+		or mistakes.in_goods("reward", quest.reward)
+		or in_reset_hour()
 end
 
 --- Characters remember a quest by its key, so keep that once people play.

@@ -3,6 +3,7 @@
 
 local game = require("@tessera")
 local dialogue = require("./dialogue")
+local items = require("./items")
 local mistakes = require("./mistakes")
 
 type Entity = game.Entity
@@ -21,12 +22,18 @@ export type Shop = {
 	when: ((player: Entity, npc: Entity) -> boolean)?,
 }
 
-type Order = { npc: Entity, item: string, count: number }
+type Order = { npc: Entity, item: string, count: number, stack: string? }
 type Price = { kind: string, gold: number }
 
 local OPEN = "Show me your wares."
 local ORDER: game.Request = {
-	fields = { npc = "entity", item = "text", count = { kind = "integer", min = 1, max = 1000 } },
+	fields = {
+		npc = "entity",
+		item = "text",
+		count = { kind = "integer", min = 1, max = 1000 },
+		-- For a sale: the id of the stack to sell from.
+		stack = { kind = "text", optional = true },
+	},
 	-- A player may sell a whole bag at once.
 	per_second = 100,
 }
@@ -139,7 +146,7 @@ game.on_request("buy", ORDER, function(player, order: Order)
 	if not ware or not ware.buy then
 		return false
 	end
-	player:transact({ take = { gold = ware.buy * order.count }, give = { [ware.item] = order.count } })
+	player:transact({ reason = "shop", take = { gold = ware.buy * order.count }, give = { [ware.item] = order.count } })
 	return true
 end)
 
@@ -148,7 +155,20 @@ game.on_request("sell", ORDER, function(player, order: Order)
 	if not ware or not ware.sell then
 		return false
 	end
-	player:transact({ take = { [ware.item] = order.count }, give = { gold = ware.sell * order.count } })
+	local sale: game.Transaction = { reason = "shop", give = { gold = ware.sell * order.count } }
+	if order.stack then
+		local stack = items.find(player, order.stack)
+		if not stack or stack.item ~= ware.item or order.count > stack.count then
+			return false
+		end
+		sale.destroy = { { stack = stack.id, count = order.count } }
+	elseif items.would_take_unique(player, ware.item, order.count) then
+		player:tell("That would sell an item that is one of a kind. Pick that very item to sell it.")
+		return false
+	else
+		sale.take = { [ware.item] = order.count }
+	end
+	player:transact(sale)
 	return true
 end)
 
