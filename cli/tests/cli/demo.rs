@@ -22,7 +22,7 @@ macro_rules! files {
     };
 }
 
-files!(barrow, dialogue, potion, quests, shop);
+files!(barrow, crafting, daily_quests, dialogue, friends, guild, leaderboard, potion, quests, shop);
 
 #[test]
 fn no_file_is_left_out() {

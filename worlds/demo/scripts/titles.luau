@@ -9,6 +9,8 @@ local TITLES: { [string]: string } = {
 	warden = "Town warden",
 	merchant = "Potions and arms",
 	herald = "Keeper of the roll",
+	registrar = "Guild registrar",
+	smith = "Smith",
 	barrow_keeper = "Holds the vault shut",
 }
 
