@@ -11,6 +11,7 @@ mod browser;
 mod client_tls;
 mod completions;
 mod config;
+mod cookbook;
 mod csharp;
 mod demo;
 mod drain;
