@@ -11,6 +11,9 @@ local TITLES: { [string]: string } = {
 	herald = "Keeper of the roll",
 	registrar = "Guild registrar",
 	smith = "Smith",
+	banker = "Banker",
+	postmaster = "Postmaster",
+	auctioneer = "Auctioneer",
 	barrow_keeper = "Holds the vault shut",
 }
 

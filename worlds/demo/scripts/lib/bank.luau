@@ -22,8 +22,7 @@ local bank = {}
 local function mistake_in(settings: Settings): string?
 	return mistakes.in_fields(settings, { npcs = "table", size = "number|nil" })
 		or mistakes.in_list("NPC", settings.npcs, mistakes.in_kind)
-		or mistakes.in_count("size", settings.size)
-		or if (settings.size or 0) > SIZE_MAX then `"size" is {settings.size}, and the limit is {SIZE_MAX}` else nil
+		or mistakes.in_count("size", settings.size, SIZE_MAX)
 end
 
 function bank.setup(settings: Settings)
