@@ -151,14 +151,16 @@ t.test("nobody pays a price other than the one shown", function()
 	t.equal(cy.bag, { gold = 10, kings_blade = 1 })
 end)
 
+--- Where buyers stand, near enough to the auctioneer and out of the next one's way.
+local ROWS = { 245, 246, 247, 248, 253, 254 }
+
 --- All press the button in one tick. Gives the one who succeeds, and checks that the rest keep their gold.
 local function race(count, button)
 	local players = {}
 	for index = 1, count do
 		players[index] = market.player(`Buyer{index}`, { gold = 100 })
 		market.visit(players[index], "auctioneer")
-		-- It makes room at the auctioneer, and stays near enough.
-		players[index]:walk_to({ x = 265 + (index - 1) % 9, y = 245 + (index - 1) // 9 })
+		players[index]:walk_to({ x = 265 + (index - 1) % 9, y = ROWS[1 + (index - 1) // 9] })
 	end
 	local results = t.together(players, function(player)
 		player:press(button, "kings_blade")
@@ -247,7 +249,7 @@ end)
 
 t.test("more lots than one run can settle all end, behind as many that cannot", function()
 	local sellers = {}
-	for index = 1, 6 do
+	for index = 1, 2 do
 		sellers[index] = market.player(`Seller{index}`, { gold = 22 * FEE, rusty_sword = 22 })
 		market.visit(sellers[index], "auctioneer")
 	end
@@ -260,7 +262,7 @@ t.test("more lots than one run can settle all end, behind as many that cannot", 
 	end)
 	-- These end first, and name a bid that their escrow does not hold.
 	local broken = {}
-	for _, record in t.page("lots", { limit = 64 }).records do
+	for _, record in t.page("lots", { limit = 16 }).records do
 		local lot = record.value
 		lot.ends, lot.bid, lot.bidder = lot.ends - 3600, 5, lot.seller
 		broken[record.key] = lot
@@ -269,10 +271,10 @@ t.test("more lots than one run can settle all end, behind as many that cannot", 
 
 	t.set_clock(t.now() + DURATION)
 	t.wait_until(function()
-		return market.count(t.records("lots")) == 64
+		return market.count(t.records("lots")) == 16
 	end, 30)
 	t.equal(t.records("lots"), broken)
-	t.equal(market.count(t.records("letters")), 6 * 22 - 64)
+	t.equal(market.count(t.records("letters")), 2 * 22 - 16)
 end)
 
 t.test("a sword keeps its id and its data through the bank, the mail and the auction", function()

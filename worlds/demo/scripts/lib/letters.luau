@@ -38,8 +38,8 @@ export type Letter = {
 
 --- As many as any container holds, so that a script's large delivery fits.
 local PARCEL_STACKS = 256
---- At 64 to a run, about 550,000 parcels can return in a day.
-local RETURN_PERIOD_SECONDS = 10
+--- At 16 to a run, about 275,000 parcels can return in a day.
+local RETURN_PERIOD_SECONDS = 5
 
 local letters = {}
 

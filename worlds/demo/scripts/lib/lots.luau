@@ -35,8 +35,8 @@ export type Terms = { price: number, buyout: number?, seconds: number, fee: numb
 
 --- A bid must beat the last by this share, so that bidding does not creep up a coin at a time.
 local RAISE = 0.05
---- At 64 to a run, about 1.1 million lots can end in a day.
-local EXPIRY_PERIOD_SECONDS = 5
+--- At 16 to a run, about 690,000 lots can end in a day.
+local EXPIRY_PERIOD_SECONDS = 2
 
 local lots = {}
 

@@ -3,8 +3,8 @@
 
 local game = require("@tessera")
 
---- As many as a run of a schedule can make transactions.
-local OVERDUE_MAX = 64
+--- A run of a schedule has 15 ms. This many fit even in a debug build, and the rest wait for the next run.
+local OVERDUE_MAX = 16
 
 local records = {}
 
