@@ -34,6 +34,8 @@ local GONE = "That lot is no longer for sale."
 
 local auction = {}
 
+local status = { is_set_up = false }
+
 local function query_of(player: Entity, state: panel.State): game.PageQuery
 	if state.tab == "My lots" then
 		return { sort = "seller", equal = { player.character } }
@@ -190,10 +192,11 @@ local function mistake_in(settings: Settings): string?
 end
 
 function auction.setup(settings: Settings)
-	local mistake = mistake_in(settings)
+	local mistake = mistake_in(settings) or status.is_set_up and "it is set up already"
 	if mistake then
 		error(`the auction: {mistake}`, 2)
 	end
+	status.is_set_up = true
 	local npcs: { string } = settings.npcs or {}
 	panel.add("auction", {
 		label = if #npcs == 0 then "Auction" else nil,

@@ -19,6 +19,8 @@ local SIZE_MAX = 256
 
 local bank = {}
 
+local status = { is_set_up = false }
+
 local function mistake_in(settings: Settings): string?
 	return mistakes.in_fields(settings, { npcs = "table", size = "number|nil" })
 		or mistakes.in_list("NPC", settings.npcs, mistakes.in_kind)
@@ -26,10 +28,11 @@ local function mistake_in(settings: Settings): string?
 end
 
 function bank.setup(settings: Settings)
-	local mistake = mistake_in(settings)
+	local mistake = mistake_in(settings) or status.is_set_up and "it is set up already"
 	if mistake then
 		error(`the bank: {mistake}`, 2)
 	end
+	status.is_set_up = true
 
 	local function store_of(player: game.Entity): storage.Store
 		local size = settings.size or SIZE_DEFAULT
