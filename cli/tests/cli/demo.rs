@@ -22,12 +22,17 @@ macro_rules! files {
     };
 }
 
-files!(barrow, crafting, daily_quests, dialogue, friends, guild, leaderboard, potion, quests, shop);
+files! {
+    auction, bank, barrow, crafting, daily_quests, dialogue, friends, guild, leaderboard, mail,
+    potion, quests, shop
+}
 
 #[test]
 fn no_file_is_left_out() {
     let files = fs::read_dir(Path::new(DEMO).join("tests")).unwrap();
     let mut names = Vec::from_iter(files.map(|file| file.unwrap().file_name()));
+    // The files in `lib` are shared by the others, and declare no tests.
+    names.retain(|name| name != "lib");
     names.sort();
     assert_eq!(names, FILES);
 }
