@@ -65,11 +65,9 @@ impl Job {
             | Kind::Release(_)
             | Kind::ClaimSpawnGroup(_)
             | Kind::PassSpawnGroup(_) => JobClass::Save,
-            Kind::Transact(_)
-            | Kind::MoveDoor(_)
-            | Kind::SwapVariable(_)
-            | Kind::TransactForWorld(_)
-            | Kind::Expire(_) => JobClass::Command,
+            Kind::Transact(_) | Kind::MoveDoor(_) | Kind::TransactForWorld(_) | Kind::Expire(_) => {
+                JobClass::Command
+            }
             Kind::FindAccount(_)
             | Kind::Register(_)
             | Kind::AgreeOnKey(_)
@@ -102,7 +100,6 @@ impl Job {
             Some(Kind::DropLoot(_)) => "drop_loot",
             Some(Kind::MoveDoor(_)) => "move_door",
             Some(Kind::OpenInstance(_)) => "open_instance",
-            Some(Kind::SwapVariable(_)) => "swap_variable",
             Some(Kind::Fetch(_)) => "fetch",
             Some(Kind::TransactForWorld(_)) => "transact_for_world",
             Some(Kind::Act(_) | Kind::LookUp(_)) => "support",

@@ -73,7 +73,6 @@ pub fn decide(rows: &mut Rows, job: &Job) -> Attempt<Outcome> {
         Kind::DropLoot(job) => valuables::drop_loot(rows, job),
         Kind::Expire(job) => valuables::expire(rows, job),
         Kind::MoveDoor(job) => doors::move_door(rows, job),
-        Kind::SwapVariable(job) => world::swap_variable(rows, job),
         Kind::Fetch(job) => fetch::fetch(rows, job),
         Kind::TransactForWorld(job) => world::transact(rows, job),
         Kind::PrepareWorld(job) => world::prepare(rows, job),

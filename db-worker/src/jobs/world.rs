@@ -3,8 +3,8 @@
 use tessera_proto::{
     client::ResultCode,
     cluster::{
-        CallAnswer, Changes, DueTime, PrepareWorld, SwapVariable, TransactForWorld, Transacted,
-        WorldPrepared, WorldTransacted, transact_for_world::Cause as WorldCause,
+        CallAnswer, Changes, DueTime, PrepareWorld, TransactForWorld, WorldPrepared,
+        WorldTransacted, transact_for_world::Cause as WorldCause,
     },
     game::Terms,
 };
@@ -29,6 +29,8 @@ use crate::{
 
 /// In one run of a hook, since the whole batch waits for them. Each further one is TOO_MANY.
 const TRANSACTIONS_MAX: usize = 64;
+/// The same for all their writes of records, which must fit in the time that a batch may take.
+const WRITES_MAX: usize = 2048;
 
 pub fn prepare(rows: &mut Rows, job: &PrepareWorld) -> Attempt<Outcome> {
     // It is read under the lock, so a late job for an old edition cannot undo a new one's sorts.
@@ -52,7 +54,7 @@ pub fn prepare(rows: &mut Rows, job: &PrepareWorld) -> Attempt<Outcome> {
 }
 
 pub fn transact(rows: &mut Rows, job: &TransactForWorld) -> Attempt<Outcome> {
-    let transactions = || job.transactions.iter().take(TRANSACTIONS_MAX);
+    let transactions = || within_limits(&job.transactions);
     rows.want_key::<Node>(job.node);
     transactions().for_each(|it| terms::want(rows, None, it));
     let transacted = match required(&job.cause, "cause")? {
@@ -67,20 +69,6 @@ pub fn transact(rows: &mut Rows, job: &TransactForWorld) -> Attempt<Outcome> {
     }
     changes.commit = rows.commit();
     Ok(Outcome::WorldTransacted(transacted))
-}
-
-/// As a `TransactForWorld` of that swap alone.
-pub fn swap_variable(rows: &mut Rows, job: &SwapVariable) -> Attempt<Outcome> {
-    let swaps = vec![required(&job.swap, "swap")?.clone()];
-    let transactions = vec![Terms { swaps, ..Terms::default() }];
-    let cause = Some(WorldCause::Number(job.number));
-    Ok(match transact(rows, &TransactForWorld { node: job.node, transactions, cause })? {
-        Outcome::WorldTransacted(WorldTransacted { codes, changes, .. }) => {
-            let is_fresh = codes[0] == i32::from(ResultCode::Ok);
-            Outcome::Transacted(Transacted { code: codes[0], is_fresh, changes })
-        }
-        other => other,
-    })
 }
 
 /// `None` if the node is dead. A refusal gets a receipt too, or a late copy could succeed.
@@ -171,7 +159,7 @@ fn for_call(
 /// Decides them in order, each all or nothing. The caller stores a receipt for `cause`.
 fn settle_all(rows: &mut Rows, transactions: &[Terms], cause: Cause) -> Attempt<WorldTransacted> {
     let (mut codes, mut changes) = (Vec::new(), Changes::default());
-    for terms in transactions.iter().take(TRANSACTIONS_MAX) {
+    for terms in within_limits(transactions) {
         let ruling = rows.unless_refused(|rows| {
             let mut entry = Entry::open(rows, "exchange", Some(cause));
             let settled = terms::settle(&mut entry, None, terms);
@@ -182,4 +170,12 @@ fn settle_all(rows: &mut Rows, transactions: &[Terms], cause: Cause) -> Attempt<
     }
     codes.resize(transactions.len(), ResultCode::TooMany.into());
     Ok(WorldTransacted { codes, changes: Some(changes), is_put_off: false })
+}
+
+fn within_limits(transactions: &[Terms]) -> impl Iterator<Item = &Terms> {
+    let mut writes = 0;
+    transactions.iter().take(TRANSACTIONS_MAX).take_while(move |terms| {
+        writes += terms.writes.len();
+        writes <= WRITES_MAX
+    })
 }

@@ -91,15 +91,14 @@ fn each_transaction_of_a_run_is_all_or_nothing_by_itself() {
 }
 
 #[test]
-fn the_largest_run_needs_no_more_locks_than_the_database_has() {
+fn a_run_ends_with_the_transaction_that_has_too_many_writes() {
     let mut realm = Realm::new(0);
-    let terms = |first| {
-        let writes = (first..first + 384).map(|key: u32| add(&key.to_string(), 1.0)).collect();
-        Terms { writes, ..Terms::default() }
-    };
-    let run = (0..64).map(|index| terms(index * 384)).collect();
-    assert_eq!(realm.send_for_world(due(1, 100, run)).0, [Code::Ok; 64]);
-    assert_eq!(realm.number("SELECT COUNT(*) FROM records"), 64 * 384);
+    let removal = Write { change: None, ..add("absent", 0.0) };
+    let mut run = vec![Terms { writes: vec![removal; 256], ..Terms::default() }; 8];
+    run.extend([count(), Terms::default()]);
+    let (codes, _) = realm.send_for_world(due(1, 100, run));
+    assert_eq!(codes[7..], [Code::Ok, Code::TooMany, Code::TooMany]);
+    assert_eq!(realm.value("runs"), None);
 }
 
 #[test]

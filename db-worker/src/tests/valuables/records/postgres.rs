@@ -7,7 +7,10 @@ use tessera_runtime::settings::DatabaseLocation;
 use tessera_test_postgres::Postgres;
 
 use super::*;
-use crate::jobs::valuables::code_of;
+use crate::{
+    jobs::together,
+    task::{self, Task},
+};
 
 fn open(server: &Postgres) -> Realm {
     Realm::within(Database::open(&DatabaseLocation::Postgres(server.url().into())).unwrap(), 0)
@@ -73,26 +76,31 @@ fn a_page_of_a_million_records_reads_only_its_own_whatever_the_statistics_say() 
 
 #[test]
 #[ignore = "needs PostgreSQL"]
-fn a_condition_keeps_out_writers_of_its_record_and_nobody_else() {
+fn a_condition_keeps_out_only_its_records_writers_unless_there_are_very_many() {
     let server = Postgres::start();
     let (mut holder, other) = (open(&server), RefCell::new(open(&server)));
-    let conditions = [at_version("guild", 0)];
-    let has_its_turn = |terms: Terms| {
+    let conditions = Vec::from_iter((0..1025).map(|key| at_version(&key.to_string(), 0)));
+    let can_write = |key: &str| {
         let mut other = other.borrow_mut();
-        let mut task = crate::task::Task::new(other.world_job(terms).into());
-        crate::task::attempt(&mut other.database.connection, &mut [&mut task], None);
+        let (conditions, writes) = (conditions[..1].to_vec(), vec![remove(key)]);
+        let job = other.world_job(Terms { conditions, writes, ..Terms::default() });
+        let mut task = Task::new(job.into());
+        task::attempt(&mut other.database.connection, &mut [&mut task], None);
         task.outcome.is_some()
     };
-    let turns = holder.database.exclusively(|rows| {
-        code_of(records::check_all(rows, &conditions))?;
-        let terms = |key| Terms {
-            conditions: conditions.to_vec(),
-            writes: vec![add(key, 1.0)],
-            ..Terms::default()
-        };
-        Ok(["member", "guild"].map(|key| has_its_turn(terms(key))))
-    });
-    assert_eq!(turns.unwrap(), [true, false]);
+    let count_locks = "SELECT COUNT(*) FROM pg_locks WHERE locktype = 'advisory'";
+    for (count, expected) in [(2, (3, [true, false])), (1025, (1, [false, false]))] {
+        let seen = holder.database.exclusively(|rows| {
+            together(
+                conditions[..count]
+                    .iter()
+                    .map(|it| records::read(rows, it.record.as_ref().unwrap())),
+            )?;
+            let locks = other.borrow_mut().number(count_locks);
+            Ok((locks, ["another", "0"].map(can_write)))
+        });
+        assert_eq!(seen.unwrap(), expected);
+    }
 }
 
 #[test]
