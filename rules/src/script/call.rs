@@ -23,6 +23,8 @@ use crate::{
 const COMMANDS_MAX: usize = 256;
 /// Of all the transactions of one call, with their conditions. They travel in one message.
 const TRANSACTION_BYTES_MAX: usize = 512 << 10;
+/// The same for their writes of records. The database makes them in one batch.
+const WRITES_MAX: usize = 2048;
 
 scoped_thread_local!(static CALL: for<'a> &'a Call<'a>);
 
@@ -108,6 +110,12 @@ impl<'a> Call<'a> {
             }));
         if !transactions.is_empty() {
             self.reader.add_conditions(&mut transactions);
+            let writes: usize = transactions.iter().map(|terms| terms.writes.len()).sum();
+            if writes > WRITES_MAX {
+                return fail(format!(
+                    "the hook writes {writes} records, and the limit is {WRITES_MAX}"
+                ));
+            }
             let bytes = transactions.iter().map(|terms| terms.encoded_len()).sum();
             values::check_bytes(&"what the hook transacts", bytes, TRANSACTION_BYTES_MAX)?;
         }

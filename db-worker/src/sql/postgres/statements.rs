@@ -94,11 +94,11 @@ pub fn of<'a>(step: &'a Step, schema: &Schema) -> Statement<'a> {
         Step::Select { sql, runs } => {
             let (count, sql) = (runs[0].len(), placeholders(sql, "given.c"));
             let (arrays_named, columns) = (numbered("$", count), numbered("c", count));
-            // The offset keeps the planner from making a join of it.
+            // The offset keeps the planner from making a join of it. `sql` may have an offset of its own.
             let sql = format!(
                 "SELECT found.*, run
                  FROM unnest({arrays_named}) WITH ORDINALITY AS given ({columns}, run),
-                 LATERAL ({sql} OFFSET 0) AS found"
+                 LATERAL (SELECT * FROM ({sql}) AS one OFFSET 0) AS found"
             );
             Statement { gives: Gives::Runs, ..query(sql, arrays(runs)) }
         }

@@ -25,6 +25,22 @@ fn a_sort_says_that_it_is_unfinished_unless_its_table_is_empty() {
 }
 
 #[test]
+fn several_sorts_of_several_tables_are_built_together() {
+    let mut realm = Realm::new(0);
+    realm.stock(1500);
+    let sorts = vec![sort(PRICE), sort(&["price", "price"])];
+    let tables = [TABLE, "letters"].map(|name| Table { name: name.into(), sorts: sorts.clone() });
+    let job = Kind::PrepareWorld(PrepareWorld {
+        node: 1,
+        tables: tables.into(),
+        ..PrepareWorld::default()
+    });
+    let outcomes = [(); 4].map(|()| realm.apply(job.clone()));
+    assert!(matches!(&outcomes[3], Outcome::WorldPrepared(it) if it.is_finished), "{outcomes:?}");
+    assert_eq!([PRICE, &["price", "price"]].map(|it| realm.keys(by(it)).len()), [1500; 2]);
+}
+
+#[test]
 fn a_job_of_an_old_edition_or_a_dead_node_changes_no_sort() {
     let mut realm = Realm::new(0);
     realm.stock(3);
