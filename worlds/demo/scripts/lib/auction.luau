@@ -30,6 +30,8 @@ local FEE_DEFAULT = 1
 --- Even if each item has the most data, a page fits in one event.
 local PAGE_LOTS = 10
 local TABS = { "Buy", "Sell", "My lots", "My bids" }
+local HIGHER_BID: panel.Input =
+	{ name = "bid", label = "Bid more than the next bid", kind = "number", min = 1, optional = true }
 local GONE = "That lot is no longer for sale."
 
 local auction = {}
@@ -53,16 +55,21 @@ local function buttons_of(player: Entity, key: string, lot: Lot): { panel.Button
 	if lot.ends <= game.now() then
 		return { { text = "Ended", disabled = true } }
 	elseif lot.seller == player.character then
-		return { { text = "Cancel", action = "cancel", argument = key, inputs = {}, disabled = lot.bid ~= nil } }
+		return { { text = "Cancel", action = "cancel", argument = key, disabled = lot.bid ~= nil } }
 	end
 	return {
-		{ text = "Bid", action = "bid", argument = { key = key, gold = lot.price }, disabled = lot.price == lot.buyout },
+		{
+			text = "Bid",
+			action = "bid",
+			argument = { key = key, gold = lot.price },
+			inputs = { "bid" },
+			disabled = lot.price == lot.buyout,
+		},
 		{
 			text = "Buy",
 			action = "buy",
 			argument = { key = key, gold = lot.buyout },
-			inputs = {},
-			confirm = `Buy it for {lot.buyout} gold?`,
+			confirm = `Buy {lot.count} {lots.name_of(lot.item)} for {lot.buyout} gold?`,
 			disabled = not lot.buyout,
 		},
 	}
@@ -93,11 +100,11 @@ local function browsing(settings: Settings, player: Entity, state: panel.State):
 		}
 	end
 	local columns = { "Item", "Highest bid", "Next bid", "Buy-out", "Ends" }
-	local list: panel.Block = { columns = columns, rows = rows, empty = "There are no such lots." }
+	local body: { panel.Block } = if (state.tab or "Buy") == "Buy" then { searching(settings, state) } else {}
 	if state.tab ~= "My lots" and #rows > 0 then
-		list.inputs = { { name = "bid", label = "Bid more than the next bid", kind = "number", min = 1, optional = true } }
+		table.insert(body, { inputs = { HIGHER_BID } })
 	end
-	local body = if (state.tab or "Buy") == "Buy" then { searching(settings, state), list } else { list }
+	table.insert(body, { columns = columns, rows = rows, empty = "There are no such lots." })
 	return { title = "Auction house", tabs = TABS, body = body, next = page.next }
 end
 

@@ -45,7 +45,7 @@ local function escrow_of(key: string): string
 end
 
 --- An item's key stands in for its name once the world no longer has that item.
-local function name_of(item: string): string
+function lots.name_of(item: string): string
 	local known = game.item(item)
 	return if known then known.name else item
 end
@@ -53,7 +53,7 @@ end
 --- The goods of a deleted character are destroyed, as they would have been in its mailbox.
 local function deliver(transaction: Transaction, to: game.Character?, news: string, lot: Lot, goods: game.Selection)
 	if to then
-		local subject = `{news}: {name_of(lot.item)}`
+		local subject = `{news}: {lots.name_of(lot.item)}`
 		letters.enclose(transaction, { to = to, sender = "The auction house", subject = subject, move = { goods } })
 	else
 		records.append(transaction, "destroy", goods)
@@ -95,7 +95,7 @@ function lots.list(seller: Entity, stack: game.Stack, terms: Terms): Transaction
 		count = stack.count,
 		data = stack.data,
 		bonus = stack.bonus,
-		name = string.lower(name_of(stack.item)),
+		name = string.lower(lots.name_of(stack.item)),
 		kind = terms.kind,
 		price = terms.price,
 		buyout = terms.buyout,
