@@ -139,6 +139,33 @@ fn what_was_decided_before_the_migration_is_not_decided_again() {
 }
 
 #[test]
+fn an_item_from_before_the_migration_can_be_updated_and_banked() {
+    let scratch = Scratch::new();
+    let rows = "INSERT INTO counters VALUES ('items', 5), ('ledger', 1);
+        INSERT INTO items (id, item, quantity, holder) VALUES (5, 'sword', 1, 1);
+        INSERT INTO ledger (id, time_ms, reason, item, quantity, to_character, to_stack)
+            VALUES (1, 0, 'opening', 'sword', 1, 1, 5);";
+    old_database(&scratch, rows);
+    let database = &mut scratch.open();
+
+    let [from, to] = [place::Kind::Bag(true), place::Kind::Container("bank".into())]
+        .map(|kind| Some(tessera_proto::game::Place { kind: Some(kind) }));
+    let what = r#move::What::Portion(Portion { stack: 5, count: 1, stack_max: 1, revision: 1 });
+    let kind = Some(transaction::Kind::Terms(Terms {
+        updates: vec![Update { stack: 5, attributes: Some(Default::default()) }],
+        opens: vec![Open { name: "bank".into(), owner: 1, size: 1 }],
+        moves: vec![Move { from, to, what: Some(what) }],
+        ..Terms::default()
+    }));
+    let transaction = Transaction { kind, ..Transaction::default() };
+    let decision = Some(transact::Decision::Transaction(transaction));
+    let checkpoint = Some(Checkpoint { lease: lease(1, 1), sequence: 1, state: state(0) });
+    apply(database, Kind::Transact(Transact { checkpoint, operation: 1, time_ms: 0, decision }));
+    let audit = database.audit_now().unwrap();
+    assert_eq!((audit.items, audit.container_items, audit.findings), (1, 1, vec![]));
+}
+
+#[test]
 fn offers_that_were_made_before_the_migration_are_traded_on_their_terms() {
     let bytes =
         |hex: &str| if stores::is_postgres() { format!("'\\x{hex}'") } else { format!("x'{hex}'") };

@@ -63,6 +63,52 @@ fn an_altered_item_is_found() {
     );
 }
 
+/// Item 1 is a bound sword in the bank of character 1, with 7 gold. Item 2 is a sword in the world's
+/// vault, and item 3 is one in the bag.
+#[track_caller]
+fn check_tampering_with_containers(sql: &str, finding: &str) {
+    let mut realm = Realm::new(2);
+    let [own, common, _] = [bound(), plus(1), plus(2)].map(|it| realm.forge(1, it));
+    let bank = [open("bank", 1, 1), moving("nowhere", "bank", some("gold", 7))];
+    realm.commits(1, all_of(bank.into_iter().chain([moving("bag", "bank", single(own, 0))])));
+    realm.commits(1, all_of([open("vault", 0, 1), moving("bag", "vault", single(common, 0))]));
+    let audit = realm.database.audit_now().unwrap();
+    assert_eq!((audit.containers, audit.container_items, audit.container_gold), (2, 2, 7));
+    assert_eq!(realm.totals(), (3, 7));
+    realm.database.change(sql);
+    // Pruning must hide none of them.
+    for _ in 0..2 {
+        let findings = realm.database.audit_now().unwrap().findings;
+        assert!(findings.iter().any(|it| it.contains(finding)), "{findings:?}");
+        realm.prune(0, pruning::NEVER_MS);
+    }
+}
+
+#[test]
+fn damage_to_containers_and_attributes_is_found() {
+    let unreadable = if stores::is_postgres() { r"'\xff'" } else { "x'ff'" };
+    for (sql, finding) in [
+        ("UPDATE containers SET gold = 8 WHERE owner = 1", r#"container "bank" has 8 gold, but"#),
+        ("DELETE FROM containers WHERE owner = 1", "has 0 gold, but the ledger says 7"),
+        ("DELETE FROM containers WHERE owner IS NULL", r#""vault" does not exist, but has an"#),
+        ("DELETE FROM contained_stacks WHERE id = 2", "item 2 is in the ledger, but its row is"),
+        (
+            "UPDATE contained_stacks SET container = 'bank' WHERE id = 2",
+            r#"item 2 is 1 "sword" in container "bank", but the ledger says 1 "sword" in container"#,
+        ),
+        ("INSERT INTO contained_stacks VALUES ('vault', 3, 1, 'sword', NULL)", "item 3 is both"),
+        ("UPDATE containers SET owner = 9 WHERE owner IS NULL", "a character that does not exist"),
+        ("UPDATE accounts SET deleted_ms = 1", r#""bank" belongs to a deleted account"#),
+        ("UPDATE containers SET owner = NULL", "item 1 is bound, but not with its character"),
+        ("UPDATE containers SET owner = 2", "item 1 is bound, but not with its character"),
+        ("UPDATE contained_stacks SET attributes = NULL", "says that it has other attributes"),
+        ("UPDATE stacks SET quantity = 2", "item 3 has attributes, but is not a stack of one"),
+        (&format!("UPDATE stacks SET attributes = {unreadable}"), "attributes that cannot be read"),
+    ] {
+        check_tampering_with_containers(sql, finding);
+    }
+}
+
 #[test]
 fn a_sum_past_64_bits_is_a_finding_like_any_other() {
     check_tampering(

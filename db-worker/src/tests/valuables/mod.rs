@@ -1,7 +1,9 @@
 //! Items and gold, and the parties, variables and instances that bear on them, through the jobs
 //! alone.
 
+mod attributes;
 mod audit;
+mod containers;
 mod full_disk;
 mod ground;
 mod instances;
@@ -20,13 +22,14 @@ mod world;
 
 use std::collections::BTreeMap;
 
+use prost::Message;
 use tessera_proto::{
     client::{
-        AcceptTrade, AnswerInvitation, CancelTrade, Inventory, Invite, LeaveParty, Position,
-        ResultCode as Code, ScriptValue,
+        AcceptTrade, AnswerInvitation, Attributes, CancelTrade, Inventory, Invite, LeaveParty,
+        Position, ResultCode as Code, ScriptValue,
     },
-    cluster::{job::Kind, outcome::Kind as Outcome, transact::Decision, *},
-    game::{transaction::Kind as Do, *},
+    cluster::{Place, job::Kind, outcome::Kind as Outcome, transact::Decision, *},
+    game::{self, r#move::What, transaction::Kind as Do, *},
 };
 
 use super::{FENCED, apply, empty_database, join, state, stores};
@@ -164,7 +167,9 @@ impl Realm {
     fn refuses(&mut self, character: u64, transaction: Do, expected: Code) {
         let snapshot = |realm: &mut Self| {
             let inventories = (1..=realm.leases.len() as u64).map(|id| realm.stored(id));
-            (Vec::from_iter(inventories), realm.whereabouts(character), realm.totals())
+            let inventories = Vec::from_iter(inventories);
+            let entries = realm.number("SELECT COUNT(*) FROM ledger");
+            (inventories, realm.containers(), entries, realm.whereabouts(character), realm.totals())
         };
         let (before, job) = (snapshot(self), self.job(character, transaction));
         let (code, is_fresh, changes) = self.send(&job);
@@ -175,6 +180,23 @@ impl Realm {
     /// The inventory of a character that may have no owner.
     fn stored(&mut self, character: u64) -> OwnedInventory {
         self.database.read(|rows| crate::jobs::inventory_of(rows, character)).unwrap()
+    }
+
+    fn container(&mut self, name: &str) -> Option<Container> {
+        self.database.read(|rows| crate::jobs::valuables::containers::read(rows, name)).unwrap()
+    }
+
+    /// All that exist, by name.
+    fn containers(&mut self) -> Vec<Container> {
+        let names =
+            self.database.lines("(SELECT name AS line FROM containers) AS it ORDER BY line");
+        names.iter().map(|name| self.container(name).unwrap()).collect()
+    }
+
+    /// Gives the id of a new sword with these attributes.
+    fn forge(&mut self, character: u64, attributes: Attributes) -> u64 {
+        self.commits(character, Do::Grant(swords(1, attributes)));
+        self.inventory(character).stacks.last().unwrap().id
     }
 
     /// Gives the id of the character's last stack, or 0.
@@ -244,6 +266,67 @@ impl Realm {
 
 fn goods(item: &str, count: i64) -> Goods {
     Goods { item: item.into(), count, stack_max: STACK_MAX, attributes: None }
+}
+
+fn swords(count: i64, attributes: Attributes) -> Goods {
+    Goods { item: "sword".into(), count, stack_max: 1, attributes: Some(attributes) }
+}
+
+fn plus(level: u32) -> Attributes {
+    let bonus = [("attack".into(), level.into())].into();
+    Attributes { data: Some(f64::from(level).into()), bonus, ..Attributes::default() }
+}
+
+fn bound() -> Attributes {
+    Attributes { bound: true, ..Attributes::default() }
+}
+
+fn update(stack: u64, revision: u64, attributes: Attributes) -> Terms {
+    let updates = vec![Update { stack, attributes: Some(Attributes { revision, ..attributes }) }];
+    Terms { updates, ..Terms::default() }
+}
+
+fn open(name: &str, owner: u64, size: u32) -> Terms {
+    Terms { opens: vec![Open { name: name.into(), owner, size }], ..Terms::default() }
+}
+
+fn close(name: &str) -> Terms {
+    Terms { closes: vec![name.into()], ..Terms::default() }
+}
+
+/// Each end is "bag", "nowhere" or the name of a container.
+fn step(from: &str, to: &str, what: What) -> Move {
+    let [from, to] = [from, to].map(|name| {
+        let kind = match name {
+            "nowhere" => None,
+            "bag" => Some(place::Kind::Bag(true)),
+            _ => Some(place::Kind::Container(name.into())),
+        };
+        Some(game::Place { kind })
+    });
+    Move { from, to, what: Some(what) }
+}
+
+fn moving(from: &str, to: &str, what: What) -> Terms {
+    Terms { moves: vec![step(from, to, what)], ..Terms::default() }
+}
+
+fn some(item: &str, count: i64) -> What {
+    What::Goods(goods(item, count))
+}
+
+/// A whole stack of one.
+fn single(stack: u64, revision: u64) -> What {
+    What::Portion(Portion { stack, count: 1, stack_max: 1, revision })
+}
+
+/// One transaction with the goods of all these.
+fn all_of(parts: impl IntoIterator<Item = Terms>) -> Do {
+    let mut all = Terms::default();
+    for part in parts {
+        all.merge(&*part.encode_to_vec()).unwrap();
+    }
+    Do::Terms(all)
 }
 
 fn zone(index: u32) -> Option<Zone> {

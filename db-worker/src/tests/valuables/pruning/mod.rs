@@ -91,6 +91,49 @@ fn a_single_item_keeps_its_history_wherever_it_lies_until_it_joins_a_stack() {
 }
 
 #[test]
+fn containers_fold_to_what_they_hold_and_leave_nothing_once_closed() {
+    let mut realm = Realm::new(1);
+    realm.grant(1, "gold", 100);
+    realm.commits(1, all_of([open("bank", 1, 2), moving("nowhere", "bank", some("potion", 5))]));
+    for number in 0..20 {
+        let letter = &format!("letter {number}");
+        realm.commits(1, all_of([open(letter, 0, 1), moving("bag", letter, some("gold", 3))]));
+        realm.commits(1, all_of([moving("nowhere", letter, some("potion", 1))]));
+        if number % 2 == 0 {
+            realm.prune(0, NEVER_MS);
+        }
+        let [gold, potion] = [some("gold", 3), some("potion", 1)];
+        let emptied = [moving(letter, "bank", gold), moving(letter, "nowhere", potion)];
+        realm.commits(1, all_of(emptied.into_iter().chain([close(letter)])));
+    }
+    realm.prune(0, NEVER_MS);
+    let left = ["opening 40 gold 0>1", "opening 5 potion 0>0", "opening 60 gold 0>0"];
+    assert_eq!((realm.ledger(), realm.totals()), (left.map(String::from).into(), (1, 100)));
+}
+
+#[test]
+fn items_with_attributes_keep_them_through_folding() {
+    let mut realm = Realm::new(1);
+    let Outcome::Changes(fallen) = realm.apply(loot(99, vec![swords(2, plus(1))])) else {
+        panic!()
+    };
+    realm.prune(0, NEVER_MS);
+    realm.commits(1, collect(fallen.ground[0].added[0].entity));
+    // This one has an opening before it has attributes.
+    let potion = realm.grant(1, "potion", 2);
+    realm.commits(1, consume(potion));
+    realm.commits(1, all_of([update(potion, 0, plus(2))]));
+    realm.commits(1, all_of([open("bank", 1, 1), moving("bag", "bank", single(potion, 1))]));
+    realm.prune(0, NEVER_MS);
+    assert_eq!((realm.ledger().len(), realm.totals()), (6, (3, 0)));
+
+    realm.commits(1, all_of([moving("bank", "nowhere", single(potion, 1))]));
+    realm.commits(1, all_of([take_and_give(&[("sword", 2)], &[])]));
+    realm.prune(0, NEVER_MS);
+    assert_eq!((realm.ledger().len(), realm.totals()), (0, (0, 0)));
+}
+
+#[test]
 fn items_that_fell_as_one_heap_each_keep_a_history() {
     for (destroyed, left) in
         [(0, &["loot 1 sword 0>0", "collect 1 sword 0>1"][..]), (1, &["collect 1 sword 0>1"])]
