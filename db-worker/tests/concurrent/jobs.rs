@@ -88,9 +88,17 @@ pub fn kill(node: u64, goods: Vec<Goods>) -> Kind {
 }
 
 pub fn swap_variable(node: u64, swap: Swap) -> Kind {
-    let transactions = vec![Terms { swaps: vec![swap], ..Default::default() }];
+    transact_for_world(node, Terms { swaps: vec![swap], ..Default::default() })
+}
+
+pub fn transact_for_world(node: u64, terms: Terms) -> Kind {
     let cause = Some(transact_for_world::Cause::Number(serial()));
-    Kind::TransactForWorld(TransactForWorld { node, transactions, cause })
+    Kind::TransactForWorld(TransactForWorld { node, transactions: vec![terms], cause })
+}
+
+pub fn run_schedule(node: u64, schedule: &str, due_ms: u64, terms: Terms) -> Kind {
+    let cause = Some(transact_for_world::Cause::Due(DueTime { schedule: schedule.into(), due_ms }));
+    Kind::TransactForWorld(TransactForWorld { node, transactions: vec![terms], cause })
 }
 
 pub fn goods(item: &str, count: i64) -> Goods {

@@ -4,6 +4,8 @@
 mod frozen;
 mod instances;
 mod jobs;
+mod one_winner;
 mod race;
 mod round_trips;
+mod terms;
 mod worker;

@@ -3,19 +3,21 @@
 use std::time::Duration;
 
 use tessera_proto::{
+    client::Attributes,
     cluster::{
         DueTime, Fetch, Holding, Place, PrepareWorld, Survey, TransactForWorld, job::Kind,
         transact_for_world::Cause,
     },
     game::{
-        Add, Condition, Discard, PageQuery, Post, Query, RecordKey, Sort, Table, Terms, Write,
-        query, transaction::Kind as Do, write::Change,
+        Add, Condition, Discard, Goods, PageQuery, Post, Query, RecordKey, Sort, Table, Terms,
+        Write, r#move::What, query, transaction::Kind as Do, write::Change,
     },
 };
 use tessera_test_postgres::{Postgres, Proxy};
 
 use crate::{
     jobs,
+    terms::{self, BAG, NOWHERE, step},
     worker::{Player, Worker, extract, is_success},
 };
 
@@ -67,6 +69,34 @@ fn drops() {
         let drop = Do::Discard(Discard { stack: 0, count: 1, spot: jobs::spot() });
         players.iter().map(|it| jobs::transact(it.lease, drop.clone())).collect()
     });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn letters() {
+    let round_trips = check(100, |worker, node, size| {
+        let (senders, recipients) = (worker.enter(node, size), worker.enter(node, size));
+        let grant = Do::Grant(jobs::goods("potion", 5));
+        worker.apply_all(senders.iter().map(|it| jobs::transact(it.lease, grant.clone())));
+        let attributes = Some(Attributes { bound: true, ..Attributes::default() });
+        let sword = Goods { stack_max: 1, attributes, ..jobs::goods("sword", 1) };
+        let send = |(sender, recipient): (&Player, &Player)| {
+            let (to, letter) = (recipient.lease.character, &format!("letter {}", jobs::serial()));
+            let terms = Terms {
+                opens: vec![terms::open(letter, to, 2)],
+                moves: vec![
+                    step(BAG, letter, What::Goods(jobs::goods("potion", 2))),
+                    step(NOWHERE, letter, What::Goods(sword.clone())),
+                ],
+                writes: vec![terms::put(letter, 1.0)],
+                posts: vec![terms::post(to, letter)],
+                ..Terms::default()
+            };
+            jobs::transact(sender.lease, Do::Terms(terms))
+        };
+        senders.iter().zip(&recipients).map(send).collect()
+    });
+    assert_eq!(round_trips, 2);
 }
 
 #[test]

@@ -10,11 +10,9 @@ use tessera_proto::{
 use super::{Entry, Refusable};
 use crate::{
     batch::{Attempt, Rows},
+    jobs::characters,
     rules::{bag::Bag, ensure},
-    tables::{
-        characters::Character,
-        containers::{ContainedStack, Container},
-    },
+    tables::containers::{ContainedStack, Container},
 };
 
 /// As it was last committed. It takes no lock.
@@ -64,8 +62,7 @@ pub(super) fn open(rows: &mut Rows, &Open { ref name, owner, size }: &Open) -> R
     let owner = (owner != 0).then_some(owner);
     if let Some(owner) = owner {
         // Its lock also keeps `destroy_all_of` from missing this container.
-        let is_living = rows.get::<Character>(owner)?.is_some_and(|it| it.deleted_ms.is_none());
-        ensure(is_living, ResultCode::NoTarget)?;
+        ensure(characters::exists(rows, owner)?, ResultCode::NoTarget)?;
     }
     let new = || Container { name: name.clone(), owner, size, gold: 0 };
     let container = rows.get(name.clone())?.unwrap_or_else(new);

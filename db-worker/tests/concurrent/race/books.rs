@@ -5,18 +5,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use tessera_proto::{
     client::{Inventory, ScriptValue},
     cluster::{job::Kind, *},
-    game::{transaction::Kind as Do, *},
+    game::{r#move::What, transaction::Kind as Do, *},
 };
 use tessera_world::GOLD;
 
 use super::request::Request;
-use crate::jobs;
+use crate::{
+    jobs,
+    terms::{BAG, name_of},
+};
 
-/// As the audit counts them: held or on the ground, where gold is a stack too.
+/// As the audit counts them: in bags, in containers or on the ground, where gold is a stack too.
 #[derive(Debug, Default, PartialEq)]
 pub struct Totals {
     pub stacks: i64,
     pub gold: i64,
+    pub containers: u64,
 }
 
 pub struct Books {
@@ -64,7 +68,9 @@ impl Books {
             (Kind::DropLoot(loot), _) => {
                 loot.goods.iter().for_each(|goods| self.lay(1, &goods.item, goods.count));
             }
-            (Kind::TransactForWorld(job), _) => self.count(&job.transactions[0].swaps[0]),
+            (Kind::TransactForWorld(job), _) => {
+                job.transactions[0].swaps.iter().for_each(|swap| self.count(swap));
+            }
             (_, Some(Do::Grant(goods))) => self.hold(&goods.item, goods.count),
             (_, Some(Do::Consume(_))) => self.hold(&request.stack_item, -1),
             (_, Some(Do::Discard(discard))) => {
@@ -78,7 +84,12 @@ impl Books {
                 self.lay(-1, &heap.item, heap.count);
                 self.hold(&heap.item, heap.count);
             }
-            (_, Some(Do::Terms(Terms { take, give, once, swaps, .. }))) => {
+            (_, Some(Do::Terms(Terms { take, give, once, swaps, moves, .. }))) => {
+                for Move { from, to, what } in moves {
+                    let Some(What::Goods(goods)) = what else { continue };
+                    let [from, to] = [from, to].map(|place| i64::from(name_of(place) == BAG));
+                    self.hold(&goods.item, (to - from) * goods.count);
+                }
                 take.iter().for_each(|goods| self.hold(&goods.item, -goods.count));
                 give.iter().for_each(|goods| self.hold(&goods.item, goods.count));
                 swaps.iter().for_each(|swap| self.count(swap));
@@ -90,7 +101,12 @@ impl Books {
     }
 
     /// Compares with what is stored, while no job is in flight, and starts the next round.
-    pub fn close_round(&mut self, stored: &[Inventory], counter: Option<&ScriptValue>) -> Totals {
+    pub fn close_round(
+        &mut self,
+        stored: &[Inventory],
+        containers: &[Container],
+        counter: Option<&ScriptValue>,
+    ) -> Totals {
         assert_eq!(counter, self.next_swap().from.as_ref(), "the counter (left) is not its swaps");
         let stacks = Vec::from_iter(stored.iter().flat_map(|inventory| &inventory.stacks));
         let gold = stored.iter().map(|inventory| inventory.gold).sum();
@@ -101,7 +117,12 @@ impl Books {
 
         self.paid.clear();
         self.round += 1;
-        Totals { stacks: self.ground.stacks + stacks.len() as i64, gold: self.ground.gold + gold }
+        let contained: usize = containers.iter().map(|it| it.stacks.len()).sum();
+        Totals {
+            stacks: self.ground.stacks + (stacks.len() + contained) as i64,
+            gold: self.ground.gold + gold + containers.iter().map(|it| it.gold).sum::<i64>(),
+            containers: containers.len() as u64,
+        }
     }
 
     fn hold(&mut self, item: &str, count: i64) {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use tessera_proto::{
     client::Inventory,
     cluster::{job::Kind, outcome::Kind as Outcome, *},
-    stored::CharacterState,
+    stored::{CharacterState, PendingMessage},
 };
 
 use super::tally::Tally;
@@ -23,6 +23,8 @@ pub struct Character {
     /// The state in which the lease is known to have left it. Nobody may write another until the
     /// next claim.
     left_in: Option<Option<CharacterState>>,
+    /// All that its claims have brought, in order.
+    messages: Vec<PendingMessage>,
 }
 
 /// One job at a time changes hands.
@@ -35,7 +37,7 @@ enum Ownership {
 impl Character {
     pub fn new(Player { name, lease }: Player) -> Self {
         let (inventory, ownership) = (Inventory::default(), Ownership::Settled);
-        Self { name, lease, inventory, ownership, left_in: None }
+        Self { name, lease, inventory, ownership, left_in: None, messages: Vec::new() }
     }
 
     /// The next step of a change of owner, which now and then begins here.
@@ -48,6 +50,17 @@ impl Character {
         };
         self.ownership = Ownership::Awaited;
         Some(job)
+    }
+
+    /// Makes the job's state show the messages taken that its claims have brought.
+    pub fn note_messages_in(&self, job: &mut Kind) {
+        if let Kind::Transact(Transact { checkpoint: Some(Checkpoint { state, .. }), .. })
+        | Kind::Checkpoint(Checkpoint { state, .. })
+        | Kind::HandOff(HandOff { state, .. })
+        | Kind::Release(Release { state, .. }) = job
+        {
+            state.as_mut().unwrap().last_message = self.messages.len() as u64;
+        }
     }
 
     /// Takes the first outcome of one of its jobs. `node` is where it goes if it has no owner.
@@ -93,6 +106,7 @@ impl Character {
                     tally.note("claim from the dead");
                 }
                 self.see_left_in(&claimed.state);
+                self.see_messages(claimed, tally);
                 self.see_inventory(claimed.inventory.as_ref().unwrap(), tally);
                 self.lease = Lease { node: job.node, character: id, epoch: claimed.epoch };
                 (self.ownership, self.left_in) = (Ownership::Settled, None);
@@ -131,6 +145,19 @@ impl Character {
                 }
                 self.inventory = seen.clone();
             }
+        }
+    }
+
+    /// A claim brings all that the saved state has not taken. No letter is announced twice.
+    fn see_messages(&mut self, claimed: &Claimed, tally: &Tally) {
+        let taken = claimed.state.as_ref().map_or(0, |state| state.last_message) as usize;
+        let again = &self.messages[taken..];
+        assert!(claimed.messages.starts_with(again), "{} has lost one of {again:?}", self.name);
+        for message in &claimed.messages[again.len()..] {
+            tally.note("message");
+            assert_eq!(message.number, self.messages.len() as u64 + 1);
+            assert!(self.messages.iter().all(|it| it.kind != message.kind), "twice: {message:?}");
+            self.messages.push(message.clone());
         }
     }
 

@@ -1,7 +1,11 @@
 //! A few characters on two nodes, who deal only with each other. It makes their jobs, for
 //! whichever worker asks, and takes the outcomes.
 
-use std::{collections::VecDeque, mem, sync::Arc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    mem,
+    sync::Arc,
+};
 
 use tessera_proto::{
     client::{Inventory, ResultCode as Code},
@@ -12,6 +16,7 @@ use tessera_proto::{
 use super::{
     books::{Books, Totals},
     character::Character,
+    economy::Economy,
     request::Request,
     tally::Tally,
     transactions::{self, HEAPS_MAX},
@@ -36,6 +41,7 @@ pub struct Group<'a> {
     /// By character.
     jobs_in_flight: [u32; CHARACTERS],
     books: Books,
+    economy: Economy,
     /// Newest first.
     sent: VecDeque<Arc<Request>>,
     failed: Vec<Arc<Request>>,
@@ -46,6 +52,7 @@ pub struct Group<'a> {
 impl<'a> Group<'a> {
     pub fn enter(worker: &mut Worker, tally: &'a Tally) -> Self {
         let nodes = [worker.join(), worker.join()];
+        let economy = Economy::open(worker, nodes[0]);
         let players = nodes.into_iter().flat_map(|node| worker.enter(node, CHARACTERS / 2));
         Self {
             nodes,
@@ -53,6 +60,7 @@ impl<'a> Group<'a> {
             characters: players.map(Character::new).collect(),
             jobs_in_flight: [0; CHARACTERS],
             books: Books::new(),
+            economy,
             sent: VecDeque::new(),
             failed: Vec::new(),
             idle_jobs: 0,
@@ -66,6 +74,10 @@ impl<'a> Group<'a> {
 
     pub fn character_ids(&self) -> Vec<u64> {
         self.characters.iter().map(|character| character.lease.character).collect()
+    }
+
+    pub fn posted(&self) -> &BTreeMap<u64, u64> {
+        self.economy.posted()
     }
 
     /// All that have failed, and then others until there are as many as wanted.
@@ -91,6 +103,13 @@ impl<'a> Group<'a> {
             self.hear_first(&request, outcome);
         } else {
             self.tally.note("repeat");
+        }
+        match (outcome, request.due_ms()) {
+            (Outcome::Fetched(fetched), _) => self.economy.see_lot(fetched),
+            (Outcome::WorldTransacted(run), Some(due_ms)) => {
+                self.economy.see_run(due_ms, run, self.tally);
+            }
+            _ => {}
         }
         if let Outcome::Changes(changes)
         | Outcome::Transacted(Transacted { changes: Some(changes), .. }) = outcome
@@ -127,7 +146,9 @@ impl<'a> Group<'a> {
         let look = Swap { from: None, to: None, ..self.books.next_swap() };
         let looked =
             extract!(WorldTransacted, worker.apply(jobs::swap_variable(self.any_node(), look)));
-        self.books.close_round(&stored, looked.changes.unwrap().variables[0].value.as_ref())
+        let counter = looked.changes.unwrap().variables.remove(0).value;
+        let containers = self.economy.check(worker, self.nodes[0], self.tally);
+        self.books.close_round(&stored, &containers, counter.as_ref())
     }
 
     fn check_parties(&self, stored: &[Inventory]) {
@@ -147,6 +168,7 @@ impl<'a> Group<'a> {
                 self.any_node(),
                 vec![transactions::any_goods(), transactions::any_goods()],
             )),
+            8..15 => of_node(self.economy.draw_for_node(self.any_node())),
             _ => self.draw_for_character(),
         });
         self.sent.truncate(SENT_MAX - 1);
@@ -162,17 +184,18 @@ impl<'a> Group<'a> {
         let lease = self.characters[actor].lease;
         let neighbour = self.nodes[usize::from(self.nodes[0] == lease.node)];
         let target = self.last_dead.filter(|_| fastrand::u8(..3) == 0).unwrap_or(neighbour);
-        let (job, stack_item) = match self.characters[actor].draw_move(target) {
+        let (mut job, stack_item) = match self.characters[actor].draw_move(target) {
             Some(job) => (job, String::new()),
             None if fastrand::u8(..10) == 0 => {
                 (Kind::Checkpoint(jobs::checkpoint(lease)), String::new())
             }
             None => {
                 let (transaction, stack_item) =
-                    transactions::draw(actor, &self.characters, &self.books);
+                    transactions::draw(actor, &self.characters, &self.books, &self.economy);
                 (jobs::transact(lease, transaction), stack_item)
             }
         };
+        self.characters[actor].note_messages_in(&mut job);
         Request::new(job, Some(actor), stack_item)
     }
 
@@ -190,6 +213,7 @@ impl<'a> Group<'a> {
         self.tally.note_transaction(request.name(), code);
         if code == Code::Ok {
             self.books.post(request);
+            request.terms().into_iter().for_each(|terms| self.economy.post(terms));
         }
     }
 

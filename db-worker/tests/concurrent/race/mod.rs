@@ -1,5 +1,6 @@
-//! Workers race over a few hot characters, heaps, offers and parties, while nodes die and
-//! connections are cut. Books that are kept from the outcomes alone must agree with the store.
+//! Workers race over a few hot characters, heaps, offers, parties, containers, records and
+//! schedules, while nodes die and connections are cut. Books that are kept from the outcomes alone
+//! must agree with the store.
 //!
 //! `TESSERA_TEST_TRANSACTIONS` sets how long the main test runs, and `--nocapture` shows what
 //! happened in it. Threads decide the order of events, so there is no seed that repeats a run.
@@ -7,19 +8,21 @@
 mod books;
 mod character;
 mod deaths;
+mod economy;
 mod group;
 mod request;
 mod tally;
 mod transactions;
 
 use std::{
+    collections::BTreeMap,
     env,
     sync::{Mutex, MutexGuard},
     thread,
     time::Duration,
 };
 
-use tessera_test_postgres::{PgBouncer, Postgres, Proxy};
+use tessera_test_postgres::{PgBouncer, Postgres, Proxy, psql};
 
 use self::{books::Totals, group::Group, tally::Tally};
 use crate::worker::Worker;
@@ -69,11 +72,16 @@ fn run(server: &Postgres, proxy: &Proxy, url: &str, transactions: u64) {
     for round in 1..=rounds + EXTRA_ROUNDS_MAX {
         race.play(&mut workers, &mut referee, round * TRANSACTIONS_PER_ROUND);
         let totals = race.check_books(&mut referee);
+        race.check_posts(server);
         // An audit reads the whole ledger, so they get rarer.
         if round.is_power_of_two() || round >= rounds {
             let audit = referee.database.audit_now().unwrap();
             assert_eq!(audit.findings, [""; 0]);
-            let stored = Totals { stacks: audit.items as i64, gold: audit.gold as i64 };
+            let stored = Totals {
+                stacks: audit.items as i64,
+                gold: audit.gold as i64,
+                containers: audit.containers,
+            };
             assert_eq!(stored, totals, "the audit (left) differs from the books");
         }
         if round >= rounds && tally.missing().is_empty() {
@@ -126,10 +134,23 @@ impl<'a> Race<'a> {
     fn check_books(&self, referee: &mut Worker) -> Totals {
         let mut sum = Totals::default();
         for index in 0..GROUPS {
-            let Totals { stacks, gold } = self.group(index).check_books(referee);
-            sum = Totals { stacks: sum.stacks + stacks, gold: sum.gold + gold };
+            let Totals { stacks, gold, containers } = self.group(index).check_books(referee);
+            sum.stacks += stacks;
+            sum.gold += gold;
+            sum.containers += containers;
         }
         sum
+    }
+
+    /// No job tells how many messages a character has been posted, so it asks the server.
+    fn check_posts(&self, server: &Postgres) {
+        let posted = (0..GROUPS).flat_map(|index| self.group(index).posted().clone());
+        let lines = BTreeMap::from_iter(posted).into_iter().map(|(id, n)| format!("{id}: {n}"));
+        let sql = "SELECT character || ': ' || messages_posted FROM tessera.saves
+                   WHERE messages_posted > 0 ORDER BY character";
+        let stored = psql(&server.url(), sql);
+        let expected = Vec::from_iter(lines).join("\n");
+        assert_eq!(stored, expected, "the messages (left) are not those that were posted");
     }
 
     fn group(&self, index: usize) -> MutexGuard<'_, Group<'a>> {

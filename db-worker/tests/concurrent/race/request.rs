@@ -8,7 +8,7 @@ use std::sync::{
 use tessera_proto::{
     client::ResultCode as Code,
     cluster::{job::Kind, outcome::Kind as Outcome, transact::Decision, *},
-    game::transaction::Kind as Do,
+    game::{Terms, transaction::Kind as Do},
 };
 
 use crate::worker::FAILURES_MAX;
@@ -40,6 +40,22 @@ impl Request {
         }
     }
 
+    /// Those of a script's transaction, whether a character's or the world's.
+    pub fn terms(&self) -> Option<&Terms> {
+        match (&self.job, self.transaction()) {
+            (Kind::TransactForWorld(job), _) => job.transactions.first(),
+            (_, Some(Do::Terms(terms))) => Some(terms),
+            _ => None,
+        }
+    }
+
+    /// Present if it is a run of a schedule.
+    pub fn due_ms(&self) -> Option<u64> {
+        let Kind::TransactForWorld(job) = &self.job else { return None };
+        let Some(transact_for_world::Cause::Due(due)) = &job.cause else { return None };
+        Some(due.due_ms)
+    }
+
     /// Absent unless it is a transaction that was committed or refused.
     pub fn code(&self) -> Option<Code> {
         *self.code.get()?
@@ -58,7 +74,8 @@ impl Request {
             Outcome::Transacted(done) => {
                 Some(done.code()).filter(|it| ![Code::Interrupted, Code::TooEarly].contains(it))
             }
-            Outcome::WorldTransacted(done) => done.codes().next(),
+            // Only one copy of a schedule's run is told a code.
+            Outcome::WorldTransacted(done) if self.due_ms().is_none() => done.codes().next(),
             Outcome::Changes(_) => Some(Code::Ok),
             _ => None,
         };
@@ -78,7 +95,10 @@ impl Request {
     }
 
     /// What the tally calls it.
-    pub fn name(&self) -> &'static str {
+    pub fn name(&self) -> &str {
+        if let Some(terms) = self.terms().filter(|terms| !terms.reason.is_empty()) {
+            return &terms.reason;
+        }
         match (&self.job, self.transaction()) {
             (_, Some(Do::Grant(_))) => "grant",
             (_, Some(Do::Collect(_))) => "pick-up",

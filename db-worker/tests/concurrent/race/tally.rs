@@ -13,16 +13,25 @@ use std::{
 use tessera_proto::client::ResultCode as Code;
 use tessera_test_postgres::{CommitCounts, Proxy};
 
-const MUST_HAPPEN: [&str; 27] = [
+const MUST_HAPPEN: [&str; 41] = [
     "acceptance: Ok",
     "answer: Ok",
     "answer: PartyFull",
+    "bid: Changed",
+    "bid: Ok",
     "cancellation: Ok",
     "claim from the dead",
+    "collection: NoTarget",
+    "collection: Ok",
     "death",
+    "deposit: ContainerFull",
+    "deposit: Ok",
     "drop: Ok",
+    "due time",
+    "due time: done before",
     "exchange: Changed",
     "exchange: Ok",
+    "expiry: Ok",
     "fenced",
     "grant: Ok",
     "hand-off",
@@ -30,17 +39,22 @@ const MUST_HAPPEN: [&str; 27] = [
     "invitation: Ok",
     "kill: Ok",
     "leaving: Ok",
+    "letter: Ok",
+    "message",
     "offer: Ok",
     "pick-up: NoTarget",
     "pick-up: Ok",
     "quest: AlreadyDone",
     "quest: Ok",
+    "refinement: Ok",
     "release",
     "repeat",
     "side of a trade",
     "swap: Changed",
     "swap: Ok",
     "use: Ok",
+    "withdrawal: NotOwned",
+    "withdrawal: Ok",
 ];
 
 /// Prints itself when it is dropped, which a failure does too.

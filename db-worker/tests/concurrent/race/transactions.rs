@@ -7,7 +7,7 @@ use tessera_proto::{
 };
 use tessera_world::GOLD;
 
-use super::{books::Books, character::Character};
+use super::{books::Books, character::Character, economy::Economy};
 use crate::jobs::{self, STACK_MAX, goods};
 
 /// While so many are known to lie about, nothing more is dropped.
@@ -20,13 +20,18 @@ pub fn any_goods() -> Goods {
 }
 
 /// Gives the item of the stack that it names, too.
-pub fn draw(actor: usize, characters: &[Character], books: &Books) -> (Do, String) {
+pub fn draw(
+    actor: usize,
+    characters: &[Character],
+    books: &Books,
+    economy: &Economy,
+) -> (Do, String) {
     let (own, heaps) = (&characters[actor].inventory, books.heaps());
     // Gold is dropped as stack 0.
     let purse = Stack { item: GOLD.into(), count: own.gold, ..Default::default() };
     let stack = fastrand::choice(&own.stacks).filter(|_| fastrand::u8(..4) > 0).unwrap_or(&purse);
     let count = if fastrand::bool() { stack.count } else { fastrand::i64(1..4) };
-    let transaction = match fastrand::u8(..40) {
+    let transaction = match fastrand::u8(..56) {
         0..8 if !heaps.is_empty() => {
             jobs::collect(heaps[fastrand::usize(..heaps.len().min(HOT_HEAPS))].entity)
         }
@@ -47,6 +52,9 @@ pub fn draw(actor: usize, characters: &[Character], books: &Books) -> (Do, Strin
             ..Default::default()
         }),
         19..29 => party_step(own, fastrand::choice(characters).unwrap()),
+        29..45 => {
+            Do::Terms(economy.draw(stack, fastrand::choice(characters).unwrap().lease.character))
+        }
         _ => trade_step(own, characters[actor ^ 1].lease.character, stack),
     };
     (transaction, stack.item.clone())
