@@ -99,13 +99,7 @@ impl Gateways {
         self.closed.drain(..).filter_map(move |(gateway, batch)| {
             let Batch { notices, outputs, payload, is_due } = batch;
             let is_empty = notices.is_empty() && outputs.is_empty();
-            let batch = ZoneBatch {
-                notices,
-                outputs,
-                payload: payload.into(),
-                is_full,
-                letters: Vec::new(),
-            };
+            let batch = ZoneBatch { notices, outputs, payload: payload.into(), is_full };
             (is_due || !is_empty).then_some((gateway, batch))
         })
     }

@@ -98,7 +98,7 @@ impl ChatRelay {
     }
 
     /// The connection of the newest session of that character, if it is on this gateway.
-    pub fn listener(&self, folded_name: &str) -> Option<ConnectionId> {
+    fn listener(&self, folded_name: &str) -> Option<ConnectionId> {
         let sessions = (folded_name.to_owned(), 0)..=(folded_name.to_owned(), u64::MAX);
         self.listeners.range(sessions).next_back().map(|(_, &id)| id)
     }

@@ -4,8 +4,8 @@
 use tessera_proto::{
     client::{ContentChanged, server_message::Body as Message},
     cluster::{
-        Broadcast, ChangeFeedPage, ClientOutput, Letter, Roster, WhisperId, ZoneBatch,
-        broadcast::Kind, notice::Kind as Notice, outcome::Kind as Outcome,
+        Broadcast, ChangeFeedPage, ClientOutput, Roster, WhisperId, ZoneBatch, broadcast::Kind,
+        notice::Kind as Notice, outcome::Kind as Outcome,
     },
 };
 
@@ -15,7 +15,6 @@ use crate::core::{
     content::Edition,
     io::{ConnectionId, NodeId},
     log_in::character_not_found,
-    names,
     routing::NodeMessage,
     sessions::SessionKey,
     writing::Handled,
@@ -23,7 +22,7 @@ use crate::core::{
 
 impl GatewayCore {
     pub(super) fn receive_from_node(&mut self, node: NodeId, batch: ZoneBatch) {
-        let ZoneBatch { notices, outputs, mut payload, is_full, letters } = batch;
+        let ZoneBatch { notices, outputs, mut payload, is_full } = batch;
         if !self.nodes.accept_batch(node, is_full, self.cx.now_ms()) {
             return;
         }
@@ -47,10 +46,6 @@ impl GatewayCore {
                     NodeMessage::Output { envelope, last_command, open_commands },
                 );
             }
-        }
-        for letter in letters {
-            self.deliver(&letter);
-            self.cx.publish(Kind::Letter(letter));
         }
     }
 
@@ -126,18 +121,8 @@ impl GatewayCore {
                     self.serve(id, |core| core.chat.take_receipt(id, command, &mut core.cx));
                 }
             }
-            Some(Kind::Letter(letter)) => self.deliver(&letter),
             Some(Kind::TraceOrder(order)) => self.cx.traces.orders().add(order),
             None => {}
-        }
-    }
-
-    /// Sends a zone node's letter to those of its recipients who are on this gateway.
-    fn deliver(&mut self, Letter { names, envelope }: &Letter) {
-        for name in names {
-            if let Some(listener) = self.chat.listener(&names::fold(name)) {
-                self.send_encoded(listener, envelope);
-            }
         }
     }
 
