@@ -380,7 +380,8 @@ fn named_chat_has_the_checks_of_all_chat_and_heeds_a_mute() {
 
 #[test]
 fn an_ignored_speaker_is_heard_on_no_channel_and_cannot_tell() {
-    let (mut cluster, [ada, bo, sky]) = guild_of_three();
+    let (mut cluster, [.., sky]) = guild_of_three();
+    let [troll, cy, di] = ["Troll", "Cy", "Di"].map(|name| cluster.enter_at(name, 60, 20));
     let speak = |cluster: &mut Cluster, who, to| {
         for (channel, to) in [(Near, ""), (Named, "guild"), (Whisper, to), (World, "")] {
             assert_eq!(cluster.perform(who, chat(channel, to, "hi")), ResultCode::Ok);
@@ -388,16 +389,16 @@ fn an_ignored_speaker_is_heard_on_no_channel_and_cannot_tell() {
         }
     };
     let from = |name| ["Near", "Named", "Whisper", "World"].map(|it| format!("{it} {name}: hi"));
-    for (listener, name) in [(bo, "Bo"), (sky, "하늘")] {
-        assert_eq!(cluster.perform(listener, ignore("Ada")), ResultCode::Ok);
+    for (listener, name) in [(cy, "Cy"), (sky, "하늘")] {
+        assert_eq!(cluster.perform(listener, ignore("Troll")), ResultCode::Ok);
         let before = heard(&mut cluster, listener);
-        speak(&mut cluster, ada, name);
+        speak(&mut cluster, troll, name);
         assert_eq!(heard(&mut cluster, listener), before);
     }
-    speak(&mut cluster, sky, "Bo");
-    assert_eq!(cluster.perform(bo, ignore("하늘")), ResultCode::Ok);
-    speak(&mut cluster, ada, "Bo");
-    assert_eq!(heard(&mut cluster, bo), [from("하늘"), from("Ada")].concat());
+    speak(&mut cluster, di, "Cy");
+    assert_eq!(cluster.perform(cy, ignore("Di")), ResultCode::Ok);
+    speak(&mut cluster, troll, "Cy");
+    assert_eq!(heard(&mut cluster, cy), [from("Di"), from("Troll")].concat());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use tessera_client::{
 use super::run;
 use crate::{
     edge::http::ask_with_body,
-    harness::{Cluster, Sandbox, eventually},
+    harness::{Cluster, Sandbox, eventually, signal},
     player::Player,
 };
 
@@ -140,7 +140,7 @@ fn a_call_is_done_once_and_a_refused_one_may_be_tried_again() {
         })
     };
     let order = r#"call gems {"player":"Ada","count":5} --key order-7"#;
-    check_printed(call(order), 1, r"nobody has that name\u000a\u001b[2J (409");
+    check_printed(call(order), 1, "nobody has that name  [2J (409");
     let _ada = Player::enter(cluster.game(), "Ada");
     for repeat in [order, order, r#"call gems {"count":5,"player":"Ada"} --key order-7"#] {
         assert_eq!(call(repeat), (0, "{\"character\":\"1\",\"count\":5}\n".into()));
@@ -155,6 +155,24 @@ fn a_call_is_done_once_and_a_refused_one_may_be_tried_again() {
     let calls = actions["actions"].as_array().unwrap().iter();
     let done = calls.filter(|it| it["action"] == "call" && it["refusal"].is_null());
     assert_eq!(Vec::from_iter(done.map(|it| &it["result"]["count"])), [5]);
+}
+
+#[test]
+fn a_call_that_no_node_answers_is_pending_and_is_done_later() {
+    let sandbox = sandbox();
+    let cluster = Cluster::start(&sandbox, &format!("{DEV} --zone-nodes 1"));
+    let tool = |words: &str| tool(&sandbox, &cluster, words);
+    let _ada = Player::enter(cluster.game(), "Ada");
+    let node = cluster.nodes().into_iter().find(|it| it.role == "zone-node").unwrap().pid;
+    let order = r#"call gems {"player":"Ada","count":5} --key order-7"#;
+
+    signal(node, Signal::STOP);
+    let [unanswered, actions] = [order, "actions"].map(tool);
+    signal(node, Signal::CONT);
+    check_printed(unanswered, 1, "repeat it with --key order-7");
+    check_printed(actions, 0, "PENDING");
+    eventually("the call is answered", || (tool(order).0 == 0).then_some(()));
+    assert_eq!(cluster.operate("record get gems 1 --by Grace")["record"]["value"]["count"], 5);
 }
 
 #[test]
