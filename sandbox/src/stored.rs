@@ -7,11 +7,17 @@ use tessera_proto::{
         Checkpoint, Claim, Fetch, FindAccount, Lease, Name, OpenSession, Release, Take, Transact,
         job, outcome, transact,
     },
-    game::{Container, Goods, Page, PageQuery, Query, Transaction, found, query, transaction},
+    game::{
+        Container, Goods, Page, PageQuery, Query, Record, RecordKey, Transaction, found, query,
+        transaction,
+    },
     stored::CharacterState,
 };
 
 use crate::Cluster;
+
+/// As many as one call of a script can ask for.
+const QUERIES_PER_FETCH: usize = 128;
 
 impl Cluster {
     /// Saves a guest's character as a node would have. Returns its id.
@@ -74,25 +80,46 @@ impl Cluster {
         granted.map(|()| character)
     }
 
-    pub fn fetch(&mut self, query: query::Kind) -> Option<found::Kind> {
-        let queries = vec![Query { kind: Some(query) }];
-        match self.apply(job::Kind::Fetch(Fetch { queries })) {
-            outcome::Kind::Fetched(mut fetched) => fetched.found.remove(0).kind,
-            other => panic!("a fetch gave {other:?}"),
-        }
+    pub fn fetch_record(&mut self, key: RecordKey) -> Option<Record> {
+        self.fetch([query::Kind::Record(key)]).next().map(|found| match found {
+            found::Kind::Record(record) => record,
+            other => panic!("{other:?} is no record"),
+        })
     }
 
     pub fn fetch_page(&mut self, query: PageQuery) -> Page {
-        match self.fetch(query::Kind::Page(query)) {
+        match self.fetch([query::Kind::Page(query)]).next() {
             Some(found::Kind::Page(page)) => page,
             other => panic!("{other:?} is no page"),
         }
     }
 
     pub fn fetch_container(&mut self, name: &str) -> Option<Container> {
-        match self.fetch(query::Kind::Container(name.into()))? {
-            found::Kind::Container(container) => Some(container),
+        self.fetch_containers([name.into()]).pop()
+    }
+
+    /// Those that exist.
+    pub fn fetch_containers(&mut self, names: impl IntoIterator<Item = String>) -> Vec<Container> {
+        let container = |found| match found {
+            found::Kind::Container(container) => container,
             other => panic!("{other:?} is no container"),
+        };
+        self.fetch(names.into_iter().map(query::Kind::Container)).map(container).collect()
+    }
+
+    /// Leaves out what does not exist.
+    fn fetch(
+        &mut self,
+        queries: impl IntoIterator<Item = query::Kind>,
+    ) -> impl Iterator<Item = found::Kind> {
+        let queries = Vec::from_iter(queries.into_iter().map(|it| Query { kind: Some(it) }));
+        let mut found = Vec::new();
+        for queries in queries.chunks(QUERIES_PER_FETCH) {
+            match self.apply(job::Kind::Fetch(Fetch { queries: queries.into() })) {
+                outcome::Kind::Fetched(fetched) => found.extend(fetched.found),
+                other => panic!("a fetch gave {other:?}"),
+            }
         }
+        found.into_iter().filter_map(|it| it.kind)
     }
 }

@@ -8,7 +8,7 @@ use tessera_proto::{
         Act, ActionRecord, LookUp, TransactForWorld, act, findings::Fault, job, look_up, outcome,
         transact_for_world::Cause,
     },
-    game::{PageQuery, RecordKey, Terms, Write, found, query, write},
+    game::{PageQuery, RecordKey, Terms, Write, write},
 };
 
 use super::{
@@ -121,10 +121,7 @@ fn record_key(fields: Fields) -> Result<RecordKey, String> {
 }
 
 fn record(cluster: &mut Cluster, fields: Fields) -> Answer {
-    Ok(match cluster.fetch(query::Kind::Record(record_key(fields)?)) {
-        Some(found::Kind::Record(record)) => or_nil(record.value),
-        _ => ScriptValue::default(),
-    })
+    Ok(or_nil(cluster.fetch_record(record_key(fields)?).and_then(|it| it.value)))
 }
 
 fn container(cluster: &mut Cluster, fields: Fields) -> Answer {

@@ -24,6 +24,8 @@ pub struct Actor {
     pub undecided: BTreeMap<u64, Action>,
     pub has_left: bool,
     pub name: String,
+    /// The script puts those whose numbers are even in one, and the rest in another.
+    pub guild: usize,
     token: Option<Vec<u8>>,
     connected_ms: u64,
     /// This connection's unanswered commands, by number. Operation 0 is no valuable.
@@ -47,6 +49,7 @@ impl Actor {
             undecided: BTreeMap::new(),
             has_left: false,
             name,
+            guild: index % 2,
             token: None,
             connected_ms: cluster.now_ms,
             open: BTreeMap::new(),
@@ -191,6 +194,11 @@ impl Simulation {
                 self.tally.kicks += u64::from(self.operator.hear(&body));
                 if let Some((operation, action, code)) = actor.hear(cluster, body) {
                     self.books.acknowledge(actor.character, operation, &action, code);
+                    self.tally.bound_refusals += u64::from(code == ResultCode::Bound);
+                    if let Action::Custom(request) = &action {
+                        let accounts = (&mut self.books, &mut self.tally);
+                        self.economy.acknowledge(actor.character, request, code, accounts);
+                    }
                 }
             }
             cluster[actor.who].view_events.clear();

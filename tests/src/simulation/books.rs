@@ -66,7 +66,7 @@ impl Books {
             self.refused.insert(operation);
         } else if matches!(action, Action::UseItem(_)) {
             self.add("potion", -1);
-        } else if matches!(action, Action::Custom(_)) {
+        } else if matches!(action, Action::Custom(request) if request.name == "brew") {
             self.add("potion", -1);
             self.add("gold", 5);
             *self.brews.entry(character).or_default() += 1.0;
@@ -114,7 +114,7 @@ impl Simulation {
         let audit = self.cluster.database.audit_now().expect("the database can be read");
         assert_eq!(audit.findings, [""; 0], "the audit");
 
-        let mut found = BTreeMap::from(GOODS.map(|(item, _)| (item.to_owned(), 0)));
+        let mut found = BTreeMap::from_iter(self.books.totals.keys().map(|item| (item.clone(), 0)));
         let mut count = |item: &str, count: i64| *found.entry(item.into()).or_default() += count;
         for index in 0..ACTORS {
             let stored = self.stored_inventory(self.actors[index].character);
@@ -129,6 +129,10 @@ impl Simulation {
             );
             count("gold", stored.gold);
             stored.stacks.iter().for_each(|stack| count(&stack.item, stack.count));
+        }
+        for container in self.containers() {
+            count("gold", container.gold);
+            container.stacks.iter().for_each(|stack| count(&stack.item, stack.count));
         }
         for (body, _) in self.cluster.zones.values().flat_map(|core| core.owned()) {
             if let Some(item) = self.cluster.setup.world[body.archetype].key.strip_prefix("item:") {

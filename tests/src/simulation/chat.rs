@@ -12,9 +12,10 @@ use tessera_proto::client::{
 use super::{ACTORS, Simulation, actor::Actor};
 use crate::{Host, TestClient};
 
-/// Those that a player can speak on.
-pub const CHANNELS: [Channel; 4] =
-    [Channel::Near, Channel::Party, Channel::Whisper, Channel::World];
+/// Those that a player can speak on. The last needs scripts.
+const CHANNELS: [Channel; 5] =
+    [Channel::Near, Channel::Party, Channel::Whisper, Channel::World, Channel::Named];
+const GUILD_LABEL: &str = "Guild";
 
 #[derive(Default)]
 pub struct Chat {
@@ -32,6 +33,7 @@ struct Line {
     /// The speaker's character and name. An announcement has neither.
     speaker: u64,
     from: String,
+    guild: usize,
     /// The character that a whisper is for.
     to: u64,
     /// Of the speaker's inventory, as its client had it. Its node has that one or a later.
@@ -101,6 +103,7 @@ impl Chat {
                 self.companions.get(&(line.speaker, listener)) >= Some(&line.inventory_version)
             }
             Channel::Whisper => listener == line.to,
+            Channel::Named => actor.guild == line.guild && heard.label == GUILD_LABEL,
             _ => true,
         };
         assert!(is_meant, "character {listener} overheard {line:?}");
@@ -120,13 +123,21 @@ struct Probe {
 }
 
 impl Simulation {
+    pub(super) fn channels(&self) -> &'static [Channel] {
+        &CHANNELS[..CHANNELS.len() - usize::from(!self.plan.has_scripts)]
+    }
+
     /// Gives the line's number.
     pub(super) fn say(&mut self, speaker: usize, channel: Channel) -> usize {
         let number = self.chat.lines.len();
         let other = &self.actors[(speaker + self.rng.usize(1..ACTORS)) % ACTORS];
         let (to, name) = (other.character, other.name.clone());
         let actor = &mut self.actors[speaker];
-        let name = if channel == Channel::Whisper { name } else { String::new() };
+        let name = match channel {
+            Channel::Whisper => name,
+            Channel::Named => GUILD_LABEL.into(),
+            _ => String::new(),
+        };
         let chat = client::Chat { channel: channel.into(), text: number.to_string(), to: name };
         let command = actor.command(&mut self.cluster, Action::Chat(chat), 0);
         self.chat.unanswered.insert((actor.who.host(), command), number);
@@ -134,6 +145,7 @@ impl Simulation {
             channel,
             speaker: actor.character,
             from: actor.name.clone(),
+            guild: actor.guild,
             to,
             inventory_version: actor.inventory.version,
             ..Line::default()
@@ -144,7 +156,8 @@ impl Simulation {
     /// Every actor speaks on every channel, and an operator announces.
     pub(super) fn check_chat(&mut self) {
         self.count_lines();
-        let all = (0..ACTORS).flat_map(|speaker| CHANNELS.map(|channel| (speaker, channel)));
+        let channels = self.channels();
+        let all = (0..ACTORS).flat_map(|speaker| channels.iter().map(move |&it| (speaker, it)));
         let mut probes = Vec::from_iter(all.map(|(by, channel)| (by, self.probe(by, channel))));
         let announcement = self.announce();
         self.wait_until("every line is answered and heard", |it| {
@@ -159,6 +172,7 @@ impl Simulation {
         let is_due = |actor: &Actor| match channel {
             Channel::Party => party.members.iter().any(|it| it.character == actor.character),
             Channel::Whisper => actor.character == self.chat.lines[number].to,
+            Channel::Named => actor.guild == self.actors[speaker].guild,
             _ => true,
         };
         Probe { number, audience: (0..ACTORS).filter(|&it| is_due(&self.actors[it])).collect() }
@@ -198,6 +212,7 @@ impl Simulation {
             let (count, echoes) = match line.channel {
                 Channel::Near => (&mut self.tally.near_lines, 1),
                 Channel::Party => (&mut self.tally.party_lines, 1),
+                Channel::Named => (&mut self.tally.named_lines, 1),
                 Channel::World => (&mut self.tally.world_lines, 1),
                 Channel::Whisper => (&mut self.tally.whispers, 0),
                 _ => (&mut self.tally.announcements, 0),

@@ -1,6 +1,6 @@
 //! What lies on the ground is destroyed once its time is up and no sooner, and then leaves every view.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use tessera_proto::cluster::{Changes, Expire, GroundItem, job, outcome::Kind as Outcome};
 
@@ -10,10 +10,14 @@ use super::Simulation;
 #[derive(Default)]
 pub struct Heaps {
     lying: BTreeMap<u64, GroundItem>,
-    expired: BTreeSet<u64>,
+    expired: BTreeMap<u64, GroundItem>,
 }
 
 impl Heaps {
+    pub fn lying_or_expired(&self) -> impl Iterator<Item = &GroundItem> {
+        self.lying.values().chain(self.expired.values())
+    }
+
     /// With what a drop, a pick-up or a monster's loot has changed.
     pub fn follow(&mut self, changes: &Changes) {
         for change in &changes.ground {
@@ -36,7 +40,7 @@ impl Simulation {
             let heap = heap.unwrap_or_else(|| panic!("heap {entity} expired, but did not lie"));
             assert!(expires_ms(&heap) <= job.time_ms, "{job:?} was too early for {heap:?}");
             self.books.add(&heap.item, -heap.count);
-            self.heaps.expired.insert(*entity);
+            self.heaps.expired.insert(*entity, heap);
             self.tally.expired_heaps += 1;
         }
         outcome
@@ -48,9 +52,9 @@ impl Simulation {
             it.heaps.lying.values().all(|heap| now_ms < expires_ms(heap))
         });
         self.wait_until("no expired heap is in a view", |it| {
-            it.actors
-                .iter()
-                .all(|actor| it.cluster.view_of(actor.who).is_disjoint(&it.heaps.expired))
+            it.actors.iter().all(|actor| {
+                it.cluster.view_of(actor.who).iter().all(|id| !it.heaps.expired.contains_key(id))
+            })
         });
     }
 }

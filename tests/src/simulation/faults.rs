@@ -4,7 +4,7 @@ use std::mem;
 
 use tessera_gateway::core as gateway;
 use tessera_proto::{
-    cluster::{Transact, job, transact::Decision},
+    cluster::{Transact, TransactForWorld, job, transact::Decision, transact_for_world::Cause},
     game::{Transaction, transaction},
 };
 
@@ -52,6 +52,10 @@ enum Step {
     Claim,
     Accept,
     AnyTransaction,
+    /// A script's read, between the two runs of its hook.
+    Fetch,
+    /// A due time, or an operator's call.
+    WorldHook,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +80,7 @@ impl Simulation {
         let ends @ (one, other) = pair.unwrap_or((host, Host::Database));
         let (from, to) = if self.rng.bool() { ends } else { (other, one) };
         self.tally.faults += 1;
-        match self.rng.u32(..if self.plan.has_scripts { 23 } else { 20 }) {
+        match self.rng.u32(..if self.plan.has_scripts { 26 } else { 20 }) {
             0 => {
                 let jitter_ms = [0, 5, 40, 150][self.rng.usize(..4)];
                 self.note(format_args!("jitter is {jitter_ms} ms"));
@@ -113,7 +117,9 @@ impl Simulation {
                 self.store.flaky_until_ms = self.cluster.now_ms + for_ms;
             }
             16 => self.skew_clock(host),
-            20.. => self.reload(),
+            20..23 => self.reload(),
+            23 => self.arm(Step::Fetch),
+            24.. => self.arm(Step::WorldHook),
             _ => {
                 let steps = [
                     Step::HandOff,
@@ -123,14 +129,17 @@ impl Simulation {
                     Step::AnyTransaction,
                 ];
                 let step = steps[self.rng.usize(..steps.len())];
-                let moment =
-                    if self.rng.bool() { Moment::BeforeCommit } else { Moment::AfterCommit };
-                self.faults.armed = Some(ArmedFault { step, moment });
+                self.arm(step);
                 if step == Step::PassSpawnGroup {
                     self.start_node();
                 }
             }
         }
+    }
+
+    fn arm(&mut self, step: Step) {
+        let moment = if self.rng.bool() { Moment::BeforeCommit } else { Moment::AfterCommit };
+        self.faults.armed = Some(ArmedFault { step, moment });
     }
 
     /// Fires the armed fault if it was waiting for this job. Returns the process that it struck.
@@ -151,6 +160,12 @@ impl Simulation {
                 let is_accept = matches!(kind, Some(transaction::Kind::Accept(_)));
                 (if is_accept { Step::Accept } else { Step::AnyTransaction }, None)
             }
+            job::Kind::Fetch(_) => (Step::Fetch, None),
+            job::Kind::TransactForWorld(TransactForWorld {
+                node,
+                cause: Some(Cause::Due(_) | Cause::Answer(_)),
+                ..
+            }) => (Step::WorldHook, Some(*node)),
             _ => return None,
         };
         let armed = self.faults.armed.take_if(|armed| *armed == ArmedFault { step, moment })?;
@@ -158,6 +173,7 @@ impl Simulation {
         let victim =
             self.rng.choice([sender, sender, target.map_or(anyone, Host::Zone), anyone])?;
         self.note(format_args!("{armed:?} of {sender:?}"));
+        self.tally.world_hook_faults += u64::from(step == Step::WorldHook && victim == sender);
         if self.rng.u32(..3) == 0 {
             self.pause(victim)
         } else {

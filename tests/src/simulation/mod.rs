@@ -4,6 +4,7 @@
 mod actor;
 mod books;
 mod chat;
+mod economy;
 mod expiry;
 mod faults;
 mod links;
@@ -13,6 +14,7 @@ mod settling;
 mod store;
 mod teleports;
 mod world;
+mod world_hooks;
 mod writers;
 
 use std::{
@@ -26,8 +28,9 @@ use tessera_proto::cluster::{Job, Retire, job};
 use tessera_runtime::trace::Sampling;
 
 use self::{
-    actor::Actor, books::Books, chat::Chat, expiry::Heaps, faults::Faults, links::Links,
-    operator::Operator, store::Store, teleports::Teleports, writers::Writers,
+    actor::Actor, books::Books, chat::Chat, economy::Economy, expiry::Heaps, faults::Faults,
+    links::Links, operator::Operator, store::Store, teleports::Teleports, world_hooks::WorldHooks,
+    writers::Writers,
 };
 use crate::{Cluster, Host, Message, Setup, TICK_MS};
 
@@ -55,7 +58,7 @@ pub struct Plan {
     pub ground_item_seconds: u32,
     pub view_cap: u16,
     pub has_doors: bool,
-    /// With parties, and reloads among the faults.
+    /// With parties, an economy, schedules and named channels, and reloads among the faults.
     pub has_scripts: bool,
     /// With scripts only. Nobody then drops anything, since it would go with its instance.
     pub has_instances: bool,
@@ -121,6 +124,7 @@ pub struct Tally {
     /// Lines that another player heard while faults struck.
     pub near_lines: u64,
     pub party_lines: u64,
+    pub named_lines: u64,
     pub whispers: u64,
     pub world_lines: u64,
     pub announcements: u64,
@@ -134,6 +138,18 @@ pub struct Tally {
     pub kicks: u64,
     /// Copies of an operator's order that came after it was done.
     pub repeated_orders: u64,
+    pub refinements: u64,
+    pub withdrawals: u64,
+    pub sales: u64,
+    pub letters: u64,
+    /// Commands that were refused because the item is bound.
+    pub bound_refusals: u64,
+    /// Requests that were refused because what they had read changed.
+    pub lost_races: u64,
+    /// An operator's, of a script's hook.
+    pub calls: u64,
+    /// Faults that struck the node of a schedule or a call, just before or after its commit.
+    pub world_hook_faults: u64,
     /// A hash of all that the clients received, and when.
     pub digest: u64,
 }
@@ -169,6 +185,8 @@ pub struct Simulation {
     links: Links,
     store: Store,
     books: Books,
+    economy: Economy,
+    world_hooks: WorldHooks,
     heaps: Heaps,
     writers: Writers,
     chat: Chat,
@@ -204,6 +222,9 @@ impl Simulation {
             links: Links::all_up(&cluster),
             store: Store::default(),
             books: Books::new(),
+            economy: Economy::default(),
+            // The database has known the schedules since before the actors entered.
+            world_hooks: WorldHooks::new(cluster.now_ms),
             heaps: Heaps::default(),
             writers: Writers::default(),
             chat: Chat::default(),
@@ -228,6 +249,7 @@ impl Simulation {
         for _ in 0..self.plan.play_ms / TICK_MS {
             self.strike_at_random();
             self.operate_at_random();
+            self.call_at_random();
             self.act_at_random();
             self.turn();
         }

@@ -12,7 +12,6 @@ use tessera_world::{SUBCELLS_PER_CELL, Space};
 use super::{
     ACTORS, Plan, Simulation,
     actor::Actor,
-    chat::CHANNELS,
     world::{DOORS, SKILLS},
 };
 use crate::Cluster;
@@ -24,11 +23,14 @@ const UNDECIDED_MAX: usize = 3;
 const TICKS_PER_BURST: u32 = 200;
 const TICKS_PER_BURST_ABROAD: u32 = 20;
 const BURST_MAX: usize = 6;
+/// In a rush, all try to buy the same lot at once.
+const TICKS_PER_RUSH: u32 = 100;
 const TICKS_PER_LINE: u32 = 30;
 const NEAR_CELLS: i32 = 8;
 
 impl Simulation {
     pub(super) fn act_at_random(&mut self) {
+        let is_rush = self.plan.has_scripts && self.rng.u32(..TICKS_PER_RUSH) == 0;
         for index in 0..ACTORS {
             let actor = &self.actors[index];
             if !actor.is_playing(&self.cluster) {
@@ -40,8 +42,14 @@ impl Simulation {
             if may_transact && self.rng.u32(..ticks) == 0 {
                 (0..self.rng.usize(3..=BURST_MAX)).for_each(|_| _ = self.send_valuable(index));
             }
+            if is_rush && may_transact {
+                let (buy, operation) =
+                    (self.economy.request("buy", vec![]), operation(&mut self.rng));
+                self.actors[index].command(&mut self.cluster, buy, operation);
+            }
             if self.rng.u32(..TICKS_PER_LINE) == 0 {
-                let channel = CHANNELS[self.rng.usize(..CHANNELS.len())];
+                let channels = self.channels();
+                let channel = channels[self.rng.usize(..channels.len())];
                 self.say(index, channel);
             }
             if self.rng.u32(..TICKS_PER_ACTION) == 0
@@ -58,13 +66,17 @@ impl Simulation {
 
     /// Gives whether the actor found one to send.
     fn send_valuable(&mut self, index: usize) -> bool {
-        let (cluster, actor, rng) = (&mut self.cluster, &mut self.actors[index], &mut self.rng);
         let Plan { has_scripts, has_instances, .. } = self.plan;
-        let choose = if has_scripts && rng.u32(..3) == 0 { brew_or_ally } else { valuable };
+        let action = match has_scripts.then(|| self.rng.u32(..12)) {
+            Some(..4) => brew_or_ally(&self.actors[index], &mut self.rng),
+            Some(4..7) => self.economic_request(index),
+            _ => valuable(&self.cluster, &self.actors[index], &mut self.rng),
+        };
+        let (cluster, actor, rng) = (&mut self.cluster, &mut self.actors[index], &mut self.rng);
         let is_kept =
             |it: &Action| !(has_scripts && has_instances && matches!(it, Action::Drop(_)));
-        let action = choose(cluster, actor, rng).filter(is_kept);
-        action.map(|action| actor.command(cluster, action, rng.u64(1..u64::MAX / 2))).is_some()
+        let action = action.filter(is_kept);
+        action.map(|action| actor.command(cluster, action, operation(rng))).is_some()
     }
 
     /// Whether it stands in a zone of the field that is not its node's.
@@ -77,11 +89,15 @@ impl Simulation {
     }
 }
 
+fn operation(rng: &mut Rng) -> u64 {
+    rng.u64(1..u64::MAX / 2)
+}
+
 fn request(name: &str) -> Action {
     Action::Custom(Custom::new(name, []))
 }
 
-fn brew_or_ally(_: &Cluster, actor: &Actor, rng: &mut Rng) -> Option<Action> {
+fn brew_or_ally(actor: &Actor, rng: &mut Rng) -> Option<Action> {
     Some(match (rng.u32(..8), actor.inventory.invitations.first()) {
         (..4, _) => request("brew"),
         (4, _) => Action::LeaveParty(LeaveParty::default()),

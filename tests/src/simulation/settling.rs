@@ -28,6 +28,10 @@ impl Simulation {
         }
         self.wait_until("a new command is answered", |it| it.all_are_answered());
         self.wait_until("every teleport is obeyed and saved", Self::teleports_have_landed);
+        if self.plan.has_scripts {
+            self.await_letters();
+            self.check_world_hooks();
+        }
         for index in 0..ACTORS {
             self.wait_until(&format!("actor {index} has a true view"), |it| {
                 it.has_true_view(&it.actors[index])
@@ -38,6 +42,7 @@ impl Simulation {
         self.check_expiry();
         self.await_still_ground();
         self.check_books();
+        self.check_economy();
         // By now every gateway has read of every mute.
         self.check_chat();
     }

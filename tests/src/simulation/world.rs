@@ -73,7 +73,7 @@ pub fn of(plan: &Plan, edition: u64) -> World {
         )
         .add("doors.toml", if has_doors { DOORS_FILE } else { "" })
         .add("buffs.toml", "poison = { seconds = 2, damage = 10 }")
-        .add("items.toml", "potion = { stack = 10, heal = 30 }\nsword = { slot = 'hand' }")
+        .add("items.toml", "potion = { stack = 10, heal = 30 }\nsword = { slot = 'hand' }\nring = { slot = 'finger' }")
         .add("loot.toml", "purse = [{ item = 'gold', count = 7 }, { item = 'potion', count = 2 }]")
         .set(
             "monsters.toml",
@@ -93,7 +93,9 @@ pub fn of(plan: &Plan, edition: u64) -> World {
     }
     if has_scripts {
         let away = if has_cave { "'cave'" } else { "{ x = 1, y = 1 }" };
-        world = world.add("scripts/main.luau", &SCRIPT.replace("AWAY", away));
+        world = world
+            .add("scripts/main.luau", &SCRIPT.replace("AWAY", away))
+            .add("scripts/economy.luau", include_str!("economy.luau"));
     }
     world.load()
 }

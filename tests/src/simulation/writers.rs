@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use tessera_proto::{
     client::Inventory,
     cluster::{
-        Checkpoint, ClaimSpawnGroup, Expire, HandOff, Heartbeat, Lease, Locate, PassSpawnGroup,
-        Release, Transact, Whereabouts, job::Kind as Job, outcome::Kind as Outcome,
+        Act, Checkpoint, ClaimSpawnGroup, Expire, HandOff, Heartbeat, Lease, Locate,
+        PassSpawnGroup, Release, Transact, Whereabouts, act, job::Kind as Job,
+        outcome::Kind as Outcome,
     },
 };
 
@@ -69,6 +70,10 @@ impl Simulation {
                 }
                 outcome
             }
+            Job::TransactForWorld(world) if self.is_dead(world.node) => {
+                self.apply_stale(job, Self::counts)
+            }
+            Job::Act(Act { kind: Some(act::Kind::Call(_)), .. }) => self.cluster.apply(job.clone()),
             Job::Act(act) => self.apply_order(act),
             Job::ClaimSpawnGroup(ClaimSpawnGroup { node, .. })
             | Job::PassSpawnGroup(PassSpawnGroup { node, .. })

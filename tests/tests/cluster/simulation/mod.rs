@@ -32,7 +32,9 @@ fn check_seeds(seeds: Range<u64>) {
     let chat = sums![near_lines, party_lines, whispers, world_lines, announcements, muted_lines];
     let orders = sums![grants, takes, teleports, kicks];
     let views = sums![views_short_of_creatures, views_short_of_heaps];
-    let sums = [&common[..], &upsets, &chat, &orders, &views].concat();
+    let economy = sums![refinements, withdrawals, sales, letters, bound_refusals, lost_races];
+    let scripts = sums![named_lines, calls, world_hook_faults];
+    let sums = [&common[..], &upsets, &chat, &orders, &views, &economy, &scripts].concat();
     assert!(sums.iter().all(|&(_, sum)| sum >= 10), "{sums:?}");
 }
 
