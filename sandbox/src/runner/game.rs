@@ -38,6 +38,8 @@ pub struct Game {
     /// Why the test cannot go on, whatever it does.
     pub halt: Option<String>,
     layout: Layout,
+    /// The names of the scripts' tables.
+    tables: Arc<[String]>,
     store: Store,
     ticks: u64,
     /// When the clock was last set, and how much time that has skipped in all.
@@ -51,11 +53,12 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn start(world: Arc<World>, layout: Layout) -> Self {
+    pub fn start(world: Arc<World>, tables: Arc<[String]>, layout: Layout) -> Self {
         Self {
             cluster: layout.start(world, None),
             halt: None,
             layout,
+            tables,
             store: Store::default(),
             ticks: 0,
             clock_set_ms: 0,
@@ -91,7 +94,7 @@ impl Game {
             "create" => self.create(fields),
             "enter" => self.enter(fields.text("name")?),
             "locate" => places::locate(&world, fields).map(|spot| spot.describe(&world)),
-            "know" => views::know(&world, fields),
+            "know" => views::know(&world, &self.tables, fields),
             "now" => Ok((self.cluster.now_ms as f64 / 1000.0).into()),
             "set_clock" => self.set_clock(fields.number("time")?),
             "has_caught_up" => Ok(self.has_caught_up().into()),

@@ -15,6 +15,7 @@ use std::{
     sync::Arc,
 };
 
+use tessera_rules::boundary::Scripts;
 use tessera_world::{FileError, Script, World, content::Content};
 
 use self::{game::Game, machine::Machine};
@@ -30,6 +31,8 @@ pub const TEST_TYPES: &str = include_str!("../../test.luau");
 pub struct Suite {
     /// In the order of [`Layout::ALL`].
     worlds: Vec<Arc<World>>,
+    /// The names of those that the scripts declare.
+    tables: Arc<[String]>,
     files: Vec<Script>,
 }
 
@@ -64,7 +67,9 @@ impl Suite {
         let load = |layout: Layout| Ok(layout.arrange(World::load(content)?).into());
         let worlds: Vec<Arc<World>> =
             Layout::ALL.map(load).into_iter().collect::<Result<_, _>>()?;
-        Ok(Self { worlds, files })
+        let scripts = Scripts::load(&worlds[0]).map_err(|mut errors| errors.remove(0))?;
+        let tables = scripts.iter().flat_map(Scripts::tables).map(|it| it.name.clone()).collect();
+        Ok(Self { worlds, tables, files })
     }
 
     /// Loads each file, for the tests that it declares. Gives the errors of all that fail.
@@ -89,7 +94,8 @@ impl Suite {
     pub fn run(&self, test: &Test, layout: Layout) -> Run {
         let file = self.files.iter().find(|it| it.path == test.path).expect("a test of this suite");
         let play = || {
-            let mut game = Game::start(self.worlds[layout as usize].clone(), layout);
+            let mut game =
+                Game::start(self.worlds[layout as usize].clone(), self.tables.clone(), layout);
             let machine = Machine::new(&self.files);
             let failure = machine.play(file, &test.name, &mut game).err();
             Run { failure, ..game.finish() }

@@ -206,11 +206,12 @@ fn stacks_of(entity: &Entity) -> Vec<Stack> {
 
 /// Refuses a `key` that names nothing of its `sort`, so that a misspelt key cannot make a test
 /// pass.
-pub fn know(world: &World, fields: Fields) -> Answer {
+pub fn know(world: &World, tables: &[String], fields: Fields) -> Answer {
     let (sort, key) = (fields.text("sort")?, fields.text("key")?);
     let is_known = match sort {
         "item" => world.item_id(key).is_some(),
         "buff" => world.buff_id(key).is_some(),
+        "table" => tables.iter().any(|it| it == key),
         _ => world.archetype_id(key).is_some(),
     };
     if is_known { Ok(true.into()) } else { Err(format!("there is no {sort} {key:?}")) }

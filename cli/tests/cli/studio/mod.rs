@@ -105,6 +105,7 @@ fn a_mistake_in_a_call_is_named() {
     let cases = [
         ("t.set_clock(1800000000000)", "1800000000000 s from 1970 is not in the years"),
         ("t.wait(1) t.skip(-5)", "only a test's first call can put the clock back"),
+        ("t.record('stok', 'a')", "there is no table \"stok\""),
         ("t.page('stock', { sort = 'a' })", "a page's query has no \"sort\""),
         (
             "t.put('stock', { a = string.rep('a', 9000) })",

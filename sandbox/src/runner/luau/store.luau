@@ -15,13 +15,13 @@ local function host(call: string, arguments: any): any
 end
 
 function Store.record(name: string, key: string): any
-	return host("record", { table = name, key = key })
+	return host("record", { table = base.know("table", name), key = key })
 end
 
 function Store.page(name: string, query: any?): any
 	base.check_fields(query or {}, QUERY_FIELDS, "a page's query")
 	local fields = table.clone(query or {})
-	fields.table = name
+	fields.table = base.know("table", name)
 	return host("page", fields)
 end
 
@@ -42,6 +42,7 @@ function Store.container(name: string): any
 end
 
 function Store.put(name: string, values: { [string]: any }, owner: string?)
+	base.know("table", name)
 	check_type(values, "table", "the values by key")
 	for key, value in values do
 		host("put", { table = name, key = key, value = value, owner = owner })
