@@ -93,6 +93,8 @@ pub trait View {
     fn retreat_ms(&self, attacker: Attacker) -> Option<u64>;
     /// Whether a player has so many transactions waiting that no hook may add one.
     fn is_backlogged(&self, character: CharacterId) -> bool;
+    /// Whether a player has an [`AbandonedCall`] that has yet to be resumed.
+    fn has_abandoned_call(&self, character: CharacterId) -> bool;
 }
 
 /// One entity's turn to act.
@@ -208,7 +210,8 @@ pub enum Action {
     Ignore,
     /// For all players in a channel, wherever they are.
     Publish(Box<Publication>),
-    /// A player's hook, which no command waits for, needs these reads. [`Mind::resume`] must follow.
+    /// A player's hook, which no command waits for, needs these reads, or only has to wait for an
+    /// earlier such hook. [`Mind::resume`] must follow.
     Fetch(Box<AbandonedCall>),
     /// A transaction that no command waits for.
     Transact(Box<PendingTransaction>),

@@ -44,7 +44,15 @@ pub(crate) trait ScriptHost {
     /// Calls every hook for the hook event. Returns whether one of them returned true.
     #[inline]
     fn hook(&mut self, turn: &mut Turn, event: &HookEvent) -> bool {
-        !turn.handlers(event).is_empty() && self.resume_hook(turn, event, Progress::default())
+        if turn.handlers(event).is_empty() {
+            return false;
+        }
+        // Otherwise a player could leave an area before the hook that reads has heard it enter.
+        if event.keeps_its_turn() && turn.has_abandoned_call() {
+            turn.act(Action::Fetch(AbandonedCall::of_event(event, Progress::default()).into()));
+            return false;
+        }
+        self.resume_hook(turn, event, Progress::default())
     }
 
     /// The same, from where an earlier call was abandoned. The hooks after one that is abandoned
@@ -309,6 +317,13 @@ impl<'a> Turn<'a> {
     #[inline]
     pub(crate) fn handlers(&self, event: &HookEvent) -> &'a [Handler] {
         self.scripts.map_or(&[], |scripts| scripts.handlers(self, event))
+    }
+
+    fn has_abandoned_call(&self) -> bool {
+        self.me.character().is_some_and(|character| {
+            self.view.has_abandoned_call(character)
+                || self.actions.iter().any(|it| matches!(it, Action::Fetch(_)))
+        })
     }
 
     /// A chat line from this entity.

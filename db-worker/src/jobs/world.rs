@@ -56,6 +56,7 @@ pub fn prepare(rows: &mut Rows, job: &PrepareWorld) -> Attempt<Outcome> {
 pub fn transact(rows: &mut Rows, job: &TransactForWorld) -> Attempt<Outcome> {
     let transactions = || within_limits(&job.transactions);
     rows.want_key::<Node>(job.node);
+    records::want(rows, &job.conditions, &[]);
     transactions().for_each(|it| terms::want(rows, None, it));
     let transacted = match required(&job.cause, "cause")? {
         &WorldCause::Number(number) => for_entity(rows, job, number)?,
@@ -118,6 +119,9 @@ fn for_schedule(
     if is_done || rows.is_full {
         return Ok(Some(WorldTransacted { is_put_off: !is_done, ..Default::default() }));
     }
+    if is_stale(rows, job)? {
+        return Ok(Some(WorldTransacted { is_stale: true, ..Default::default() }));
+    }
     rows.put(Schedule { name: schedule.clone(), done_ms: due_ms })?;
     let transacted = settle_all(rows, &job.transactions, cause)?;
     // The schedule's row is what stops a repeat. The receipt is for the audit of the ledger.
@@ -146,6 +150,9 @@ fn for_call(
     if !is_pending || rows.is_full {
         return Ok(Some(WorldTransacted { is_put_off: is_pending, ..Default::default() }));
     }
+    if is_stale(rows, job)? {
+        return Ok(Some(WorldTransacted { is_stale: true, ..Default::default() }));
+    }
     let transacted = settle_all(rows, &job.transactions, cause)?;
     let code = transacted.codes().next();
     calls::answer(rows, answer, code)?;
@@ -154,6 +161,11 @@ fn for_call(
         rows.put(Receipt { node: Some(job.node), ..cause.receipt(rows.now_ms) })?;
     }
     Ok(Some(transacted))
+}
+
+/// Whether a record that the hook read has changed.
+fn is_stale(rows: &mut Rows, job: &TransactForWorld) -> Attempt<bool> {
+    Ok(ruling_of(records::check_all(rows, &job.conditions))?.is_err())
 }
 
 /// Decides them in order, each all or nothing. The caller stores a receipt for `cause`.
@@ -169,7 +181,7 @@ fn settle_all(rows: &mut Rows, transactions: &[Terms], cause: Cause) -> Attempt<
         changes.messages.extend(ruling.into_iter().flat_map(|it| it.messages));
     }
     codes.resize(transactions.len(), ResultCode::TooMany.into());
-    Ok(WorldTransacted { codes, changes: Some(changes), is_put_off: false })
+    Ok(WorldTransacted { codes, changes: Some(changes), is_fresh: true, ..Default::default() })
 }
 
 fn within_limits(transactions: &[Terms]) -> impl Iterator<Item = &Terms> {

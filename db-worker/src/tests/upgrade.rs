@@ -43,7 +43,12 @@ fn old_database(scratch: &Scratch, rows: &str) -> Connection {
 fn swap_job(number: u64, swap: Swap) -> Kind {
     let transactions = vec![Terms { swaps: vec![swap], ..Terms::default() }];
     let cause = Some(transact_for_world::Cause::Number(number));
-    Kind::TransactForWorld(TransactForWorld { node: 1, transactions, cause })
+    Kind::TransactForWorld(TransactForWorld {
+        node: 1,
+        transactions,
+        cause,
+        conditions: Vec::new(),
+    })
 }
 
 #[test]

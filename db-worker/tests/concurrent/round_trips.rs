@@ -207,7 +207,12 @@ fn transactions_of_a_schedule() {
         let players = worker.enter(node, size);
         let transactions = players.iter().map(|it| scoring(it.lease.character)).collect();
         let cause = Some(Cause::Due(DueTime { schedule: "s".into(), due_ms: jobs::serial() }));
-        vec![Kind::TransactForWorld(TransactForWorld { node, transactions, cause })]
+        vec![Kind::TransactForWorld(TransactForWorld {
+            node,
+            transactions,
+            cause,
+            conditions: Vec::new(),
+        })]
     });
     assert_eq!(round_trips, 2);
 }

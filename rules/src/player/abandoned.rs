@@ -13,7 +13,7 @@ use crate::{
     script_host::ScriptHost,
 };
 
-/// It names things by key, since the world may be reloaded while it waits.
+/// It names content by key, since the world may be reloaded while it waits.
 #[derive(Clone, Debug)]
 pub struct AbandonedCall {
     occasion: Occasion,
@@ -23,7 +23,8 @@ pub struct AbandonedCall {
 /// How far the hooks of one event have got.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Progress {
-    /// Of the hook that is to run next. Those before it have taken effect.
+    /// Of the hook that is to run next, among the event's hooks. Those before it have taken effect.
+    /// A reload keeps the number, since a hook has no name.
     pub place: usize,
     pub reads: Reads,
 }

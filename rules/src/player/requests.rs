@@ -16,7 +16,7 @@ use crate::{
 
 const INTERACTIONS_PER_S: f64 = 5.0;
 
-/// Why a command has come to no end.
+/// Why a command has not succeeded, or not yet.
 pub enum Halt {
     Refused(ResultCode),
     /// A hook waits for the database, and the command goes on from there.

@@ -10,7 +10,7 @@ use prost::Message;
 use scoped_tls_hkt::scoped_thread_local;
 use tessera_proto::{
     client::{Inventory, ScriptValue},
-    game::script_command::Kind,
+    game::{Condition, RecordKey, Terms, script_command::Kind},
 };
 use tessera_world::World;
 
@@ -100,7 +100,7 @@ impl<'a> Call<'a> {
         CALL.set(self, run)
     }
 
-    /// Gives its commands. What it has read becomes a condition of its transactions.
+    /// Gives its commands. What an entity's hook has read becomes a condition of its transactions.
     pub fn finish(&self) -> mlua::Result<Vec<(EntityId, Kind)>> {
         let mut commands = self.commands.take();
         let mut transactions =
@@ -108,17 +108,20 @@ impl<'a> Call<'a> {
                 Kind::Transact(it) | Kind::TransactForWorld(it) => it.terms.as_mut(),
                 _ => None,
             }));
-        if !transactions.is_empty() {
-            self.reader.add_conditions(&mut transactions);
-            let writes: usize = transactions.iter().map(|terms| terms.writes.len()).sum();
-            if writes > WRITES_MAX {
-                return fail(format!(
-                    "the hook writes {writes} records, and the limit is {WRITES_MAX}"
-                ));
-            }
-            let bytes = transactions.iter().map(|terms| terms.encoded_len()).sum();
-            values::check_bytes(&"what the hook transacts", bytes, TRANSACTION_BYTES_MAX)?;
+        if transactions.is_empty() {
+            return Ok(commands);
         }
+        if let Subject::Entity { .. } = self.subject {
+            add_conditions(&mut transactions, self.reader.conditions())?;
+        }
+        let writes: usize = transactions.iter().map(|terms| terms.writes.len()).sum();
+        if writes > WRITES_MAX {
+            return fail(format!(
+                "the hook writes {writes} records, and the limit is {WRITES_MAX}"
+            ));
+        }
+        let bytes = transactions.iter().map(|terms| terms.encoded_len()).sum();
+        values::check_bytes(&"what the hook transacts", bytes, TRANSACTION_BYTES_MAX)?;
         Ok(commands)
     }
 
@@ -211,6 +214,23 @@ impl<'a> Call<'a> {
         commands.push((entity.0, kind));
         Ok(())
     }
+}
+
+/// An entity's transactions commit separately. If one of them wrote a record that the hook has read,
+/// two players who race could both get what the other transaction gives.
+fn add_conditions(transactions: &mut [&mut Terms], conditions: Vec<Condition>) -> mlua::Result<()> {
+    let mut written =
+        transactions.iter().flat_map(|terms| &terms.writes).map(|write| &write.record);
+    if transactions.len() > 1
+        && let Some(Some(RecordKey { table, key })) =
+            written.find(|&record| conditions.iter().any(|it| it.record == *record))
+    {
+        return fail(format!(
+            "the hook reads and writes the record `{key}` of the table `{table}`, so it can make only one transaction"
+        ));
+    }
+    transactions.iter_mut().for_each(|terms| terms.conditions.clone_from(&conditions));
+    Ok(())
 }
 
 /// None outside a hook.

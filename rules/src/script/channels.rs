@@ -12,7 +12,7 @@ use super::{
     arguments::{Name, Text},
     call::{Call, define},
     fail,
-    hooks::{Hook, HookEvent},
+    hooks::HookEvent,
     values,
 };
 
@@ -34,7 +34,7 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
 }
 
 pub fn message(call: &Call, Name(name): Name, data: &Value) -> mlua::Result<ScriptMessage> {
-    if call.scripts.declared.hooks.get(Hook::Message, &name).is_empty() {
+    if !call.scripts.takes_message(&name) {
         return fail(format!("no `on_message` hook is named `{name}`"));
     }
     let data = values::read(&format_args!("the message `{name}`"), data, DATA_BYTES_MAX)?;

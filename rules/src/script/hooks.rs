@@ -139,6 +139,13 @@ impl<'a> HookEvent<'a> {
         matches!(self, Self::Damage { .. } | Self::Hit(_) | Self::Hurt(_))
     }
 
+    /// Whether its hooks wait behind a player's earlier hook that waits for the database. Commands,
+    /// messages and the results of transactions have their place in the player's queue anyway.
+    pub(crate) fn keeps_its_turn(&self) -> bool {
+        use HookEvent::{Area, AreaLeft, Kill, Leave, Reload, Signal, Timer};
+        matches!(self, Leave | Reload | Area(_) | AreaLeft(_) | Kill(_) | Timer(..) | Signal(_))
+    }
+
     /// Such a hook decides what happens next, and so cannot wait for the database.
     pub(super) fn is_of_combat(&self) -> bool {
         self.is_of_a_hit() || matches!(self, Self::Death { .. })

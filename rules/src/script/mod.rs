@@ -36,6 +36,7 @@ use self::{
     call::{Call, Subject},
     declaring::Declarations,
     faults::Faults,
+    hooks::Hook,
     reads::FirstCall,
 };
 pub(crate) use self::{
@@ -129,6 +130,21 @@ impl Scripts {
         self.declared.areas.get(&space).map_or(&[], Vec::as_slice)
     }
 
+    pub fn takes_message(&self, name: &str) -> bool {
+        !self.declared.hooks.get(Hook::Message, name).is_empty()
+    }
+
+    /// Whether a hook for that message is disabled for the entity, after an overrun.
+    pub fn is_message_resting(&self, now_ms: u64, entity: EntityId, name: &str) -> bool {
+        let mut handlers = self.declared.hooks.get(Hook::Message, name).iter();
+        handlers.any(|handler| self.faults().is_resting(now_ms, handler, entity))
+    }
+
+    /// Logs a line that is no error, as `print` does.
+    pub fn print(&self, now_ms: u64, text: &str) {
+        self.faults().print(now_ms, text);
+    }
+
     pub fn tables(&self) -> Vec<Table> {
         self.declared.tables.all()
     }
@@ -163,7 +179,7 @@ impl Scripts {
             return Err(Stopped::Failed(String::new()));
         }
         let rng = turn.rng.fork();
-        let invoke = || match (event, event.pass_to(&self.lua, turn, &handler.function)?) {
+        let invoke = |_: &Call| match (event, event.pass_to(&self.lua, turn, &handler.function)?) {
             (HookEvent::Loot { .. }, loot) if !loot.is_nil() => {
                 let loot = Some(items::loot_from_lua(&self.lua, turn.world, loot)?);
                 Ok(Reply { loot, ..Reply::default() })
@@ -182,23 +198,19 @@ impl Scripts {
         subject: Subject,
         rng: fastrand::Rng,
         reads: &Reads,
-        invoke: impl FnOnce() -> mlua::Result<T>,
+        invoke: impl FnOnce(&Call) -> mlua::Result<T>,
     ) -> Result<(T, Vec<(EntityId, script_command::Kind)>), Stopped> {
         let mut call = Call::new(self, subject, rng, reads);
-        let fresh = FirstCall {
-            handler: handler.number,
-            now_ms: call.now_ms,
-            seed: call.rng.get_mut().get_seed(),
-        };
+        let fresh = FirstCall { now_ms: call.now_ms, seed: call.rng.get_mut().get_seed() };
         let first = reads.first_call(handler.number).unwrap_or(fresh);
         call.began_ms = first.now_ms;
         call.rng.get_mut().seed(first.seed);
-        let (returned, has_overrun) = Budget::CALL.spend(|| call.enter(invoke));
+        let (returned, has_overrun) = Budget::CALL.spend(|| call.enter(|| invoke(&call)));
         if self.lua.used_memory() > self.collect_at_bytes {
             let _ = self.lua.gc_collect();
         }
         // Even if the script has caught the error.
-        if let Some(reads) = call.reader.abandon(first).filter(|_| !has_overrun) {
+        if let Some(reads) = call.reader.abandon(handler.number, first).filter(|_| !has_overrun) {
             return Err(Stopped::Abandoned(reads));
         }
         returned.and_then(|value| Ok((value, call.finish()?))).map_err(|error| {

@@ -6,32 +6,36 @@
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
+    sync::Arc,
 };
 
 use prost::Message;
-use tessera_proto::game::{Condition, Found, Query, RecordKey, Terms, found, query};
+use tessera_proto::game::{Condition, Found, Query, RecordKey, found, query};
 
-use super::fail;
+use super::{fail, values};
 
 /// Each round costs a trip to the database, while the player's commands wait.
 const ROUNDS_MAX: u32 = 16;
 /// In one call. Each may become a condition, which the database locks.
 const RECORDS_MAX: usize = 1024;
+/// A hook that has been sent this much can wait for no more. Luau could not hold it anyway.
+const LOADED_BYTES_MAX: usize = 16 << 20;
 
 /// What has been fetched for a hook so far, and what its last call lacked.
 #[derive(Clone, Debug, Default)]
 pub struct Reads {
-    first: Option<FirstCall>,
+    /// By handler.
+    first_calls: BTreeMap<usize, FirstCall>,
     rounds: u32,
+    bytes: usize,
     /// By encoded query.
-    loaded: BTreeMap<Vec<u8>, Found>,
+    loaded: BTreeMap<Vec<u8>, Arc<Found>>,
     missing: Vec<Query>,
 }
 
 /// Each later call gets the same time and the same random numbers, so that it asks the same.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct FirstCall {
-    pub handler: usize,
     pub now_ms: u64,
     pub seed: u64,
 }
@@ -44,8 +48,10 @@ impl Reads {
 
     /// Takes in one answer for each query that was missing.
     pub fn load(&mut self, found: Vec<Found>) {
-        self.loaded.extend(self.missing.drain(..).map(|query| query.encode_to_vec()).zip(found));
-        self.rounds += 1;
+        self.rounds += u32::from(!found.is_empty());
+        self.bytes += found.iter().map(Found::encoded_len).sum::<usize>();
+        let queries = self.missing.drain(..).map(|query| query.encode_to_vec());
+        self.loaded.extend(queries.zip(found.into_iter().map(Arc::new)));
     }
 
     pub(crate) fn has_fetched(&self) -> bool {
@@ -53,7 +59,7 @@ impl Reads {
     }
 
     pub(super) fn first_call(&self, handler: usize) -> Option<FirstCall> {
-        self.first.filter(|first| first.handler == handler)
+        self.first_calls.get(&handler).copied()
     }
 }
 
@@ -104,6 +110,7 @@ impl<'a> Reader<'a> {
                  `characters` to read several at once"
             ));
         }
+        values::check_bytes(&"what the hook has read", reads.bytes, LOADED_BYTES_MAX)?;
         // A script that catches the error goes on with wrong data, so only its first read counts.
         let mut first = self.missing.borrow_mut();
         if first.is_empty() {
@@ -113,30 +120,19 @@ impl<'a> Reader<'a> {
     }
 
     /// What the next call starts from, if this one is abandoned.
-    pub(super) fn abandon(&self, first: FirstCall) -> Option<Box<Reads>> {
+    pub(super) fn abandon(&self, handler: usize, first: FirstCall) -> Option<Box<Reads>> {
         let missing = self.missing.take();
-        let reads = self.reads.filter(|_| !missing.is_empty())?;
-        Some(Reads { first: Some(first), missing, ..reads.clone() }.into())
+        let before = self.reads.filter(|_| !missing.is_empty())?;
+        let mut reads = Reads { missing, ..before.clone() };
+        reads.first_calls.insert(handler, first);
+        Some(reads.into())
     }
 
-    /// Makes each record that was read a condition of each transaction. One that only another of
-    /// them writes is left out, since that write would make it fail.
-    pub(super) fn add_conditions(&self, transactions: &mut [&mut Terms]) {
-        let written = |terms: &Terms| {
-            let records = terms.writes.iter().filter_map(|write| write.record.clone());
-            BTreeSet::from_iter(records.map(|RecordKey { table, key }| (table, key)))
-        };
-        let by_any = BTreeSet::from_iter(transactions.iter().flat_map(|terms| written(terms)));
-        for terms in transactions {
-            let own = written(terms);
-            for (table, key, version) in self.seen.borrow().iter().cloned() {
-                let name = (table, key);
-                if own.contains(&name) || !by_any.contains(&name) {
-                    let record = Some(RecordKey { table: name.0, key: name.1 });
-                    terms.conditions.push(Condition { record, version });
-                }
-            }
-        }
+    /// Each record that the call has read must still be as it was.
+    pub(super) fn conditions(&self) -> Vec<Condition> {
+        let condition =
+            |(table, key, version)| Condition { record: Some(RecordKey { table, key }), version };
+        self.seen.borrow().iter().cloned().map(condition).collect()
     }
 
     fn note(&self, query: Query, found: &Found) -> mlua::Result<()> {

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Value};
 use tessera_proto::{
     client::{Custom, ScriptValue},
-    game::{Publication, Terms, script_command::Kind},
+    game::{Condition, Publication, Terms, script_command::Kind},
 };
 use tessera_world::World;
 
 use super::{
     Handler, Reads, Scripts, Stopped,
     arguments::{Name, Text, within},
-    call::Subject,
+    call::{Call, Subject},
     declaring::Declarations,
     fail,
     hooks::Hook,
@@ -54,10 +54,12 @@ pub enum WorldEvent {
 #[derive(Default)]
 pub struct WorldReply {
     pub transactions: Vec<Terms>,
+    /// The records that it has read. They are conditions of all its transactions together.
+    pub conditions: Vec<Condition>,
     pub publications: Vec<Publication>,
     /// What an operator's hook returned.
     pub result: Option<ScriptValue>,
-    /// If it is not empty, the rest is.
+    /// Why the hook refused or failed, if it did. It has then done nothing.
     pub refusal: String,
 }
 
@@ -142,20 +144,26 @@ impl Scripts {
         };
         let WorldTurn { now_ms, world, variables, rng } = turn;
         let subject = Subject::World { world, now_ms, variables, transactions_max };
-        let (mut reply, commands) =
-            match self.run(handler, subject, rng.fork(), reads, || self.pass(handler, event)) {
-                Ok(done) => done,
-                Err(Stopped::Abandoned(reads)) => return Err(reads),
-                Err(Stopped::Failed(text)) => {
-                    return Ok(WorldReply::refusing(format!("the script failed: {text}")));
-                }
-            };
+        let invoke = |call: &Call| {
+            self.pass(handler, event)
+                .map(|reply| WorldReply { conditions: call.reader.conditions(), ..reply })
+        };
+        let (mut reply, commands) = match self.run(handler, subject, rng.fork(), reads, invoke) {
+            Ok(done) => done,
+            Err(Stopped::Abandoned(reads)) => return Err(reads),
+            Err(Stopped::Failed(text)) => {
+                return Ok(WorldReply::refusing(format!("the script failed: {text}")));
+            }
+        };
         for (_, command) in commands.into_iter().filter(|_| reply.refusal.is_empty()) {
             match command {
                 Kind::TransactForWorld(transaction) => reply.transactions.extend(transaction.terms),
                 Kind::Publish(publication) => reply.publications.push(publication),
                 _ => unreachable!("every other command needs an entity"),
             }
+        }
+        if reply.transactions.is_empty() {
+            reply.conditions.clear();
         }
         Ok(reply)
     }

@@ -82,6 +82,7 @@ impl Store {
             transactions: vec![Terms { writes: vec![write], ..Terms::default() }],
             // The node's own numbers count up from 0.
             cause: Some(Cause::Number(u64::MAX - self.writes)),
+            conditions: Vec::new(),
         };
         let outcome::Kind::WorldTransacted(done) = cluster.apply(job::Kind::TransactForWorld(job))
         else {

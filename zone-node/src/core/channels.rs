@@ -43,6 +43,8 @@ pub struct Channels {
 struct Arrival {
     heard: Heard,
     until_ms: u64,
+    /// It has yet to be offered what is kept.
+    is_new: bool,
 }
 
 impl Channels {
@@ -89,7 +91,8 @@ impl Channels {
     }
 
     pub fn arrive(&mut self, character: CharacterId, heard: Heard, now_ms: u64) {
-        self.arrivals.insert(character, Arrival { heard, until_ms: now_ms + KEPT_MS });
+        self.arrivals
+            .insert(character, Arrival { heard, until_ms: now_ms + KEPT_MS, is_new: true });
     }
 
     /// Once a tick. Gives what is due, in order, each with the players that are to get it.
@@ -101,7 +104,7 @@ impl Channels {
             kept.push_back((node, numbered, now_ms));
         }
         let mut due = Vec::new();
-        let first = if arrivals.is_empty() { first_fresh } else { 0 };
+        let first = if arrivals.values().any(|it| it.is_new) { 0 } else { first_fresh };
         for (place, (node, NumberedPublication { number, publication }, _)) in
             kept.iter().enumerate().skip(first)
         {
@@ -119,7 +122,10 @@ impl Channels {
                 due.push((publication.clone(), hearers));
             }
         }
-        arrivals.values_mut().for_each(|arrival| catch_up(&mut arrival.heard, offered));
+        for arrival in arrivals.values_mut() {
+            catch_up(&mut arrival.heard, offered);
+            arrival.is_new = false;
+        }
         self.end_tick(now_ms);
         due
     }

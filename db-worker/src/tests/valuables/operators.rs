@@ -77,7 +77,12 @@ impl Realm {
     fn answer_call(&mut self, node: u64, action: u64, result: &str, terms: Terms) -> Outcome {
         let answer = CallAnswer { action, refusal: String::new(), result: Some(result.into()) };
         let (transactions, cause) = (vec![terms], Some(transact_for_world::Cause::Answer(answer)));
-        self.apply(Kind::TransactForWorld(TransactForWorld { node, transactions, cause }))
+        self.apply(Kind::TransactForWorld(TransactForWorld {
+            node,
+            transactions,
+            cause,
+            conditions: Vec::new(),
+        }))
     }
 
     fn gold_in_containers(&mut self) -> u64 {

@@ -12,7 +12,12 @@ impl Realm {
     pub(super) fn world_job(&mut self, terms: Terms) -> Kind {
         self.serial += 1;
         let cause = Some(Cause::Number(self.serial));
-        Kind::TransactForWorld(TransactForWorld { node: 1, transactions: vec![terms], cause })
+        Kind::TransactForWorld(TransactForWorld {
+            node: 1,
+            transactions: vec![terms],
+            cause,
+            conditions: Vec::new(),
+        })
     }
 
     pub(super) fn send_for_world(&mut self, job: Kind) -> (Vec<Code>, Changes) {
@@ -42,7 +47,7 @@ const SCHEDULE: &str = "payday";
 
 pub fn due(node: u64, due_ms: u64, transactions: Vec<Terms>) -> Kind {
     let cause = Some(Cause::Due(DueTime { schedule: SCHEDULE.into(), due_ms }));
-    Kind::TransactForWorld(TransactForWorld { node, transactions, cause })
+    Kind::TransactForWorld(TransactForWorld { node, transactions, cause, conditions: Vec::new() })
 }
 
 pub fn count() -> Terms {

@@ -127,7 +127,8 @@ impl ZoneCore {
         self.players.start_departures(&mut self.cx);
         self.spawn_groups.start_departures(&mut self.cx);
         self.close_empty_instances();
-        self.players.deliver_messages(&mut self.cx);
+        let is_outdated = self.edition < self.cx.membership.roster().edition;
+        self.players.deliver_messages(&mut self.cx, is_outdated);
         if self.heartbeats.cursor().is_some() {
             self.world_hooks.tick(&mut self.cx, self.edition);
         }

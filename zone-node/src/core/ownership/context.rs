@@ -120,7 +120,7 @@ impl Context {
 
     pub fn publish(&mut self, publication: Publication) {
         if let Some(numbered) = self.channels.publish(self.node(), publication) {
-            self.peers.post_to_all(&self.membership, &mail::Kind::Publication(numbered));
+            self.peers.post_if_room(&self.membership, &mail::Kind::Publication(numbered));
         }
     }
 

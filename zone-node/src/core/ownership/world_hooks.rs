@@ -100,13 +100,22 @@ impl WorldHooks {
             self.runs.remove(&number).expect("its job was in flight");
         if decided.is_put_off {
             self.paused_until_ms = cx.now_ms() + FULL_DISK_PAUSE_MS;
+        }
+        // The next tick starts the schedule's run again, and the next heartbeat the call's.
+        if decided.is_put_off || decided.is_stale {
             return;
         }
         self.answered.extend(action);
+        let refusal = decided.codes().find(|&code| code != ResultCode::Ok);
         if let WorldEvent::Due { schedule, due_ms } = event {
+            if let (Some(code), Some(scripts)) = (refusal, cx.simulation.scripts()) {
+                let text =
+                    format!("a transaction of the schedule `{schedule}` was refused as {code:?}");
+                scripts.print(cx.now_ms(), &text);
+            }
             self.note_done(schedule, due_ms);
         }
-        if decided.codes().all(|code| code == ResultCode::Ok) {
+        if decided.is_fresh && refusal.is_none() {
             publications.into_iter().for_each(|publication| cx.publish(publication));
         }
     }
@@ -147,7 +156,7 @@ impl WorldHooks {
                 run.reads = *reads;
                 job::Kind::Fetch(Fetch { queries: run.reads.missing().into() })
             }
-            Ok(WorldReply { transactions, publications, result, refusal }) => {
+            Ok(WorldReply { transactions, conditions, publications, result, refusal }) => {
                 run.publications = publications;
                 let cause = match run.event.clone() {
                     WorldEvent::Due { schedule, due_ms } => {
@@ -162,6 +171,7 @@ impl WorldHooks {
                 job::Kind::TransactForWorld(TransactForWorld {
                     node: cx.node(),
                     transactions,
+                    conditions,
                     cause: Some(cause),
                 })
             }

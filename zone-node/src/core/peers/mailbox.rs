@@ -29,6 +29,10 @@ impl Mailbox {
         self.unacknowledged.len() == UNACKNOWLEDGED_MAX
     }
 
+    pub fn is_half_full(&self) -> bool {
+        self.unacknowledged.len() >= UNACKNOWLEDGED_MAX / 2
+    }
+
     /// What a new link must start with.
     pub fn unacknowledged(&self) -> impl Iterator<Item = &Mail> {
         self.unacknowledged.iter()

@@ -203,6 +203,15 @@ impl Peers {
         }
     }
 
+    /// To all peers but those that are far behind. It is for news that may be lost, which must not push
+    /// other mail out.
+    pub fn post_if_room(&mut self, membership: &Membership, message: &mail::Kind) {
+        let with_room = self.peers.iter().filter(|(_, peer)| !peer.mailbox.is_half_full());
+        let nodes = Vec::from_iter(with_room.map(|(&node, _)| node));
+        self.dropped_mail += (self.peers.len() - nodes.len()) as u64;
+        nodes.into_iter().for_each(|node| self.post(membership, node, message.clone()));
+    }
+
     /// For news that a heartbeat would bring anyway, only later.
     pub fn post_to_linked(&mut self, membership: &Membership, message: &mail::Kind) {
         for node in Vec::from_iter(links(&mut self.peers).map(|(node, _)| node)) {

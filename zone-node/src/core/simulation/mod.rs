@@ -82,6 +82,8 @@ struct Lasting {
     retreats: Retreats,
     /// The players with so many transactions waiting that no hook may add one.
     backlogged: BTreeSet<CharacterId>,
+    /// The players with a hook that waits for the database.
+    reading: BTreeSet<CharacterId>,
     is_overloaded: bool,
     refused_walks: u64,
 }
@@ -115,6 +117,7 @@ impl Simulation {
             variables: BTreeMap::new(),
             retreats: Retreats::default(),
             backlogged: BTreeSet::new(),
+            reading: BTreeSet::new(),
             is_overloaded: false,
             refused_walks: 0,
         };

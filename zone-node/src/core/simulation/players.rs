@@ -12,7 +12,7 @@ use tessera_rules::boundary::{
 };
 use tessera_world::Cell;
 
-use super::{MovementValidator, Simulation, Slot};
+use super::{Lasting, MovementValidator, Simulation, Slot};
 
 impl Simulation {
     /// Runs a command under the rules. See `Mind::execute`.
@@ -48,12 +48,16 @@ impl Simulation {
         Ok(transaction.has_benefit().then(rehearse))
     }
 
-    /// While it is set, a hook that makes a transaction for the player fails.
-    pub fn set_backlogged(&mut self, character: CharacterId, is_backlogged: bool) {
-        if is_backlogged {
-            self.lasting.backlogged.insert(character);
-        } else {
-            self.lasting.backlogged.remove(&character);
+    /// Tells the rules of the player's queue. While it is backlogged, a hook that makes a transaction
+    /// for the player fails. While it is reading, the player's later hooks wait.
+    pub fn note_queue(&mut self, character: CharacterId, is_backlogged: bool, is_reading: bool) {
+        let Lasting { backlogged, reading, .. } = &mut self.lasting;
+        for (players, is_among) in [(backlogged, is_backlogged), (reading, is_reading)] {
+            if is_among {
+                players.insert(character)
+            } else {
+                players.remove(&character)
+            };
         }
     }
 

@@ -21,6 +21,7 @@ pub struct Surroundings<'a> {
     pub variables: &'a BTreeMap<String, ScriptValue>,
     pub retreats: &'a Retreats,
     pub backlogged: &'a BTreeSet<CharacterId>,
+    pub reading: &'a BTreeSet<CharacterId>,
     /// Of the entity whose turn it is.
     pub passage: Passage,
 }
@@ -63,6 +64,10 @@ impl View for Surroundings<'_> {
 
     fn is_backlogged(&self, character: CharacterId) -> bool {
         self.backlogged.contains(&character)
+    }
+
+    fn has_abandoned_call(&self, character: CharacterId) -> bool {
+        self.reading.contains(&character)
     }
 
     fn is_moving(&self, door: DoorId) -> bool {

@@ -60,6 +60,7 @@ impl Simulation {
                 variables: &self.lasting.variables,
                 retreats: &self.lasting.retreats,
                 backlogged: &self.lasting.backlogged,
+                reading: &self.lasting.reading,
                 passage: actor.passage,
             },
             me: &self.scene[slot].body,

@@ -55,6 +55,7 @@ impl WorldTransactions {
         let job = TransactForWorld {
             node,
             transactions: Vec::from_iter(terms),
+            conditions: Vec::new(),
             cause: Some(Cause::Number(number)),
         };
         jobs.ask(Asker::WorldTransaction(number), job::Kind::TransactForWorld(job));
@@ -71,6 +72,7 @@ impl WorldTransactions {
         (entity, callback)
     }
 
+    /// Its name is a released one.
     pub fn queue(&self) -> QueueStats {
         QueueStats::fullest("swaps", self.by_entity.values().copied(), PER_ENTITY_MAX, self.dropped)
     }

@@ -101,3 +101,15 @@ fn a_hook_that_posts_to_itself_holds_up_no_hand_off_or_log_out() {
     assert_eq!(cluster[ada].nodes(), [1, 2]);
     log_out(&mut cluster, ada);
 }
+
+#[test]
+fn messages_wait_while_their_hook_is_disabled() {
+    let head = "game.on_message('n', function(me, n) while n == 1 do end me:tell(n) end)";
+    let post = "local function to(n) return { to = player.character, name = 'n', data = n } end
+        player:transact({ post = { to(1), to(2), to(3) } })";
+    let mut cluster = Setup::new(with_requests(arena(), head, &[("post", post)]).load(), 1).start();
+    let ada = cluster.enter_at("Ada", 20, 20);
+    assert_eq!(ask(&mut cluster, ada, "post"), Code::Ok);
+    cluster.run_ms(6000);
+    assert_eq!(notices(&cluster, ada), ["2", "3"]);
+}

@@ -48,6 +48,8 @@ fn scores_with(head: &str) -> TestWorld {
             player:tell(if it then `{it.name} {it.kind} {it.level} {it.is_online} {game.characters({ it.id })[it.id].name}` else 'nobody')"),
         ("endless", "for n = 1, 20 do game.record('scores', tostring(n)) end"),
         ("large", "player:transact({ put = { { table = 'scores', key = 'k', value = string.rep('x', 9000) } } })"),
+        ("split", "game.record('scores', 'prize') player:transact({ give = { gold = 9 } })
+            game.transact({ put = { { table = 'scores', key = 'prize', value = true } } })"),
         ("long", "game.page('scores', { limit = 101 })"),
         ("undeclared", "game.record('score', 'k')"),
     ])
@@ -156,11 +158,33 @@ fn a_limit_is_an_error_that_names_the_table_the_size_and_the_limit() {
             "the record `k` of the table `scores` is too large: it has 9003 bytes, and the limit is 8192",
         ),
         ("long", "the `limit` of a page of `scores` must be from 1 to 100, not 101"),
+        (
+            "split",
+            "writes the record `prize` of the table `scores`, so it can make only one transaction",
+        ),
         ("undeclared", "no `game.table` declares the table `score`"),
     ] {
         assert_fails(&mut cluster, ada, name, text);
     }
     cluster.perform(ada, at("jab", seen(&cluster, ada, "dummy")[0]));
     cluster.run_ms(100);
-    assert!(script_errors(&cluster)[4].contains("cannot be read in a combat hook"));
+    assert!(script_errors(&cluster)[5].contains("cannot be read in a combat hook"));
+}
+
+#[test]
+fn no_later_hook_overtakes_one_that_waits_for_a_read() {
+    let head = "game.table('t')
+        game.on_message('invited', function(me) game.record('t', 'k') me:transact({ give = { gold = 1 } }) me:tell('invited') end)
+        game.on_message('kicked', function(me) me:tell(`kicked {me:count('gold')}`) end)
+        game.on_timer('later', function(me) me:tell('timer') end)
+        game.on_use('potion', function(me) game.record('t', tostring(math.random())) end)
+        game.on_use('potion', function(me) game.record('t', tostring(math.random())) end)";
+    let both = "player:join('c') game.signal('c', 'invited') game.signal('c', 'kicked') player:start_timer('later', 0.1)";
+    let mut cluster = Setup::new(with_requests(arena(), head, &[("both", both)]).load(), 1).start();
+    let ada = cluster.enter_with("Ada", 20, 20, &[("potion", 1)]);
+    cluster.network.delay(Host::Zone(1), Host::Database, 200);
+    ask(&mut cluster, ada, "both");
+    let potion = Action::UseItem(UseItem { stack: stack_of(&cluster, ada, "potion") });
+    assert_eq!(cluster.perform(ada, potion), Code::Ok);
+    assert_eq!(notices(&cluster, ada), ["invited", "kicked 1", "timer"]);
 }

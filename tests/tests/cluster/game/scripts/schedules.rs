@@ -1,5 +1,7 @@
 //! Hooks that run at set times, for no entity.
 
+use tessera_tests::Host;
+
 use super::*;
 
 /// Each due time adds a coin to a chest, and 1 to a record of its own.
@@ -84,4 +86,31 @@ fn a_schedule_that_fails_is_logged_and_goes_on() {
     let printed =
         Vec::from_iter(cluster.script_log.iter().filter(|it| !it.is_error).map(|it| &it.text));
     assert!(printed.len() >= 3 && printed.is_sorted_by(|a, b| a < b), "{printed:?}");
+}
+
+#[test]
+fn a_run_whose_record_has_changed_runs_again_and_all_its_transactions_commit() {
+    let head = "game.table('t')
+        local function add(field) return { add = { { table = 't', key = 'purse', field = field, amount = 1 } } } end
+        game.every('pay', 10, function()
+            local purse = game.record('t', 'purse')
+            print(purse and purse.tips)
+            for _ = 1, 3 do game.transact(add('paid')) end
+            game.tell('all', 'paid')
+        end, 3)
+        game.on_enter(function(me) me:join('all') end)";
+    let requests = [
+        ("tip", "player:transact(add('tips'))"),
+        ("paid", "player:tell(game.record('t', 'purse').paid)"),
+    ];
+    let mut cluster = split_at_64(with_requests(arena(), head, &requests)).start();
+    let ada = cluster.enter_at("Ada", 100, 20);
+    approach_due_time(&mut cluster);
+    cluster.network.delay(Host::Zone(1), Host::Database, 200);
+    cluster.run_until("it had read", |cluster| !cluster.script_log.is_empty());
+    assert_eq!(ask(&mut cluster, ada, "tip"), Code::Ok);
+    cluster.run_ms(2000);
+    assert_eq!(Vec::from_iter(cluster.script_log.iter().map(|it| &*it.text)), ["nil", "1"]);
+    assert_eq!(notices(&cluster, ada), ["paid"]);
+    assert_eq!(told(&mut cluster, ada, "paid", ""), "3");
 }

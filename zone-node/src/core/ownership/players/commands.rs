@@ -43,7 +43,7 @@ impl Player {
             {
                 return self.answer(cx, number, ResultCode::TooMany, None);
             }
-            Some(Action::UseSkill(_)) if self.queue.transactions() >= BACKLOG_FOR_SKILLS_MAX => {
+            Some(Action::UseSkill(_)) if self.queue.backlog() >= BACKLOG_FOR_SKILLS_MAX => {
                 cx.counts.throttled_commands += 1;
                 return self.answer(cx, number, ResultCode::TooMany, None);
             }

@@ -17,6 +17,9 @@ use crate::core::ownership::Context;
 /// than once. The database bounds how many there are, and gives them all to the next owner again.
 pub(super) type Inboxes = BTreeMap<CharacterId, BTreeMap<u64, Kind>>;
 
+/// For one player in one tick, so that a long absence holds up no tick.
+const MESSAGES_PER_TICK_MAX: usize = 32;
+
 impl Players {
     pub fn receive_message(&mut self, PendingMessage { character, number, kind }: PendingMessage) {
         if self.players.contains_key(&character) || self.loading.contains_key(&character) {
@@ -25,10 +28,11 @@ impl Players {
     }
 
     /// Once a tick, after the departures. So a hook that posts to its own player holds none of them up.
-    pub fn deliver_messages(&mut self, cx: &mut Context) {
+    /// `is_outdated` says that a newer edition has been published.
+    pub fn deliver_messages(&mut self, cx: &mut Context, is_outdated: bool) {
         self.inboxes.retain(|character, inbox| match self.players.get_mut(character) {
             Some(player) => {
-                player.take_messages(cx, inbox);
+                player.take_messages(cx, inbox, is_outdated);
                 !inbox.is_empty()
             }
             None => self.loading.contains_key(character),
@@ -65,12 +69,25 @@ impl Players {
 impl Player {
     /// A message waits for an empty queue. So its hook's transaction is the player's next job, and
     /// commits with the checkpoint that shows the message taken.
-    fn take_messages(&mut self, cx: &mut Context, inbox: &mut BTreeMap<u64, Kind>) {
+    fn take_messages(
+        &mut self,
+        cx: &mut Context,
+        inbox: &mut BTreeMap<u64, Kind>,
+        is_outdated: bool,
+    ) {
         *inbox = inbox.split_off(&(self.last_message + 1));
-        while self.is_playing()
-            && self.queue.is_empty()
-            && let Some(kind) = inbox.remove(&(self.last_message + 1))
-        {
+        for _ in 0..MESSAGES_PER_TICK_MAX {
+            let Some(next) = inbox.first_entry().filter(|it| *it.key() == self.last_message + 1)
+            else {
+                return;
+            };
+            if !self.is_playing()
+                || !self.queue.is_empty()
+                || self.is_early(cx, next.get(), is_outdated)
+            {
+                return;
+            }
+            let kind = next.remove();
             self.last_message += 1;
             let stimulus = match kind {
                 Kind::Script(message) => Stimulus::Message(message),
@@ -83,6 +100,16 @@ impl Player {
                 }
             };
             self.react(cx, stimulus);
+        }
+    }
+
+    /// Whether the message would be lost now: its hook is disabled for a moment, or may be in an
+    /// edition that this node has yet to load.
+    fn is_early(&self, cx: &Context, message: &Kind, is_outdated: bool) -> bool {
+        let Kind::Script(ScriptMessage { name, .. }) = message else { return false };
+        match cx.simulation.scripts().filter(|scripts| scripts.takes_message(name)) {
+            Some(scripts) => scripts.is_message_resting(cx.now_ms(), cx.body(self.slot).id, name),
+            None => is_outdated,
         }
     }
 

@@ -35,7 +35,7 @@ use self::{
     departure::HandOffs,
     messages::Inboxes,
     player::{Player, Stage},
-    work_queue::{Origin, TRANSACTIONS_MAX},
+    work_queue::{BACKLOG_MAX, Origin},
 };
 use super::{Context, Work, context::Alarm, traces};
 use crate::core::{
@@ -93,8 +93,8 @@ impl Players {
     }
 
     pub fn transaction_queue(&self, cx: &Context) -> QueueStats {
-        let lengths = self.players.values().map(|player| player.queue.transactions());
-        QueueStats::fullest("deals", lengths, TRANSACTIONS_MAX, cx.counts.dropped_transactions)
+        let lengths = self.players.values().map(|player| player.queue.backlog());
+        QueueStats::fullest("deals", lengths, BACKLOG_MAX, cx.counts.dropped_transactions)
     }
 
     pub fn receive_request(
@@ -314,16 +314,22 @@ impl Players {
         }
     }
 
-    /// Runs the commands that need wait no longer, and starts the next task.
+    /// Runs the commands and hooks that need wait no longer, and starts the next task.
     fn work_off_queue(&mut self, cx: &mut Context, character: CharacterId) {
         // No player is added or removed meanwhile, so the index holds.
         let index = self.players.get_index_of(&character).expect("the player is here");
-        while let Some(next) = self.players[index].next_command(cx) {
+        loop {
             let player = &mut self.players[index];
-            player.queue.cause = Some(Origin { command: next.command.number, depth: 0 });
-            player.run_command(cx, next);
-            self.deliver_effects(cx);
-            self.players[index].queue.cause = None;
+            if let Some(next) = player.next_command(cx) {
+                player.queue.cause = Some(Origin { command: next.command.number, depth: 0 });
+                player.run_command(cx, next);
+                self.deliver_effects(cx);
+                self.players[index].queue.cause = None;
+            } else if player.job.is_none() && player.queue.has_hook_due() {
+                player.finish_fetch(cx, Vec::new());
+            } else {
+                break;
+            }
         }
         self.players[index].start_next_task(cx);
         self.players[index].set_queue_timer(cx);

@@ -9,7 +9,7 @@ use tessera_rules::boundary::{Answer, Effect, Stimulus};
 
 use super::{
     player::Player,
-    work_queue::{BACKLOG_FOR_HOOKS_MAX, Origin, QueuedTask, TRANSACTIONS_MAX, Task, WorkQueue},
+    work_queue::{BACKLOG_FOR_HOOKS_MAX, BACKLOG_MAX, Origin, QueuedTask, Task, WorkQueue},
 };
 use crate::core::ownership::Context;
 
@@ -18,11 +18,11 @@ use crate::core::ownership::Context;
 const DEPTH_MAX: u32 = 16;
 
 impl Player {
-    /// For any change to the number of transactions, since hooks must know when there are too many.
+    /// For any change to the tasks, since the rules must know of some.
     pub fn edit_queue<T>(&mut self, cx: &mut Context, edit: impl FnOnce(&mut WorkQueue) -> T) -> T {
         let result = edit(&mut self.queue);
-        cx.simulation
-            .set_backlogged(self.character, self.queue.transactions() >= BACKLOG_FOR_HOOKS_MAX);
+        let is_backlogged = self.queue.backlog() >= BACKLOG_FOR_HOOKS_MAX;
+        cx.simulation.note_queue(self.character, is_backlogged, self.queue.has_fetches());
         result
     }
 
@@ -37,10 +37,10 @@ impl Player {
     pub fn queue_script_task(&mut self, cx: &mut Context, task: Task) {
         let (operation, now_ms) = (cx.simulation.new_operation(), cx.now_ms());
         let origin = self.queue.cause.unwrap_or(Origin { command: self.last_command, depth: 0 });
-        let excess = if origin.depth > DEPTH_MAX {
+        let excess = if origin.depth > DEPTH_MAX && matches!(task, Task::Transact(_)) {
             format!("`on_done` had made {DEPTH_MAX} in a row")
-        } else if self.queue.transactions() >= TRANSACTIONS_MAX {
-            format!("{TRANSACTIONS_MAX} were waiting")
+        } else if self.queue.backlog() >= BACKLOG_MAX {
+            format!("{BACKLOG_MAX} were waiting")
         } else {
             let queued = QueuedTask { origin, answers: None, operation, task };
             self.edit_queue(cx, |queue| queue.push(queued, now_ms));
@@ -85,7 +85,8 @@ impl Player {
     }
 
     pub fn start_next_task(&mut self, cx: &mut Context) {
-        let is_free = self.job.is_none() && self.queue.cause.is_none();
+        let is_free =
+            self.job.is_none() && self.queue.cause.is_none() && !self.queue.has_hook_due();
         let Some(next) = self.queue.front().filter(|_| is_free) else { return };
         let (operation, command) = (next.operation, next.answers);
         let decision = match &next.task {
@@ -137,21 +138,19 @@ impl Player {
 
     /// Runs the hook that has waited for these answers.
     pub fn finish_fetch(&mut self, cx: &mut Context, found: Vec<Found>) {
-        self.job = None;
         let now_ms = cx.now_ms();
         let QueuedTask { origin, answers, operation, task } =
             self.edit_queue(cx, |it| it.pop(now_ms));
-        let Task::Fetch(call) = task else { unreachable!("the first task's job was in flight") };
-        (self.queue.cause, self.queue.front_place) = (Some(origin), Some(0));
+        let Task::Fetch(call) = task else { unreachable!("the first task is a fetch") };
+        self.queue.begin_resuming(origin);
         let answer = cx.simulation.resume(self.slot, *call, found);
         self.handle_events(cx);
         answer
             .into_iter()
             .for_each(|answer| self.answer_or_queue(cx, answer, origin, answers, operation));
-        self.queue.cause = None;
         // No save comes between a hook's reads and its transaction. It would show a message as taken,
         // and a crash would then lose what the message was to do.
-        if self.queue.front_place.take() == Some(0) && self.missed_round {
+        if !self.queue.end_resuming() && self.missed_round {
             self.save_if_changed(cx);
         }
     }

@@ -19,7 +19,7 @@ pub const BACKLOG_FOR_SKILLS_MAX: usize = 1024;
 /// Past this many, a hook that makes another fails, and so does nothing by halves.
 pub const BACKLOG_FOR_HOOKS_MAX: usize = 8192;
 /// A hook on another node cannot see the backlog. Past this many, its transaction is dropped.
-pub const TRANSACTIONS_MAX: usize = 2 * BACKLOG_FOR_HOOKS_MAX;
+pub const BACKLOG_MAX: usize = 2 * BACKLOG_FOR_HOOKS_MAX;
 /// A commit that takes longer holds up only the commands that need the database too.
 const STALL_MS: u64 = 250;
 /// Behind many quick commits, a command that needs no database runs between two of them after this long.
@@ -69,24 +69,26 @@ pub struct WorkQueue {
     front_since_ms: u64,
     /// Set while a command or an `on_done` hook runs: the origin of the transactions that it makes.
     pub cause: Option<Origin>,
-    /// Set while a hook runs that has waited for its reads: the place of its next task. Its tasks go
-    /// before all others, which could make stale what it has read.
-    pub front_place: Option<usize>,
+    /// How many of the tasks are fetches.
+    fetches: usize,
+    /// Set while a hook is resumed: how many tasks it has made. They go before all others, which
+    /// could make stale what it has read.
+    made_by_resumed: Option<usize>,
 }
 
 impl WorkQueue {
     pub fn is_empty(&self) -> bool {
-        self.transactions() == 0 && self.commands.is_empty()
+        self.backlog() == 0 && self.commands.is_empty()
     }
 
-    /// Held kills count too, since each may make a transaction.
-    pub fn transactions(&self) -> usize {
+    /// How many tasks wait. Held kills count too, since each may make a transaction.
+    pub fn backlog(&self) -> usize {
         self.tasks.len() + self.kills.len()
     }
 
     /// Gives the kill back if it need not wait, or there is no room.
     pub fn hold_kill(&mut self, kill: Reward) -> Option<Reward> {
-        if !self.is_setting() || self.transactions() >= BACKLOG_FOR_HOOKS_MAX {
+        if !self.is_setting() || self.backlog() >= BACKLOG_FOR_HOOKS_MAX {
             return Some(kill);
         }
         self.kills.push_back(kill);
@@ -119,19 +121,42 @@ impl WorkQueue {
 
     pub fn push(&mut self, task: QueuedTask, now_ms: u64) {
         let command = task.origin.command;
-        let place = match &mut self.front_place {
+        let place = match &mut self.made_by_resumed {
             Some(place) => mem::replace(place, *place + 1),
             None => self.tasks.partition_point(|it| it.origin.command <= command),
         };
         if place == 0 {
             self.front_since_ms = now_ms;
         }
+        self.fetches += usize::from(matches!(task.task, Task::Fetch(_)));
         self.tasks.insert(place, task);
     }
 
     pub fn pop(&mut self, now_ms: u64) -> QueuedTask {
         self.front_since_ms = now_ms;
-        self.tasks.pop_front().expect("its job was in flight")
+        let first = self.tasks.pop_front().expect("its job was in flight");
+        self.fetches -= usize::from(matches!(first.task, Task::Fetch(_)));
+        first
+    }
+
+    pub fn has_fetches(&self) -> bool {
+        self.fetches > 0
+    }
+
+    /// Whether the first task is a hook that needs no read, and has only waited its turn.
+    pub fn has_hook_due(&self) -> bool {
+        self.front()
+            .is_some_and(|it| matches!(&it.task, Task::Fetch(call) if call.queries().is_empty()))
+    }
+
+    pub fn begin_resuming(&mut self, origin: Origin) {
+        (self.cause, self.made_by_resumed) = (Some(origin), Some(0));
+    }
+
+    /// Says whether the resumed hook has made a task.
+    pub fn end_resuming(&mut self) -> bool {
+        self.cause = None;
+        self.made_by_resumed.take() > Some(0)
     }
 
     /// The next command that may run now, if any. `here` is the player's cell.

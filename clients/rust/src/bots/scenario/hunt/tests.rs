@@ -256,9 +256,9 @@ fn takes_a_bound_item_only_if_its_own_bonus_makes_it_worth_wearing() {
     field.carry(&[("sword", 1), ("sword", 1)]);
     field.own(|inventory| inventory.stacks[0].worn = "hand".into());
     field.add(2, "item:sword", START);
-    field.set_value(2, Key::Attributes, Value::Attributes(bound_with_attack(0)));
+    field.set_value(2, Key::Attributes, Value::Attributes(bound_with_attack(0).into()));
     assert_eq!(field.next_action(), "none");
-    field.set_value(2, Key::Attributes, Value::Attributes(bound_with_attack(1)));
+    field.set_value(2, Key::Attributes, Value::Attributes(bound_with_attack(1).into()));
     assert_eq!(field.turns(1), "pick up 2");
     field.own(|inventory| inventory.stacks[1].attributes = Some(bound_with_attack(1)));
     assert_eq!(field.turns(1), "equip 2");
