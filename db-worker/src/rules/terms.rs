@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
     client::ResultCode,
-    game::{Move, Place, Portion, Terms, r#move::What, place::Kind},
+    game::{Location, Move, Portion, Terms, location::Kind, r#move::What},
 };
 
 use super::{
@@ -55,7 +55,7 @@ fn containers_of(moves: &[Move]) -> impl Iterator<Item = &String> {
 }
 
 /// `None` is nowhere.
-pub fn kind_of(place: &Option<Place>) -> Option<&Kind> {
+pub fn kind_of(place: &Option<Location>) -> Option<&Kind> {
     place.as_ref()?.kind.as_ref()
 }
 
@@ -107,7 +107,7 @@ impl Holders {
     }
 
     /// `None` is nowhere.
-    fn at(&mut self, place: &Option<Place>) -> Ruling<Option<&mut Bag>> {
+    fn at(&mut self, place: &Option<Location>) -> Ruling<Option<&mut Bag>> {
         let holder = kind_of(place).map(|kind| match kind {
             Kind::Bag(_) => self.bag(),
             Kind::Container(name) => self.containers.get_mut(name).ok_or(ResultCode::NoTarget),

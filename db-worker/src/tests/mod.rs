@@ -14,7 +14,7 @@ mod upgrade;
 mod valuables;
 
 use tessera_proto::{
-    cluster::{Place, job::Kind, outcome::Kind as Outcome, *},
+    cluster::{job::Kind, outcome::Kind as Outcome, *},
     game::*,
     stored::{CharacterState, Content, Transfer},
 };

@@ -153,8 +153,8 @@ fn an_item_from_before_the_migration_can_be_updated_and_banked() {
     old_database(&scratch, rows);
     let database = &mut scratch.open();
 
-    let [from, to] = [place::Kind::Bag(true), place::Kind::Container("bank".into())]
-        .map(|kind| Some(tessera_proto::game::Place { kind: Some(kind) }));
+    let [from, to] = [location::Kind::Bag(true), location::Kind::Container("bank".into())]
+        .map(|kind| Some(Location { kind: Some(kind) }));
     let what = r#move::What::Portion(Portion { stack: 5, count: 1, stack_max: 1, revision: 1 });
     let kind = Some(transaction::Kind::Terms(Terms {
         updates: vec![Update { stack: 5, attributes: Some(Default::default()) }],

@@ -93,12 +93,22 @@ pub fn swap_variable(node: u64, swap: Swap) -> Kind {
 
 pub fn transact_for_world(node: u64, terms: Terms) -> Kind {
     let cause = Some(transact_for_world::Cause::Number(serial()));
-    Kind::TransactForWorld(TransactForWorld { node, transactions: vec![terms], cause })
+    Kind::TransactForWorld(TransactForWorld {
+        node,
+        transactions: vec![terms],
+        cause,
+        conditions: Vec::new(),
+    })
 }
 
 pub fn run_schedule(node: u64, schedule: &str, due_ms: u64, terms: Terms) -> Kind {
     let cause = Some(transact_for_world::Cause::Due(DueTime { schedule: schedule.into(), due_ms }));
-    Kind::TransactForWorld(TransactForWorld { node, transactions: vec![terms], cause })
+    Kind::TransactForWorld(TransactForWorld {
+        node,
+        transactions: vec![terms],
+        cause,
+        conditions: Vec::new(),
+    })
 }
 
 pub fn goods(item: &str, count: i64) -> Goods {

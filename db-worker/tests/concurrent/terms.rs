@@ -20,18 +20,18 @@ pub fn open(name: &str, owner: u64, size: u32) -> Open {
 pub fn step(from: &str, to: &str, what: What) -> Move {
     let [from, to] = [from, to].map(|name| match name {
         NOWHERE => None,
-        BAG => Some(Place { kind: Some(place::Kind::Bag(true)) }),
-        _ => Some(Place { kind: Some(place::Kind::Container(name.into())) }),
+        BAG => Some(Location { kind: Some(location::Kind::Bag(true)) }),
+        _ => Some(Location { kind: Some(location::Kind::Container(name.into())) }),
     });
     Move { from, to, what: Some(what) }
 }
 
 /// As `step` takes it.
-pub fn name_of(place: &Option<Place>) -> &str {
+pub fn name_of(place: &Option<Location>) -> &str {
     match place.as_ref().and_then(|it| it.kind.as_ref()) {
         None => NOWHERE,
-        Some(place::Kind::Bag(_)) => BAG,
-        Some(place::Kind::Container(name)) => name,
+        Some(location::Kind::Bag(_)) => BAG,
+        Some(location::Kind::Container(name)) => name,
     }
 }
 

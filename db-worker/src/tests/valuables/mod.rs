@@ -28,7 +28,7 @@ use tessera_proto::{
         AcceptTrade, AnswerInvitation, Attributes, CancelTrade, Inventory, Invite, LeaveParty,
         Position, ResultCode as Code, ScriptValue,
     },
-    cluster::{Place, job::Kind, outcome::Kind as Outcome, transact::Decision, *},
+    cluster::{job::Kind, outcome::Kind as Outcome, transact::Decision, *},
     game::{self, r#move::What, transaction::Kind as Do, *},
 };
 
@@ -299,10 +299,10 @@ fn step(from: &str, to: &str, what: What) -> Move {
     let [from, to] = [from, to].map(|name| {
         let kind = match name {
             "nowhere" => None,
-            "bag" => Some(place::Kind::Bag(true)),
-            _ => Some(place::Kind::Container(name.into())),
+            "bag" => Some(location::Kind::Bag(true)),
+            _ => Some(location::Kind::Container(name.into())),
         };
-        Some(game::Place { kind })
+        Some(Location { kind })
     });
     Move { from, to, what: Some(what) }
 }

@@ -28,7 +28,7 @@ fn set(value: Option<&str>) -> act::Kind {
 /// Opens the container, and makes 5 gold in it.
 fn fund(name: &str, owner: u64) -> Terms {
     let gold = Goods { item: "gold".into(), count: 5, stack_max: 1, attributes: None };
-    let to = Some(tessera_proto::game::Place { kind: Some(place::Kind::Container(name.into())) });
+    let to = Some(Location { kind: Some(location::Kind::Container(name.into())) });
     let moves = vec![Move { from: None, to, what: Some(r#move::What::Goods(gold)) }];
     let opens = vec![Open { name: name.into(), owner, size: 1 }];
     Terms { opens, moves, reason: "shop".into(), ..Terms::default() }

@@ -1,6 +1,6 @@
 //! The world's own transactions, and its schedules.
 
-use tessera_proto::{cluster::transact_for_world::Cause, game::Place};
+use tessera_proto::cluster::transact_for_world::Cause;
 
 use super::{
     records::{add, at_version, price},
@@ -56,7 +56,7 @@ pub fn count() -> Terms {
 
 /// Makes a sword in the container "chest".
 fn make_sword() -> Terms {
-    let to = Some(Place { kind: Some(place::Kind::Container("chest".into())) });
+    let to = Some(Location { kind: Some(location::Kind::Container("chest".into())) });
     let what = Some(r#move::What::Goods(Goods { stack_max: 1, ..goods("sword", 1) }));
     let opens = vec![Open { name: "chest".into(), owner: 0, size: 8 }];
     Terms { opens, moves: vec![Move { from: None, to, what }], ..Terms::default() }

@@ -4,7 +4,8 @@ use mlua::Lua;
 use tessera_proto::{
     client::Stack,
     game::{
-        Container, Move, Open, Place, Portion, Terms, Update, found, r#move::What, place, query,
+        Container, Location, Move, Open, Portion, Terms, Update, found, location, r#move::What,
+        query,
     },
 };
 use tessera_world::GOLD;
@@ -66,7 +67,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn update(&mut self, entry: &mut Fields) -> mlua::Result<()> {
         let stack = find(
-            self.stacks_in(&place::Kind::Bag(true))?,
+            self.stacks_in(&location::Kind::Bag(true))?,
             &entry.take::<String>(self.lua, "stack")?,
         );
         let Stack { id, item, attributes, .. } = stack.cloned().unwrap_or_default();
@@ -92,7 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes the keys that say which goods go to `to`. With none, they are destroyed.
-    fn select(&mut self, entry: &mut Fields, to: Option<place::Kind>) -> mlua::Result<()> {
+    fn select(&mut self, entry: &mut Fields, to: Option<location::Kind>) -> mlua::Result<()> {
         let (lua, world, from) = (self.lua, self.call.world, self.place(entry, "from")?);
         if Some(&from) == to.as_ref() {
             return fail("`from` and `to` are the same place");
@@ -112,7 +113,7 @@ impl<'a> Reader<'a> {
                 Vec::from_iter(items::goods(world, item, count.unwrap_or(1.0))?.map(What::Goods))
             }
             (None, None, Some(gold), false, _) if count.is_none() => Vec::from_iter(gold_of(gold)?),
-            (None, None, None, true, place::Kind::Container(name)) if count.is_none() => {
+            (None, None, None, true, location::Kind::Container(name)) if count.is_none() => {
                 match self.container(name)? {
                     Some(Container { stacks, gold, .. }) => {
                         let portions = stacks.iter().map(|stack| self.portion(stack, stack.count));
@@ -133,11 +134,11 @@ impl<'a> Reader<'a> {
 
     fn push(
         &mut self,
-        from: Option<place::Kind>,
-        to: Option<place::Kind>,
+        from: Option<location::Kind>,
+        to: Option<location::Kind>,
         goods: impl IntoIterator<Item = What>,
     ) -> mlua::Result<()> {
-        let [from, to] = [from, to].map(|kind| Some(Place { kind }));
+        let [from, to] = [from, to].map(|kind| Some(Location { kind }));
         let moves = &mut self.terms.moves;
         moves.extend(goods.into_iter().map(|what| Move {
             from: from.clone(),
@@ -164,19 +165,19 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn place(&self, entry: &mut Fields, key: &str) -> mlua::Result<place::Kind> {
+    fn place(&self, entry: &mut Fields, key: &str) -> mlua::Result<location::Kind> {
         match (entry.take(self.lua, key)?, self.bag) {
-            (Some(Name(name)), _) => Ok(place::Kind::Container(name)),
+            (Some(Name(name)), _) => Ok(location::Kind::Container(name)),
             (None, Bag::Absent) => {
                 fail(format!("`{key}` must name a container, since the world has no bag"))
             }
-            (None, _) => Ok(place::Kind::Bag(true)),
+            (None, _) => Ok(location::Kind::Bag(true)),
         }
     }
 
-    fn stacks_in(&self, place: &place::Kind) -> mlua::Result<&'a [Stack]> {
+    fn stacks_in(&self, place: &location::Kind) -> mlua::Result<&'a [Stack]> {
         match (place, self.bag) {
-            (place::Kind::Container(name), _) => {
+            (location::Kind::Container(name), _) => {
                 Ok(self.container(name)?.map_or(&[], |it| &it.stacks))
             }
             (_, Bag::Seen(stacks)) => Ok(stacks),
