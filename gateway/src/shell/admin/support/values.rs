@@ -30,6 +30,18 @@ pub fn fields_to_json(fields: &BTreeMap<String, ScriptValue>) -> Value {
     fields.iter().map(|(name, value)| (name.clone(), to_json(value))).collect()
 }
 
+/// Writes 3 as 3.0, at any depth.
+pub fn with_fractions(json: Value) -> Value {
+    match json {
+        Value::Number(number) => number.as_f64().into(),
+        Value::Array(items) => items.into_iter().map(with_fractions).collect(),
+        Value::Object(all) => {
+            all.into_iter().map(|(name, it)| (name, with_fractions(it))).collect()
+        }
+        other => other,
+    }
+}
+
 /// Here and below, `what` names the value in the error.
 pub fn from_json(what: &str, json: &Value, bytes_max: usize) -> Result<ScriptValue, String> {
     let value = convert(json, DEPTH_MAX).map_err(|why| format!("{what} {why}"))?;

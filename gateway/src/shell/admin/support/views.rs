@@ -13,7 +13,7 @@ use tessera_world::{Cell, Point, World};
 
 use super::{
     Action,
-    values::{fields_to_json, to_json},
+    values::{fields_to_json, to_json, with_fractions},
 };
 
 pub fn matches(found: &Findings) -> Value {
@@ -168,7 +168,8 @@ fn character(world: &World, record: &CharacterRecord) -> Value {
         "containers": Value::from_iter(containers),
         "more_containers": record.containers.as_ref().is_some_and(|page| page.has_more),
         "party": inventory.party.map(|party| party.id),
-        "variables": fields_to_json(&record.variables),
+        // As release 0.1.0 wrote them, since some decoders tell 3.0 from 3.
+        "variables": with_fractions(fields_to_json(&record.variables)),
         "once_keys": record.once_keys,
     })
 }
