@@ -42,7 +42,7 @@ export type Block = {
 	columns: { string }?,
 	rows: { Row }?,
 	slots: { game.Stack | game.NewItem }?,
-	--- How many slots to draw, the empty ones included.
+	--- How many slots there are, the empty ones included.
 	size: number?,
 	--- What a click on a slot calls. The argument is the stack's id.
 	action: string?,

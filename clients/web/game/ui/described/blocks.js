@@ -13,6 +13,8 @@ import { emptySlots, itemLine, itemSlot, purse } from "../items.js";
  * @property {(id: number) => void} pressSlot
  */
 
+/** Or an empty vault would push all else out of sight. */
+const EMPTY_SLOTS_MAX = 13;
 /** Each with its length in seconds. */
 const TIME_UNITS = Object.entries({ d: 86_400, h: 3600, min: 60 });
 
@@ -31,7 +33,9 @@ export function drawBlock(game, block, parts) {
     heading && element("h3", "", heading),
     text && element("p", { className: `words ${tone}`, dir: "auto" }, text),
     rows.length > 0 && drawTable(game, block, parts),
-    slots.length + size > 0 && element("div", "slots", ...filled, ...emptySlots(size - slots.length)),
+    slots.length + size > 0 &&
+      element("div", "slots", ...filled, ...emptySlots(Math.min(size - slots.length, EMPTY_SLOTS_MAX))),
+    size > 0 && element("p", "", `${slots.length} of ${size} slots used`),
     rows.length + slots.length === 0 && empty && element("p", "empty", empty),
     inputs.length > 0 ? element("div", "fields", ...inputs.map(parts.input), actions) : actions,
   );

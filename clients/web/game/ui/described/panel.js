@@ -4,6 +4,7 @@ import { ClientError, ResultCode } from "../../../client/index.js";
 import { readPanel } from "../../described.js";
 import { explain } from "../../explain.js";
 import { button, element, fill, isComposing, sheet } from "../dom.js";
+import { purse } from "../items.js";
 import { visit } from "../visit.js";
 import { drawBlock } from "./blocks.js";
 import { Fields } from "./fields.js";
@@ -19,6 +20,8 @@ export function describedPanel(game) {
   const [title, tabs, body] = [element("bdi", ""), element("div", "actions tabs"), element("div", "body")];
   const [pages, status] = [element("div", "actions pages"), element("div", { className: "status", role: "status" })];
   const node = sheet("panel", title, dismiss, tabs, body, pages, status);
+  const gold = element("b", { title: "Your gold" });
+  node.querySelector(".close")?.before(purse(gold));
   const [open, fields] = [visit(game, node, dismiss), new Fields(game)];
   /** @type {Described | undefined} */
   let shown;
@@ -38,11 +41,14 @@ export function describedPanel(game) {
     hide();
   }
 
+  const showGold = () => fill(gold, (game.view.inventory?.gold ?? 0n).toLocaleString("en"));
+
   /** It is only a convenience, so the player need not hear of a failure. */
   const refresh = () => client.request("panel_refresh").catch(() => {});
 
   /** @type {(tone: string, text: string, ...buttons: HTMLElement[]) => void} */
   function tell(tone, text, ...buttons) {
+    node.querySelector(".asked")?.classList.remove("asked");
     fill(status, text && element("bdi", tone, text), ...buttons);
   }
 
@@ -61,8 +67,8 @@ export function describedPanel(game) {
     }
   }
 
-  /** @param {Button} pressed */
-  function press({ id, inputs, confirm }) {
+  /** @type {(pressed: Button, drawn?: HTMLElement) => unknown} */
+  function press({ id, inputs, confirm }, drawn) {
     if (id === undefined || isDoubleClick) return;
     if (!confirm) return send(id, inputs);
     const yes = button("primary", () => isDoubleClick || send(id, inputs), "Yes");
@@ -72,28 +78,33 @@ export function describedPanel(game) {
       yes,
       button("", () => tell("", ""), "No"),
     );
+    drawn?.classList.add("asked");
   }
 
-  /** @type {(it: Button, action?: () => unknown) => HTMLButtonElement} */
-  const drawButton = (it, action = () => press(it)) => button({ disabled: it.id === undefined }, action, it.text);
+  /** @param {Button} it */
+  function drawButton(it) {
+    /** @type {HTMLButtonElement} */
+    const drawn = button({ disabled: it.id === undefined }, () => press(it, drawn), it.text);
+    return drawn;
+  }
 
   /**
    * A tab or a page starts at its top. Quick clicks are fine here, since they change nothing.
-   * @param {Button} it
+   * @param {Button} link
    */
-  function drawLink(it) {
-    const link = drawButton(it, () => {
+  function drawLink({ id, text, isChosen }) {
+    function follow() {
       body.scrollTop = 0;
-      if (it.id !== undefined) send(it.id);
-    });
-    if (it.isChosen) link.ariaPressed = "true";
-    return link;
+      if (id !== undefined) send(id);
+    }
+    return button({ disabled: id === undefined, ariaPressed: isChosen ? "true" : null }, follow, text);
   }
 
   /** @param {Described} panel */
   function show(panel) {
     const [isSame, focused] = [shown?.key === panel.key, document.activeElement];
     const [focusedName, scrolled] = [fields.nameOf(focused), isSame && shown?.title === panel.title && body.scrollTop];
+    const isNew = !isSame || shown?.npc !== panel.npc;
     if (!isSame) fields.replace([], []);
     fields.replace(
       panel.body.flatMap(({ inputs }) => inputs),
@@ -101,17 +112,18 @@ export function describedPanel(game) {
     );
     /** @type {import("./blocks.js").Parts} */
     const parts = {
-      button: (it) => drawButton(it),
+      button: drawButton,
       input: (it) => fields.draw(it),
       pressSlot: (id) => isDoubleClick || send(id),
     };
     shown = panel;
     fill(title, panel.title);
+    showGold();
     fill(tabs, ...panel.tabs.map(drawLink));
     fill(body, ...panel.body.map((block) => drawBlock(game, block, parts)));
     fill(pages, ...panel.pages.map(drawLink));
     tell(panel.error ? "bad" : "good", panel.error || panel.success);
-    if (!isSame) open(panel.npc);
+    if (isNew) open(panel.npc);
     if (isSame && focusedName !== undefined && focused instanceof HTMLElement)
       (focused.isConnected ? focused : fields.nodeOf(focusedName))?.focus({ preventScroll: true });
     body.scrollTop = scrolled || 0;
@@ -158,6 +170,7 @@ export function describedPanel(game) {
   client.on("inventory", () => {
     if (!shown) return;
     fields.refresh();
+    showGold();
     // The script says which stacks can be picked. After a press, it says so unasked.
     if (!isWaiting && shown.body.some(({ inputs }) => inputs.some(({ kind }) => kind === "stack"))) refresh();
   });
