@@ -76,7 +76,6 @@ t.test("a text is legible, and its length counts characters", function()
 			["a\0b"] = illegible,
 			["a\u{202e}b"] = illegible,
 			["\u{200b}\u{3164}"] = illegible,
-			["a" .. string.rep("\u{301}", 6)] = illegible,
 			[string.rep("하", 61)] = "it has 61 characters, and the limit is 60",
 			[` {string.rep("하", 60)} `] = "Nobody has that name.",
 		}
@@ -84,4 +83,8 @@ t.test("a text is legible, and its length counts characters", function()
 		ada:fill("Name", text)
 		market.check_refused(ada, "refused", words, "Add")
 	end
+	ada:fill("Name", "a" .. string.rep("\u{301}", 6))
+	t.refused("malformed", function()
+		ada:press("Add")
+	end)
 end)

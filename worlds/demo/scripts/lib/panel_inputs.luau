@@ -52,14 +52,13 @@ local FIELDS = {
 }
 --- The default `max`. A character has up to 4 bytes, so a "text" fits in a record's key.
 local MAX_BY_KIND: { [string]: number } = { text = 60, lines = 500, number = 1_000_000_000 }
---- Patterns of UTF-8 that could make a text pass for another's words, or cover the text around it:
---- control characters, line and direction marks, and six accents on one letter.
+--- Patterns of UTF-8 that could make a text pass for another's words: control characters, and line
+--- and direction marks. The gateway itself refuses a request that piles up accents.
 local DISTURBING = {
 	"[%z\1-\9\11-\31\127]",
 	"\194[\128-\159]",
 	"\226\128[\168-\174]",
 	"\226\129[\166-\169]",
-	string.rep("[\204\205][\128-\191]", 6),
 }
 --- Patterns of the common characters that draw nothing.
 local BLANK = {
