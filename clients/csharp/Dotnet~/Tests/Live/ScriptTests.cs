@@ -22,6 +22,19 @@ static class ScriptTests
         end)
         """;
 
+    const string Forge = """
+        local game = require("@tessera")
+
+        game.on_enter(function(player)
+            player:join("guild/1", "Guild")
+        end)
+
+        game.on_request("forge", { fields = { bound = "flag" } }, function(player, wanted)
+            local boots = { item = "boots", data = { plus = 3 }, bonus = { speed = 1 }, bound = wanted.bound }
+            player:transact({ create = { boots } })
+        end)
+        """;
+
     public static void AnNpcGivesAnEventAndAnAnswerGivesProperties()
     {
         using var sandbox = new Sandbox().WithField()
@@ -52,6 +65,37 @@ static class ScriptTests
         game.Until(() => other.Scripted("title") != null);
         Equal((other.Name, name, other.Scripted("title")!.Text), ("Ada", "cheer", "Apprentice"));
         Equal(other.Scripted("errands"), null);
+    }
+
+    public static void AnItemShowsItsAttributesAndANamedChannelCarriesChat()
+    {
+        using var sandbox = new Sandbox().WithField()
+            .With("world/items.toml", "tail = {}\nboots = { slot = 'feet', bonus = { speed = 1 } }")
+            .With("world/scripts/forge.luau", Forge);
+        using var cluster = new Cluster(sandbox, "--world", "world");
+        using var game = new GameLoop();
+        var (ada, bo) = (game.Enter("Ada", cluster.Game), game.Enter("Bo", cluster.Game));
+
+        game.Do(ada.SendCustomAsync("forge", ("bound", true)));
+        var boots = ada.View.Inventory.Stacks.Single();
+        Equal((boots.Attributes.Data["plus"]?.Number, boots.Attributes.Bound), (3, true));
+        Equal(boots.Attributes.Bonus["speed"], ada.View.Content.Items["boots"].Bonus.Speed);
+        Equal(game.Wait(ada.DropAsync(boots.Id, 1)).Code, ResultCode.Bound);
+        game.Do(ada.EquipAsync(boots.Id));
+        game.Until(() => bo.View.Entities.GetValueOrDefault(ada.View.Player!.Id)?.Equipment.Count > 0);
+        var worn = bo.View.Entities[ada.View.Player!.Id].Equipment.Single();
+        Equal((worn.Item, worn.Worn, worn.Attributes), ("boots", "feet", boots.Attributes));
+
+        game.Do(ada.SendCustomAsync("forge", ("bound", false)));
+        var spare = ada.View.Inventory.Stacks.Single(stack => stack.Id != boots.Id);
+        game.Do(ada.DropAsync(spare.Id, 1));
+        game.Until(() => bo.View.Entities.Values.Any(entity => spare.Attributes.Equals(entity.Attributes)));
+
+        var lines = new List<ChatLine>();
+        bo.ChatReceived += lines.Add;
+        game.Until(() => ada.View.Player!.Channels.Contains("Guild") && bo.View.Player!.Channels.Contains("Guild"));
+        game.Do(ada.SayToChannelAsync("Guild", "Hello"));
+        game.Until(() => lines.Any(line => line is { Channel: ChatChannel.Named, Label: "Guild", Text: "Hello" }));
     }
 
     public static void APartyIsFormedTalksAndBreaksUp()
