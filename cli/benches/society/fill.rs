@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tessera_proto::{
     client::ScriptValue,
-    game::{Goods, Move, Open, Place, RecordKey, Terms, Write, r#move::What, place, write::Change},
+    game::{
+        Goods, Location, Move, Open, RecordKey, Terms, Write, location, r#move::What, write::Change,
+    },
 };
 
 use crate::{
@@ -142,9 +144,9 @@ fn score(place: u32, score: f64) -> Write {
 /// The world's, with one item in it.
 fn add_container(terms: &mut Terms, name: String, size: u32, item: &str) {
     let goods = Goods { item: item.into(), count: 1, stack_max: 1, attributes: None };
-    let to = Some(Place { kind: Some(place::Kind::Container(name.clone())) });
+    let to = Some(Location { kind: Some(location::Kind::Container(name.clone())) });
     terms.opens.push(Open { name, owner: 0, size });
-    terms.moves.push(Move { from: Some(Place::default()), to, what: Some(What::Goods(goods)) });
+    terms.moves.push(Move { from: Some(Location::default()), to, what: Some(What::Goods(goods)) });
 }
 
 fn put<const N: usize>(

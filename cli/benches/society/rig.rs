@@ -95,7 +95,12 @@ impl Rig<'_> {
     /// Makes a transaction of the world's own. Each needs another `number`.
     pub async fn transact(&self, number: u64, terms: Terms) -> anyhow::Result<()> {
         let cause = Some(Cause::Number(FIRST_JOB_NUMBER + number));
-        let job = TransactForWorld { node: self.node, transactions: vec![terms], cause };
+        let job = TransactForWorld {
+            node: self.node,
+            transactions: vec![terms],
+            cause,
+            conditions: Vec::new(),
+        };
         match self.store.decide(job::Kind::TransactForWorld(job)).await {
             outcome::Kind::WorldTransacted(it) if it.codes().eq([ResultCode::Ok]) => Ok(()),
             other => bail!("the store refused a transaction: {other:?}"),
