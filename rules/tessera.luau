@@ -144,6 +144,8 @@ export type Character = {
 	kind: string,
 	level: number,
 	is_online: boolean,
+	--- Support has muted it. Check this before you pass its words to other players.
+	is_muted: boolean,
 }
 
 --- A player, a monster or an NPC within view. Entities can be compared, and used as table keys.

@@ -217,6 +217,11 @@ export type Player = {
 	--- Returns once the character has left the world, which after a fight takes a while.
 	log_out: (self: Player) -> (),
 	log_in: (self: Player) -> (),
+	--- Logs out if need be, and deletes the character, as its player would.
+	delete: (self: Player) -> (),
+	--- As `tessera player mute` and `unmute` do.
+	mute: (self: Player) -> (),
+	unmute: (self: Player) -> (),
 }
 
 --- How a character was last saved. What is left out is as for a new one.

@@ -76,6 +76,10 @@ impl Asking {
         .await
     }
 
+    async fn whole_ledger(&self, path: &str) -> anyhow::Result<Value> {
+        Ok(self.gather(path, "entries", 0).await?["entries"].take())
+    }
+
     async fn get(&self, path: &str) -> anyhow::Result<Value> {
         self.api
             .call(Method::GET, path)
@@ -134,12 +138,16 @@ impl Acting {
     pub async fn export(mut self, player: String) -> anyhow::Result<()> {
         let mut export =
             self.send(Action::Export { player }, self.key.clone()).await?["export"].take();
-        for character in export["characters"].as_array_mut().into_iter().flatten() {
+        for character in each(&mut export["characters"]) {
             let player = format!("character:{}", character["character"]);
             let path = format!("/v1/players/{player}/ledger");
-            character["ledger"] = self.asking.gather(&path, "entries", 0).await?["entries"].take();
+            character["ledger"] = self.asking.whole_ledger(&path).await?;
             self.complete(character, "containers", stored::containers_of(player.clone())).await?;
             self.complete(character, "records", stored::records_of(player)).await?;
+            for container in each(&mut character["containers"]) {
+                let path = stored::ledger_path(container["name"].as_str().unwrap_or_default());
+                container["ledger"] = self.asking.whole_ledger(&path).await?;
+            }
         }
         let path = format!("/v1/players/account:{}/actions", export["account"]);
         export["actions"] = self.asking.gather(&path, "actions", 0).await?["actions"].take();
@@ -222,18 +230,25 @@ async fn gather(
 
 /// An export is for the player, who is not to learn the staff's names and notes, or others' names.
 fn leave_out_others(export: &mut Value) {
-    fn each(list: &mut Value) -> impl Iterator<Item = &mut Value> {
-        list.as_array_mut().into_iter().flatten()
-    }
     for action in each(&mut export["actions"]) {
         (action["by"], action["reason"]) = (Value::Null, Value::Null);
     }
     let own = Vec::from_iter(each(&mut export["characters"]).map(|it| it["character"].clone()));
-    for entry in each(&mut export["characters"]).flat_map(|it| each(&mut it["ledger"])) {
-        for side in ["from", "to"] {
-            if entry[side].is_object() && !own.contains(&entry[side]["character"]) {
-                entry[side]["name"] = Value::Null;
+    let hide_names = |holder: &mut Value| {
+        for entry in each(&mut holder["ledger"]) {
+            for side in ["from", "to"] {
+                if entry[side].is_object() && !own.contains(&entry[side]["character"]) {
+                    entry[side]["name"] = Value::Null;
+                }
             }
         }
+    };
+    for character in each(&mut export["characters"]) {
+        hide_names(character);
+        each(&mut character["containers"]).for_each(hide_names);
     }
+}
+
+fn each(list: &mut Value) -> impl Iterator<Item = &mut Value> {
+    list.as_array_mut().into_iter().flatten()
 }

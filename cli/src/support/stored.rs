@@ -109,11 +109,15 @@ impl ContainerCommand {
                 acting.show(read, |it| text::container(&it["container"])).await
             }
             Self::Ledger { name, list: List { limit, asking } } => {
-                let path = format!("/v1/containers/{}/ledger", encoded(&name));
+                let path = ledger_path(&name);
                 asking.list(&path, "entries", limit, text::entry).await
             }
         }
     }
+}
+
+pub fn ledger_path(container: &str) -> String {
+    format!("/v1/containers/{}/ledger", encoded(container))
 }
 
 /// Here and below: given the last row so far, the result makes the action that reads the next page.

@@ -8,7 +8,7 @@ use tessera_proto::{
 use super::{
     Outcome, access,
     accounts::{self, Decision, refuse},
-    characters, names, required, teleports, valuables,
+    characters, messages, names, records, required, teleports, valuables,
 };
 use crate::{
     batch::{Attempt, Rows, Series},
@@ -82,6 +82,7 @@ pub fn create(rows: &mut Rows, account: u64, new: &NewCharacter) -> Attempt<Deci
     rows.put(Save { character: id, ..Save::default() }).map(|()| Ok(id))
 }
 
+/// Its records and messages go. Its bag and its containers keep their goods until the account is erased.
 pub fn delete(rows: &mut Rows, account: u64, id: u64) -> Attempt<Decision> {
     let owned = all(rows, account)?.into_iter().find(|it| it.id == id && it.deleted_ms.is_none());
     let Some(character) = owned else { return refuse(Refusal::NoSuchCharacter, NO_SUCH_CHARACTER) };
@@ -100,6 +101,8 @@ pub fn delete(rows: &mut Rows, account: u64, id: u64) -> Attempt<Decision> {
     valuables::end_trades(rows, id)?;
     valuables::end_company(rows, id)?;
     teleports::withdraw(rows, id)?;
+    records::remove_owned_by(rows, id)?;
+    messages::remove_all(rows, id)?;
     if let Some(session) = rows.get::<Session>(account)?.filter(|it| it.character == Some(id)) {
         rows.put(Session { character: None, log_in_number: None, ..session })?;
     }

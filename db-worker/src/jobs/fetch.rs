@@ -43,10 +43,14 @@ fn find(rows: &mut Rows, query: &Query) -> Attempt<Found> {
 }
 
 fn character(rows: &mut Rows, view: View<Summary>) -> Attempt<Option<found::Kind>> {
-    let Some(Summary { id, name, class, state, is_online }) = rows.view(view)?.pop() else {
+    let Some(Summary { id, name, class, state, is_online, muted_until_ms }) =
+        rows.view(view)?.pop()
+    else {
         return Ok(None);
     };
     let vitals = decode_any::<CharacterState>(&state)?.and_then(|state| state.vitals);
     let experience = vitals.map_or(0, |vitals| vitals.experience);
-    Ok(Some(found::Kind::Character(CharacterSummary { id, name, class, experience, is_online })))
+    let is_muted = muted_until_ms > rows.now_ms;
+    let summary = CharacterSummary { id, name, class, experience, is_online, is_muted };
+    Ok(Some(found::Kind::Character(summary)))
 }

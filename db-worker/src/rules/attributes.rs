@@ -37,6 +37,13 @@ pub fn check_revision(stack: &Stack, revision: u64) -> Ruling {
     ensure(revision_of(stack) == revision, ResultCode::Changed)
 }
 
+/// It has data, a bonus or a binding. An update may have left an item with only a revision.
+pub fn is_unique(stack: &Stack) -> bool {
+    stack.attributes.as_ref().is_some_and(|it| {
+        it.data.as_ref().is_some_and(|data| data.kind.is_some()) || !it.bonus.is_empty() || it.bound
+    })
+}
+
 pub fn is_bound(attributes: &Option<Attributes>) -> bool {
     attributes.as_ref().is_some_and(|it| it.bound)
 }

@@ -89,7 +89,7 @@ impl Bag {
         self.take(books, id, count)
     }
 
-    /// Takes gold, or items from the oldest stacks that are not worn. Those with attributes go last.
+    /// Takes gold, or items from the oldest stacks that are not worn. Unique items go last.
     pub fn take_any(
         &mut self,
         books: &mut Books,
@@ -114,7 +114,7 @@ impl Bag {
         let mut lacking = count.saturating_sub(carried.sum());
         let mut worn =
             Vec::from_iter(self.stacks.iter_mut().filter(|it| is_meant(it) && !it.worn.is_empty()));
-        worn.sort_by_key(|it| it.attributes.is_some());
+        worn.sort_by_key(|it| attributes::is_unique(it));
         for stack in worn {
             if lacking > 0 {
                 lacking -= stack.count;
@@ -214,7 +214,7 @@ impl Bag {
         let mut taken_goods = Vec::new();
         while count > 0 {
             let meant = self.carried().filter(|it| it.item == item && is_meant(it));
-            let first = meant.min_by_key(|it| it.attributes.is_some());
+            let first = meant.min_by_key(|it| attributes::is_unique(it));
             let taken = match first.map(|stack| (stack.id, stack.count)) {
                 _ if item == GOLD => self.take_gold(books, count)?,
                 Some((id, held)) => self.take(books, id, count.min(held))?,

@@ -56,6 +56,7 @@ row! {
         class: String,
         state: Option<Bytes>,
         is_online: bool,
+        muted_until_ms: u64,
     }
 }
 
@@ -65,7 +66,8 @@ macro_rules! summary_where {
             "(SELECT id, name, class,
                 (SELECT state FROM saves WHERE character = characters.id) AS state,
                 EXISTS (SELECT 1 FROM nodes WHERE ended_ms IS NULL
-                    AND id = (SELECT owner FROM saves WHERE character = characters.id)) AS is_online
+                    AND id = (SELECT owner FROM saves WHERE character = characters.id)) AS is_online,
+                (SELECT muted_until_ms FROM accounts WHERE id = characters.account) AS muted_until_ms
             FROM characters WHERE deleted_ms IS NULL AND ",
             $condition,
             ") AS summary"

@@ -165,12 +165,13 @@ fn container_to_lua(lua: &Lua, container: &Container) -> mlua::Result<Table> {
 }
 
 fn character_to_lua(lua: &Lua, call: &Call, character: &CharacterSummary) -> mlua::Result<Table> {
-    let (world, CharacterSummary { id, name, class, experience, is_online }) =
+    let (world, CharacterSummary { id, name, class, experience, is_online, is_muted }) =
         (call.world, character);
     let kind = &world[world.class_id(class).unwrap_or(world.start_class)].key;
     let table =
         lua.create_table_from([("id", &*id.to_string()), ("name", name), ("kind", kind)])?;
     table.raw_set("level", world.level_at(*experience))?;
     table.raw_set("is_online", *is_online)?;
+    table.raw_set("is_muted", *is_muted)?;
     Ok(table)
 }

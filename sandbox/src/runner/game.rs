@@ -3,7 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use tessera_proto::{
-    client::{Refusal, ScriptValue},
+    client::{DeleteCharacter, Refusal, ScriptValue, client_envelope::Body as Request},
     stored::{CharacterState, Vitals},
 };
 use tessera_rules::boundary::ScriptLog;
@@ -93,6 +93,7 @@ impl Game {
             "print" => fields.text("text").map(|text| self.print(text)),
             "create" => self.create(fields),
             "enter" => self.enter(fields.text("name")?),
+            "delete" => self.delete(fields),
             "locate" => places::locate(&world, fields).map(|spot| spot.describe(&world)),
             "know" => views::know(&world, &self.tables, fields),
             "now" => Ok((self.cluster.now_ms as f64 / 1000.0).into()),
@@ -216,6 +217,14 @@ impl Game {
         self.cluster.enter_as(who, 0).map_err(refused)?;
         self.connections.push((who, 0));
         Ok((self.connections.len() as f64 - 1.0).into())
+    }
+
+    fn delete(&mut self, fields: Fields) -> Answer {
+        let (character, who) = (fields.id("character")?, self.log_in(fields.text("name")?)?);
+        let request = Request::DeleteCharacter(DeleteCharacter { character });
+        self.cluster.ask(who, request).map_err(refused)?;
+        self.cluster.close(who);
+        Ok(ScriptValue::default())
     }
 
     fn log_in(&mut self, name: &str) -> Result<Who, String> {

@@ -1,12 +1,12 @@
-//! What a test does as an operator, by the same jobs: it reads and writes the database, and calls
-//! the world's hooks.
+//! What a test does as an operator, by the same jobs: it reads and writes the database, mutes
+//! players, and calls the world's hooks.
 
 use prost::Message;
 use tessera_proto::{
     client::{Custom, ResultCode, ScriptValue},
     cluster::{
-        Act, ActionRecord, LookUp, TransactForWorld, act, findings::Fault, job, look_up, outcome,
-        transact_for_world::Cause,
+        Act, ActionRecord, LookUp, PlayerKey, TransactForWorld, act, findings::Fault, job, look_up,
+        outcome, player_key, transact_for_world::Cause,
     },
     game::{PageQuery, RecordKey, Terms, Write, write},
 };
@@ -23,7 +23,7 @@ const PAGE_RECORDS_MAX: i64 = 100;
 
 #[derive(Default)]
 pub struct Store {
-    /// How many puts and calls there have been, which tells them apart.
+    /// How many puts, mutes and calls there have been, which tells them apart.
     writes: u64,
     /// The `next` of each page so far. A test gets its index, since it is not text.
     cursors: Vec<Vec<u8>>,
@@ -37,6 +37,7 @@ impl Store {
             "container" => container(cluster, fields),
             "put" => self.put(cluster, fields),
             "call" => self.call_hook(cluster, fields),
+            "mute" => self.mute(cluster, fields),
             "answer" => answer(cluster, fields),
             _ => unreachable!("only the API has the host"),
         }
@@ -95,6 +96,24 @@ impl Store {
                 Err(format!("the record {:?} was refused as {reason:?}", fields.text("key")?))
             }
         }
+    }
+
+    fn mute(&mut self, cluster: &mut Cluster, fields: Fields) -> Answer {
+        // The database's clock is not the test's, so a mute has no end of its own.
+        let duration_ms = if fields.flag("is_muted")? { u64::MAX } else { 0 };
+        self.writes += 1;
+        let act = Act {
+            key: format!("new {}", self.writes),
+            operator: "test".into(),
+            name: "mute".into(),
+            terms: "{}".into(),
+            player: Some(PlayerKey {
+                kind: Some(player_key::Kind::Character(fields.id("character")?)),
+            }),
+            kind: Some(act::Kind::Mute(duration_ms)),
+            ..Act::default()
+        };
+        action(cluster, job::Kind::Act(act)).map(|_| ScriptValue::default())
     }
 
     /// Gives the id of the action.

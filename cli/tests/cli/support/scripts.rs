@@ -215,6 +215,7 @@ fn variables_and_records_are_edited_on_the_record() {
     check_printed(tool("record remove notes a"), 0, "old_value=[2]");
     check_printed(tool("record get notes a"), 1, "no such record");
     check_printed(tool("record put variables festival true"), 0, "new_value=true");
+    check_printed(tool("record put variables festival true --owner Ada"), 1, "malformed");
     check_printed(tool("record list variables"), 0, r#""festival""#);
     check_printed(tool("actions"), 0, r#"Grace: read_table after="b/1" prefix="b/" table="notes""#);
 }
@@ -266,6 +267,8 @@ fn all_that_a_player_owns_is_exported_and_then_erased() {
     let counts = ["containers", "records"].map(|key| character[key].as_array().unwrap().len());
     assert_eq!(counts, [121, 121]);
     assert_eq!(character["containers"][0]["items"][0]["attributes"]["data"], json!({ "plus": 0 }));
+    let entries = character["containers"][0]["ledger"].as_array().unwrap();
+    assert!(entries.iter().any(|it| it["to"]["container"] == "bank/1"), "{entries:?}");
     assert_eq!(character["messages"], json!([{ "name": "gems", "data": { "count": 5 } }]));
 
     operate("player delete Ada --yes");

@@ -13,8 +13,8 @@ use super::{
 use crate::{
     batch::{Attempt, Rows, Series},
     jobs::{
-        Outcome, access, change_feed, character_list, identities, messages, names, records,
-        required, sessions, teleports, together,
+        Outcome, access, change_feed, character_list, identities, names, required, sessions,
+        teleports, together,
         valuables::{self, Entry, containers},
     },
     rules::{Ruling, bag::Bag, books::Books},
@@ -241,7 +241,6 @@ fn erase(rows: &mut Rows, action: u64, account: Account) -> Answer<()> {
 fn empty(rows: &mut Rows, action: u64, character: Character) -> Attempt<ResultCode> {
     let id = character.id;
     valuables::want_inventory(rows, id);
-    let removed = records::remove_owned_by(rows, id);
     let mut entry = Entry::open(rows, "support", Some(Cause::action(action)));
     let emptied = containers::destroy_all_of(&mut entry, id)
         .and_then(|()| entry.with_bags([id], 0, |books, [bag]| bag.confiscate_all(books)));
@@ -250,8 +249,6 @@ fn empty(rows: &mut Rows, action: u64, character: Character) -> Attempt<ResultCo
         return Ok(code);
     }
     entry.close(None)?;
-    removed?;
-    messages::remove_all(rows, id)?;
     let save = rows.expect::<Save>(id)?;
     rows.put(Save { state: None, transfer: None, ..save })?;
     let (name, appearance) = Default::default();

@@ -14,6 +14,9 @@ use crate::{
     tables::{encode, support::Action},
 };
 
+const MALFORMED_RECORD: &str = "the record is malformed: its value is nested too deep or has a number \
+    that is not finite, or it is a world variable with an owner or without a name";
+
 pub fn variable(
     rows: &mut Rows,
     action: &mut Action,
@@ -58,7 +61,9 @@ pub fn record(
     match code_of(records::write_all(rows, &write))? {
         ResultCode::Ok => {}
         ResultCode::TooMany => conflict("the world has as many variables as it may")?,
-        _ => conflict("the value is too large for that table")?,
+        ResultCode::TooLong => conflict("the key or the value is too large for that table")?,
+        ResultCode::NoTarget => conflict("the owner has been deleted")?,
+        _ => conflict(MALFORMED_RECORD)?,
     }
     (action.old_value, action.new_value) =
         (old.value.as_ref().map(encode), value.as_ref().map(encode));

@@ -101,6 +101,17 @@ fn plain_items_are_taken_and_confiscated_first() {
 }
 
 #[test]
+fn an_item_with_only_a_revision_counts_as_plain() {
+    let mut realm = Realm::new(1);
+    realm.forge(1, plus(3));
+    realm.grant(1, "sword", 1);
+    let plain = realm.inventory(1).stacks[1].id;
+    realm.commits(1, all_of([update(plain, 0, Attributes::default())]));
+    realm.commits(1, all_of([take_and_give(&[("sword", 1)], &[])]));
+    assert_eq!(realm.attributes(1), [Some(plus(3))]);
+}
+
+#[test]
 fn a_bound_item_is_its_takers_and_cannot_be_dropped_offered_or_freed() {
     let mut realm = Realm::new(2);
     realm.time_ms = RESERVED_UNTIL_MS;

@@ -93,7 +93,8 @@ fn a_post_that_is_refused_uses_no_number() {
     assert_eq!(realm.transact(posts(1, 1)), Code::Ok);
     assert_eq!(numbers(&realm.claim(1).messages), Vec::from_iter(2..=1025));
 
-    realm.database.exclusively(|rows| messages::remove_all(rows, 1)).unwrap();
+    realm.release(1);
+    realm.delete(1);
     assert_eq!((realm.number("SELECT COUNT(*) FROM messages"), realm.totals()), (0, (0, 0)));
 }
 

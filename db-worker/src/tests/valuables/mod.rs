@@ -29,7 +29,7 @@ use tessera_proto::{
         Position, ResultCode as Code, ScriptValue,
     },
     cluster::{job::Kind, outcome::Kind as Outcome, transact::Decision, *},
-    game::{self, r#move::What, transaction::Kind as Do, *},
+    game::{r#move::What, transaction::Kind as Do, *},
 };
 
 use super::{FENCED, apply, empty_database, join, state, stores};

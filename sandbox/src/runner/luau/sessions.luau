@@ -1,5 +1,5 @@
 --!strict
--- Making a character, and logging in and out.
+-- Making, muting and deleting a character, and logging in and out.
 
 local base, Time, Players, Commands = require("./base"), require("./time"), require("./players"), require("./commands")
 local host, fail, Player, own_of = base.host, base.fail, Players.Player, Players.own_of
@@ -31,6 +31,28 @@ function Player.log_in(self: any)
 	own.news, own.dialogue, own.panel = {}, nil, nil
 	-- A whole turn of the run with borders, so that the next player enters on the other node.
 	Time.wait(1)
+end
+
+function Player.delete(self: any)
+	local own, character = own_of(self), self.character
+	if own.is_online then
+		Player.log_out(self)
+	end
+	host("delete", { name = own.name, character = character })
+end
+
+local function set_muted(player: any, is_muted: boolean)
+	host("mute", { character = player.character, is_muted = is_muted })
+	-- For the gateway to hear of it.
+	Time.wait(1)
+end
+
+function Player.mute(self: any)
+	set_muted(self, true)
+end
+
+function Player.unmute(self: any)
+	set_muted(self, false)
 end
 
 local function player(name: string, character: any?): any

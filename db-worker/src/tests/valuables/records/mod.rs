@@ -5,7 +5,6 @@ mod postgres;
 mod sorting;
 
 use super::*;
-use crate::jobs::records;
 
 const TABLE: &str = "lots";
 
@@ -192,7 +191,8 @@ fn thousands_of_records_keep_their_owner_and_are_removed_with_it() {
     realm.write(vec![add("0", 1.0), Write { owner: 2, ..owned(1) }, put("nobody's", price(0.0))]);
     assert_eq!(realm.database.number("SELECT COUNT(*) FROM records WHERE owner = 1"), 2999);
 
-    realm.database.exclusively(|rows| records::remove_owned_by(rows, 1)).unwrap();
+    realm.release(1);
+    realm.delete(1);
     assert_eq!(realm.keys(by(&["price"])), ["nobody's", "1"]);
     realm.totals();
 }

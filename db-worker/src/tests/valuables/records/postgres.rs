@@ -7,6 +7,7 @@ use tessera_runtime::settings::DatabaseLocation;
 use tessera_test_postgres::Postgres;
 
 use super::*;
+use crate::jobs::records;
 use crate::{
     jobs::together,
     task::{self, Task},
