@@ -165,6 +165,24 @@ fn a_quest_in_hand_follows_its_changes_and_outlasts_its_removal() {
 }
 
 #[test]
+fn a_quest_takes_a_unique_item_only_if_the_player_agrees() {
+    let gift = "require('@tessera').on_enter(function(player)
+        player:transact({ create = { { item = 'sword', data = { name = 'Sting' } } } })
+    end)";
+    let quest = QUEST.replace("'jelly', count = 2", "'sword'");
+    let mut visit = Visit::begin(&format!("{quest}\n{gift}"));
+    (0..2).for_each(|_| visit.take_first_option());
+    for (option, gold) in [(1.0, 20), (2.0, 27)] {
+        visit.speak();
+        visit.take_first_option();
+        let text = visit.event().fields["text"].as_text().unwrap().to_owned();
+        assert!(text.ends_with("This takes unique items: Sting."), "{text}");
+        assert_eq!(visit.request("answer", &[("option", option.into())]), ResultCode::Ok);
+        assert_eq!(visit.gold(), gold);
+    }
+}
+
+#[test]
 fn a_player_may_sell_a_hundred_things_at_once() {
     let script = SHOP.replace("'potion', buy = 5", "'jelly', sell = 1");
     let mut cluster = Setup::new(world(&script), 1).start();
@@ -185,6 +203,7 @@ fn a_mistake_is_reported_at_the_line_of_its_definition() {
     let edited = |script: &str, from, to| script.replace(from, to).replace('\n', " ");
     for (script, expected) in [
         (edited(PAGES, "'guide'", "'gide'"), r#"there is no NPC or monster "gide""#),
+        (edited(PAGES, "'guide'", "{}"), "expected the key of an NPC or monster, found a table"),
         (edited(PAGES, "to = 'more'", "to = 'mor'"), r#"option 1: there is no page "mor""#),
         (edited(PAGES, "to =", "next ="), r#"option 1: there is no field "next""#),
         (edited(PAGES, "text = 'Well?',", ""), r#"page "more" of guide: "text" is missing"#),

@@ -201,7 +201,7 @@ t.test("a search goes by name or by kind, the cheapest first, in pages", functio
 			kind = if item == "ham" then "other" else "weapon",
 			price = price,
 			ends = t.now() + DURATION,
-			seller = market.NOBODY,
+			seller = "another",
 		}
 	end
 	t.put("lots", lots)
@@ -223,11 +223,22 @@ t.test("a search goes by name or by kind, the cheapest first, in pages", functio
 	t.equal(prices(bo:press("My lots")), "")
 end)
 
+t.test("a search finds a later word of a name", function()
+	seller()
+	local bo = buyer("Bo")
+	bo:fill("name", "Bla")
+	t.equal(#bo:press("Search").rows, 1)
+	bo:expect_panel("(king's blade)")
+	bo:fill("name", "lade")
+	t.equal(bo:press("Search").rows, {})
+end)
+
 t.test("a bidder wins the lot of a deleted seller", function()
-	local _, sword = seller()
+	local ada, sword = seller()
 	local bo = buyer("Bo")
 	bid(bo, 40)
-	local key = edit_lot({ seller = market.NOBODY })
+	ada:delete()
+	local key = market.only("lots")
 	t.skip(DURATION + 10)
 	check_ended(key)
 	market.collect(bo, "Won")
@@ -236,11 +247,13 @@ end)
 
 t.test("a deleted bidder can be outbid, and still pays if it wins", function()
 	local ada = seller()
-	bid(buyer("Bo"), 40)
-	local key = edit_lot({ bidder = market.NOBODY })
-	bid(buyer("Cy"), 50)
+	local bo, key = buyer("Bo"), market.only("lots")
+	bid(bo, 40)
+	bo:delete()
+	local cy = buyer("Cy")
+	bid(cy, 50)
 	t.equal(t.container(`lot/{key}`).gold, 50)
-	edit_lot({ bidder = market.NOBODY })
+	cy:delete()
 	t.skip(DURATION + 10)
 	check_ended(key)
 	market.collect(ada, "Sold")

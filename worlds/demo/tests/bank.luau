@@ -87,3 +87,22 @@ t.test("the bank works only near the banker", function()
 	end)
 	t.equal(ada.bag, { gold = 10 })
 end)
+
+t.test("a bank of items with the most data comes in pages", function()
+	local ada = customer("Ada", nil, market.heavy("rusty_sword", 24))
+	local bo = market.player("Bo", nil, market.heavy("hunting_bow", 8))
+	for _ = 1, 24 do
+		deposit(ada, "rusty_sword")
+	end
+	ada:trade(bo, {}, bo:items())
+	market.visit(ada, "banker")
+	for _ = 1, 8 do
+		deposit(ada, "hunting_bow")
+	end
+	ada:expect_panel("32 of 32 slots")
+	t.equal(#ada:press("Next").body[1].slots, 16)
+	for _ = 1, 16 do
+		ada:pick(1)
+	end
+	t.equal({ ada:items()[1].data.n, ada.panel.body[1].slots[1].data.n }, { 17, 1 })
+end)

@@ -2,7 +2,6 @@ local t = require("@tessera/test")
 
 local BY_STAIRS = { x = 234, y = 248 }
 local STAIRS = { x = 234, y = 246 }
-local HALL = { x = 14, y = 29 }
 
 local function adventurer(name, variables)
 	local items = { hunting_bow = 1, chain_mail = 1 }
@@ -20,7 +19,7 @@ local function go_down(player)
 end
 
 local function open_vault(player)
-	player:walk_to(HALL)
+	player:walk_to(player:find("barrow_guard"))
 	while #player:near("barrow_guard") > 0 do
 		player:fight("barrow_guard")
 	end

@@ -1,4 +1,5 @@
 local t = require("@tessera/test")
+local market = require("./lib/market")
 
 local BY_SMITH = { x = 263, y = 260 }
 local AFFIXES = { Keen = { attack = 1 }, Savage = { attack = 3 }, Bear = { health = 15 }, Owl = { mana = 15 } }
@@ -68,14 +69,14 @@ t.test("refining keeps the item, its affixes and its binding, and works while it
 end)
 
 t.test("a failure is paid for and lowers the item, even with a full bag", function()
-	local ada = customer("Refine an item.", { gold = 800, old_bone = 21, leather_vest = 3 }, swords(20, 2, 2))
+	local ada = customer("Refine an item.", { gold = 640, old_bone = 17, leather_vest = 7 }, swords(16, 2, 2))
 	local lowered = 0
-	for row = 1, 20 do
+	for row = 1, 16 do
 		local shown, sword = ada:press("Refine to +3"), ada:items("rusty_sword")[row]
 		t.equal({ sword.data.plus, sword.bonus.attack }, if shown.success then { 3, 4 } else { 1, 1 })
 		lowered += if shown.success then 0 else 1
 	end
-	assert(lowered > 0 and lowered < 20)
+	assert(lowered > 0 and lowered < 16)
 	t.equal({ ada:count("gold"), ada:count("old_bone") }, { 0, 1 })
 end)
 
@@ -123,4 +124,11 @@ t.test("a shop takes a refined sword only if the player picks that very one", fu
 	end
 	sell("rusty_sword", refined.id)
 	t.equal(ada.bag, { gold = 20 })
+end)
+
+t.test("a bag of items with the most data comes in pages", function()
+	local ada = customer("Refine an item.", { gold = 10 }, market.heavy("rusty_sword", 24))
+	t.equal({ #ada.panel.rows, #ada:press("Next").rows }, { 16, 8 })
+	ada:press("Refine")
+	t.equal(ada:items()[17].data.plus, 1)
 end)

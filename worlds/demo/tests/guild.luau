@@ -180,8 +180,9 @@ t.test("one who is kicked, online or away, loses the chat and the tag", function
 	manage(ada, "Cy", "Kick")
 	cy:log_in()
 	ada:say_in("guild", "Secret")
+	ben:expect_chat("Ada has removed you from Night Owls.")
+	cy:expect_chat("You are no longer in a guild.")
 	for _, player in { ben, cy } do
-		player:expect_chat("Ada has removed you from Night Owls.")
 		player:expect_no_chat("Secret")
 		t.equal({ player.channels, player:get("guild") or "none" }, { {}, "none" })
 	end
@@ -249,13 +250,13 @@ t.test("a guild is disbanded only with an empty vault, and its name is then free
 end)
 
 t.test("a guild of 500 is paged and is full, but members who were deleted leave room", function()
-	local ben, cy = citizen("Ben"), citizen("Cy")
-	local ada, id = owls()
+	local ben, cy, dee = citizen("Ben"), citizen("Cy"), citizen("Dee")
+	local ada, id = owls(dee)
 	invite(ada, "Ben")
 	invite(ada, "Cy")
-	-- One of the 500 has been deleted.
 	put_members(id, 498, 3)
 	t.put("guild_sizes", { [id] = { count = 500 } })
+	dee:delete()
 	accept(ben)
 	check_refused("That guild is full: it may have 500 members.", accept, cy)
 
@@ -282,17 +283,122 @@ t.test("when the leader is gone the next in the roster leads, and an empty guild
 	local ben, cy, dee = citizen("Ben"), citizen("Cy"), citizen("Dee", { gold = 100 })
 	local ada = owls(ben, cy)
 	invite(ada, "Dee")
-	-- To the guild, this is what the deletion of a character does.
-	local function erase(player)
-		t.put("guild_members", { [player.character] = { guild = "none", rank = 1, since = 0, name = player.name } })
-	end
-	erase(ada)
+	ada:delete()
 	t.equal(roster(cy), { "Ben Leader Online", "Cy Recruit Online" })
 	manage(ben, "Cy", "Make Officer")
 	t.equal(roster(cy), { "Ben Leader Online", "Cy Officer Online" })
 
-	erase(ben)
-	erase(cy)
-	check_refused("That guild no longer exists.", accept, dee)
+	ben:delete()
+	cy:delete()
+	t.equal(dee:open_panel("guild").rows, {})
 	t.equal(found(dee, "Night Owls", "OWL").success, "Your guild is founded.")
+end)
+
+t.test("changes to a member who is away leave no messages waiting", function()
+	local ben = citizen("Ben")
+	local ada = owls(ben)
+	ben:log_out()
+	manage(ada, "Ben", "Make Officer")
+	ben:log_in()
+	ben:expect_no_chat("Your rank")
+	ben:open_panel("guild")
+	ben:expect_panel("Your rank: Officer")
+end)
+
+t.test("one who is kicked while logging in loses the chat", function()
+	local ben = citizen("Ben")
+	local ada, id = owls(ben)
+	local member = t.record("guild_members", ben.character)
+	for ticks = 0, 5 do
+		t.put("guild_members", { [ben.character] = member }, ben.character)
+		t.put("guild_sizes", { [id] = { count = 2 } })
+		ben:log_out()
+		manage(ada, "Ben")
+		t.together({ ada, ben }, function(player)
+			if player == ada then
+				t.wait(ticks * 0.05)
+				ada:press("Kick")
+			else
+				ben:log_in()
+			end
+		end)
+		t.equal(ben.channels, {})
+	end
+end)
+
+t.test("a muted player cannot found a guild, invite or set the message, but can remove it", function()
+	local ada, ben = owls(), citizen("Ben", { gold = 100 })
+	ada:mute()
+	ben:mute()
+	check_refused("You are muted.", found, ben, "Others", "XY")
+	check_refused("You are muted.", invite, ada, "Ben")
+	ada:fill("message", "Buy gold")
+	check_refused("You are muted.", ada.press, ada, "Set the message")
+	ada:fill("message", "")
+	ada:press("Set the message")
+	ada:unmute()
+	invite(ada, "Ben")
+end)
+
+t.test("the message of the day can be set once a minute", function()
+	local ada = owls()
+	local function announce(message)
+		ada:fill("message", message)
+		ada:press("Set the message")
+	end
+	announce("First")
+	t.refused("refused", function()
+		announce("Second")
+	end)
+	ada:expect_no_chat("Second")
+	t.skip(60)
+	announce("Third")
+	ada:expect_chat("Night Owls: Third")
+end)
+
+t.test("an invitation ends after a week, or with its inviter's right", function()
+	local ben, cy = citizen("Ben"), citizen("Cy")
+	local ada = owls(ben)
+	local function check_ended_by(act)
+		manage(ada, "Ben", "Make Officer")
+		invite(ben, "Cy")
+		cy:open_panel("guild")
+		act()
+		check_refused("That invitation no longer holds.", cy.press, cy, "Accept")
+	end
+	check_ended_by(function()
+		t.skip(7 * 24 * 3600)
+	end)
+	manage(ada, "Ben", "Make Member")
+	check_ended_by(function()
+		manage(ada, "Ben", "Make Member")
+	end)
+	cy:press("Decline")
+	check_ended_by(function()
+		manage(ada, "Ben", "Kick")
+	end)
+	invite(ada, "Cy")
+	accept(cy)
+	t.equal(t.records("guild_invitations"), {})
+end)
+
+t.test("a guest has at most ten invitations, and none of a guild that is gone", function()
+	local ada, ben = citizen("Ada", { gold = 300 }), citizen("Ben")
+	for index = 1, 2 do
+		found(ada, `Owls {index}`, "OWL")
+		invite(ada, "Ben")
+		ada:press("Disband")
+	end
+	t.equal({ #t.record("guild_invitations", ben.character), ben:open_panel("guild").rows }, { 1, {} })
+
+	local invitations = {}
+	for index = 1, 10 do
+		local id = tostring(1000000 + index)
+		t.put("guilds", { [id] = { name = `Guild {index}`, tag = "G" } })
+		t.put("guild_members", { [id] = { guild = id, rank = 1, since = 0, name = "Leader" } })
+		invitations[index] = { guild = id, inviter = id, expires = t.now() + 3600 }
+	end
+	t.put("guild_invitations", { [ben.character] = invitations })
+	found(ada, "Owls", "OWL")
+	check_refused("Ben has 10 invitations, which is the limit.", invite, ada, "Ben")
 end)

@@ -43,8 +43,8 @@ local function query_of(player: Entity, state: panel.State): game.PageQuery
 		return { sort = "seller", equal = { player.character } }
 	elseif state.tab == "My bids" then
 		return { sort = "bidder", equal = { player.character } }
-	elseif state.name then
-		return { sort = "name", prefix = string.lower(state.name) }
+	elseif state.prefix then
+		return { sort = "name", prefix = state.prefix }
 	elseif state.kind then
 		return { sort = "kind", equal = { state.kind } }
 	end
@@ -84,8 +84,18 @@ local function searching(settings: Settings, state: panel.State): panel.Block
 	for _, kind in settings.kinds or {} do
 		table.insert(buttons, { text = kind, go = { kind = kind } })
 	end
+	for _, match in if state.name then lots.names_with(state.name) else {} do
+		table.insert(buttons, { text = match, go = { name = state.name, prefix = match }, disabled = match == state.prefix })
+	end
 	local name: panel.Input = { name = "name", label = "Name", kind = "text", value = state.name, optional = true }
 	return { inputs = { name }, buttons = buttons }
+end
+
+--- What the names of the lots to show start with: the text, or else the first name with such a word.
+local function prefix_for(text: string): string
+	local typed = string.lower(text)
+	local has_lots = #game.page("lots", { sort = "name", prefix = typed, limit = 1 }).records > 0
+	return if has_lots then typed else lots.names_with(typed)[1] or typed
 end
 
 local function browsing(settings: Settings, player: Entity, state: panel.State): panel.View
@@ -213,6 +223,7 @@ function auction.setup(settings: Settings)
 		actions = {
 			search = function(_, _, inputs, state)
 				state.name, state.kind, state.after = inputs.name, nil, nil
+				state.prefix = inputs.name and prefix_for(inputs.name)
 			end,
 			list = function(player, _, inputs)
 				return list(settings, player, inputs)

@@ -39,8 +39,9 @@ function bank.setup(settings: Settings)
 		return { name = `bank/{player.character}`, size = size, owner = player.character, reason = "bank" }
 	end
 	panel.add("bank", {
-		view = function(player)
-			return { title = "Bank", body = storage.blocks(store_of(player)) }
+		view = function(player, state)
+			local body, next_page = storage.blocks(store_of(player), state.after)
+			return { title = "Bank", body = body, next = next_page }
 		end,
 		actions = storage.actions(store_of),
 	})

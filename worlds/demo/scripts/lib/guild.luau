@@ -6,6 +6,7 @@
 -- No right depends on them.
 
 local game = require("@tessera")
+local changes = require("./guild_changes")
 local guild_panel = require("./guild_panel")
 local mistakes = require("./mistakes")
 local panel = require("./panel")
@@ -67,15 +68,28 @@ local function catch_up(player: Entity): records.Membership?
 	return mine
 end
 
+--- Tells what has happened while the player was away.
+local function greet(player: Entity)
+	local was_member = player:get("guild_id") ~= nil
+	local mine = catch_up(player)
+	if mine then
+		if mine.guild.message then
+			player:tell(`{mine.guild.name}: {mine.guild.message}`)
+		end
+		return
+	elseif was_member then
+		player:tell("You are no longer in a guild.")
+	end
+	for _, invited in records.invitations(player.character :: string) do
+		player:tell(`{invited.inviter} invites you to the guild {invited.guild}.`)
+	end
+end
+
 local function register()
 	records.declare()
 	game.property("guild", "public")
-	game.on_enter(function(player)
-		local mine = catch_up(player)
-		if mine and mine.guild.message then
-			player:tell(`{mine.guild.name}: {mine.guild.message}`)
-		end
-	end)
+	game.on_enter(greet)
+	game.on_message("guild_relay", changes.relay)
 	game.on_message("guild_changed", function(player, change: { text: string? })
 		catch_up(player)
 		if change.text then

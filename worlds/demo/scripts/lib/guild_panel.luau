@@ -34,12 +34,11 @@ local function vault_of(mine: Membership): storage.Store
 end
 
 local function outsiders_view(player: Entity, state: panel.State): panel.View
-	local page = game.page("guild_invitations", { prefix = `{player.character}/`, after = state.after })
 	local rows: { panel.Row } = {}
-	for index, record in page.records do
-		local invitation: records.Invitation = record.value
+	for index, invited in records.invitations(player.character :: string) do
+		local invitation = invited.invitation
 		rows[index] = {
-			cells = { invitation.name, `from {invitation.from}` },
+			cells = { invited.guild, `from {invited.inviter}` },
 			buttons = {
 				{ text = "Accept", action = "accept", argument = invitation.guild },
 				{ text = "Decline", action = "decline", argument = invitation.guild },
@@ -54,7 +53,7 @@ local function outsiders_view(player: Entity, state: panel.State): panel.View
 		}
 	founding.heading = "A guild of your own"
 	local invitations = { heading = "Invitations", rows = rows, empty = "You have none." }
-	return { title = "Guild", body = { invitations, founding }, next = page.next }
+	return { title = "Guild", body = { invitations, founding } }
 end
 
 local function home(mine: Membership): { panel.Block }
@@ -128,12 +127,16 @@ end
 local function view(player: Entity, state: panel.State): panel.View
 	local mine = records.membership(player.character :: string)
 	if not mine then
-		return outsiders_view(player, if state.tab then { npc = state.npc } else state)
+		return outsiders_view(player, state)
 	end
 	local body, next_page = state.member and member_page(mine, state.member), nil
 	if state.tab == "Vault" then
 		local away = errand(state)
-		body = if away then { away } else storage.blocks(vault_of(mine))
+		if away then
+			body = { away }
+		else
+			body, next_page = storage.blocks(vault_of(mine), state.after)
+		end
 	elseif state.tab == "Members" and not body then
 		body, next_page = roster(mine, state.after)
 	end

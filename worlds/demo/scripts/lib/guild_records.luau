@@ -2,7 +2,7 @@
 -- What is stored of guilds, and how to read it.
 --
 -- A member's record belongs to its character, and vanishes when that is deleted. No hook runs then, so
--- nothing else names a member: the leader is whoever comes first in the roster.
+-- nothing else relies on a member: the leader is whoever comes first in the roster.
 
 local game = require("@tessera")
 
@@ -11,11 +11,13 @@ export type Rank = { name: string, rights: { Right }? }
 
 --- In "guilds", by the guild's id. An id is never used again, so the records that a disbanded guild's
 --- members still have lead nowhere.
-export type Guild = { name: string, tag: string, message: string? }
+export type Guild = { name: string, tag: string, message: string?, announced: number? }
 --- In "guild_members", by character. `rank` counts from 1, the highest.
 export type Member = { guild: string, rank: number, since: number, name: string }
---- In "guild_invitations", by "CHARACTER/GUILD".
-export type Invitation = { guild: string, name: string, from: string }
+--- "guild_invitations" has a list of these, by the guest's character. `inviter` is a character too.
+export type Invitation = { guild: string, inviter: string, expires: number }
+--- An invitation, with the names of its guild and its inviter.
+export type Invited = { invitation: Invitation, guild: string, inviter: string }
 
 export type Membership = { id: string, guild: Guild, member: Member, leader: string, rank: number }
 
@@ -79,6 +81,23 @@ end
 
 function records.may(mine: Membership, right: Right): boolean
 	return mine.rank == 1 or table.find(settings.ranks[mine.rank].rights or {}, right) ~= nil
+end
+
+--- Oldest first. It leaves out those that have expired, and those whose guild or inviter is gone.
+function records.invitations(character: string): { Invited }
+	local stored: { Invitation } = game.record("guild_invitations", character) or {}
+	local ids, inviters, live = {}, {}, {}
+	for index, invitation in stored do
+		ids[index], inviters[index] = invitation.guild, invitation.inviter
+	end
+	local guilds, members = game.records("guilds", ids), game.records("guild_members", inviters)
+	for _, invitation in stored do
+		local guild, inviter = guilds[invitation.guild], members[invitation.inviter]
+		if invitation.expires > game.now() and guild and inviter and inviter.guild == invitation.guild then
+			table.insert(live, { invitation = invitation, guild = guild.name, inviter = inviter.name })
+		end
+	end
+	return live
 end
 
 --- How many places are taken. A guild that seems full is counted afresh, since members may have been deleted.

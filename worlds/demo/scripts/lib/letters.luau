@@ -1,7 +1,9 @@
 --!strict
 -- Letters as they are stored. mail.luau has the mailbox that players see.
 --
--- A letter is a record and, while it has goods, a container: its parcel. The recipient owns both.
+-- A letter is a record and, while it has goods, a container: its parcel. The recipient owns both,
+-- unless the parcel can go back. Such a parcel must outlast a recipient who is deleted, so the world
+-- owns it, and a record in "parcels" that holds no player's words.
 -- There is no record of a mailbox as a whole, so those who write to one player never conflict.
 
 local game = require("@tessera")
@@ -35,6 +37,9 @@ export type Letter = {
 	--- The time at which its parcel goes back.
 	returns: number?,
 }
+
+--- In "parcels", by the letter's key, while a parcel can go back.
+type Returnable = { from: string, to: string, returns: number }
 
 --- As many as any container holds, so that a script's large delivery fits.
 local PARCEL_STACKS = 256
@@ -75,8 +80,14 @@ function letters.enclose(transaction: game.WorldTransaction, draft: Draft): stri
 			records.append(transaction, part, addressed)
 		end
 	end
+	local returns = if has_parcel and draft.from then game.now() + settings.return_seconds else nil
 	if has_parcel then
-		records.append(transaction, "open", { name = letters.parcel(key), size = PARCEL_STACKS, owner = to })
+		local owner = if returns then nil else to
+		records.append(transaction, "open", { name = letters.parcel(key), size = PARCEL_STACKS, owner = owner })
+	end
+	if returns then
+		local returnable: Returnable = { from = draft.from :: string, to = to, returns = returns }
+		records.append(transaction, "put", { table = "parcels", key = key, value = returnable })
 	end
 
 	local letter: Letter = {
@@ -88,7 +99,7 @@ function letters.enclose(transaction: game.WorldTransaction, draft: Draft): stri
 		sent = game.now(),
 		is_unread = true,
 		has_parcel = has_parcel,
-		returns = if has_parcel and draft.from then game.now() + settings.return_seconds else nil,
+		returns = returns,
 	}
 	records.append(transaction, "put", { table = "letters", key = key, value = letter, owner = to })
 	-- Messages for one who is away would pile up to their limit, and then no letter could be sent.
@@ -98,35 +109,45 @@ function letters.enclose(transaction: game.WorldTransaction, draft: Draft): stri
 	return key
 end
 
---- If the sender is deleted, the recipient keeps the parcel.
-local function send_back(key: string, letter: Letter, sender: game.Character?, parcel: game.Container?)
-	local transaction: game.WorldTransaction = { reason = "mail return" }
-	if sender and parcel then
-		transaction.close, transaction.remove = { parcel.name }, { { table = "letters", key = key } }
-		letters.enclose(transaction, {
-			to = sender,
-			sender = "The post office",
-			subject = `Returned: {letter.subject}`,
-			text = letter.text,
-			move = { { from = parcel.name, all = true } },
-		})
-	else
-		letter.returns = nil
-		transaction.put = { { table = "letters", key = key, value = letter } }
+--- If the sender is deleted, the recipient keeps the goods. If both are, the goods are destroyed.
+local function send_back(key: string, returnable: Returnable, people: { [string]: game.Character })
+	local transaction: game.WorldTransaction = { reason = "mail return", remove = { { table = "parcels", key = key } } }
+	local letter: Letter? = game.record("letters", key)
+	local parcel, sender = game.container(letters.parcel(key)), people[returnable.from]
+	if parcel then
+		local heir, goods = sender or people[returnable.to], { from = parcel.name, all = true }
+		transaction.close = { parcel.name }
+		records.append(transaction, "remove", { table = "letters", key = key })
+		if heir then
+			letters.enclose(transaction, {
+				to = heir,
+				sender = "The post office",
+				subject = `{if sender then "Returned" else "Yours to keep"}: {if letter then letter.subject else "a parcel"}`,
+				text = letter and letter.text,
+				move = { goods },
+			})
+		else
+			transaction.destroy = { goods }
+		end
 	end
 	game.transact(transaction)
 end
 
 local function return_unclaimed(due: number)
-	local page = records.overdue("letters", "returns", due // RETURN_PERIOD_SECONDS)
-	local names, ids = {}, {}
+	local page = records.overdue("parcels", "returns", due // RETURN_PERIOD_SECONDS)
+	local keys, names, ids = {}, {}, {}
 	for _, record in page.records do
+		table.insert(keys, record.key)
 		table.insert(names, letters.parcel(record.key))
 		table.insert(ids, record.value.from)
+		table.insert(ids, record.value.to)
 	end
-	local parcels, senders = game.containers(names), game.characters(ids)
+	-- Each of these is one trip to the database, where `send_back` would make one for every parcel.
+	game.records("letters", keys)
+	game.containers(names)
+	local people = game.characters(ids)
 	for _, record in page.records do
-		send_back(record.key, record.value, senders[record.value.from], parcels[letters.parcel(record.key)])
+		send_back(record.key, record.value, people)
 	end
 end
 
@@ -139,9 +160,8 @@ end
 --- `mail.setup` calls this.
 function letters.setup(return_seconds: number)
 	settings.return_seconds = return_seconds
-	game.table("letters", {
-		sorts = { inbox = { "to", "sent" }, unread = { "to", "is_unread" }, returns = { "returns" } },
-	})
+	game.table("letters", { sorts = { inbox = { "to", "sent" }, unread = { "to", "is_unread" } } })
+	game.table("parcels", { sorts = { returns = { "returns" } } })
 	game.every("mail_returns", RETURN_PERIOD_SECONDS, return_unclaimed)
 	game.on_enter(tell_of_unread)
 	game.on_message("letter", function(player, sender)

@@ -38,6 +38,11 @@ local RAISE = 0.05
 --- At 16 to a run, about 690,000 lots can end in a day.
 local EXPIRY_PERIOD_SECONDS = 2
 
+--- How many items a search offers for a word.
+local MATCHES_MAX = 12
+--- With an item's key, a word must fit in a record's key. A longer one is not searched by.
+local WORD_BYTES_MAX = 100
+
 local lots = {}
 
 local function escrow_of(key: string): string
@@ -88,6 +93,17 @@ function lots.find_open(key: string): Lot?
 	return if lot and lot.ends > game.now() and is_backed(game.container(escrow_of(key))) then lot else nil
 end
 
+--- The names, in small letters, of items that were ever listed and have a later word that starts so.
+function lots.names_with(start: string): { string }
+	local names = {}
+	for _, record in game.page("lot_words", { prefix = string.lower(start), limit = MATCHES_MAX }).records do
+		if not table.find(names, record.value) then
+			table.insert(names, record.value)
+		end
+	end
+	return names
+end
+
 function lots.list(seller: Entity, stack: game.Stack, terms: Terms): Transaction
 	local key = `{seller.character}/{records.new_id()}`
 	local lot: Lot = {
@@ -102,13 +118,19 @@ function lots.list(seller: Entity, stack: game.Stack, terms: Terms): Transaction
 		ends = game.now() + terms.seconds,
 		seller = seller.character :: string,
 	}
-	return {
+	local transaction: Transaction = {
 		reason = "auction listing",
 		take = { gold = terms.fee },
 		open = { { name = escrow_of(key), size = 1 } },
 		move = { { stack = stack.id, count = stack.count, to = escrow_of(key) } },
 		put = { { table = "lots", key = key, value = lot } },
 	}
+	for word in string.gmatch(lot.name, " ([^ ]+)") do
+		if #word <= WORD_BYTES_MAX then
+			records.append(transaction, "put", { table = "lot_words", key = `{word}/{lot.item}`, value = lot.name })
+		end
+	end
+	return transaction
 end
 
 function lots.bid(bidder: Entity, key: string, lot: Lot, gold: number): Transaction
@@ -186,6 +208,8 @@ function lots.setup()
 			ends = { "ends" },
 		},
 	})
+	-- By "WORD/ITEM", for each word of an item's name after the first: that name.
+	game.table("lot_words")
 	game.every("auction_expiry", EXPIRY_PERIOD_SECONDS, settle_ended)
 end
 

@@ -2,9 +2,11 @@
 -- Mail: the panel in which a player reads, writes and takes parcels. letters.luau stores the letters.
 
 local game = require("@tessera")
+local items = require("./items")
 local letters = require("./letters")
 local mistakes = require("./mistakes")
 local panel = require("./panel")
+local speech = require("./speech")
 
 type Entity = game.Entity
 type Letter = letters.Letter
@@ -48,12 +50,13 @@ local function inbox(player: Entity, state: panel.State): panel.View
 	return { title = "Mail", tabs = TABS, body = { list }, next = page.next }
 end
 
-local function reading(key: string, letter: Letter, state: panel.State): { panel.Block }
+local function reading(key: string, letter: Letter, state: panel.State): panel.View
 	local facts: { panel.Row } = { { cells = { "From", letter.sender } }, { cells = { "Sent", { time = letter.sent } } } }
 	local body: { panel.Block } = { { heading = letter.subject, text = letter.text, rows = facts } }
 	local parcel = if letter.has_parcel then game.container(letters.parcel(key)) else nil
+	local slots, next_page = items.page(if parcel then parcel.items else {}, state.after)
 	if parcel then
-		table.insert(body, { slots = parcel.items, action = "take" })
+		table.insert(body, { slots = slots, action = "take" })
 		if parcel.gold > 0 then
 			table.insert(facts, { cells = { "Gold", { gold = parcel.gold } } })
 		end
@@ -69,7 +72,7 @@ local function reading(key: string, letter: Letter, state: panel.State): { panel
 			{ text = "Back", go = { after = state.back } },
 		},
 	})
-	return body
+	return { title = "Mail", tabs = TABS, body = body, next = next_page }
 end
 
 local function can_be_sent(stack: game.Stack): boolean
@@ -94,7 +97,10 @@ end
 local function view(settings: Settings, player: Entity, state: panel.State): panel.View
 	local letter: Letter? = state.letter and game.record("letters", state.letter)
 	if letter then
-		return { title = "Mail", tabs = TABS, body = reading(state.letter, letter, state) }
+		return reading(state.letter, letter, state)
+	elseif state.letter then
+		local back = { text = "Back", go = { after = state.back } }
+		return { title = "Mail", tabs = TABS, body = { { text = GONE, buttons = { back } } } }
 	elseif state.tab == "Write" then
 		return { title = "Mail", tabs = TABS, body = writing(settings, state) }
 	end
@@ -121,7 +127,7 @@ local function send(settings: Settings, player: Entity, inputs: { [string]: any 
 	if not to then
 		return false, `Nobody is called {inputs.to}.`
 	end
-	local why = obstacle(settings, player, to)
+	local why = speech.obstacle(player) or obstacle(settings, player, to)
 	if why then
 		return false, why
 	end
@@ -179,6 +185,7 @@ local function take(player: Entity, id: string?, _: any, state: panel.State): (b
 		letter.has_parcel, letter.returns = false, nil
 		transaction.move, transaction.close = { { from = parcel.name, all = true } }, { parcel.name }
 		transaction.put = { { table = "letters", key = key, value = letter } }
+		transaction.remove = { { table = "parcels", key = key } }
 	end
 	panel.transact(player, transaction)
 	return true, nil

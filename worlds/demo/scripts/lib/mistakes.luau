@@ -60,12 +60,21 @@ function mistakes.in_chance(chance: number?): string?
 	return if chance and not (chance >= 0 and chance <= 1) then `"chance" must be from 0 to 1` else nil
 end
 
-function mistakes.in_item(key: string?): string?
-	return if key and not game.item(key) then `there is no item "{key}"` else nil
+local function in_key(key: any, what: string, find: (string) -> any): string?
+	if key == nil then
+		return nil
+	elseif type(key) ~= "string" then
+		return `expected the key of an {what}, found a {type(key)}`
+	end
+	return if find(key) then nil else `there is no {what} "{key}"`
 end
 
-function mistakes.in_kind(key: string?): string?
-	return if key and not game.kind(key) then `there is no NPC or monster "{key}"` else nil
+function mistakes.in_item(key: any): string?
+	return in_key(key, "item", game.item)
+end
+
+function mistakes.in_kind(key: any): string?
+	return in_key(key, "NPC or monster", game.kind)
 end
 
 function mistakes.in_goods(name: string, goods: any): string?

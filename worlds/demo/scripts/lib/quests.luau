@@ -168,6 +168,17 @@ local function turn_in(player: Entity, key: string)
 	})
 end
 
+--- The names of the unique items that turning the quest in would take.
+local function unique_taken(player: Entity, quest: Quest): { string }
+	local names = {}
+	for _, goal in quest.goals do
+		for _, stack in if goal.collect then items.unique_taken(player, goal.collect, need_of(goal)) else {} do
+			table.insert(names, items.name_of(stack))
+		end
+	end
+	return names
+end
+
 --- Such as " Reward: 25 Gold, 60 experience."
 local function reward_of(quest: Quest): string
 	local parts = items.list(quest.reward or {})
@@ -188,6 +199,16 @@ local function add_pages(key: string, quest: Quest)
 	end
 	local function is_complete(player: Entity): boolean
 		return is_ready(player, key)
+	end
+	local function takes_only_plain(player: Entity): boolean
+		return is_complete(player) and #unique_taken(player, quest) == 0
+	end
+	local function takes_unique(player: Entity): boolean
+		return is_complete(player) and #unique_taken(player, quest) > 0
+	end
+	local function thanks_text(player: Entity): string
+		local text, names = (quest.thanks or THANKS) .. reward_of(quest), unique_taken(player, quest)
+		return if #names > 0 then `{text} This takes unique items: {table.concat(names, ", ")}.` else text
 	end
 	local function accept(player: Entity)
 		set_kills(player, key, {})
@@ -220,8 +241,12 @@ local function add_pages(key: string, quest: Quest)
 	dialogue.add(quest.receiver or quest.giver, {
 		start = { options = { { text = `{quest.title} (complete)`, when = is_complete, to = thanks } } },
 		[thanks] = {
-			text = (quest.thanks or THANKS) .. reward_of(quest),
-			options = { { text = "Take the reward.", when = is_complete, act = complete } },
+			text = thanks_text,
+			options = {
+				{ text = "Take the reward.", when = takes_only_plain, act = complete },
+				{ text = "Not now.", when = takes_unique },
+				{ text = "Give up those unique items for the reward.", when = takes_unique, act = complete },
+			},
 		},
 	})
 end

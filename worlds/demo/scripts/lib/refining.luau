@@ -33,8 +33,6 @@ export type Forge = {
 
 type Choice = { stack: string, plus: number }
 
---- A panel may have 300 buttons.
-local ROWS_MAX = 100
 local RISKS: { [string]: string } = { lower = "the item loses a level", ["break"] = "the item is destroyed" }
 
 local refining = {}
@@ -105,24 +103,31 @@ local function tell_result(_, refusal: game.Reason?, result: { is_good: boolean,
 	return result.is_good, if refusal then nil else result.text
 end
 
-local function view(player: Entity, forge: Forge): panel.View
-	local rows: { panel.Row } = {}
+local function row_of(stack: game.Stack, level: Level): panel.Row
+	local risk = RISKS[level.failure or "keep"]
+	local button: panel.Button = {
+		text = `Refine to +{plus_of(stack) + 1}`,
+		action = "refine",
+		argument = { stack = stack.id, plus = plus_of(stack) },
+		confirm = risk and `If it fails, {risk}. Go on?`,
+	}
+	local chance, cost = `{math.round(level.chance * 1000) / 10}%`, table.concat(items.list(level.cost), ", ")
+	return { cells = { stack, chance, cost }, buttons = { button } }
+end
+
+local function view(player: Entity, forge: Forge, after: string?): panel.View
+	local fitting, rows = {}, {}
 	for _, stack in player:items() do
-		local level = next_level(forge, stack)
-		if level and #rows < ROWS_MAX then
-			local risk = RISKS[level.failure or "keep"]
-			local button: panel.Button = {
-				text = `Refine to +{plus_of(stack) + 1}`,
-				action = "refine",
-				argument = { stack = stack.id, plus = plus_of(stack) },
-				confirm = risk and `If it fails, {risk}. Go on?`,
-			}
-			local chance, cost = `{math.round(level.chance * 1000) / 10}%`, table.concat(items.list(level.cost), ", ")
-			table.insert(rows, { cells = { stack, chance, cost }, buttons = { button } })
+		if next_level(forge, stack) then
+			table.insert(fitting, stack)
 		end
 	end
-	local empty = "You have nothing that can be refined here."
-	return { title = forge.title, body = { { columns = { "Item", "Chance", "Cost" }, rows = rows, empty = empty } } }
+	local page, next_page = items.page(fitting, after)
+	for index, stack in page do
+		rows[index] = row_of(stack, next_level(forge, stack) :: Level)
+	end
+	local list = { columns = { "Item", "Chance", "Cost" }, rows = rows, empty = "You have nothing that can be refined here." }
+	return { title = forge.title, body = { list }, next = next_page }
 end
 
 local function mistake_in(forge: Forge): string?
@@ -153,8 +158,8 @@ function refining.add(kind: string, forge: Forge)
 	end
 	forges[kind] = forge
 	panel.add(`refining {kind}`, {
-		view = function(player)
-			return view(player, forge)
+		view = function(player, state)
+			return view(player, forge, state.after)
 		end,
 		actions = {
 			refine = function(player, choice: Choice)

@@ -162,7 +162,7 @@ game.on_request("sell", ORDER, function(player, order: Order)
 			return false
 		end
 		sale.destroy = { { stack = stack.id, count = order.count } }
-	elseif items.would_take_unique(player, ware.item, order.count) then
+	elseif #items.unique_taken(player, ware.item, order.count) > 0 then
 		player:tell("That would sell an item that is one of a kind. Pick that very item to sell it.")
 		return false
 	else

@@ -3,6 +3,7 @@
 -- vault are both made of it.
 
 local game = require("@tessera")
+local items = require("./items")
 local panel = require("./panel")
 
 type Entity = game.Entity
@@ -27,17 +28,20 @@ local DENIED = "You may not do that."
 
 local storage = {}
 
---- For the `body` of a view.
-function storage.blocks(store: Store): { panel.Block }
+--- Gives the `body` and the `next` of a view. `after` is that of the panel's state.
+function storage.blocks(store: Store, after: string?): ({ panel.Block }, string?)
 	local container = game.container(store.name)
+	local stacks: { game.Stack } = if container then container.items else {}
+	local slots, next_page, start = items.page(stacks, after)
 	local function may_deposit(stack: game.Stack): boolean
 		return not stack.worn and not (stack.bound and store.owner == nil)
 	end
-	return {
+	local usage = `{#stacks} of {store.size} slots are used.`
+	local blocks: { panel.Block } = {
 		{
-			text = if store.is_deposit_only then nil else "Click an item to take it out.",
-			slots = if container then container.items else {},
-			size = store.size,
+			text = if store.is_deposit_only then usage else `{usage} Click an item to take it out.`,
+			slots = slots,
+			size = math.clamp(store.size - start, #slots, items.PAGE_STACKS),
 			action = if store.is_deposit_only then nil else "withdraw_item",
 		},
 		{
@@ -53,6 +57,7 @@ function storage.blocks(store: Store): { panel.Block }
 			},
 		},
 	}
+	return blocks, next_page
 end
 
 local function transact(player: Entity, store: Store, what: string, move: any)

@@ -8,8 +8,6 @@ local market = {
 	DAY = 24 * 3600,
 	SWORD = { item = "kings_blade", data = { plus = 3, maker = { name = "Ada" } }, bonus = { attack = 7 } },
 	BOUND = { item = "iron_crown", bound = true },
-	--- No character has this id. To a script, that is the same as a deleted one.
-	NOBODY = "999999",
 }
 
 --- A player who starts near the three NPCs.
@@ -46,6 +44,15 @@ function market.collect(player, words)
 	market.visit(player, "postmaster")
 	player:press("Read", words)
 	player:press("Take all")
+end
+
+--- So many items, each with nearly all the data that an item can have. `data.n` counts from 1.
+function market.heavy(item, count)
+	local stacks = {}
+	for index = 1, count do
+		stacks[index] = { item = item, data = { n = index, story = string.rep("x", 960) } }
+	end
+	return stacks
 end
 
 function market.count(records)
