@@ -6,7 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tessera_proto::JobClass;
+use tessera_proto::{
+    JobClass,
+    cluster::{Job, Transact, job::Kind, transact::Decision},
+    game::{Terms, Transaction, transaction},
+};
 
 use super::call::Call;
 use crate::{
@@ -19,6 +23,8 @@ pub const JOBS_MAX: usize = 65_536;
 /// Whatever else waits, each of these gets up to one in so many of a batch's places.
 const SHARES: [(JobClass, usize); 3] =
     [(JobClass::Command, 4), (JobClass::LogIn, 8), (JobClass::Loot, 32)];
+/// That many records or moves of a script's cost about as much as an ordinary job.
+const PARTS_PER_PLACE: usize = 4;
 /// A batch costs the server as much as some twenty jobs do. So once batches start more often than
 /// this, one joins those in flight only when it is full, or when its jobs have waited this long.
 const FILLING_MAX: Duration = Duration::from_millis(20);
@@ -155,11 +161,16 @@ impl Waiting {
         let group = Group::of(first?);
         let shares = SHARES.map(|(class, one_in)| (class, jobs_max / one_in));
         let rest = JobClass::ALL.map(|class| (class, jobs_max));
-        let mut batch = Vec::new();
+        let (mut batch, mut free) = (Vec::new(), jobs_max);
         for (class, places) in shares.into_iter().chain(rest).filter(|it| Group::of(it.0) == group)
         {
-            let count = places.min(jobs_max - batch.len()).min(self.of(class).len());
-            batch.extend(self.of(class).drain(..count));
+            let left_for_others = free.saturating_sub(places);
+            while free > left_for_others
+                && let Some(ticket) = self.of(class).pop_front()
+            {
+                free = free.saturating_sub(places_for(&ticket.task.job));
+                batch.push(ticket);
+            }
         }
         // Its caller has had its answer from another db-worker, or will ask again.
         batch.retain(|ticket| !ticket.call.is_withdrawn());
@@ -168,9 +179,31 @@ impl Waiting {
     }
 }
 
+/// A script's job may do the work of a hundred others. A batch of such jobs must still commit within
+/// its time-out, and its locks must fit in the database's table.
+fn places_for(job: &Job) -> usize {
+    let parts = |terms: &Terms| terms.conditions.len() + terms.writes.len() + terms.moves.len();
+    let parts = match &job.kind {
+        Some(Kind::Transact(Transact {
+            decision:
+                Some(Decision::Transaction(Transaction {
+                    kind: Some(transaction::Kind::Terms(terms)),
+                    ..
+                })),
+            ..
+        })) => parts(terms),
+        Some(Kind::TransactForWorld(job)) => {
+            job.conditions.len() + job.transactions.iter().map(parts).sum::<usize>()
+        }
+        Some(Kind::Fetch(job)) => job.queries.len(),
+        _ => 0,
+    };
+    1 + parts / PARTS_PER_PLACE
+}
+
 #[cfg(test)]
 mod tests {
-    use tessera_proto::cluster::job::Kind;
+    use tessera_proto::cluster::TransactForWorld;
 
     use super::*;
 
@@ -203,6 +236,22 @@ mod tests {
         assert_eq!(take(&queue), [("save", 38), ("command", 16), ("log_in", 8), ("loot", 2)]);
         assert_eq!(take(&queue), [("save", 22), ("command", 32), ("log_in", 8), ("loot", 2)]);
         assert_eq!(take(&queue), [("command", 12), ("log_in", 14), ("loot", 38)]);
+    }
+
+    #[test]
+    fn a_job_with_many_writes_takes_the_places_of_many() {
+        let (queue, (call, _answers)) = (Queue::default(), Call::new(None));
+        for (writes, count) in [(1000, 2), (60, 5)] {
+            let transactions =
+                vec![Terms { writes: vec![Default::default(); writes], ..Terms::default() }];
+            add(
+                &queue,
+                &call,
+                Kind::TransactForWorld(TransactForWorld { transactions, ..Default::default() }),
+                count,
+            );
+        }
+        assert_eq!([(); 4].map(|()| take(&queue)), [1, 1, 4, 1].map(|count| [("command", count)]));
     }
 
     #[test]
