@@ -24,7 +24,7 @@ macro_rules! files {
 
 files! {
     auction, bank, barrow, crafting, daily_quests, dialogue, friends, guild, leaderboard, mail,
-    potion, quests, shop
+    panel, potion, quests, shop
 }
 
 #[test]
