@@ -215,7 +215,7 @@ impl Database {
         pace: Pace,
         work: impl Fn(&mut Rows) -> Attempt<T>,
     ) -> Result<Option<T>> {
-        let manner = Manner { access, pace, waits: pace == Pace::Slow };
+        let manner = Manner { access, pace, waits: pace == Pace::Slow, is_brief: false };
         batch::run_one(&mut self.connection, manner, work)
     }
 }

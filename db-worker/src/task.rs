@@ -4,7 +4,7 @@ use std::{cell::RefCell, time::Instant};
 
 use tessera_proto::{
     JobClass,
-    cluster::{Done, Job, outcome::Kind as Outcome},
+    cluster::{Done, Job, job, outcome::Kind as Outcome},
 };
 
 use crate::{
@@ -108,6 +108,8 @@ fn attempt_again(
     let first = tasks.first()?;
     let access = if first.group() >= Group::Reads { Access::Read } else { Access::Write };
     let waits = tasks.iter().all(|task| task.keeps_losing());
+    // A player waits for each of these in turn.
+    let is_brief = tasks.iter().all(|task| matches!(task.job.kind, Some(job::Kind::Fetch(_))));
     let (none, found) = (Keys::default(), RefCell::new(None));
     // The check is the batch's first piece of work, so it shares the jobs' first look.
     let check = testimony.as_deref().map(|it| (Work::Check(it), &none));
@@ -121,7 +123,12 @@ fn attempt_again(
         Work::Job(_) if *found.borrow() == Some(None) => Ok(Outcome::Failed(CONTRADICTED.into())),
         Work::Job(job) => jobs::decide(rows, job),
     };
-    match batch::run(connection, Manner { access, pace: Pace::Quick, waits }, &work, decide) {
+    match batch::run(
+        connection,
+        Manner { access, pace: Pace::Quick, waits, is_brief },
+        &work,
+        decide,
+    ) {
         Ok(Committed { fates, clock }) => {
             let of_jobs = fates.into_iter().skip(testimony.is_some().into());
             tasks.iter_mut().zip(of_jobs).for_each(|(task, fate)| task.meet(fate));

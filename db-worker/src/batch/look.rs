@@ -67,6 +67,7 @@ impl Look {
         rows: &mut Rows,
         access: Access,
         begin: Option<(Step, bool)>,
+        commits: bool,
     ) -> Result<Sight> {
         self.escalate();
         let waits = begin.as_ref().is_some_and(|&(_, waits)| waits);
@@ -87,6 +88,7 @@ impl Look {
             let runs = alike.iter().map(|query| query.values.clone()).collect();
             plan.push((Step::Select { sql: alike[0].sql(), runs }, Answer::Rows(alike)));
         }
+        plan.extend(commits.then_some((Step::Commit { has_used_id: false }, Answer::Nothing)));
 
         let (steps, answers): (Vec<_>, Vec<_>) = plan.into_iter().unzip();
         let (mut lost, sent) = (FxHashSet::default(), Instant::now());

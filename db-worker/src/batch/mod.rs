@@ -43,6 +43,9 @@ pub struct Manner {
     pub pace: Pace,
     /// It waits for the keys that its jobs are known to need, where others give way at once.
     pub waits: bool,
+    /// Only for jobs that read all they need in one look. Each look then ends its own transaction,
+    /// which saves the round trip of the commit.
+    pub is_brief: bool,
 }
 
 /// The keys that a job is known to need.
@@ -82,7 +85,7 @@ struct Pending {
 /// If it fails, nothing was stored, unless the error is `Disconnected`.
 pub fn run<J, T>(
     connection: &mut Connection,
-    Manner { access, pace, waits }: Manner,
+    Manner { access, pace, waits, is_brief }: Manner,
     jobs: &[(J, &Keys)],
     decide: impl Fn(&mut Rows, &J) -> Attempt<T>,
 ) -> Result<Committed<T>> {
@@ -101,9 +104,9 @@ pub fn run<J, T>(
     }
 
     connection.guarded(|tx| {
-        let mut begin = Some((Step::Begin(access, pace), waits));
-        for _ in 0..LOOKS_MAX {
-            let sight = mem::take(&mut look).take(tx, &mut rows, access, begin.take())?;
+        for number in 0..LOOKS_MAX {
+            let begin = (number == 0 || is_brief).then_some((Step::Begin(access, pace), waits));
+            let sight = mem::take(&mut look).take(tx, &mut rows, access, begin, is_brief)?;
             pending.retain_mut(|job| {
                 let given = &jobs[job.index].0;
                 let fate = if job.keys.0.iter().all(|(lock, _)| is_won(lock, &sight.lost)) {
@@ -116,7 +119,9 @@ pub fn run<J, T>(
             });
             if pending.is_empty() {
                 let clock = (rows.now_ms, sight.instant);
-                tx.send(&rows.into_steps(), &mut |_, _, _| Ok(()))?;
+                if !is_brief {
+                    tx.send(&rows.into_steps(), &mut |_, _, _| Ok(()))?;
+                }
                 return Ok(Committed { fates: fates.into_iter().flatten().collect(), clock });
             }
         }

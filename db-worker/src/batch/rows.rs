@@ -68,7 +68,7 @@ pub struct Rows {
 enum Change {
     /// By the index of its table.
     Row(usize),
-    Entry(NewEntry),
+    Entry(Box<NewEntry>),
     Post(Topic, Vec<u8>),
     Statement(&'static str, Values),
 }
@@ -209,7 +209,7 @@ impl Rows {
     }
 
     pub fn enter(&mut self, entry: NewEntry) {
-        self.journal.push(Change::Entry(entry));
+        self.journal.push(Change::Entry(entry.into()));
     }
 
     pub fn post(&mut self, topic: Topic, changes: &Changes) {

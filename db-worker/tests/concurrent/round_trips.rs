@@ -241,5 +241,5 @@ fn fetches() {
         };
         worker.enter(node, size).into_iter().map(fetch).collect()
     });
-    assert_eq!(round_trips, 2);
+    assert_eq!(round_trips, 1);
 }

@@ -124,6 +124,12 @@ impl Nodes {
         self.urgent.insert(node);
     }
 
+    /// For a command that a script answers. Its hook may wait for several reads, one after the other.
+    pub fn mark_immediate(&mut self, node: NodeId) {
+        self.mark_urgent(node);
+        self.urgent_from_ms = 0;
+    }
+
     pub fn send_urgent_if_due(&mut self, cx: &mut Context) {
         if self.urgent_from_ms <= cx.now_ms() {
             self.send_urgent(cx);

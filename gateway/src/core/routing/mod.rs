@@ -11,7 +11,7 @@ use std::mem;
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 use tessera_proto::{
-    client::{Command, DisconnectReason, command::Action},
+    client::{Command, DisconnectReason},
     cluster::{
         Attach, Attached, GatewayRequest, Locate, TraceContext, Whereabouts,
         gateway_request::Kind as Request, job, notice::Kind as Notice,
@@ -161,8 +161,10 @@ impl Route {
     pub fn send(&mut self, command: Command, nodes: &mut Nodes, cx: &Context) {
         self.commands.keep(command.clone());
         if let Owner::Attached(node) = self.owner {
-            if command.action.as_ref().is_some_and(Action::is_valuable) {
-                nodes.mark_urgent(node);
+            match &command.action {
+                Some(action) if action.is_valuable() => nodes.mark_urgent(node),
+                Some(action) if action.may_commit() => nodes.mark_immediate(node),
+                _ => {}
             }
             nodes.request(node, self.request(Request::Command(command), self.epoch_min, cx));
         }
