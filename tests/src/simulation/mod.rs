@@ -287,7 +287,10 @@ impl Simulation {
             self.break_links_of(Host::Zone(node), 0);
         }
         self.check_writers();
-        assert!(self.cluster.script_log.is_empty(), "{:?}", self.cluster.script_log);
+        // An expired lot may find its seller's bank full, and then waits for a later run.
+        let mut log = self.cluster.script_log.iter().map(|line| &line.text);
+        let unexpected = log.find(|it| !it.ends_with("`expire` was refused as ContainerFull"));
+        assert_eq!(unexpected, None);
         for stats in self.cluster.zones.values().map(|core| core.stats()) {
             let is_bounded =
                 stats.jobs_in_flight <= JOBS_IN_FLIGHT_MAX && stats.timers <= TIMERS_MAX;

@@ -40,6 +40,13 @@ pub struct Channels {
     dropped: u64,
 }
 
+pub struct Due {
+    pub publication: Publication,
+    /// Under which it was published.
+    pub placement_version: u64,
+    pub hearers: Vec<CharacterId>,
+}
+
 struct Arrival {
     heard: Heard,
     until_ms: u64,
@@ -66,6 +73,7 @@ impl Channels {
         &mut self,
         node: NodeId,
         publication: Publication,
+        placement_version: u64,
     ) -> Option<NumberedPublication> {
         if self.published_in_tick == PER_TICK_MAX {
             self.dropped += 1;
@@ -73,8 +81,11 @@ impl Channels {
         }
         (self.published_in_tick, self.last_number) =
             (self.published_in_tick + 1, self.last_number + 1);
-        let numbered =
-            NumberedPublication { number: self.last_number, publication: Some(publication) };
+        let numbered = NumberedPublication {
+            number: self.last_number,
+            publication: Some(publication),
+            placement_version,
+        };
         self.receive(node, numbered.clone());
         Some(numbered)
     }
@@ -92,11 +103,11 @@ impl Channels {
 
     pub fn arrive(&mut self, character: CharacterId, heard: Heard, now_ms: u64) {
         self.arrivals
-            .insert(character, Arrival { heard, until_ms: now_ms + KEPT_MS, is_new: true });
+            .insert(character, Arrival { heard, until_ms: now_ms + SILENCE_MS, is_new: true });
     }
 
-    /// Once a tick. Gives what is due, in order, each with the players that are to get it.
-    pub fn take_due(&mut self, now_ms: u64) -> Vec<(Publication, Vec<CharacterId>)> {
+    /// Once a tick. Gives what is due, in order.
+    pub fn take_due(&mut self, now_ms: u64) -> Vec<Due> {
         let Self { members, fresh, kept, offered, arrivals, .. } = self;
         let first_fresh = kept.len();
         for (node, numbered) in fresh.drain(..) {
@@ -105,7 +116,7 @@ impl Channels {
         }
         let mut due = Vec::new();
         let first = if arrivals.values().any(|it| it.is_new) { 0 } else { first_fresh };
-        for (place, (node, NumberedPublication { number, publication }, _)) in
+        for (place, (node, NumberedPublication { number, publication, placement_version }, _)) in
             kept.iter().enumerate().skip(first)
         {
             let Some(publication) = publication else { continue };
@@ -119,7 +130,11 @@ impl Channels {
                 hearers.extend(settled);
             }
             if !hearers.is_empty() {
-                due.push((publication.clone(), hearers));
+                due.push(Due {
+                    publication: publication.clone(),
+                    placement_version: *placement_version,
+                    hearers,
+                });
             }
         }
         for arrival in arrivals.values_mut() {
@@ -138,7 +153,10 @@ impl Channels {
         self.published_in_tick = 0;
         while self.kept.pop_front_if(|(.., time_ms)| *time_ms + KEPT_MS <= now_ms).is_some() {}
         self.offered.retain(|_, (_, time_ms)| now_ms < *time_ms + SILENCE_MS);
-        self.arrivals.retain(|_, arrival| now_ms < arrival.until_ms);
+        // A link may bring late what an arrival has already heard on its last node.
+        let is_ahead =
+            |(node, heard): (&NodeId, &u64)| self.offered.get(node).is_none_or(|it| it.0 < *heard);
+        self.arrivals.retain(|_, it| now_ms < it.until_ms && it.heard.iter().any(is_ahead));
     }
 }
 

@@ -119,7 +119,8 @@ impl Context {
     }
 
     pub fn publish(&mut self, publication: Publication) {
-        if let Some(numbered) = self.channels.publish(self.node(), publication) {
+        let version = self.membership.roster().placement_version;
+        if let Some(numbered) = self.channels.publish(self.node(), publication, version) {
             self.peers.post_if_room(&self.membership, &mail::Kind::Publication(numbered));
         }
     }

@@ -93,3 +93,28 @@ fn a_signal_cannot_be_answered_with_a_signal() {
     cluster.run_ms(200);
     assert!(script_errors(&cluster)[0].contains("`signal` cannot answer a signal"));
 }
+
+#[test]
+fn a_line_that_reaches_a_members_next_node_late_is_not_heard_again() {
+    for is_crash in [false, true] {
+        let setup =
+            Setup::new(clubs().load(), 3).place(|_, column, _| u64::from(column).clamp(1, 3));
+        let mut cluster = setup.start();
+        let (ada, bo) = (cluster.enter_at("Ada", 110, 20), cluster.enter_at("Bo", 63, 20));
+        form_party(&mut cluster, ada, bo);
+        cluster.network.hold(Host::Zone(3), Host::Zone(2));
+        ask(&mut cluster, ada, "party");
+        cluster.run_ms(200);
+        if is_crash {
+            cluster.kill_node(1);
+        }
+        cluster.set_off(bo, 70, 20);
+        cluster.run_ms(5000);
+        cluster.network.release_all();
+        cluster.run_ms(500);
+        assert_eq!(
+            (notices(&cluster, bo), cluster[bo].mirror.node()),
+            (vec!["party".into()], Some(2))
+        );
+    }
+}

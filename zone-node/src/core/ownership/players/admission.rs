@@ -172,6 +172,7 @@ impl Players {
             cx.announce_arrival(slot);
             player.take_over(cx, session);
         } else {
+            player.entry_placement = cx.membership.roster().placement_version;
             cx.simulation.thaw(slot);
             player.linger(cx, cx.config.linger_ms);
         }

@@ -11,7 +11,7 @@ use tessera_proto::{
 use tessera_rules::boundary::{CharacterId, Effect, Stimulus};
 
 use super::{Players, player::Player};
-use crate::core::ownership::Context;
+use crate::core::{channels::Due, ownership::Context};
 
 /// The messages that characters have yet to take, by number. They may come in any order, and more
 /// than once. The database bounds how many there are, and gives them all to the next owner again.
@@ -41,7 +41,7 @@ impl Players {
 
     /// Once a tick. A player that is being handed off gets its share when that is over.
     pub fn deliver_publications(&mut self, cx: &mut Context) {
-        for (publication, hearers) in cx.channels.take_due(cx.now_ms()) {
+        for Due { publication, placement_version, hearers } in cx.channels.take_due(cx.now_ms()) {
             let message = match publication.kind {
                 Some(Content::Line(line)) => Message::ChatLine(line),
                 Some(Content::Event(event)) => Message::Custom(event),
@@ -56,6 +56,7 @@ impl Players {
             for character in hearers {
                 let player = self.get(character);
                 if !player.is_handing_off()
+                    && player.entry_placement <= placement_version
                     && let Some(client) = &mut player.client
                 {
                     client.unsent.extend_from_slice(&encoded);

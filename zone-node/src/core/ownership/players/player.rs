@@ -38,6 +38,9 @@ pub(super) struct Player {
     pub is_let_go: bool,
     /// It is not handed off before this.
     pub settled_ms: u64,
+    /// The placement version under which it entered the world here, or 0. A node that has since
+    /// failed may have told its client what was published under an earlier one.
+    pub entry_placement: u64,
     /// The one job in flight.
     pub job: Option<u64>,
     /// The number of the last checkpoint in this epoch.
@@ -93,6 +96,7 @@ impl Player {
             last_command: 0,
             is_let_go: false,
             settled_ms: 0,
+            entry_placement: 0,
             job: None,
             sequence: 0,
             missed_round: false,

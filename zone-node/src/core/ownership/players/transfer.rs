@@ -112,6 +112,7 @@ impl Player {
             stage: _,
             is_let_go: _,
             settled_ms: _,
+            entry_placement: _,
             job: _,
             sequence: _,
             saved: _,
