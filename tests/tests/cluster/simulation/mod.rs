@@ -44,8 +44,8 @@ fn seeds_0_to_30_pass() {
 }
 
 #[test]
-fn seeds_30_to_60_pass() {
-    check_seeds(30..60);
+fn seeds_30_to_70_pass() {
+    check_seeds(30..70);
 }
 
 #[test]
