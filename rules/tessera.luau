@@ -14,7 +14,7 @@ export type Place = string | { space: string?, x: number, y: number }
 --- Counts by item key. Money is "gold".
 export type Goods = { [string]: number }
 
---- Amounts by stat: "health", "mana", "attack", "defence" or "speed", as in `items.toml`.
+--- Amounts by stat: "health", "mana", "attack", "defence", "speed", or one of `stats.toml`.
 export type Bonus = { [string]: number }
 
 --- Items of one kind in a bag or a container.
@@ -58,7 +58,7 @@ export type Selection = {
 }
 
 --- Why a transaction or a swap was refused.
-export type Reason = "not_owned" | "inventory_full" | "already_done" | "changed" | string
+export type Reason = "not_owned" | "inventory_full" | "already_done" | "changed" | "claimed" | string
 
 --- What every transaction can have. The goods change in the order of these fields. Each record that
 --- the hook has read must be unchanged, or the transaction is refused as "changed".
@@ -84,6 +84,9 @@ export type WorldTransaction = {
 	post: { { to: string, name: string, data: Value } }?,
 	--- World variables, each of which must still have the value `from`.
 	swap: { [string]: { from: Value, to: Value } }?,
+	--- A prop or a monster, which is removed if the transaction commits. Of all transactions that
+	--- claim it, only one succeeds. The others are refused as "claimed".
+	claim: Entity?,
 	--- The name of the `on_done` hook that is to hear how it went, and what to pass to that. A
 	--- schedule or an operator's call has neither.
 	done: string?,
@@ -104,6 +107,11 @@ export type Transaction = WorldTransaction & {
 	--- Variables to remove, with the same check.
 	unset: { string }?,
 	experience: number?,
+	--- Skills, as for `learn` and `forget`.
+	learn: { string }?,
+	forget: { string }?,
+	--- By name, as for `set_bonus`. An empty one is removed.
+	bonuses: { [string]: Bonus }?,
 	--- Of a character's transactions with this key, only one ever succeeds.
 	once: string?,
 }
@@ -148,11 +156,38 @@ export type Character = {
 	is_muted: boolean,
 }
 
---- A player, a monster or an NPC within view. Entities can be compared, and used as table keys.
+export type SpawnOptions = {
+	--- It comes to the nearest free cell. By default that is beside the entity that spawns it.
+	at: Place?,
+	--- It vanishes after this long.
+	seconds: number?,
+	--- It is this player's or monster's pet: it follows its owner, and fights on its side.
+	owner: Entity?,
+	faction: string?,
+	--- Its first variables.
+	set: { [string]: Value }?,
+	--- It fights this one from the start.
+	engage: Entity?,
+}
+
+export type LootOptions = {
+	--- In the entity's own space. By default, where it stands.
+	at: Place?,
+	--- By default the world's `ground_item_seconds`.
+	seconds: number?,
+	--- For `loot_reserved_seconds`, only this player and its party may take it.
+	reserved_for: Entity?,
+}
+
+--- Items on the ground.
+export type Heap = { id: string, item: string, count: number, data: Value, bonus: Bonus, bound: boolean, x: number, y: number }
+
+--- A player, a monster, an NPC or a prop within view, and not hidden from the hook's own entity.
+--- Entities can be compared, and used as table keys.
 export type Entity = {
 	--- For `game.entity`, and for clients. It lasts until a respawn or a log-out.
 	read id: string,
-	--- The key of its class, monster or NPC.
+	--- The key of its class, monster, NPC or prop.
 	read kind: string,
 	read name: string,
 	--- A player's lasting id.
@@ -162,7 +197,13 @@ export type Entity = {
 	read is_player: boolean,
 	read is_monster: boolean,
 	read is_npc: boolean,
+	read is_prop: boolean,
 	read is_alive: boolean,
+	read is_hidden: boolean,
+	--- Nil for an NPC or a prop.
+	read faction: string?,
+	--- Of a pet.
+	read owner: Entity?,
 	read is_moving: boolean,
 	read health: number,
 	read health_max: number,
@@ -187,6 +228,22 @@ export type Entity = {
 	--- What the own player has, worn or not, oldest first. Of another player, what it wears.
 	items: (self: Entity) -> { Stack },
 	has_buff: (self: Entity, buff: string) -> boolean,
+	--- 0 if it does not have the buff.
+	stacks: (self: Entity, buff: string) -> number,
+	--- A stat of the own entity, with all bonuses. "health" and "mana" are its maximums.
+	stat: (self: Entity, stat: string) -> number,
+	--- A bonus of the own entity that `set_bonus` has set, or an empty one.
+	bonus: (self: Entity, name: string) -> Bonus,
+	--- The own entity's skills, in order.
+	skills: (self: Entity) -> { string },
+	knows: (self: Entity, skill: string) -> boolean,
+	--- The own entity's living pets, the oldest first.
+	pets: (self: Entity) -> { Entity },
+	--- Whether its skills for foes, or those for friends, would work on the other here and now.
+	may_harm: (self: Entity, other: Entity) -> boolean,
+	may_help: (self: Entity, other: Entity) -> boolean,
+	--- The heaps around the own entity, the nearest first.
+	loot_near: (self: Entity, range: number) -> { Heap },
 	--- In cells, on the longer axis, as all ranges are.
 	distance: (self: Entity, other: Entity) -> number,
 	can_see: (self: Entity, other: Entity) -> boolean,
@@ -195,7 +252,7 @@ export type Entity = {
 	--- The living creatures around it, the nearest first. `kind` is a key, or "player".
 	near: (self: Entity, range: number, kind: string?) -> { Entity },
 	--- Whether the own entity could use the skill now.
-	can_cast: (self: Entity, skill: string, target: Entity?) -> boolean,
+	can_cast: (self: Entity, skill: string, target: (Entity | Place)?) -> boolean,
 
 	-- These work on any entity in view.
 
@@ -210,12 +267,28 @@ export type Entity = {
 	--- A harmful one that is put on another does not cross the edge of a safe area.
 	add_buff: (self: Entity, buff: string) -> (),
 	remove_buff: (self: Entity, buff: string) -> (),
+	--- Ends its buffs with that tag, or with "harmful" or "helpful" all that are so.
+	dispel: (self: Entity, tag: string) -> (),
+	--- Adds to its stats, in place of any bonus of that name. Nil removes it. It outlasts death.
+	set_bonus: (self: Entity, name: string, bonus: Bonus?) -> (),
+	--- Nil puts it back in the faction of its kind. A pet is always in its owner's.
+	set_faction: (self: Entity, faction: string?) -> (),
+	--- It stays hidden until it harms somebody, drops an item or dies. `reveal` also ends the buffs
+	--- that hide it.
+	hide: (self: Entity) -> (),
+	reveal: (self: Entity) -> (),
+	--- Makes a monster, an NPC or a prop.
+	spawn: (self: Entity, kind: string, options: SpawnOptions?) -> (),
+	--- Makes goods, and puts them on the ground.
+	spawn_loot: (self: Entity, loot: { NewItem }, options: LootOptions?) -> (),
+	--- Destroys a heap in view, by its `id`, unless somebody picks it up first.
+	remove_loot: (self: Entity, id: string) -> (),
 	--- To the nearest free cell. Only a player can change space.
 	teleport: (self: Entity, place: Place) -> (),
 	walk_to: (self: Entity, place: Place) -> (),
 	stop: (self: Entity) -> (),
 	--- Any skill of the world, if its cooldown, mana and range allow. An aimed one needs `target`.
-	cast: (self: Entity, skill: string, target: Entity?) -> (),
+	cast: (self: Entity, skill: string, target: (Entity | Place)?) -> (),
 	--- In near chat.
 	say: (self: Entity, text: string) -> (),
 	--- An event for all who see the entity.
@@ -228,6 +301,9 @@ export type Entity = {
 	--- An event for its client alone.
 	send: (self: Entity, event: string, fields: { [string]: Value }?) -> (),
 	give_experience: (self: Entity, experience: number) -> (),
+	learn: (self: Entity, skill: string) -> (),
+	--- It also works for a skill of the player's class.
+	forget: (self: Entity, skill: string) -> (),
 	--- All or nothing, a moment later, and safe from any crash. Once per call and player.
 	transact: (self: Entity, transaction: Transaction) -> (),
 	--- Joins a channel, until the player leaves the world. With a `label`, the player can chat in it.
@@ -238,10 +314,12 @@ export type Entity = {
 	--- list, until the player leaves the world.
 	ignore: (self: Entity, names: { string }) -> (),
 
-	-- For monsters and NPCs.
+	-- For monsters, NPCs and props.
 
-	--- Starts a fight with a player, or adds one to its foes. An NPC never fights.
-	engage: (self: Entity, player: Entity) -> (),
+	--- Takes it out of the world, with no death and no loot. A spawner replaces it as usual.
+	remove: (self: Entity) -> (),
+	--- Starts a fight with one that it may harm, or adds that one to its foes. An NPC never fights.
+	engage: (self: Entity, foe: Entity) -> (),
 	--- Walks up to where another is now. To follow it, call this in `on_think`.
 	chase: (self: Entity, other: Entity) -> (),
 	--- Gives up its fight, walks home and recovers.
@@ -261,7 +339,66 @@ export type Blow = Hit & {
 	base: number,
 	attack: number,
 	defence: number,
+	--- Every stat of the attacker, as it was when the skill was released.
+	stats: Bonus,
 }
+
+export type Healing = {
+	source: Entity?,
+	--- The key of the skill.
+	cause: string,
+	heal: number,
+	--- Every stat of the healer.
+	stats: Bonus,
+}
+
+--- Where a skill has gone.
+export type Aim = { target: Entity?, x: number, y: number }
+
+--- What a player is about to do. Each kind of action has its own fields.
+export type Action = {
+	--- "cast". `x` and `y` say where it goes.
+	skill: string,
+	target: Entity?,
+	--- "move" has `x` and `y` or, for a held key, `direction` in degrees.
+	x: number,
+	y: number,
+	direction: number?,
+	--- "equip", "unequip", "drop" and "pick_up". `id` is the stack's or the heap's. Gold has none.
+	item: string,
+	count: number,
+	id: string?,
+	data: Value,
+	bonus: Bonus,
+	bound: boolean,
+	--- "trade", when the player makes an offer or accepts one. The goods are those of that offer.
+	partner: Entity?,
+	is_accepting: boolean,
+	items: { Stack },
+	gold: number,
+	--- "invite": whom, as it was typed.
+	name: string,
+	--- "door".
+	door: string,
+	open: boolean,
+	--- "chat". `to` is a whisper's recipient, or the label of a named channel.
+	channel: "near" | "whisper" | "world" | "party" | "named",
+	text: string,
+	to: string?,
+}
+
+export type ActionKind =
+	"cast"
+	| "move"
+	| "equip"
+	| "unequip"
+	| "drop"
+	| "pick_up"
+	| "trade"
+	| "invite"
+	| "door"
+	| "respawn"
+	| "chat"
 
 export type FieldKind = "flag" | "integer" | "number" | "text" | "entity"
 
@@ -287,6 +424,22 @@ export type Game = {
 	on_leave: (hook: (player: Entity) -> ()) -> (),
 	--- For each player in the world, once a reload has brought these scripts.
 	on_reload: (hook: (player: Entity) -> ()) -> (),
+	--- A dead player has come back, as a new entity.
+	on_respawn: (hook: (player: Entity) -> ()) -> (),
+	--- Once for each level that a player gains.
+	on_level: (hook: (player: Entity, level: number) -> ()) -> (),
+	--- After an item has been put on, or taken off.
+	on_equip: (item: string, hook: (player: Entity, stack: Stack) -> ()) -> (),
+	on_unequip: (item: string, hook: (player: Entity, stack: Stack) -> ()) -> (),
+	--- Runs when the built-in rules would allow a player's command. Returning false refuses it.
+	before: (action: ActionKind, hook: (player: Entity, action: Action) -> ...boolean?) -> (),
+	--- A chat line that starts with "/" and this name. `text` is the rest of the line. To a player
+	--- whom `allow` does not pass, the command does not exist. Returning false refuses it.
+	on_command: (
+		name: string,
+		allow: "everyone" | (player: Entity) -> boolean,
+		hook: (player: Entity, text: string) -> ...boolean?
+	) -> (),
 	--- "space" or "space/area".
 	on_area: (area: string, hook: (player: Entity) -> ()) -> (),
 	on_area_left: (area: string, hook: (player: Entity) -> ()) -> (),
@@ -299,9 +452,15 @@ export type Game = {
 	--- For each player who has a share in the kill, party members near it included.
 	on_kill: (monster: string, hook: (player: Entity, monster: string) -> ()) -> (),
 
-	--- Returns the damage that a skill is to do, or nil to leave it.
-	on_damage: (skill: string, hook: (victim: Entity, blow: Blow) -> ...number?) -> (),
-	--- After a skill has hit.
+	--- A creature's skill has been released, after any cast time.
+	on_cast: (skill: string, hook: (me: Entity, aim: Aim) -> ()) -> (),
+	--- Returns the damage that a skill is to do, or nil to leave it. With false it is dodged, and
+	--- does nothing at all.
+	on_damage: (skill: string, hook: (victim: Entity, blow: Blow) -> ...(number | false)?) -> (),
+	--- The same for the health that a skill gives, and for the damage of one pulse of a buff.
+	on_heal: (skill: string, hook: (patient: Entity, healing: Healing) -> ...number?) -> (),
+	on_pulse: (buff: string, hook: (victim: Entity, hit: Hit) -> ...number?) -> (),
+	--- After a skill has hit a foe, or a friend.
 	on_hit: (skill: string, hook: (victim: Entity, hit: Hit) -> ()) -> (),
 	--- After a skill or a buff has taken health from a creature of this kind, and left it alive.
 	on_hurt: (kind: string, hook: (victim: Entity, hit: Hit) -> ()) -> (),
@@ -310,7 +469,7 @@ export type Game = {
 	--- As a monster dies. It returns the loot to drop, or nil to leave `loot` as it is.
 	on_loot: (monster: string, hook: (me: Entity, loot: { NewItem }, killer: Entity?) -> ...{ NewItem }?) -> (),
 
-	--- When a monster or an NPC first has a player near.
+	--- When a monster, an NPC or a prop first has a player near.
 	on_spawn: (kind: string, hook: (me: Entity) -> ()) -> (),
 	--- Several times a second while it idles or fights. Returning true skips the built-in decision.
 	on_think: (kind: string, hook: (me: Entity) -> ...boolean?) -> (),
@@ -348,6 +507,8 @@ export type Game = {
 	variable: (name: string) -> Value,
 	--- Sets a world variable, if it still has the value `from`.
 	swap: (name: string, from: Value, to: Value, done: string?, data: Value) -> (),
+	--- As an entity's `spawn`, but `at` is needed. It also works in the world's own hooks.
+	spawn: (kind: string, options: SpawnOptions) -> (),
 	--- A transaction of the world's own, which has no bag.
 	transact: (transaction: WorldTransaction) -> (),
 

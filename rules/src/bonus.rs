@@ -1,13 +1,14 @@
-//! An item's own bonus, which is stored by the names of the stats.
+//! Bonuses that are stored or sent, which name their stats by key.
 
 use std::collections::BTreeMap;
 
-use tessera_world::Stats;
+use tessera_world::{Stats, World};
 
-pub const STATS: [&str; 5] = ["health", "mana", "attack", "defence", "speed"];
+/// A stat that the world no longer has is left out.
+pub fn to_stats(world: &World, bonus: &BTreeMap<String, i64>) -> Stats {
+    bonus.iter().filter_map(|(key, &amount)| Some((world.stat_id(key)?, amount))).collect()
+}
 
-pub fn to_stats(bonus: &BTreeMap<String, i64>) -> Stats {
-    let [health, mana, attack, defence, speed] =
-        STATS.map(|stat| bonus.get(stat).copied().unwrap_or(0));
-    Stats { health, mana, attack, defence, speed }
+pub fn from_stats(world: &World, stats: &Stats) -> BTreeMap<String, i64> {
+    stats.iter().map(|(id, amount)| (world[id].key.clone(), amount)).collect()
 }

@@ -155,7 +155,7 @@ pub(crate) trait ScriptHost {
 
     fn land_hit(&mut self, turn: &mut Turn, id: SkillId, hit: &Hit) {
         let (base, attack) = (turn.world[id].damage, hit.attack);
-        let (defence, is_evaded) = (self.creature().stats.defence, self.evades(turn, hit.source));
+        let (defence, is_evaded) = (self.creature().stats.defence(), self.evades(turn, hit.source));
         let damage = if is_evaded || base == 0 { 0 } else { (base + attack - defence).max(1) };
         let mut details = HitDetails { source: hit.source, cause: &hit.skill, damage };
 
@@ -206,7 +206,8 @@ pub(crate) trait ScriptHost {
     /// Adds a buff that a script gives. A harmful buff is an attack, unless it comes from the
     /// entity itself or from an NPC.
     fn take_buff(&mut self, turn: &mut Turn, id: BuffId, source: Source) {
-        let is_of_an_npc = turn.view.body(source.entity).is_some_and(|it| it.is_npc(turn.world));
+        let is_of_an_npc =
+            turn.view.body(source.entity).is_some_and(|it| it.is_bystander(turn.world));
         if source.entity == turn.me.id || is_of_an_npc || !turn.world[id].is_harmful() {
             return self.creature().add_buff(turn, id, source);
         }

@@ -43,7 +43,7 @@ impl Standing {
         let (world, space) = (turn.world, &turn.world[body.space]);
         Self {
             is_player: matches!(world[body.archetype].kind, Kind::Class(_)),
-            is_npc: body.is_npc(world),
+            is_npc: body.is_bystander(world),
             is_safe: is_safe(space, body.cell_at(turn.now_ms)),
             is_pvp: space.pvp,
             side: if space.pvp && !space.friendly_fire { body.party() } else { None },

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use tessera_world::{Class, Kind, Monster, SUBCELLS_PER_CELL, SkillId, Stats, World};
+use tessera_world::{Class, Kind, Monster, Nature, SUBCELLS_PER_CELL, SkillId, Stats, World};
 
 use super::demo;
 
@@ -18,11 +18,11 @@ fn population(world: &World) -> Vec<&Monster> {
         Kind::Monster(monster) => vec![monster; spawner.count as usize],
         _ => panic!("not a monster"),
     });
-    monsters.filter(|monster| !monster.is_npc).collect()
+    monsters.filter(|monster| monster.nature == Nature::Monster).collect()
 }
 
-fn damage(world: &World, skill: SkillId, user: Stats, target: Stats) -> u64 {
-    (world[skill].damage + user.attack - target.defence).max(1) as u64
+fn damage(world: &World, skill: SkillId, user: &Stats, target: &Stats) -> u64 {
+    (world[skill].damage + user.attack() - target.defence()).max(1) as u64
 }
 
 #[test]
@@ -31,13 +31,17 @@ fn a_new_character_beats_any_overworld_monster_in_seconds_with_its_first_skill()
     let Class { stats: hero, skills, .. } = start_class(&world);
     let (mut fights_ms, mut drop_chances) = (Vec::new(), Vec::new());
     for monster in population(&world) {
-        let hits =
-            (monster.stats.health as u64).div_ceil(damage(&world, skills[0], *hero, monster.stats));
+        let hits = (monster.stats.health() as u64).div_ceil(damage(
+            &world,
+            skills[0],
+            hero,
+            &monster.stats,
+        ));
         let fight_ms = (hits - 1) * world[skills[0]].cooldown_ms;
         let wounds = monster.skills.iter().map(|&skill| {
-            (1 + fight_ms / world[skill].cooldown_ms) * damage(&world, skill, monster.stats, *hero)
+            (1 + fight_ms / world[skill].cooldown_ms) * damage(&world, skill, &monster.stats, hero)
         });
-        assert!(wounds.sum::<u64>() < hero.health as u64 / 3, "{monster:?}");
+        assert!(wounds.sum::<u64>() < hero.health() as u64 / 3, "{monster:?}");
         fights_ms.push(fight_ms);
         drop_chances.push(1.0 - monster.loot.iter().map(|row| 1.0 - row.chance).product::<f64>());
     }
@@ -71,5 +75,5 @@ fn on_one_map_the_overworld_keeps_its_mix_and_players_walk_five_cells_a_second()
     let rats = monsters.iter().filter(|monster| monster.level == 1).count();
     assert_eq!((monsters.len(), rats), (1250, 600));
     assert!(world.spawners.iter().all(|spawner| spawner.respawn_ms == 10_000));
-    assert_eq!(start_class(&world).stats.speed, 5 * i64::from(SUBCELLS_PER_CELL));
+    assert_eq!(start_class(&world).stats.speed(), 5 * i64::from(SUBCELLS_PER_CELL));
 }

@@ -28,6 +28,12 @@ export const PropertyKey = Object.freeze({
   SCRIPTED: 14,
   ATTRIBUTES: 15,
   EQUIPMENT: 16,
+  BUFF_STACKS: 17,
+  FACTION: 18,
+  OWNER: 19,
+  OWNER_CHARACTER: 20,
+  HIDDEN: 21,
+  SEES_HIDDEN: 22,
   MANA: 32,
   MANA_MAX: 33,
   EXPERIENCE: 34,
@@ -37,6 +43,8 @@ export const PropertyKey = Object.freeze({
   COOLDOWNS: 38,
   OWN_SCRIPTED: 39,
   CHANNELS: 40,
+  STATS: 41,
+  SKILLS: 42,
 });
 
 export const CreatureState = Object.freeze({
@@ -90,6 +98,7 @@ export const ResultCode = Object.freeze({
   BOUND: 33,
   CONTAINER_FULL: 34,
   NOT_EMPTY: 35,
+  CLAIMED: 36,
 });
 
 export const Movement = Object.freeze({
@@ -106,6 +115,8 @@ export const SkillShape = Object.freeze({
   AREA: 3,
   SELF: 4,
   DASH: 5,
+  CONE: 6,
+  LINE: 7,
 });
 
 export const ArchetypeKind = Object.freeze({
@@ -115,6 +126,7 @@ export const ArchetypeKind = Object.freeze({
   PROJECTILE: 3,
   GROUND_ITEM: 4,
   NPC: 5,
+  PROP: 6,
 });
 
 export const Refusal = Object.freeze({
@@ -379,6 +391,7 @@ export const DisconnectReason = Object.freeze({
  * @property {bigint} source
  * @property {string} cause
  * @property {bigint} damage
+ * @property {boolean} missed
  */
 
 /**
@@ -549,6 +562,22 @@ export const DisconnectReason = Object.freeze({
  * @property {number} tradeRangeCells
  * @property {number} interactRangeCells
  * @property {number} partySize
+ * @property {Stat[]} stats
+ * @property {Faction[]} factions
+ */
+
+/**
+ * @typedef {object} Stat
+ * @property {string} key
+ * @property {string} name
+ */
+
+/**
+ * @typedef {object} Faction
+ * @property {string} key
+ * @property {string} name
+ * @property {string[]} hostile
+ * @property {string[]} friendly
  */
 
 /**
@@ -561,6 +590,9 @@ export const DisconnectReason = Object.freeze({
  * @property {number} castMs
  * @property {number} cooldownMs
  * @property {number} mana
+ * @property {boolean} forFriends
+ * @property {number} degrees
+ * @property {number} widthCells
  */
 
 /**
@@ -583,12 +615,15 @@ export const DisconnectReason = Object.freeze({
  * @property {number} attack
  * @property {number} defence
  * @property {number} speed
+ * @property {globalThis.Map<string, number>} declared
  */
 
 /**
  * @typedef {object} Buff
  * @property {string} key
  * @property {string} name
+ * @property {boolean} harmful
+ * @property {string[]} prevents
  */
 
 /**
@@ -633,6 +668,7 @@ export const DisconnectReason = Object.freeze({
  * @property {string} name
  * @property {string[]} skills
  * @property {string} item
+ * @property {string} faction
  */
 
 /**
@@ -873,6 +909,8 @@ export const DisconnectReason = Object.freeze({
  * @property {AssetChunk} AssetChunk
  * @property {ContentChanged} ContentChanged
  * @property {Manifest} Manifest
+ * @property {Stat} Stat
+ * @property {Faction} Faction
  * @property {Skill} Skill
  * @property {Item} Item
  * @property {Stats} Stats
@@ -1070,6 +1108,7 @@ export const SCHEMA = {
     1: ["source", "uint64", "plain"],
     2: ["cause", "string", "plain"],
     3: ["damage", "sint64", "plain"],
+    4: ["missed", "bool", "plain"],
   },
   Heal: {
     1: ["cause", "string", "plain"],
@@ -1194,6 +1233,18 @@ export const SCHEMA = {
     12: ["tradeRangeCells", "uint32", "plain"],
     13: ["interactRangeCells", "uint32", "plain"],
     14: ["partySize", "uint32", "plain"],
+    15: ["stats", "Stat", "repeated"],
+    16: ["factions", "Faction", "repeated"],
+  },
+  Stat: {
+    1: ["key", "string", "plain"],
+    2: ["name", "string", "plain"],
+  },
+  Faction: {
+    1: ["key", "string", "plain"],
+    2: ["name", "string", "plain"],
+    3: ["hostile", "string", "repeated"],
+    4: ["friendly", "string", "repeated"],
   },
   Skill: {
     1: ["key", "string", "plain"],
@@ -1204,6 +1255,9 @@ export const SCHEMA = {
     6: ["castMs", "uint32", "plain"],
     7: ["cooldownMs", "uint32", "plain"],
     8: ["mana", "uint32", "plain"],
+    9: ["forFriends", "bool", "plain"],
+    10: ["degrees", "uint32", "plain"],
+    11: ["widthCells", "uint32", "plain"],
   },
   Item: {
     1: ["key", "string", "plain"],
@@ -1222,10 +1276,13 @@ export const SCHEMA = {
     3: ["attack", "sint32", "plain"],
     4: ["defence", "sint32", "plain"],
     5: ["speed", "sint32", "plain"],
+    6: ["declared", "sint32", "map", "string"],
   },
   Buff: {
     1: ["key", "string", "plain"],
     2: ["name", "string", "plain"],
+    3: ["harmful", "bool", "plain"],
+    4: ["prevents", "string", "repeated"],
   },
   Space: {
     1: ["key", "string", "plain"],
@@ -1260,6 +1317,7 @@ export const SCHEMA = {
     3: ["name", "string", "plain"],
     4: ["skills", "string", "repeated"],
     5: ["item", "string", "plain"],
+    6: ["faction", "string", "plain"],
   },
   Map: {
     1: ["width", "uint32", "plain"],

@@ -4,7 +4,7 @@ use tessera_proto::{
     client::{PropertyKey, property::Value},
     stored::GroundItem,
 };
-use tessera_world::{Cell, Kind, Motion, Point, SpaceId, World};
+use tessera_world::{Cell, Kind, Motion, Nature, Point, SpaceId, World};
 
 use super::{Body, CharacterId, EntityId, Properties};
 
@@ -55,8 +55,9 @@ impl Body {
         matches!(world[self.archetype].kind, Kind::Class(_) | Kind::Monster(_))
     }
 
-    pub fn is_npc(&self, world: &World) -> bool {
-        matches!(&world[self.archetype].kind, Kind::Monster(monster) if monster.is_npc)
+    /// An NPC or a prop.
+    pub fn is_bystander(&self, world: &World) -> bool {
+        matches!(world[self.archetype].nature(), Some(Nature::Npc | Nature::Prop))
     }
 
     pub fn name<'a>(&'a self, world: &'a World) -> &'a str {

@@ -15,7 +15,7 @@ use tessera_proto::{
     },
     game::Hit,
 };
-use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World, path};
+use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, StatId, Stats, World, path};
 
 pub use self::{attacks::Attack, skills::Aim};
 use self::{buffs::ActiveBuff, memory::Memory, skills::Cast};
@@ -102,7 +102,7 @@ impl Creature {
     }
 
     pub fn speed(&self) -> u32 {
-        self.stats.speed as u32
+        self.stats.speed() as u32
     }
 
     pub fn alarm_ms(&self) -> Option<u64> {
@@ -117,7 +117,7 @@ impl Creature {
     }
 
     pub fn restore(&mut self) {
-        (self.health, self.mana) = (self.stats.health, self.stats.mana);
+        (self.health, self.mana) = (self.stats.health(), self.stats.mana());
     }
 
     /// Does what has fallen due. `evades` says whose damage over time does nothing.
@@ -162,7 +162,7 @@ impl Creature {
 
     pub fn heal(&mut self, turn: &mut Turn, cause: &str, health: i64) {
         if self.is_alive() && health > 0 {
-            let health = health.min(self.stats.health - self.health);
+            let health = health.min(self.stats.health() - self.health);
             self.health += health;
             turn.act(Action::Show(Event::Heal(Heal { cause: cause.into(), health })));
         }
@@ -170,11 +170,11 @@ impl Creature {
 
     /// Unlike `heal`, it shows clients no event.
     pub fn gain_health(&mut self, health: i64) {
-        self.health = (self.health + health).min(self.stats.health);
+        self.health = (self.health + health).min(self.stats.health());
     }
 
     pub fn gain_mana(&mut self, mana: i64) {
-        self.mana = (self.mana + mana).min(self.stats.mana);
+        self.mana = (self.mana + mana).min(self.stats.mana());
     }
 
     pub fn show(
@@ -186,15 +186,15 @@ impl Creature {
     ) {
         // This runs after every turn. Only tests and the simulator check, since a wrong number does
         // less harm to a live game than a node that ends.
-        debug_assert!((0..=self.stats.health).contains(&self.health), "health is out of range");
-        debug_assert!((0..=self.stats.mana).contains(&self.mana), "mana is out of range");
+        debug_assert!((0..=self.stats.health()).contains(&self.health), "health is out of range");
+        debug_assert!((0..=self.stats.mana()).contains(&self.mana), "mana is out of range");
         let state = match () {
             () if !self.is_alive() => CreatureState::Dead,
             () if self.is_casting() => CreatureState::Skill,
             () => doing,
         };
         properties.set_integer(PropertyKey::Health, self.health);
-        properties.set_integer(PropertyKey::HealthMax, self.stats.health);
+        properties.set_integer(PropertyKey::HealthMax, self.stats.health());
         properties.set_integer(PropertyKey::Level, level.into());
         properties.set_integer(PropertyKey::State, state as i64);
         properties.set(PropertyKey::Target, self.target.map(Value::Entity));
@@ -206,10 +206,10 @@ impl Creature {
 
     pub fn show_to_owner(&self, world: &World, properties: &mut Properties) {
         properties.set_integer(PropertyKey::Mana, self.mana);
-        properties.set_integer(PropertyKey::ManaMax, self.stats.mana);
-        properties.set_integer(PropertyKey::Attack, self.stats.attack);
-        properties.set_integer(PropertyKey::Defence, self.stats.defence);
-        properties.set_integer(PropertyKey::Speed, self.stats.speed);
+        properties.set_integer(PropertyKey::ManaMax, self.stats.mana());
+        properties.set_integer(PropertyKey::Attack, self.stats.attack());
+        properties.set_integer(PropertyKey::Defence, self.stats.defence());
+        properties.set_integer(PropertyKey::Speed, self.stats.speed());
         let cooldowns =
             self.cooldowns.iter().map(|&(skill, ready_ms)| (&world[skill].key, ready_ms));
         properties.set(PropertyKey::Cooldowns, deadlines(cooldowns));
@@ -225,6 +225,7 @@ impl Creature {
         damage: i64,
     ) -> Wound {
         turn.act(Action::Show(Event::Hit(client::Hit {
+            missed: Default::default(),
             source: source.entity,
             cause: label.into(),
             damage,
@@ -250,17 +251,16 @@ impl Creature {
 
     fn update_stats(&mut self, world: &World) {
         let buffs = || self.buffs.iter().map(|buff| &world[buff.id]);
-        let sum = buffs().fold(self.base, |sum, buff| add_stats(sum, buff.bonus, 1));
+        let mut sum = self.base.clone();
+        buffs().for_each(|buff| sum.add(&buff.bonus, 1));
         let speed = buffs()
-            .fold(sum.speed, |speed, buff| (speed * buff.speed_percent / 100).min(SPEED_MAX));
-        self.stats = Stats {
-            health: sum.health.max(1),
-            mana: sum.mana.max(0),
-            speed: speed.clamp(0, SPEED_MAX),
-            ..sum
-        };
+            .fold(sum.speed(), |speed, buff| (speed * buff.speed_percent / 100).min(SPEED_MAX));
+        sum[StatId::HEALTH] = sum.health().max(1);
+        sum[StatId::MANA] = sum.mana().max(0);
+        sum[StatId::SPEED] = speed.clamp(0, SPEED_MAX);
+        self.stats = sum;
         (self.health, self.mana) =
-            (self.health.min(self.stats.health), self.mana.min(self.stats.mana));
+            (self.health.min(self.stats.health()), self.mana.min(self.stats.mana()));
     }
 }
 
@@ -273,17 +273,6 @@ fn up_to_safety(turn: &Turn, degrees: u16, cells: u16) -> u16 {
         way.last().is_some_and(|end| turn.is_safe(end.cell()))
     };
     (1..cells).find(ends_in_safety).unwrap_or(cells)
-}
-
-/// Adds `bonus` to `stats`, `times` times.
-pub fn add_stats(stats: Stats, bonus: Stats, times: i64) -> Stats {
-    Stats {
-        health: stats.health + bonus.health * times,
-        mana: stats.mana + bonus.mana * times,
-        attack: stats.attack + bonus.attack * times,
-        defence: stats.defence + bonus.defence * times,
-        speed: stats.speed + bonus.speed * times,
-    }
 }
 
 fn deadlines<'a>(entries: impl Iterator<Item = (&'a String, u64)>) -> Option<Value> {

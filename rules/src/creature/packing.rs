@@ -60,8 +60,8 @@ impl Creature {
         let cooldowns = vitals.into_iter().flat_map(|it| &it.cooldowns_remaining_ms);
         let buffs = vitals.into_iter().flat_map(|it| &it.buffs);
         let mut creature = Self {
+            stats: base.clone(),
             base,
-            stats: base,
             health: vitals.map_or(0, |it| it.health.max(0)),
             mana: vitals.map_or(0, |it| it.mana.max(0)),
             target: activity.map(|it| it.target).filter(|&target| target != 0),
@@ -88,6 +88,7 @@ impl ActiveBuff {
     fn pack(self, world: &World, now_ms: u64) -> stored::ActiveBuff {
         let Self { id, source: Source { entity, character }, ends_ms, pulse_ms, attack } = self;
         stored::ActiveBuff {
+            extra_stacks: Default::default(),
             key: world[id].key.clone(),
             remaining_ms: ends_ms.saturating_sub(now_ms),
             pulse_remaining_ms: (pulse_ms != u64::MAX).then(|| pulse_ms.saturating_sub(now_ms)),

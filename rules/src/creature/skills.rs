@@ -149,7 +149,8 @@ impl Creature {
             source: turn.me.id,
             source_character: turn.me.character().unwrap_or(0),
             skill: skill.key.clone(),
-            attack: self.stats.attack,
+            attack: self.stats.attack(),
+            stats: crate::bonus::from_stats(turn.world, &self.stats),
             origin: Some(origin.into()),
             made_ms: turn.now_ms,
         };
@@ -189,6 +190,7 @@ impl Creature {
                     mind: Mind::of_arrow(Arrow::new(archetype, hit, standing, turn.now_ms)),
                 });
             }
+            Shape::Cone { .. } | Shape::Line { .. } => {}
             Shape::Own => self.heal(turn, &skill.key, skill.heal),
             Shape::Dash { speed } => {
                 let cells =

@@ -185,12 +185,12 @@ impl Monster {
             fight.note_reach(turn.now_ms, target.id, true);
             turn.act(Action::Halt);
         }
-        let is_hurt = self.creature.health < self.creature.stats.health;
+        let is_hurt = self.creature.health < self.creature.stats.health();
         let is_used = data.skills.iter().any(|&id| {
             let is_useful = reaches(turn, &world[id]).unwrap_or(is_hurt || world[id].heal == 0);
             is_useful && self.creature.use_skill(turn, id, aim).is_ok()
         });
-        if data.stats.speed == 0 {
+        if data.stats.speed() == 0 {
             let can_hit = data.skills.iter().any(|&id| reaches(turn, &world[id]) == Some(true));
             fight.note_reach(turn.now_ms, target.id, can_hit);
         } else if !(is_in_place || is_used && self.creature.is_casting()) {

@@ -63,7 +63,7 @@ enum Mode {
 impl Monster {
     /// It sleeps until its first alarm.
     pub fn new(world: &World, archetype: ArchetypeId, home: Cell) -> Self {
-        let creature = Creature::new(world, data(world, archetype).stats);
+        let creature = Creature::new(world, data(world, archetype).stats.clone());
         Self {
             archetype,
             creature,

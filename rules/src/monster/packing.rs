@@ -32,6 +32,8 @@ impl Monster {
         };
         let (vitals, activity) = creature.pack(world, now_ms);
         let state = MonsterState {
+            life_remaining_ms: Default::default(),
+            owner: Default::default(),
             home: Some(home.centre().into()),
             vitals: Some(vitals),
             activity: Some(activity),
@@ -58,7 +60,7 @@ impl Monster {
             creature: Creature::unpack(
                 world,
                 now_ms,
-                data(world, archetype).stats,
+                data(world, archetype).stats.clone(),
                 vitals,
                 activity,
             ),

@@ -33,7 +33,7 @@ impl ScriptHost for Monster {
     }
 
     fn evades(&self, turn: &Turn, source: EntityId) -> bool {
-        data(turn.world, self.archetype).is_npc || self.mode.evades(source)
+        turn.me.is_bystander(turn.world) || self.mode.evades(source)
     }
 
     fn react_to_wound(&mut self, turn: &mut Turn, wound: Wound) {

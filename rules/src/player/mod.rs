@@ -28,7 +28,7 @@ use self::{allowances::Allowances, channels::Channels};
 use crate::{
     bonus,
     boundary::{Action, CharacterId, Effect, Properties, Scripts, Stimulus, Turn},
-    creature::{Creature, Source, add_stats},
+    creature::{Creature, Source},
     script::{Audience, HookEvent},
     script_host::ScriptHost,
 };
@@ -67,13 +67,14 @@ impl Profile {
     /// The stats that its class, its level and its equipment give. Buffs come on top.
     fn base_stats(&self, world: &World, experience: u64, inventory: &Inventory) -> Stats {
         let (class, level) = (self.class(world), world.level_at(experience));
-        let bare = add_stats(class.stats, class.per_level, i64::from(level) - 1);
-        let bonuses = worn_in(inventory).filter_map(|stack| {
-            let of_kind = world[world.item_id(&stack.item)?].bonus;
-            let own = stack.attributes.iter().map(|it| bonus::to_stats(&it.bonus));
-            Some(own.chain([of_kind]))
-        });
-        bonuses.flatten().fold(bare, |sum, bonus| add_stats(sum, bonus, 1))
+        let mut stats = class.stats.clone();
+        stats.add(&class.per_level, i64::from(level) - 1);
+        for stack in worn_in(inventory) {
+            let Some(item) = world.item_id(&stack.item) else { continue };
+            stats.add(&world[item].bonus, 1);
+            stack.attributes.iter().for_each(|it| stats.add(&bonus::to_stats(world, &it.bonus), 1));
+        }
+        stats
     }
 
     fn class<'a>(&self, world: &'a World) -> &'a Class {
@@ -255,8 +256,8 @@ impl Player {
         let (class, creature) = (self.profile.class(world), &self.creature);
         let health = if self.is_in_combat() { 0 } else { class.health_regeneration };
         (
-            health.min(creature.stats.health - creature.health),
-            class.mana_regeneration.min(creature.stats.mana - creature.mana),
+            health.min(creature.stats.health() - creature.health),
+            class.mana_regeneration.min(creature.stats.mana() - creature.mana),
         )
     }
 

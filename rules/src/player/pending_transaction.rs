@@ -54,7 +54,8 @@ impl Player {
         turn: &Turn,
         script_transaction: ScriptTransaction,
     ) -> PendingTransaction {
-        let ScriptTransaction { terms, set, experience, callback } = script_transaction;
+        let ScriptTransaction { terms, set, experience, callback, commands: _ } =
+            script_transaction;
         let expected = set.iter().map(|it| self.current_value(it)).collect();
         let kind = transaction::Kind::Terms(terms.unwrap_or_default());
         let writes = Uncommitted { variables: set, timers: Vec::new() };

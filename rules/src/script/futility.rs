@@ -32,7 +32,7 @@ pub fn check(
 
 fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity, &'static str)> {
     let world = call.world;
-    let is_npc = |entity| call.body(entity).is_npc(world);
+    let is_npc = |entity| call.body(entity).is_bystander(world);
     let is_player = |entity| call.body(entity).character().is_some();
     match *command {
         ScriptCommand::Hurt(_) if is_npc(entity) => Some((entity, NEVER_HURT)),
@@ -69,7 +69,7 @@ fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity,
 /// A monster or an NPC with no speed, and no buff that might give it some.
 fn is_fixed(call: &Call, entity: Entity) -> bool {
     let body = call.body(entity);
-    matches!(&call.world[body.archetype].kind, Kind::Monster(it) if it.stats.speed == 0)
+    matches!(&call.world[body.archetype].kind, Kind::Monster(it) if it.stats.speed() == 0)
         && body.properties.get(PropertyKey::Buffs).is_none()
         && !(call.is_me(entity) && call.own().creature.speed() > 0)
         && !call.has_ordered(entity, |command| {

@@ -7,19 +7,15 @@ use tessera_proto::{
     client::{Attributes, Stack},
     game::Goods,
 };
-use tessera_world::{COUNT_MAX, SUBCELLS_PER_CELL, World};
+use tessera_world::{COUNT_MAX, StatId, World};
 
 use super::{
     arguments::{Fields, List, known, within},
     fail, values,
 };
-use crate::bonus::STATS;
 
 /// An inventory is sent whole, and what is worn goes to all who see the player.
 const DATA_BYTES_MAX: usize = 1 << 10;
-/// As for the bonus of a kind.
-const BONUS_MAX: f64 = 1e6;
-const SPEED_BONUS_MAX: f64 = 50.0;
 /// Each entry is a ground item.
 const LOOT_MAX: usize = 256;
 
@@ -54,11 +50,10 @@ fn to_lua(
     attributes: Option<&Attributes>,
 ) -> mlua::Result<Table> {
     let amounts = attributes.iter().flat_map(|it| &it.bonus);
-    let bonus = amounts.map(|(stat, &amount)| (stat.as_str(), amount as f64 / scale_of(stat)));
     let table = lua.create_table_from([("item", item)])?;
     table.raw_set("count", count as f64)?;
     table.raw_set("data", values::to_lua(lua, attributes.and_then(|it| it.data.as_ref()))?)?;
-    table.raw_set("bonus", lua.create_table_from(bonus)?)?;
+    table.raw_set("bonus", bonus_to_lua(lua, amounts)?)?;
     table.raw_set("bound", attributes.is_some_and(|it| it.bound))?;
     Ok(table)
 }
@@ -82,7 +77,7 @@ pub fn whole_count(item: &str, count: f64) -> mlua::Result<i64> {
 pub fn new_goods(lua: &Lua, world: &World, fields: &mut Fields) -> mlua::Result<Option<Goods>> {
     let item = fields.take::<String>(lua, "item")?;
     let count = fields.take::<Option<f64>>(lua, "count")?.unwrap_or(1.0);
-    let attributes = change(lua, &item, Attributes::default(), fields)?;
+    let attributes = change(lua, world, &item, Attributes::default(), fields)?;
     let attributes = (attributes != Attributes::default()).then_some(attributes);
     if attributes.is_some() {
         check_single(world, &item)?;
@@ -102,6 +97,7 @@ pub fn check_single(world: &World, item: &str) -> mlua::Result<()> {
 /// Takes `data`, `bonus` and `bound`. Each that is left out stays as in `before`.
 pub fn change(
     lua: &Lua,
+    world: &World,
     item: &str,
     before: Attributes,
     fields: &mut Fields,
@@ -109,7 +105,7 @@ pub fn change(
     let what = format_args!("the `data` of the item `{item}`");
     let data = values::read(&what, &fields.take(lua, "data")?, DATA_BYTES_MAX)?.or(before.data);
     let bonus =
-        fields.take::<Option<Fields>>(lua, "bonus")?.map(|it| bonus(lua, it)).transpose()?;
+        fields.take::<Option<Fields>>(lua, "bonus")?.map(|it| bonus(lua, world, it)).transpose()?;
     let bound = fields.take::<Option<bool>>(lua, "bound")?.unwrap_or(before.bound);
     if before.bound && !bound {
         return fail(format!("this `{item}` is bound, and nothing can free it"));
@@ -117,21 +113,23 @@ pub fn change(
     Ok(Attributes { data, bonus: bonus.unwrap_or(before.bonus), bound, revision: before.revision })
 }
 
-fn bonus(lua: &Lua, mut fields: Fields) -> mlua::Result<BTreeMap<String, i64>> {
-    let mut bonus = BTreeMap::new();
-    for stat in STATS {
-        let Some(amount) = fields.take::<Option<f64>>(lua, stat)? else { continue };
-        let most = if stat == "speed" { SPEED_BONUS_MAX } else { BONUS_MAX };
-        let amount = within(&format!("a bonus to `{stat}`"), amount, -most..=most)?;
-        bonus.insert(stat.into(), (amount * scale_of(stat)).round() as i64);
-    }
-    match fields.0.keys().next() {
-        Some(key) => fail(format!("a bonus is to one of {}, not to `{key}`", STATS.join(", "))),
-        None => Ok(bonus),
-    }
+pub fn bonus(lua: &Lua, world: &World, fields: Fields) -> mlua::Result<BTreeMap<String, i64>> {
+    let read = |(key, amount): (String, Value)| {
+        let Some(id) = world.stat_id(&key) else {
+            let stats = Vec::from_iter(world.stats.iter().map(|stat| &*stat.key)).join(", ");
+            return fail(format!("a bonus is to one of {stats}, not to `{key}`"));
+        };
+        let (what, most) = (format!("a bonus to `{key}`"), id.bonus_max());
+        let amount = within(&what, f64::from_lua(amount, lua)?, -most..=most)?;
+        Ok((key, (amount * id.scale()).round() as i64))
+    };
+    fields.0.into_iter().map(read).collect()
 }
 
-/// Scripts and data files give speeds in cells, and the rules count in subcells.
-fn scale_of(stat: &str) -> f64 {
-    if stat == "speed" { SUBCELLS_PER_CELL.into() } else { 1.0 }
+pub fn bonus_to_lua<'a>(
+    lua: &Lua,
+    amounts: impl IntoIterator<Item = (&'a String, &'a i64)>,
+) -> mlua::Result<Table> {
+    let scale = |stat: &str| if stat == "speed" { StatId::SPEED.scale() } else { 1.0 };
+    lua.create_table_from(amounts.into_iter().map(|(it, &sum)| (&**it, sum as f64 / scale(it))))
 }

@@ -2,7 +2,7 @@
 
 use mlua::{IntoLua, Lua, LuaString, Table, Value};
 use tessera_proto::client::{PropertyKey, Stack, property};
-use tessera_world::{GOLD, Kind};
+use tessera_world::{GOLD, Nature};
 
 use super::{
     arguments::{self, Entity, known, within},
@@ -26,13 +26,14 @@ pub fn field(lua: &Lua, call: &Call, entity: Entity, name: &str) -> mlua::Result
         "character" => body.character().map(|id| id.to_string()).into_lua(lua),
         "party" => body.party().map(|id| id.to_string()).into_lua(lua),
         "is_player" => body.character().is_some().into_lua(lua),
-        "is_monster" => matches!(&archetype.kind, Kind::Monster(it) if !it.is_npc).into_lua(lua),
-        "is_npc" => body.is_npc(world).into_lua(lua),
+        "is_monster" => (archetype.nature() == Some(Nature::Monster)).into_lua(lua),
+        "is_npc" => (archetype.nature() == Some(Nature::Npc)).into_lua(lua),
+        "is_prop" => (archetype.nature() == Some(Nature::Prop)).into_lua(lua),
         "is_alive" => (health() > 0).into_lua(lua),
         "is_moving" => (turn.now_ms < body.motion.end_ms()).into_lua(lua),
         "health" => number(health()),
         "health_max" => {
-            number(own.map_or(shown(PropertyKey::HealthMax), |own| own.creature.stats.health))
+            number(own.map_or(shown(PropertyKey::HealthMax), |own| own.creature.stats.health()))
         }
         "level" => number(own.map_or(shown(PropertyKey::Level), |own| own.level.into())),
         "space" => world[world.original(body.space)].key.as_str().into_lua(lua),
@@ -43,9 +44,9 @@ pub fn field(lua: &Lua, call: &Call, entity: Entity, name: &str) -> mlua::Result
             target.and_then(|id| Entity::in_view(turn, id)).into_lua(lua)
         }
         "mana" => number(call.own_of(entity, name)?.creature.mana),
-        "mana_max" => number(call.own_of(entity, name)?.creature.stats.mana),
-        "attack" => number(call.own_of(entity, name)?.creature.stats.attack),
-        "defence" => number(call.own_of(entity, name)?.creature.stats.defence),
+        "mana_max" => number(call.own_of(entity, name)?.creature.stats.mana()),
+        "attack" => number(call.own_of(entity, name)?.creature.stats.attack()),
+        "defence" => number(call.own_of(entity, name)?.creature.stats.defence()),
         "experience" => (call.own_of(entity, name)?.experience as f64).into_lua(lua),
         "is_fighting" => call.own_of(entity, name)?.is_fighting.into_lua(lua),
         _ => fail(format!("an entity has no `{name}`; a variable is read with `get`")),

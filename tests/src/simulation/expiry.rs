@@ -33,7 +33,7 @@ fn expires_ms(heap: &GroundItem) -> u64 {
 
 impl Simulation {
     pub(super) fn apply_expiry(&mut self, job: &Expire) -> Outcome {
-        let outcome = self.cluster.apply(job::Kind::Expire(*job));
+        let outcome = self.cluster.apply(job::Kind::Expire(job.clone()));
         let Outcome::Changes(changes) = &outcome else { return outcome };
         for entity in changes.ground.iter().flat_map(|change| &change.removed) {
             let heap = self.heaps.lying.remove(entity);

@@ -2,7 +2,7 @@
 
 use tessera_proto::client::PropertyKey;
 use tessera_tests::{Cluster, Setup};
-use tessera_world::{Kind, World, content::Content};
+use tessera_world::{Nature, World, content::Content};
 
 const SCRIPT: &str = include_str!("../../../cli/benches/workloads/scripted_monsters.luau");
 
@@ -19,7 +19,7 @@ fn with_one(monster: &str) -> Cluster {
 #[test]
 fn it_knows_every_monster_of_the_demo() {
     for archetype in World::load(&tessera_worlds::demo()).unwrap().archetypes {
-        if matches!(archetype.kind, Kind::Monster(monster) if !monster.is_npc) {
+        if archetype.nature() == Some(Nature::Monster) {
             assert!(
                 SCRIPT.contains(&format!("\t{} = habits(", archetype.key)),
                 "{}",

@@ -32,7 +32,10 @@ const SPAWNERS_FILE: &str = "spawners.toml";
 const DOORS_FILE: &str = "doors.toml";
 const PORTALS_FILE: &str = "portals.toml";
 const NPCS_FILE: &str = "npcs.toml";
-const DATA_FILES: [&str; 12] = [
+const PROPS_FILE: &str = "props.toml";
+const STATS_FILE: &str = "stats.toml";
+const FACTIONS_FILE: &str = "factions.toml";
+const DATA_FILES: [&str; 15] = [
     WORLD_FILE,
     CLASSES_FILE,
     MONSTERS_FILE,
@@ -45,6 +48,9 @@ const DATA_FILES: [&str; 12] = [
     DOORS_FILE,
     PORTALS_FILE,
     NPCS_FILE,
+    PROPS_FILE,
+    STATS_FILE,
+    FACTIONS_FILE,
 ];
 
 #[derive(Clone, Debug, Default)]

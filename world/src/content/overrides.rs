@@ -9,7 +9,7 @@ use super::{
     load::MONSTERS_PER_SPAWNER_MAX, source::Source,
 };
 use crate::{
-    Bodies, FileError, Kind, World,
+    Bodies, FileError, Nature, World,
     mainland::Mainland,
     map::{Files, Map, Options},
     patch::apportion,
@@ -93,8 +93,8 @@ fn usual_monsters(map: Map) -> u32 {
 /// The spawners of the start space, with `monsters` monsters among them and no areas.
 fn spawners_scaled(world: &World, monsters: u32) -> Table {
     let spawners = world.spawners.chunk_by(|piece, next| piece.key == next.key);
-    let spawners = spawners
-        .filter(|pieces| matches!(&world[pieces[0].monster].kind, Kind::Monster(it) if !it.is_npc));
+    let spawners =
+        spawners.filter(|pieces| world[pieces[0].monster].nature() == Some(Nature::Monster));
     let spawners: Vec<_> =
         spawners.filter(|pieces| pieces[0].patch.space == world.start.space).collect();
     let weights =

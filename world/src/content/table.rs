@@ -2,14 +2,15 @@
 //!
 //! A value that is at fault is noted and reads as if left out, so that the rest can be checked.
 
-use std::{fmt::Display, ops::RangeInclusive};
+use std::{collections::BTreeSet, fmt::Display, ops::RangeInclusive};
+
+use smallvec::{SmallVec, smallvec};
 
 use super::value::Value;
-use crate::{FileError, SUBCELLS_PER_CELL, map::text::quote};
+use crate::{CELLS_PER_SECOND_MAX, FileError, SUBCELLS_PER_CELL, map::text::quote};
 
 /// 30 days, whose milliseconds fit the 32 bits that clients are sent.
 const SECONDS_MAX: f64 = 2_592_000.0;
-const CELLS_PER_SECOND_MAX: f64 = 50.0;
 
 /// The least time, in seconds, of something that must take some.
 pub const BRIEFEST: f64 = 0.05;
@@ -22,7 +23,10 @@ pub struct Table<'a> {
     /// The table as a whole.
     pub itself: Value<'a>,
     values: Vec<Value<'a>>,
-    known_keys: Vec<&'static str>,
+    /// The keys that were asked for, each followed by a comma and a space.
+    known_keys: String,
+    /// Whether each of `values` was asked for.
+    is_known: SmallVec<[bool; 16]>,
     missing: Vec<FileError>,
     /// The first error in any of its values.
     flaw: Option<FileError>,
@@ -30,23 +34,24 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(itself: Value<'a>, values: Vec<Value<'a>>) -> Self {
-        Self { itself, values, known_keys: Vec::new(), missing: Vec::new(), flaw: None }
+        let (known_keys, is_known) = (String::new(), smallvec![false; values.len()]);
+        Self { itself, values, known_keys, is_known, missing: Vec::new(), flaw: None }
     }
 
     pub fn key(&self) -> String {
         self.itself.key.into()
     }
 
-    pub fn get(&mut self, key: &'static str) -> Option<Value<'a>> {
-        if !self.known_keys.contains(&key) {
-            self.known_keys.push(key);
-        }
-        self.values.iter().find(|value| value.key == key).copied()
+    pub fn get(&mut self, key: &str) -> Option<Value<'a>> {
+        self.known_keys.extend([key, ", "]);
+        let place = self.values.iter().position(|value| value.key == key)?;
+        self.is_known[place] = true;
+        Some(self.values[place])
     }
 
     pub fn required<T>(
         &mut self,
-        key: &'static str,
+        key: &str,
         read: impl FnOnce(Value<'a>) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
         match self.get(key) {
@@ -57,7 +62,7 @@ impl<'a> Table<'a> {
 
     pub fn optional<T>(
         &mut self,
-        key: &'static str,
+        key: &str,
         read: impl FnOnce(Value<'a>) -> Result<T, FileError>,
     ) -> Option<T> {
         self.get(key).and_then(|value| self.note(read(value)).ok())
@@ -76,14 +81,14 @@ impl<'a> Table<'a> {
     }
 
     /// Notes an [`error`](Self::error).
-    pub fn refuse(&mut self, key: &'static str, message: impl Display) -> FileError {
+    pub fn refuse(&mut self, key: &str, message: impl Display) -> FileError {
         let error = self.error(key, message);
         _ = self.note::<()>(Err(error.clone()));
         error
     }
 
     /// An error at the line of `key`, or of the table if the key was left out.
-    pub fn error(&mut self, key: &'static str, message: impl Display) -> FileError {
+    pub fn error(&mut self, key: &str, message: impl Display) -> FileError {
         self.get(key).unwrap_or(self.itself).error(message)
     }
 
@@ -94,37 +99,52 @@ impl<'a> Table<'a> {
 
     pub fn whole<T: TryFrom<i64> + PartialOrd + Display>(
         &mut self,
-        key: &'static str,
+        key: &str,
         default: T,
         limits: RangeInclusive<T>,
     ) -> T {
         self.optional(key, |value| value.whole(limits)).unwrap_or(default)
     }
 
-    pub fn decimal(&mut self, key: &'static str, default: f64, limits: RangeInclusive<f64>) -> f64 {
+    pub fn decimal(&mut self, key: &str, default: f64, limits: RangeInclusive<f64>) -> f64 {
         self.optional(key, |value| value.decimal(limits)).unwrap_or(default)
     }
 
+    /// A flag that is left out is false.
+    pub fn flag(&mut self, key: &str) -> bool {
+        self.optional(key, Value::flag).unwrap_or(false)
+    }
+
     /// From seconds to milliseconds.
-    pub fn time(&mut self, key: &'static str, default: f64, least: f64) -> u64 {
+    pub fn time(&mut self, key: &str, default: f64, least: f64) -> u64 {
         (self.decimal(key, default, least..=SECONDS_MAX) * 1000.0).round() as u64
     }
 
     /// From cells per second to subcells per second.
-    pub fn speed(&mut self, key: &'static str, default: f64, least: f64) -> i64 {
+    pub fn speed(&mut self, key: &str, default: f64, least: f64) -> i64 {
         let cells_per_second = self.decimal(key, default, least..=CELLS_PER_SECOND_MAX);
         (cells_per_second * f64::from(SUBCELLS_PER_CELL)).round() as i64
     }
 
     /// A list that is left out is empty.
-    pub fn list(&mut self, key: &'static str, length_max: usize) -> Vec<Value<'a>> {
+    pub fn list(&mut self, key: &str, length_max: usize) -> Vec<Value<'a>> {
         self.optional(key, |list| list.list(length_max)).unwrap_or_default()
+    }
+
+    /// Reads each entry of a list. Those that are at fault are left out.
+    pub fn each<T>(
+        &mut self,
+        key: &str,
+        length_max: usize,
+        read: impl Fn(Value<'a>) -> Result<T, FileError>,
+    ) -> Vec<T> {
+        self.list(key, length_max).into_iter().filter_map(|it| self.note(read(it)).ok()).collect()
     }
 
     /// A table that is left out is empty.
     pub fn table<T>(
         &mut self,
-        key: &'static str,
+        key: &str,
         read: impl FnOnce(&mut Self) -> Result<T, FileError>,
     ) -> Result<T, FileError> {
         let result = match self.get(key) {
@@ -137,9 +157,11 @@ impl<'a> Table<'a> {
     /// Reports the keys that were not asked for. The first error in a value takes precedence over
     /// an error in `result`, which it may have caused.
     pub fn finish<T>(mut self, result: Result<T, FileError>) -> Result<T, FileError> {
-        let unknown = self.values.iter().filter(|value| !self.known_keys.contains(&value.key));
-        let unknown = Vec::from_iter(unknown.map(|value| {
-            let (key, known) = (quote(value.key), self.known_keys.join(", "));
+        let unknown = self.values.iter().zip(&self.is_known).filter(|(_, is_known)| !**is_known);
+        let unknown = Vec::from_iter(unknown.map(|(value, _)| {
+            let mut seen = BTreeSet::new();
+            let known = self.known_keys.split_terminator(", ").filter(|&key| seen.insert(key));
+            let (key, known) = (quote(value.key), Vec::from_iter(known).join(", "));
             value.error(format!("unknown key {key}; the keys here are {known}"))
         }));
         // A misspelt key is both unknown and missing, but one mistake.

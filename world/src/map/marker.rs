@@ -18,7 +18,7 @@ pub struct Marker {
 impl Marker {
     /// Whether that property is text, even if it reads as a number.
     pub(crate) fn is_text(property: &str) -> bool {
-        matches!(property, "monster" | "name" | "to_space" | "to")
+        matches!(property, "monster" | "prop" | "name" | "to_space" | "to")
     }
 }
 
@@ -51,7 +51,7 @@ impl Role {
     pub(super) fn properties(self) -> &'static [&'static str] {
         match self {
             Self::Start | Self::SafeArea => &[],
-            Self::Spawner => &["monster", "count", "respawn_seconds"],
+            Self::Spawner => &["monster", "prop", "count", "respawn_seconds"],
             Self::Portal => &["to_space", "to", "to_x", "to_y"],
             Self::Door => &["open", "by_hand", "closes_after_seconds"],
             Self::Npc => &["name", "wander_range", "speed", "wander_seconds"],

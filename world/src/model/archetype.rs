@@ -1,6 +1,6 @@
-//! The kinds of entity: classes of player, monsters and NPCs, projectiles and items on the ground.
+//! The kinds of entity: classes of player, monsters, NPCs and props, projectiles and ground items.
 
-use crate::{ItemId, Loot, SkillId};
+use crate::{FactionId, ItemId, Loot, SkillId, Stats};
 
 #[derive(Clone, Debug)]
 pub struct Archetype {
@@ -19,14 +19,20 @@ pub enum Kind {
     GroundItem(ItemId),
 }
 
-/// What a creature has, or what something adds to that. Each is within a million of zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Stats {
-    pub health: i64,
-    pub mana: i64,
-    pub attack: i64,
-    pub defence: i64,
-    pub speed: i64,
+impl Archetype {
+    /// Only a creature has one.
+    pub fn faction(&self) -> Option<FactionId> {
+        match &self.kind {
+            Kind::Class(class) => Some(class.faction),
+            Kind::Monster(monster) => Some(monster.faction),
+            Kind::Projectile(_) | Kind::GroundItem(_) => None,
+        }
+    }
+
+    /// None unless it is a monster, an NPC or a prop.
+    pub fn nature(&self) -> Option<Nature> {
+        if let Kind::Monster(monster) = &self.kind { Some(monster.nature) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +40,7 @@ pub struct Class {
     /// At level 1. Health is above 0.
     pub stats: Stats,
     pub per_level: Stats,
+    pub faction: FactionId,
     pub skills: Vec<SkillId>,
     /// Per pulse, out of combat only.
     pub health_regeneration: i64,
@@ -41,10 +48,25 @@ pub struct Class {
     pub mana_regeneration: i64,
 }
 
+/// NPCs and props are monsters that never fight.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Nature {
+    Monster,
+    Npc,
+    /// It never moves either.
+    Prop,
+}
+
 #[derive(Clone, Debug)]
 pub struct Monster {
-    /// It is spoken to, and never fought.
-    pub is_npc: bool,
+    pub nature: Nature,
+    pub faction: FactionId,
+    /// Whether it takes up its cell, where bodies are solid.
+    pub is_solid: bool,
+    pub starts_hidden: bool,
+    pub sees_hidden: bool,
+    /// It never gets a buff with one of these tags.
+    pub immune: Vec<String>,
     /// Health is above 0.
     pub stats: Stats,
     pub level: u32,
@@ -52,7 +74,7 @@ pub struct Monster {
     pub skills: Vec<SkillId>,
     pub experience: u64,
     pub loot: Vec<Loot>,
-    /// It attacks players this near unprovoked; with 0, only in answer. At most the view range
+    /// It attacks its enemies this near unprovoked; with 0, only in answer. At most the view range
     /// of any space where it spawns.
     pub sight_cells: u16,
     /// Measured along the path.

@@ -3,12 +3,14 @@
 //! Times are in milliseconds and speeds in subcells per second.
 
 mod archetype;
+mod faction;
 mod item;
 mod options;
 mod skill;
 mod space;
+mod stats;
 
-pub use self::{archetype::*, item::*, options::*, skill::*, space::*};
+pub use self::{archetype::*, faction::*, item::*, options::*, skill::*, space::*, stats::*};
 use crate::{Cell, FileError, Patch};
 
 /// Spaces, skills, buffs and items are each in the order of their keys. Copies follow all spaces.
@@ -19,6 +21,9 @@ pub struct World {
     pub spaces: Vec<Space>,
     pub archetypes: Vec<Archetype>,
     pub spawners: Vec<Spawner>,
+    /// The built-in ones, and then the others in the order of their keys. So are the factions.
+    pub stats: Vec<Stat>,
+    pub factions: Vec<Faction>,
     pub skills: Vec<Skill>,
     pub buffs: Vec<Buff>,
     pub items: Vec<Item>,
@@ -71,6 +76,8 @@ ids! {
     SkillId: skills of Skill,
     BuffId: buffs of Buff,
     ItemId: items of Item,
+    StatId: stats of Stat,
+    FactionId: factions of Faction,
 }
 
 impl World {
@@ -115,6 +122,19 @@ impl World {
         find(&self.items, key, |item| &item.key).map(ItemId)
     }
 
+    pub fn stat_id(&self, key: &str) -> Option<StatId> {
+        stat_id(&self.stats, key)
+    }
+
+    /// Without the built-in ones.
+    pub fn declared_stats(&self) -> impl Iterator<Item = (StatId, &Stat)> {
+        (0..).map(StatId).zip(&self.stats).skip(BUILT_IN_STATS.len())
+    }
+
+    pub fn faction_id(&self, key: &str) -> Option<FactionId> {
+        faction_id(&self.factions, key)
+    }
+
     pub fn class_id(&self, key: &str) -> Option<ArchetypeId> {
         self.archetype_id(key).filter(|&id| matches!(self[id].kind, Kind::Class(_)))
     }
@@ -138,4 +158,19 @@ impl World {
 /// Where `key` stands in a list that is in the order of its keys.
 pub(crate) fn find<T>(sorted: &[T], key: &str, key_of: fn(&T) -> &str) -> Option<u32> {
     sorted.binary_search_by_key(&key, key_of).ok().map(|index| index as u32)
+}
+
+pub(crate) fn stat_id(stats: &[Stat], key: &str) -> Option<StatId> {
+    find_after(BUILT_IN_STATS.len(), stats, key, |stat| &stat.key).map(StatId)
+}
+
+pub(crate) fn faction_id(factions: &[Faction], key: &str) -> Option<FactionId> {
+    find_after(BUILT_IN_FACTIONS.len(), factions, key, |faction| &faction.key).map(FactionId)
+}
+
+/// As [`find`], where a few built-in entries come first.
+fn find_after<T>(built_in: usize, list: &[T], key: &str, key_of: fn(&T) -> &str) -> Option<u32> {
+    let (first, sorted) = list.split_at(built_in);
+    let place = first.iter().position(|it| key_of(it) == key).map(|index| index as u32);
+    place.or_else(|| Some(built_in as u32 + find(sorted, key, key_of)?))
 }

@@ -19,7 +19,14 @@ fn a_monster_drops_its_loot_once_and_one_player_gets_it() {
     realm.apply(Kind::Retire(Retire { node: 1 }));
     assert_eq!(realm.apply(loot(8, vec![goods("sword", 1)])), FENCED);
     assert_eq!(realm.apply(Kind::Heartbeat(Heartbeat { node: 1, ..Default::default() })), FENCED);
-    assert_eq!(realm.apply(Kind::Expire(Expire { node: 1, time_ms: EXPIRES_MS })), FENCED);
+    assert_eq!(
+        realm.apply(Kind::Expire(Expire {
+            entities: Default::default(),
+            node: 1,
+            time_ms: EXPIRES_MS
+        })),
+        FENCED
+    );
 }
 
 #[test]

@@ -237,7 +237,8 @@ impl Realm {
     }
 
     fn expire(&mut self, time_ms: u64) -> Changes {
-        let Outcome::Changes(changes) = self.apply(Kind::Expire(Expire { node: 2, time_ms }))
+        let Outcome::Changes(changes) =
+            self.apply(Kind::Expire(Expire { entities: Default::default(), node: 2, time_ms }))
         else {
             panic!()
         };

@@ -4,8 +4,8 @@
 
 use tessera_proto::client::{self as wire, ArchetypeKind, Manifest, SkillShape};
 use tessera_world::{
-    Archetype, Area, Bodies, Footprint, Item, Kind, Movement, Shape, Skill, SkillId, Space, Stats,
-    World,
+    Ability, Archetype, Area, Attitude, BUILT_IN_STATS, Bodies, Buff, Faction, Footprint, Item,
+    Kind, Movement, Nature, Shape, Skill, SkillId, Space, Stats, World,
 };
 
 /// `publish` makes an asset of a space's map, and gives its hash.
@@ -15,17 +15,18 @@ pub fn manifest(world: &World, mut publish: impl FnMut(&Space) -> Vec<u8>) -> Ma
         Movement::EightWay => wire::Movement::EightWay,
         Movement::AnyAngle => wire::Movement::AnyAngle,
     };
-    let buffs = world
-        .buffs
-        .iter()
-        .map(|buff| wire::Buff { key: buff.key.clone(), name: buff.name.clone() });
+    let stats = world
+        .declared_stats()
+        .map(|(_, it)| wire::Stat { key: it.key.clone(), name: it.name.clone() });
     Manifest {
         world: world.name.clone(),
         spaces: world.declared_spaces().iter().map(|it| space(world, it, publish(it))).collect(),
         archetypes: world.archetypes.iter().map(|it| archetype(world, it)).collect(),
         skills: world.skills.iter().map(skill).collect(),
         items: world.items.iter().map(|it| item(world, it)).collect(),
-        buffs: buffs.collect(),
+        buffs: world.buffs.iter().map(buff).collect(),
+        stats: stats.collect(),
+        factions: world.factions.iter().map(|it| faction(world, it)).collect(),
         level_experience: world.level_experience.clone(),
         movement: movement.into(),
         solid_bodies: world.bodies == Bodies::Solid,
@@ -73,34 +74,68 @@ fn area(Area { x, y, width, height }: Area) -> wire::Area {
 fn archetype(world: &World, archetype: &Archetype) -> wire::Archetype {
     let (kind, skills, item): (_, &[SkillId], _) = match &archetype.kind {
         Kind::Class(class) => (ArchetypeKind::Player, &class.skills, None),
-        Kind::Monster(monster) if monster.is_npc => (ArchetypeKind::Npc, &monster.skills, None),
-        Kind::Monster(monster) => (ArchetypeKind::Monster, &monster.skills, None),
+        Kind::Monster(monster) => match monster.nature {
+            Nature::Monster => (ArchetypeKind::Monster, &monster.skills, None),
+            Nature::Npc => (ArchetypeKind::Npc, &[], None),
+            Nature::Prop => (ArchetypeKind::Prop, &[], None),
+        },
         Kind::Projectile(skill) => (ArchetypeKind::Projectile, std::slice::from_ref(skill), None),
         Kind::GroundItem(item) => (ArchetypeKind::GroundItem, &[], Some(*item)),
     };
+    let fights = matches!(kind, ArchetypeKind::Player | ArchetypeKind::Monster);
+    let faction = archetype.faction().filter(|_| fights);
     wire::Archetype {
         key: archetype.key.clone(),
         kind: kind.into(),
         name: archetype.name.clone(),
         skills: skills.iter().map(|&id| world[id].key.clone()).collect(),
         item: item.map(|id| world[id].key.clone()).unwrap_or_default(),
+        faction: faction.map(|id| world[id].key.clone()).unwrap_or_default(),
+    }
+}
+
+fn faction(world: &World, faction: &Faction) -> wire::Faction {
+    let keys = |wanted| {
+        let others = world.factions.iter().zip(&faction.attitudes);
+        others.filter(|(_, it)| **it == wanted).map(|(other, _)| other.key.clone()).collect()
+    };
+    wire::Faction {
+        key: faction.key.clone(),
+        name: faction.name.clone(),
+        hostile: keys(Attitude::Hostile),
+        friendly: keys(Attitude::Friendly),
+    }
+}
+
+fn buff(buff: &Buff) -> wire::Buff {
+    let prevented = Ability::WORDS.iter().filter(|(_, it)| buff.prevents.contains(it));
+    wire::Buff {
+        key: buff.key.clone(),
+        name: buff.name.clone(),
+        harmful: buff.is_harmful(),
+        prevents: prevented.map(|&(word, _)| word.into()).collect(),
     }
 }
 
 fn skill(skill: &Skill) -> wire::Skill {
-    let (shape, radius_cells) = match skill.shape {
-        Shape::Strike => (SkillShape::Strike, 0),
-        Shape::Arrow { .. } => (SkillShape::Arrow, 0),
-        Shape::Area { radius_cells } => (SkillShape::Area, radius_cells),
-        Shape::Own => (SkillShape::Self_, 0),
-        Shape::Dash { .. } => (SkillShape::Dash, 0),
+    let (shape, [radius_cells, degrees, width_cells]) = match skill.shape {
+        Shape::Strike => (SkillShape::Strike, [0; 3]),
+        Shape::Arrow { .. } => (SkillShape::Arrow, [0; 3]),
+        Shape::Area { radius_cells } => (SkillShape::Area, [radius_cells, 0, 0]),
+        Shape::Cone { degrees } => (SkillShape::Cone, [0, degrees, 0]),
+        Shape::Line { width_cells } => (SkillShape::Line, [0, 0, width_cells]),
+        Shape::Own => (SkillShape::Self_, [0; 3]),
+        Shape::Dash { .. } => (SkillShape::Dash, [0; 3]),
     };
     wire::Skill {
         key: skill.key.clone(),
         name: skill.name.clone(),
         shape: shape.into(),
+        for_friends: skill.is_for_friends,
         range_cells: skill.range_cells.into(),
         radius_cells: radius_cells.into(),
+        degrees: degrees.into(),
+        width_cells: width_cells.into(),
         cast_ms: skill.cast_ms as u32,
         cooldown_ms: skill.cooldown_ms as u32,
         mana: skill.mana as u32,
@@ -113,7 +148,7 @@ fn item(world: &World, item: &Item) -> wire::Item {
         name: item.name.clone(),
         stack_max: item.stack_max,
         slot: item.slot.clone().unwrap_or_default(),
-        bonus: Some(stats(item.bonus)),
+        bonus: Some(stats(world, &item.bonus)),
         health: item.heal as u32,
         mana: item.mana as u32,
         buff: item.buff.map(|id| world[id].key.clone()).unwrap_or_default(),
@@ -121,13 +156,15 @@ fn item(world: &World, item: &Item) -> wire::Item {
     }
 }
 
-fn stats(stats: Stats) -> wire::Stats {
+fn stats(world: &World, stats: &Stats) -> wire::Stats {
+    let declared = stats.iter().filter(|(id, _)| id.index() >= BUILT_IN_STATS.len());
     wire::Stats {
-        health: stats.health as i32,
-        mana: stats.mana as i32,
-        attack: stats.attack as i32,
-        defence: stats.defence as i32,
-        speed: stats.speed as i32,
+        health: stats.health() as i32,
+        mana: stats.mana() as i32,
+        attack: stats.attack() as i32,
+        defence: stats.defence() as i32,
+        speed: stats.speed() as i32,
+        declared: declared.map(|(id, amount)| (world[id].key.clone(), amount as i32)).collect(),
     }
 }
 
@@ -192,7 +229,12 @@ mod tests {
                 }],
                 instanced: false,
             }],
-            buffs: vec![wire::Buff { key: "glow".into(), name: "Glow".into() }],
+            buffs: vec![wire::Buff {
+                harmful: Default::default(),
+                prevents: Default::default(),
+                key: "glow".into(),
+                name: "Glow".into(),
+            }],
             level_experience: vec![5, 9],
             movement: wire::Movement::AnyAngle.into(),
             solid_bodies: true,
@@ -226,8 +268,15 @@ mod tests {
         assert_eq!((blast.shape(), blast.radius_cells), (SkillShape::Area, 2));
         assert_eq!((blast.cast_ms, blast.cooldown_ms, blast.mana), (1000, 3000, 7));
         let [boots, _, tonic] = &items[..] else { panic!("{items:?}") };
-        let bonus = wire::Stats { health: 1, mana: 2, attack: -3, defence: 4, speed: 256 };
-        assert_eq!((&boots.slot[..], boots.bonus), ("feet", Some(bonus)));
+        let bonus = wire::Stats {
+            declared: Default::default(),
+            health: 1,
+            mana: 2,
+            attack: -3,
+            defence: 4,
+            speed: 256,
+        };
+        assert_eq!((&boots.slot[..], boots.bonus.clone()), ("feet", Some(bonus)));
         assert_eq!((boots.usable, tonic.usable), (false, true));
         assert_eq!(
             (tonic.stack_max, tonic.health, tonic.mana, &tonic.buff[..]),

@@ -75,7 +75,8 @@ impl<'a> Reader<'a> {
         if id != 0 && self.terms.updates.iter().any(|it| it.stack == id) {
             return fail(format!("the stack {id} is named twice"));
         }
-        let attributes = items::change(self.lua, &item, attributes.unwrap_or_default(), entry)?;
+        let attributes =
+            items::change(self.lua, self.call.world, &item, attributes.unwrap_or_default(), entry)?;
         self.terms.updates.push(Update { stack: id, attributes: Some(attributes) });
         Ok(())
     }

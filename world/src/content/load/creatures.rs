@@ -1,10 +1,11 @@
-//! Reads `classes.toml`, `monsters.toml` and `levels.toml`.
+//! Reads `classes.toml`, `monsters.toml`, `props.toml` and `levels.toml`.
 
 use std::collections::BTreeMap;
 
-use super::{Archetypes, RANGE_CELLS_MAX, items::LootTables, stats};
+use super::{Archetypes, RANGE_CELLS_MAX, factions, items::LootTables, skills, stats};
 use crate::{
-    ArchetypeId, COUNT_MAX, Class, FileError, Kind, Monster, Shape, Skill, SkillId,
+    ArchetypeId, Buff, COUNT_MAX, Class, Faction, FactionId, FileError, Kind, Monster, Nature,
+    Shape, Skill, SkillId, Stat, StatId, Stats,
     content::{
         table::{BRIEFEST, Table},
         value::Value,
@@ -15,19 +16,28 @@ use crate::{
 const LEVEL_MAX: u32 = 1000;
 const SKILLS_PER_CREATURE_MAX: usize = 64;
 const EXPERIENCE_PER_KILL_MAX: u64 = 1_000_000_000;
-pub const LEASH_CELLS: u16 = 25;
+const LEASH_CELLS: u16 = 25;
 const LEASH_CELLS_MAX: u16 = 1024;
 
-/// The classes, or the monsters, by key.
+/// The classes, the monsters or the props, by key.
 pub type Creatures = BTreeMap<String, ArchetypeId>;
+
+/// What a creature's entry can name.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub stats: &'a [Stat],
+    pub factions: &'a [Faction],
+    pub buffs: &'a [Buff],
+    pub skills: &'a [Skill],
+}
 
 pub fn classes(
     file: Value,
-    skills: &[Skill],
+    known: Known,
     archetypes: &mut Archetypes,
 ) -> Result<Creatures, FileError> {
     let classes =
-        creatures(file, "class", archetypes, |table| Ok(Kind::Class(class(table, skills))))?;
+        creatures(file, "class", archetypes, |table| Ok(Kind::Class(class(table, known))))?;
     if classes.is_empty() {
         let none = || file.error("a world needs at least one class");
         return Err(file.faults.why_any_lost("class").unwrap_or_else(none));
@@ -38,7 +48,7 @@ pub fn classes(
 pub fn monsters(
     file: Value,
     classes: &Creatures,
-    skills: &[Skill],
+    known: Known,
     loot: &LootTables,
     archetypes: &mut Archetypes,
 ) -> Result<Creatures, FileError> {
@@ -48,8 +58,46 @@ pub fn monsters(
             let error = table.itself.error(format!("{key:?} is already the key of a class"));
             _ = table.note::<()>(Err(error));
         }
-        monster(table, skills, loot).map(Kind::Monster)
+        monster(table, known, loot).map(Kind::Monster)
     })
+}
+
+pub fn props(
+    file: Value,
+    others: [&Creatures; 2],
+    archetypes: &mut Archetypes,
+) -> Result<Creatures, FileError> {
+    creatures(file, "prop", archetypes, |table| {
+        let prop = Monster { is_solid: table.flag("solid"), ..harmless(table, Nature::Prop, 0) };
+        let key = table.itself.key;
+        if others.iter().any(|it| it.contains_key(key)) {
+            let message = format!("{key:?} is already the key of a class or a monster");
+            return Err(table.itself.error(message));
+        }
+        Ok(Kind::Monster(prop))
+    })
+}
+
+/// An NPC or a prop that stays where it is.
+pub fn harmless(table: &mut Table, nature: Nature, speed: i64) -> Monster {
+    Monster {
+        nature,
+        faction: FactionId::MONSTERS,
+        is_solid: true,
+        starts_hidden: table.flag("hidden"),
+        sees_hidden: table.flag("sees_hidden"),
+        immune: Vec::new(),
+        stats: Stats::from_iter([(StatId::HEALTH, 100), (StatId::SPEED, speed)]),
+        level: 1,
+        skills: Vec::new(),
+        experience: 0,
+        loot: Vec::new(),
+        sight_cells: 0,
+        chase_cells: 0,
+        leash_cells: LEASH_CELLS,
+        wander_range_cells: 0,
+        wander_interval_ms: 7000,
+    }
 }
 
 pub fn levels(file: &mut Table) -> Result<Vec<u64>, FileError> {
@@ -78,24 +126,26 @@ fn creatures(
     Ok(Creatures::from_iter(ids))
 }
 
-fn class(table: &mut Table, skills: &[Skill]) -> Class {
+fn class(table: &mut Table, known: Known) -> Class {
     Class {
-        stats: stats::base(table),
-        per_level: table.table("per_level", stats::bonus).unwrap_or_default(),
-        skills: known_skills(table, skills),
+        stats: stats::base(table, known.stats),
+        per_level: stats::bonus(table, "per_level", known.stats),
+        faction: factions::of_creature(table, known.factions, FactionId::PLAYERS),
+        skills: known_skills(table, known.skills),
         health_regeneration: stats::amount(table, "health_regeneration"),
         mana_regeneration: stats::amount(table, "mana_regeneration"),
     }
 }
 
-fn monster(table: &mut Table, skills: &[Skill], loot: &LootTables) -> Result<Monster, FileError> {
+fn monster(table: &mut Table, known: Known, loot: &LootTables) -> Result<Monster, FileError> {
     let loot_table = |key: Value| key.reference("loot table", |key| loot.get(key).cloned());
     let wander_cells = table.whole("wander_range", 5, 0..=RANGE_CELLS_MAX);
     let monster = Monster {
-        is_npc: false,
-        stats: stats::base(table),
+        nature: Nature::Monster,
+        is_solid: true,
+        stats: stats::base(table, known.stats),
         level: table.whole("level", 1, 1..=LEVEL_MAX),
-        skills: known_skills(table, skills),
+        skills: known_skills(table, known.skills),
         experience: table.whole("experience", 0, 0..=EXPERIENCE_PER_KILL_MAX),
         loot: table.optional("loot", loot_table).unwrap_or_default(),
         sight_cells: table.whole("sight", 0, 0..=RANGE_CELLS_MAX),
@@ -103,13 +153,17 @@ fn monster(table: &mut Table, skills: &[Skill], loot: &LootTables) -> Result<Mon
         leash_cells: table.whole("leash", wander_cells.max(LEASH_CELLS), 0..=LEASH_CELLS_MAX),
         wander_range_cells: wander_cells,
         wander_interval_ms: table.time("wander_seconds", 7.0, BRIEFEST),
+        faction: factions::of_creature(table, known.factions, FactionId::MONSTERS),
+        starts_hidden: table.flag("hidden"),
+        sees_hidden: table.flag("sees_hidden"),
+        immune: skills::tags(table, "immune", known.buffs),
     };
     if monster.leash_cells < wander_cells {
         let message = format!("`leash` is shorter than the `wander_range` of {wander_cells}");
         return Err(table.error("leash", message));
     }
-    let mut known = monster.skills.iter().map(|id| &skills[id.index()]);
-    if let Some(dash) = known.find(|skill| matches!(skill.shape, Shape::Dash { .. })) {
+    let mut skills = monster.skills.iter().map(|id| &known.skills[id.index()]);
+    if let Some(dash) = skills.find(|skill| matches!(skill.shape, Shape::Dash { .. })) {
         return Err(table.error("skills", format!("a monster cannot use the dash {:?}", dash.key)));
     }
     Ok(monster)

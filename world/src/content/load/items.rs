@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::RangeInclusive};
 
 use super::{Archetypes, skills::given_buff, stats};
 use crate::{
-    ArchetypeId, Buff, FileError, GOLD, Item, ItemId, Kind, Loot, Stats,
+    ArchetypeId, Buff, FileError, GOLD, Item, ItemId, Kind, Loot, Stat, Stats,
     content::{table::Table, value::Value},
     model::find,
 };
@@ -14,10 +14,10 @@ const LOOT_ROWS_MAX: usize = 64;
 
 pub type LootTables = BTreeMap<String, Vec<Loot>>;
 
-pub fn read(file: Value, buffs: &[Buff]) -> Result<Vec<Item>, FileError> {
+pub fn read(file: Value, stats: &[Stat], buffs: &[Buff]) -> Result<Vec<Item>, FileError> {
     file.tables("item", |table| match table.itself.key {
         GOLD => Ok(gold(table.name())),
-        _ => item(table, buffs),
+        _ => item(table, stats, buffs),
     })
 }
 
@@ -51,24 +51,24 @@ fn gold(name: String) -> Item {
     }
 }
 
-fn item(table: &mut Table, buffs: &[Buff]) -> Result<Item, FileError> {
+fn item(table: &mut Table, stats: &[Stat], buffs: &[Buff]) -> Result<Item, FileError> {
     let mut item = Item {
         key: table.key(),
         name: table.name(),
         archetype: ARCHETYPE_TO_COME,
         stack_max: table.whole("stack", 1, 1..=STACK_MAX),
         slot: table.optional("slot", Value::identifier),
-        bonus: table.table("bonus", stats::bonus).unwrap_or_default(),
+        bonus: stats::bonus(table, "bonus", stats),
         heal: stats::amount(table, "heal"),
         mana: stats::amount(table, "mana"),
         buff: given_buff(table, buffs),
-        is_usable: table.optional("usable", Value::flag).unwrap_or(false),
+        is_usable: table.flag("usable"),
     };
     item.is_usable |= item.heal > 0 || item.mana > 0 || item.buff.is_some();
     if item.slot.is_some() && item.stack_max > 1 {
         return Err(table.error("stack", "an item with a `slot` does not stack"));
     }
-    if item.slot.is_none() && item.bonus != Stats::default() {
+    if item.slot.is_none() && !item.bonus.is_zero() {
         return Err(table.error("bonus", "`bonus` is only for an item with a `slot`"));
     }
     Ok(item)

@@ -5,6 +5,7 @@
 
 mod creatures;
 mod doors;
+mod factions;
 mod instances;
 mod items;
 mod npcs;
@@ -19,18 +20,22 @@ mod start;
 mod stats;
 
 pub(super) use self::spawners::MONSTERS_PER_SPAWNER_MAX;
-use self::{creatures::Creatures, placed::Places, reach::Goal};
+use self::{
+    creatures::{Creatures, Known},
+    placed::Places,
+    reach::Goal,
+};
 use super::{
-    BUFFS_FILE, CLASSES_FILE, Content, ITEMS_FILE, LEVELS_FILE, LOOT_FILE, MONSTERS_FILE,
-    SKILLS_FILE, WORLD_FILE,
+    BUFFS_FILE, CLASSES_FILE, Content, FACTIONS_FILE, ITEMS_FILE, LEVELS_FILE, LOOT_FILE,
+    MONSTERS_FILE, PROPS_FILE, SKILLS_FILE, STATS_FILE, WORLD_FILE,
     faults::Faults,
     source::Source,
     table::{BRIEFEST, SLOWEST, Table},
     value::Value,
 };
 use crate::{
-    Archetype, ArchetypeId, Bodies, Buff, FileError, Item, Kind, Movement, Script, Skill, Space,
-    Spawner, Tuning, World,
+    Archetype, ArchetypeId, Bodies, Buff, Faction, FileError, Item, Kind, Movement, Script, Skill,
+    Space, Spawner, Stat, Tuning, World,
 };
 
 /// The longest view range, and so the limit of most distances.
@@ -116,7 +121,9 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
     _ = file.note(instances::add_copies(&instanced, &mut spaces, &mut spawners));
 
     let (start_class, start) = start?;
-    let Rules { archetypes, skills, buffs, items, level_experience, scripts, .. } = rules;
+    let Rules {
+        archetypes, stats, factions, skills, buffs, items, level_experience, scripts, ..
+    } = rules;
     let world = World {
         name,
         bodies,
@@ -124,6 +131,8 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
         spaces,
         archetypes: archetypes.0,
         spawners,
+        stats,
+        factions,
         skills,
         buffs,
         items,
@@ -140,11 +149,14 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
 /// The definitions that belong to no space.
 struct Rules {
     archetypes: Archetypes,
+    stats: Vec<Stat>,
+    factions: Vec<Faction>,
     buffs: Vec<Buff>,
     skills: Vec<Skill>,
     items: Vec<Item>,
     classes: Creatures,
     monsters: Creatures,
+    props: Creatures,
     level_experience: Vec<u64>,
     scripts: Vec<Script>,
 }
@@ -155,23 +167,46 @@ impl Rules {
         let reach_cells = ranges.min().unwrap_or(RANGE_CELLS_MAX);
         let open = |path| Source::optional(content, path);
         let mut archetypes = Archetypes::default();
-        let buffs = all(faults, "buff", open(BUFFS_FILE), |file| file.tables("buff", skills::buff));
+        let stats = all(faults, "stat", open(STATS_FILE), |file| stats::read(file).map(Some));
+        let stats = stats.unwrap_or_else(stats::built_in);
+        let factions =
+            all(faults, "faction", open(FACTIONS_FILE), |it| factions::read(it).map(Some));
+        let factions = factions.unwrap_or_else(factions::built_in);
+        let buffs = all(faults, "buff", open(BUFFS_FILE), |file| {
+            file.tables("buff", |table| skills::buff(table, &stats))
+        });
         let skills = all(faults, "skill", open(SKILLS_FILE), |file| {
             skills::skills(file, &buffs, reach_cells, &mut archetypes)
         });
-        let items = all(faults, "item", open(ITEMS_FILE), |file| items::read(file, &buffs));
+        let items = all(faults, "item", open(ITEMS_FILE), |file| items::read(file, &stats, &buffs));
         let items = items::complete(items, &mut archetypes);
         let loot = all(faults, "loot table", open(LOOT_FILE), |it| items::loot_tables(it, &items));
+        let known = Known { stats: &stats, factions: &factions, buffs: &buffs, skills: &skills };
         let classes = all(faults, "class", Source::required(content, CLASSES_FILE), |file| {
-            creatures::classes(file, &skills, &mut archetypes)
+            creatures::classes(file, known, &mut archetypes)
         });
         let monsters = all(faults, "monster", open(MONSTERS_FILE), |file| {
-            creatures::monsters(file, &classes, &skills, &loot, &mut archetypes)
+            creatures::monsters(file, &classes, known, &loot, &mut archetypes)
+        });
+        let props = all(faults, "prop", open(PROPS_FILE), |file| {
+            creatures::props(file, [&classes, &monsters], &mut archetypes)
         });
         let level_experience =
             all(faults, "level", open(LEVELS_FILE), |file| file.table(creatures::levels));
         let scripts = content.scripts().into_iter().filter_map(|it| faults.note(it).ok()).collect();
-        Self { archetypes, buffs, skills, items, classes, monsters, level_experience, scripts }
+        Self {
+            archetypes,
+            stats,
+            factions,
+            buffs,
+            skills,
+            items,
+            classes,
+            monsters,
+            props,
+            level_experience,
+            scripts,
+        }
     }
 }
 
@@ -187,8 +222,9 @@ fn all<T: Default>(
 
 /// Reads the spawners, the NPCs and the portals.
 fn populate(places: &Places, spaces: &mut [Space], rules: &mut Rules) -> (Vec<Spawner>, Vec<Goal>) {
-    let (Rules { archetypes, monsters, .. }, mut goals) = (rules, Vec::new());
-    let mut spawners = spawners::spawners(places, spaces, monsters, archetypes, &mut goals);
+    let (Rules { archetypes, monsters, props, .. }, mut goals) = (rules, Vec::new());
+    let mut spawners =
+        spawners::spawners(places, spaces, [monsters, props], archetypes, &mut goals);
     spawners.extend(npcs::read(places, spaces, archetypes, &mut goals));
     portals::add_portals(places, spaces, &mut goals);
     (spawners, goals)

@@ -4,13 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Archetypes, RANGE_CELLS_MAX,
-    creatures::LEASH_CELLS,
+    creatures::harmless,
     placed::Places,
     reach::{Goal, Purpose},
 };
 use crate::{
-    Area, Kind, Monster, Patch, Space, Spawner, Stats,
-    content::{NPCS_FILE, table::BRIEFEST, value::Value},
+    Area, Kind, Monster, Nature, Patch, Space, Spawner,
+    content::{
+        NPCS_FILE,
+        table::{BRIEFEST, Table},
+        value::Value,
+    },
     map::Role,
 };
 
@@ -27,19 +31,27 @@ pub fn read(
         let name = table.optional("name", Value::name);
         let name = name.or_else(|| Some(place.object?.name.clone()).filter(|it| !it.is_empty()));
         let wander_range_cells = table.whole("wander_range", 0, 0..=RANGE_CELLS_MAX);
+        let speed = table.speed("speed", 2.0, 0.0);
+        let still = harmless(table, Nature::Npc, speed);
         let npc = Monster {
-            is_npc: true,
-            stats: Stats { health: 100, speed: table.speed("speed", 2.0, 0.0), ..Stats::default() },
-            level: 1,
-            skills: Vec::new(),
-            experience: 0,
-            loot: Vec::new(),
-            sight_cells: 0,
-            chase_cells: 0,
-            leash_cells: wander_range_cells.max(LEASH_CELLS),
+            leash_cells: wander_range_cells.max(still.leash_cells),
             wander_range_cells,
             wander_interval_ms: table.time("wander_seconds", 7.0, BRIEFEST),
+            ..still
         };
+        let mut add = |table: &mut Table| match keys.insert(key.clone()) {
+            true => {
+                let name = name.clone().unwrap_or(key.clone());
+                Ok(archetypes.add(key.clone(), name, Kind::Monster(npc.clone())))
+            }
+            false => Err(table.itself.error(format!(
+                "{key:?} is already the key of a class, a monster, a prop or an NPC"
+            ))),
+        };
+        // Only scripts spawn one that has no place.
+        if place.object.is_none() && ["at", "space"].iter().all(|key| table.get(key).is_none()) {
+            return add(table).map(drop);
+        }
         let site = place.site.clone()?;
         let (space, cell) = (&spaces[site.id.index()], place.required_area(table)?.middle());
         let Some(patch) = Patch::new(site.id, space, Some(Area::around(cell, 0).into())) else {
@@ -56,13 +68,7 @@ pub fn read(
         let object = place.object.map(|_| (&site.file, key.clone()));
         let monster = match object.as_ref().and_then(|object| by_object.get(object)) {
             Some(&id) => id,
-            None if keys.insert(key.clone()) => {
-                archetypes.add(key.clone(), name.unwrap_or(key.clone()), Kind::Monster(npc))
-            }
-            None => {
-                let message = format!("{key:?} is already the key of a class, a monster or an NPC");
-                return Err(table.itself.error(message));
-            }
+            None => add(table)?,
         };
         by_object.extend(object.map(|object| (object, monster)));
         goals.push(Goal::new(table, "NPC", patch.clone(), Purpose::Talk(cell)));

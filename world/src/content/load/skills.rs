@@ -2,7 +2,7 @@
 
 use super::{Archetypes, RANGE_CELLS_MAX, stats};
 use crate::{
-    Buff, BuffId, FileError, Kind, Shape, Skill, SkillId,
+    Ability, Buff, BuffId, FileError, Kind, Shape, Skill, SkillId, Stat,
     content::{
         table::{BRIEFEST, SLOWEST, Table},
         value::Value,
@@ -10,45 +10,66 @@ use crate::{
     model::find,
 };
 
+const STACKS_MAX: u32 = 1000;
+const TAGS_MAX: usize = 32;
+
 /// A shape without its numbers.
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
     Strike,
     Arrow,
     Area,
+    Cone,
+    Line,
     Own,
     Dash,
 }
 
-const FORMS: [(&str, Form); 5] = [
+const FORMS: [(&str, Form); 7] = [
     ("strike", Form::Strike),
     ("arrow", Form::Arrow),
     ("area", Form::Area),
+    ("cone", Form::Cone),
+    ("line", Form::Line),
     ("self", Form::Own),
     ("dash", Form::Dash),
 ];
 
+/// Whether it is for friends.
+const TARGETS: [(&str, bool); 2] = [("foes", false), ("friends", true)];
+
+const HITTING: &[Form] = &[Form::Strike, Form::Arrow, Form::Area, Form::Cone, Form::Line];
 /// The keys that mean something to some shapes only.
-const KEYS_OF_FORMS: [(&str, &[Form]); 7] = [
-    ("range", &[Form::Strike, Form::Arrow, Form::Area, Form::Dash]),
+const KEYS_OF_FORMS: [(&str, &[Form]); 9] = [
+    ("range", &[Form::Strike, Form::Arrow, Form::Area, Form::Cone, Form::Line, Form::Dash]),
     ("radius", &[Form::Area]),
+    ("degrees", &[Form::Cone]),
+    ("width", &[Form::Line]),
     ("speed", &[Form::Arrow, Form::Dash]),
-    ("damage", &[Form::Strike, Form::Arrow, Form::Area]),
-    ("knock_back", &[Form::Strike, Form::Arrow, Form::Area]),
+    ("damage", HITTING),
+    ("knock_back", HITTING),
+    ("targets", HITTING),
     ("over_walls", &[Form::Strike, Form::Area]),
-    ("heal", &[Form::Own]),
 ];
 
-pub fn buff(table: &mut Table) -> Result<Buff, FileError> {
+pub fn buff(table: &mut Table, stats: &[Stat]) -> Result<Buff, FileError> {
     let buff = Buff {
         key: table.key(),
         name: table.name(),
         duration_ms: table.time("seconds", 10.0, BRIEFEST),
-        bonus: table.table("bonus", stats::bonus).unwrap_or_default(),
+        bonus: stats::bonus(table, "bonus", stats),
         speed_percent: table.whole("speed_percent", 100, 0..=1000),
         damage: stats::amount(table, "damage"),
         heal: stats::amount(table, "heal"),
         pulse_ms: table.time("pulse_seconds", 1.0, BRIEFEST),
+        stacks_max: table.whole("stacks", 1, 1..=STACKS_MAX),
+        prevents: table.each("prevents", Ability::WORDS.len(), |it| it.choice(&Ability::WORDS)),
+        tags: table.each("tags", TAGS_MAX, Value::identifier),
+        immune: table.each("immune", TAGS_MAX, Value::identifier),
+        outlasts_death: table.flag("outlasts_death"),
+        breaks_on_damage: table.flag("breaks_on_damage"),
+        hides: table.flag("hides"),
+        sees_hidden: table.flag("sees_hidden"),
     };
     if buff.damage + buff.heal > 0 && buff.pulse_ms > buff.duration_ms {
         return Err(table.error("pulse_seconds", "the buff would end before its first pulse"));
@@ -60,6 +81,18 @@ pub fn buff(table: &mut Table) -> Result<Buff, FileError> {
 pub fn given_buff(table: &mut Table, buffs: &[Buff]) -> Option<BuffId> {
     let find = |key: &str| find(buffs, key, |buff| &buff.key).map(BuffId);
     table.optional("buff", |key| key.reference("buff", find))
+}
+
+/// A list of tags, each of which some buff must have.
+pub fn tags(table: &mut Table, key: &str, buffs: &[Buff]) -> Vec<String> {
+    table.each(key, TAGS_MAX, |value| {
+        let tag = value.identifier()?;
+        if Buff::BUILT_IN_TAGS.contains(&&*tag) || buffs.iter().any(|buff| buff.has_tag(&tag)) {
+            return Ok(tag);
+        }
+        let unknown = || value.error(format!("no buff has the tag {tag:?}"));
+        Err(value.faults.why_any_lost("buff").unwrap_or_else(unknown))
+    })
 }
 
 pub fn skills(
@@ -95,6 +128,8 @@ fn skill(
             Shape::Arrow { speed, archetype }
         }
         Form::Area => Shape::Area { radius_cells },
+        Form::Cone => Shape::Cone { degrees: table.whole("degrees", 90, 1..=360) },
+        Form::Line => Shape::Line { width_cells: table.whole("width", 1, 1..=RANGE_CELLS_MAX) },
         Form::Own => Shape::Own,
         Form::Dash => Shape::Dash { speed },
     };
@@ -103,6 +138,7 @@ fn skill(
         key,
         name,
         shape,
+        is_for_friends: table.optional("targets", |it| it.choice(&TARGETS)).unwrap_or(false),
         range_cells: *range_cells.as_ref().unwrap_or(&0),
         cast_ms: table.time("cast_seconds", 0.0, 0.0),
         cooldown_ms: table.time("cooldown_seconds", 0.0, 0.0),
@@ -110,10 +146,29 @@ fn skill(
         damage: stats::amount(table, "damage"),
         heal: stats::amount(table, "heal"),
         buff: given_buff(table, buffs),
-        over_walls: table.optional("over_walls", Value::flag).unwrap_or(false),
+        dispels: tags(table, "dispels", buffs),
+        over_walls: table.flag("over_walls"),
         knock_back_cells: table.whole("knock_back", 0, 0..=RANGE_CELLS_MAX),
     };
-    range_cells.map(|_| skill)
+    range_cells?;
+    check_targets(table, &skill, form).map(|()| skill)
+}
+
+fn check_targets(table: &mut Table, skill: &Skill, form: Form) -> Result<(), FileError> {
+    let harm = [("damage", skill.damage > 0), ("knock_back", skill.knock_back_cells > 0)];
+    if skill.heal > 0 && !skill.is_for_friends && form != Form::Own {
+        Err(table.error(
+            "heal",
+            "`heal` is only for a `shape` of \"self\", or with `targets = \"friends\"`",
+        ))
+    } else if skill.is_for_friends && form == Form::Arrow {
+        Err(table
+            .error("targets", "an arrow hits whoever is in its way, so it cannot be for friends"))
+    } else if let Some((key, _)) = harm.iter().find(|(_, is_set)| *is_set && skill.is_for_friends) {
+        Err(table.error(key, format!("a skill for friends cannot have `{key}`")))
+    } else {
+        Ok(())
+    }
 }
 
 fn form(table: &mut Table) -> Form {

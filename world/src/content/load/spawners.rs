@@ -15,14 +15,19 @@ pub const MONSTERS_PER_SPAWNER_MAX: u32 = 1_000_000;
 pub fn spawners(
     places: &Places,
     spaces: &[Space],
-    monsters: &Creatures,
+    [monsters, props]: [&Creatures; 2],
     archetypes: &Archetypes,
     goals: &mut Vec<Goal>,
 ) -> Vec<Spawner> {
     let (mut spawners, mut keys) = (Vec::new(), BTreeSet::new());
     places.each(SPAWNERS_FILE, Role::Spawner, |table, place| {
-        let find = |key: &str| monsters.get(key).copied();
-        let monster = place.required(table, "monster", |key| key.reference("monster", find));
+        let monster = match (table.get("monster"), table.get("prop")) {
+            (Some(_), Some(_)) => Err(table.refuse("prop", "give `monster` or `prop`, not both")),
+            (None, Some(key)) => table.note(key.reference("prop", |key| props.get(key).copied())),
+            (_, None) => place.required(table, "monster", |key| {
+                key.reference("monster", |key| monsters.get(key).copied())
+            }),
+        };
         let count = table.whole("count", 1, 0..=MONSTERS_PER_SPAWNER_MAX);
         let respawn_ms = table.time("respawn_seconds", 10.0, 0.0);
         let site = place.site?;

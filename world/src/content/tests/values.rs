@@ -17,7 +17,7 @@ fn the_least_world_is_a_space_and_a_class() {
     };
     assert_eq!(
         (&name[..], hero.stats),
-        ("hero", Stats { health: 100, speed: 1280, ..Stats::default() })
+        ("hero", Stats::from_iter([(StatId::HEALTH, 100), (StatId::SPEED, 1280)]))
     );
     assert_eq!((world.movement, world.spaces[0].view_range_cells), (Movement::EightWay, 24));
     assert_eq!(world.item_id(GOLD), Some(ItemId(0)));
@@ -43,13 +43,13 @@ fn the_least_world_is_a_space_and_a_class() {
 fn creatures_have_their_stats_skills_and_loot() {
     let world = world();
     let Kind::Class(hero) = &world[world.class_id("hero").unwrap()].kind else { panic!() };
-    assert_eq!((hero.stats.health, hero.mana_regeneration), (120, 3));
-    assert_eq!(hero.per_level, Stats { attack: 2, speed: -128, ..Stats::default() });
+    assert_eq!((hero.stats.health(), hero.mana_regeneration), (120, 3));
+    assert_eq!(hero.per_level, Stats::from_iter([(StatId::ATTACK, 2), (StatId::SPEED, -128)]));
     assert_eq!(Vec::from_iter(hero.skills.iter().map(|&id| &world[id].key)), ["shoot", "leap"]);
     assert_eq!((world.class_id("rat"), &world.level_experience[..]), (None, &[10, 30][..]));
 
     let Kind::Monster(rat) = &world[world.spawners[0].monster].kind else { panic!() };
-    assert_eq!((rat.stats.speed, rat.level, rat.wander_interval_ms), (640, 1, 7000));
+    assert_eq!((rat.stats.speed(), rat.level, rat.wander_interval_ms), (640, 1, 7000));
     assert_eq!((rat.sight_cells, rat.chase_cells, rat.leash_cells), (4, 20, 25));
     let row = |key, chance, count| Loot { item: world.item_id(key).unwrap(), chance, count };
     assert_eq!(

@@ -8,7 +8,11 @@ fn check_npc(world: &World, index: usize, key: &str, name: &str, x: i32, wander_
     let archetype = &world[spawner.monster];
     let Kind::Monster(npc) = &archetype.kind else { panic!("{archetype:?}") };
     assert_eq!((&archetype.key[..], &archetype.name[..], spawner.count), (key, name, 1));
-    assert!(npc.is_npc && npc.skills.is_empty() && npc.wander_range_cells == wander_cells);
+    assert!(
+        npc.nature == tessera_world::Nature::Npc
+            && npc.skills.is_empty()
+            && npc.wander_range_cells == wander_cells
+    );
     let is_home = |x| spawner.patch.contains(&world[spawner.patch.space], Cell::new(x, 0));
     assert_eq!(Vec::from_iter((0..20).filter(|&x| is_home(x))), [x]);
     assert_eq!(spawner.zone, x as u32 / 16);

@@ -52,6 +52,7 @@ impl ZoneCore {
         match message {
             mail::Kind::Arrival(arrival) => self.players.receive_arrival(cx, arrival),
             mail::Kind::SpawnGroup(arrival) => self.spawn_groups.expect_arrival(cx, arrival),
+            mail::Kind::Spawn(_) => {}
             mail::Kind::Effect(effect) => cx.effects.push(effect),
             mail::Kind::Retreat(retreat) => cx.simulation.note_retreat(retreat),
             mail::Kind::Publication(publication) => cx.channels.receive(from, publication),

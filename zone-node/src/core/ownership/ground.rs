@@ -44,7 +44,10 @@ impl Ground {
         let (node, time_ms) = (cx.node(), cx.now_ms());
         if self.expiry_due_ms <= time_ms && cx.membership.is_oldest() {
             self.expiry_due_ms = u64::MAX;
-            cx.jobs.ask(Asker::Expiry, job::Kind::Expire(Expire { node, time_ms }));
+            cx.jobs.ask(
+                Asker::Expiry,
+                job::Kind::Expire(Expire { entities: Default::default(), node, time_ms }),
+            );
         }
     }
 

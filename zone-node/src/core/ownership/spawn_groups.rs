@@ -288,6 +288,7 @@ fn pack_member(cx: &Context, slot: Slot) -> HerdMember {
         unreachable!("a spawn group has only monsters")
     };
     HerdMember {
+        maker: Default::default(),
         entity,
         spawner,
         motion: Some((&motion).into()),
@@ -299,7 +300,16 @@ fn pack_member(cx: &Context, slot: Slot) -> HerdMember {
 }
 
 fn unpack_member(cx: &Context, zone: ZoneId, member: HerdMember) -> Option<PackedEntity> {
-    let HerdMember { entity, spawner, motion, state, monster: kind, came_from, frozen_ms } = member;
+    let HerdMember {
+        entity,
+        spawner,
+        motion,
+        state,
+        monster: kind,
+        came_from,
+        frozen_ms,
+        maker: _,
+    } = member;
     let came_from = came_from.map(|position| Point::from(position).cell());
     Some(PackedEntity {
         id: Some(entity),

@@ -63,7 +63,7 @@ namespace Tessera.Client.V1 {
             "cmFjdBIOCgZlbnRpdHkYASABKAQiewoNQ29tbWFuZFJlc3VsdBIOCgZudW1i",
             "ZXIYASABKAQSKwoEY29kZRgCIAEoDjIdLnRlc3NlcmEuY2xpZW50LnYxLlJl",
             "c3VsdENvZGUSLQoIcG9zaXRpb24YAyABKAsyGy50ZXNzZXJhLmNsaWVudC52",
-            "MS5Qb3NpdGlvbirxBwoKUmVzdWx0Q29kZRIbChdSRVNVTFRfQ09ERV9VTlNQ",
+            "MS5Qb3NpdGlvbiqKCAoKUmVzdWx0Q29kZRIbChdSRVNVTFRfQ09ERV9VTlNQ",
             "RUNJRklFRBAAEhIKDlJFU1VMVF9DT0RFX09LEAESGQoVUkVTVUxUX0NPREVf",
             "Q09SUkVDVEVEEAISFwoTUkVTVUxUX0NPREVfT0ZGX01BUBADEhkKFVJFU1VM",
             "VF9DT0RFX01BTEZPUk1FRBAEEh8KG1JFU1VMVF9DT0RFX1VOS05PV05fQ09N",
@@ -85,7 +85,8 @@ namespace Tessera.Client.V1 {
             "VFkQHRIaChZSRVNVTFRfQ09ERV9OT1RfTEVBREVSEB4SHAoYUkVTVUxUX0NP",
             "REVfU1RPUkFHRV9GVUxMEB8SFQoRUkVTVUxUX0NPREVfTVVURUQQIBIVChFS",
             "RVNVTFRfQ09ERV9CT1VORBAhEh4KGlJFU1VMVF9DT0RFX0NPTlRBSU5FUl9G",
-            "VUxMECISGQoVUkVTVUxUX0NPREVfTk9UX0VNUFRZECNiBnByb3RvMw=="));
+            "VUxMECISGQoVUkVTVUxUX0NPREVfTk9UX0VNUFRZECMSFwoTUkVTVUxUX0NP",
+            "REVfQ0xBSU1FRBAkYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Tessera.Client.V1.ChatReflection.Descriptor, global::Tessera.Client.V1.InventoryReflection.Descriptor, global::Tessera.Client.V1.PartyReflection.Descriptor, global::Tessera.Client.V1.ScriptReflection.Descriptor, global::Tessera.Client.V1.ViewReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.ResultCode), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -130,7 +131,7 @@ namespace Tessera.Client.V1 {
     [pbr::OriginalName("RESULT_CODE_DEAD")] Dead = 9,
     [pbr::OriginalName("RESULT_CODE_NOT_DEAD")] NotDead = 10,
     /// <summary>
-    /// A cooldown, a cast, a dash, a knock-back or a root is not over, or a rate limit was reached.
+    /// A cooldown, a cast, a dash, a knock-back, a root or a stun is not over, or a rate limit was reached.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_TOO_EARLY")] TooEarly = 11,
     [pbr::OriginalName("RESULT_CODE_OUT_OF_RANGE")] OutOfRange = 12,
@@ -142,7 +143,8 @@ namespace Tessera.Client.V1 {
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_NO_TARGET")] NoTarget = 16,
     /// <summary>
-    /// By a safe area, a space without PvP, or being in the same party.
+    /// By a safe area, a space without PvP, or being on the same side. For a skill that helps: the
+    /// target is no friend.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_PROTECTED")] Protected = 17,
     [pbr::OriginalName("RESULT_CODE_NOT_OWNED")] NotOwned = 18,
@@ -202,6 +204,10 @@ namespace Tessera.Client.V1 {
     /// A container that holds goods cannot be removed.
     /// </summary>
     [pbr::OriginalName("RESULT_CODE_NOT_EMPTY")] NotEmpty = 35,
+    /// <summary>
+    /// Another transaction has claimed the prop, such as an ore vein.
+    /// </summary>
+    [pbr::OriginalName("RESULT_CODE_CLAIMED")] Claimed = 36,
   }
 
   #endregion
@@ -3097,7 +3103,7 @@ namespace Tessera.Client.V1 {
   }
 
   /// <summary>
-  /// Speaks to an NPC or a monster in view, within the Manifest's `interact_range_cells`. What
+  /// Speaks to an NPC, a prop or a monster in view, within the Manifest's `interact_range_cells`. What
   /// follows is up to the world's scripts, and it is answered as a Custom request is.
   /// </summary>
   public sealed partial class Interact : pb::IMessage<Interact>

@@ -29,7 +29,7 @@ namespace Tessera.Client.V1 {
             "GAIgASgEIk0KCkFzc2V0Q2h1bmsSDAoEaGFzaBgBIAEoDBIOCgZvZmZzZXQY",
             "AiABKAQSEwoLdG90YWxfYnl0ZXMYAyABKAQSDAoEZGF0YRgEIAEoDCI3Cg5D",
             "b250ZW50Q2hhbmdlZBIUCgxjb250ZW50X2hhc2gYASABKAwSDwoHZWRpdGlv",
-            "bhgCIAEoBCLRAwoITWFuaWZlc3QSDQoFd29ybGQYASABKAkSKAoGc3BhY2Vz",
+            "bhgCIAEoBCKnBAoITWFuaWZlc3QSDQoFd29ybGQYASABKAkSKAoGc3BhY2Vz",
             "GAIgAygLMhgudGVzc2VyYS5jbGllbnQudjEuU3BhY2USMAoKYXJjaGV0eXBl",
             "cxgDIAMoCzIcLnRlc3NlcmEuY2xpZW50LnYxLkFyY2hldHlwZRIoCgZza2ls",
             "bHMYBCADKAsyGC50ZXNzZXJhLmNsaWVudC52MS5Ta2lsbBImCgVpdGVtcxgF",
@@ -39,65 +39,78 @@ namespace Tessera.Client.V1 {
             "b3ZlbWVudBIUCgxzb2xpZF9ib2RpZXMYCSABKAgSFwoPaW52ZW50b3J5X3Ns",
             "b3RzGAogASgNEhsKE3BpY2tfdXBfcmFuZ2VfY2VsbHMYCyABKA0SGQoRdHJh",
             "ZGVfcmFuZ2VfY2VsbHMYDCABKA0SHAoUaW50ZXJhY3RfcmFuZ2VfY2VsbHMY",
-            "DSABKA0SEgoKcGFydHlfc2l6ZRgOIAEoDSKvAQoFU2tpbGwSCwoDa2V5GAEg",
-            "ASgJEgwKBG5hbWUYAiABKAkSLAoFc2hhcGUYAyABKA4yHS50ZXNzZXJhLmNs",
-            "aWVudC52MS5Ta2lsbFNoYXBlEhMKC3JhbmdlX2NlbGxzGAQgASgNEhQKDHJh",
-            "ZGl1c19jZWxscxgFIAEoDRIPCgdjYXN0X21zGAYgASgNEhMKC2Nvb2xkb3du",
-            "X21zGAcgASgNEgwKBG1hbmEYCCABKA0ipwEKBEl0ZW0SCwoDa2V5GAEgASgJ",
-            "EgwKBG5hbWUYAiABKAkSEQoJc3RhY2tfbWF4GAMgASgNEgwKBHNsb3QYBCAB",
-            "KAkSJwoFYm9udXMYBSABKAsyGC50ZXNzZXJhLmNsaWVudC52MS5TdGF0cxIO",
-            "CgZoZWFsdGgYBiABKA0SDAoEbWFuYRgHIAEoDRIMCgRidWZmGAggASgJEg4K",
-            "BnVzYWJsZRgJIAEoCCJVCgVTdGF0cxIOCgZoZWFsdGgYASABKBESDAoEbWFu",
-            "YRgCIAEoERIOCgZhdHRhY2sYAyABKBESDwoHZGVmZW5jZRgEIAEoERINCgVz",
-            "cGVlZBgFIAEoESIhCgRCdWZmEgsKA2tleRgBIAEoCRIMCgRuYW1lGAIgASgJ",
-            "IuEBCgVTcGFjZRILCgNrZXkYASABKAkSEAoIbWFwX2hhc2gYAiABKAwSGAoQ",
-            "dmlld19yYW5nZV9jZWxscxgDIAEoDRILCgNwdnAYBCABKAgSKwoKc2FmZV9h",
-            "cmVhcxgFIAMoCzIXLnRlc3NlcmEuY2xpZW50LnYxLkFyZWESKgoHcG9ydGFs",
-            "cxgGIAMoCzIZLnRlc3NlcmEuY2xpZW50LnYxLlBvcnRhbBImCgVkb29ycxgH",
-            "IAMoCzIXLnRlc3NlcmEuY2xpZW50LnYxLkRvb3ISEQoJaW5zdGFuY2VkGAgg",
-            "ASgIIoEBCgREb29yEgsKA2tleRgBIAEoCRIlCgRhcmVhGAIgASgLMhcudGVz",
-            "c2VyYS5jbGllbnQudjEuQXJlYRIMCgRvcGVuGAMgASgIEg8KB2J5X2hhbmQY",
-            "BCABKAgSJgoFcGFydHMYBSADKAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVh",
-            "IjsKBEFyZWESCQoBeBgBIAEoERIJCgF5GAIgASgREg0KBXdpZHRoGAMgASgN",
-            "Eg4KBmhlaWdodBgEIAEoDSJBCgZQb3J0YWwSJQoEYXJlYRgBIAEoCzIXLnRl",
-            "c3NlcmEuY2xpZW50LnYxLkFyZWESEAoIdG9fc3BhY2UYAiABKAkidAoJQXJj",
-            "aGV0eXBlEgsKA2tleRgBIAEoCRIuCgRraW5kGAIgASgOMiAudGVzc2VyYS5j",
-            "bGllbnQudjEuQXJjaGV0eXBlS2luZBIMCgRuYW1lGAMgASgJEg4KBnNraWxs",
-            "cxgEIAMoCRIMCgRpdGVtGAUgASgJInUKA01hcBINCgV3aWR0aBgBIAEoDRIO",
-            "CgZoZWlnaHQYAiABKA0SEAoId2Fsa2FibGUYAyABKAwSFAoMaGVpZ2h0X3N0",
-            "ZXBzGAQgAygREicKBWZyYW1lGAUgASgLMhgudGVzc2VyYS5jbGllbnQudjEu",
-            "RnJhbWUirAEKBUZyYW1lEikKBm9yaWdpbhgBIAEoCzIZLnRlc3NlcmEuY2xp",
-            "ZW50LnYxLlZlY3RvchIpCgZjb2x1bW4YAiABKAsyGS50ZXNzZXJhLmNsaWVu",
-            "dC52MS5WZWN0b3ISJgoDcm93GAMgASgLMhkudGVzc2VyYS5jbGllbnQudjEu",
-            "VmVjdG9yEiUKAnVwGAQgASgLMhkudGVzc2VyYS5jbGllbnQudjEuVmVjdG9y",
-            "IikKBlZlY3RvchIJCgF4GAEgASgBEgkKAXkYAiABKAESCQoBehgDIAEoASpr",
-            "CghNb3ZlbWVudBIYChRNT1ZFTUVOVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVN",
-            "RU5UX0ZPVVJfV0FZEAESFgoSTU9WRU1FTlRfRUlHSFRfV0FZEAISFgoSTU9W",
-            "RU1FTlRfQU5ZX0FOR0xFEAMqmgEKClNraWxsU2hhcGUSGwoXU0tJTExfU0hB",
-            "UEVfVU5TUEVDSUZJRUQQABIWChJTS0lMTF9TSEFQRV9TVFJJS0UQARIVChFT",
-            "S0lMTF9TSEFQRV9BUlJPVxACEhQKEFNLSUxMX1NIQVBFX0FSRUEQAxIUChBT",
-            "S0lMTF9TSEFQRV9TRUxGEAQSFAoQU0tJTExfU0hBUEVfREFTSBAFKr0BCg1B",
-            "cmNoZXR5cGVLaW5kEh4KGkFSQ0hFVFlQRV9LSU5EX1VOU1BFQ0lGSUVEEAAS",
-            "GQoVQVJDSEVUWVBFX0tJTkRfUExBWUVSEAESGgoWQVJDSEVUWVBFX0tJTkRf",
-            "TU9OU1RFUhACEh0KGUFSQ0hFVFlQRV9LSU5EX1BST0pFQ1RJTEUQAxIeChpB",
-            "UkNIRVRZUEVfS0lORF9HUk9VTkRfSVRFTRAEEhYKEkFSQ0hFVFlQRV9LSU5E",
-            "X05QQxAFYgZwcm90bzM="));
+            "DSABKA0SEgoKcGFydHlfc2l6ZRgOIAEoDRImCgVzdGF0cxgPIAMoCzIXLnRl",
+            "c3NlcmEuY2xpZW50LnYxLlN0YXQSLAoIZmFjdGlvbnMYECADKAsyGi50ZXNz",
+            "ZXJhLmNsaWVudC52MS5GYWN0aW9uIiEKBFN0YXQSCwoDa2V5GAEgASgJEgwK",
+            "BG5hbWUYAiABKAkiRwoHRmFjdGlvbhILCgNrZXkYASABKAkSDAoEbmFtZRgC",
+            "IAEoCRIPCgdob3N0aWxlGAMgAygJEhAKCGZyaWVuZGx5GAQgAygJIuoBCgVT",
+            "a2lsbBILCgNrZXkYASABKAkSDAoEbmFtZRgCIAEoCRIsCgVzaGFwZRgDIAEo",
+            "DjIdLnRlc3NlcmEuY2xpZW50LnYxLlNraWxsU2hhcGUSEwoLcmFuZ2VfY2Vs",
+            "bHMYBCABKA0SFAoMcmFkaXVzX2NlbGxzGAUgASgNEg8KB2Nhc3RfbXMYBiAB",
+            "KA0SEwoLY29vbGRvd25fbXMYByABKA0SDAoEbWFuYRgIIAEoDRITCgtmb3Jf",
+            "ZnJpZW5kcxgJIAEoCBIPCgdkZWdyZWVzGAogASgNEhMKC3dpZHRoX2NlbGxz",
+            "GAsgASgNIqcBCgRJdGVtEgsKA2tleRgBIAEoCRIMCgRuYW1lGAIgASgJEhEK",
+            "CXN0YWNrX21heBgDIAEoDRIMCgRzbG90GAQgASgJEicKBWJvbnVzGAUgASgL",
+            "MhgudGVzc2VyYS5jbGllbnQudjEuU3RhdHMSDgoGaGVhbHRoGAYgASgNEgwK",
+            "BG1hbmEYByABKA0SDAoEYnVmZhgIIAEoCRIOCgZ1c2FibGUYCSABKAgiwAEK",
+            "BVN0YXRzEg4KBmhlYWx0aBgBIAEoERIMCgRtYW5hGAIgASgREg4KBmF0dGFj",
+            "axgDIAEoERIPCgdkZWZlbmNlGAQgASgREg0KBXNwZWVkGAUgASgREjgKCGRl",
+            "Y2xhcmVkGAYgAygLMiYudGVzc2VyYS5jbGllbnQudjEuU3RhdHMuRGVjbGFy",
+            "ZWRFbnRyeRovCg1EZWNsYXJlZEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1",
+            "ZRgCIAEoEToCOAEiRAoEQnVmZhILCgNrZXkYASABKAkSDAoEbmFtZRgCIAEo",
+            "CRIPCgdoYXJtZnVsGAMgASgIEhAKCHByZXZlbnRzGAQgAygJIuEBCgVTcGFj",
+            "ZRILCgNrZXkYASABKAkSEAoIbWFwX2hhc2gYAiABKAwSGAoQdmlld19yYW5n",
+            "ZV9jZWxscxgDIAEoDRILCgNwdnAYBCABKAgSKwoKc2FmZV9hcmVhcxgFIAMo",
+            "CzIXLnRlc3NlcmEuY2xpZW50LnYxLkFyZWESKgoHcG9ydGFscxgGIAMoCzIZ",
+            "LnRlc3NlcmEuY2xpZW50LnYxLlBvcnRhbBImCgVkb29ycxgHIAMoCzIXLnRl",
+            "c3NlcmEuY2xpZW50LnYxLkRvb3ISEQoJaW5zdGFuY2VkGAggASgIIoEBCgRE",
+            "b29yEgsKA2tleRgBIAEoCRIlCgRhcmVhGAIgASgLMhcudGVzc2VyYS5jbGll",
+            "bnQudjEuQXJlYRIMCgRvcGVuGAMgASgIEg8KB2J5X2hhbmQYBCABKAgSJgoF",
+            "cGFydHMYBSADKAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVhIjsKBEFyZWES",
+            "CQoBeBgBIAEoERIJCgF5GAIgASgREg0KBXdpZHRoGAMgASgNEg4KBmhlaWdo",
+            "dBgEIAEoDSJBCgZQb3J0YWwSJQoEYXJlYRgBIAEoCzIXLnRlc3NlcmEuY2xp",
+            "ZW50LnYxLkFyZWESEAoIdG9fc3BhY2UYAiABKAkihQEKCUFyY2hldHlwZRIL",
+            "CgNrZXkYASABKAkSLgoEa2luZBgCIAEoDjIgLnRlc3NlcmEuY2xpZW50LnYx",
+            "LkFyY2hldHlwZUtpbmQSDAoEbmFtZRgDIAEoCRIOCgZza2lsbHMYBCADKAkS",
+            "DAoEaXRlbRgFIAEoCRIPCgdmYWN0aW9uGAYgASgJInUKA01hcBINCgV3aWR0",
+            "aBgBIAEoDRIOCgZoZWlnaHQYAiABKA0SEAoId2Fsa2FibGUYAyABKAwSFAoM",
+            "aGVpZ2h0X3N0ZXBzGAQgAygREicKBWZyYW1lGAUgASgLMhgudGVzc2VyYS5j",
+            "bGllbnQudjEuRnJhbWUirAEKBUZyYW1lEikKBm9yaWdpbhgBIAEoCzIZLnRl",
+            "c3NlcmEuY2xpZW50LnYxLlZlY3RvchIpCgZjb2x1bW4YAiABKAsyGS50ZXNz",
+            "ZXJhLmNsaWVudC52MS5WZWN0b3ISJgoDcm93GAMgASgLMhkudGVzc2VyYS5j",
+            "bGllbnQudjEuVmVjdG9yEiUKAnVwGAQgASgLMhkudGVzc2VyYS5jbGllbnQu",
+            "djEuVmVjdG9yIikKBlZlY3RvchIJCgF4GAEgASgBEgkKAXkYAiABKAESCQoB",
+            "ehgDIAEoASprCghNb3ZlbWVudBIYChRNT1ZFTUVOVF9VTlNQRUNJRklFRBAA",
+            "EhUKEU1PVkVNRU5UX0ZPVVJfV0FZEAESFgoSTU9WRU1FTlRfRUlHSFRfV0FZ",
+            "EAISFgoSTU9WRU1FTlRfQU5ZX0FOR0xFEAMqxgEKClNraWxsU2hhcGUSGwoX",
+            "U0tJTExfU0hBUEVfVU5TUEVDSUZJRUQQABIWChJTS0lMTF9TSEFQRV9TVFJJ",
+            "S0UQARIVChFTS0lMTF9TSEFQRV9BUlJPVxACEhQKEFNLSUxMX1NIQVBFX0FS",
+            "RUEQAxIUChBTS0lMTF9TSEFQRV9TRUxGEAQSFAoQU0tJTExfU0hBUEVfREFT",
+            "SBAFEhQKEFNLSUxMX1NIQVBFX0NPTkUQBhIUChBTS0lMTF9TSEFQRV9MSU5F",
+            "EAcq1gEKDUFyY2hldHlwZUtpbmQSHgoaQVJDSEVUWVBFX0tJTkRfVU5TUEVD",
+            "SUZJRUQQABIZChVBUkNIRVRZUEVfS0lORF9QTEFZRVIQARIaChZBUkNIRVRZ",
+            "UEVfS0lORF9NT05TVEVSEAISHQoZQVJDSEVUWVBFX0tJTkRfUFJPSkVDVElM",
+            "RRADEh4KGkFSQ0hFVFlQRV9LSU5EX0dST1VORF9JVEVNEAQSFgoSQVJDSEVU",
+            "WVBFX0tJTkRfTlBDEAUSFwoTQVJDSEVUWVBFX0tJTkRfUFJPUBAGYgZwcm90",
+            "bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.Movement), typeof(global::Tessera.Client.V1.SkillShape), typeof(global::Tessera.Client.V1.ArchetypeKind), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.FetchAsset), global::Tessera.Client.V1.FetchAsset.Parser, new[]{ "Hash", "Offset" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.AssetChunk), global::Tessera.Client.V1.AssetChunk.Parser, new[]{ "Hash", "Offset", "TotalBytes", "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.ContentChanged), global::Tessera.Client.V1.ContentChanged.Parser, new[]{ "ContentHash", "Edition" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Manifest), global::Tessera.Client.V1.Manifest.Parser, new[]{ "World", "Spaces", "Archetypes", "Skills", "Items", "Buffs", "LevelExperience", "Movement", "SolidBodies", "InventorySlots", "PickUpRangeCells", "TradeRangeCells", "InteractRangeCells", "PartySize" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Skill), global::Tessera.Client.V1.Skill.Parser, new[]{ "Key", "Name", "Shape", "RangeCells", "RadiusCells", "CastMs", "CooldownMs", "Mana" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Manifest), global::Tessera.Client.V1.Manifest.Parser, new[]{ "World", "Spaces", "Archetypes", "Skills", "Items", "Buffs", "LevelExperience", "Movement", "SolidBodies", "InventorySlots", "PickUpRangeCells", "TradeRangeCells", "InteractRangeCells", "PartySize", "Stats", "Factions" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stat), global::Tessera.Client.V1.Stat.Parser, new[]{ "Key", "Name" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Faction), global::Tessera.Client.V1.Faction.Parser, new[]{ "Key", "Name", "Hostile", "Friendly" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Skill), global::Tessera.Client.V1.Skill.Parser, new[]{ "Key", "Name", "Shape", "RangeCells", "RadiusCells", "CastMs", "CooldownMs", "Mana", "ForFriends", "Degrees", "WidthCells" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Item), global::Tessera.Client.V1.Item.Parser, new[]{ "Key", "Name", "StackMax", "Slot", "Bonus", "Health", "Mana", "Buff", "Usable" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stats), global::Tessera.Client.V1.Stats.Parser, new[]{ "Health", "Mana", "Attack", "Defence", "Speed" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Buff), global::Tessera.Client.V1.Buff.Parser, new[]{ "Key", "Name" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stats), global::Tessera.Client.V1.Stats.Parser, new[]{ "Health", "Mana", "Attack", "Defence", "Speed", "Declared" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Buff), global::Tessera.Client.V1.Buff.Parser, new[]{ "Key", "Name", "Harmful", "Prevents" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Space), global::Tessera.Client.V1.Space.Parser, new[]{ "Key", "MapHash", "ViewRangeCells", "Pvp", "SafeAreas", "Portals", "Doors", "Instanced" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Door), global::Tessera.Client.V1.Door.Parser, new[]{ "Key", "Area", "Open", "ByHand", "Parts" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Area), global::Tessera.Client.V1.Area.Parser, new[]{ "X", "Y", "Width", "Height" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Portal), global::Tessera.Client.V1.Portal.Parser, new[]{ "Area", "ToSpace" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Archetype), global::Tessera.Client.V1.Archetype.Parser, new[]{ "Key", "Kind", "Name", "Skills", "Item" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Archetype), global::Tessera.Client.V1.Archetype.Parser, new[]{ "Key", "Kind", "Name", "Skills", "Item", "Faction" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Map), global::Tessera.Client.V1.Map.Parser, new[]{ "Width", "Height", "Walkable", "HeightSteps", "Frame" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Frame), global::Tessera.Client.V1.Frame.Parser, new[]{ "Origin", "Column", "Row", "Up" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Vector), global::Tessera.Client.V1.Vector.Parser, new[]{ "X", "Y", "Z" }, null, null, null, null)
@@ -121,6 +134,11 @@ namespace Tessera.Client.V1 {
     [pbr::OriginalName("SKILL_SHAPE_AREA")] Area = 3,
     [pbr::OriginalName("SKILL_SHAPE_SELF")] Self = 4,
     [pbr::OriginalName("SKILL_SHAPE_DASH")] Dash = 5,
+    /// <summary>
+    /// These two start at the user, and point toward the aim.
+    /// </summary>
+    [pbr::OriginalName("SKILL_SHAPE_CONE")] Cone = 6,
+    [pbr::OriginalName("SKILL_SHAPE_LINE")] Line = 7,
   }
 
   public enum ArchetypeKind {
@@ -133,6 +151,10 @@ namespace Tessera.Client.V1 {
     /// It can be spoken to, and never fought.
     /// </summary>
     [pbr::OriginalName("ARCHETYPE_KIND_NPC")] Npc = 5,
+    /// <summary>
+    /// A thing such as a chest or an ore vein. It can be used by Interact, and never fought.
+    /// </summary>
+    [pbr::OriginalName("ARCHETYPE_KIND_PROP")] Prop = 6,
   }
 
   #endregion
@@ -953,6 +975,8 @@ namespace Tessera.Client.V1 {
       tradeRangeCells_ = other.tradeRangeCells_;
       interactRangeCells_ = other.interactRangeCells_;
       partySize_ = other.partySize_;
+      stats_ = other.stats_.Clone();
+      factions_ = other.factions_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1130,6 +1154,31 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "stats" field.</summary>
+    public const int StatsFieldNumber = 15;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.Stat> _repeated_stats_codec
+        = pb::FieldCodec.ForMessage(122, global::Tessera.Client.V1.Stat.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.Stat> stats_ = new pbc::RepeatedField<global::Tessera.Client.V1.Stat>();
+    /// <summary>
+    /// Those that the world declares, beside the five of Stats.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.Stat> Stats {
+      get { return stats_; }
+    }
+
+    /// <summary>Field number for the "factions" field.</summary>
+    public const int FactionsFieldNumber = 16;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.Faction> _repeated_factions_codec
+        = pb::FieldCodec.ForMessage(130, global::Tessera.Client.V1.Faction.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.Faction> factions_ = new pbc::RepeatedField<global::Tessera.Client.V1.Faction>();
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.Faction> Factions {
+      get { return factions_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1159,6 +1208,8 @@ namespace Tessera.Client.V1 {
       if (TradeRangeCells != other.TradeRangeCells) return false;
       if (InteractRangeCells != other.InteractRangeCells) return false;
       if (PartySize != other.PartySize) return false;
+      if(!stats_.Equals(other.stats_)) return false;
+      if(!factions_.Equals(other.factions_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1180,6 +1231,8 @@ namespace Tessera.Client.V1 {
       if (TradeRangeCells != 0) hash ^= TradeRangeCells.GetHashCode();
       if (InteractRangeCells != 0) hash ^= InteractRangeCells.GetHashCode();
       if (PartySize != 0) hash ^= PartySize.GetHashCode();
+      hash ^= stats_.GetHashCode();
+      hash ^= factions_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1236,6 +1289,8 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(112);
         output.WriteUInt32(PartySize);
       }
+      stats_.WriteTo(output, _repeated_stats_codec);
+      factions_.WriteTo(output, _repeated_factions_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1284,6 +1339,8 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(112);
         output.WriteUInt32(PartySize);
       }
+      stats_.WriteTo(ref output, _repeated_stats_codec);
+      factions_.WriteTo(ref output, _repeated_factions_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1324,6 +1381,8 @@ namespace Tessera.Client.V1 {
       if (PartySize != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(PartySize);
       }
+      size += stats_.CalculateSize(_repeated_stats_codec);
+      size += factions_.CalculateSize(_repeated_factions_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -1366,6 +1425,8 @@ namespace Tessera.Client.V1 {
       if (other.PartySize != 0) {
         PartySize = other.PartySize;
       }
+      stats_.Add(other.stats_);
+      factions_.Add(other.factions_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -1436,6 +1497,14 @@ namespace Tessera.Client.V1 {
           }
           case 112: {
             PartySize = input.ReadUInt32();
+            break;
+          }
+          case 122: {
+            stats_.AddEntriesFrom(input, _repeated_stats_codec);
+            break;
+          }
+          case 130: {
+            factions_.AddEntriesFrom(input, _repeated_factions_codec);
             break;
           }
         }
@@ -1510,6 +1579,528 @@ namespace Tessera.Client.V1 {
             PartySize = input.ReadUInt32();
             break;
           }
+          case 122: {
+            stats_.AddEntriesFrom(ref input, _repeated_stats_codec);
+            break;
+          }
+          case 130: {
+            factions_.AddEntriesFrom(ref input, _repeated_factions_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  public sealed partial class Stat : pb::IMessage<Stat>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Stat> _parser = new pb::MessageParser<Stat>(() => new Stat());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Stat> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[4]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Stat() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Stat(Stat other) : this() {
+      key_ = other.key_;
+      name_ = other.name_;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Stat Clone() {
+      return new Stat(this);
+    }
+
+    /// <summary>Field number for the "key" field.</summary>
+    public const int KeyFieldNumber = 1;
+    private string key_ = "";
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Key {
+      get { return key_; }
+      set {
+        key_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "name" field.</summary>
+    public const int NameFieldNumber = 2;
+    private string name_ = "";
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Name {
+      get { return name_; }
+      set {
+        name_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Stat);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Stat other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Key != other.Key) return false;
+      if (Name != other.Name) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Key.Length != 0) hash ^= Key.GetHashCode();
+      if (Name.Length != 0) hash ^= Name.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Key.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Key);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Name);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Key.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Key);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Name);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Key.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Key);
+      }
+      if (Name.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Stat other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Key.Length != 0) {
+        Key = other.Key;
+      }
+      if (other.Name.Length != 0) {
+        Name = other.Name;
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            Key = input.ReadString();
+            break;
+          }
+          case 18: {
+            Name = input.ReadString();
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            Key = input.ReadString();
+            break;
+          }
+          case 18: {
+            Name = input.ReadString();
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// "players" and "monsters" are always among them. In a list, "players" stands for every player and
+  /// every player's pet whose own faction is in neither list.
+  /// </summary>
+  public sealed partial class Faction : pb::IMessage<Faction>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<Faction> _parser = new pb::MessageParser<Faction>(() => new Faction());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<Faction> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[5]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Faction() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Faction(Faction other) : this() {
+      key_ = other.key_;
+      name_ = other.name_;
+      hostile_ = other.hostile_.Clone();
+      friendly_ = other.friendly_.Clone();
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public Faction Clone() {
+      return new Faction(this);
+    }
+
+    /// <summary>Field number for the "key" field.</summary>
+    public const int KeyFieldNumber = 1;
+    private string key_ = "";
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Key {
+      get { return key_; }
+      set {
+        key_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "name" field.</summary>
+    public const int NameFieldNumber = 2;
+    private string name_ = "";
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Name {
+      get { return name_; }
+      set {
+        name_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "hostile" field.</summary>
+    public const int HostileFieldNumber = 3;
+    private static readonly pb::FieldCodec<string> _repeated_hostile_codec
+        = pb::FieldCodec.ForString(26);
+    private readonly pbc::RepeatedField<string> hostile_ = new pbc::RepeatedField<string>();
+    /// <summary>
+    /// Those that its monsters attack on sight.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<string> Hostile {
+      get { return hostile_; }
+    }
+
+    /// <summary>Field number for the "friendly" field.</summary>
+    public const int FriendlyFieldNumber = 4;
+    private static readonly pb::FieldCodec<string> _repeated_friendly_codec
+        = pb::FieldCodec.ForString(34);
+    private readonly pbc::RepeatedField<string> friendly_ = new pbc::RepeatedField<string>();
+    /// <summary>
+    /// Those that it cannot harm, and can help. As a rule it is among them itself.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<string> Friendly {
+      get { return friendly_; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as Faction);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(Faction other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Key != other.Key) return false;
+      if (Name != other.Name) return false;
+      if(!hostile_.Equals(other.hostile_)) return false;
+      if(!friendly_.Equals(other.friendly_)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Key.Length != 0) hash ^= Key.GetHashCode();
+      if (Name.Length != 0) hash ^= Name.GetHashCode();
+      hash ^= hostile_.GetHashCode();
+      hash ^= friendly_.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Key.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Key);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Name);
+      }
+      hostile_.WriteTo(output, _repeated_hostile_codec);
+      friendly_.WriteTo(output, _repeated_friendly_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Key.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Key);
+      }
+      if (Name.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Name);
+      }
+      hostile_.WriteTo(ref output, _repeated_hostile_codec);
+      friendly_.WriteTo(ref output, _repeated_friendly_codec);
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Key.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Key);
+      }
+      if (Name.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
+      }
+      size += hostile_.CalculateSize(_repeated_hostile_codec);
+      size += friendly_.CalculateSize(_repeated_friendly_codec);
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(Faction other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Key.Length != 0) {
+        Key = other.Key;
+      }
+      if (other.Name.Length != 0) {
+        Name = other.Name;
+      }
+      hostile_.Add(other.hostile_);
+      friendly_.Add(other.friendly_);
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            Key = input.ReadString();
+            break;
+          }
+          case 18: {
+            Name = input.ReadString();
+            break;
+          }
+          case 26: {
+            hostile_.AddEntriesFrom(input, _repeated_hostile_codec);
+            break;
+          }
+          case 34: {
+            friendly_.AddEntriesFrom(input, _repeated_friendly_codec);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            Key = input.ReadString();
+            break;
+          }
+          case 18: {
+            Name = input.ReadString();
+            break;
+          }
+          case 26: {
+            hostile_.AddEntriesFrom(ref input, _repeated_hostile_codec);
+            break;
+          }
+          case 34: {
+            friendly_.AddEntriesFrom(ref input, _repeated_friendly_codec);
+            break;
+          }
         }
       }
     }
@@ -1531,7 +2122,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[4]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[6]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1559,6 +2150,9 @@ namespace Tessera.Client.V1 {
       castMs_ = other.castMs_;
       cooldownMs_ = other.cooldownMs_;
       mana_ = other.mana_;
+      forFriends_ = other.forFriends_;
+      degrees_ = other.degrees_;
+      widthCells_ = other.widthCells_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1667,6 +2261,51 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "for_friends" field.</summary>
+    public const int ForFriendsFieldNumber = 9;
+    private bool forFriends_;
+    /// <summary>
+    /// It helps friends, its user included. Otherwise it harms foes, unless its shape is SELF or DASH.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool ForFriends {
+      get { return forFriends_; }
+      set {
+        forFriends_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "degrees" field.</summary>
+    public const int DegreesFieldNumber = 10;
+    private uint degrees_;
+    /// <summary>
+    /// Of a cone: its whole angle.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint Degrees {
+      get { return degrees_; }
+      set {
+        degrees_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "width_cells" field.</summary>
+    public const int WidthCellsFieldNumber = 11;
+    private uint widthCells_;
+    /// <summary>
+    /// Of a line.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public uint WidthCells {
+      get { return widthCells_; }
+      set {
+        widthCells_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1690,6 +2329,9 @@ namespace Tessera.Client.V1 {
       if (CastMs != other.CastMs) return false;
       if (CooldownMs != other.CooldownMs) return false;
       if (Mana != other.Mana) return false;
+      if (ForFriends != other.ForFriends) return false;
+      if (Degrees != other.Degrees) return false;
+      if (WidthCells != other.WidthCells) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1705,6 +2347,9 @@ namespace Tessera.Client.V1 {
       if (CastMs != 0) hash ^= CastMs.GetHashCode();
       if (CooldownMs != 0) hash ^= CooldownMs.GetHashCode();
       if (Mana != 0) hash ^= Mana.GetHashCode();
+      if (ForFriends != false) hash ^= ForFriends.GetHashCode();
+      if (Degrees != 0) hash ^= Degrees.GetHashCode();
+      if (WidthCells != 0) hash ^= WidthCells.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1755,6 +2400,18 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(64);
         output.WriteUInt32(Mana);
       }
+      if (ForFriends != false) {
+        output.WriteRawTag(72);
+        output.WriteBool(ForFriends);
+      }
+      if (Degrees != 0) {
+        output.WriteRawTag(80);
+        output.WriteUInt32(Degrees);
+      }
+      if (WidthCells != 0) {
+        output.WriteRawTag(88);
+        output.WriteUInt32(WidthCells);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1797,6 +2454,18 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(64);
         output.WriteUInt32(Mana);
       }
+      if (ForFriends != false) {
+        output.WriteRawTag(72);
+        output.WriteBool(ForFriends);
+      }
+      if (Degrees != 0) {
+        output.WriteRawTag(80);
+        output.WriteUInt32(Degrees);
+      }
+      if (WidthCells != 0) {
+        output.WriteRawTag(88);
+        output.WriteUInt32(WidthCells);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1830,6 +2499,15 @@ namespace Tessera.Client.V1 {
       }
       if (Mana != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Mana);
+      }
+      if (ForFriends != false) {
+        size += 1 + 1;
+      }
+      if (Degrees != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(Degrees);
+      }
+      if (WidthCells != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeUInt32Size(WidthCells);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1866,6 +2544,15 @@ namespace Tessera.Client.V1 {
       }
       if (other.Mana != 0) {
         Mana = other.Mana;
+      }
+      if (other.ForFriends != false) {
+        ForFriends = other.ForFriends;
+      }
+      if (other.Degrees != 0) {
+        Degrees = other.Degrees;
+      }
+      if (other.WidthCells != 0) {
+        WidthCells = other.WidthCells;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -1912,6 +2599,18 @@ namespace Tessera.Client.V1 {
           }
           case 64: {
             Mana = input.ReadUInt32();
+            break;
+          }
+          case 72: {
+            ForFriends = input.ReadBool();
+            break;
+          }
+          case 80: {
+            Degrees = input.ReadUInt32();
+            break;
+          }
+          case 88: {
+            WidthCells = input.ReadUInt32();
             break;
           }
         }
@@ -1961,6 +2660,18 @@ namespace Tessera.Client.V1 {
             Mana = input.ReadUInt32();
             break;
           }
+          case 72: {
+            ForFriends = input.ReadBool();
+            break;
+          }
+          case 80: {
+            Degrees = input.ReadUInt32();
+            break;
+          }
+          case 88: {
+            WidthCells = input.ReadUInt32();
+            break;
+          }
         }
       }
     }
@@ -1985,7 +2696,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[5]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[7]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2491,7 +3202,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[6]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[8]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2516,6 +3227,7 @@ namespace Tessera.Client.V1 {
       attack_ = other.attack_;
       defence_ = other.defence_;
       speed_ = other.speed_;
+      declared_ = other.declared_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2588,6 +3300,20 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "declared" field.</summary>
+    public const int DeclaredFieldNumber = 6;
+    private static readonly pbc::MapField<string, int>.Codec _map_declared_codec
+        = new pbc::MapField<string, int>.Codec(pb::FieldCodec.ForString(10, ""), pb::FieldCodec.ForSInt32(16, 0), 50);
+    private readonly pbc::MapField<string, int> declared_ = new pbc::MapField<string, int>();
+    /// <summary>
+    /// By the key of a Stat of the Manifest.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::MapField<string, int> Declared {
+      get { return declared_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2608,6 +3334,7 @@ namespace Tessera.Client.V1 {
       if (Attack != other.Attack) return false;
       if (Defence != other.Defence) return false;
       if (Speed != other.Speed) return false;
+      if (!Declared.Equals(other.Declared)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2620,6 +3347,7 @@ namespace Tessera.Client.V1 {
       if (Attack != 0) hash ^= Attack.GetHashCode();
       if (Defence != 0) hash ^= Defence.GetHashCode();
       if (Speed != 0) hash ^= Speed.GetHashCode();
+      hash ^= Declared.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2658,6 +3386,7 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(40);
         output.WriteSInt32(Speed);
       }
+      declared_.WriteTo(output, _map_declared_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2688,6 +3417,7 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(40);
         output.WriteSInt32(Speed);
       }
+      declared_.WriteTo(ref output, _map_declared_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2713,6 +3443,7 @@ namespace Tessera.Client.V1 {
       if (Speed != 0) {
         size += 1 + pb::CodedOutputStream.ComputeSInt32Size(Speed);
       }
+      size += declared_.CalculateSize(_map_declared_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -2740,6 +3471,7 @@ namespace Tessera.Client.V1 {
       if (other.Speed != 0) {
         Speed = other.Speed;
       }
+      declared_.Add(other.declared_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -2773,6 +3505,10 @@ namespace Tessera.Client.V1 {
           }
           case 40: {
             Speed = input.ReadSInt32();
+            break;
+          }
+          case 50: {
+            declared_.AddEntriesFrom(input, _map_declared_codec);
             break;
           }
         }
@@ -2810,6 +3546,10 @@ namespace Tessera.Client.V1 {
             Speed = input.ReadSInt32();
             break;
           }
+          case 50: {
+            declared_.AddEntriesFrom(ref input, _map_declared_codec);
+            break;
+          }
         }
       }
     }
@@ -2831,7 +3571,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[7]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[9]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2853,6 +3593,8 @@ namespace Tessera.Client.V1 {
     public Buff(Buff other) : this() {
       key_ = other.key_;
       name_ = other.name_;
+      harmful_ = other.harmful_;
+      prevents_ = other.prevents_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2886,6 +3628,35 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "harmful" field.</summary>
+    public const int HarmfulFieldNumber = 3;
+    private bool harmful_;
+    /// <summary>
+    /// Whether it has any drawback.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Harmful {
+      get { return harmful_; }
+      set {
+        harmful_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "prevents" field.</summary>
+    public const int PreventsFieldNumber = 4;
+    private static readonly pb::FieldCodec<string> _repeated_prevents_codec
+        = pb::FieldCodec.ForString(34);
+    private readonly pbc::RepeatedField<string> prevents_ = new pbc::RepeatedField<string>();
+    /// <summary>
+    /// Any of "move", "cast" and "use".
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<string> Prevents {
+      get { return prevents_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2903,6 +3674,8 @@ namespace Tessera.Client.V1 {
       }
       if (Key != other.Key) return false;
       if (Name != other.Name) return false;
+      if (Harmful != other.Harmful) return false;
+      if(!prevents_.Equals(other.prevents_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2912,6 +3685,8 @@ namespace Tessera.Client.V1 {
       int hash = 1;
       if (Key.Length != 0) hash ^= Key.GetHashCode();
       if (Name.Length != 0) hash ^= Name.GetHashCode();
+      if (Harmful != false) hash ^= Harmful.GetHashCode();
+      hash ^= prevents_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2938,6 +3713,11 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(18);
         output.WriteString(Name);
       }
+      if (Harmful != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Harmful);
+      }
+      prevents_.WriteTo(output, _repeated_prevents_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2956,6 +3736,11 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(18);
         output.WriteString(Name);
       }
+      if (Harmful != false) {
+        output.WriteRawTag(24);
+        output.WriteBool(Harmful);
+      }
+      prevents_.WriteTo(ref output, _repeated_prevents_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2972,6 +3757,10 @@ namespace Tessera.Client.V1 {
       if (Name.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
       }
+      if (Harmful != false) {
+        size += 1 + 1;
+      }
+      size += prevents_.CalculateSize(_repeated_prevents_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -2990,6 +3779,10 @@ namespace Tessera.Client.V1 {
       if (other.Name.Length != 0) {
         Name = other.Name;
       }
+      if (other.Harmful != false) {
+        Harmful = other.Harmful;
+      }
+      prevents_.Add(other.prevents_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -3011,6 +3804,14 @@ namespace Tessera.Client.V1 {
           }
           case 18: {
             Name = input.ReadString();
+            break;
+          }
+          case 24: {
+            Harmful = input.ReadBool();
+            break;
+          }
+          case 34: {
+            prevents_.AddEntriesFrom(input, _repeated_prevents_codec);
             break;
           }
         }
@@ -3036,6 +3837,14 @@ namespace Tessera.Client.V1 {
             Name = input.ReadString();
             break;
           }
+          case 24: {
+            Harmful = input.ReadBool();
+            break;
+          }
+          case 34: {
+            prevents_.AddEntriesFrom(ref input, _repeated_prevents_codec);
+            break;
+          }
         }
       }
     }
@@ -3057,7 +3866,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[8]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[10]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3487,7 +4296,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[9]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[11]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3840,7 +4649,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[10]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[12]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -4140,7 +4949,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[11]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[13]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -4375,7 +5184,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[12]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[14]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -4400,6 +5209,7 @@ namespace Tessera.Client.V1 {
       name_ = other.name_;
       skills_ = other.skills_.Clone();
       item_ = other.item_;
+      faction_ = other.faction_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4474,6 +5284,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "faction" field.</summary>
+    public const int FactionFieldNumber = 6;
+    private string faction_ = "";
+    /// <summary>
+    /// Of a class or a monster: the key of a Faction of the Manifest.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Faction {
+      get { return faction_; }
+      set {
+        faction_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4494,6 +5319,7 @@ namespace Tessera.Client.V1 {
       if (Name != other.Name) return false;
       if(!skills_.Equals(other.skills_)) return false;
       if (Item != other.Item) return false;
+      if (Faction != other.Faction) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4506,6 +5332,7 @@ namespace Tessera.Client.V1 {
       if (Name.Length != 0) hash ^= Name.GetHashCode();
       hash ^= skills_.GetHashCode();
       if (Item.Length != 0) hash ^= Item.GetHashCode();
+      if (Faction.Length != 0) hash ^= Faction.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4541,6 +5368,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(42);
         output.WriteString(Item);
       }
+      if (Faction.Length != 0) {
+        output.WriteRawTag(50);
+        output.WriteString(Faction);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4568,6 +5399,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(42);
         output.WriteString(Item);
       }
+      if (Faction.Length != 0) {
+        output.WriteRawTag(50);
+        output.WriteString(Faction);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4590,6 +5425,9 @@ namespace Tessera.Client.V1 {
       size += skills_.CalculateSize(_repeated_skills_codec);
       if (Item.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Item);
+      }
+      if (Faction.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Faction);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4615,6 +5453,9 @@ namespace Tessera.Client.V1 {
       skills_.Add(other.skills_);
       if (other.Item.Length != 0) {
         Item = other.Item;
+      }
+      if (other.Faction.Length != 0) {
+        Faction = other.Faction;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4649,6 +5490,10 @@ namespace Tessera.Client.V1 {
           }
           case 42: {
             Item = input.ReadString();
+            break;
+          }
+          case 50: {
+            Faction = input.ReadString();
             break;
           }
         }
@@ -4686,6 +5531,10 @@ namespace Tessera.Client.V1 {
             Item = input.ReadString();
             break;
           }
+          case 50: {
+            Faction = input.ReadString();
+            break;
+          }
         }
       }
     }
@@ -4707,7 +5556,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[13]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[15]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5060,7 +5909,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[14]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[16]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5396,7 +6245,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[15]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[17]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]

@@ -49,42 +49,47 @@ namespace Tessera.Client.V1 {
             "bFVwSAASKwoGY3VzdG9tGAcgASgLMhkudGVzc2VyYS5jbGllbnQudjEuQ3Vz",
             "dG9tSABCBgoEa2luZCJUCgRDYXN0Eg0KBXNraWxsGAEgASgJEg4KBnRhcmdl",
             "dBgCIAEoBBItCghwb3NpdGlvbhgDIAEoCzIbLnRlc3NlcmEuY2xpZW50LnYx",
-            "LlBvc2l0aW9uIjQKA0hpdBIOCgZzb3VyY2UYASABKAQSDQoFY2F1c2UYAiAB",
-            "KAkSDgoGZGFtYWdlGAMgASgSIiUKBEhlYWwSDQoFY2F1c2UYASABKAkSDgoG",
-            "aGVhbHRoGAIgASgSIhcKBURlYXRoEg4KBmtpbGxlchgBIAEoBCIYCgdMZXZl",
-            "bFVwEg0KBWxldmVsGAEgASgNIoYBCgVFbnRlchIOCgZlbnRpdHkYASABKAQS",
-            "EQoJYXJjaGV0eXBlGAIgASgJEikKBm1vdGlvbhgDIAEoCzIZLnRlc3NlcmEu",
-            "Y2xpZW50LnYxLk1vdGlvbhIvCgpwcm9wZXJ0aWVzGAQgAygLMhsudGVzc2Vy",
-            "YS5jbGllbnQudjEuUHJvcGVydHkidAoGVXBkYXRlEg4KBmVudGl0eRgBIAEo",
-            "BBIpCgZtb3Rpb24YAiABKAsyGS50ZXNzZXJhLmNsaWVudC52MS5Nb3Rpb24S",
-            "LwoKcHJvcGVydGllcxgDIAMoCzIbLnRlc3NlcmEuY2xpZW50LnYxLlByb3Bl",
-            "cnR5IkcKBUxlYXZlEg4KBmVudGl0eRgBIAEoBBIuCgZyZWFzb24YAiABKA4y",
-            "Hi50ZXNzZXJhLmNsaWVudC52MS5MZWF2ZVJlYXNvbiJYCglWaWV3UmVzZXQS",
-            "CwoDeW91GAEgASgEEg0KBXNwYWNlGAIgASgJEgwKBG5vZGUYAyABKAQSDwoH",
-            "ZWRpdGlvbhgEIAEoBBIQCghpbnN0YW5jZRgFIAEoBCIOCgxWaWV3Q29tcGxl",
-            "dGUiJwoJRG9vclN0YXRlEgwKBGRvb3IYASABKAkSDAoEb3BlbhgCIAEoCCrJ",
-            "BQoLUHJvcGVydHlLZXkSHAoYUFJPUEVSVFlfS0VZX1VOU1BFQ0lGSUVEEAAS",
-            "FQoRUFJPUEVSVFlfS0VZX05BTUUQARIaChZQUk9QRVJUWV9LRVlfQ0hBUkFD",
-            "VEVSEAISGwoXUFJPUEVSVFlfS0VZX0FQUEVBUkFOQ0UQAxIXChNQUk9QRVJU",
-            "WV9LRVlfSEVBTFRIEAQSGwoXUFJPUEVSVFlfS0VZX0hFQUxUSF9NQVgQBRIW",
-            "ChJQUk9QRVJUWV9LRVlfTEVWRUwQBhIWChJQUk9QRVJUWV9LRVlfU1RBVEUQ",
-            "BxIXChNQUk9QRVJUWV9LRVlfVEFSR0VUEAgSFgoSUFJPUEVSVFlfS0VZX0JV",
-            "RkZTEAkSFgoSUFJPUEVSVFlfS0VZX0NPVU5UEAoSHQoZUFJPUEVSVFlfS0VZ",
-            "X1JFU0VSVkVEX0ZPUhALEiIKHlBST1BFUlRZX0tFWV9SRVNFUlZFRF9VTlRJ",
-            "TF9NUxAMEhYKElBST1BFUlRZX0tFWV9QQVJUWRANEhkKFVBST1BFUlRZX0tF",
-            "WV9TQ1JJUFRFRBAOEhsKF1BST1BFUlRZX0tFWV9BVFRSSUJVVEVTEA8SGgoW",
-            "UFJPUEVSVFlfS0VZX0VRVUlQTUVOVBAQEhUKEVBST1BFUlRZX0tFWV9NQU5B",
-            "ECASGQoVUFJPUEVSVFlfS0VZX01BTkFfTUFYECESGwoXUFJPUEVSVFlfS0VZ",
-            "X0VYUEVSSUVOQ0UQIhIXChNQUk9QRVJUWV9LRVlfQVRUQUNLECMSGAoUUFJP",
-            "UEVSVFlfS0VZX0RFRkVOQ0UQJBIWChJQUk9QRVJUWV9LRVlfU1BFRUQQJRIa",
-            "ChZQUk9QRVJUWV9LRVlfQ09PTERPV05TECYSHQoZUFJPUEVSVFlfS0VZX09X",
-            "Tl9TQ1JJUFRFRBAnEhkKFVBST1BFUlRZX0tFWV9DSEFOTkVMUxAoKpYBCg1D",
-            "cmVhdHVyZVN0YXRlEh4KGkNSRUFUVVJFX1NUQVRFX1VOU1BFQ0lGSUVEEAAS",
-            "FwoTQ1JFQVRVUkVfU1RBVEVfSURMRRABEhkKFUNSRUFUVVJFX1NUQVRFX01P",
-            "VklORxACEhgKFENSRUFUVVJFX1NUQVRFX1NLSUxMEAMSFwoTQ1JFQVRVUkVf",
-            "U1RBVEVfREVBRBAEKmEKC0xlYXZlUmVhc29uEhwKGExFQVZFX1JFQVNPTl9V",
-            "TlNQRUNJRklFRBAAEh0KGUxFQVZFX1JFQVNPTl9PVVRfT0ZfUkFOR0UQARIV",
-            "ChFMRUFWRV9SRUFTT05fR09ORRACYgZwcm90bzM="));
+            "LlBvc2l0aW9uIkQKA0hpdBIOCgZzb3VyY2UYASABKAQSDQoFY2F1c2UYAiAB",
+            "KAkSDgoGZGFtYWdlGAMgASgSEg4KBm1pc3NlZBgEIAEoCCIlCgRIZWFsEg0K",
+            "BWNhdXNlGAEgASgJEg4KBmhlYWx0aBgCIAEoEiIXCgVEZWF0aBIOCgZraWxs",
+            "ZXIYASABKAQiGAoHTGV2ZWxVcBINCgVsZXZlbBgBIAEoDSKGAQoFRW50ZXIS",
+            "DgoGZW50aXR5GAEgASgEEhEKCWFyY2hldHlwZRgCIAEoCRIpCgZtb3Rpb24Y",
+            "AyABKAsyGS50ZXNzZXJhLmNsaWVudC52MS5Nb3Rpb24SLwoKcHJvcGVydGll",
+            "cxgEIAMoCzIbLnRlc3NlcmEuY2xpZW50LnYxLlByb3BlcnR5InQKBlVwZGF0",
+            "ZRIOCgZlbnRpdHkYASABKAQSKQoGbW90aW9uGAIgASgLMhkudGVzc2VyYS5j",
+            "bGllbnQudjEuTW90aW9uEi8KCnByb3BlcnRpZXMYAyADKAsyGy50ZXNzZXJh",
+            "LmNsaWVudC52MS5Qcm9wZXJ0eSJHCgVMZWF2ZRIOCgZlbnRpdHkYASABKAQS",
+            "LgoGcmVhc29uGAIgASgOMh4udGVzc2VyYS5jbGllbnQudjEuTGVhdmVSZWFz",
+            "b24iWAoJVmlld1Jlc2V0EgsKA3lvdRgBIAEoBBINCgVzcGFjZRgCIAEoCRIM",
+            "CgRub2RlGAMgASgEEg8KB2VkaXRpb24YBCABKAQSEAoIaW5zdGFuY2UYBSAB",
+            "KAQiDgoMVmlld0NvbXBsZXRlIicKCURvb3JTdGF0ZRIMCgRkb29yGAEgASgJ",
+            "EgwKBG9wZW4YAiABKAgqowcKC1Byb3BlcnR5S2V5EhwKGFBST1BFUlRZX0tF",
+            "WV9VTlNQRUNJRklFRBAAEhUKEVBST1BFUlRZX0tFWV9OQU1FEAESGgoWUFJP",
+            "UEVSVFlfS0VZX0NIQVJBQ1RFUhACEhsKF1BST1BFUlRZX0tFWV9BUFBFQVJB",
+            "TkNFEAMSFwoTUFJPUEVSVFlfS0VZX0hFQUxUSBAEEhsKF1BST1BFUlRZX0tF",
+            "WV9IRUFMVEhfTUFYEAUSFgoSUFJPUEVSVFlfS0VZX0xFVkVMEAYSFgoSUFJP",
+            "UEVSVFlfS0VZX1NUQVRFEAcSFwoTUFJPUEVSVFlfS0VZX1RBUkdFVBAIEhYK",
+            "ElBST1BFUlRZX0tFWV9CVUZGUxAJEhYKElBST1BFUlRZX0tFWV9DT1VOVBAK",
+            "Eh0KGVBST1BFUlRZX0tFWV9SRVNFUlZFRF9GT1IQCxIiCh5QUk9QRVJUWV9L",
+            "RVlfUkVTRVJWRURfVU5USUxfTVMQDBIWChJQUk9QRVJUWV9LRVlfUEFSVFkQ",
+            "DRIZChVQUk9QRVJUWV9LRVlfU0NSSVBURUQQDhIbChdQUk9QRVJUWV9LRVlf",
+            "QVRUUklCVVRFUxAPEhoKFlBST1BFUlRZX0tFWV9FUVVJUE1FTlQQEBIcChhQ",
+            "Uk9QRVJUWV9LRVlfQlVGRl9TVEFDS1MQERIYChRQUk9QRVJUWV9LRVlfRkFD",
+            "VElPThASEhYKElBST1BFUlRZX0tFWV9PV05FUhATEiAKHFBST1BFUlRZX0tF",
+            "WV9PV05FUl9DSEFSQUNURVIQFBIXChNQUk9QRVJUWV9LRVlfSElEREVOEBUS",
+            "HAoYUFJPUEVSVFlfS0VZX1NFRVNfSElEREVOEBYSFQoRUFJPUEVSVFlfS0VZ",
+            "X01BTkEQIBIZChVQUk9QRVJUWV9LRVlfTUFOQV9NQVgQIRIbChdQUk9QRVJU",
+            "WV9LRVlfRVhQRVJJRU5DRRAiEhcKE1BST1BFUlRZX0tFWV9BVFRBQ0sQIxIY",
+            "ChRQUk9QRVJUWV9LRVlfREVGRU5DRRAkEhYKElBST1BFUlRZX0tFWV9TUEVF",
+            "RBAlEhoKFlBST1BFUlRZX0tFWV9DT09MRE9XTlMQJhIdChlQUk9QRVJUWV9L",
+            "RVlfT1dOX1NDUklQVEVEECcSGQoVUFJPUEVSVFlfS0VZX0NIQU5ORUxTECgS",
+            "FgoSUFJPUEVSVFlfS0VZX1NUQVRTECkSFwoTUFJPUEVSVFlfS0VZX1NLSUxM",
+            "UxAqKpYBCg1DcmVhdHVyZVN0YXRlEh4KGkNSRUFUVVJFX1NUQVRFX1VOU1BF",
+            "Q0lGSUVEEAASFwoTQ1JFQVRVUkVfU1RBVEVfSURMRRABEhkKFUNSRUFUVVJF",
+            "X1NUQVRFX01PVklORxACEhgKFENSRUFUVVJFX1NUQVRFX1NLSUxMEAMSFwoT",
+            "Q1JFQVRVUkVfU1RBVEVfREVBRBAEKmEKC0xlYXZlUmVhc29uEhwKGExFQVZF",
+            "X1JFQVNPTl9VTlNQRUNJRklFRBAAEh0KGUxFQVZFX1JFQVNPTl9PVVRfT0Zf",
+            "UkFOR0UQARIVChFMRUFWRV9SRUFTT05fR09ORRACYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Tessera.Client.V1.InventoryReflection.Descriptor, global::Tessera.Client.V1.ScriptReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.PropertyKey), typeof(global::Tessera.Client.V1.CreatureState), typeof(global::Tessera.Client.V1.LeaveReason), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -94,7 +99,7 @@ namespace Tessera.Client.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Deadlines), global::Tessera.Client.V1.Deadlines.Parser, new[]{ "EndsMs" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Event), global::Tessera.Client.V1.Event.Parser, new[]{ "Entity", "Cast", "Hit", "Heal", "Death", "LevelUp", "Custom" }, new[]{ "Kind" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Cast), global::Tessera.Client.V1.Cast.Parser, new[]{ "Skill", "Target", "Position" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Hit), global::Tessera.Client.V1.Hit.Parser, new[]{ "Source", "Cause", "Damage" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Hit), global::Tessera.Client.V1.Hit.Parser, new[]{ "Source", "Cause", "Damage", "Missed" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Heal), global::Tessera.Client.V1.Heal.Parser, new[]{ "Cause", "Health" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Death), global::Tessera.Client.V1.Death.Parser, new[]{ "Killer" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.LevelUp), global::Tessera.Client.V1.LevelUp.Parser, new[]{ "Level" }, null, null, null, null),
@@ -168,6 +173,30 @@ namespace Tessera.Client.V1 {
     /// </summary>
     [pbr::OriginalName("PROPERTY_KEY_EQUIPMENT")] Equipment = 16,
     /// <summary>
+    /// Table. By buff key, the number of stacks of each buff that has more than one.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_BUFF_STACKS")] BuffStacks = 17,
+    /// <summary>
+    /// Text. The key of a Faction of the Manifest, if it is not that of the entity's Archetype.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_FACTION")] Faction = 18,
+    /// <summary>
+    /// Entity. Whose pet it is. A player's pet also has that player's PARTY.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_OWNER")] Owner = 19,
+    /// <summary>
+    /// The character of a pet's owner, if that is a player.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_OWNER_CHARACTER")] OwnerCharacter = 20,
+    /// <summary>
+    /// Flag. Only those who can see the hidden entity have it in view.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_HIDDEN")] Hidden = 21,
+    /// <summary>
+    /// Flag.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_SEES_HIDDEN")] SeesHidden = 22,
+    /// <summary>
     /// The rest go to the entity's own player alone.
     /// </summary>
     [pbr::OriginalName("PROPERTY_KEY_MANA")] Mana = 32,
@@ -192,6 +221,15 @@ namespace Tessera.Client.V1 {
     /// value is true.
     /// </summary>
     [pbr::OriginalName("PROPERTY_KEY_CHANNELS")] Channels = 40,
+    /// <summary>
+    /// Table. The value of each Stat of the Manifest, by key.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_STATS")] Stats = 41,
+    /// <summary>
+    /// Table. Its keys are the player's skills, and each value is the skill's place in their order,
+    /// from 1. Absent while they are those of the player's Archetype.
+    /// </summary>
+    [pbr::OriginalName("PROPERTY_KEY_SKILLS")] Skills = 42,
   }
 
   public enum CreatureState {
@@ -210,6 +248,9 @@ namespace Tessera.Client.V1 {
 
   public enum LeaveReason {
     [pbr::OriginalName("LEAVE_REASON_UNSPECIFIED")] Unspecified = 0,
+    /// <summary>
+    /// Or it is hidden now.
+    /// </summary>
     [pbr::OriginalName("LEAVE_REASON_OUT_OF_RANGE")] OutOfRange = 1,
     /// <summary>
     /// It has left the world.
@@ -2346,7 +2387,7 @@ namespace Tessera.Client.V1 {
     public const int TargetFieldNumber = 2;
     private ulong target_;
     /// <summary>
-    /// One of the two, or neither.
+    /// One of the two, or neither. A hidden target is left out.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2596,6 +2637,7 @@ namespace Tessera.Client.V1 {
       source_ = other.source_;
       cause_ = other.cause_;
       damage_ = other.damage_;
+      missed_ = other.missed_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2609,7 +2651,7 @@ namespace Tessera.Client.V1 {
     public const int SourceFieldNumber = 1;
     private ulong source_;
     /// <summary>
-    /// An entity, which may be out of view or gone.
+    /// An entity, which may be out of view or gone. 0 if it is hidden.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
@@ -2650,6 +2692,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "missed" field.</summary>
+    public const int MissedFieldNumber = 4;
+    private bool missed_;
+    /// <summary>
+    /// The skill was evaded or dodged, and did nothing at all.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Missed {
+      get { return missed_; }
+      set {
+        missed_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2668,6 +2725,7 @@ namespace Tessera.Client.V1 {
       if (Source != other.Source) return false;
       if (Cause != other.Cause) return false;
       if (Damage != other.Damage) return false;
+      if (Missed != other.Missed) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2678,6 +2736,7 @@ namespace Tessera.Client.V1 {
       if (Source != 0UL) hash ^= Source.GetHashCode();
       if (Cause.Length != 0) hash ^= Cause.GetHashCode();
       if (Damage != 0L) hash ^= Damage.GetHashCode();
+      if (Missed != false) hash ^= Missed.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2708,6 +2767,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(24);
         output.WriteSInt64(Damage);
       }
+      if (Missed != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Missed);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2730,6 +2793,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(24);
         output.WriteSInt64(Damage);
       }
+      if (Missed != false) {
+        output.WriteRawTag(32);
+        output.WriteBool(Missed);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2748,6 +2815,9 @@ namespace Tessera.Client.V1 {
       }
       if (Damage != 0L) {
         size += 1 + pb::CodedOutputStream.ComputeSInt64Size(Damage);
+      }
+      if (Missed != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -2769,6 +2839,9 @@ namespace Tessera.Client.V1 {
       }
       if (other.Damage != 0L) {
         Damage = other.Damage;
+      }
+      if (other.Missed != false) {
+        Missed = other.Missed;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2797,6 +2870,10 @@ namespace Tessera.Client.V1 {
             Damage = input.ReadSInt64();
             break;
           }
+          case 32: {
+            Missed = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -2822,6 +2899,10 @@ namespace Tessera.Client.V1 {
           }
           case 24: {
             Damage = input.ReadSInt64();
+            break;
+          }
+          case 32: {
+            Missed = input.ReadBool();
             break;
           }
         }

@@ -182,7 +182,10 @@ fn a_dead_node_is_forgotten_once_nothing_names_it() {
     // Node 1 is still the owner of character 1.
     assert_eq!(realm.number("SELECT COUNT(*) FROM nodes WHERE id <> 2"), 2);
     assert_eq!((realm.number("SELECT COUNT(*) FROM nodes"), realm.totals()), (2, (0, 0)));
-    assert_eq!(realm.apply(Kind::Expire(Expire { node: 2, time_ms: 0 })), FENCED);
+    assert_eq!(
+        realm.apply(Kind::Expire(Expire { entities: Default::default(), node: 2, time_ms: 0 })),
+        FENCED
+    );
 }
 
 #[test]

@@ -89,7 +89,7 @@ impl Players {
     pub fn receive_arrival(
         &mut self,
         cx: &mut Context,
-        Arrival { character, entity, trace }: Arrival,
+        Arrival { character, entity, trace, pets: _ }: Arrival,
     ) {
         traces::begin_admission(cx, character, trace);
         self.expect_arrival(cx, character, entity);

@@ -107,7 +107,10 @@ impl Players {
             (cx.ghosts.epoch_of(*slot), cx.tracer.context(&Work::HandOff(character)));
         let slot = self.remove(cx, character, Notice::HandedOff(HandedOff { epoch, trace }));
         let entity = cx.give_away(slot, target);
-        cx.post(target, mail::Kind::Arrival(Arrival { character, entity, trace }));
+        cx.post(
+            target,
+            mail::Kind::Arrival(Arrival { pets: Default::default(), character, entity, trace }),
+        );
         self.hand_offs.count(RecentHandOff {
             time_ms: cx.now_ms(),
             character,

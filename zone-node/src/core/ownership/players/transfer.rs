@@ -225,6 +225,7 @@ fn pack(entity: PackedEntity, session: PackedSession, now_ms: u64) -> Transfer {
         publications_heard,
     } = session;
     Transfer {
+        pets: Default::default(),
         entity,
         motion: Some((&motion).into()),
         route: route.into_iter().map(Into::into).collect(),
@@ -287,6 +288,7 @@ pub(super) fn unpack(
         events_heard,
         events_counted_ms,
         publications_heard,
+        pets: _,
     } = transfer.unwrap_or_default();
 
     let motion = motion.and_then(|motion| Motion::try_from(&motion).ok());

@@ -113,7 +113,8 @@ fn beats_what_is_worn(sight: &Sight<'_>, item: &Item, attributes: Option<&Attrib
 }
 
 fn merit(item: &Item, attributes: Option<&Attributes>) -> i64 {
-    let wire::Stats { health, mana, attack, defence, speed } = item.bonus.unwrap_or_default();
+    let wire::Stats { health, mana, attack, defence, speed, declared: _ } =
+        item.bonus.clone().unwrap_or_default();
     let of_kind = [health, mana, attack, defence, speed].map(i64::from);
     let own = attributes.into_iter().flat_map(|attributes| attributes.bonus.values().copied());
     own.chain(of_kind).fold(0, i64::saturating_add)

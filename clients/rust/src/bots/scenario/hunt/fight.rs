@@ -69,7 +69,11 @@ fn attack(sight: &Sight<'_>, monster: &Entity) -> Option<Step> {
 fn fits(skill: &Skill, cells: u32, me: &Entity) -> bool {
     match skill.shape() {
         SkillShape::Area if skill.range_cells == 0 => cells <= skill.radius_cells,
-        SkillShape::Strike | SkillShape::Arrow | SkillShape::Area => cells <= skill.range_cells,
+        SkillShape::Strike
+        | SkillShape::Arrow
+        | SkillShape::Area
+        | SkillShape::Cone
+        | SkillShape::Line => cells <= skill.range_cells,
         SkillShape::Dash => (DASH_CELLS_MIN..=skill.range_cells).contains(&cells),
         SkillShape::Self_ => is_hurt(me),
         SkillShape::Unspecified => false,
