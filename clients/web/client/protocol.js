@@ -169,6 +169,126 @@ export const DisconnectReason = Object.freeze({
 });
 
 /**
+ * @typedef {object} Details
+ * @property {string} description
+ * @property {Picture} [icon]
+ * @property {SpriteSheet} [sprite]
+ * @property {string} clientJson
+ */
+
+/**
+ * @typedef {object} Picture
+ * @property {Uint8Array} hash
+ * @property {number} fileBytes
+ * @property {number} x
+ * @property {number} y
+ * @property {number} width
+ * @property {number} height
+ * @property {number} [transparentRgb]
+ */
+
+/**
+ * @typedef {object} SpriteSheet
+ * @property {Picture} [firstFrame]
+ * @property {string[]} directions
+ * @property {SpriteAnimation[]} animations
+ * @property {number} widthCells
+ * @property {number} offsetX
+ * @property {number} offsetY
+ */
+
+/**
+ * @typedef {object} SpriteAnimation
+ * @property {string} name
+ * @property {number[]} rows
+ * @property {number[]} columns
+ * @property {number} frameMs
+ */
+
+/**
+ * @typedef {object} AssetFile
+ * @property {string} path
+ * @property {Uint8Array} hash
+ * @property {number} fileBytes
+ */
+
+/**
+ * @typedef {object} Scenery
+ * @property {number} cellWidth
+ * @property {number} cellHeight
+ * @property {boolean} isometric
+ * @property {number} backgroundArgb
+ * @property {SceneryTile[]} tiles
+ * @property {SceneryLayer[]} layers
+ * @property {boolean} drawsUpward
+ * @property {boolean} drawsLeftward
+ */
+
+/**
+ * @typedef {object} SceneryTile
+ * @property {SceneryFrame[]} frames
+ */
+
+/**
+ * @typedef {object} SceneryFrame
+ * @property {Picture} [picture]
+ * @property {Placement} [placement]
+ * @property {number} durationMs
+ */
+
+/**
+ * @typedef {object} Placement
+ * @property {number} a
+ * @property {number} b
+ * @property {number} c
+ * @property {number} d
+ * @property {number} x
+ * @property {number} y
+ */
+
+/**
+ * @typedef {object} SceneryLayer
+ * @property {boolean} above
+ * @property {number} opacity
+ * @property {number} tintRgb
+ * @property {number} offsetX
+ * @property {number} offsetY
+ * @property {number[]} runs
+ * @property {number[]} objects
+ * @property {boolean} repeatsX
+ * @property {boolean} repeatsY
+ * @property {number} lagX
+ * @property {number} lagY
+ */
+
+/**
+ * @typedef {object} Language
+ * @property {string} code
+ * @property {string} name
+ * @property {Uint8Array} textsHash
+ */
+
+/**
+ * @typedef {object} Texts
+ * @property {EntryText[]} entries
+ * @property {Phrase[]} phrases
+ */
+
+/**
+ * @typedef {object} EntryText
+ * @property {string} table
+ * @property {string} key
+ * @property {string} name
+ * @property {string} description
+ */
+
+/**
+ * @typedef {object} Phrase
+ * @property {string} original
+ * @property {string} translation
+ */
+
+/**
  * @typedef {object} Chat
  * @property {number} channel
  * @property {string} text
@@ -564,12 +684,25 @@ export const DisconnectReason = Object.freeze({
  * @property {number} partySize
  * @property {Stat[]} stats
  * @property {Faction[]} factions
+ * @property {Details} [details]
+ * @property {OtherEntry[]} others
+ * @property {AssetFile[]} files
+ * @property {Language[]} languages
+ */
+
+/**
+ * @typedef {object} OtherEntry
+ * @property {string} table
+ * @property {string} key
+ * @property {string} space
+ * @property {Details} [details]
  */
 
 /**
  * @typedef {object} Stat
  * @property {string} key
  * @property {string} name
+ * @property {Details} [details]
  */
 
 /**
@@ -578,6 +711,7 @@ export const DisconnectReason = Object.freeze({
  * @property {string} name
  * @property {string[]} hostile
  * @property {string[]} friendly
+ * @property {Details} [details]
  */
 
 /**
@@ -593,6 +727,7 @@ export const DisconnectReason = Object.freeze({
  * @property {boolean} forFriends
  * @property {number} degrees
  * @property {number} widthCells
+ * @property {Details} [details]
  */
 
 /**
@@ -606,6 +741,7 @@ export const DisconnectReason = Object.freeze({
  * @property {number} mana
  * @property {string} buff
  * @property {boolean} usable
+ * @property {Details} [details]
  */
 
 /**
@@ -624,6 +760,7 @@ export const DisconnectReason = Object.freeze({
  * @property {string} name
  * @property {boolean} harmful
  * @property {string[]} prevents
+ * @property {Details} [details]
  */
 
 /**
@@ -636,6 +773,8 @@ export const DisconnectReason = Object.freeze({
  * @property {Portal[]} portals
  * @property {Door[]} doors
  * @property {boolean} instanced
+ * @property {Details} [details]
+ * @property {Uint8Array} sceneryHash
  */
 
 /**
@@ -645,6 +784,7 @@ export const DisconnectReason = Object.freeze({
  * @property {boolean} open
  * @property {boolean} byHand
  * @property {Area[]} parts
+ * @property {Details} [details]
  */
 
 /**
@@ -659,6 +799,8 @@ export const DisconnectReason = Object.freeze({
  * @typedef {object} Portal
  * @property {Area} [area]
  * @property {string} toSpace
+ * @property {string} key
+ * @property {Details} [details]
  */
 
 /**
@@ -669,6 +811,7 @@ export const DisconnectReason = Object.freeze({
  * @property {string[]} skills
  * @property {string} item
  * @property {string} faction
+ * @property {Details} [details]
  */
 
 /**
@@ -854,6 +997,20 @@ export const DisconnectReason = Object.freeze({
 
 /**
  * @typedef {object} Messages
+ * @property {Details} Details
+ * @property {Picture} Picture
+ * @property {SpriteSheet} SpriteSheet
+ * @property {SpriteAnimation} SpriteAnimation
+ * @property {AssetFile} AssetFile
+ * @property {Scenery} Scenery
+ * @property {SceneryTile} SceneryTile
+ * @property {SceneryFrame} SceneryFrame
+ * @property {Placement} Placement
+ * @property {SceneryLayer} SceneryLayer
+ * @property {Language} Language
+ * @property {Texts} Texts
+ * @property {EntryText} EntryText
+ * @property {Phrase} Phrase
  * @property {Chat} Chat
  * @property {ChatLine} ChatLine
  * @property {Party} Party
@@ -909,6 +1066,7 @@ export const DisconnectReason = Object.freeze({
  * @property {AssetChunk} AssetChunk
  * @property {ContentChanged} ContentChanged
  * @property {Manifest} Manifest
+ * @property {OtherEntry} OtherEntry
  * @property {Stat} Stat
  * @property {Faction} Faction
  * @property {Skill} Skill
@@ -948,6 +1106,98 @@ export const DisconnectReason = Object.freeze({
 
 /** @type {Record<string, import("./codec.js").Fields>} */
 export const SCHEMA = {
+  Details: {
+    1: ["description", "string", "plain"],
+    2: ["icon", "Picture", "optional"],
+    3: ["sprite", "SpriteSheet", "optional"],
+    4: ["clientJson", "string", "plain"],
+  },
+  Picture: {
+    1: ["hash", "bytes", "plain"],
+    2: ["fileBytes", "uint32", "plain"],
+    3: ["x", "uint32", "plain"],
+    4: ["y", "uint32", "plain"],
+    5: ["width", "uint32", "plain"],
+    6: ["height", "uint32", "plain"],
+    7: ["transparentRgb", "uint32", "optional"],
+  },
+  SpriteSheet: {
+    1: ["firstFrame", "Picture", "optional"],
+    2: ["directions", "string", "repeated"],
+    3: ["animations", "SpriteAnimation", "repeated"],
+    4: ["widthCells", "double", "plain"],
+    5: ["offsetX", "sint32", "plain"],
+    6: ["offsetY", "sint32", "plain"],
+  },
+  SpriteAnimation: {
+    1: ["name", "string", "plain"],
+    2: ["rows", "uint32", "repeated"],
+    3: ["columns", "uint32", "repeated"],
+    4: ["frameMs", "uint32", "plain"],
+  },
+  AssetFile: {
+    1: ["path", "string", "plain"],
+    2: ["hash", "bytes", "plain"],
+    3: ["fileBytes", "uint32", "plain"],
+  },
+  Scenery: {
+    1: ["cellWidth", "uint32", "plain"],
+    2: ["cellHeight", "uint32", "plain"],
+    3: ["isometric", "bool", "plain"],
+    4: ["backgroundArgb", "uint32", "plain"],
+    5: ["tiles", "SceneryTile", "repeated"],
+    6: ["layers", "SceneryLayer", "repeated"],
+    7: ["drawsUpward", "bool", "plain"],
+    8: ["drawsLeftward", "bool", "plain"],
+  },
+  SceneryTile: {
+    1: ["frames", "SceneryFrame", "repeated"],
+  },
+  SceneryFrame: {
+    1: ["picture", "Picture", "optional"],
+    2: ["placement", "Placement", "optional"],
+    3: ["durationMs", "uint32", "plain"],
+  },
+  Placement: {
+    1: ["a", "double", "plain"],
+    2: ["b", "double", "plain"],
+    3: ["c", "double", "plain"],
+    4: ["d", "double", "plain"],
+    5: ["x", "double", "plain"],
+    6: ["y", "double", "plain"],
+  },
+  SceneryLayer: {
+    1: ["above", "bool", "plain"],
+    2: ["opacity", "double", "plain"],
+    3: ["tintRgb", "uint32", "plain"],
+    4: ["offsetX", "double", "plain"],
+    5: ["offsetY", "double", "plain"],
+    6: ["runs", "sint32", "repeated"],
+    7: ["objects", "uint32", "repeated"],
+    8: ["repeatsX", "bool", "plain"],
+    9: ["repeatsY", "bool", "plain"],
+    10: ["lagX", "double", "plain"],
+    11: ["lagY", "double", "plain"],
+  },
+  Language: {
+    1: ["code", "string", "plain"],
+    2: ["name", "string", "plain"],
+    3: ["textsHash", "bytes", "plain"],
+  },
+  Texts: {
+    1: ["entries", "EntryText", "repeated"],
+    2: ["phrases", "Phrase", "repeated"],
+  },
+  EntryText: {
+    1: ["table", "string", "plain"],
+    2: ["key", "string", "plain"],
+    3: ["name", "string", "plain"],
+    4: ["description", "string", "plain"],
+  },
+  Phrase: {
+    1: ["original", "string", "plain"],
+    2: ["translation", "string", "plain"],
+  },
   Chat: {
     1: ["channel", "enum", "plain"],
     2: ["text", "string", "plain"],
@@ -1235,16 +1485,28 @@ export const SCHEMA = {
     14: ["partySize", "uint32", "plain"],
     15: ["stats", "Stat", "repeated"],
     16: ["factions", "Faction", "repeated"],
+    17: ["details", "Details", "optional"],
+    18: ["others", "OtherEntry", "repeated"],
+    19: ["files", "AssetFile", "repeated"],
+    20: ["languages", "Language", "repeated"],
+  },
+  OtherEntry: {
+    1: ["table", "string", "plain"],
+    2: ["key", "string", "plain"],
+    3: ["space", "string", "plain"],
+    4: ["details", "Details", "optional"],
   },
   Stat: {
     1: ["key", "string", "plain"],
     2: ["name", "string", "plain"],
+    3: ["details", "Details", "optional"],
   },
   Faction: {
     1: ["key", "string", "plain"],
     2: ["name", "string", "plain"],
     3: ["hostile", "string", "repeated"],
     4: ["friendly", "string", "repeated"],
+    5: ["details", "Details", "optional"],
   },
   Skill: {
     1: ["key", "string", "plain"],
@@ -1258,6 +1520,7 @@ export const SCHEMA = {
     9: ["forFriends", "bool", "plain"],
     10: ["degrees", "uint32", "plain"],
     11: ["widthCells", "uint32", "plain"],
+    12: ["details", "Details", "optional"],
   },
   Item: {
     1: ["key", "string", "plain"],
@@ -1269,6 +1532,7 @@ export const SCHEMA = {
     7: ["mana", "uint32", "plain"],
     8: ["buff", "string", "plain"],
     9: ["usable", "bool", "plain"],
+    10: ["details", "Details", "optional"],
   },
   Stats: {
     1: ["health", "sint32", "plain"],
@@ -1283,6 +1547,7 @@ export const SCHEMA = {
     2: ["name", "string", "plain"],
     3: ["harmful", "bool", "plain"],
     4: ["prevents", "string", "repeated"],
+    5: ["details", "Details", "optional"],
   },
   Space: {
     1: ["key", "string", "plain"],
@@ -1293,6 +1558,8 @@ export const SCHEMA = {
     6: ["portals", "Portal", "repeated"],
     7: ["doors", "Door", "repeated"],
     8: ["instanced", "bool", "plain"],
+    9: ["details", "Details", "optional"],
+    10: ["sceneryHash", "bytes", "plain"],
   },
   Door: {
     1: ["key", "string", "plain"],
@@ -1300,6 +1567,7 @@ export const SCHEMA = {
     3: ["open", "bool", "plain"],
     4: ["byHand", "bool", "plain"],
     5: ["parts", "Area", "repeated"],
+    6: ["details", "Details", "optional"],
   },
   Area: {
     1: ["x", "sint32", "plain"],
@@ -1310,6 +1578,8 @@ export const SCHEMA = {
   Portal: {
     1: ["area", "Area", "optional"],
     2: ["toSpace", "string", "plain"],
+    3: ["key", "string", "plain"],
+    4: ["details", "Details", "optional"],
   },
   Archetype: {
     1: ["key", "string", "plain"],
@@ -1318,6 +1588,7 @@ export const SCHEMA = {
     4: ["skills", "string", "repeated"],
     5: ["item", "string", "plain"],
     6: ["faction", "string", "plain"],
+    7: ["details", "Details", "optional"],
   },
   Map: {
     1: ["width", "uint32", "plain"],

@@ -15,10 +15,16 @@ pub fn manifest(world: &World, mut publish: impl FnMut(&Space) -> Vec<u8>) -> Ma
         Movement::EightWay => wire::Movement::EightWay,
         Movement::AnyAngle => wire::Movement::AnyAngle,
     };
-    let stats = world
-        .declared_stats()
-        .map(|(_, it)| wire::Stat { key: it.key.clone(), name: it.name.clone() });
+    let stats = world.declared_stats().map(|(_, it)| wire::Stat {
+        details: Default::default(),
+        key: it.key.clone(),
+        name: it.name.clone(),
+    });
     Manifest {
+        details: None,
+        others: Vec::new(),
+        files: Vec::new(),
+        languages: Vec::new(),
         world: world.name.clone(),
         spaces: world.declared_spaces().iter().map(|it| space(world, it, publish(it))).collect(),
         archetypes: world.archetypes.iter().map(|it| archetype(world, it)).collect(),
@@ -41,10 +47,15 @@ pub fn manifest(world: &World, mut publish: impl FnMut(&Space) -> Vec<u8>) -> Ma
 fn space(world: &World, space: &Space, map_hash: Vec<u8>) -> wire::Space {
     let portals = space.portals.iter().flat_map(|portal| {
         let to_space = &world[world.original(portal.to_space)].key;
-        parts(&portal.area)
-            .map(|part| wire::Portal { area: Some(part), to_space: to_space.clone() })
+        parts(&portal.area).map(|part| wire::Portal {
+            details: Default::default(),
+            key: Default::default(),
+            area: Some(part),
+            to_space: to_space.clone(),
+        })
     });
     let doors = space.doors.iter().map(|door| wire::Door {
+        details: Default::default(),
         key: door.key.clone(),
         area: Some(area(door.area.bounds())),
         parts: if door.area.parts().len() > 1 { parts(&door.area).collect() } else { Vec::new() },
@@ -52,6 +63,8 @@ fn space(world: &World, space: &Space, map_hash: Vec<u8>) -> wire::Space {
         by_hand: door.by_hand,
     });
     wire::Space {
+        details: Default::default(),
+        scenery_hash: Default::default(),
         key: space.key.clone(),
         map_hash,
         view_range_cells: space.view_range_cells.into(),
@@ -85,6 +98,7 @@ fn archetype(world: &World, archetype: &Archetype) -> wire::Archetype {
     let fights = matches!(kind, ArchetypeKind::Player | ArchetypeKind::Monster);
     let faction = archetype.faction().filter(|_| fights);
     wire::Archetype {
+        details: Default::default(),
         key: archetype.key.clone(),
         kind: kind.into(),
         name: archetype.name.clone(),
@@ -100,6 +114,7 @@ fn faction(world: &World, faction: &Faction) -> wire::Faction {
         others.filter(|(_, it)| **it == wanted).map(|(other, _)| other.key.clone()).collect()
     };
     wire::Faction {
+        details: Default::default(),
         key: faction.key.clone(),
         name: faction.name.clone(),
         hostile: keys(Attitude::Hostile),
@@ -110,6 +125,7 @@ fn faction(world: &World, faction: &Faction) -> wire::Faction {
 fn buff(buff: &Buff) -> wire::Buff {
     let prevented = Ability::WORDS.iter().filter(|(_, it)| buff.prevents.contains(it));
     wire::Buff {
+        details: Default::default(),
         key: buff.key.clone(),
         name: buff.name.clone(),
         harmful: buff.is_harmful(),
@@ -128,6 +144,7 @@ fn skill(skill: &Skill) -> wire::Skill {
         Shape::Dash { .. } => (SkillShape::Dash, [0; 3]),
     };
     wire::Skill {
+        details: Default::default(),
         key: skill.key.clone(),
         name: skill.name.clone(),
         shape: shape.into(),
@@ -144,6 +161,7 @@ fn skill(skill: &Skill) -> wire::Skill {
 
 fn item(world: &World, item: &Item) -> wire::Item {
     wire::Item {
+        details: Default::default(),
         key: item.key.clone(),
         name: item.name.clone(),
         stack_max: item.stack_max,
@@ -214,13 +232,21 @@ mod tests {
         let expected = Manifest {
             world: "Pit".into(),
             spaces: vec![wire::Space {
+                details: Default::default(),
+                scenery_hash: Default::default(),
                 key: "pit".into(),
                 map_hash: vec![0b1111],
                 view_range_cells: 8,
                 pvp: true,
                 safe_areas: vec![row(1, 2)],
-                portals: vec![wire::Portal { area: Some(row(0, 1)), to_space: "pit".into() }],
+                portals: vec![wire::Portal {
+                    details: Default::default(),
+                    key: Default::default(),
+                    area: Some(row(0, 1)),
+                    to_space: "pit".into(),
+                }],
                 doors: vec![wire::Door {
+                    details: Default::default(),
                     key: "gate".into(),
                     area: Some(row(3, 1)),
                     open: false,
@@ -230,6 +256,7 @@ mod tests {
                 instanced: false,
             }],
             buffs: vec![wire::Buff {
+                details: Default::default(),
                 harmful: Default::default(),
                 prevents: Default::default(),
                 key: "glow".into(),

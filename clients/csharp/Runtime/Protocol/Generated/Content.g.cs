@@ -25,92 +25,109 @@ namespace Tessera.Client.V1 {
       byte[] descriptorData = global::System.Convert.FromBase64String(
           string.Concat(
             "Ch90ZXNzZXJhL2NsaWVudC92MS9jb250ZW50LnByb3RvEhF0ZXNzZXJhLmNs",
-            "aWVudC52MSIqCgpGZXRjaEFzc2V0EgwKBGhhc2gYASABKAwSDgoGb2Zmc2V0",
-            "GAIgASgEIk0KCkFzc2V0Q2h1bmsSDAoEaGFzaBgBIAEoDBIOCgZvZmZzZXQY",
-            "AiABKAQSEwoLdG90YWxfYnl0ZXMYAyABKAQSDAoEZGF0YRgEIAEoDCI3Cg5D",
-            "b250ZW50Q2hhbmdlZBIUCgxjb250ZW50X2hhc2gYASABKAwSDwoHZWRpdGlv",
-            "bhgCIAEoBCKnBAoITWFuaWZlc3QSDQoFd29ybGQYASABKAkSKAoGc3BhY2Vz",
-            "GAIgAygLMhgudGVzc2VyYS5jbGllbnQudjEuU3BhY2USMAoKYXJjaGV0eXBl",
-            "cxgDIAMoCzIcLnRlc3NlcmEuY2xpZW50LnYxLkFyY2hldHlwZRIoCgZza2ls",
-            "bHMYBCADKAsyGC50ZXNzZXJhLmNsaWVudC52MS5Ta2lsbBImCgVpdGVtcxgF",
-            "IAMoCzIXLnRlc3NlcmEuY2xpZW50LnYxLkl0ZW0SJgoFYnVmZnMYBiADKAsy",
-            "Fy50ZXNzZXJhLmNsaWVudC52MS5CdWZmEhgKEGxldmVsX2V4cGVyaWVuY2UY",
-            "ByADKAQSLQoIbW92ZW1lbnQYCCABKA4yGy50ZXNzZXJhLmNsaWVudC52MS5N",
-            "b3ZlbWVudBIUCgxzb2xpZF9ib2RpZXMYCSABKAgSFwoPaW52ZW50b3J5X3Ns",
-            "b3RzGAogASgNEhsKE3BpY2tfdXBfcmFuZ2VfY2VsbHMYCyABKA0SGQoRdHJh",
-            "ZGVfcmFuZ2VfY2VsbHMYDCABKA0SHAoUaW50ZXJhY3RfcmFuZ2VfY2VsbHMY",
-            "DSABKA0SEgoKcGFydHlfc2l6ZRgOIAEoDRImCgVzdGF0cxgPIAMoCzIXLnRl",
-            "c3NlcmEuY2xpZW50LnYxLlN0YXQSLAoIZmFjdGlvbnMYECADKAsyGi50ZXNz",
-            "ZXJhLmNsaWVudC52MS5GYWN0aW9uIiEKBFN0YXQSCwoDa2V5GAEgASgJEgwK",
-            "BG5hbWUYAiABKAkiRwoHRmFjdGlvbhILCgNrZXkYASABKAkSDAoEbmFtZRgC",
-            "IAEoCRIPCgdob3N0aWxlGAMgAygJEhAKCGZyaWVuZGx5GAQgAygJIuoBCgVT",
-            "a2lsbBILCgNrZXkYASABKAkSDAoEbmFtZRgCIAEoCRIsCgVzaGFwZRgDIAEo",
-            "DjIdLnRlc3NlcmEuY2xpZW50LnYxLlNraWxsU2hhcGUSEwoLcmFuZ2VfY2Vs",
-            "bHMYBCABKA0SFAoMcmFkaXVzX2NlbGxzGAUgASgNEg8KB2Nhc3RfbXMYBiAB",
-            "KA0SEwoLY29vbGRvd25fbXMYByABKA0SDAoEbWFuYRgIIAEoDRITCgtmb3Jf",
-            "ZnJpZW5kcxgJIAEoCBIPCgdkZWdyZWVzGAogASgNEhMKC3dpZHRoX2NlbGxz",
-            "GAsgASgNIqcBCgRJdGVtEgsKA2tleRgBIAEoCRIMCgRuYW1lGAIgASgJEhEK",
-            "CXN0YWNrX21heBgDIAEoDRIMCgRzbG90GAQgASgJEicKBWJvbnVzGAUgASgL",
-            "MhgudGVzc2VyYS5jbGllbnQudjEuU3RhdHMSDgoGaGVhbHRoGAYgASgNEgwK",
-            "BG1hbmEYByABKA0SDAoEYnVmZhgIIAEoCRIOCgZ1c2FibGUYCSABKAgiwAEK",
-            "BVN0YXRzEg4KBmhlYWx0aBgBIAEoERIMCgRtYW5hGAIgASgREg4KBmF0dGFj",
-            "axgDIAEoERIPCgdkZWZlbmNlGAQgASgREg0KBXNwZWVkGAUgASgREjgKCGRl",
-            "Y2xhcmVkGAYgAygLMiYudGVzc2VyYS5jbGllbnQudjEuU3RhdHMuRGVjbGFy",
-            "ZWRFbnRyeRovCg1EZWNsYXJlZEVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1",
-            "ZRgCIAEoEToCOAEiRAoEQnVmZhILCgNrZXkYASABKAkSDAoEbmFtZRgCIAEo",
-            "CRIPCgdoYXJtZnVsGAMgASgIEhAKCHByZXZlbnRzGAQgAygJIuEBCgVTcGFj",
-            "ZRILCgNrZXkYASABKAkSEAoIbWFwX2hhc2gYAiABKAwSGAoQdmlld19yYW5n",
-            "ZV9jZWxscxgDIAEoDRILCgNwdnAYBCABKAgSKwoKc2FmZV9hcmVhcxgFIAMo",
-            "CzIXLnRlc3NlcmEuY2xpZW50LnYxLkFyZWESKgoHcG9ydGFscxgGIAMoCzIZ",
-            "LnRlc3NlcmEuY2xpZW50LnYxLlBvcnRhbBImCgVkb29ycxgHIAMoCzIXLnRl",
-            "c3NlcmEuY2xpZW50LnYxLkRvb3ISEQoJaW5zdGFuY2VkGAggASgIIoEBCgRE",
-            "b29yEgsKA2tleRgBIAEoCRIlCgRhcmVhGAIgASgLMhcudGVzc2VyYS5jbGll",
-            "bnQudjEuQXJlYRIMCgRvcGVuGAMgASgIEg8KB2J5X2hhbmQYBCABKAgSJgoF",
-            "cGFydHMYBSADKAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVhIjsKBEFyZWES",
-            "CQoBeBgBIAEoERIJCgF5GAIgASgREg0KBXdpZHRoGAMgASgNEg4KBmhlaWdo",
-            "dBgEIAEoDSJBCgZQb3J0YWwSJQoEYXJlYRgBIAEoCzIXLnRlc3NlcmEuY2xp",
-            "ZW50LnYxLkFyZWESEAoIdG9fc3BhY2UYAiABKAkihQEKCUFyY2hldHlwZRIL",
-            "CgNrZXkYASABKAkSLgoEa2luZBgCIAEoDjIgLnRlc3NlcmEuY2xpZW50LnYx",
-            "LkFyY2hldHlwZUtpbmQSDAoEbmFtZRgDIAEoCRIOCgZza2lsbHMYBCADKAkS",
-            "DAoEaXRlbRgFIAEoCRIPCgdmYWN0aW9uGAYgASgJInUKA01hcBINCgV3aWR0",
-            "aBgBIAEoDRIOCgZoZWlnaHQYAiABKA0SEAoId2Fsa2FibGUYAyABKAwSFAoM",
-            "aGVpZ2h0X3N0ZXBzGAQgAygREicKBWZyYW1lGAUgASgLMhgudGVzc2VyYS5j",
-            "bGllbnQudjEuRnJhbWUirAEKBUZyYW1lEikKBm9yaWdpbhgBIAEoCzIZLnRl",
-            "c3NlcmEuY2xpZW50LnYxLlZlY3RvchIpCgZjb2x1bW4YAiABKAsyGS50ZXNz",
-            "ZXJhLmNsaWVudC52MS5WZWN0b3ISJgoDcm93GAMgASgLMhkudGVzc2VyYS5j",
-            "bGllbnQudjEuVmVjdG9yEiUKAnVwGAQgASgLMhkudGVzc2VyYS5jbGllbnQu",
-            "djEuVmVjdG9yIikKBlZlY3RvchIJCgF4GAEgASgBEgkKAXkYAiABKAESCQoB",
-            "ehgDIAEoASprCghNb3ZlbWVudBIYChRNT1ZFTUVOVF9VTlNQRUNJRklFRBAA",
-            "EhUKEU1PVkVNRU5UX0ZPVVJfV0FZEAESFgoSTU9WRU1FTlRfRUlHSFRfV0FZ",
-            "EAISFgoSTU9WRU1FTlRfQU5ZX0FOR0xFEAMqxgEKClNraWxsU2hhcGUSGwoX",
-            "U0tJTExfU0hBUEVfVU5TUEVDSUZJRUQQABIWChJTS0lMTF9TSEFQRV9TVFJJ",
-            "S0UQARIVChFTS0lMTF9TSEFQRV9BUlJPVxACEhQKEFNLSUxMX1NIQVBFX0FS",
-            "RUEQAxIUChBTS0lMTF9TSEFQRV9TRUxGEAQSFAoQU0tJTExfU0hBUEVfREFT",
-            "SBAFEhQKEFNLSUxMX1NIQVBFX0NPTkUQBhIUChBTS0lMTF9TSEFQRV9MSU5F",
-            "EAcq1gEKDUFyY2hldHlwZUtpbmQSHgoaQVJDSEVUWVBFX0tJTkRfVU5TUEVD",
-            "SUZJRUQQABIZChVBUkNIRVRZUEVfS0lORF9QTEFZRVIQARIaChZBUkNIRVRZ",
-            "UEVfS0lORF9NT05TVEVSEAISHQoZQVJDSEVUWVBFX0tJTkRfUFJPSkVDVElM",
-            "RRADEh4KGkFSQ0hFVFlQRV9LSU5EX0dST1VORF9JVEVNEAQSFgoSQVJDSEVU",
-            "WVBFX0tJTkRfTlBDEAUSFwoTQVJDSEVUWVBFX0tJTkRfUFJPUBAGYgZwcm90",
-            "bzM="));
+            "aWVudC52MRobdGVzc2VyYS9jbGllbnQvdjEvYXJ0LnByb3RvIioKCkZldGNo",
+            "QXNzZXQSDAoEaGFzaBgBIAEoDBIOCgZvZmZzZXQYAiABKAQiTQoKQXNzZXRD",
+            "aHVuaxIMCgRoYXNoGAEgASgMEg4KBm9mZnNldBgCIAEoBBITCgt0b3RhbF9i",
+            "eXRlcxgDIAEoBBIMCgRkYXRhGAQgASgMIjcKDkNvbnRlbnRDaGFuZ2VkEhQK",
+            "DGNvbnRlbnRfaGFzaBgBIAEoDBIPCgdlZGl0aW9uGAIgASgEIuAFCghNYW5p",
+            "ZmVzdBINCgV3b3JsZBgBIAEoCRIoCgZzcGFjZXMYAiADKAsyGC50ZXNzZXJh",
+            "LmNsaWVudC52MS5TcGFjZRIwCgphcmNoZXR5cGVzGAMgAygLMhwudGVzc2Vy",
+            "YS5jbGllbnQudjEuQXJjaGV0eXBlEigKBnNraWxscxgEIAMoCzIYLnRlc3Nl",
+            "cmEuY2xpZW50LnYxLlNraWxsEiYKBWl0ZW1zGAUgAygLMhcudGVzc2VyYS5j",
+            "bGllbnQudjEuSXRlbRImCgVidWZmcxgGIAMoCzIXLnRlc3NlcmEuY2xpZW50",
+            "LnYxLkJ1ZmYSGAoQbGV2ZWxfZXhwZXJpZW5jZRgHIAMoBBItCghtb3ZlbWVu",
+            "dBgIIAEoDjIbLnRlc3NlcmEuY2xpZW50LnYxLk1vdmVtZW50EhQKDHNvbGlk",
+            "X2JvZGllcxgJIAEoCBIXCg9pbnZlbnRvcnlfc2xvdHMYCiABKA0SGwoTcGlj",
+            "a191cF9yYW5nZV9jZWxscxgLIAEoDRIZChF0cmFkZV9yYW5nZV9jZWxscxgM",
+            "IAEoDRIcChRpbnRlcmFjdF9yYW5nZV9jZWxscxgNIAEoDRISCgpwYXJ0eV9z",
+            "aXplGA4gASgNEiYKBXN0YXRzGA8gAygLMhcudGVzc2VyYS5jbGllbnQudjEu",
+            "U3RhdBIsCghmYWN0aW9ucxgQIAMoCzIaLnRlc3NlcmEuY2xpZW50LnYxLkZh",
+            "Y3Rpb24SKwoHZGV0YWlscxgRIAEoCzIaLnRlc3NlcmEuY2xpZW50LnYxLkRl",
+            "dGFpbHMSLQoGb3RoZXJzGBIgAygLMh0udGVzc2VyYS5jbGllbnQudjEuT3Ro",
+            "ZXJFbnRyeRIrCgVmaWxlcxgTIAMoCzIcLnRlc3NlcmEuY2xpZW50LnYxLkFz",
+            "c2V0RmlsZRIuCglsYW5ndWFnZXMYFCADKAsyGy50ZXNzZXJhLmNsaWVudC52",
+            "MS5MYW5ndWFnZSJkCgpPdGhlckVudHJ5Eg0KBXRhYmxlGAEgASgJEgsKA2tl",
+            "eRgCIAEoCRINCgVzcGFjZRgDIAEoCRIrCgdkZXRhaWxzGAQgASgLMhoudGVz",
+            "c2VyYS5jbGllbnQudjEuRGV0YWlscyJOCgRTdGF0EgsKA2tleRgBIAEoCRIM",
+            "CgRuYW1lGAIgASgJEisKB2RldGFpbHMYAyABKAsyGi50ZXNzZXJhLmNsaWVu",
+            "dC52MS5EZXRhaWxzInQKB0ZhY3Rpb24SCwoDa2V5GAEgASgJEgwKBG5hbWUY",
+            "AiABKAkSDwoHaG9zdGlsZRgDIAMoCRIQCghmcmllbmRseRgEIAMoCRIrCgdk",
+            "ZXRhaWxzGAUgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscyKXAgoF",
+            "U2tpbGwSCwoDa2V5GAEgASgJEgwKBG5hbWUYAiABKAkSLAoFc2hhcGUYAyAB",
+            "KA4yHS50ZXNzZXJhLmNsaWVudC52MS5Ta2lsbFNoYXBlEhMKC3JhbmdlX2Nl",
+            "bGxzGAQgASgNEhQKDHJhZGl1c19jZWxscxgFIAEoDRIPCgdjYXN0X21zGAYg",
+            "ASgNEhMKC2Nvb2xkb3duX21zGAcgASgNEgwKBG1hbmEYCCABKA0SEwoLZm9y",
+            "X2ZyaWVuZHMYCSABKAgSDwoHZGVncmVlcxgKIAEoDRITCgt3aWR0aF9jZWxs",
+            "cxgLIAEoDRIrCgdkZXRhaWxzGAwgASgLMhoudGVzc2VyYS5jbGllbnQudjEu",
+            "RGV0YWlscyLUAQoESXRlbRILCgNrZXkYASABKAkSDAoEbmFtZRgCIAEoCRIR",
+            "CglzdGFja19tYXgYAyABKA0SDAoEc2xvdBgEIAEoCRInCgVib251cxgFIAEo",
+            "CzIYLnRlc3NlcmEuY2xpZW50LnYxLlN0YXRzEg4KBmhlYWx0aBgGIAEoDRIM",
+            "CgRtYW5hGAcgASgNEgwKBGJ1ZmYYCCABKAkSDgoGdXNhYmxlGAkgASgIEisK",
+            "B2RldGFpbHMYCiABKAsyGi50ZXNzZXJhLmNsaWVudC52MS5EZXRhaWxzIsAB",
+            "CgVTdGF0cxIOCgZoZWFsdGgYASABKBESDAoEbWFuYRgCIAEoERIOCgZhdHRh",
+            "Y2sYAyABKBESDwoHZGVmZW5jZRgEIAEoERINCgVzcGVlZBgFIAEoERI4Cghk",
+            "ZWNsYXJlZBgGIAMoCzImLnRlc3NlcmEuY2xpZW50LnYxLlN0YXRzLkRlY2xh",
+            "cmVkRW50cnkaLwoNRGVjbGFyZWRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFs",
+            "dWUYAiABKBE6AjgBInEKBEJ1ZmYSCwoDa2V5GAEgASgJEgwKBG5hbWUYAiAB",
+            "KAkSDwoHaGFybWZ1bBgDIAEoCBIQCghwcmV2ZW50cxgEIAMoCRIrCgdkZXRh",
+            "aWxzGAUgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscyKkAgoFU3Bh",
+            "Y2USCwoDa2V5GAEgASgJEhAKCG1hcF9oYXNoGAIgASgMEhgKEHZpZXdfcmFu",
+            "Z2VfY2VsbHMYAyABKA0SCwoDcHZwGAQgASgIEisKCnNhZmVfYXJlYXMYBSAD",
+            "KAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVhEioKB3BvcnRhbHMYBiADKAsy",
+            "GS50ZXNzZXJhLmNsaWVudC52MS5Qb3J0YWwSJgoFZG9vcnMYByADKAsyFy50",
+            "ZXNzZXJhLmNsaWVudC52MS5Eb29yEhEKCWluc3RhbmNlZBgIIAEoCBIrCgdk",
+            "ZXRhaWxzGAkgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscxIUCgxz",
+            "Y2VuZXJ5X2hhc2gYCiABKAwirgEKBERvb3ISCwoDa2V5GAEgASgJEiUKBGFy",
+            "ZWEYAiABKAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVhEgwKBG9wZW4YAyAB",
+            "KAgSDwoHYnlfaGFuZBgEIAEoCBImCgVwYXJ0cxgFIAMoCzIXLnRlc3NlcmEu",
+            "Y2xpZW50LnYxLkFyZWESKwoHZGV0YWlscxgGIAEoCzIaLnRlc3NlcmEuY2xp",
+            "ZW50LnYxLkRldGFpbHMiOwoEQXJlYRIJCgF4GAEgASgREgkKAXkYAiABKBES",
+            "DQoFd2lkdGgYAyABKA0SDgoGaGVpZ2h0GAQgASgNInsKBlBvcnRhbBIlCgRh",
+            "cmVhGAEgASgLMhcudGVzc2VyYS5jbGllbnQudjEuQXJlYRIQCgh0b19zcGFj",
+            "ZRgCIAEoCRILCgNrZXkYAyABKAkSKwoHZGV0YWlscxgEIAEoCzIaLnRlc3Nl",
+            "cmEuY2xpZW50LnYxLkRldGFpbHMisgEKCUFyY2hldHlwZRILCgNrZXkYASAB",
+            "KAkSLgoEa2luZBgCIAEoDjIgLnRlc3NlcmEuY2xpZW50LnYxLkFyY2hldHlw",
+            "ZUtpbmQSDAoEbmFtZRgDIAEoCRIOCgZza2lsbHMYBCADKAkSDAoEaXRlbRgF",
+            "IAEoCRIPCgdmYWN0aW9uGAYgASgJEisKB2RldGFpbHMYByABKAsyGi50ZXNz",
+            "ZXJhLmNsaWVudC52MS5EZXRhaWxzInUKA01hcBINCgV3aWR0aBgBIAEoDRIO",
+            "CgZoZWlnaHQYAiABKA0SEAoId2Fsa2FibGUYAyABKAwSFAoMaGVpZ2h0X3N0",
+            "ZXBzGAQgAygREicKBWZyYW1lGAUgASgLMhgudGVzc2VyYS5jbGllbnQudjEu",
+            "RnJhbWUirAEKBUZyYW1lEikKBm9yaWdpbhgBIAEoCzIZLnRlc3NlcmEuY2xp",
+            "ZW50LnYxLlZlY3RvchIpCgZjb2x1bW4YAiABKAsyGS50ZXNzZXJhLmNsaWVu",
+            "dC52MS5WZWN0b3ISJgoDcm93GAMgASgLMhkudGVzc2VyYS5jbGllbnQudjEu",
+            "VmVjdG9yEiUKAnVwGAQgASgLMhkudGVzc2VyYS5jbGllbnQudjEuVmVjdG9y",
+            "IikKBlZlY3RvchIJCgF4GAEgASgBEgkKAXkYAiABKAESCQoBehgDIAEoASpr",
+            "CghNb3ZlbWVudBIYChRNT1ZFTUVOVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVN",
+            "RU5UX0ZPVVJfV0FZEAESFgoSTU9WRU1FTlRfRUlHSFRfV0FZEAISFgoSTU9W",
+            "RU1FTlRfQU5ZX0FOR0xFEAMqxgEKClNraWxsU2hhcGUSGwoXU0tJTExfU0hB",
+            "UEVfVU5TUEVDSUZJRUQQABIWChJTS0lMTF9TSEFQRV9TVFJJS0UQARIVChFT",
+            "S0lMTF9TSEFQRV9BUlJPVxACEhQKEFNLSUxMX1NIQVBFX0FSRUEQAxIUChBT",
+            "S0lMTF9TSEFQRV9TRUxGEAQSFAoQU0tJTExfU0hBUEVfREFTSBAFEhQKEFNL",
+            "SUxMX1NIQVBFX0NPTkUQBhIUChBTS0lMTF9TSEFQRV9MSU5FEAcq1gEKDUFy",
+            "Y2hldHlwZUtpbmQSHgoaQVJDSEVUWVBFX0tJTkRfVU5TUEVDSUZJRUQQABIZ",
+            "ChVBUkNIRVRZUEVfS0lORF9QTEFZRVIQARIaChZBUkNIRVRZUEVfS0lORF9N",
+            "T05TVEVSEAISHQoZQVJDSEVUWVBFX0tJTkRfUFJPSkVDVElMRRADEh4KGkFS",
+            "Q0hFVFlQRV9LSU5EX0dST1VORF9JVEVNEAQSFgoSQVJDSEVUWVBFX0tJTkRf",
+            "TlBDEAUSFwoTQVJDSEVUWVBFX0tJTkRfUFJPUBAGYgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
-          new pbr::FileDescriptor[] { },
+          new pbr::FileDescriptor[] { global::Tessera.Client.V1.ArtReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.Movement), typeof(global::Tessera.Client.V1.SkillShape), typeof(global::Tessera.Client.V1.ArchetypeKind), }, null, new pbr::GeneratedClrTypeInfo[] {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.FetchAsset), global::Tessera.Client.V1.FetchAsset.Parser, new[]{ "Hash", "Offset" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.AssetChunk), global::Tessera.Client.V1.AssetChunk.Parser, new[]{ "Hash", "Offset", "TotalBytes", "Data" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.ContentChanged), global::Tessera.Client.V1.ContentChanged.Parser, new[]{ "ContentHash", "Edition" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Manifest), global::Tessera.Client.V1.Manifest.Parser, new[]{ "World", "Spaces", "Archetypes", "Skills", "Items", "Buffs", "LevelExperience", "Movement", "SolidBodies", "InventorySlots", "PickUpRangeCells", "TradeRangeCells", "InteractRangeCells", "PartySize", "Stats", "Factions" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stat), global::Tessera.Client.V1.Stat.Parser, new[]{ "Key", "Name" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Faction), global::Tessera.Client.V1.Faction.Parser, new[]{ "Key", "Name", "Hostile", "Friendly" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Skill), global::Tessera.Client.V1.Skill.Parser, new[]{ "Key", "Name", "Shape", "RangeCells", "RadiusCells", "CastMs", "CooldownMs", "Mana", "ForFriends", "Degrees", "WidthCells" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Item), global::Tessera.Client.V1.Item.Parser, new[]{ "Key", "Name", "StackMax", "Slot", "Bonus", "Health", "Mana", "Buff", "Usable" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Manifest), global::Tessera.Client.V1.Manifest.Parser, new[]{ "World", "Spaces", "Archetypes", "Skills", "Items", "Buffs", "LevelExperience", "Movement", "SolidBodies", "InventorySlots", "PickUpRangeCells", "TradeRangeCells", "InteractRangeCells", "PartySize", "Stats", "Factions", "Details", "Others", "Files", "Languages" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.OtherEntry), global::Tessera.Client.V1.OtherEntry.Parser, new[]{ "Table", "Key", "Space", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stat), global::Tessera.Client.V1.Stat.Parser, new[]{ "Key", "Name", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Faction), global::Tessera.Client.V1.Faction.Parser, new[]{ "Key", "Name", "Hostile", "Friendly", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Skill), global::Tessera.Client.V1.Skill.Parser, new[]{ "Key", "Name", "Shape", "RangeCells", "RadiusCells", "CastMs", "CooldownMs", "Mana", "ForFriends", "Degrees", "WidthCells", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Item), global::Tessera.Client.V1.Item.Parser, new[]{ "Key", "Name", "StackMax", "Slot", "Bonus", "Health", "Mana", "Buff", "Usable", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stats), global::Tessera.Client.V1.Stats.Parser, new[]{ "Health", "Mana", "Attack", "Defence", "Speed", "Declared" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Buff), global::Tessera.Client.V1.Buff.Parser, new[]{ "Key", "Name", "Harmful", "Prevents" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Space), global::Tessera.Client.V1.Space.Parser, new[]{ "Key", "MapHash", "ViewRangeCells", "Pvp", "SafeAreas", "Portals", "Doors", "Instanced" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Door), global::Tessera.Client.V1.Door.Parser, new[]{ "Key", "Area", "Open", "ByHand", "Parts" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Buff), global::Tessera.Client.V1.Buff.Parser, new[]{ "Key", "Name", "Harmful", "Prevents", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Space), global::Tessera.Client.V1.Space.Parser, new[]{ "Key", "MapHash", "ViewRangeCells", "Pvp", "SafeAreas", "Portals", "Doors", "Instanced", "Details", "SceneryHash" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Door), global::Tessera.Client.V1.Door.Parser, new[]{ "Key", "Area", "Open", "ByHand", "Parts", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Area), global::Tessera.Client.V1.Area.Parser, new[]{ "X", "Y", "Width", "Height" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Portal), global::Tessera.Client.V1.Portal.Parser, new[]{ "Area", "ToSpace" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Archetype), global::Tessera.Client.V1.Archetype.Parser, new[]{ "Key", "Kind", "Name", "Skills", "Item", "Faction" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Portal), global::Tessera.Client.V1.Portal.Parser, new[]{ "Area", "ToSpace", "Key", "Details" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Archetype), global::Tessera.Client.V1.Archetype.Parser, new[]{ "Key", "Kind", "Name", "Skills", "Item", "Faction", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Map), global::Tessera.Client.V1.Map.Parser, new[]{ "Width", "Height", "Walkable", "HeightSteps", "Frame" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Frame), global::Tessera.Client.V1.Frame.Parser, new[]{ "Origin", "Column", "Row", "Up" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Vector), global::Tessera.Client.V1.Vector.Parser, new[]{ "X", "Y", "Z" }, null, null, null, null)
@@ -162,7 +179,8 @@ namespace Tessera.Client.V1 {
   #region Messages
   /// <summary>
   /// Asks for the next chunk of an asset, once logged in. Answered by AssetChunk or Refused.
-  /// Ask for one chunk at a time.
+  /// Ask for one chunk at a time, or for several small assets whose sizes add up to at most 256 KiB.
+  /// The answers come in the order of the requests.
   /// </summary>
   public sealed partial class FetchAsset : pb::IMessage<FetchAsset>
   #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
@@ -977,6 +995,10 @@ namespace Tessera.Client.V1 {
       partySize_ = other.partySize_;
       stats_ = other.stats_.Clone();
       factions_ = other.factions_.Clone();
+      details_ = other.details_ != null ? other.details_.Clone() : null;
+      others_ = other.others_.Clone();
+      files_ = other.files_.Clone();
+      languages_ = other.languages_.Clone();
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1179,6 +1201,63 @@ namespace Tessera.Client.V1 {
       get { return factions_; }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 17;
+    private global::Tessera.Client.V1.Details details_;
+    /// <summary>
+    /// Of the world itself.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "others" field.</summary>
+    public const int OthersFieldNumber = 18;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.OtherEntry> _repeated_others_codec
+        = pb::FieldCodec.ForMessage(146, global::Tessera.Client.V1.OtherEntry.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.OtherEntry> others_ = new pbc::RepeatedField<global::Tessera.Client.V1.OtherEntry>();
+    /// <summary>
+    /// The entries that have no message of their own here.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.OtherEntry> Others {
+      get { return others_; }
+    }
+
+    /// <summary>Field number for the "files" field.</summary>
+    public const int FilesFieldNumber = 19;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.AssetFile> _repeated_files_codec
+        = pb::FieldCodec.ForMessage(154, global::Tessera.Client.V1.AssetFile.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.AssetFile> files_ = new pbc::RepeatedField<global::Tessera.Client.V1.AssetFile>();
+    /// <summary>
+    /// In the order of their paths.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.AssetFile> Files {
+      get { return files_; }
+    }
+
+    /// <summary>Field number for the "languages" field.</summary>
+    public const int LanguagesFieldNumber = 20;
+    private static readonly pb::FieldCodec<global::Tessera.Client.V1.Language> _repeated_languages_codec
+        = pb::FieldCodec.ForMessage(162, global::Tessera.Client.V1.Language.Parser);
+    private readonly pbc::RepeatedField<global::Tessera.Client.V1.Language> languages_ = new pbc::RepeatedField<global::Tessera.Client.V1.Language>();
+    /// <summary>
+    /// Those into which its texts are translated, in the order of their codes.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pbc::RepeatedField<global::Tessera.Client.V1.Language> Languages {
+      get { return languages_; }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1210,6 +1289,10 @@ namespace Tessera.Client.V1 {
       if (PartySize != other.PartySize) return false;
       if(!stats_.Equals(other.stats_)) return false;
       if(!factions_.Equals(other.factions_)) return false;
+      if (!object.Equals(Details, other.Details)) return false;
+      if(!others_.Equals(other.others_)) return false;
+      if(!files_.Equals(other.files_)) return false;
+      if(!languages_.Equals(other.languages_)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1233,6 +1316,10 @@ namespace Tessera.Client.V1 {
       if (PartySize != 0) hash ^= PartySize.GetHashCode();
       hash ^= stats_.GetHashCode();
       hash ^= factions_.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
+      hash ^= others_.GetHashCode();
+      hash ^= files_.GetHashCode();
+      hash ^= languages_.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1291,6 +1378,13 @@ namespace Tessera.Client.V1 {
       }
       stats_.WriteTo(output, _repeated_stats_codec);
       factions_.WriteTo(output, _repeated_factions_codec);
+      if (details_ != null) {
+        output.WriteRawTag(138, 1);
+        output.WriteMessage(Details);
+      }
+      others_.WriteTo(output, _repeated_others_codec);
+      files_.WriteTo(output, _repeated_files_codec);
+      languages_.WriteTo(output, _repeated_languages_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1341,6 +1435,13 @@ namespace Tessera.Client.V1 {
       }
       stats_.WriteTo(ref output, _repeated_stats_codec);
       factions_.WriteTo(ref output, _repeated_factions_codec);
+      if (details_ != null) {
+        output.WriteRawTag(138, 1);
+        output.WriteMessage(Details);
+      }
+      others_.WriteTo(ref output, _repeated_others_codec);
+      files_.WriteTo(ref output, _repeated_files_codec);
+      languages_.WriteTo(ref output, _repeated_languages_codec);
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1383,6 +1484,12 @@ namespace Tessera.Client.V1 {
       }
       size += stats_.CalculateSize(_repeated_stats_codec);
       size += factions_.CalculateSize(_repeated_factions_codec);
+      if (details_ != null) {
+        size += 2 + pb::CodedOutputStream.ComputeMessageSize(Details);
+      }
+      size += others_.CalculateSize(_repeated_others_codec);
+      size += files_.CalculateSize(_repeated_files_codec);
+      size += languages_.CalculateSize(_repeated_languages_codec);
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -1427,6 +1534,15 @@ namespace Tessera.Client.V1 {
       }
       stats_.Add(other.stats_);
       factions_.Add(other.factions_);
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
+      }
+      others_.Add(other.others_);
+      files_.Add(other.files_);
+      languages_.Add(other.languages_);
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -1505,6 +1621,25 @@ namespace Tessera.Client.V1 {
           }
           case 130: {
             factions_.AddEntriesFrom(input, _repeated_factions_codec);
+            break;
+          }
+          case 138: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
+          case 146: {
+            others_.AddEntriesFrom(input, _repeated_others_codec);
+            break;
+          }
+          case 154: {
+            files_.AddEntriesFrom(input, _repeated_files_codec);
+            break;
+          }
+          case 162: {
+            languages_.AddEntriesFrom(input, _repeated_languages_codec);
             break;
           }
         }
@@ -1587,6 +1722,343 @@ namespace Tessera.Client.V1 {
             factions_.AddEntriesFrom(ref input, _repeated_factions_codec);
             break;
           }
+          case 138: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
+          case 146: {
+            others_.AddEntriesFrom(ref input, _repeated_others_codec);
+            break;
+          }
+          case 154: {
+            files_.AddEntriesFrom(ref input, _repeated_files_codec);
+            break;
+          }
+          case 162: {
+            languages_.AddEntriesFrom(ref input, _repeated_languages_codec);
+            break;
+          }
+        }
+      }
+    }
+    #endif
+
+  }
+
+  /// <summary>
+  /// A spawner or a row of loot that has `client`. Nothing else of it is told.
+  /// </summary>
+  public sealed partial class OtherEntry : pb::IMessage<OtherEntry>
+  #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      , pb::IBufferMessage
+  #endif
+  {
+    private static readonly pb::MessageParser<OtherEntry> _parser = new pb::MessageParser<OtherEntry>(() => new OtherEntry());
+    private pb::UnknownFieldSet _unknownFields;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pb::MessageParser<OtherEntry> Parser { get { return _parser; } }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public static pbr::MessageDescriptor Descriptor {
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[4]; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    pbr::MessageDescriptor pb::IMessage.Descriptor {
+      get { return Descriptor; }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public OtherEntry() {
+      OnConstruction();
+    }
+
+    partial void OnConstruction();
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public OtherEntry(OtherEntry other) : this() {
+      table_ = other.table_;
+      key_ = other.key_;
+      space_ = other.space_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
+      _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public OtherEntry Clone() {
+      return new OtherEntry(this);
+    }
+
+    /// <summary>Field number for the "table" field.</summary>
+    public const int TableFieldNumber = 1;
+    private string table_ = "";
+    /// <summary>
+    /// "spawners" or "loot".
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Table {
+      get { return table_; }
+      set {
+        table_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "key" field.</summary>
+    public const int KeyFieldNumber = 2;
+    private string key_ = "";
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Key {
+      get { return key_; }
+      set {
+        key_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "space" field.</summary>
+    public const int SpaceFieldNumber = 3;
+    private string space_ = "";
+    /// <summary>
+    /// Where it is, if it is in a space.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Space {
+      get { return space_; }
+      set {
+        space_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 4;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override bool Equals(object other) {
+      return Equals(other as OtherEntry);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool Equals(OtherEntry other) {
+      if (ReferenceEquals(other, null)) {
+        return false;
+      }
+      if (ReferenceEquals(other, this)) {
+        return true;
+      }
+      if (Table != other.Table) return false;
+      if (Key != other.Key) return false;
+      if (Space != other.Space) return false;
+      if (!object.Equals(Details, other.Details)) return false;
+      return Equals(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override int GetHashCode() {
+      int hash = 1;
+      if (Table.Length != 0) hash ^= Table.GetHashCode();
+      if (Key.Length != 0) hash ^= Key.GetHashCode();
+      if (Space.Length != 0) hash ^= Space.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
+      if (_unknownFields != null) {
+        hash ^= _unknownFields.GetHashCode();
+      }
+      return hash;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public override string ToString() {
+      return pb::JsonFormatter.ToDiagnosticString(this);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void WriteTo(pb::CodedOutputStream output) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      output.WriteRawMessage(this);
+    #else
+      if (Table.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Table);
+      }
+      if (Key.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Key);
+      }
+      if (Space.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(Space);
+      }
+      if (details_ != null) {
+        output.WriteRawTag(34);
+        output.WriteMessage(Details);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(output);
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalWriteTo(ref pb::WriteContext output) {
+      if (Table.Length != 0) {
+        output.WriteRawTag(10);
+        output.WriteString(Table);
+      }
+      if (Key.Length != 0) {
+        output.WriteRawTag(18);
+        output.WriteString(Key);
+      }
+      if (Space.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(Space);
+      }
+      if (details_ != null) {
+        output.WriteRawTag(34);
+        output.WriteMessage(Details);
+      }
+      if (_unknownFields != null) {
+        _unknownFields.WriteTo(ref output);
+      }
+    }
+    #endif
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public int CalculateSize() {
+      int size = 0;
+      if (Table.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Table);
+      }
+      if (Key.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Key);
+      }
+      if (Space.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Space);
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
+      }
+      if (_unknownFields != null) {
+        size += _unknownFields.CalculateSize();
+      }
+      return size;
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(OtherEntry other) {
+      if (other == null) {
+        return;
+      }
+      if (other.Table.Length != 0) {
+        Table = other.Table;
+      }
+      if (other.Key.Length != 0) {
+        Key = other.Key;
+      }
+      if (other.Space.Length != 0) {
+        Space = other.Space;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
+      }
+      _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
+    }
+
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public void MergeFrom(pb::CodedInputStream input) {
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+      input.ReadRawMessage(this);
+    #else
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, input);
+            break;
+          case 10: {
+            Table = input.ReadString();
+            break;
+          }
+          case 18: {
+            Key = input.ReadString();
+            break;
+          }
+          case 26: {
+            Space = input.ReadString();
+            break;
+          }
+          case 34: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
+        }
+      }
+    #endif
+    }
+
+    #if !GOOGLE_PROTOBUF_REFSTRUCT_COMPATIBILITY_MODE
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    void pb::IBufferMessage.InternalMergeFrom(ref pb::ParseContext input) {
+      uint tag;
+      while ((tag = input.ReadTag()) != 0) {
+        switch(tag) {
+          default:
+            _unknownFields = pb::UnknownFieldSet.MergeFieldFrom(_unknownFields, ref input);
+            break;
+          case 10: {
+            Table = input.ReadString();
+            break;
+          }
+          case 18: {
+            Key = input.ReadString();
+            break;
+          }
+          case 26: {
+            Space = input.ReadString();
+            break;
+          }
+          case 34: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -1608,7 +2080,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[4]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[5]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1630,6 +2102,7 @@ namespace Tessera.Client.V1 {
     public Stat(Stat other) : this() {
       key_ = other.key_;
       name_ = other.name_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1663,6 +2136,18 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 3;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1680,6 +2165,7 @@ namespace Tessera.Client.V1 {
       }
       if (Key != other.Key) return false;
       if (Name != other.Name) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1689,6 +2175,7 @@ namespace Tessera.Client.V1 {
       int hash = 1;
       if (Key.Length != 0) hash ^= Key.GetHashCode();
       if (Name.Length != 0) hash ^= Name.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1715,6 +2202,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(18);
         output.WriteString(Name);
       }
+      if (details_ != null) {
+        output.WriteRawTag(26);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -1733,6 +2224,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(18);
         output.WriteString(Name);
       }
+      if (details_ != null) {
+        output.WriteRawTag(26);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -1748,6 +2243,9 @@ namespace Tessera.Client.V1 {
       }
       if (Name.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Name);
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -1766,6 +2264,12 @@ namespace Tessera.Client.V1 {
       }
       if (other.Name.Length != 0) {
         Name = other.Name;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -1790,6 +2294,13 @@ namespace Tessera.Client.V1 {
             Name = input.ReadString();
             break;
           }
+          case 26: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     #endif
@@ -1811,6 +2322,13 @@ namespace Tessera.Client.V1 {
           }
           case 18: {
             Name = input.ReadString();
+            break;
+          }
+          case 26: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -1838,7 +2356,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[5]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[6]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -1862,6 +2380,7 @@ namespace Tessera.Client.V1 {
       name_ = other.name_;
       hostile_ = other.hostile_.Clone();
       friendly_ = other.friendly_.Clone();
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -1923,6 +2442,18 @@ namespace Tessera.Client.V1 {
       get { return friendly_; }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 5;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -1942,6 +2473,7 @@ namespace Tessera.Client.V1 {
       if (Name != other.Name) return false;
       if(!hostile_.Equals(other.hostile_)) return false;
       if(!friendly_.Equals(other.friendly_)) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -1953,6 +2485,7 @@ namespace Tessera.Client.V1 {
       if (Name.Length != 0) hash ^= Name.GetHashCode();
       hash ^= hostile_.GetHashCode();
       hash ^= friendly_.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -1981,6 +2514,10 @@ namespace Tessera.Client.V1 {
       }
       hostile_.WriteTo(output, _repeated_hostile_codec);
       friendly_.WriteTo(output, _repeated_friendly_codec);
+      if (details_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2001,6 +2538,10 @@ namespace Tessera.Client.V1 {
       }
       hostile_.WriteTo(ref output, _repeated_hostile_codec);
       friendly_.WriteTo(ref output, _repeated_friendly_codec);
+      if (details_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2019,6 +2560,9 @@ namespace Tessera.Client.V1 {
       }
       size += hostile_.CalculateSize(_repeated_hostile_codec);
       size += friendly_.CalculateSize(_repeated_friendly_codec);
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -2039,6 +2583,12 @@ namespace Tessera.Client.V1 {
       }
       hostile_.Add(other.hostile_);
       friendly_.Add(other.friendly_);
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -2068,6 +2618,13 @@ namespace Tessera.Client.V1 {
           }
           case 34: {
             friendly_.AddEntriesFrom(input, _repeated_friendly_codec);
+            break;
+          }
+          case 42: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -2101,6 +2658,13 @@ namespace Tessera.Client.V1 {
             friendly_.AddEntriesFrom(ref input, _repeated_friendly_codec);
             break;
           }
+          case 42: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -2122,7 +2686,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[6]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[7]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2153,6 +2717,7 @@ namespace Tessera.Client.V1 {
       forFriends_ = other.forFriends_;
       degrees_ = other.degrees_;
       widthCells_ = other.widthCells_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2306,6 +2871,18 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 12;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2332,6 +2909,7 @@ namespace Tessera.Client.V1 {
       if (ForFriends != other.ForFriends) return false;
       if (Degrees != other.Degrees) return false;
       if (WidthCells != other.WidthCells) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2350,6 +2928,7 @@ namespace Tessera.Client.V1 {
       if (ForFriends != false) hash ^= ForFriends.GetHashCode();
       if (Degrees != 0) hash ^= Degrees.GetHashCode();
       if (WidthCells != 0) hash ^= WidthCells.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2412,6 +2991,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(88);
         output.WriteUInt32(WidthCells);
       }
+      if (details_ != null) {
+        output.WriteRawTag(98);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2466,6 +3049,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(88);
         output.WriteUInt32(WidthCells);
       }
+      if (details_ != null) {
+        output.WriteRawTag(98);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2508,6 +3095,9 @@ namespace Tessera.Client.V1 {
       }
       if (WidthCells != 0) {
         size += 1 + pb::CodedOutputStream.ComputeUInt32Size(WidthCells);
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -2553,6 +3143,12 @@ namespace Tessera.Client.V1 {
       }
       if (other.WidthCells != 0) {
         WidthCells = other.WidthCells;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2611,6 +3207,13 @@ namespace Tessera.Client.V1 {
           }
           case 88: {
             WidthCells = input.ReadUInt32();
+            break;
+          }
+          case 98: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -2672,6 +3275,13 @@ namespace Tessera.Client.V1 {
             WidthCells = input.ReadUInt32();
             break;
           }
+          case 98: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -2696,7 +3306,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[7]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[8]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -2725,6 +3335,7 @@ namespace Tessera.Client.V1 {
       mana_ = other.mana_;
       buff_ = other.buff_;
       usable_ = other.usable_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2854,6 +3465,18 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 10;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2878,6 +3501,7 @@ namespace Tessera.Client.V1 {
       if (Mana != other.Mana) return false;
       if (Buff != other.Buff) return false;
       if (Usable != other.Usable) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2894,6 +3518,7 @@ namespace Tessera.Client.V1 {
       if (Mana != 0) hash ^= Mana.GetHashCode();
       if (Buff.Length != 0) hash ^= Buff.GetHashCode();
       if (Usable != false) hash ^= Usable.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2948,6 +3573,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(72);
         output.WriteBool(Usable);
       }
+      if (details_ != null) {
+        output.WriteRawTag(82);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2994,6 +3623,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(72);
         output.WriteBool(Usable);
       }
+      if (details_ != null) {
+        output.WriteRawTag(82);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3030,6 +3663,9 @@ namespace Tessera.Client.V1 {
       }
       if (Usable != false) {
         size += 1 + 1;
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -3072,6 +3708,12 @@ namespace Tessera.Client.V1 {
       }
       if (other.Usable != false) {
         Usable = other.Usable;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -3125,6 +3767,13 @@ namespace Tessera.Client.V1 {
           }
           case 72: {
             Usable = input.ReadBool();
+            break;
+          }
+          case 82: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -3181,6 +3830,13 @@ namespace Tessera.Client.V1 {
             Usable = input.ReadBool();
             break;
           }
+          case 82: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -3202,7 +3858,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[8]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[9]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3571,7 +4227,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[9]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[10]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3595,6 +4251,7 @@ namespace Tessera.Client.V1 {
       name_ = other.name_;
       harmful_ = other.harmful_;
       prevents_ = other.prevents_.Clone();
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -3657,6 +4314,18 @@ namespace Tessera.Client.V1 {
       get { return prevents_; }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 5;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -3676,6 +4345,7 @@ namespace Tessera.Client.V1 {
       if (Name != other.Name) return false;
       if (Harmful != other.Harmful) return false;
       if(!prevents_.Equals(other.prevents_)) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -3687,6 +4357,7 @@ namespace Tessera.Client.V1 {
       if (Name.Length != 0) hash ^= Name.GetHashCode();
       if (Harmful != false) hash ^= Harmful.GetHashCode();
       hash ^= prevents_.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -3718,6 +4389,10 @@ namespace Tessera.Client.V1 {
         output.WriteBool(Harmful);
       }
       prevents_.WriteTo(output, _repeated_prevents_codec);
+      if (details_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -3741,6 +4416,10 @@ namespace Tessera.Client.V1 {
         output.WriteBool(Harmful);
       }
       prevents_.WriteTo(ref output, _repeated_prevents_codec);
+      if (details_ != null) {
+        output.WriteRawTag(42);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -3761,6 +4440,9 @@ namespace Tessera.Client.V1 {
         size += 1 + 1;
       }
       size += prevents_.CalculateSize(_repeated_prevents_codec);
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -3783,6 +4465,12 @@ namespace Tessera.Client.V1 {
         Harmful = other.Harmful;
       }
       prevents_.Add(other.prevents_);
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -3812,6 +4500,13 @@ namespace Tessera.Client.V1 {
           }
           case 34: {
             prevents_.AddEntriesFrom(input, _repeated_prevents_codec);
+            break;
+          }
+          case 42: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -3845,6 +4540,13 @@ namespace Tessera.Client.V1 {
             prevents_.AddEntriesFrom(ref input, _repeated_prevents_codec);
             break;
           }
+          case 42: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -3866,7 +4568,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[10]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[11]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -3894,6 +4596,8 @@ namespace Tessera.Client.V1 {
       portals_ = other.portals_.Clone();
       doors_ = other.doors_.Clone();
       instanced_ = other.instanced_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
+      sceneryHash_ = other.sceneryHash_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4008,6 +4712,33 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 9;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
+    /// <summary>Field number for the "scenery_hash" field.</summary>
+    public const int SceneryHashFieldNumber = 10;
+    private pb::ByteString sceneryHash_ = pb::ByteString.Empty;
+    /// <summary>
+    /// Names a Scenery asset. Empty if the map has no art of its own.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public pb::ByteString SceneryHash {
+      get { return sceneryHash_; }
+      set {
+        sceneryHash_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4031,6 +4762,8 @@ namespace Tessera.Client.V1 {
       if(!portals_.Equals(other.portals_)) return false;
       if(!doors_.Equals(other.doors_)) return false;
       if (Instanced != other.Instanced) return false;
+      if (!object.Equals(Details, other.Details)) return false;
+      if (SceneryHash != other.SceneryHash) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4046,6 +4779,8 @@ namespace Tessera.Client.V1 {
       hash ^= portals_.GetHashCode();
       hash ^= doors_.GetHashCode();
       if (Instanced != false) hash ^= Instanced.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
+      if (SceneryHash.Length != 0) hash ^= SceneryHash.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4087,6 +4822,14 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(64);
         output.WriteBool(Instanced);
       }
+      if (details_ != null) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Details);
+      }
+      if (SceneryHash.Length != 0) {
+        output.WriteRawTag(82);
+        output.WriteBytes(SceneryHash);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4120,6 +4863,14 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(64);
         output.WriteBool(Instanced);
       }
+      if (details_ != null) {
+        output.WriteRawTag(74);
+        output.WriteMessage(Details);
+      }
+      if (SceneryHash.Length != 0) {
+        output.WriteRawTag(82);
+        output.WriteBytes(SceneryHash);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4147,6 +4898,12 @@ namespace Tessera.Client.V1 {
       size += doors_.CalculateSize(_repeated_doors_codec);
       if (Instanced != false) {
         size += 1 + 1;
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
+      }
+      if (SceneryHash.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeBytesSize(SceneryHash);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4177,6 +4934,15 @@ namespace Tessera.Client.V1 {
       doors_.Add(other.doors_);
       if (other.Instanced != false) {
         Instanced = other.Instanced;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
+      }
+      if (other.SceneryHash.Length != 0) {
+        SceneryHash = other.SceneryHash;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -4223,6 +4989,17 @@ namespace Tessera.Client.V1 {
           }
           case 64: {
             Instanced = input.ReadBool();
+            break;
+          }
+          case 74: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
+          case 82: {
+            SceneryHash = input.ReadBytes();
             break;
           }
         }
@@ -4272,6 +5049,17 @@ namespace Tessera.Client.V1 {
             Instanced = input.ReadBool();
             break;
           }
+          case 74: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
+          case 82: {
+            SceneryHash = input.ReadBytes();
+            break;
+          }
         }
       }
     }
@@ -4296,7 +5084,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[11]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[12]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -4321,6 +5109,7 @@ namespace Tessera.Client.V1 {
       open_ = other.open_;
       byHand_ = other.byHand_;
       parts_ = other.parts_.Clone();
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4404,6 +5193,18 @@ namespace Tessera.Client.V1 {
       get { return parts_; }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 6;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4424,6 +5225,7 @@ namespace Tessera.Client.V1 {
       if (Open != other.Open) return false;
       if (ByHand != other.ByHand) return false;
       if(!parts_.Equals(other.parts_)) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4436,6 +5238,7 @@ namespace Tessera.Client.V1 {
       if (Open != false) hash ^= Open.GetHashCode();
       if (ByHand != false) hash ^= ByHand.GetHashCode();
       hash ^= parts_.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4471,6 +5274,10 @@ namespace Tessera.Client.V1 {
         output.WriteBool(ByHand);
       }
       parts_.WriteTo(output, _repeated_parts_codec);
+      if (details_ != null) {
+        output.WriteRawTag(50);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4498,6 +5305,10 @@ namespace Tessera.Client.V1 {
         output.WriteBool(ByHand);
       }
       parts_.WriteTo(ref output, _repeated_parts_codec);
+      if (details_ != null) {
+        output.WriteRawTag(50);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4521,6 +5332,9 @@ namespace Tessera.Client.V1 {
         size += 1 + 1;
       }
       size += parts_.CalculateSize(_repeated_parts_codec);
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
+      }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
       }
@@ -4549,6 +5363,12 @@ namespace Tessera.Client.V1 {
         ByHand = other.ByHand;
       }
       parts_.Add(other.parts_);
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
+      }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
 
@@ -4585,6 +5405,13 @@ namespace Tessera.Client.V1 {
           }
           case 42: {
             parts_.AddEntriesFrom(input, _repeated_parts_codec);
+            break;
+          }
+          case 50: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -4625,6 +5452,13 @@ namespace Tessera.Client.V1 {
             parts_.AddEntriesFrom(ref input, _repeated_parts_codec);
             break;
           }
+          case 50: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -4649,7 +5483,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[12]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[13]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -4949,7 +5783,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[13]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[14]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -4971,6 +5805,8 @@ namespace Tessera.Client.V1 {
     public Portal(Portal other) : this() {
       area_ = other.area_ != null ? other.area_.Clone() : null;
       toSpace_ = other.toSpace_;
+      key_ = other.key_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5004,6 +5840,33 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "key" field.</summary>
+    public const int KeyFieldNumber = 3;
+    private string key_ = "";
+    /// <summary>
+    /// A portal that is listed as several has the same key and details in each.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Key {
+      get { return key_; }
+      set {
+        key_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 4;
+    private global::Tessera.Client.V1.Details details_;
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5021,6 +5884,8 @@ namespace Tessera.Client.V1 {
       }
       if (!object.Equals(Area, other.Area)) return false;
       if (ToSpace != other.ToSpace) return false;
+      if (Key != other.Key) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5030,6 +5895,8 @@ namespace Tessera.Client.V1 {
       int hash = 1;
       if (area_ != null) hash ^= Area.GetHashCode();
       if (ToSpace.Length != 0) hash ^= ToSpace.GetHashCode();
+      if (Key.Length != 0) hash ^= Key.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5056,6 +5923,14 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(18);
         output.WriteString(ToSpace);
       }
+      if (Key.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(Key);
+      }
+      if (details_ != null) {
+        output.WriteRawTag(34);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5074,6 +5949,14 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(18);
         output.WriteString(ToSpace);
       }
+      if (Key.Length != 0) {
+        output.WriteRawTag(26);
+        output.WriteString(Key);
+      }
+      if (details_ != null) {
+        output.WriteRawTag(34);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5089,6 +5972,12 @@ namespace Tessera.Client.V1 {
       }
       if (ToSpace.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(ToSpace);
+      }
+      if (Key.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Key);
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -5110,6 +5999,15 @@ namespace Tessera.Client.V1 {
       }
       if (other.ToSpace.Length != 0) {
         ToSpace = other.ToSpace;
+      }
+      if (other.Key.Length != 0) {
+        Key = other.Key;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5135,6 +6033,17 @@ namespace Tessera.Client.V1 {
           }
           case 18: {
             ToSpace = input.ReadString();
+            break;
+          }
+          case 26: {
+            Key = input.ReadString();
+            break;
+          }
+          case 34: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -5163,6 +6072,17 @@ namespace Tessera.Client.V1 {
             ToSpace = input.ReadString();
             break;
           }
+          case 26: {
+            Key = input.ReadString();
+            break;
+          }
+          case 34: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -5184,7 +6104,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[14]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[15]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5210,6 +6130,7 @@ namespace Tessera.Client.V1 {
       skills_ = other.skills_.Clone();
       item_ = other.item_;
       faction_ = other.faction_;
+      details_ = other.details_ != null ? other.details_.Clone() : null;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -5299,6 +6220,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "details" field.</summary>
+    public const int DetailsFieldNumber = 7;
+    private global::Tessera.Client.V1.Details details_;
+    /// <summary>
+    /// A projectile has the icon and sprite of its skill, and a ground item those of its item.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public global::Tessera.Client.V1.Details Details {
+      get { return details_; }
+      set {
+        details_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -5320,6 +6256,7 @@ namespace Tessera.Client.V1 {
       if(!skills_.Equals(other.skills_)) return false;
       if (Item != other.Item) return false;
       if (Faction != other.Faction) return false;
+      if (!object.Equals(Details, other.Details)) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -5333,6 +6270,7 @@ namespace Tessera.Client.V1 {
       hash ^= skills_.GetHashCode();
       if (Item.Length != 0) hash ^= Item.GetHashCode();
       if (Faction.Length != 0) hash ^= Faction.GetHashCode();
+      if (details_ != null) hash ^= Details.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -5372,6 +6310,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(50);
         output.WriteString(Faction);
       }
+      if (details_ != null) {
+        output.WriteRawTag(58);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -5403,6 +6345,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(50);
         output.WriteString(Faction);
       }
+      if (details_ != null) {
+        output.WriteRawTag(58);
+        output.WriteMessage(Details);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -5428,6 +6374,9 @@ namespace Tessera.Client.V1 {
       }
       if (Faction.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeStringSize(Faction);
+      }
+      if (details_ != null) {
+        size += 1 + pb::CodedOutputStream.ComputeMessageSize(Details);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -5456,6 +6405,12 @@ namespace Tessera.Client.V1 {
       }
       if (other.Faction.Length != 0) {
         Faction = other.Faction;
+      }
+      if (other.details_ != null) {
+        if (details_ == null) {
+          Details = new global::Tessera.Client.V1.Details();
+        }
+        Details.MergeFrom(other.Details);
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5494,6 +6449,13 @@ namespace Tessera.Client.V1 {
           }
           case 50: {
             Faction = input.ReadString();
+            break;
+          }
+          case 58: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
             break;
           }
         }
@@ -5535,6 +6497,13 @@ namespace Tessera.Client.V1 {
             Faction = input.ReadString();
             break;
           }
+          case 58: {
+            if (details_ == null) {
+              Details = new global::Tessera.Client.V1.Details();
+            }
+            input.ReadMessage(Details);
+            break;
+          }
         }
       }
     }
@@ -5556,7 +6525,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[15]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[16]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -5909,7 +6878,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[16]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[17]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
@@ -6245,7 +7214,7 @@ namespace Tessera.Client.V1 {
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public static pbr::MessageDescriptor Descriptor {
-      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[17]; }
+      get { return global::Tessera.Client.V1.ContentReflection.Descriptor.MessageTypes[18]; }
     }
 
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
