@@ -3,6 +3,7 @@
 use std::{fmt::Display, ops::RangeInclusive};
 
 use serde::Deserialize;
+use serde_json::Value as Json;
 use toml::{
     Spanned,
     de::{DeValue, ValueDeserializer},
@@ -13,6 +14,8 @@ use crate::{FileError, map::text::quote};
 
 const KEY_CHARS_MAX: usize = 64;
 const NAME_CHARS_MAX: usize = 200;
+/// A float holds every whole number up to this.
+const EXACT_MAX: f64 = (1u64 << 53) as f64;
 
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
@@ -109,6 +112,32 @@ impl<'a> Value<'a> {
         let (least, most) = (limits.start(), limits.end());
         let number = self.number().filter(|number| limits.contains(number));
         number.ok_or_else(|| self.must_be(format!("a number from {least} to {most}")))
+    }
+
+    /// Whatever it holds, for a key whose form the world's author chooses. A date becomes text.
+    pub fn to_json(self) -> Result<Json, FileError> {
+        Ok(match self.raw.get_ref() {
+            DeValue::Table(_) => {
+                let member = |child: Self| Ok((child.key.to_owned(), child.to_json()?));
+                Json::Object(self.children()?.into_iter().map(member).collect::<Result<_, _>>()?)
+            }
+            DeValue::Array(_) => {
+                self.list(usize::MAX)?.into_iter().map(Self::to_json).collect::<Result<_, _>>()?
+            }
+            DeValue::String(text) => text[..].into(),
+            DeValue::Datetime(date) => date.to_string().into(),
+            DeValue::Boolean(flag) => (*flag).into(),
+            DeValue::Integer(_) | DeValue::Float(_) => {
+                let number = self.number().filter(|number| number.is_finite());
+                match number.ok_or_else(|| self.must_be("a finite number"))? {
+                    // 5 and 5.0 are one number to Luau, to JavaScript and to a spreadsheet.
+                    whole if whole.fract() == 0.0 && whole.abs() <= EXACT_MAX => {
+                        (whole as i64).into()
+                    }
+                    other => other.into(),
+                }
+            }
+        })
     }
 
     pub fn is_text(self) -> bool {
