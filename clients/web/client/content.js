@@ -30,6 +30,8 @@ export class Content {
     this.skills = byKey(manifest.skills);
     this.items = byKey(manifest.items);
     this.buffs = byKey(manifest.buffs);
+    this.stats = byKey(manifest.stats);
+    this.factions = byKey(manifest.factions);
   }
 
   /**

@@ -67,14 +67,24 @@ export class Entity {
     return this.number(PropertyKey.STATE) === CreatureState.DEAD;
   }
 
+  /** Whether only some have it in view, such as its party. */
+  get isHidden() {
+    return this.properties.get(PropertyKey.HIDDEN) === true;
+  }
+
+  /** The id of the entity whose pet it is, or 0n. */
+  get owner() {
+    return this.integer(PropertyKey.OWNER);
+  }
+
   /** The public properties that the world's scripts have given it. A change brings another object. */
   get scripted() {
-    return this.#table(PropertyKey.SCRIPTED);
+    return this.table(PropertyKey.SCRIPTED);
   }
 
   /** As `scripted`, for those that only an entity's own player is told. */
   get ownScripted() {
-    return this.#table(PropertyKey.OWN_SCRIPTED);
+    return this.table(PropertyKey.OWN_SCRIPTED);
   }
 
   /** A ground item's, if it has any. */
@@ -94,7 +104,23 @@ export class Entity {
 
   /** The labels of the named channels in which the player may speak, sorted. Only its own entity has any. */
   get channels() {
-    return Object.keys(this.#table(PropertyKey.CHANNELS)).sort();
+    return Object.keys(this.table(PropertyKey.CHANNELS)).sort();
+  }
+
+  /**
+   * One of the manifest's `stats`, with all bonuses. Only the player's own entity has any.
+   * @param {string} key
+   */
+  stat(key) {
+    return this.#numberIn(PropertyKey.STATS, key) ?? 0;
+  }
+
+  /**
+   * 0 if it does not have the buff.
+   * @param {string} buff
+   */
+  stacks(buff) {
+    return this.deadlines(PropertyKey.BUFFS).has(buff) ? (this.#numberIn(PropertyKey.BUFF_STACKS, buff) ?? 1) : 0;
   }
 
   /**
@@ -135,9 +161,18 @@ export class Entity {
    * @param {number} key
    * @returns {Table}
    */
-  #table(key) {
+  table(key) {
     const value = this.properties.get(key);
     return isPlainObject(value) ? value : NO_FIELDS;
+  }
+
+  /**
+   * @param {number} key
+   * @param {string} name
+   */
+  #numberIn(key, name) {
+    const value = this.table(key)[name];
+    return typeof value === "number" ? value : undefined;
   }
 }
 

@@ -21,6 +21,7 @@ export {
 } from "./protocol.js";
 
 /**
+ * @typedef {import("./creatures.js").Standing} Standing
  * @typedef {import("./geometry.js").Point} Point
  * @typedef {import("./items.js").Attributes} Attributes
  * @typedef {import("./items.js").Inventory} Inventory

@@ -1,5 +1,6 @@
 // What a player sees and owns, kept from the server's messages. Snapshots are diffed, so a hand-off enters nothing twice.
 
+import { factionOf, skillsOf, standing } from "./creatures.js";
 import { Entity, mergeProperties, replaceProperties } from "./entity.js";
 import { doorHolds } from "./geometry.js";
 import { readInventory } from "./items.js";
@@ -10,6 +11,7 @@ import { readEvent } from "./script.js";
 
 /**
  * @import { Content } from "./content.js"
+ * @import { Standing } from "./creatures.js"
  * @import { Inventory } from "./items.js"
  * @import * as wire from "./protocol.js"
  * @import { ScriptEvent } from "./script.js"
@@ -80,6 +82,29 @@ export class View {
 
   get grid() {
     return this.content?.grids.get(this.spaceKey);
+  }
+
+  /** The keys of the player's skills, in order: those of its class, unless it has learned or forgotten any. */
+  get skills() {
+    return this.content && this.player ? skillsOf(this.content, this.player) : [];
+  }
+
+  /**
+   * Only players and monsters have one.
+   * @param {Entity} entity
+   */
+  factionOf(entity) {
+    return this.content && factionOf(this.content, entity);
+  }
+
+  /**
+   * How two entities stand to each other, outside safe areas. A player may also attack a neutral monster.
+   * @param {Entity} entity
+   * @param {Entity} [other] By default the player.
+   * @returns {Standing}
+   */
+  standing(entity, other = this.player) {
+    return this.content && other ? standing(this.content, this.spaceKey, entity, other) : "neutral";
   }
 
   /** @param {string} key */
