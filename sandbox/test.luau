@@ -77,14 +77,30 @@ export type Panel = {
 	body: { any },
 }
 
+--- A skill or a buff's pulse that has hit. `source` is the attacker's `id`, unless it was hidden.
+export type Hit = { source: string?, cause: string, damage: number, missed: boolean }
+
+--- Health from a skill, a buff or an item.
+export type Heal = { cause: string, health: number }
+
 --- Something that a player sees. It is kept up to date while in view, and then stays as last seen.
+--- It equals any other entity or player with the same `id`.
 export type Entity = {
 	read id: string,
-	--- The key of its class, monster or NPC, or "item:KEY" for what lies on the ground.
+	--- The key of its class, monster, NPC or prop, or "item:KEY" for what lies on the ground.
 	read kind: string,
 	read name: string,
 	read is_in_view: boolean,
 	read is_alive: boolean,
+	read is_player: boolean,
+	read is_monster: boolean,
+	read is_npc: boolean,
+	read is_prop: boolean,
+	read is_hidden: boolean,
+	--- Of a player or a monster.
+	read faction: string?,
+	--- Of a pet, if the player has seen its owner.
+	read owner: Entity?,
 	read health: number,
 	read health_max: number,
 	read level: number,
@@ -94,6 +110,11 @@ export type Entity = {
 	--- A property that the scripts have declared.
 	get: (self: Entity, name: string) -> any,
 	has_buff: (self: Entity, buff: string) -> boolean,
+	--- 0 if it does not have the buff.
+	stacks: (self: Entity, buff: string) -> number,
+	--- All that the player has seen it take, oldest first.
+	hits: (self: Entity) -> { Hit },
+	heals: (self: Entity) -> { Heal },
 	--- What a player wears. Of an item on the ground, its one stack.
 	items: (self: Entity) -> { Stack },
 }
@@ -110,6 +131,8 @@ export type Player = {
 	read kind: string,
 	read name: string,
 	read is_alive: boolean,
+	read is_hidden: boolean,
+	read faction: string,
 	read health: number,
 	read health_max: number,
 	read level: number,
@@ -136,6 +159,15 @@ export type Player = {
 	--- A public or an owner-only property.
 	get: (self: Player, name: string) -> any,
 	has_buff: (self: Player, buff: string) -> boolean,
+	stacks: (self: Player, buff: string) -> number,
+	--- All that it has taken since it last entered the world or respawned, oldest first.
+	hits: (self: Player) -> { Hit },
+	heals: (self: Player) -> { Heal },
+	--- With all bonuses. "health" and "mana" are its maximums.
+	stat: (self: Player, stat: string) -> number,
+	--- In order.
+	skills: (self: Player) -> { string },
+	knows: (self: Player, skill: string) -> boolean,
 	--- How many of an item it has, or how much "gold".
 	count: (self: Player, item: string) -> number,
 	--- What it has, worn or not, oldest first. With `item`, only those of that key.
@@ -143,6 +175,10 @@ export type Player = {
 	is_door_open: (self: Player, door: string) -> boolean,
 	--- The living of a kind that it sees now, the nearest first.
 	near: (self: Player, kind: string) -> { Entity },
+	--- Its living pets that it sees now, the nearest first.
+	pets: (self: Player) -> { Entity },
+	--- Whether that is in its view now.
+	sees: (self: Player, target: Target) -> boolean,
 
 	-- Waiting: by default for up to 15 seconds, after which the test fails.
 
@@ -164,7 +200,7 @@ export type Player = {
 	--- To a place in its space, or next to an entity. It also ends when a portal or a script has
 	--- moved the player.
 	walk_to: (self: Player, goal: Place | Entity | Player) -> (),
-	--- Walks up to it first.
+	--- Speaks to an NPC, or uses a prop. It walks up to it first.
 	interact: (self: Player, target: Target) -> (),
 	--- Answers the newest "dialogue" event with the option that contains this text, and takes the
 	--- "dialogue" events that came before.
@@ -182,10 +218,11 @@ export type Player = {
 	pick: (self: Player, slot: string | number) -> Panel,
 	--- A field may be an entity.
 	request: (self: Player, name: string, fields: { [string]: any }?) -> (),
-	--- Once, from where it stands.
-	cast: (self: Player, skill: string, target: Target?) -> (),
+	--- Once, from where it stands. The target may be the player itself. An area must be given with its
+	--- space, as "space/area".
+	cast: (self: Player, skill: string, target: (Target | Place)?) -> (),
 	--- Follows and attacks it until it is dead, or `done` is true, for up to 300 seconds. The skill
-	--- defaults to the class's first that does damage.
+	--- defaults to the player's first that does damage.
 	fight: (self: Player, target: Target, options: { skill: string?, done: (() -> boolean)? }?) -> Entity,
 	--- Walks to the nearest of that item on the ground, and takes it.
 	pick_up: (self: Player, item: string) -> (),
@@ -205,6 +242,7 @@ export type Player = {
 	trade: (self: Player, partner: Player, gives: Offer, gets: Offer?) -> (),
 	--- Walks up to it first.
 	use_door: (self: Player, door: string, open: boolean) -> (),
+	--- A line that starts with "/" is a chat command.
 	say: (self: Player, text: string, channel: ("near" | "party" | "world")?) -> (),
 	--- In the named channel with this label.
 	say_in: (self: Player, label: string, text: string) -> (),
@@ -235,6 +273,11 @@ export type Character = {
 	health: number?,
 	--- The scripts' variables.
 	variables: { [string]: any }?,
+	--- Skills beside those of its class.
+	learned: { string }?,
+	--- By name, as a script's `set_bonus` sets them.
+	bonuses: { [string]: Bonus }?,
+	faction: string?,
 }
 
 export type Test = {

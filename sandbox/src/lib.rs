@@ -15,3 +15,4 @@ pub use client::TestClient;
 pub use cluster::{Cluster, Setup, TICK_MS};
 pub use network::{Host, Message, Network};
 pub use players::Who;
+pub use truth::is_hidden_from;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tessera_proto::client::PropertyKey;
+use tessera_proto::client::{PropertyKey, property::Value};
 use tessera_rules::boundary::Body;
 use tessera_world::{Kind, Motion, Point, SUBCELLS_PER_CELL};
 
@@ -24,8 +24,9 @@ impl Cluster {
         copies.filter(|(id, ..)| *id == entity).map(|(_, node, epoch)| (node, epoch)).collect()
     }
 
-    /// The entities within the player's view range, widened by `slack` subcells. The view cap
-    /// applies apart to creatures, arrows, loot and other heaps. Past it, the nearest.
+    /// The entities within the player's view range, widened by `slack` subcells, and not hidden
+    /// from it. The view cap applies apart to creatures, arrows, loot and other heaps. Past it, the
+    /// nearest.
     pub fn scan(&self, who: Who, time_ms: u64, slack: i32) -> BTreeSet<u64> {
         let bodies = self.bodies();
         let me = bodies[&self.entity_of(who)];
@@ -36,7 +37,7 @@ impl Cluster {
             body.space == me.space && body.motion.position_at(time_ms).reach(centre) as i32 <= range
         });
         let mut by_kind = BTreeMap::<_, Vec<_>>::new();
-        for body in seen.filter(|body| body.id != me.id) {
+        for body in seen.filter(|body| body.id != me.id && !is_hidden_from(me, body)) {
             let is_earned = body.properties.integer(PropertyKey::ReservedFor) != 0;
             // Of two that are equally near, the newer heap is seen, and otherwise the lower id.
             let (kind, tie) = match self.setup.world[body.archetype].kind {
@@ -81,4 +82,14 @@ impl Cluster {
             assert_eq!(public, bodies[&entity.id].properties.all(), "seed {}", self.setup.seed);
         }
     }
+}
+
+/// By the protocol's words, and not by the server's own code, which this is to check.
+pub fn is_hidden_from(player: &Body, other: &Body) -> bool {
+    let has = |body: &Body, key| body.properties.get(key) == Some(&Value::Flag(true));
+    let party = |body: &Body| body.properties.integer(PropertyKey::Party);
+    let is_close = other.id == player.id
+        || party(player) != 0 && party(player) == party(other)
+        || other.properties.get(PropertyKey::Owner) == Some(&Value::Entity(player.id));
+    has(other, PropertyKey::Hidden) && !has(player, PropertyKey::SeesHidden) && !is_close
 }

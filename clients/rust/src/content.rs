@@ -5,7 +5,9 @@ use std::{collections::BTreeMap, sync::Arc};
 use prost::Message;
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
-use tessera_proto::client::{Archetype, ArchetypeKind, Door, Item, Manifest, Map, Skill, Space};
+use tessera_proto::client::{
+    Archetype, ArchetypeKind, Buff, Door, Faction, Item, Manifest, Map, Skill, Space, Stat,
+};
 use tessera_world::Grid;
 
 use crate::{Error, Ground, Mirror};
@@ -25,6 +27,9 @@ struct GameData {
     archetypes: Index,
     skills: Index,
     items: Index,
+    buffs: Index,
+    stats: Index,
+    factions: Index,
     /// Each space's, in the manifest's order, for mirrors to share.
     doors: Vec<Arc<[Door]>>,
 }
@@ -45,6 +50,9 @@ impl Content {
             archetypes: index(&manifest.archetypes, |it| &it.key),
             skills: index(&manifest.skills, |it| &it.key),
             items: index(&manifest.items, |it| &it.key),
+            buffs: index(&manifest.buffs, |it| &it.key),
+            stats: index(&manifest.stats, |it| &it.key),
+            factions: index(&manifest.factions, |it| &it.key),
             doors: manifest.spaces.iter().map(|space| space.doors[..].into()).collect(),
             manifest,
         };
@@ -101,6 +109,18 @@ impl Content {
 
     pub fn item(&self, key: &str) -> Option<&Item> {
         self.data.items.get(key).map(|&at| &self.data.manifest.items[at])
+    }
+
+    pub fn buff(&self, key: &str) -> Option<&Buff> {
+        self.data.buffs.get(key).map(|&at| &self.data.manifest.buffs[at])
+    }
+
+    pub fn stat(&self, key: &str) -> Option<&Stat> {
+        self.data.stats.get(key).map(|&at| &self.data.manifest.stats[at])
+    }
+
+    pub fn faction(&self, key: &str) -> Option<&Faction> {
+        self.data.factions.get(key).map(|&at| &self.data.manifest.factions[at])
     }
 
     /// Unspecified for an archetype that the manifest lacks.

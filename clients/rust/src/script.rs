@@ -7,9 +7,9 @@ use sha2::{Digest, Sha256};
 use tessera_proto::{
     PROTOCOL_VERSION,
     client::{
-        Archetype, ArchetypeKind, Area, ClientEnvelope, Enter, Item, Manifest, Map, ServerEnvelope,
-        ServerMessage, Skill, SkillShape, Space, Stats, Update, ViewComplete, ViewReset, Welcome,
-        client_envelope::Body as Request, server_message::Body,
+        Archetype, ArchetypeKind, Area, ClientEnvelope, Enter, Faction, Item, Manifest, Map,
+        ServerEnvelope, ServerMessage, Skill, SkillShape, Space, Stats, Update, ViewComplete,
+        ViewReset, Welcome, client_envelope::Body as Request, server_message::Body,
     },
     frame,
 };
@@ -98,6 +98,7 @@ fn game_data() -> Manifest {
     let skills = vec![
         skill("slash", SkillShape::Strike, 1, 800, 0),
         skill("bolt", SkillShape::Arrow, 6, 2000, 5),
+        Skill { for_friends: true, ..skill("mend", SkillShape::Strike, 6, 9000, 0) },
     ];
     let item = |key: &str| Item { key: key.into(), stack_max: 5, ..Item::default() };
     let bonus = Some(Stats { attack: 2, ..Stats::default() });
@@ -113,19 +114,27 @@ fn game_data() -> Manifest {
         ..Archetype::default()
     };
     let hero = Archetype {
-        skills: skills.iter().map(|skill| skill.key.clone()).collect(),
+        skills: vec!["slash".into(), "bolt".into()],
+        faction: "players".into(),
         ..archetype("hero", ArchetypeKind::Player)
     };
     let on_ground = items.iter().map(|Item { key, .. }| Archetype {
         item: key.clone(),
         ..archetype(&format!("item:{key}"), ArchetypeKind::GroundItem)
     });
-    let others =
-        [archetype("wolf", ArchetypeKind::Monster), archetype("smith", ArchetypeKind::Npc)];
+    let others = [
+        archetype("wolf", ArchetypeKind::Monster),
+        Archetype { faction: "players".into(), ..archetype("guard", ArchetypeKind::Monster) },
+        archetype("smith", ArchetypeKind::Npc),
+        archetype("vein", ArchetypeKind::Prop),
+    ];
+    let players =
+        Faction { key: "players".into(), friendly: vec!["players".into()], ..Faction::default() };
     Manifest {
         archetypes: on_ground.chain([hero]).chain(others).collect(),
         skills,
         items,
+        factions: vec![players],
         inventory_slots: 3,
         pick_up_range_cells: 2,
         trade_range_cells: 5,

@@ -3,8 +3,8 @@
 use tessera_client::Mirror;
 use tessera_proto::client::{
     AcceptTrade, AnswerInvitation, CancelTrade, Chat, ChatChannel, Custom, Drop, Equip, Interact,
-    Invite, LeaveParty, LogOut, MoveTo, OfferTrade, PickUp, Portion, Respawn, ScriptValue, Unequip,
-    UseDoor, UseItem, UseSkill, command::Action, use_skill::Aim,
+    Invite, LeaveParty, LogOut, MoveTo, OfferTrade, PickUp, Portion, Position, Respawn,
+    ScriptValue, Unequip, UseDoor, UseItem, UseSkill, command::Action, use_skill::Aim,
 };
 use tessera_world::Cell;
 
@@ -12,10 +12,7 @@ use super::fields::{Fields, whole};
 
 pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
     Ok(match fields.text("command")? {
-        "walk_to" => {
-            let cell = Cell::new(fields.number("column")? as i32, fields.number("row")? as i32);
-            Action::MoveTo(MoveTo { destination: Some(cell.centre().into()) })
-        }
+        "walk_to" => Action::MoveTo(MoveTo { destination: Some(position(fields)?) }),
         "interact" => Action::Interact(Interact { entity: fields.id("target")? }),
         "request" => Action::Custom(Custom {
             name: fields.text("name")?.into(),
@@ -23,7 +20,10 @@ pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
         }),
         "cast" => Action::UseSkill(UseSkill {
             skill: fields.text("skill")?.into(),
-            aim: fields.optional("target", Fields::id)?.map(Aim::Entity),
+            aim: match fields.optional("target", Fields::id)? {
+                None if fields.0.get("column").is_some() => Some(Aim::Position(position(fields)?)),
+                target => target.map(Aim::Entity),
+            },
         }),
         "pick_up" => Action::PickUp(PickUp { entity: fields.id("target")? }),
         "drop" => Action::Drop(Drop { stack: fields.id("stack")?, count: fields.whole("count")? }),
@@ -64,6 +64,10 @@ pub fn action(mirror: &Mirror, fields: Fields) -> Result<Action, String> {
         "log_out" => Action::LogOut(LogOut {}),
         _ => unreachable!("only the API has the host"),
     })
+}
+
+fn position(fields: Fields) -> Result<Position, String> {
+    Ok(Cell::new(fields.number("column")? as i32, fields.number("row")? as i32).centre().into())
 }
 
 fn chat(channel: ChatChannel, to: &str, fields: Fields) -> Result<Action, String> {

@@ -1,10 +1,10 @@
 //! The cluster as a test drives it: the calls that the modules in `luau/` are built on.
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use tessera_proto::{
     client::{DeleteCharacter, Refusal, ScriptValue, client_envelope::Body as Request},
-    stored::{CharacterState, Vitals},
+    stored::{Bonus, CharacterState, Vitals},
 };
 use tessera_rules::boundary::ScriptLog;
 use tessera_world::World;
@@ -122,6 +122,10 @@ impl Game {
             "is_in_world" => Ok(viewer.is_in_world().into()),
             "entity" => Ok(viewer.entity(fields.id("id")?)),
             "near" => Ok(viewer.near(fields.text("kind")?)),
+            "pets" => Ok(viewer.pets()),
+            "combat" => Ok(viewer.combat(fields.id("id")?, fields.text("sort")?)),
+            "skills" => Ok(viewer.skills()),
+            "stat" => viewer.stat(fields.text("stat")?),
             "door" => viewer.door(fields.text("door")?),
             "skill" => viewer.skill(fields),
             "news" => Ok(viewer.news(told)),
@@ -196,7 +200,7 @@ impl Game {
                 "a player cannot begin in an instanced space: walk it through a portal".into()
             );
         }
-        let (goods, vitals) = (items::read(&world, fields)?, vitals(fields)?);
+        let (goods, vitals) = (items::read(&world, fields)?, vitals(&world, fields)?);
 
         let who = self.log_in(name)?;
         let character = self.cluster.create_character(who, name, class).map_err(refused)?;
@@ -244,9 +248,17 @@ fn refused(refusal: Refusal) -> String {
     format!("the player was refused as {:?}", views::word(refusal.as_str_name(), "REFUSAL_"))
 }
 
-fn vitals(fields: Fields) -> Result<Option<Vitals>, String> {
-    if ["experience", "health", "variables"].iter().all(|name| fields.0.get(name).is_none()) {
+fn vitals(world: &World, fields: Fields) -> Result<Option<Vitals>, String> {
+    let names = ["experience", "health", "variables", "learned", "bonuses", "faction"];
+    if names.iter().all(|name| fields.0.get(name).is_none()) {
         return Ok(None);
+    }
+    let learned = fields.0.get("learned").into_iter().flat_map(ScriptValue::items);
+    let mut bonuses = BTreeMap::new();
+    if let Some(all) = fields.0.get("bonuses").map(Fields) {
+        for name in fields.table("bonuses")?.keys() {
+            bonuses.insert(name.clone(), Bonus { amounts: items::bonus(world, all, name)? });
+        }
     }
     // A node cuts these to what the character can have.
     let full = i32::MAX.into();
@@ -255,6 +267,9 @@ fn vitals(fields: Fields) -> Result<Option<Vitals>, String> {
         health: fields.optional("health", Fields::whole)?.unwrap_or(full),
         mana: full,
         variables: fields.optional("variables", Fields::table)?.cloned().unwrap_or_default(),
+        learned: learned.filter_map(|key| key.as_text().map(Into::into)).collect(),
+        bonuses,
+        faction: fields.optional("faction", Fields::text)?.unwrap_or_default().into(),
         ..Vitals::default()
     }))
 }

@@ -7,19 +7,16 @@ use tessera_proto::{
     client::{Attributes, ScriptValue, Stack},
     game::Goods,
 };
-use tessera_world::{GOLD, SUBCELLS_PER_CELL, World};
+use tessera_world::{GOLD, StatId, World};
 
 use super::fields::{Fields, or_nil, table};
 
-/// As for the bonus of a kind.
-const BONUS_MAX: f64 = 1e6;
-
 /// Oldest first.
-pub fn describe(stacks: &[Stack]) -> ScriptValue {
+pub fn describe(world: &World, stacks: &[Stack]) -> ScriptValue {
     let describe = |stack: &Stack| {
         let Attributes { data, bonus, bound, .. } = stack.attributes.clone().unwrap_or_default();
         let bonus = bonus.into_iter().map(|(stat, amount)| {
-            let amount = amount as f64 / scale_of(&stat).unwrap_or(1.0);
+            let amount = amount as f64 / world.stat_id(&stat).map_or(1.0, StatId::scale);
             (stat, amount.into())
         });
         table([
@@ -46,7 +43,7 @@ pub fn read(world: &World, character: Fields) -> Result<Vec<Goods>, String> {
     for stack in character.0.get("stacks").iter().flat_map(|it| it.items()).map(Fields) {
         let count = stack.optional("count", Fields::whole)?.unwrap_or(1);
         let goods = goods(world, stack.text("item")?, count)?;
-        all.push(Goods { attributes: attributes(&goods, stack)?, ..goods });
+        all.push(Goods { attributes: attributes(world, &goods, stack)?, ..goods });
     }
     all.retain(|goods| goods.count > 0);
 
@@ -64,19 +61,13 @@ fn goods(world: &World, key: &str, count: i64) -> Result<Goods, String> {
     Ok(Goods { item: key.into(), count, stack_max: world[item].stack_max, attributes: None })
 }
 
-fn attributes(goods: &Goods, stack: Fields) -> Result<Option<Attributes>, String> {
-    let mut attributes = Attributes {
+fn attributes(world: &World, goods: &Goods, stack: Fields) -> Result<Option<Attributes>, String> {
+    let attributes = Attributes {
         data: stack.0.get("data").cloned(),
+        bonus: bonus(world, stack, "bonus")?,
         bound: stack.optional("bound", Fields::flag)?.unwrap_or(false),
         ..Attributes::default()
     };
-    for (stat, amount) in stack.optional("bonus", Fields::table)?.into_iter().flatten() {
-        let scale = scale_of(stat).ok_or_else(|| format!("there is no stat {stat:?}"))?;
-        let amount = amount.as_number().filter(|it| it.abs() <= BONUS_MAX);
-        let amount =
-            amount.ok_or_else(|| format!("`{stat}` must be a number within ±{BONUS_MAX}"))?;
-        attributes.bonus.insert(stat.clone(), (amount * scale).round() as i64);
-    }
     match attributes.encoded_len() {
         0 => Ok(None),
         _ if goods.stack_max == 1 => Ok(Some(attributes)),
@@ -86,11 +77,15 @@ fn attributes(goods: &Goods, stack: Fields) -> Result<Option<Attributes>, String
     }
 }
 
-/// Tests give speeds in cells, as scripts do, and the protocol counts in subcells.
-fn scale_of(stat: &str) -> Option<f64> {
-    match stat {
-        "speed" => Some(SUBCELLS_PER_CELL.into()),
-        "health" | "mana" | "attack" | "defence" => Some(1.0),
-        _ => None,
-    }
+/// Reads a field that may be missing. Tests give speeds in cells, as scripts do, and the protocol
+/// counts in subcells.
+pub fn bonus(world: &World, fields: Fields, name: &str) -> Result<BTreeMap<String, i64>, String> {
+    let read = |(stat, amount): (&String, &ScriptValue)| {
+        let id = world.stat_id(stat).ok_or_else(|| format!("there is no stat {stat:?}"))?;
+        let most = id.bonus_max();
+        let amount = amount.as_number().filter(|it| it.abs() <= most);
+        let amount = amount.ok_or_else(|| format!("`{stat}` must be a number within ±{most}"))?;
+        Ok((stat.clone(), (amount * id.scale()).round() as i64))
+    };
+    fields.optional(name, Fields::table)?.into_iter().flatten().map(read).collect()
 }

@@ -1,5 +1,6 @@
 //! Runs a world's own tests, which are Luau that plays on the in-memory cluster.
 
+mod combat;
 mod commands;
 mod fields;
 mod game;

@@ -12,7 +12,8 @@ pub struct Spot {
     pub cell: Cell,
 }
 
-/// Reads `place`. Its space defaults to `space`, or else to that of the start.
+/// Reads `place`. Its space defaults to `space`, or else to that of the start. With `is_aim`, a
+/// wall will do for its cell.
 pub fn locate(world: &World, fields: Fields) -> Result<Spot, String> {
     let find = |key: Option<&str>| match key.or(fields.optional("space", Fields::text)?) {
         Some(key) => world.space_id(key).ok_or_else(|| format!("there is no space {key:?}")),
@@ -36,7 +37,8 @@ pub fn locate(world: &World, fields: Fields) -> Result<Spot, String> {
     let (grid, middle) = (world[space].grid(), area.middle());
     let on_map = area.intersection(grid.area());
     let cells = on_map.iter().flat_map(Footprint::cells);
-    let cell = cells.filter(|&it| grid.is_walkable(it)).min_by_key(|it| it.reach(middle));
+    let is_aim = fields.0.get("is_aim").is_some();
+    let cell = cells.filter(|&it| is_aim || grid.is_walkable(it)).min_by_key(|it| it.reach(middle));
     let blocked = || format!("the place has no walkable cell of {:?}", world[space].key);
     Ok(Spot { space, area, cell: cell.ok_or_else(blocked)? })
 }

@@ -151,7 +151,7 @@ fn container(cluster: &mut Cluster, fields: Fields) -> Answer {
             ("owner", or_nil((it.owner != 0).then(|| ScriptValue::entity(it.owner)))),
             ("size", f64::from(it.size).into()),
             ("gold", (it.gold as f64).into()),
-            ("items", items::describe(&it.stacks)),
+            ("items", items::describe(&cluster.setup.world, &it.stacks)),
         ])
     })))
 }

@@ -6,7 +6,7 @@ use tessera_client::{Entity, Mirror, ViewEvent};
 use tessera_proto::client::{
     Custom, Event, PropertyKey, ScriptValue, Stack, event, property, server_message::Body,
 };
-use tessera_world::{Area, GOLD, Kind, Shape, Space, World};
+use tessera_world::{Archetype, Area, GOLD, Kind, Nature, Space, World};
 
 use super::{
     fields::{Answer, Fields, or_nil, table},
@@ -50,7 +50,7 @@ impl Viewer<'_> {
     }
 
     pub fn stacks(&self) -> ScriptValue {
-        items::describe(self.mirror().inventory().map_or(&[], |it| &it.stacks))
+        items::describe(self.world(), self.mirror().inventory().map_or(&[], |it| &it.stacks))
     }
 
     fn channels(&self) -> ScriptValue {
@@ -82,10 +82,17 @@ impl Viewer<'_> {
 
     /// The ids of the living, the nearest first. The kind `item:` is any item on the ground.
     pub fn near(&self, kind: &str) -> ScriptValue {
+        self.living(|it| it.archetype == kind || kind == "item:" && it.archetype.starts_with(kind))
+    }
+
+    pub fn pets(&self) -> ScriptValue {
+        self.living(|it| it.owner() == self.mirror().you())
+    }
+
+    fn living(&self, is_wanted: impl Fn(&Entity) -> bool) -> ScriptValue {
         let (mirror, now_ms) = (self.mirror(), self.cluster.now_ms);
         let Some(me) = mirror.player() else { return Vec::new().into() };
-        let is_it = |it: &str| it == kind || kind == "item:" && it.starts_with(kind);
-        let found = mirror.entities().filter(|it| is_it(&it.archetype) && !it.is_dead());
+        let found = mirror.entities().filter(|it| is_wanted(it) && !it.is_dead());
         let distance = |it: &Entity| it.position_at(now_ms).distance(me.position_at(now_ms));
         let mut found = Vec::from_iter(found.filter(|it| it.id != me.id));
         found.sort_by_key(|it| (distance(it), it.id));
@@ -100,34 +107,6 @@ impl Viewer<'_> {
         let here = self.mirror().player().map(|me| me.position_at(self.cluster.now_ms).cell());
         let nearest = Area::around(door.area.nearest_to(here.unwrap_or_default()), 0);
         Ok(table([("is_open", is_open.into()), ("area", places::describe(nearest))]))
-    }
-
-    /// The `skill`, or else the first of the `class` that does damage, with how near it must be used.
-    pub fn skill(&self, fields: Fields) -> Answer {
-        let (world, class) = (self.world(), fields.text("class")?);
-        let id = match (fields.optional("skill", Fields::text)?, world.class_id(class)) {
-            (Some(key), _) => {
-                world.skill_id(key).ok_or_else(|| format!("there is no skill {key:?}"))?
-            }
-            (None, id) => {
-                let skills = id.iter().flat_map(|&id| match &world[id].kind {
-                    Kind::Class(class) => &class.skills[..],
-                    _ => &[],
-                });
-                let found = skills.copied().find(|&skill| world[skill].damage > 0);
-                found.ok_or_else(|| format!("the class {class:?} has no skill that does damage"))?
-            }
-        };
-        let (range_cells, is_aimed) = match (world[id].shape, world[id].range_cells) {
-            (Shape::Area { radius_cells }, 0) => (radius_cells, false),
-            (_, range_cells) => (range_cells, true),
-        };
-        Ok(table([
-            ("key", world[id].key.as_str().into()),
-            ("range", f64::from(range_cells).into()),
-            ("is_aimed", is_aimed.into()),
-            ("seconds", (world[id].cast_ms as f64 / 1000.0).into()),
-        ]))
     }
 
     /// The events and the chat after the first `told` messages.
@@ -158,6 +137,14 @@ impl Viewer<'_> {
             _ => None,
         });
         let buffs = it.buffs().filter(|&(_, ends_ms)| time_ms < ends_ms);
+        let buffs = buffs.map(|(key, _)| (key, f64::from(it.stacks(key)).into()));
+        let nature = archetype.and_then(Archetype::nature);
+        let is_player = archetype.is_some_and(|it| matches!(it.kind, Kind::Class(_)));
+        let faction = match it.property(PropertyKey::Faction as u32) {
+            _ if !is_player && nature != Some(Nature::Monster) => None,
+            Some(property::Value::Text(key)) => Some(key),
+            _ => archetype.and_then(Archetype::faction).map(|id| &self.world()[id].key),
+        };
         let number = |number: Option<i64>| or_nil(number.map(|number| number as f64));
         table([
             ("kind", it.archetype.as_str().into()),
@@ -165,6 +152,13 @@ impl Viewer<'_> {
             ("is_in_view", is_in_view.into()),
             ("is_alive", is_alive.into()),
             ("is_moving", (time_ms < it.motion.end_ms()).into()),
+            ("is_player", is_player.into()),
+            ("is_monster", (nature == Some(Nature::Monster)).into()),
+            ("is_npc", (nature == Some(Nature::Npc)).into()),
+            ("is_prop", (nature == Some(Nature::Prop)).into()),
+            ("is_hidden", it.is_hidden().into()),
+            ("faction", or_nil(faction.map(String::as_str))),
+            ("owner", or_nil(it.owner().map(ScriptValue::entity))),
             ("jumps", f64::from(it.motion.jumps).into()),
             ("cell", places::describe(Area::around(cell, 0))),
             ("x", x.into()),
@@ -177,16 +171,16 @@ impl Viewer<'_> {
             ("defence", number(it.defence())),
             ("experience", number(it.experience().map(u64::cast_signed))),
             ("properties", BTreeMap::from_iter(properties.flatten()).into()),
-            ("items", items::describe(&stacks_of(it))),
-            ("buffs", table(buffs.map(|(key, _)| (key, true.into())))),
+            ("items", items::describe(self.world(), &stacks_of(it))),
+            ("buffs", table(buffs)),
         ])
     }
 
-    fn world(&self) -> &World {
+    pub fn world(&self) -> &World {
         &self.cluster.setup.world
     }
 
-    fn mirror(&self) -> &Mirror {
+    pub fn mirror(&self) -> &Mirror {
         &self.cluster[self.who].mirror
     }
 
@@ -211,6 +205,8 @@ pub fn know(world: &World, tables: &[String], fields: Fields) -> Answer {
     let is_known = match sort {
         "item" => world.item_id(key).is_some(),
         "buff" => world.buff_id(key).is_some(),
+        "skill" => world.skill_id(key).is_some(),
+        "faction" => world.faction_id(key).is_some(),
         "table" => tables.iter().any(|it| it == key),
         _ => world.archetype_id(key).is_some(),
     };

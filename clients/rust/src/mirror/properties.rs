@@ -49,15 +49,37 @@ impl Entity {
 
     /// The entity that it is fighting.
     pub fn target(&self) -> Option<u64> {
-        match self.property(PropertyKey::Target as u32)? {
-            &Value::Entity(entity) => Some(entity),
-            _ => None,
-        }
+        self.entity(PropertyKey::Target)
+    }
+
+    /// The entity whose pet it is.
+    pub fn owner(&self) -> Option<u64> {
+        self.entity(PropertyKey::Owner)
+    }
+
+    /// The character whose pet it is.
+    pub fn owner_character(&self) -> Option<u64> {
+        self.unsigned(PropertyKey::OwnerCharacter).filter(|&character| character != 0)
+    }
+
+    /// Whether only some have it in view, such as its party.
+    pub fn is_hidden(&self) -> bool {
+        self.flag(PropertyKey::Hidden)
+    }
+
+    pub fn sees_hidden(&self) -> bool {
+        self.flag(PropertyKey::SeesHidden)
     }
 
     /// Each buff's key, and when it ends.
     pub fn buffs(&self) -> impl Iterator<Item = (&str, u64)> {
         self.deadlines(PropertyKey::Buffs)
+    }
+
+    /// 0 if it does not have the buff.
+    pub fn stacks(&self, buff: &str) -> u32 {
+        let has_it = self.buffs().any(|(key, _)| key == buff);
+        if has_it { self.number_in(PropertyKey::BuffStacks, buff).unwrap_or(1.0) as u32 } else { 0 }
     }
 
     /// How many of an item lie here.
@@ -116,6 +138,11 @@ impl Entity {
         self.unsigned(PropertyKey::Speed)
     }
 
+    /// One of the manifest's `stats`, with all bonuses.
+    pub fn stat(&self, key: &str) -> Option<i64> {
+        self.number_in(PropertyKey::Stats, key).map(|value| value as i64)
+    }
+
     /// Each skill's key, and when it is ready again, which may have passed.
     pub fn cooldowns(&self) -> impl Iterator<Item = (&str, u64)> {
         self.deadlines(PropertyKey::Cooldowns)
@@ -152,9 +179,24 @@ impl Entity {
         keys.into_iter().filter_map(|key| self.table(key))
     }
 
-    fn table(&self, key: PropertyKey) -> Option<&ScriptTable> {
+    pub(crate) fn table(&self, key: PropertyKey) -> Option<&ScriptTable> {
         match self.property(key as u32)? {
             Value::Table(table) => Some(table),
+            _ => None,
+        }
+    }
+
+    fn number_in(&self, key: PropertyKey, name: &str) -> Option<f64> {
+        self.table(key)?.fields.get(name)?.as_number()
+    }
+
+    fn flag(&self, key: PropertyKey) -> bool {
+        matches!(self.property(key as u32), Some(Value::Flag(true)))
+    }
+
+    fn entity(&self, key: PropertyKey) -> Option<u64> {
+        match self.property(key as u32)? {
+            &Value::Entity(entity) => Some(entity),
             _ => None,
         }
     }
@@ -170,7 +212,7 @@ impl Entity {
         self.integer(key)?.try_into().ok()
     }
 
-    fn text(&self, key: PropertyKey) -> Option<&str> {
+    pub(crate) fn text(&self, key: PropertyKey) -> Option<&str> {
         match self.property(key as u32)? {
             Value::Text(text) => Some(text),
             _ => None,

@@ -10,13 +10,14 @@ export type News = { event: string?, fields: any, text: string? }
 export type Own = { name: string, connection: number, is_online: boolean, news: { News }, dialogue: any, panel: any }
 type Sighting = { connection: number, id: string, space: string }
 
-local ENTITY_FIELDS = set_of("kind name is_in_view is_alive health health_max level x y")
-local PLAYER_FIELDS = set_of("kind is_alive health health_max level x y mana attack defence experience")
+local BODY_FIELDS = "kind is_alive is_hidden faction health health_max level x y"
+local ENTITY_FIELDS = set_of(`{BODY_FIELDS} name is_in_view is_player is_monster is_npc is_prop`)
+local PLAYER_FIELDS = set_of(`{BODY_FIELDS} mana attack defence experience`)
 local STATUS_FIELDS = set_of("id character space instance party bag channels")
 
 local owns: { [any]: Own } = {}
 local sightings: { [any]: Sighting } = setmetatable({}, { __mode = "k" }) :: any
-local Player: any, Entity = {}, {}
+local Player: any, Entity: any = {}, {}
 --- By name, the fields of a player that other modules give it.
 local getters: { [string]: (Own) -> any } = {}
 
@@ -47,24 +48,59 @@ function Entity.get(self: any, name: string): any
 	return state_of(self).properties[name]
 end
 
+function Entity.stacks(self: any, buff: string): number
+	return state_of(self).buffs[know("buff", buff)] or 0
+end
+
 function Entity.has_buff(self: any, buff: string): boolean
-	return state_of(self).buffs[know("buff", buff)] == true
+	return Entity.stacks(self, buff) > 0
+end
+
+--- `sort` is "hits" or "heals".
+local function combat(thing: any, sort: string): { any }
+	return ask(sightings[thing] or own_of(thing), "combat", { id = thing.id, sort = sort })
+end
+
+function Entity.hits(self: any): { any }
+	return combat(self, "hits")
+end
+
+function Entity.heals(self: any): { any }
+	return combat(self, "heals")
 end
 
 function Entity.items(self: any): { any }
 	return state_of(self).items
 end
 
-Player.get, Player.has_buff = Entity.get, Entity.has_buff
+for name in set_of("get stacks has_buff hits heals") do
+	Player[name] = Entity[name]
+end
 
-local entity_type = {
+local entity_type: any
+
+local function sight(viewer: Own | Sighting, id: string): any
+	local entity = table.freeze(setmetatable({}, entity_type))
+	sightings[entity] = { connection = viewer.connection, id = id, space = ask(viewer, "status").space }
+	return entity
+end
+
+--- Nil if it has none, or if the viewer has never seen it.
+local function owner_of(pet: any): any
+	local viewer, id = sightings[pet], state_of(pet).owner
+	return if id and ask(viewer, "entity", { id = id }) then sight(viewer, id) else nil
+end
+
+entity_type = {
 	__index = function(self: any, key: string): any
 		if key == "id" or key == "space" then
 			return (sightings[self] :: any)[key]
+		elseif key == "owner" then
+			return owner_of(self)
 		elseif ENTITY_FIELDS[key] then
 			return state_of(self)[key]
 		end
-		return (Entity :: any)[key] or fail(`an entity has no {show(key)}`)
+		return Entity[key] or fail(`an entity has no {show(key)}`)
 	end,
 	__eq = function(a: any, b: any): boolean
 		return a.id == b.id
@@ -87,21 +123,36 @@ local player_type = {
 		end
 		return Player[key] or fail(`a player has no {show(key)}`)
 	end,
+	__eq = entity_type.__eq,
 	__tostring = entity_type.__tostring,
 }
 
-local function sight(own: Own, id: string): any
-	local entity = table.freeze(setmetatable({}, entity_type))
-	sightings[entity] = { connection = own.connection, id = id, space = status_of(own).space }
-	return entity
-end
-
-local function near(own: Own, kind: string): { any }
+local function sight_all(own: Own, ids: { string }): { any }
 	local found = {}
-	for index, id in ask(own, "near", { kind = kind }) do
+	for index, id in ids do
 		found[index] = sight(own, id)
 	end
 	return found
+end
+
+local function near(own: Own, kind: string): { any }
+	return sight_all(own, ask(own, "near", { kind = kind }))
+end
+
+function Player.pets(self: any): { any }
+	return sight_all(own_of(self), ask(own_of(self), "pets"))
+end
+
+function Player.skills(self: any): { string }
+	return ask(own_of(self), "skills")
+end
+
+function Player.knows(self: any, skill: string): boolean
+	return table.find(Player.skills(self), know("skill", skill)) ~= nil
+end
+
+function Player.stat(self: any, stat: string): number
+	return ask(own_of(self), "stat", { stat = stat })
 end
 
 function Player.near(self: any, kind: string): { any }
@@ -132,18 +183,26 @@ local function is_entity(value: any): boolean
 	return (owns[value] or sightings[value]) ~= nil
 end
 
+function Player.sees(self: any, target: any): boolean
+	if type(target) == "string" then
+		return #Player.near(self, target) > 0
+	elseif not is_entity(target) then
+		fail("a target must be an entity, a player or the key of a kind")
+	end
+	local state = ask(own_of(self), "entity", { id = target.id })
+	return state ~= nil and state.is_in_view
+end
+
 --- As that player sees it.
 local function aim(player: any, target: any): any
 	if type(target) == "string" then
 		return Player.find(player, target)
-	elseif not is_entity(target) then
-		fail("a target must be an entity, a player or the key of a kind")
 	end
-	local own, id = own_of(player), target.id
+	local own = own_of(player)
 	local is_seen = await(function()
-		return (ask(own, "entity", { id = id }) or {}).is_in_view
+		return Player.sees(player, target)
 	end)
-	return if is_seen then sight(own, id) else fail(`{own.name} does not see {target}, {whereabouts(own)}`)
+	return if is_seen then sight(own, target.id) else fail(`{own.name} does not see {target}, {whereabouts(own)}`)
 end
 
 --- It has yet to log in.

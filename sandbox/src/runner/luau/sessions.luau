@@ -6,7 +6,7 @@ local host, fail, Player, own_of = base.host, base.fail, Players.Player, Players
 
 --- A body lingers for as long as it is in a fight.
 local LEAVING_SECONDS = 300
-local CHARACTER_FIELDS = base.set_of("class at items stacks experience health variables")
+local CHARACTER_FIELDS = base.set_of("class at items stacks experience health variables learned bonuses faction")
 local STACK_FIELDS = base.set_of("item count data bonus bound")
 
 function Player.log_out(self: any)
@@ -62,6 +62,13 @@ local function player(name: string, character: any?): any
 	base.check_type(fields.stacks or {}, "table", "`stacks`")
 	for _, stack in fields.stacks or {} do
 		base.check_fields(stack, STACK_FIELDS, "a stack")
+	end
+	base.check_type(fields.learned or {}, "table", "`learned`")
+	for _, skill in fields.learned or {} do
+		base.know("skill", skill)
+	end
+	if fields.faction then
+		base.know("faction", fields.faction)
 	end
 	fields.name, fields.place, fields.at = name, fields.at, nil
 	host("create", fields)

@@ -132,18 +132,37 @@ function Player.interact(self: any, target: any)
 	conclude(own, `talk with {entity}`, code)
 end
 
+--- A text is a place only as "space/area". Any other is a kind.
+local function is_place(target: any): boolean
+	if type(target) == "string" then
+		return string.find(target, "/", 1, true) ~= nil
+	end
+	return type(target) == "table" and not Players.is_entity(target)
+end
+
 function Player.cast(self: any, skill: string, target: any?)
 	local own = own_of(self)
-	local code = send(own, "cast", { skill = skill, target = target and aim(self, target).id })
+	local fields: any = { skill = skill }
+	if is_place(target) then
+		local space = status_of(own).space
+		local spot = host("locate", { place = target, space = space, is_aim = true })
+		if spot.space ~= space then
+			fail(`{own.name} is in {show(space)}, and cannot aim at {show(spot.space)}`)
+		end
+		fields.column, fields.row = spot.cell.left, spot.cell.top
+	elseif target then
+		fields.target = aim(self, target).id
+	end
+	local code = send(own, "cast", fields)
 	if code == "ok" then
-		wait(ask(own, "skill", { class = self.kind, skill = skill }).seconds)
+		wait(ask(own, "skill", { skill = skill }).seconds)
 	end
 	conclude(own, `cast of {show(skill)}`, code)
 end
 
 function Player.fight(self: any, target: any, options: any?): any
 	local own, foe = own_of(self), aim(self, target)
-	local skill = ask(own, "skill", { class = self.kind, skill = options and options.skill })
+	local skill = ask(own, "skill", { skill = options and options.skill })
 	local is_done: (() -> boolean)?, is_closing_in = options and options.done, false
 	pursue(own, `kill {foe}`, function(body)
 		if not foe.is_alive or is_done and is_done() then

@@ -113,9 +113,9 @@ fn beats_what_is_worn(sight: &Sight<'_>, item: &Item, attributes: Option<&Attrib
 }
 
 fn merit(item: &Item, attributes: Option<&Attributes>) -> i64 {
-    let wire::Stats { health, mana, attack, defence, speed, declared: _ } =
+    let wire::Stats { health, mana, attack, defence, speed, declared } =
         item.bonus.clone().unwrap_or_default();
-    let of_kind = [health, mana, attack, defence, speed].map(i64::from);
+    let of_kind = [health, mana, attack, defence, speed].into_iter().chain(declared.into_values());
     let own = attributes.into_iter().flat_map(|attributes| attributes.bonus.values().copied());
-    own.chain(of_kind).fold(0, i64::saturating_add)
+    own.chain(of_kind.map(i64::from)).fold(0, i64::saturating_add)
 }

@@ -1,4 +1,4 @@
-//! Attacking the nearest monster with the skills of the bot's class.
+//! Attacking the nearest monster that is no friend and no player's pet, with the bot's skills.
 
 use std::mem;
 
@@ -8,7 +8,7 @@ use tessera_proto::client::{
 };
 
 use super::{Job, Sight, Step, bag::is_hurt, pursuit::Pursuit};
-use crate::Entity;
+use crate::{Entity, Standing};
 
 /// A skill that reaches the monster and is ready this soon is worth standing still for.
 const SOON_MS: u64 = 1200;
@@ -25,7 +25,10 @@ pub struct Fight {
 impl Job for Fight {
     fn step(&mut self, sight: &Sight<'_>, _: &mut Rng) -> Option<Step> {
         let is_prey = |it: &Entity| {
-            sight.is_living(ArchetypeKind::Monster, it) && !sight.is_safe(sight.cell_of(it))
+            sight.is_living(ArchetypeKind::Monster, it)
+                && !sight.is_safe(sight.cell_of(it))
+                && it.owner_character().is_none()
+                && sight.standing(it) != Standing::Friend
         };
         let monster = self.monster.follow(sight, is_prey)?;
         let there = sight.cell_of(monster);
@@ -47,7 +50,7 @@ impl Job for Fight {
 
 /// The manifest tells no skill's strength, so the longest cooldown is taken for the strongest.
 fn attack(sight: &Sight<'_>, monster: &Entity) -> Option<Step> {
-    let keys = &sight.content.archetype(&sight.me.archetype)?.skills;
+    let keys = sight.content.skills_of(sight.me);
     let (mana, cells) = (sight.me.mana().unwrap_or(0), sight.cells_to(monster));
     let skills = keys.iter().filter_map(|key| sight.content.skill(key));
     let fitting = skills.filter(|it| i64::from(it.mana) <= mana && fits(it, cells, sight.me));
@@ -59,15 +62,20 @@ fn attack(sight: &Sight<'_>, monster: &Entity) -> Option<Step> {
     let aim = match skill.shape() {
         SkillShape::Self_ => None,
         SkillShape::Area if skill.range_cells == 0 => None,
+        SkillShape::Strike | SkillShape::Area if skill.for_friends => {
+            Some(Aim::Entity(sight.me.id))
+        }
         SkillShape::Dash => Some(Aim::Position(sight.cell_of(monster).centre().into())),
         _ => Some(Aim::Entity(monster.id)),
     };
     Some(Step::Send(Action::UseSkill(UseSkill { skill: skill.key.clone(), aim })))
 }
 
-/// Whether the skill is of use against a monster this far off.
+/// Whether the skill is of use against a monster this far off. A bot helps only itself.
 fn fits(skill: &Skill, cells: u32, me: &Entity) -> bool {
     match skill.shape() {
+        SkillShape::Strike | SkillShape::Area if skill.for_friends => is_hurt(me),
+        SkillShape::Arrow | SkillShape::Cone | SkillShape::Line if skill.for_friends => false,
         SkillShape::Area if skill.range_cells == 0 => cells <= skill.radius_cells,
         SkillShape::Strike
         | SkillShape::Arrow

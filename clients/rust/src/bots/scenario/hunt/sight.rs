@@ -5,7 +5,7 @@ use std::time::Instant;
 use tessera_proto::client::{ArchetypeKind, Inventory, Item, Space, Stack};
 use tessera_world::{Cell, path::Terrain};
 
-use crate::{Content, Entity, Mirror, bots::scenario::Turn, mirror::covers};
+use crate::{Content, Entity, Mirror, Standing, bots::scenario::Turn, mirror::covers};
 
 pub struct Sight<'a> {
     pub now: Instant,
@@ -56,6 +56,10 @@ impl<'a> Sight<'a> {
         self.content.kind_of(&entity.archetype) == kind
             && entity.id != self.me.id
             && !entity.is_dead()
+    }
+
+    pub fn standing(&self, entity: &Entity) -> Standing {
+        self.content.standing(&self.space.key, self.me, entity)
     }
 
     pub fn is_safe(&self, cell: Cell) -> bool {

@@ -1,6 +1,6 @@
 use tessera_proto::client::{
-    Attributes, CommandResult, Deadlines, Inventory, Offer, Property, PropertyKey as Key, Stack,
-    Update, property::Value, server_message::Body,
+    Attributes, CommandResult, Deadlines, Inventory, Offer, Property, PropertyKey as Key,
+    ScriptTable, Stack, Update, property::Value, server_message::Body,
 };
 use tessera_world::{Grid, Motion, Point};
 
@@ -162,6 +162,27 @@ fn leaves_alone_an_npc_and_what_its_manifest_lacks() {
     field.add(3, "dragon", START.offset(0, 1));
     field.carry(&[("scale", 1)]);
     assert_eq!(field.next_action(), "none");
+}
+
+#[test]
+fn leaves_alone_props_friends_and_players_pets() {
+    let mut field = Field::hunter();
+    field.add(2, "vein", START.offset(1, 0));
+    field.add(3, "guard", START.offset(0, 1));
+    field.add(4, "wolf", START.offset(1, 1));
+    field.set(4, &[(Key::OwnerCharacter, 200)]);
+    assert_eq!(field.next_action(), "none");
+}
+
+#[test]
+fn uses_the_skills_that_it_has_now_and_heals_only_itself() {
+    let mut field = Field::hunter();
+    field.add(2, "wolf", START.offset(1, 0));
+    let fields = [("mend".into(), 1.0.into())].into();
+    field.set_value(YOU, Key::Skills, Value::Table(ScriptTable { fields }));
+    assert_eq!(field.turns(1), "go 51 50");
+    field.set(YOU, &[(Key::Health, 2)]);
+    assert_eq!(field.turns(1), "mend Entity(1)");
 }
 
 #[test]
