@@ -8,14 +8,36 @@
 --- or a table with text keys of such values.
 export type Value = any
 
+-- Text that must name something in the world. `tessera check` goes by these types.
+type ItemKey = string
+type SkillKey = string
+type BuffKey = string
+--- One of a buff's `tags`, "harmful" or "helpful".
+type BuffTag = string
+type StatKey = string
+type FactionKey = string
+--- A class, a monster, an NPC, a prop, or "player".
+type KindKey = string
+--- A monster, an NPC or a prop.
+type SpawnKey = string
+type SpaceKey = string
+--- "space" or "space/area".
+type AreaKey = string
+type DoorKey = string
+--- These are declared by `game.table`, `on_timer`, `on_done` and `on_message`.
+type TableName = string
+type TimerName = string
+type DoneName = string
+type MessageName = string
+
 --- An area, as "space/area", or a position in the map's coordinates. The space defaults to the own.
-export type Place = string | { space: string?, x: number, y: number }
+export type Place = AreaKey | { space: SpaceKey?, x: number, y: number }
 
 --- Counts by item key. Money is "gold".
-export type Goods = { [string]: number }
+export type Goods = { [ItemKey]: number }
 
 --- Amounts by stat: "health", "mana", "attack", "defence", "speed", or one of `stats.toml`.
-export type Bonus = { [string]: number }
+export type Bonus = { [StatKey]: number }
 
 --- Items of one kind in a bag or a container.
 export type Stack = {
@@ -32,7 +54,7 @@ export type Stack = {
 }
 
 --- Goods to be made. `count` is 1 by default.
-export type NewItem = { item: string, count: number?, data: Value, bonus: Bonus?, bound: boolean? }
+export type NewItem = { item: ItemKey, count: number?, data: Value, bonus: Bonus?, bound: boolean? }
 
 --- A named holder of items and gold.
 export type Container = {
@@ -51,7 +73,7 @@ export type Container = {
 export type Selection = {
 	from: string?,
 	stack: string?,
-	item: string?,
+	item: ItemKey?,
 	count: number?,
 	gold: number?,
 	all: boolean?,
@@ -75,13 +97,13 @@ export type WorldTransaction = {
 	--- Removes these containers, which must be empty by then.
 	close: { string }?,
 	--- A record with an `owner` (a character's id) is exported and deleted with that character.
-	put: { { table: string, key: string, value: Value, owner: string? } }?,
+	put: { { table: TableName, key: string, value: Value, owner: string? } }?,
 	--- Adds to a number in a record's value, and never conflicts. A record that does not exist
 	--- starts as `initial`, or as an empty table.
-	add: { { table: string, key: string, field: string, amount: number, initial: Value, owner: string? } }?,
-	remove: { { table: string, key: string } }?,
+	add: { { table: TableName, key: string, field: string, amount: number, initial: Value, owner: string? } }?,
+	remove: { { table: TableName, key: string } }?,
 	--- For the `on_message` hook of that name. Character `to` gets it once: now, or at its next log-in.
-	post: { { to: string, name: string, data: Value } }?,
+	post: { { to: string, name: MessageName, data: Value } }?,
 	--- World variables, each of which must still have the value `from`.
 	swap: { [string]: { from: Value, to: Value } }?,
 	--- A prop or a monster, which is removed if the transaction commits. Of all transactions that
@@ -89,7 +111,7 @@ export type WorldTransaction = {
 	claim: Entity?,
 	--- The name of the `on_done` hook that is to hear how it went, and what to pass to that. A
 	--- schedule or an operator's call has neither.
-	done: string?,
+	done: DoneName?,
 	data: Value,
 }
 
@@ -108,8 +130,8 @@ export type Transaction = WorldTransaction & {
 	unset: { string }?,
 	experience: number?,
 	--- Skills, as for `learn` and `forget`.
-	learn: { string }?,
-	forget: { string }?,
+	learn: { SkillKey }?,
+	forget: { SkillKey }?,
 	--- By name, as for `set_bonus`. An empty one is removed.
 	bonuses: { [string]: Bonus }?,
 	--- Of a character's transactions with this key, only one ever succeeds.
@@ -163,7 +185,7 @@ export type SpawnOptions = {
 	seconds: number?,
 	--- It is this player's or monster's pet: it follows its owner, and fights on its side.
 	owner: Entity?,
-	faction: string?,
+	faction: FactionKey?,
 	--- Its first variables.
 	set: { [string]: Value }?,
 	--- It fights this one from the start.
@@ -224,19 +246,19 @@ export type Entity = {
 	--- A variable, as a copy. Of another entity, only public properties can be read.
 	get: (self: Entity, name: string) -> Value,
 	--- How many of an item, or how much "gold", the own player has and is not wearing.
-	count: (self: Entity, item: string) -> number,
+	count: (self: Entity, item: ItemKey) -> number,
 	--- What the own player has, worn or not, oldest first. Of another player, what it wears.
 	items: (self: Entity) -> { Stack },
-	has_buff: (self: Entity, buff: string) -> boolean,
+	has_buff: (self: Entity, buff: BuffKey) -> boolean,
 	--- 0 if it does not have the buff.
-	stacks: (self: Entity, buff: string) -> number,
+	stacks: (self: Entity, buff: BuffKey) -> number,
 	--- A stat of the own entity, with all bonuses. "health" and "mana" are its maximums.
-	stat: (self: Entity, stat: string) -> number,
+	stat: (self: Entity, stat: StatKey) -> number,
 	--- A bonus of the own entity that `set_bonus` has set, or an empty one.
 	bonus: (self: Entity, name: string) -> Bonus,
 	--- The own entity's skills, in order.
 	skills: (self: Entity) -> { string },
-	knows: (self: Entity, skill: string) -> boolean,
+	knows: (self: Entity, skill: SkillKey) -> boolean,
 	--- The own entity's living pets, the oldest first.
 	pets: (self: Entity) -> { Entity },
 	--- Whether its skills for foes, or those for friends, would work on the other here and now.
@@ -248,37 +270,37 @@ export type Entity = {
 	distance: (self: Entity, other: Entity) -> number,
 	can_see: (self: Entity, other: Entity) -> boolean,
 	--- "space" or "space/area".
-	is_in: (self: Entity, area: string) -> boolean,
+	is_in: (self: Entity, area: AreaKey) -> boolean,
 	--- The living creatures around it, the nearest first. `kind` is a key, or "player".
-	near: (self: Entity, range: number, kind: string?) -> { Entity },
+	near: (self: Entity, range: number, kind: KindKey?) -> { Entity },
 	--- Whether the own entity could use the skill now.
-	can_cast: (self: Entity, skill: string, target: (Entity | Place)?) -> boolean,
+	can_cast: (self: Entity, skill: SkillKey, target: (Entity | Place)?) -> boolean,
 
 	-- These work on any entity in view.
 
 	--- Sets a variable, or with nil removes it. The same call reads the own entity's back at once.
 	set: (self: Entity, name: string, value: Value) -> (),
 	--- Starts a timer, in place of any of that name. It stands still while a player is away.
-	start_timer: (self: Entity, name: string, seconds: number, data: Value) -> (),
-	cancel_timer: (self: Entity, name: string) -> (),
+	start_timer: (self: Entity, name: TimerName, seconds: number, data: Value) -> (),
+	cancel_timer: (self: Entity, name: TimerName) -> (),
 	--- It runs `on_death`, but not `on_hurt`. `cause` is for clients. An NPC cannot be hurt.
 	hurt: (self: Entity, health: number, cause: string?) -> (),
 	heal: (self: Entity, health: number, cause: string?) -> (),
 	--- A harmful one that is put on another does not cross the edge of a safe area.
-	add_buff: (self: Entity, buff: string) -> (),
-	remove_buff: (self: Entity, buff: string) -> (),
+	add_buff: (self: Entity, buff: BuffKey) -> (),
+	remove_buff: (self: Entity, buff: BuffKey) -> (),
 	--- Ends its buffs with that tag, or with "harmful" or "helpful" all that are so.
-	dispel: (self: Entity, tag: string) -> (),
+	dispel: (self: Entity, tag: BuffTag) -> (),
 	--- Adds to its stats, in place of any bonus of that name. Nil removes it. It outlasts death.
 	set_bonus: (self: Entity, name: string, bonus: Bonus?) -> (),
 	--- Nil puts it back in the faction of its kind. A pet is always in its owner's.
-	set_faction: (self: Entity, faction: string?) -> (),
+	set_faction: (self: Entity, faction: FactionKey?) -> (),
 	--- It stays hidden until it harms somebody, drops an item or dies. `reveal` also ends the buffs
 	--- that hide it.
 	hide: (self: Entity) -> (),
 	reveal: (self: Entity) -> (),
 	--- Makes a monster, an NPC or a prop.
-	spawn: (self: Entity, kind: string, options: SpawnOptions?) -> (),
+	spawn: (self: Entity, kind: SpawnKey, options: SpawnOptions?) -> (),
 	--- Makes goods, and puts them on the ground.
 	spawn_loot: (self: Entity, loot: { NewItem }, options: LootOptions?) -> (),
 	--- Destroys a heap in view, by its `id`, unless somebody picks it up first.
@@ -288,7 +310,7 @@ export type Entity = {
 	walk_to: (self: Entity, place: Place) -> (),
 	stop: (self: Entity) -> (),
 	--- Any skill of the world, if its cooldown, mana and range allow. An aimed one needs `target`.
-	cast: (self: Entity, skill: string, target: (Entity | Place)?) -> (),
+	cast: (self: Entity, skill: SkillKey, target: (Entity | Place)?) -> (),
 	--- In near chat.
 	say: (self: Entity, text: string) -> (),
 	--- An event for all who see the entity.
@@ -301,9 +323,9 @@ export type Entity = {
 	--- An event for its client alone.
 	send: (self: Entity, event: string, fields: { [string]: Value }?) -> (),
 	give_experience: (self: Entity, experience: number) -> (),
-	learn: (self: Entity, skill: string) -> (),
+	learn: (self: Entity, skill: SkillKey) -> (),
 	--- It also works for a skill of the player's class.
-	forget: (self: Entity, skill: string) -> (),
+	forget: (self: Entity, skill: SkillKey) -> (),
 	--- All or nothing, a moment later, and safe from any crash. Once per call and player.
 	transact: (self: Entity, transaction: Transaction) -> (),
 	--- Joins a channel, until the player leaves the world. With a `label`, the player can chat in it.
@@ -506,9 +528,9 @@ export type Game = {
 	--- A world variable, as last heard of.
 	variable: (name: string) -> Value,
 	--- Sets a world variable, if it still has the value `from`.
-	swap: (name: string, from: Value, to: Value, done: string?, data: Value) -> (),
+	swap: (name: string, from: Value, to: Value, done: DoneName?, data: Value) -> (),
 	--- As an entity's `spawn`, but `at` is needed. It also works in the world's own hooks.
-	spawn: (kind: string, options: SpawnOptions) -> (),
+	spawn: (kind: SpawnKey, options: SpawnOptions) -> (),
 	--- A transaction of the world's own, which has no bag.
 	transact: (transaction: WorldTransaction) -> (),
 
@@ -516,16 +538,16 @@ export type Game = {
 	--- call of each player's `on_message` hook. They are not stored, and a crash may lose them.
 	tell: (channel: string, text: string) -> (),
 	send: (channel: string, event: string, fields: { [string]: Value }?) -> (),
-	signal: (channel: string, name: string, data: Value) -> (),
+	signal: (channel: string, name: MessageName, data: Value) -> (),
 
 	-- These read the database. A read that is not loaded yet abandons the call, which runs again
 	-- once it is. Only the hooks of a player or of the world can read, and no combat hook.
 
 	--- Its value, or nil.
-	record: (table: string, key: string) -> Value,
+	record: (table: TableName, key: string) -> Value,
 	--- Values by key, in one read.
-	records: (table: string, keys: { string }) -> { [string]: Value },
-	page: (table: string, query: PageQuery?) -> Page,
+	records: (table: TableName, keys: { string }) -> { [string]: Value },
+	page: (table: TableName, query: PageQuery?) -> Page,
 	container: (name: string) -> Container?,
 	--- Containers by name, in one read.
 	containers: (names: { string }) -> { [string]: Container },
@@ -535,8 +557,8 @@ export type Game = {
 	characters: (ids: { string }) -> { [string]: Character },
 
 	--- A door of the own entity's space.
-	is_door_open: (door: string) -> boolean,
-	set_door: (door: string, open: boolean) -> (),
+	is_door_open: (door: DoorKey) -> boolean,
+	set_door: (door: DoorKey, open: boolean) -> (),
 }
 
 return (nil :: any) :: Game
