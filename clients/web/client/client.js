@@ -112,6 +112,14 @@ export class Client {
     return this.#session.editions.fetch();
   }
 
+  /**
+   * Chooses the language of the content's texts. If there is content, it is replaced as after a reload.
+   * @param {string} tag Such as "pt-BR". With one that the world does not have, the texts stay as they were written.
+   */
+  setLanguage(tag) {
+    this.#session.editions.setLanguage(tag);
+  }
+
   async listCharacters() {
     return (await this.#session.request({ listCharacters: {} }, "characterList")).characters;
   }

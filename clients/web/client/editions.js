@@ -1,6 +1,7 @@
 // Keeps a view's content the same as its gateway's, through reloads and resumes.
 
-import { Content, toHex } from "./content.js";
+import { download, toHex } from "./assets.js";
+import { Content } from "./content.js";
 import { Refused } from "./errors.js";
 import { Refusal } from "./protocol.js";
 
@@ -25,12 +26,18 @@ export class Editions {
    * @type {Uint8Array}
    */
   #offered = new Uint8Array();
-  /** The hash of the view's, in hex. */
+  #language = "";
+  /** Names the view's content, as `#wanted` does. */
   #held = "";
   /** @type {Map<string, Grid>} */
   #grids = new Map();
   /** @type {Promise<Content> | undefined} */
   #fetching;
+  /**
+   * Ends when all art that was asked for has come. It comes one asset at a time, so other requests get their turn.
+   * @type {Promise<unknown>}
+   */
+  #lastAsset = Promise.resolve();
 
   /**
    * @param {View} view
@@ -47,13 +54,27 @@ export class Editions {
    */
   offer(hash) {
     this.#offered = hash;
+    this.#refresh();
+  }
+
+  /** @param {string} tag */
+  setLanguage(tag) {
+    this.#language = tag;
+    this.#refresh();
+  }
+
+  get #wanted() {
+    return `${toHex(this.#offered)} ${this.#language}`;
+  }
+
+  #refresh() {
     // `onFailure` reports a failure, once for all the offers that share the attempt.
     if (this.#view.content) this.fetch().catch(() => {});
   }
 
   /** The gateway's content, which the view then has too. */
   async fetch() {
-    if (this.#view.content && this.#held === toHex(this.#offered)) return this.#view.content;
+    if (this.#view.content && this.#held === this.#wanted) return this.#view.content;
     this.#fetching ??= this.#catchUp();
     return this.#fetching;
   }
@@ -61,16 +82,16 @@ export class Editions {
   async #catchUp() {
     try {
       for (;;) {
-        const hash = this.#offered;
+        const [hash, wanted] = [this.#offered, this.#wanted];
         const content = await this.#download(hash).catch((error) => {
           // If the gateway has named its content since, this download may have been needless.
           if (hash !== this.#offered) return;
           if (this.#view.content) this.#handlers.onFailure(error);
           throw error;
         });
-        if (this.#view.content && this.#held === toHex(this.#offered)) return this.#view.content;
-        if (!content || toHex(hash) !== toHex(this.#offered)) continue;
-        this.#held = toHex(hash);
+        if (this.#view.content && this.#held === this.#wanted) return this.#view.content;
+        if (!content || wanted !== this.#wanted) continue;
+        this.#held = wanted;
         this.#view.takeContent(content);
         return content;
       }
@@ -87,7 +108,17 @@ export class Editions {
       this.#grids.set(toHex(mapHash), /** @type {Grid} */ (content?.grids.get(key)));
     }
     const isWanted = () => toHex(hash) === toHex(this.#offered);
-    return Content.fetch(hash, (request) => this.#fetchChunk(request, isWanted), this.#grids);
+    return Content.fetch(hash, (request) => this.#fetchChunk(request, isWanted), this.#grids, {
+      language: this.#language,
+      fetchAsset: (asset) => this.#fetchAsset(asset),
+    });
+  }
+
+  /** @param {Uint8Array} hash */
+  #fetchAsset(hash) {
+    const bytes = this.#lastAsset.then(() => download(hash, (request) => this.#fetchChunk(request, () => true)));
+    this.#lastAsset = bytes.catch(() => {});
+    return bytes;
   }
 
   /**

@@ -2,6 +2,7 @@
 
 import { ArchetypeKind, Client, ClientError, Refused } from "../../client/index.js";
 import { lookOf, spriteOf } from "../art/bestiary.js";
+import { applyLanguage } from "../art/language.js";
 import { explain } from "../explain.js";
 import { holdMessages } from "../messages.js";
 import { button, element, fill, form, picture } from "./dom.js";
@@ -131,6 +132,7 @@ export class Lobby {
     this.#client?.close();
     const url = new URL("ws", location.href).href.replace(/^http/, "ws");
     this.#client = await Client.connect(url, { resumeTimeoutMs: RESUME_TIMEOUT_MS });
+    applyLanguage(this.#client);
     this.#deliver = holdMessages(this.#client);
     this.#client.on("queued", (place) => fill(this.#status, `You are number ${place} in the queue.`));
     return this.#client;
