@@ -1,5 +1,6 @@
 using System;
 using System.Threading.Tasks;
+using Google.Protobuf;
 using Tessera.Client.V1;
 
 namespace Tessera
@@ -8,6 +9,7 @@ namespace Tessera
     public sealed partial class TesseraClient
     {
         readonly ContentFetcher fetcher;
+        readonly AssetFetcher assets;
         TaskCompletionSource<Content>? firstContent;
         bool isLoggedIn;
 
@@ -32,14 +34,34 @@ namespace Tessera
             return await firstContent.Task;
         }
 
+        /// <summary>
+        /// Downloads an image, a scenery or any other file that the manifest names, and checks its hash. Calls take
+        /// turns, and go on after a resume. Nothing is cached.
+        /// </summary>
+        public async Task<byte[]> FetchAssetAsync(ByteString hash)
+        {
+            if (State == ClientState.Closed) throw ClosedError();
+            if (!isLoggedIn) throw new InvalidOperationException("the client has not logged in");
+            var asset = assets.Add(hash);
+            FetchIfDue();
+            return await asset;
+        }
+
+        /// <summary>Downloads the translations into one of the manifest's languages.</summary>
+        public async Task<Texts> FetchTextsAsync(Language language) =>
+            Download.Decode(Texts.Parser, await FetchAssetAsync(language.TextsHash));
+
+        bool AwaitsChunk => fetcher.AwaitsAnswer || assets.AwaitsAnswer;
+
         void FetchIfDue()
         {
-            if (State is ClientState.Connected or ClientState.InWorld && fetcher.PollRequest(localMs()) is { } fetch)
+            if (State is not (ClientState.Connected or ClientState.InWorld) || AwaitsChunk) return;
+            if ((fetcher.PollRequest(localMs()) ?? assets.PollRequest(localMs())) is { } fetch)
                 dialler.Send(new ClientEnvelope { FetchAsset = fetch });
         }
 
         // A refusal names no request, and any request can be over a rate.
-        bool AnswersFetch(Refused refused) => fetcher.AwaitsAnswer
+        bool AnswersFetch(Refused refused) => AwaitsChunk
             && (refused.Reason == Refusal.NoSuchAsset || refused.Reason == Refusal.TooManyAttempts && request == null);
 
         void HandleContent(Content content)

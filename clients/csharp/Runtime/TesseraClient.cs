@@ -57,6 +57,7 @@ namespace Tessera
             commands = new OpenCommands(notices, dialler.Send);
             View = new View(notices);
             fetcher = new ContentFetcher(HandleContent, HandleContentFailure);
+            assets = new AssetFetcher(notices);
         }
 
         /// <summary>What a player said or, as a <see cref="ChatChannel.Notice"/>, what the server tells.</summary>
@@ -152,6 +153,9 @@ namespace Tessera
                 case Message.AssetChunk when fetcher.AwaitsAnswer:
                     fetcher.HandleChunk(message.AssetChunk);
                     break;
+                case Message.AssetChunk when assets.AwaitsAnswer:
+                    assets.HandleChunk(message.AssetChunk);
+                    break;
                 case Message.LoggedIn:
                     isLoggedIn = true;
                     AnswerRequest(message);
@@ -168,7 +172,8 @@ namespace Tessera
                     HandleLoss(new TesseraException(message.Refused));
                     break;
                 case Message.Refused when AnswersFetch(message.Refused):
-                    fetcher.HandleRefusal(message.Refused, localMs());
+                    if (fetcher.AwaitsAnswer) fetcher.HandleRefusal(message.Refused, localMs());
+                    else assets.HandleRefusal(message.Refused, localMs());
                     break;
                 case Message.Refused:
                     FailRequest(new TesseraException(message.Refused));
@@ -240,6 +245,7 @@ namespace Tessera
                 View.Interrupt();
                 clock.Interrupt();
                 fetcher.Interrupt();
+                assets.Interrupt();
                 dialler.Redial();
             }
         }
@@ -267,6 +273,7 @@ namespace Tessera
             commands.GiveUpAll();
             FailRequest(ClosedError());
             FailFirstContent(ClosedError());
+            assets.FailAll(ClosedError());
             notices.Post(closed.SetResult, cause);
         }
 

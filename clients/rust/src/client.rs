@@ -8,8 +8,10 @@ mod scripts;
 
 use std::{collections::VecDeque, mem, net::SocketAddr, time::Instant};
 
+use prost::Message;
 use tessera_proto::client::{
-    DisconnectReason, LogOut, MoveTo, Stop, client_envelope::Body as Request, command::Action,
+    DisconnectReason, Language, LogOut, MoveTo, Stop, Texts, client_envelope::Body as Request,
+    command::Action,
 };
 use tessera_world::Point;
 
@@ -88,6 +90,7 @@ impl Client {
         self.session().content()
     }
 
+    /// Downloads an image, a scenery or any other file that the manifest names, and checks its hash.
     pub async fn fetch_asset(&mut self, hash: &[u8]) -> Result<Vec<u8>, Error> {
         let mut download = Download::new(hash);
         loop {
@@ -97,6 +100,12 @@ impl Client {
                 return Ok(asset);
             }
         }
+    }
+
+    /// Downloads the translations into one of the manifest's languages.
+    pub async fn fetch_texts(&mut self, language: &Language) -> Result<Texts, Error> {
+        let asset = self.fetch_asset(&language.texts_hash).await?;
+        Texts::decode(&asset[..]).map_err(|_| Error::BadAsset("is no translation"))
     }
 
     /// Returns when the server has taken the command, which is before the player arrives.

@@ -14,7 +14,7 @@ namespace Tessera
     }
 
     /// <summary>
-    /// A player, monster, NPC, projectile or ground item. It is one object for as long as it stays in view.
+    /// A player, monster, NPC, prop, projectile or ground item. It is one object for as long as it stays in view.
     /// </summary>
     public sealed class Entity
     {
@@ -56,6 +56,23 @@ namespace Tessera
 
         public bool IsDead => Integer(PropertyKey.State) == (long)CreatureState.Dead;
 
+        /// <summary>Whether only some have it in view, such as its party.</summary>
+        public bool IsHidden => Property(PropertyKey.Hidden)?.Flag == true;
+
+        /// <summary>The id of the entity whose pet it is, or 0.</summary>
+        public ulong Owner => Property(PropertyKey.Owner)?.Entity ?? 0;
+
+        /// <summary>Only players and monsters have one.</summary>
+        public Faction? Faction =>
+            view.Content.Factions.TryGetValue(Property(PropertyKey.Faction)?.Text ?? Archetype.Faction, out var faction)
+                ? faction
+                : null;
+
+        /// <summary>The keys of the player's skills, in order. For another entity, those of its archetype.</summary>
+        public IEnumerable<string> Skills =>
+            Property(PropertyKey.Skills)?.Table?.Fields.OrderBy(skill => skill.Value.Number).Select(skill => skill.Key)
+            ?? Archetype.Skills;
+
         /// <summary>What a ground item has beside its kind, or null.</summary>
         public Attributes? Attributes => Property(PropertyKey.Attributes)?.Attributes;
 
@@ -83,6 +100,17 @@ namespace Tessera
 
         /// <returns>0 if the entity lacks the property.</returns>
         public long Integer(PropertyKey key) => Property(key)?.Integer ?? 0;
+
+        /// <summary>One of the manifest's stats, with all bonuses. Only the player's own entity has any.</summary>
+        public long Stat(string key) => (long)(FieldOf(PropertyKey.Stats, key)?.Number ?? 0);
+
+        /// <returns>0 if it does not have the buff.</returns>
+        public int Stacks(string buff) => Property(PropertyKey.Buffs)?.Deadlines?.EndsMs.ContainsKey(buff) == true
+            ? (int)(FieldOf(PropertyKey.BuffStacks, buff)?.Number ?? 1)
+            : 0;
+
+        /// <summary>It is the same in both directions.</summary>
+        public Standing StandingTo(Entity other) => Standings.Between(this, other, view.Space?.Pvp == true);
 
         /// <summary>A property that the world's scripts have set: a public one or, on the player, any.</summary>
         public ScriptValue? Scripted(string name) =>

@@ -19,6 +19,8 @@ namespace Tessera
             Skills = Index(manifest.Skills, skill => skill.Key);
             Items = Index(manifest.Items, item => item.Key);
             Buffs = Index(manifest.Buffs, buff => buff.Key);
+            Stats = Index(manifest.Stats, stat => stat.Key);
+            Factions = Index(manifest.Factions, faction => faction.Key);
         }
 
         public Manifest Manifest { get; }
@@ -32,6 +34,11 @@ namespace Tessera
         public IReadOnlyDictionary<string, Item> Items { get; }
 
         public IReadOnlyDictionary<string, Buff> Buffs { get; }
+
+        /// <summary>Those that the world declares, beside the five built in.</summary>
+        public IReadOnlyDictionary<string, Stat> Stats { get; }
+
+        public IReadOnlyDictionary<string, Faction> Factions { get; }
 
         /// <summary>Every world has a space.</summary>
         internal bool IsLoaded => Spaces.Count > 0;

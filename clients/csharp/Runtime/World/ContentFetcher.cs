@@ -10,7 +10,7 @@ namespace Tessera
     sealed class ContentFetcher
     {
         /// <summary>After a fetch is refused for its rate. A gateway allows a few more chunks each second.</summary>
-        const long RatePauseMs = 1000;
+        public const long RatePauseMs = 1000;
 
         readonly Action<Content> deliver;
         readonly Action<TesseraException> fail;

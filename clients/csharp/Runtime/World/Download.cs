@@ -1,3 +1,4 @@
+using System;
 using System.IO;
 using System.Security.Cryptography;
 using Google.Protobuf;
@@ -30,16 +31,24 @@ namespace Tessera
             return end == chunk.TotalBytes;
         }
 
-        public T Decode<T>(MessageParser<T> parser) where T : IMessage<T>
+        /// <summary>The whole asset, if it has the hash that was asked for.</summary>
+        public ReadOnlySpan<byte> Checked()
         {
             var (buffer, length) = (bytes.GetBuffer(), (int)bytes.Length);
             // SHA256.Create looks its class up by name, which code stripping can break.
             using var sha256 = new SHA256Managed();
             if (ByteString.CopyFrom(sha256.ComputeHash(buffer, 0, length)) != Hash)
                 throw Bad("does not match its hash");
+            return buffer.AsSpan(0, length);
+        }
+
+        public T Decode<T>(MessageParser<T> parser) where T : IMessage<T> => Decode(parser, Checked());
+
+        public static T Decode<T>(MessageParser<T> parser, ReadOnlySpan<byte> asset) where T : IMessage<T>
+        {
             try
             {
-                return parser.ParseFrom(buffer, 0, length);
+                return parser.ParseFrom(asset);
             }
             catch (InvalidProtocolBufferException)
             {

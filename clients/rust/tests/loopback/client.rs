@@ -1,5 +1,7 @@
 use std::time::Instant;
 
+use prost::Message;
+use sha2::{Digest, Sha256};
 use tessera_client::{
     Cell, Client, Error, Event, Motion, Operation, ViewEvent, Violation,
     proto::{client_envelope::Body as Request, command::Action, server_message::Body, *},
@@ -67,6 +69,14 @@ async fn fetched_content_has_walls_checked() {
     let at = Cell::new(0, 29).centre();
     let wall = Event::Violation(Violation::ThroughWall { entity: 9, from: at, to: at });
     assert!(unread_events(&mut client).await.contains(&wall));
+}
+
+#[tokio::test]
+async fn fetches_a_language() {
+    let (mut client, _) = entered(honest).await;
+    let texts_hash = Sha256::digest(gateway::texts().encode_to_vec()).to_vec();
+    let language = tessera_client::proto::Language { texts_hash, ..Default::default() };
+    assert_eq!(client.fetch_texts(&language).await.unwrap(), gateway::texts());
 }
 
 #[tokio::test]

@@ -126,7 +126,7 @@ async fn serve(
 struct World {
     opened_at: Instant,
     /// The manifest and the map.
-    assets: [Vec<u8>; 2],
+    assets: [Vec<u8>; 3],
     edition: u64,
     motion: Motion,
     has_entered: bool,
@@ -155,7 +155,7 @@ impl World {
             ..Manifest::default()
         };
         let motion = Motion::resting(EPOCH_MS, START.centre(), 0);
-        let assets = [manifest.encode_to_vec(), map];
+        let assets = [manifest.encode_to_vec(), map, texts().encode_to_vec()];
         Self { opened_at: Instant::now(), assets, edition, motion, has_entered: false }
     }
 
@@ -249,4 +249,9 @@ impl World {
             Update { entity: YOU, motion: Some((&self.motion).into()), properties: vec![] };
         vec![Body::Update(update), result(ResultCode::Ok, position)]
     }
+}
+
+pub fn texts() -> Texts {
+    let phrase = Phrase { original: "Hello".into(), translation: "Olá".into() };
+    Texts { entries: Vec::new(), phrases: vec![phrase] }
 }

@@ -1,5 +1,6 @@
 using System.Numerics;
 using Google.Protobuf;
+using Request = Tessera.Client.V1.ClientEnvelope.BodyOneofCase;
 
 static class ContentTests
 {
@@ -20,6 +21,32 @@ static class ContentTests
         Throws<TesseraException>(() => Join((0, 1ul << 40, asset)), "over the limit of 256 MiB");
         foreach (var endless in new[] { (1ul, 4ul, Part(..1)), (0ul, 4ul, Part(..0)), (0ul, 2ul, asset) })
             Throws<TesseraException>(() => Join(endless), "out of place");
+    }
+
+    public static void AssetsAreFetchedInTurnThroughARateLimitAndAResume()
+    {
+        using var gateway = new ScriptedGateway().InTheWorld();
+        var (client, game) = (gateway.Client, gateway.Game);
+        var image = ByteString.CopyFromUtf8("image");
+        var texts = new Texts { Phrases = { new Phrase { Original = "Hello", Translation = "Olá" } } };
+        var missing = client.FetchAssetAsync(ByteString.CopyFromUtf8("nothing"));
+        var fetchingImage = client.FetchAssetAsync(ScriptedGateway.HashOf(image));
+        var fetchingTexts = client.FetchTextsAsync(new() { TextsHash = ScriptedGateway.HashOf(texts.ToByteString()) });
+        var unanswered = client.FetchAssetAsync(ScriptedGateway.HashOf(image));
+        foreach (var reason in new[] { Refusal.NoSuchAsset, Refusal.TooManyAttempts })
+        {
+            gateway.Hear(Request.FetchAsset);
+            gateway.Say(new ServerMessage { Refused = new() { Reason = reason } });
+        }
+        gateway.HangUp();
+        gateway.AcceptResume();
+        gateway.Say([ScriptedGateway.Greeting, .. ScriptedGateway.Snapshot]);
+        gateway.Serve(image, texts.ToByteString());
+        Throws<TesseraException>(() => game.Wait(missing));
+        Same(game.Wait(fetchingImage), image);
+        Equal(game.Wait(fetchingTexts), texts);
+        client.Dispose();
+        Throws<TesseraException>(() => game.Wait(unanswered), "closed");
     }
 
     public static void AMapWhoseCellsDoNotFitItsSizeIsRefused()

@@ -72,6 +72,27 @@ static class FixtureTests
         }
     });
 
+    public static void Creatures()
+    {
+        var manifest = new Manifest();
+        ForEachCase("creatures", it =>
+        {
+            if (it["manifest"] is { } own) manifest = Read<Manifest>(own);
+            var view = new View(new Notices()) { Content = new Content(manifest) };
+            view.Apply(new() { ViewReset = new() { You = 1, Space = (string)it["space"]! } });
+            foreach (var enter in Each(it["entities"]).Select(Read<Enter>))
+                view.Apply(new() { Enter = new(enter) { Motion = new() { Start = new() } } });
+            foreach (var row in Each(it["standings"]))
+            {
+                var (a, b) = (view.Entities[(ulong)row[0]!], view.Entities[(ulong)row[1]!]);
+                var expected = Enum.Parse<Standing>((string)row[2]!, ignoreCase: true);
+                Equal((a.StandingTo(b), b.StandingTo(a)), (expected, expected), $"{a.Id} and {b.Id}");
+            }
+            foreach (var (id, reads) in it["reads"]?.AsObject() ?? [])
+                CheckReads(view.Entities[ulong.Parse(id)], reads!.AsObject());
+        });
+    }
+
     public static void Smoothing() => ForEachCase("smoothing", it =>
     {
         var (view, latencyMs) = (ViewOf(it), (long)it["latencyMs"]!);
@@ -121,6 +142,16 @@ static class FixtureTests
         });
         Same(entities, Each(expected["entities"]).Select(Read<Enter>));
         Same(view.Space.Doors.Select(door => door.Key).Where(view.IsDoorOpen), Strings(expected["openDoors"]));
+    }
+
+    static void CheckReads(Entity entity, JsonObject reads)
+    {
+        if (reads.ContainsKey("faction")) Equal(entity.Faction?.Key, (string?)reads["faction"]);
+        if (reads["skills"] is { } skills) Same(entity.Skills, Strings(skills));
+        if (reads["owner"] is { } owner) Equal(entity.Owner, ulong.Parse((string)owner!));
+        if (reads["hidden"] is { } hidden) Equal(entity.IsHidden, (bool)hidden);
+        foreach (var (key, value) in reads["stats"]?.AsObject() ?? []) Equal(entity.Stat(key), (long)value!, key);
+        foreach (var (key, value) in reads["stacks"]?.AsObject() ?? []) Equal(entity.Stacks(key), (int)value!, key);
     }
 
     static void CheckScripted(Entity entity, JsonNode expected)
