@@ -7,6 +7,7 @@ import { pick, roll, seedOf } from "./chance.js";
 import { BONE, DYES, RAGE, STEEL, tone, WOOD } from "./colour.js";
 import { person } from "./people.js";
 import { Pixels } from "./pixels.js";
+import { prop } from "./props.js";
 import { townsperson } from "./townsfolk.js";
 import { matching } from "./words.js";
 
@@ -174,6 +175,7 @@ function chooseLook({ kind, words, seed, shoots }) {
   const traits = { dye: pick(DYES, roll(seed, 1)), weapon: casts ? "staff" : shoots ? "bow" : "sword" };
   if (kind === ArchetypeKind.PLAYER) return hero(traits, seed);
   if (kind === ArchetypeKind.NPC) return townsperson(bodyOf(seed, traits.dye), words, seed);
+  if (kind === ArchetypeKind.PROP) return prop(words, seed);
   const species = matching(SPECIES, words) ?? pick(STAND_INS, roll(seed, 2));
   return { sprites: [], ...species(traits), size: matching([["king queen lord boss giant dragon", 2]], words) ?? 1 };
 }

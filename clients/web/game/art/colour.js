@@ -26,3 +26,4 @@ export const STEEL = 0xb9c4d6;
 export const WOOD = 0x8a5a36;
 export const BONE = 0xe6dfc8;
 export const RAGE = 0xff2a1a;
+export const HEALING = 0x6af0a0;

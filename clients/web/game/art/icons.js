@@ -3,7 +3,7 @@
 import { SkillShape } from "../../client/index.js";
 import { Cache } from "./cache.js";
 import { pick, roll, seedOf } from "./chance.js";
-import { BONE, DYES, GOLD, STEEL, tone, WOOD } from "./colour.js";
+import { BONE, DYES, GOLD, HEALING, STEEL, tone, WOOD } from "./colour.js";
 import { Pixels } from "./pixels.js";
 import { elementOf, matching } from "./words.js";
 
@@ -93,6 +93,15 @@ const EMBLEMS = {
     art.shade(-6, -5, 12, 3, 0.4);
     art.shade(1, -2, 6, 8, -0.25);
   },
+  ore(art, colour) {
+    art.polygon(0x8a8798, [-7, 3], [-4, -5], [2, -6], [7, -1], [5, 6], [-3, 6]);
+    art.shade(1, -6, 7, 13, -0.25);
+    for (const at of [-4, 0, 2]) art.block(at, at === 0 ? -4 : at / 2 + 1, 3, 3, colour);
+  },
+  leaf(art) {
+    art.polygon(0x3f9a4e, [-5, 4], [-4, -3], [1, -6], [7, -7], [6, 0], [2, 4]);
+    art.line(-6, 6, 3, -3, 0xa8e080);
+  },
   key(art) {
     art.line(-1, -1, 5, 5, GOLD, 2);
     for (const along of [2, 5]) art.line(along, along, along - 2, along + 2, GOLD);
@@ -130,6 +139,18 @@ const EMBLEMS = {
       art.dot(Math.cos(turn) * turn * 0.58, Math.sin(turn) * turn * 0.58, tone(colour, 0.6 - turn / 20));
     }
   },
+  fan(art, colour) {
+    art.polygon(tone(colour, -0.15), [-6, 6], [-2, -7], [3, -6], [6, -3], [7, 2]);
+    art.polygon(tone(colour, 0.5), [-6, 6], [-2, -2], [2, 2]);
+  },
+  beam(art, colour) {
+    art.line(-5, 5, 5, -5, colour, 4);
+    art.line(-6, 6, 6, -6, 0xfff6d0);
+  },
+  cross(art, colour) {
+    art.block(-6, -2, 12, 4, colour);
+    art.block(-2, -6, 4, 12, colour);
+  },
   heart(art, colour) {
     art.polygon(tone(colour, -0.1), [-6, 0], [6, 0], [0, 7]);
     for (const x of [-3, 3]) art.ball(x, -2, 3.6, 3.6, colour);
@@ -154,6 +175,8 @@ const ITEMS = [
   ["pelt hide fur", EMBLEMS.pelt],
   ["key", EMBLEMS.key],
   ["scroll letter note map", EMBLEMS.scroll],
+  ["ore nugget ingot stone", EMBLEMS.ore],
+  ["herb leaf flower", EMBLEMS.leaf],
   ["tail", EMBLEMS.tail],
   ["bone", EMBLEMS.bone],
 ];
@@ -162,7 +185,7 @@ const ITEMS = [
 const MATERIALS = [
   ["health", 0xe0344a],
   ["mana", 0x3f7fe8],
-  ["leather rusty wolfskin", 0xa8703e],
+  ["leather rusty wolfskin copper", 0xa8703e],
   ["chain iron steel", STEEL],
   ["king might", GOLD],
 ];
@@ -192,11 +215,14 @@ export const isMagic = (skill) => elementOf(skill) !== undefined && !matching([[
 
 /** @param {Skill} skill */
 export const skillIcon = (skill) =>
-  icon(`skill ${skill.key} ${skill.name} ${skill.shape} ${skill.rangeCells}`, (art) => {
+  icon(`skill ${skill.key} ${skill.name} ${skill.shape} ${skill.rangeCells} ${skill.forFriends}`, (art) => {
     const colour = elementOf(skill);
     if (skill.shape === SkillShape.DASH || matching([["sprint haste", true]], skill.key))
       EMBLEMS.chevrons(art, colour ?? GOLD);
     else if (skill.shape === SkillShape.SELF) EMBLEMS.heart(art, colour ?? GOLD);
+    else if (skill.forFriends) EMBLEMS.cross(art, colour ?? HEALING);
+    else if (skill.shape === SkillShape.CONE) EMBLEMS.fan(art, colour ?? STEEL);
+    else if (skill.shape === SkillShape.LINE) EMBLEMS.beam(art, colour ?? STEEL);
     else if (skill.shape === SkillShape.STRIKE) EMBLEMS.sword(art, colour ?? GOLD);
     else if (skill.shape === SkillShape.ARROW) (isMagic(skill) ? EMBLEMS.comet : EMBLEMS.arrow)(art, colour ?? STEEL);
     else if (colour) (skill.rangeCells > 0 ? EMBLEMS.comet : EMBLEMS.burst)(art, colour);

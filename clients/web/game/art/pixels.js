@@ -7,19 +7,23 @@ export const TILE = 16;
 
 const OPAQUE = 1 << 24;
 
-/** @type {OffscreenCanvasRenderingContext2D | null} */
-let easel = null;
+/**
+ * Those not in use. A painter may need another bitmap, and so another easel, before it is done.
+ * @type {OffscreenCanvasRenderingContext2D[]}
+ */
+const easels = [];
 
 /**
  * A picture that never changes, which is much quicker to draw than a canvas.
  * @type {(width: number, height: number, paint: (context: OffscreenCanvasRenderingContext2D) => void) => ImageBitmap}
  */
 export function bitmap(width, height, paint) {
-  easel ??= new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  const easel = easels.pop() ?? new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   if (!easel) throw new Error("this browser cannot draw off the screen");
   // Setting its size also resets it.
   Object.assign(easel.canvas, { width, height });
   paint(easel);
+  easels.push(easel);
   return easel.canvas.transferToImageBitmap();
 }
 

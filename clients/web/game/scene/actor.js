@@ -1,16 +1,19 @@
 // An entity as it is drawn.
 
-import { ArchetypeKind, CELL, clamp, facingToward, PropertyKey } from "../../client/index.js";
+import { ArchetypeKind, CELL, clamp, facingToward } from "../../client/index.js";
 import { lookOf, spriteOf } from "../art/bestiary.js";
-import { css, RAGE, STEEL } from "../art/colour.js";
+import { css, STEEL } from "../art/colour.js";
 import { isMagic, itemIcon } from "../art/icons.js";
-import { Pixels } from "../art/pixels.js";
+import { imageOf } from "../art/images.js";
+import { Pixels, TILE } from "../art/pixels.js";
+import { sheetOf } from "../art/sheets.js";
 import { elementOf } from "../art/words.js";
 import { ownName } from "../attributes.js";
 import { isEnraged, titleOf } from "../scripted.js";
+import { drawBuffs, drawRage } from "./auras.js";
 import { toArt } from "./camera.js";
-import { strokeRing } from "./effects.js";
 import { glow } from "./glow.js";
+import { Puppet } from "./puppet.js";
 
 /**
  * @import { Content, Entity, Point, Pose } from "../../client/index.js"
@@ -25,6 +28,7 @@ const FALL_MS = 220;
 const STEP = CELL * 0.6;
 /** Feet are drawn a little below the position, so that the body stands over its cell. */
 const FOOT = 3;
+const HIDDEN_ALPHA = 0.45;
 
 const shadow = new Pixels({ left: -7, top: -3, width: 14, height: 6 });
 shadow.oval(0, 0, 7, 2.8, 0x1d1630);
@@ -33,7 +37,21 @@ export class Actor {
   #content;
   #walked = 0;
   #isWalking = false;
+  /** When its last cast took effect. A sheet's attack may outlast `cast`. */
+  #swungMs = 0;
   #facing = { isLeft: false, isBack: false };
+  /** Its position, in pixels of art. */
+  #at = { x: 0, y: 0 };
+  /**
+   * From the world's own sprite sheet. Without it, `look` is drawn.
+   * @type {Puppet | undefined}
+   */
+  #puppet;
+  /**
+   * The image that holds the world's own icon of a ground item.
+   * @type {{image: ImageBitmap, picture: import("../../client/protocol.js").Picture} | undefined}
+   */
+  #icon;
   /** @type {Pose} */
   pose;
   /** Of the feet, in pixels of art. */
@@ -63,6 +81,7 @@ export class Actor {
     this.archetype = content.archetypes.get(entity.archetype);
     this.look = lookOf(content, entity.archetype, entity.name);
     this.isEnraged = isEnraged(entity);
+    this.#loadArt();
   }
 
   get kind() {
@@ -74,16 +93,26 @@ export class Actor {
   }
 
   get height() {
-    return this.isCreature ? this.look.height * this.look.size : 12;
+    return this.#puppet?.height ?? (this.isCreature ? this.look.height * this.look.size : 12);
+  }
+
+  /** How wide it is beside a person. */
+  get size() {
+    return this.#puppet ? Math.max(this.#puppet.width / TILE, 0.7) : this.look.size;
+  }
+
+  /** Whether it is drawn from the world's own sprite sheet. */
+  get hasSheet() {
+    return this.#puppet !== undefined;
   }
 
   get title() {
-    return titleOf(this.entity);
+    return this.#content.translate(titleOf(this.entity));
   }
 
   get name() {
     const { name, archetype, attributes } = this.entity;
-    const known = name || this.archetype?.name || archetype;
+    const known = name || (this.archetype ? this.#content.nameOf(this.archetype) : archetype);
     return attributes ? ownName(known, attributes) : known;
   }
 
@@ -92,32 +121,48 @@ export class Actor {
     this.#content = content;
     this.archetype = content.archetypes.get(this.entity.archetype);
     this.look = lookOf(content, this.entity.archetype, this.entity.name);
+    this.#loadArt();
+  }
+
+  /** What it has now stays until the new art has come. */
+  async #loadArt() {
+    const [content, { sprite, icon } = {}] = [this.#content, this.archetype?.details];
+    const sheet = await sheetOf(content, sprite);
+    const image = !sheet && icon && this.kind === ArchetypeKind.GROUND_ITEM ? await imageOf(content, icon) : undefined;
+    if (content !== this.#content) return;
+    this.#puppet = sheet && new Puppet(sheet);
+    if (this.#walked > 0) this.#puppet?.face(this.pose.facing);
+    this.#icon = icon && image && { image, picture: icon };
   }
 
   /**
    * @param {Pose} pose
    * @param {Camera} camera
    * @param {number} nowMs
+   * @param {number} [cellWidth] In the pixels of the map's own scenery, if it has any.
    */
-  place(pose, camera, nowMs) {
+  place(pose, camera, nowMs, cellWidth) {
     const moved = Math.hypot(pose.x - this.pose.x, pose.y - this.pose.y);
     this.#isWalking = moved > 0.5;
     this.#walked += moved;
     const hasTurned = pose.facing !== this.pose.facing;
     this.pose = pose;
     const { x, y } = camera.snap(toArt(pose));
+    this.#at = { x, y };
+    this.#puppet?.fit(cellWidth);
     this.x = x;
-    this.y = y + FOOT;
+    this.y = y + (this.#puppet ? this.#puppet.foot - 1 : FOOT);
     this.depth = this.entity.isDead ? 0 : y;
     if (this.cast && nowMs > this.cast.startMs + SWING_MS && nowMs < this.cast.endMs)
       this.cast.isBroken = this.#isWalking;
+    if (this.cast && nowMs >= this.cast.endMs) this.#swungMs = this.cast.endMs;
     if (this.cast?.isBroken || nowMs > (this.cast?.endMs ?? 0) + SWING_MS) this.cast = undefined;
     if (this.#isWalking || hasTurned) this.#face(pose.facing);
     else if (this.cast?.aim) this.#face(facingToward(pose, this.cast.aim));
   }
 
   /**
-   * An NPC at rest turns to the player, and never shows its back.
+   * An NPC at rest turns to the player. In the game's own art it never shows its back.
    * @param {Point} player
    */
   attend(player) {
@@ -128,24 +173,29 @@ export class Actor {
 
   /** @param {CanvasRenderingContext2D} context */
   drawShadow(context) {
-    const size = this.isCreature ? this.look.size : 0.7;
+    // A thing in the world's own art may be flat, or have a shadow painted in.
+    if (this.#puppet && (this.kind === ArchetypeKind.PROP || !this.isCreature)) return;
+    const size = this.isCreature ? this.size : 0.7;
     context.drawImage(shadow.image, this.x - 7 * size, this.y - 3 * size, 14 * size, 6 * size);
   }
 
-  /** @type {(context: CanvasRenderingContext2D, nowMs: number) => void} */
-  draw(context, nowMs) {
+  /** @type {(camera: Camera, nowMs: number) => void} */
+  draw(camera, nowMs) {
+    const { context } = camera;
     const presence =
       this.leftMs === undefined ? (nowMs - this.enteredMs) / FADE_MS : 1 - (nowMs - this.leftMs) / FADE_MS;
     context.globalAlpha = this.kind === ArchetypeKind.PROJECTILE ? 1 : clamp(presence, 0, 1);
-    if (this.kind === ArchetypeKind.PROJECTILE) this.#drawProjectile(context);
-    else if (this.kind === ArchetypeKind.GROUND_ITEM) this.#drawLoot(context, nowMs);
-    else if (this.entity.isDead) this.#drawCorpse(context, nowMs);
-    else this.#drawCreature(context, nowMs);
+    if (this.entity.isHidden) context.globalAlpha *= HIDDEN_ALPHA;
+    if (this.kind === ArchetypeKind.PROJECTILE) this.#drawProjectile(camera, nowMs);
+    else if (this.kind === ArchetypeKind.GROUND_ITEM) this.#drawLoot(camera, nowMs);
+    else if (this.entity.isDead) this.#drawCorpse(camera, nowMs);
+    else this.#drawCreature(camera, nowMs);
     context.globalAlpha = 1;
   }
 
   /** @param {number} degrees */
   #face(degrees) {
+    this.#puppet?.face(degrees);
     const [across, down] = [Math.cos((degrees * Math.PI) / 180), Math.sin((degrees * Math.PI) / 180)];
     this.#facing = { isLeft: Math.abs(across) < 0.2 ? this.#facing.isLeft : across < 0, isBack: down < -0.5 };
   }
@@ -162,70 +212,84 @@ export class Actor {
     return spriteOf(this.look, "idle", Math.floor((nowMs + Number(this.entity.id % 97n) * 130) / 520), options);
   }
 
-  /** @type {(context: CanvasRenderingContext2D, nowMs: number) => void} */
-  #drawCreature(context, nowMs) {
-    const [art, { size }] = [this.#spriteAt(nowMs), this.look];
-    if (this.isEnraged) this.#drawRage(context, nowMs);
-    context.drawImage(
-      art.image,
-      this.x + art.left * size,
-      this.y + art.top * size,
-      art.width * size,
-      art.height * size,
-    );
-    for (const key of this.entity.deadlines(PropertyKey.BUFFS).keys()) {
-      const colour = elementOf(this.#content.buffs.get(key) ?? { key, name: "" }) ?? 0xffffff;
-      this.#drawMotes(context, colour, 4, nowMs / 1100 + key.length / 7);
-    }
-    if (this.isEnraged) this.#drawMotes(context, 0xffa040, 14, nowMs / 700);
+  /** @type {(puppet: Puppet, nowMs: number) => [animation: string, elapsedMs: number]} */
+  #animationAt({ sheet }, nowMs) {
+    // The swing is held at its first frame until the cast time is over.
+    const swungMs = nowMs - (this.cast?.endMs ?? this.#swungMs);
+    if (sheet.durationMs("attack") > Math.max(swungMs, 0)) return ["attack", swungMs];
+    return [this.#isWalking ? "walk" : "idle", nowMs + Number(this.entity.id % 97n) * 130];
   }
 
-  /** @type {(context: CanvasRenderingContext2D, nowMs: number) => void} */
-  #drawRage(context, nowMs) {
-    const [alpha, spread] = [context.globalAlpha, (nowMs / 900) % 1];
-    glow(context, { x: this.x, y: this.y - this.height / 2 }, this.height, RAGE, 0.6 + Math.sin(nowMs / 160) * 0.2);
-    for (const out of [spread, (spread + 0.5) % 1]) {
-      context.globalAlpha = alpha * (1 - out);
-      strokeRing(context, this, (7 + out * 11) * this.look.size, RAGE, 2.5);
+  /** @type {(camera: Camera, nowMs: number) => void} */
+  #drawCreature(camera, nowMs) {
+    const [{ context }, puppet] = [camera, this.#puppet];
+    if (this.isEnraged) drawRage(context, this, nowMs);
+    if (puppet) {
+      const animation = this.#animationAt(puppet, nowMs);
+      puppet.draw(camera, this.#at, ...animation);
+      if (nowMs - this.hurtMs < FLINCH_MS) {
+        context.globalCompositeOperation = "lighter";
+        puppet.draw(camera, this.#at, ...animation);
+        context.globalCompositeOperation = "source-over";
+      }
+    } else {
+      const [{ image, left, top, width, height }, { size }] = [this.#spriteAt(nowMs), this.look];
+      context.drawImage(image, this.x + left * size, this.y + top * size, width * size, height * size);
     }
-    context.globalAlpha = alpha;
+    drawBuffs(context, this.#content, this, nowMs);
   }
 
-  /** @type {(context: CanvasRenderingContext2D, colour: number, count: number, rounds: number) => void} */
-  #drawMotes(context, colour, count, rounds) {
-    context.fillStyle = css(colour);
-    for (let mote = 0; mote < count; mote++) {
-      const risen = (rounds + mote / count) % 1;
-      const x = this.x + Math.sin(mote * 2.4 + risen * 5) * 8 * this.look.size;
-      context.fillRect(x, this.y - risen * this.height, 1.5, 1.5);
-    }
-  }
-
-  /** @type {(context: CanvasRenderingContext2D, nowMs: number) => void} */
-  #drawCorpse(context, nowMs) {
-    const [art, { size, height }] = [spriteOf(this.look, "idle", 0), this.look];
-    const [fallen, isUpright] = [clamp((nowMs - this.diedMs) / FALL_MS, 0, 1), height > 20];
+  /** @type {(camera: Camera, nowMs: number) => void} */
+  #drawCorpse(camera, nowMs) {
+    const [{ context }, { height }, puppet] = [camera, this, this.#puppet];
+    if (puppet?.sheet.durationMs("death")) return puppet.draw(camera, this.#at, "death", nowMs - this.diedMs);
+    const fallen = clamp((nowMs - this.diedMs) / FALL_MS, 0, 1);
     context.save();
     context.globalAlpha *= 1 - fallen * 0.3;
-    context.translate(this.x, this.y - (height * size * (1 - fallen * 0.5)) / 2);
-    context.rotate(-fallen * (isUpright ? Math.PI / 2 : Math.PI));
-    context.scale(size, size);
-    context.drawImage(art.image, art.left, art.top + height / 2);
+    context.translate(this.x, this.y - (height * (1 - fallen * 0.5)) / 2);
+    context.rotate(-fallen * (height > 20 * this.size ? Math.PI / 2 : Math.PI));
+    context.translate(0, height / 2);
+    if (puppet) {
+      puppet.draw(camera, { x: 0, y: -puppet.foot }, "idle", 0);
+    } else {
+      const art = spriteOf(this.look, "idle", 0);
+      context.scale(this.size, this.size);
+      context.drawImage(art.image, art.left, art.top);
+    }
     context.restore();
   }
 
-  /** @type {(context: CanvasRenderingContext2D, nowMs: number) => void} */
-  #drawLoot(context, nowMs) {
-    const key = this.archetype?.item ?? "";
-    const art = itemIcon(key, this.#content.items.get(key));
+  /** @type {(camera: Camera, nowMs: number) => void} */
+  #drawLoot(camera, nowMs) {
+    const [{ context }, key] = [camera, this.archetype?.item ?? ""];
     const toss = Math.sin(clamp((nowMs - this.enteredMs) / 400, 0, 1) * Math.PI) * 12;
+    if (this.#puppet) return this.#puppet.draw(camera, { x: this.x, y: this.#at.y - toss }, "idle", nowMs);
     const y = this.y - 7 - toss - Math.sin(nowMs / 300 + this.x) * 1.2;
     glow(context, { x: this.x, y }, 13, 0xffe08a, 0.55);
-    context.drawImage(art.image, this.x - 6, y - 6, 12, 12);
+    if (!this.#icon)
+      return context.drawImage(itemIcon(key, this.#content.items.get(key)).image, this.x - 6, y - 6, 12, 12);
+    const { image, picture } = this.#icon;
+    const scale = 12 / Math.max(picture.width, picture.height);
+    const [width, height] = [picture.width * scale, picture.height * scale];
+    context.imageSmoothingEnabled = scale * camera.scale < 1;
+    context.drawImage(
+      image,
+      picture.x,
+      picture.y,
+      picture.width,
+      picture.height,
+      this.x - width / 2,
+      y - height / 2,
+      width,
+      height,
+    );
+    context.imageSmoothingEnabled = false;
   }
 
-  /** @param {CanvasRenderingContext2D} context */
-  #drawProjectile(context) {
+  /** @type {(camera: Camera, nowMs: number) => void} */
+  #drawProjectile(camera, nowMs) {
+    if (this.#puppet) return this.#puppet.drawFlying(camera, this.#at, this.pose.facing, nowMs - this.enteredMs);
+    const { context } = camera;
     const skill = this.#content.skills.get(this.archetype?.skills[0] ?? "");
     const colour = (skill && elementOf(skill)) ?? STEEL;
     context.save();

@@ -16,11 +16,25 @@ const CELLS_ACROSS_MAX = 72;
 /** @type {(position: Point) => Point} */
 export const toArt = ({ x, y }) => ({ x: (x * TILE) / CELL, y: (y * TILE) / CELL });
 
+/**
+ * The sizes of a cell on the screen, in device pixels, at which tiles of this width stay crisp: its multiples, and
+ * for large tiles also its halves. The smallest is first.
+ * @type {(cellWidth: number, least: number, most: number) => number[]}
+ */
+function zooms(cellWidth, least, most) {
+  const sizes = [];
+  for (let size = cellWidth / 2; size >= least; size /= 2) sizes.unshift(Math.round(size));
+  // With tiles of 8 pixels, every other multiple also suits the game's own art.
+  const step = TILE % cellWidth === 0 ? TILE : cellWidth;
+  for (let size = Math.ceil(least / step) * step; size <= most || sizes.length === 0; size += step) sizes.push(size);
+  return sizes.filter((size, at) => size <= most || at === 0);
+}
+
 export class Camera {
   #zoomSteps = 0;
   #origin = { x: 0, y: 0 };
-  /** Device pixels to one of art. A whole number, which keeps the art crisp. */
-  scale = 1;
+  /** The side of a cell, in device pixels. A whole number, so that chunks meet with no seam. */
+  cellPixels = TILE;
   /** Device pixels to one of CSS. */
   density = 1;
 
@@ -28,6 +42,11 @@ export class Camera {
   constructor(canvas) {
     this.canvas = canvas;
     this.context = contextOf(canvas, { alpha: false });
+  }
+
+  /** Device pixels to one of art. */
+  get scale() {
+    return this.cellPixels / TILE;
   }
 
   /** @returns {Bounds} */
@@ -44,16 +63,20 @@ export class Camera {
   /**
    * Starts a frame, with the context in pixels of art.
    * @param {Point} centre
+   * @param {number} cellWidth In the pixels of the scenery.
    */
-  lookAt(centre) {
+  lookAt(centre, cellWidth = TILE) {
     const { canvas, context } = this;
     this.density = devicePixelRatio;
     const [width, height] = [Math.round(innerWidth * this.density), Math.round(innerHeight * this.density)];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-    const cells = Math.sqrt(width * height) / TILE;
-    const fitting = Math.round(Math.max(cells / CELLS_ACROSS, 2 * this.density));
-    this.scale = clamp(fitting + this.#zoomSteps, Math.ceil(cells / CELLS_ACROSS_MAX), 2 * fitting);
-    this.#zoomSteps = this.scale - fitting;
+    const side = Math.sqrt(width * height);
+    const ideal = Math.max(side / CELLS_ACROSS, 2 * TILE * this.density);
+    const sizes = zooms(cellWidth, Math.max(side / CELLS_ACROSS_MAX, TILE), 2 * ideal + TILE);
+    const errors = sizes.map((size) => Math.abs(size - ideal));
+    const fitting = errors.lastIndexOf(Math.min(...errors));
+    this.#zoomSteps = clamp(fitting + this.#zoomSteps, 0, sizes.length - 1) - fitting;
+    this.cellPixels = sizes[fitting + this.#zoomSteps];
     this.#origin = {
       x: Math.round(centre.x * this.scale) - (width >> 1),
       y: Math.round(centre.y * this.scale) - (height >> 1),

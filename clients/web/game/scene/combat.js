@@ -1,11 +1,11 @@
 // Turns the events of a fight into animation.
 
 import { SkillShape } from "../../client/index.js";
-import { GOLD, RAGE } from "../art/colour.js";
+import { GOLD, HEALING, RAGE } from "../art/colour.js";
 import { TILE } from "../art/pixels.js";
 import { elementOf } from "../art/words.js";
 import { toArt } from "./camera.js";
-import { aura, blast, floatingText, slash, sparks, warning } from "./effects.js";
+import { aura, blast, floatingText, slash, sparks, stream, sweep, warning } from "./effects.js";
 
 /**
  * @import { Cast, Event, Hit } from "../../client/protocol.js"
@@ -14,7 +14,6 @@ import { aura, blast, floatingText, slash, sparks, warning } from "./effects.js"
  */
 
 const WHITE = 0xffffff;
-const HEALING = 0x6af0a0;
 
 /** @param {Actor} actor */
 const headOf = ({ x, y, height }) => ({ x, y: y - height });
@@ -51,15 +50,23 @@ export function showRage({ effects }, actor, nowMs) {
 function showCast({ effects, actors, content }, actor, { skill: key, target, position }, nowMs) {
   const skill = content.skills.get(key);
   if (!skill) return;
-  const [aim, endMs, colour] = [actors.get(target)?.pose ?? position, nowMs + skill.castMs, elementOf(skill)];
+  const [aimed, endMs] = [actors.get(target), nowMs + skill.castMs];
+  const [aim, colour] = [aimed?.pose ?? position, elementOf(skill) ?? (skill.forFriends ? HEALING : undefined)];
   const cast = { startMs: nowMs, endMs, aim, isBroken: false };
   actor.cast = cast;
-  if (skill.shape === SkillShape.STRIKE && aim) {
-    const radians = Math.atan2(aim.y - actor.pose.y, aim.x - actor.pose.x);
+  const isOn = () => !cast.isBroken;
+  const radians = aim ? Math.atan2(aim.y - actor.pose.y, aim.x - actor.pose.x) : (actor.pose.facing * Math.PI) / 180;
+  if (skill.shape === SkillShape.STRIKE && skill.forFriends) {
+    if (aimed && aimed !== actor) effects.add(Math.max(nowMs, endMs - 250), stream(actor, aimed, colour ?? HEALING));
+    else effects.add(endMs, aura(actor, colour ?? HEALING, 30));
+  } else if (skill.shape === SkillShape.STRIKE && aim) {
     effects.add(endMs, slash(chestOf(actor), radians, colour ?? WHITE));
+  } else if (skill.shape === SkillShape.CONE || skill.shape === SkillShape.LINE) {
+    const degrees = skill.shape === SkillShape.CONE ? skill.degrees : 0;
+    const reach = { length: (skill.rangeCells + 0.5) * TILE, width: skill.widthCells * TILE, degrees };
+    effects.add(nowMs, sweep(toArt(actor.pose), radians, reach, colour ?? WHITE, skill.castMs, isOn));
   } else if (skill.shape === SkillShape.AREA) {
     const [centre, radius] = [toArt(aim && skill.rangeCells > 0 ? aim : actor.pose), (skill.radiusCells + 0.5) * TILE];
-    const isOn = () => !cast.isBroken;
     effects.add(nowMs, warning(centre, radius, colour ?? WHITE, skill.castMs, isOn));
     effects.add(endMs, blast(centre, radius, colour ?? 0xdfe8ff, isOn));
   } else if (skill.shape === SkillShape.SELF) {
@@ -70,8 +77,9 @@ function showCast({ effects, actors, content }, actor, { skill: key, target, pos
 }
 
 /** @type {(stage: Stage, actor: Actor, hit: Hit, nowMs: number) => void} */
-function showHit({ effects, content, view }, actor, { source, cause, damage }, nowMs) {
-  if (damage === 0n) return effects.add(nowMs, floatingText(headOf(actor), "evaded", "#cfd6e6", 13));
+function showHit({ effects, content, view }, actor, { source, cause, damage, missed }, nowMs) {
+  if (missed) return effects.add(nowMs, floatingText(headOf(actor), "miss", "#cfd6e6", 15));
+  if (damage === 0n) return effects.add(nowMs, floatingText(headOf(actor), "0", "#cfd6e6", 13));
   const [isTaken, isDealt] = [actor.entity.id === view.you, source === view.you];
   const thing = content.skills.get(cause) ?? content.buffs.get(cause);
   actor.hurtMs = nowMs;

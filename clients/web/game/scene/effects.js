@@ -9,6 +9,8 @@ import { caption } from "./lettering.js";
  * @import { Point } from "../../client/index.js"
  * @import { Camera } from "./camera.js"
  *
+ * @typedef {{length: number, width: number, degrees: number}} Reach Of a cone, or with 0 degrees of a line.
+ *
  * @typedef {object} Effect
  * @property {"ground" | "air" | "text"} layer The last is in device pixels, and the others in those of art.
  * @property {number} durationMs
@@ -17,6 +19,7 @@ import { caption } from "./lettering.js";
 
 /** Past it the oldest go. A page in the background draws no frames, and so would gather them without end. */
 const EFFECTS_MAX = 256;
+const FLARE_MS = 450;
 const TURN = 2 * Math.PI;
 
 /** @param {number} done */
@@ -156,6 +159,61 @@ export function blast(at, radius, colour, isOn) {
     },
   };
 }
+
+/**
+ * The ground that a cone or a line covers: it fills while the skill is cast, and then flares.
+ * @type {(at: Point, radians: number, reach: Reach, colour: number, castMs: number, isOn: () => boolean) => Effect}
+ */
+export const sweep = ({ x, y }, radians, { length, width, degrees }, colour, castMs, isOn) => ({
+  layer: "ground",
+  durationMs: castMs + FLARE_MS,
+  draw(context, done) {
+    if (!isOn()) return;
+    const elapsedMs = done * (castMs + FLARE_MS);
+    const [flared, half] = [Math.max(elapsedMs - castMs, 0) / FLARE_MS, (degrees * Math.PI) / 360];
+    const [grown, alpha] = flared > 0 ? [easeOut(Math.min(flared * 2, 1)), 0.45] : [elapsedMs / (castMs || 1), 0.18];
+    context.save();
+    context.translate(x, y);
+    context.rotate(radians);
+    context.globalAlpha = Math.min(1, (1 - flared) * 2);
+    Object.assign(context, { strokeStyle: css(colour, 0.8), lineWidth: 1 });
+    for (const [far, light] of [
+      [length * grown, 0.6],
+      [length, 0],
+    ]) {
+      context.fillStyle = css(tone(colour, flared > 0 ? light : 0), alpha);
+      context.beginPath();
+      if (degrees > 0) {
+        context.moveTo(0, 0);
+        context.arc(0, 0, far, -half, half);
+        context.closePath();
+      } else context.roundRect(0, -width / 2, far, width, 4);
+      context.fill();
+    }
+    context.stroke();
+    context.restore();
+  },
+});
+
+/**
+ * Lights that fly from a helper to whom it helps, and follow both.
+ * @type {(from: Point, to: Point, colour: number) => Effect}
+ */
+export const stream = (from, to, colour) => ({
+  layer: "air",
+  durationMs: 500,
+  draw(context, done) {
+    for (let index = 0; index < 6; index++) {
+      const along = done * 1.6 - index * 0.12;
+      if (along < 0 || along > 1) continue;
+      const lift = 12 + Math.sin(along * Math.PI) * (6 + index * 2);
+      const at = { x: from.x + (to.x - from.x) * along, y: from.y + (to.y - from.y) * along - lift };
+      glow(context, at, 7, colour, 0.9);
+      context.fillStyle = "#fff";
+      context.fillRect(at.x - 1, at.y - 1, 2, 2);
+    }
+  },
+});
 
 /**
  * Light that rises round someone, and goes with them.

@@ -1,8 +1,8 @@
-// A space's portals and doors.
+// A space's portals, doors and safe areas.
 
-import { doorHolds } from "../../client/geometry.js";
+import { areaHolds, doorHolds } from "../../client/geometry.js";
 import { roll } from "../art/chance.js";
-import { css, GOLD, STEEL, tone, WOOD } from "../art/colour.js";
+import { css, GOLD, INK, STEEL, tone, WOOD } from "../art/colour.js";
 import { Pixels, TILE } from "../art/pixels.js";
 import { glow } from "./glow.js";
 
@@ -12,6 +12,7 @@ import { glow } from "./glow.js";
  */
 
 const VIOLET = 0x9a6cff;
+const SAFE = 0xc8f8ff;
 /** How far a fixture's light or height may reach past its cells. */
 const OVERHANG = 3 * TILE;
 
@@ -28,10 +29,12 @@ const visiblePart = ({ x, y, width, height }, { left, top, right, bottom }) => (
   bottom: Math.min(y + height, Math.ceil((bottom + OVERHANG) / TILE)),
 });
 
+/** @param {Bounds} part */
+const isEmpty = ({ left, top, right, bottom }) => left >= right || top >= bottom;
+
 /** @type {(context: CanvasRenderingContext2D, area: Area, bounds: Bounds, nowMs: number) => void} */
 export function drawPortal(context, area, bounds, nowMs) {
-  const part = visiblePart(area, bounds);
-  if (part.left >= part.right || part.top >= part.bottom) return;
+  if (isEmpty(visiblePart(area, bounds))) return;
   const [radiusX, radiusY] = [(area.width * TILE) / 2, (area.height * TILE) / 2];
   const [x, y] = [area.x * TILE + radiusX, area.y * TILE + radiusY];
   context.fillStyle = "#1a1038";
@@ -68,6 +71,35 @@ export function drawDoor(context, door, bounds, openness) {
     for (let column = part.left; column < part.right; column++) {
       if (!doorHolds(door, column, row)) continue;
       context.drawImage(leaf.image, 0, 0, TILE, shown, column * TILE, (row + 1) * TILE - shown, TILE, shown);
+    }
+  }
+}
+
+/**
+ * A dashed line round the safe cells, for a map whose own art does not know of them.
+ * @type {(context: CanvasRenderingContext2D, areas: Area[], bounds: Bounds) => void}
+ */
+export function drawSafeEdges(context, areas, bounds) {
+  const near = areas.filter((area) => !isEmpty(visiblePart(area, bounds)));
+  /** @type {(column: number, row: number, across: number, down: number) => void} */
+  const dash = (column, row, across, down) => {
+    if (near.some((area) => areaHolds(area, column + across, row + down))) return;
+    const [x, y] = [column * TILE + 8 + across * 7, row * TILE + 8 + down * 7];
+    const [width, height] = across ? [1, 10] : [10, 1];
+    context.fillStyle = css(INK, 0.4);
+    context.fillRect(x - width / 2 - 0.5, y - height / 2 - 0.5, width + 1, height + 1);
+    context.fillStyle = css(SAFE, 0.9);
+    context.fillRect(x - width / 2, y - height / 2, width, height);
+  };
+  for (const area of near) {
+    const { left, top, right, bottom } = visiblePart(area, bounds);
+    for (let column = left; column < right; column++) {
+      dash(column, top, 0, -1);
+      dash(column, bottom - 1, 0, 1);
+    }
+    for (let row = top; row < bottom; row++) {
+      dash(left, row, -1, 0);
+      dash(right - 1, row, 1, 0);
     }
   }
 }

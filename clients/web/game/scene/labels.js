@@ -8,28 +8,31 @@ import { bubble, caption } from "./lettering.js";
 
 /**
  * @import { Point } from "../../client/index.js"
+ * @import { View } from "../../client/view.js"
  * @import { Actor } from "./actor.js"
  * @import { Camera } from "./camera.js"
  */
 
 /** In a crowd only the nearest are named, or the names would hide it. */
 const NAMES_MAX = 16;
-const LOOT_NAMED_CELLS = 3;
+const THINGS_NAMED_CELLS = 3;
 /** As in base.css. */
 const UNIQUE_COLOUR = "#c9a6ff";
 /** @type {Record<number, string>} */
 const NAME_COLOURS = {
-  [ArchetypeKind.PLAYER]: "#ffffff",
   [ArchetypeKind.NPC]: "#8fe3ff",
   [ArchetypeKind.GROUND_ITEM]: "#f2c14e",
+  [ArchetypeKind.PROP]: "#e0d2b0",
 };
+const STANDING_COLOURS = { friend: "#c4f0ff", neutral: "#ffe08a", enemy: "#ff8a7a" };
+const HEALTH_COLOURS = { friend: "#6fd66a", neutral: "#f2c14e", enemy: "#ee5a4c" };
 
 /**
  * @param {Camera} camera
  * @param {Actor[]} actors
- * @param {{player: Actor, noticed: (Actor | undefined)[], companions: Actor[], nowMs: number}} focus
+ * @param {{view: View, player: Actor, noticed: (Actor | undefined)[], companions: Actor[], nowMs: number}} focus
  */
-export function drawLabels(camera, actors, { player, noticed, companions, nowMs }) {
+export function drawLabels(camera, actors, { view, player, noticed, companions, nowMs }) {
   /** @param {Actor} actor */
   const cellsAway = ({ x, y }) => Math.max(Math.abs(x - player.x), Math.abs(y - player.y)) / TILE;
   /** @param {Actor} actor */
@@ -37,7 +40,9 @@ export function drawLabels(camera, actors, { player, noticed, companions, nowMs 
     actor.kind === ArchetypeKind.PLAYER ||
     actor.isEnraged ||
     actor.title !== "" ||
-    (actor.kind === ArchetypeKind.GROUND_ITEM && cellsAway(actor) <= LOOT_NAMED_CELLS);
+    actor.entity.owner !== 0n ||
+    ((actor.kind === ArchetypeKind.GROUND_ITEM || actor.kind === ArchetypeKind.PROP) &&
+      cellsAway(actor) <= THINGS_NAMED_CELLS);
   const nearest = actors.filter(wantsName).sort((a, b) => cellsAway(a) - cellsAway(b));
   const npcs = actors.filter(({ kind }) => kind === ArchetypeKind.NPC);
   const named = new Set([player, ...noticed, ...companions, ...npcs, ...nearest.slice(0, NAMES_MAX)]);
@@ -46,22 +51,22 @@ export function drawLabels(camera, actors, { player, noticed, companions, nowMs 
   for (const actor of actors) {
     if (actor.leftMs !== undefined) continue;
     const { x, y } = camera.toDevice({ x: actor.x, y: actor.y - actor.height - 1 });
-    tops.set(actor, { x, y: y - drawBars(camera, actor, { x, y, isNoticed: noticed.includes(actor), nowMs }) });
+    tops.set(actor, { x, y: y - drawBars(camera, actor, { view, x, y, isNoticed: noticed.includes(actor), nowMs }) });
   }
   /** @type {(Point & {width: number})[]} */
   const taken = [];
   for (const actor of named) {
     const top = tops.get(actor);
     if (!actor || !top) continue;
-    const colour = actor === player ? "#ffe9a8" : companions.includes(actor) ? "#9cf0a8" : colourOf(actor);
+    const colour = actor === player ? "#ffffff" : companions.includes(actor) ? "#9cf0a8" : colourOf(view, actor);
     const name = caption(nameOf(actor), colour, 12 * camera.density);
     const overlaps = taken.some(
       ({ x, y, width }) => 2 * Math.abs(x - top.x) < width + name.width && Math.abs(y - top.y) < name.height * 0.7,
     );
     if (overlaps) continue;
     taken.push({ ...top, width: name.width });
-    if (actor.title)
-      top.y -= drawAbove(camera, caption(actor.title, "#f0dcb0", 10 * camera.density), top) - 3 * camera.density;
+    const title = actor.title || ownerOf(view, actor);
+    if (title) top.y -= drawAbove(camera, caption(title, "#f0dcb0", 10 * camera.density), top) - 3 * camera.density;
     top.y -= drawAbove(camera, name, top);
   }
   for (const [actor, top] of tops) {
@@ -70,9 +75,19 @@ export function drawLabels(camera, actors, { player, noticed, companions, nowMs 
   }
 }
 
-/** @param {Actor} actor */
-const colourOf = ({ kind, isEnraged, entity }) =>
-  isPlain(entity) ? (NAME_COLOURS[kind] ?? (isEnraged ? "#ff6a5a" : "#ffc2b0")) : UNIQUE_COLOUR;
+/** @type {(view: View, actor: Actor) => string} */
+const colourOf = (view, { kind, entity }) =>
+  isPlain(entity) ? (NAME_COLOURS[kind] ?? STANDING_COLOURS[view.standing(entity)]) : UNIQUE_COLOUR;
+
+/**
+ * Whose pet it is, if that one is in view.
+ * @type {(view: View, actor: Actor) => string}
+ */
+function ownerOf({ entities, content }, { entity }) {
+  const owner = entities.get(entity.owner);
+  const archetype = owner && content?.archetypes.get(owner.archetype);
+  return archetype ? `${owner.name || content?.nameOf(archetype)}'s pet` : "";
+}
 
 /** @param {Actor} actor */
 function nameOf({ name, entity }) {
@@ -93,9 +108,9 @@ function drawAbove({ context }, picture, { x, y }) {
 
 /**
  * Gives the height taken.
- * @type {(camera: Camera, actor: Actor, at: {x: number, y: number, isNoticed: boolean, nowMs: number}) => number}
+ * @type {(camera: Camera, actor: Actor, at: {view: View, x: number, y: number, isNoticed: boolean, nowMs: number}) => number}
  */
-function drawBars({ context, density }, { entity, kind, cast }, { x, y, isNoticed, nowMs }) {
+function drawBars({ context, density }, { entity, kind, cast }, { view, x, y, isNoticed, nowMs }) {
   const [health, healthMax] = [entity.number(PropertyKey.HEALTH), entity.number(PropertyKey.HEALTH_MAX)];
   const unit = Math.round(density);
   let taken = 0;
@@ -108,8 +123,8 @@ function drawBars({ context, density }, { entity, kind, cast }, { x, y, isNotice
     context.fillRect(x - 20 * unit, y - taken + unit, Math.ceil(clamp(share, 0, 1) * 40) * unit, 4 * unit);
   };
   if (cast && nowMs < cast.endMs) drawBar((nowMs - cast.startMs) / (cast.endMs - cast.startMs), "#ffdf70");
-  if (kind !== ArchetypeKind.NPC && health > 0 && (health < healthMax || isNoticed)) {
-    drawBar(health / healthMax, kind === ArchetypeKind.PLAYER ? "#6fd66a" : "#ee5a4c");
+  if (kind !== ArchetypeKind.NPC && kind !== ArchetypeKind.PROP && health > 0 && (health < healthMax || isNoticed)) {
+    drawBar(health / healthMax, HEALTH_COLOURS[view.standing(entity)]);
   }
   return taken;
 }

@@ -1,16 +1,17 @@
 // Draws the world as the client has it. It holds nothing but animation, so a frame is true however long ago the last was.
 
 import { ArchetypeKind, ChatChannel, clamp, PropertyKey } from "../../client/index.js";
-import { GOLD } from "../art/colour.js";
+import { css, GOLD, INK } from "../art/colour.js";
 import { isEnraged } from "../scripted.js";
 import { boxesOf } from "../shapes.js";
 import { Land } from "../terrain/land.js";
+import { SceneryLoader } from "../terrain/loading.js";
 import { Terrain } from "../terrain/terrain.js";
 import { Actor, FADE_MS } from "./actor.js";
 import { toArt } from "./camera.js";
 import { showCombat, showRage } from "./combat.js";
 import { Effects, strokeRing } from "./effects.js";
-import { drawDoor, drawPortal } from "./fixtures.js";
+import { drawDoor, drawPortal, drawSafeEdges } from "./fixtures.js";
 import { drawLabels } from "./labels.js";
 import { Zones } from "./zones.js";
 
@@ -22,13 +23,15 @@ import { Zones } from "./zones.js";
 
 const SPEECH_MS = 6000;
 const DOOR_MS = 300;
-/** How far outside the screen an actor's feet can be while some of it shows. */
+/** How far outside the screen an actor's feet can be while some of it shows, unless it is huge. */
 const MARGIN = 64;
+const RINGS = { friend: 0x6fd66a, neutral: GOLD, enemy: 0xff4a3a };
 
 export class Stage {
   #client;
   /** @type {Terrain | undefined} */
   #terrain;
+  #scenery = new SceneryLoader();
   /** Which space, and which copy of it, the effects belong to. */
   #place = "";
   /**
@@ -100,6 +103,11 @@ export class Stage {
     return this.#terrain;
   }
 
+  /** The present space's own art, once it has come. It is drawn in place of `terrain`. */
+  get scenery() {
+    return this.#scenery.terrain;
+  }
+
   /**
    * Who or what is drawn at a position. Loot wins over whoever stands on it.
    * @param {Point} position
@@ -108,7 +116,7 @@ export class Stage {
     const { x, y } = toArt(position);
     const under = this.shown.filter((actor) => {
       const isPickable = actor.kind !== ArchetypeKind.PROJECTILE && actor.leftMs === undefined && !actor.entity.isDead;
-      const isUnder = Math.abs(x - actor.x) < 10 * actor.look.size && y < actor.y + 4 && y > actor.y - actor.height - 2;
+      const isUnder = Math.abs(x - actor.x) < 10 * actor.size && y < actor.y + 4 && y > actor.y - actor.height - 2;
       return isPickable && isUnder && actor !== this.player;
     });
     /** @param {Actor} actor */
@@ -125,26 +133,37 @@ export class Stage {
     const [{ context }, { space }] = [camera, this.view];
     if (!terrain || !player || !space) return;
     this.#forgetOtherPlace();
-    camera.lookAt(toArt(this.#client.poseOf(player.entity, nowMs)));
+    this.#scenery.follow(this.content, space, nowMs);
+    const [{ scenery }, isAwaited] = [this, this.#scenery.isAwaited(nowMs)];
+    camera.lookAt(toArt(this.#client.poseOf(player.entity, nowMs)), scenery?.cellWidth);
     this.#placeActors(nowMs);
     for (const actor of this.shown) actor.attend(player.pose);
-    terrain.draw(context, camera.bounds);
-    terrain.drawLife(context, nowMs);
+    if (scenery) {
+      scenery.drawBelow(camera, nowMs);
+      drawSafeEdges(context, space.safeAreas, camera.bounds);
+    } else if (isAwaited) {
+      const { left, top, right, bottom } = camera.bounds;
+      context.fillStyle = css(INK);
+      context.fillRect(left, top, right - left, bottom - top);
+    } else {
+      terrain.draw(context, camera.bounds);
+      terrain.drawLife(context, nowMs);
+    }
     this.#drawFixtures(space, nowMs);
     effects.draw("ground", camera, nowMs);
     context.globalAlpha = 0.28;
     for (const actor of this.shown) actor.drawShadow(context);
     context.globalAlpha = 1;
-    if (hovered) strokeRing(context, hovered, 10 * hovered.look.size, 0xffffff, 0.7);
-    if (target)
-      strokeRing(context, target, 10 * target.look.size, target.kind === ArchetypeKind.PLAYER ? GOLD : 0xff4a3a, 1.3);
-    for (const actor of this.shown) actor.draw(context, nowMs);
-    terrain.drawTreesBefore(context, this.shown);
+    if (hovered) strokeRing(context, hovered, 10 * hovered.size, 0xffffff, 0.7);
+    if (target) strokeRing(context, target, 10 * target.size, RINGS[this.view.standing(target.entity)], 1.3);
+    for (const actor of this.shown) actor.draw(camera, nowMs);
+    if (scenery) scenery.drawAbove(camera, nowMs);
+    else if (!isAwaited) terrain.drawTreesBefore(context, this.shown);
     effects.draw("air", camera, nowMs);
     context.resetTransform();
     this.zones.draw(camera, space, player.pose);
     const companions = this.shown.filter(({ entity }) => this.isCompanion(entity));
-    drawLabels(camera, this.shown, { player, noticed: [target, hovered], companions, nowMs });
+    drawLabels(camera, this.shown, { view: this.view, player, noticed: [target, hovered], companions, nowMs });
     effects.draw("text", camera, nowMs);
   }
 
@@ -168,8 +187,12 @@ export class Stage {
     const { left, top, right, bottom } = this.camera.bounds;
     this.#forgetFaded(nowMs);
     const all = [...this.actors.values(), ...this.#departed];
-    for (const actor of all) actor.place(this.#client.poseOf(actor.entity, nowMs), this.camera, nowMs);
-    this.shown = all.filter(({ x, y }) => x > left - MARGIN && x < right + MARGIN && y > top && y < bottom + MARGIN);
+    for (const actor of all)
+      actor.place(this.#client.poseOf(actor.entity, nowMs), this.camera, nowMs, this.scenery?.cellWidth);
+    this.shown = all.filter(({ x, y, height, size }) => {
+      const margin = Math.max(MARGIN, height, size * 10);
+      return x > left - margin && x < right + margin && y > top && y < bottom + margin;
+    });
     this.shown.sort((a, b) => a.depth - b.depth);
   }
 

@@ -42,7 +42,7 @@ const MARKS = {
 export function minimapPanel(game) {
   const canvas = element("canvas", { width: CELLS_ACROSS * DOT, height: CELLS_ACROSS * DOT, ariaLabel: "Map" });
   const [context, place, cluster] = [contextOf(canvas), element("div", "place"), element("div", "cluster")];
-  /** @type {WeakMap<Land, Cache<string, Pixels>>} */
+  /** @type {WeakMap<object, Cache<string, ImageBitmap>>} */
   const atlases = new WeakMap();
   const showPlace = whenChanged(
     (/** @type {string} */ space, /** @type {string} */ cell, /** @type {string} */ peace) => {
@@ -67,9 +67,11 @@ export function minimapPanel(game) {
     const [land, centre] = [stage.terrain?.land, stage.player?.pose];
     if (!land || !centre || nowMs - drawnMs < REDRAW_MS) return;
     drawnMs = nowMs;
-    const sheets = atlases.get(land) ?? new Cache(32);
-    atlases.set(land, sheets);
-    drawMap(context, game, centre, (left, top) => sheets.get(`${left} ${top}`, () => paintSheet(land, left, top)));
+    const sheets = atlases.get(stage.scenery ?? land) ?? new Cache(32);
+    atlases.set(stage.scenery ?? land, sheets);
+    /** @type {(left: number, top: number) => ImageBitmap} */
+    const paint = (left, top) => stage.scenery?.overview(left, top, SHEET_CELLS) ?? paintSheet(land, left, top).image;
+    drawMap(context, game, centre, (left, top) => sheets.get(`${left} ${top}`, () => paint(left, top)));
     const { x, y } = cellOf(centre);
     showPlace(
       view.spaceKey,
@@ -91,7 +93,7 @@ export function minimapPanel(game) {
   return element("section", { id: "minimap", className: "frame" }, canvas, place, cluster);
 }
 
-/** @type {(context: CanvasRenderingContext2D, game: Game, centre: Point, sheetAt: (left: number, top: number) => Pixels) => void} */
+/** @type {(context: CanvasRenderingContext2D, game: Game, centre: Point, sheetAt: (left: number, top: number) => ImageBitmap) => void} */
 function drawMap(context, { stage, view }, centre, sheetAt) {
   const [left, top] = [centre.x / CELL - CELLS_ACROSS / 2, centre.y / CELL - CELLS_ACROSS / 2];
   const bounds = { left, top, right: left + CELLS_ACROSS, bottom: top + CELLS_ACROSS };
@@ -99,7 +101,7 @@ function drawMap(context, { stage, view }, centre, sheetAt) {
   context.imageSmoothingEnabled = false;
   for (let y = Math.floor(top / SHEET_CELLS) * SHEET_CELLS; y < bounds.bottom; y += SHEET_CELLS) {
     for (let x = Math.floor(left / SHEET_CELLS) * SHEET_CELLS; x < bounds.right; x += SHEET_CELLS) {
-      context.drawImage(sheetAt(x, y).image, x, y);
+      context.drawImage(sheetAt(x, y), x, y);
     }
   }
   context.fillStyle = "#b48cff";
