@@ -40,7 +40,9 @@ impl Faults {
     }
 
     pub fn why_any_lost(&self, kind: &str) -> Option<FileError> {
-        self.lost.borrow().iter().find(|((of, _), _)| of == kind).map(|(_, error)| error.clone())
+        let lost = self.lost.borrow();
+        let first = lost.range((kind.into(), String::new())..).next();
+        first.filter(|((of, _), _)| of == kind).map(|(_, error)| error.clone())
     }
 
     /// In the order in which they were found.

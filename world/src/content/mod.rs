@@ -2,8 +2,10 @@
 
 mod faults;
 mod load;
+mod node;
 mod overrides;
 mod scripts;
+mod sheet;
 mod source;
 mod strays;
 mod table;
@@ -73,14 +75,16 @@ impl Content {
         for entry in entries.flatten() {
             // Notepad adds this ending, and Windows then hides it.
             let name = entry.file_name().to_string_lossy().to_lowercase();
-            if let Some(meant) = name.strip_suffix(".txt").filter(|it| DATA_FILES.contains(it)) {
+            if let Some(meant) =
+                name.strip_suffix(".txt").filter(|it| data_paths().any(|path| path == *it))
+            {
                 let message = format!("this file would not be read; name it {meant}, or remove it");
                 return Err(FileError::new(entry.path().display(), message));
             }
         }
         let mut content = Self { files: Files::in_folder(folder), strays: Vec::new() };
-        for path in DATA_FILES {
-            content.files.fetch(path)?;
+        for path in data_paths() {
+            content.files.fetch(&path)?;
         }
         content.fetch_scripts()?;
         let listed = strays::list(folder);
@@ -111,6 +115,11 @@ impl Content {
     pub fn files(&self) -> &BTreeMap<String, Vec<u8>> {
         self.files.by_path()
     }
+}
+
+/// Every name that a data file may have.
+fn data_paths() -> impl Iterator<Item = String> {
+    DATA_FILES.into_iter().flat_map(sheet::paths)
 }
 
 /// Where the map of a space that names none is looked for.

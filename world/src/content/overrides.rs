@@ -6,7 +6,7 @@ use toml::{Table, Value, toml};
 
 use super::{
     Content, DATA_FILES, DOORS_FILE, NPCS_FILE, PORTALS_FILE, SPAWNERS_FILE, WORLD_FILE,
-    load::MONSTERS_PER_SPAWNER_MAX, source::Source,
+    load::MONSTERS_PER_SPAWNER_MAX, sheet, source::Source,
 };
 use crate::{
     Bodies, FileError, Nature, World,
@@ -41,8 +41,10 @@ impl Content {
             Some(count) => count,
             None => usual_monsters(Map::parse(&files, &map_path, options)?),
         };
-        for path in DATA_FILES {
-            files.insert(path, self.files.get(path).unwrap_or_default().into());
+        let placed = [SPAWNERS_FILE, PORTALS_FILE, DOORS_FILE, NPCS_FILE];
+        for toml in DATA_FILES.into_iter().filter(|file| !placed.contains(file)) {
+            let path = sheet::find(self, toml)?.unwrap_or(toml.into());
+            files.insert(&path, self.files.get(&path).unwrap_or_default().into());
         }
 
         let original = World::load(self)?;

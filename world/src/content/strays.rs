@@ -13,6 +13,7 @@ use super::{
     BUFFS_FILE, DATA_FILES, DOORS_FILE, ITEMS_FILE, LOOT_FILE, MONSTERS_FILE, NPCS_FILE,
     PORTALS_FILE, SKILLS_FILE, SPAWNERS_FILE, WORLD_FILE,
     scripts::{SCRIPTS_FOLDER, TESTS_FOLDER, is_script},
+    sheet,
 };
 use crate::{FileError, map::Files, text::decode_lossy};
 
@@ -22,8 +23,8 @@ const ENTRIES_MAX: usize = 16_384;
 const READ_BYTES_MAX: u64 = 1 << 18;
 /// What other tools keep in a project.
 const FOREIGN: [&str; 5] = ["node_modules", "target", "types", "cargo.toml", "pyproject.toml"];
-const OTHER_FORMATS: [&str; 10] =
-    ["", "txt", "json", "yaml", "yml", "ini", "cfg", "conf", "csv", "xml"];
+const OTHER_FORMATS: [&str; 9] = ["", "txt", "json", "yaml", "yml", "ini", "cfg", "conf", "xml"];
+const SPREADSHEETS: [&str; 8] = ["csv", "tsv", "xlsx", "xls", "xlsm", "xlsb", "ods", "numbers"];
 const BACKUP_ENDINGS: [&str; 8] = ["~", "#", ".bak", ".old", ".orig", ".rej", ".swp", ".tmp"];
 /// Keys by which an entry shows what file it belongs in.
 const TELLING_KEYS: [(&str, &[&str]); 9] = [
@@ -49,6 +50,8 @@ pub fn list(root: &Path) -> Vec<String> {
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
             match entry.path() {
                 _ if name.starts_with('.') || FOREIGN.contains(&&name.to_lowercase()[..]) => {}
+                // Excel keeps such a file beside a workbook that is open.
+                _ if name.starts_with("~$") => {}
                 path if path.is_file() => paths.push(format!("{folder}{name}")),
                 path if path.is_dir() && !is_link && !path.join(WORLD_FILE).exists() => {
                     folders.push_back(format!("{folder}{name}/"));
@@ -74,6 +77,10 @@ pub fn find(root: &Path, paths: &[String], read: &Files) -> Vec<FileError> {
     let warnings = unread.filter_map(|path| {
         let file = Unread::new(root, path);
         let advice = match file.meant_data(read) {
+            Some(meant) if meant != WORLD_FILE && file.is_sheet() => {
+                let names = Vec::from_iter(sheet::paths(meant).skip(1)).join(" or ");
+                format!("save it as {names}, in the world's own folder")
+            }
             Some(meant) => format!("put what it holds in {meant}, in the world's own folder"),
             None => format!("put it under {}/, and end its name in .luau", file.meant_folder()?),
         };
@@ -115,12 +122,19 @@ impl<'a> Unread<'a> {
             DATA_FILES.into_iter().find(|file| resembles(name, file.trim_end_matches(".toml")))
         };
         let is_toml = self.has_ending_like("toml");
-        if is_toml && !self.is_backup {
+        let by_name = || {
             let mut words = self.stem.split(|c: char| !c.is_alphabetic());
-            return like(&self.stem).or_else(|| words.find_map(like)).or_else(|| self.by_keys());
+            like(&self.stem).or_else(|| words.find_map(like))
+        };
+        if is_toml && !self.is_backup {
+            return by_name().or_else(|| self.by_keys());
         }
         // If the real file exists too, this one is its backup, its source or an export.
-        let meant = like(&self.stem).filter(|&meant| read.get(meant).is_none())?;
+        let is_missing = |meant: &&str| sheet::paths(meant).all(|path| read.get(&path).is_none());
+        if self.is_sheet() {
+            return by_name().filter(is_missing);
+        }
+        let meant = like(&self.stem).filter(is_missing)?;
         let is_data = is_toml || OTHER_FORMATS.contains(&&self.ending[..]) && !self.is_tiled();
         (is_data && self.folder.is_none()).then_some(meant)
     }
@@ -151,6 +165,13 @@ impl<'a> Unread<'a> {
             }
             _ => folder.filter(|_| is_lua && !self.is_tiled()),
         }
+    }
+
+    /// Excel's "Unicode Text" is TSV in a file that ends in `.txt`.
+    fn is_sheet(&self) -> bool {
+        let ending = self.ending.rsplit('.').next().unwrap_or_default();
+        SPREADSHEETS.contains(&ending)
+            || ending == "txt" && self.text().to_lowercase().contains("key\t")
     }
 
     fn has_ending_like(&self, extension: &str) -> bool {

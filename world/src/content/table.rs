@@ -25,8 +25,8 @@ pub struct Table<'a> {
     values: Vec<Value<'a>>,
     /// The keys that were asked for, each followed by a comma and a space.
     known_keys: String,
-    /// Whether each of `values` was asked for.
-    is_known: SmallVec<[bool; 16]>,
+    /// For each of `values` that was asked for, where in `known_keys` that key starts.
+    asked_as: SmallVec<[Option<u32>; 16]>,
     missing: Vec<FileError>,
     /// The first error in any of its values.
     flaw: Option<FileError>,
@@ -34,8 +34,8 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(itself: Value<'a>, values: Vec<Value<'a>>) -> Self {
-        let (known_keys, is_known) = (String::new(), smallvec![false; values.len()]);
-        Self { itself, values, known_keys, is_known, missing: Vec::new(), flaw: None }
+        let (known_keys, asked_as) = (String::new(), smallvec![None; values.len()]);
+        Self { itself, values, known_keys, asked_as, missing: Vec::new(), flaw: None }
     }
 
     pub fn key(&self) -> String {
@@ -43,10 +43,19 @@ impl<'a> Table<'a> {
     }
 
     pub fn get(&mut self, key: &str) -> Option<Value<'a>> {
+        let start = self.known_keys.len() as u32;
         self.known_keys.extend([key, ", "]);
-        let place = self.values.iter().position(|value| value.key == key)?;
-        self.is_known[place] = true;
-        Some(self.values[place])
+        let exact = self.values.iter().position(|value| value.key == key);
+        let place = exact.or_else(|| self.values.iter().position(|value| value.is_headed(key)))?;
+        let (value, first) = (self.values[place], *self.asked_as[place].get_or_insert(start));
+        // Two stats may differ only in letter case, which a heading does not tell apart.
+        let other = self.known_keys[first as usize..].split(',').next().unwrap_or_default();
+        if other != key {
+            let message =
+                format!("this heading fits both `{other}` and `{key}`; rename one of them");
+            _ = self.note::<()>(Err(value.key_error(message)));
+        }
+        Some(value)
     }
 
     pub fn required<T>(
@@ -157,12 +166,14 @@ impl<'a> Table<'a> {
     /// Reports the keys that were not asked for. The first error in a value takes precedence over
     /// an error in `result`, which it may have caused.
     pub fn finish<T>(mut self, result: Result<T, FileError>) -> Result<T, FileError> {
-        let unknown = self.values.iter().zip(&self.is_known).filter(|(_, is_known)| !**is_known);
+        let unknown = self.values.iter().zip(&self.asked_as).filter(|(_, key)| key.is_none());
         let unknown = Vec::from_iter(unknown.map(|(value, _)| {
             let mut seen = BTreeSet::new();
             let known = self.known_keys.split_terminator(", ").filter(|&key| seen.insert(key));
             let (key, known) = (quote(value.key), Vec::from_iter(known).join(", "));
-            value.error(format!("unknown key {key}; the keys here are {known}"))
+            let hint =
+                if value.is_in_sheet() { "; a heading of notes starts with `#`" } else { "" };
+            value.key_error(format!("unknown key {key}; the keys here are {known}{hint}"))
         }));
         // A misspelt key is both unknown and missing, but one mistake.
         let errors = if unknown.is_empty() { std::mem::take(&mut self.missing) } else { unknown };

@@ -2,14 +2,15 @@
 
 use std::{fmt::Display, ops::RangeInclusive};
 
-use serde::Deserialize;
 use serde_json::Value as Json;
-use toml::{
-    Spanned,
-    de::{DeValue, ValueDeserializer},
-};
 
-use super::{faults::Faults, source::Source, table::Table};
+use super::{
+    faults::Faults,
+    node::{At, Node, Shape},
+    sheet::{Wanted, is_same_heading},
+    source::Source,
+    table::Table,
+};
 use crate::{FileError, map::text::quote};
 
 const KEY_CHARS_MAX: usize = 64;
@@ -23,41 +24,72 @@ pub struct Value<'a> {
     pub key: &'a str,
     pub faults: &'a Faults,
     source: &'a Source<'a>,
-    raw: &'a Spanned<DeValue<'a>>,
+    raw: &'a Node,
 }
 
 impl<'a> Value<'a> {
-    pub fn root(source: &'a Source<'a>, faults: &'a Faults, raw: &'a Spanned<DeValue<'a>>) -> Self {
+    pub fn root(source: &'a Source<'a>, faults: &'a Faults, raw: &'a Node) -> Self {
         Self { key: "", faults, source, raw }
     }
 
     pub fn error(self, message: impl Display) -> FileError {
-        self.source.error(self.raw.span(), message)
+        self.source.error(&self.raw.at, message)
+    }
+
+    /// An error in its key. In a sheet that is one error, in the header, however many rows have it.
+    pub fn key_error(self, message: impl Display) -> FileError {
+        match self.raw.at {
+            At::Sheet(at) => self.source.error(&At::Sheet(at.heading()), message),
+            At::Bytes(_) => self.error(message),
+        }
+    }
+
+    /// Whether it stands under a heading that spells `key` in some other way.
+    pub fn is_headed(self, key: &str) -> bool {
+        self.is_in_sheet() && is_same_heading(self.key, key)
+    }
+
+    pub fn is_in_sheet(self) -> bool {
+        matches!(self.raw.at, At::Sheet(_))
     }
 
     pub fn must_be(self, expected: impl Display) -> FileError {
-        let found = match self.raw.get_ref() {
-            DeValue::Table(_) => "a table".into(),
-            DeValue::Array(list) => format!("a list of {}", list.len()),
-            DeValue::String(text) => quote(text),
-            _ => quote(self.source.text_at(self.raw.span())).replace('"', ""),
+        let found = match &self.raw.shape {
+            Shape::Table(_) => "a table".into(),
+            Shape::List(list) => format!("a list of {}", list.len()),
+            Shape::Text(text) => quote(text),
+            Shape::Cell(cell) => cell.describe(),
+            Shape::Flag(flag) => flag.to_string(),
+            Shape::Date(date) => date.clone(),
+            Shape::Number(number) if self.is_in_sheet() => number.to_string(),
+            Shape::Number(_) => quote(self.source.text_at(&self.raw.at)).replace('"', ""),
         };
         self.error(format!("`{}` must be {expected}, not {found}", self.key))
     }
 
     pub fn flag(self) -> Result<bool, FileError> {
-        self.raw.get_ref().as_bool().ok_or_else(|| self.must_be("true or false"))
+        let flag = match &self.raw.shape {
+            Shape::Flag(flag) => Some(*flag),
+            Shape::Cell(cell) => cell.flag(),
+            _ => None,
+        };
+        flag.ok_or_else(|| self.must_be("true or false"))
     }
 
     pub fn text(self) -> Result<&'a str, FileError> {
-        self.raw.get_ref().as_str().ok_or_else(|| self.must_be("text in quotes"))
+        match &self.raw.shape {
+            Shape::Text(text) => Ok(text),
+            Shape::Cell(cell) => cell.text().ok_or_else(|| self.must_be("text")),
+            _ => Err(self.must_be("text in quotes")),
+        }
     }
 
     /// Text without its quotes, or a number, as a flag would give it.
     pub fn as_option(self) -> String {
-        let as_written = || self.source.text_at(self.raw.span()).into();
-        let text = self.raw.get_ref().as_str().map(str::to_owned);
-        text.or_else(|| self.number().map(|number| number.to_string())).unwrap_or_else(as_written)
+        match &self.raw.shape {
+            Shape::Number(number) if !number.is_nan() => number.to_string(),
+            _ => self.text().unwrap_or(self.source.text_at(&self.raw.at)).into(),
+        }
     }
 
     /// Text that players are shown.
@@ -76,8 +108,10 @@ impl<'a> Value<'a> {
     }
 
     pub fn choice<T: Copy>(self, choices: &[(&str, T)]) -> Result<T, FileError> {
-        let text = self.raw.get_ref().as_str();
-        let chosen = choices.iter().find(|(word, _)| Some(*word) == text);
+        let text = self.text().unwrap_or_default();
+        // A spreadsheet capitalises a word as it is typed.
+        let is_it = |word: &str| word == text || self.is_in_sheet() && is_same_heading(text, word);
+        let chosen = choices.iter().find(|(word, _)| is_it(word));
         chosen.map(|&(_, choice)| choice).ok_or_else(|| {
             let words = Vec::from_iter(choices.iter().map(|(word, _)| quote(word)));
             self.must_be(format!("one of {}", words.join(", ")))
@@ -100,8 +134,9 @@ impl<'a> Value<'a> {
         T: TryFrom<i64> + PartialOrd + Display,
     {
         let (least, most) = (limits.start(), limits.end());
+        let is_percent = self.is_in_sheet() && self.key.to_lowercase().ends_with("percent");
         // Exports write 5 as 5.0. Every limit is below 2^53, where a float is exact.
-        self.number()
+        self.number(if is_percent { Wanted::Percent } else { Wanted::Whole })?
             .filter(|number| number.fract() == 0.0)
             .and_then(|number| T::try_from(number as i64).ok())
             .filter(|number| limits.contains(number))
@@ -110,50 +145,63 @@ impl<'a> Value<'a> {
 
     pub fn decimal(self, limits: RangeInclusive<f64>) -> Result<f64, FileError> {
         let (least, most) = (limits.start(), limits.end());
-        let number = self.number().filter(|number| limits.contains(number));
+        let number = self.number(Wanted::Decimal)?.filter(|number| limits.contains(number));
         number.ok_or_else(|| self.must_be(format!("a number from {least} to {most}")))
     }
 
     /// Whatever it holds, for a key whose form the world's author chooses. A date becomes text.
     pub fn to_json(self) -> Result<Json, FileError> {
-        Ok(match self.raw.get_ref() {
-            DeValue::Table(_) => {
+        Ok(match &self.raw.shape {
+            Shape::Table(_) => {
                 let member = |child: Self| Ok((child.key.to_owned(), child.to_json()?));
                 Json::Object(self.children()?.into_iter().map(member).collect::<Result<_, _>>()?)
             }
-            DeValue::Array(_) => {
+            Shape::List(_) => {
                 self.list(usize::MAX)?.into_iter().map(Self::to_json).collect::<Result<_, _>>()?
             }
-            DeValue::String(text) => text[..].into(),
-            DeValue::Datetime(date) => date.to_string().into(),
-            DeValue::Boolean(flag) => (*flag).into(),
-            DeValue::Integer(_) | DeValue::Float(_) => {
-                let number = self.number().filter(|number| number.is_finite());
-                match number.ok_or_else(|| self.must_be("a finite number"))? {
-                    // 5 and 5.0 are one number to Luau, to JavaScript and to a spreadsheet.
-                    whole if whole.fract() == 0.0 && whole.abs() <= EXACT_MAX => {
-                        (whole as i64).into()
-                    }
-                    other => other.into(),
-                }
+            Shape::Cell(cell) => {
+                let raw = &cell.by_look(&self.raw.at).map_err(|why| self.error(why))?;
+                Value { raw, ..self }.to_json()?
             }
+            Shape::Text(text) | Shape::Date(text) => text[..].into(),
+            Shape::Flag(flag) => (*flag).into(),
+            Shape::Number(number) if !number.is_finite() => Err(self.must_be("a finite number"))?,
+            // 5 and 5.0 are one number to Luau, to JavaScript and to a spreadsheet.
+            &Shape::Number(whole) if whole.fract() == 0.0 && whole.abs() <= EXACT_MAX => {
+                (whole as i64).into()
+            }
+            &Shape::Number(number) => number.into(),
         })
     }
 
+    /// A cell can be read as text, or as a list, unless it holds a table.
     pub fn is_text(self) -> bool {
-        self.raw.get_ref().is_str()
+        matches!(self.raw.shape, Shape::Text(_)) || self.is_plain_cell()
     }
 
     pub fn is_list(self) -> bool {
-        self.raw.get_ref().is_array()
+        matches!(self.raw.shape, Shape::List(_)) || self.is_plain_cell()
     }
 
     pub fn list(self, length_max: usize) -> Result<Vec<Self>, FileError> {
-        let list = self.raw.get_ref().as_array().ok_or_else(|| self.must_be("a list"))?;
-        if list.len() > length_max {
-            return Err(self.must_be(format!("a list of at most {length_max}")));
+        match &self.raw.shape {
+            Shape::List(list) if list.len() > length_max => {
+                Err(self.must_be(format!("a list of at most {length_max}")))
+            }
+            Shape::List(list) => Ok(list.iter().map(|raw| Self { raw, ..self }).collect()),
+            Shape::Cell(cell) => self.inner(cell.list(&self.raw.at), "a list")?.list(length_max),
+            _ => Err(self.must_be("a list")),
         }
-        Ok(list.iter().map(|raw| Self { raw, ..self }).collect())
+    }
+
+    /// The ends of a range, which one value gives both of.
+    pub fn ends(self) -> Result<[Self; 2], FileError> {
+        let expected = "a number or [LEAST, MOST]";
+        match &self.raw.shape {
+            Shape::Cell(cell) => self.inner(cell.range(&self.raw.at), expected)?.ends(),
+            _ if self.is_list() => self.list(2)?.try_into().map_err(|_| self.must_be(expected)),
+            _ => Ok([self; 2]),
+        }
     }
 
     /// A table with a fixed set of keys. A key that `read` does not ask for is an error, so `read`
@@ -189,16 +237,36 @@ impl<'a> Value<'a> {
     }
 
     fn children(self) -> Result<Vec<Self>, FileError> {
-        let table = self.raw.get_ref().as_table().ok_or_else(|| self.must_be("a table"))?;
-        let children = table.iter().map(|(key, raw)| Self { key: key.get_ref(), raw, ..self });
+        let table = match &self.raw.shape {
+            Shape::Table(table) => table,
+            Shape::Cell(cell) => {
+                let expected = format!("a table in TOML, or columns named `{}.NAME`", self.key);
+                return self.inner(cell.table(&self.raw.at), &expected)?.children();
+            }
+            _ => return Err(self.must_be("a table")),
+        };
+        let children = table.iter().map(|(key, raw)| Self { key, raw, ..self });
         let mut children = Vec::from_iter(children);
         // The parser's own order depends on the features that other crates turn on.
         children.sort_by_key(|child| child.key);
         Ok(children)
     }
 
-    fn number(self) -> Option<f64> {
-        f64::deserialize(ValueDeserializer::from(self.raw.clone())).ok()
+    fn number(self, wanted: Wanted) -> Result<Option<f64>, FileError> {
+        match &self.raw.shape {
+            Shape::Number(number) => Ok(Some(*number)),
+            Shape::Cell(cell) => cell.number(wanted).map_err(|why| self.error(why)),
+            _ => Ok(None),
+        }
+    }
+
+    fn is_plain_cell(self) -> bool {
+        matches!(&self.raw.shape, Shape::Cell(cell) if !cell.is_table())
+    }
+
+    /// The list or the table that a cell was found to hold.
+    fn inner(self, found: Option<&'a Node>, expected: &str) -> Result<Self, FileError> {
+        found.map(|raw| Self { raw, ..self }).ok_or_else(|| self.must_be(expected))
     }
 
     fn check_key(self, key: &str) -> Result<&str, FileError> {

@@ -20,6 +20,8 @@ pub struct World {
     pub movement: Movement,
     pub spaces: Vec<Space>,
     pub archetypes: Vec<Archetype>,
+    /// The ids of `archetypes`, in the order of their keys.
+    pub(crate) archetypes_by_key: Vec<ArchetypeId>,
     pub spawners: Vec<Spawner>,
     /// The built-in ones, and then the others in the order of their keys. So are the factions.
     pub stats: Vec<Stat>,
@@ -140,7 +142,8 @@ impl World {
     }
 
     pub fn archetype_id(&self, key: &str) -> Option<ArchetypeId> {
-        self.archetypes.iter().position(|it| it.key == key).map(|index| ArchetypeId(index as u32))
+        let place = self.archetypes_by_key.binary_search_by_key(&key, |&id| &self[id].key);
+        place.ok().map(|place| self.archetypes_by_key[place])
     }
 
     pub fn level_at(&self, experience: u64) -> u32 {
@@ -158,6 +161,12 @@ impl World {
 /// Where `key` stands in a list that is in the order of its keys.
 pub(crate) fn find<T>(sorted: &[T], key: &str, key_of: fn(&T) -> &str) -> Option<u32> {
     sorted.binary_search_by_key(&key, key_of).ok().map(|index| index as u32)
+}
+
+pub(crate) fn by_key(archetypes: &[Archetype]) -> Vec<ArchetypeId> {
+    let mut ids = Vec::from_iter((0..archetypes.len() as u32).map(ArchetypeId));
+    ids.sort_by_key(|id| &archetypes[id.index()].key);
+    ids
 }
 
 pub(crate) fn stat_id(stats: &[Stat], key: &str) -> Option<StatId> {

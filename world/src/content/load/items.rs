@@ -93,8 +93,7 @@ fn loot(row: &mut Table, items: &[Item]) -> Result<Loot, FileError> {
 }
 
 fn count(value: Value, stack_max: i64) -> Result<RangeInclusive<i64>, FileError> {
-    let ends = if value.is_list() { value.list(2)? } else { vec![value, value] };
-    let [least, most] = ends[..] else { return Err(value.must_be("a number or [LEAST, MOST]")) };
+    let [least, most] = value.ends()?;
     let least = least.whole(1..=STACK_MAX.into())?;
     let most = most.whole(least..=STACK_MAX.into())?;
     if most > stack_max {

@@ -129,6 +129,7 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
         bodies,
         movement,
         spaces,
+        archetypes_by_key: crate::model::by_key(&archetypes.0),
         archetypes: archetypes.0,
         spawners,
         stats,

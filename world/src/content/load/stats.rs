@@ -65,6 +65,8 @@ pub fn read(file: Value) -> Result<Vec<Stat>, FileError> {
             let gift = file.faults.note(gift(entry, &stats, &gives));
             stats[index].gives.extend(gift.ok());
         }
+        // The letter case of a sheet's headings must not change their order.
+        stats[index].gives.sort_by_key(|&(id, _)| id);
     }
     Ok(stats)
 }
@@ -72,7 +74,9 @@ pub fn read(file: Value) -> Result<Vec<Stat>, FileError> {
 fn gift(entry: Value, stats: &[Stat], gives: &[Option<Value>]) -> Result<(StatId, f64), FileError> {
     let key = entry.key;
     let unknown = || entry.error(format!("there is no stat {key:?}"));
+    let headed = || stats.iter().find(|stat| entry.is_headed(&stat.key));
     let id = stat_id(stats, key)
+        .or_else(|| stat_id(stats, &headed()?.key))
         .ok_or_else(|| entry.faults.why_lost("stat", key).unwrap_or_else(unknown))?;
     if gives[id.index()].is_some() {
         return Err(entry.error(format!("{key:?} has `gives` itself, so no stat can give it")));

@@ -5,6 +5,7 @@ mod instances;
 mod locked_rooms;
 mod npcs;
 mod scripts;
+mod sheets;
 mod strays;
 
 use std::{collections::BTreeMap, fs};
