@@ -1,6 +1,6 @@
 // The pointer and the keys. Keys are known by their place, so they work in any layout.
 
-import { cellOf, centreOf, doorHolds, facingToward } from "../client/index.js";
+import { cellOf, centreOf, doorHolds, facingToward, PropertyKey } from "../client/index.js";
 import { toArt } from "./scene/camera.js";
 import { ripple } from "./scene/effects.js";
 
@@ -43,6 +43,7 @@ export class Controls {
   /** Infinite unless the pointer is held down on the ground. */
   #nextSteerMs = Infinity;
   #zoomedMs = 0;
+  #canMove = true;
 
   /** @param {Game} game */
   constructor(game) {
@@ -97,7 +98,10 @@ export class Controls {
    * @param {number} nowMs
    */
   advance(nowMs) {
-    const { pointed } = this;
+    const [{ pointed }, couldMove] = [this, this.#canMove];
+    this.#canMove = this.#game.view.player?.number(PropertyKey.SPEED) !== 0;
+    // A key that was held through a stun walks on.
+    if (this.#canMove && !couldMove && this.#heading !== undefined) this.#game.orders.walk(this.#heading);
     if (!pointed || nowMs < this.#nextSteerMs) return;
     this.#nextSteerMs = nowMs + STEER_MS;
     this.#game.orders.moveTo(pointed);

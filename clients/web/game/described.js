@@ -1,10 +1,11 @@
 // Reads the panels that scripts describe (docs/panels.md). Whatever has another shape is left out.
 
 import { CELL } from "../client/index.js";
+import { isPlainObject } from "../client/script.js";
 import { isAmount, isId, isText, tablesIn } from "./scripted.js";
 
 /**
- * @import { Table } from "../client/index.js"
+ * @import { Content, Table } from "../client/index.js"
  * @import { Goods } from "./attributes.js"
  *
  * @typedef {{text: string, id?: number, inputs: string[], confirm: string, isChosen: boolean}} Button
@@ -120,3 +121,20 @@ export function readPanel({ key, version, title, npc, tabs, pages, body, error, 
 /** @type {(menu: unknown) => {key: string, label: string}[]} */
 export const readMenu = (menu) =>
   tablesIn(menu).flatMap(({ key, label }) => (isText(key) && isText(label) ? { key, label } : []));
+
+/** The fields of what `readPanel` gives that are words for the player. The others go back to the script. */
+const WORDS = new Set(["title", "error", "success", "heading", "text", "columns", "empty", "label", "confirm"]);
+
+/**
+ * @template T
+ * @param {Content} content
+ * @param {T} part A panel or a menu, or any part of one.
+ * @returns {T}
+ */
+export function translated(content, part, field = "") {
+  if (typeof part === "string" && WORDS.has(field)) return /** @type {T} */ (content.translate(part));
+  if (Array.isArray(part)) return /** @type {T} */ (part.map((it) => translated(content, it, field)));
+  if (!isPlainObject(part) || field === "goods") return part;
+  const fields = Object.entries(part).map(([name, value]) => [name, translated(content, value, name)]);
+  return Object.fromEntries(fields);
+}

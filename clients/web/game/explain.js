@@ -34,6 +34,7 @@ const RESULTS = {
   [ResultCode.BOUND]: "That item is bound to its owner, and cannot change hands.",
   [ResultCode.CONTAINER_FULL]: "There is no room for that in there.",
   [ResultCode.NOT_EMPTY]: "It must be emptied first.",
+  [ResultCode.CLAIMED]: "Someone else got there first.",
   [ResultCode.STORAGE_FULL]: "The server has no room to store that. Try again later.",
 };
 

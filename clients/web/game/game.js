@@ -58,9 +58,9 @@ export class Game {
     return this.stage.content;
   }
 
-  /** Those of the player's class. */
+  /** Those that the player has now. */
   get skills() {
-    return (this.stage.player?.archetype?.skills ?? []).flatMap((key) => this.content.skills.get(key) ?? []);
+    return this.view.skills.flatMap((key) => this.content.skills.get(key) ?? []);
   }
 
   run() {

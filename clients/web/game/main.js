@@ -14,9 +14,9 @@ const lobby = new Lobby((client) => {
   const game = new Game(client, camera);
   backdrop.abort();
   lobby.node.replaceWith(hud(game));
-  document.title = game.content.manifest.world;
-  client.on("content", ({ manifest }) => {
-    document.title = manifest.world;
+  document.title = game.content.worldName;
+  client.on("content", ({ worldName }) => {
+    document.title = worldName;
   });
   // For trying things in the browser's console.
   Object.assign(globalThis, { game });

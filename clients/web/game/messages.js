@@ -1,7 +1,10 @@
 // Chat and the scripts' events. Scripts greet a player as it enters, which is before there are panels to show that.
 
+import { ArchetypeKind } from "../client/index.js";
+
 /**
  * @import { Client } from "../client/index.js"
+ * @import { ChatLine } from "../client/protocol.js"
  * @import { Game } from "./game.js"
  */
 
@@ -25,10 +28,20 @@ export function holdMessages(client) {
     else if (early.push(deliver) > EARLY_MAX) early.shift();
   }
 
-  client.on("chat", (line) => pass((game) => game.events.emit("chat", line)));
+  client.on("chat", (line) => pass((game) => game.events.emit("chat", translated(game, line))));
   client.on("custom", (event, entity) => entity || pass((game) => game.events.emit("told", event)));
   return (game) => {
     hearer = game;
     for (const deliver of early.splice(0)) deliver(game);
   };
+}
+
+/**
+ * Only the world's words are translated, and never a player's.
+ * @type {(game: Game, line: ChatLine) => ChatLine}
+ */
+function translated({ content, stage }, line) {
+  const speaker = stage.actors.get(line.entity);
+  const isWorlds = speaker ? speaker.kind !== ArchetypeKind.PLAYER : !line.from;
+  return isWorlds ? { ...line, from: speaker?.name ?? "", text: content.translate(line.text) } : line;
 }

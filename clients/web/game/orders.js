@@ -12,6 +12,7 @@ import {
   rangeCells,
   SkillShape,
 } from "../client/index.js";
+import { isAttack, isSweeping, mayAttack, pointFor } from "./aiming.js";
 
 /**
  * @import { Point } from "../client/index.js"
@@ -32,6 +33,8 @@ const PAUSE_MS = 200;
 /** An errand is given up once the player has stood this long without reaching its goal. */
 const STALL_MS = 3000;
 const DOOR_RANGE_CELLS = 2;
+/** @type {number[]} */
+const USED_KINDS = [ArchetypeKind.NPC, ArchetypeKind.PROP];
 
 export class Orders {
   #game;
@@ -77,24 +80,24 @@ export class Orders {
   }
 
   /**
-   * What a click does: takes loot, talks to an NPC, attacks a monster, or selects a player.
+   * What a click does: takes loot, talks to an NPC, uses a prop, attacks a monster, or selects a player or a friend.
    * @param {Actor} actor
    */
   engage(actor) {
     if (actor.kind === ArchetypeKind.GROUND_ITEM) return this.#pickUp(actor);
-    if (actor.kind === ArchetypeKind.NPC) return this.#talkTo(actor);
+    if (USED_KINDS.includes(actor.kind)) return this.interact(actor);
     this.#game.target = actor;
-    if (actor.kind !== ArchetypeKind.PLAYER) this.#attack(actor);
+    if (actor.kind === ArchetypeKind.MONSTER && mayAttack(this.#game.view, actor)) this.#attack(actor);
   }
 
   attackNearest() {
-    const foe = this.#foe();
+    const foe = this.#chosenFoe() ?? this.#nearestEnemy();
     if (foe) this.#attack(foe);
   }
 
-  /** Takes the nearest loot, talks to the nearest NPC or works the nearest door, whichever is nearer. */
+  /** Takes loot, talks to an NPC, uses a prop or works a door, whichever is nearest. */
   useNearest() {
-    const actor = this.#nearest(({ kind }) => kind === ArchetypeKind.GROUND_ITEM || kind === ArchetypeKind.NPC);
+    const actor = this.#nearest(({ kind }) => kind === ArchetypeKind.GROUND_ITEM || USED_KINDS.includes(kind));
     const doors = this.#game.view.space?.doors.filter((door) => door.byHand) ?? [];
     const door = doors.find((it) => this.#cellsTo(this.#handleOf(it)) <= DOOR_RANGE_CELLS);
     if (actor && (!door || this.#cellsTo(actor.pose) <= DOOR_RANGE_CELLS)) this.engage(actor);
@@ -103,30 +106,34 @@ export class Orders {
 
   /**
    * @param {Skill} skill
-   * @param {Point} [pointer] Where a dash leads, and where a shot goes if there is no foe.
+   * @param {Point} [pointer] Where a dash leads, and where a skill goes that has no target.
    */
   useSkill(skill, pointer) {
-    const { client, stage } = this.#game;
-    const [here, foe] = [stage.player?.pose, this.#foe()];
+    const { client, stage, skills } = this.#game;
+    const [here, target] = [stage.player?.pose, this.#targetOf(skill, pointer)];
     if (!here) return;
     if (skill.shape === SkillShape.SELF || skill.rangeCells === 0) {
       this.#game.attempt(client.useSkill(skill.key));
-    } else if (foe && skill.shape !== SkillShape.DASH) {
-      if (this.#isReady(skill) || skill === this.#game.skills[0]) this.#attack(foe, skill);
-      else this.#game.report(new Rejected(ResultCode.TOO_EARLY));
+    } else if (target && target === stage.player) {
+      this.#game.attempt(client.useSkill(skill.key, target.entity.id));
+    } else if (target) {
+      if (!this.#isReady(skill) && skill !== skills.find(isAttack))
+        this.#game.report(new Rejected(ResultCode.TOO_EARLY));
+      else if (skill.forFriends) this.#castAt(target, skill);
+      else this.#attack(target, skill);
     } else if (skill.shape === SkillShape.STRIKE) {
       this.#game.report(new Rejected(ResultCode.NO_TARGET));
     } else {
-      const radians = pointer ? Math.atan2(pointer.y - here.y, pointer.x - here.x) : (here.facing * Math.PI) / 180;
-      const far = Math.min(
-        pointer ? Math.hypot(pointer.x - here.x, pointer.y - here.y) : Infinity,
-        (skill.rangeCells - 0.5) * CELL,
-      );
       this.cancel();
-      this.#game.attempt(
-        client.useSkill(skill.key, { x: here.x + Math.cos(radians) * far, y: here.y + Math.sin(radians) * far }),
-      );
+      this.#game.attempt(client.useSkill(skill.key, pointFor(skill, here, pointer)));
     }
+  }
+
+  /** @param {Actor} actor An NPC, a prop or a monster. */
+  interact(actor) {
+    const { client, content } = this.#game;
+    const act = () => client.interact(actor.entity.id);
+    this.#start({ where: () => this.#whereIs(actor), rangeCells: content.manifest.interactRangeCells, act });
   }
 
   /** @param {Actor} partner */
@@ -220,18 +227,23 @@ export class Orders {
   }
 
   /**
-   * Uses the skill, and then the class's first until the foe is dead.
+   * Uses the skill, and then the player's first attack until the foe is dead.
    * @param {Actor} foe
    */
-  #attack(foe, skill = this.#game.skills.at(0)) {
-    if (!skill || skill.shape === SkillShape.SELF || skill.shape === SkillShape.DASH) return;
+  #attack(foe, skill = this.#game.skills.find(isAttack)) {
+    if (!skill) return;
     this.#game.target = foe;
+    this.#castAt(foe, skill, () => this.#attack(foe));
+  }
+
+  /** @type {(target: Actor, skill: Skill, next?: () => void) => void} */
+  #castAt(target, skill, next) {
     this.#start({
-      where: () => this.#whereIs(foe),
+      where: () => this.#whereIs(target),
       rangeCells: skill.rangeCells || skill.radiusCells,
       isReady: () => this.#isReady(skill),
-      act: () => this.#game.client.useSkill(skill.key, foe.entity.id),
-      next: () => this.#attack(foe),
+      act: () => this.#game.client.useSkill(skill.key, target.entity.id),
+      next,
     });
   }
 
@@ -240,13 +252,6 @@ export class Orders {
     const { client, content } = this.#game;
     const act = () => client.pickUp(loot.entity.id);
     this.#start({ where: () => this.#whereIs(loot), rangeCells: content.manifest.pickUpRangeCells, act });
-  }
-
-  /** @param {Actor} npc */
-  #talkTo(npc) {
-    const { client, content } = this.#game;
-    const act = () => client.interact(npc.entity.id);
-    this.#start({ where: () => this.#whereIs(npc), rangeCells: content.manifest.interactRangeCells, act });
   }
 
   /** @param {Skill} skill */
@@ -271,14 +276,26 @@ export class Orders {
     return cells.sort((a, b) => rangeCells(this.#here, a) - rangeCells(this.#here, b))[0] ?? this.#here;
   }
 
-  /** The target if it may be fought, or else the nearest monster. */
-  #foe() {
+  /** @type {(skill: Skill, pointer: Point | undefined) => Actor | undefined} */
+  #targetOf(skill, pointer) {
+    const { target, view, stage } = this.#game;
+    if (isAttack(skill)) return this.#chosenFoe() ?? (pointer && isSweeping(skill) ? undefined : this.#nearestEnemy());
+    if (skill.shape === SkillShape.DASH) return undefined;
+    const isFriend =
+      target && target !== stage.player && this.#whereIs(target) && view.standing(target.entity) === "friend";
+    if (isFriend) return target;
+    return skill.shape === SkillShape.STRIKE || skill.shape === SkillShape.AREA ? stage.player : undefined;
+  }
+
+  #chosenFoe() {
     const { target, view } = this.#game;
-    const isFoe =
-      target &&
-      this.#whereIs(target) &&
-      (target.kind === ArchetypeKind.PLAYER ? view.space?.pvp : target.kind === ArchetypeKind.MONSTER);
-    return isFoe ? target : this.#nearest((actor) => actor.kind === ArchetypeKind.MONSTER);
+    return target && this.#whereIs(target) && mayAttack(view, target) ? target : undefined;
+  }
+
+  /** A neutral monster, or a player, is attacked only by choice. */
+  #nearestEnemy() {
+    const { view } = this.#game;
+    return this.#nearest(({ kind, entity }) => kind === ArchetypeKind.MONSTER && view.standing(entity) === "enemy");
   }
 
   /** @param {(actor: Actor) => boolean} fits */

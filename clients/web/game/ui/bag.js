@@ -20,7 +20,7 @@ export function bagPanel(game) {
     element("div", "details"),
   ];
   const [gold, stats] = [element("b", "gold"), element("span", "stats")];
-  const footer = element("footer", "", purse(gold), stats);
+  const footer = element("footer", "", purse(game.content, gold), stats);
   const panel = menuSheet(game, { id: "bag", name: "Bag", key: "I" }, worn, carried, details, footer);
   let [chosen, last] = [0n, view.inventory];
 

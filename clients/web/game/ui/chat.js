@@ -1,12 +1,14 @@
 // The log, and the line in which the player writes.
 
-import { ChatChannel } from "../../client/index.js";
+import { ChatChannel, ResultCode } from "../../client/index.js";
 import { element, fill, isComposing, whenChanged } from "./dom.js";
 
 /** @typedef {{channel: number, name: string}} Channel The name of a named channel is its label. */
 
 /** Past it the oldest go. */
 const LINES_MAX = 200;
+/** No channel is expected to have this label. */
+const NO_LABEL = "/";
 const NEAR = { channel: ChatChannel.NEAR, name: "near" };
 const WORLD = { channel: ChatChannel.WORLD, name: "world" };
 const WHISPER = { channel: ChatChannel.WHISPER, name: "whisper" };
@@ -43,11 +45,7 @@ export function chatPanel(game) {
     field.value = "";
     field.blur();
     const named = channels.find(({ name }) => `${typed} `.toLowerCase().startsWith(`/${name.toLowerCase()} `));
-    if (!named && /^\/\p{L}/u.test(typed)) {
-      // Words for a guild that the player has just lost must not go to everyone near.
-      field.value = typed;
-      return game.events.emit("notice", `You are in no channel ${typed.split(" ")[0]}.`, "bad");
-    }
+    if (!named && /^\/\p{L}/u.test(typed)) return command(typed);
     const text = named ? typed.slice(named.name.length + 1).trim() : typed;
     const { channel, name } = named ?? chosen();
     const isWhisper = channel === ChatChannel.WHISPER;
@@ -61,6 +59,14 @@ export function chatPanel(game) {
     const isSent = await game.attempt(client.command({ chat: line }));
     if (!isSent) field.value ||= typed;
     else if (isWhisper) append("whisper", `To ${line.to}`, text);
+  }
+
+  /** @param {string} text */
+  async function command(text) {
+    const unknown = `You are in no channel ${text.split(" ")[0]}. There is no such command either.`;
+    const words = { [ResultCode.UNKNOWN_COMMAND]: unknown, [ResultCode.NO_TARGET]: unknown };
+    // In a world with no commands it is a plain line, and words for a guild that was just lost must reach nobody.
+    if (!(await game.attempt(client.sayToChannel(NO_LABEL, text), words))) field.value ||= text;
   }
 
   const chosen = () => channels[select.selectedIndex];
@@ -103,6 +109,6 @@ export function chatPanel(game) {
     if (player) offerChannels(Boolean(party), player.channels.join("\n"));
   });
   offerChannels(false, "");
-  append("news", "", `Welcome to ${game.content.manifest.world}.`);
+  append("news", "", `Welcome to ${game.content.worldName}.`);
   return element("section", { id: "chat" }, log, element("div", "entry", select, to, field));
 }

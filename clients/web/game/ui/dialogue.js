@@ -42,10 +42,12 @@ export function dialoguePanel(game) {
   /** @param {Dialogue} dialogue */
   function show({ npc, speaker, text, options }) {
     const actor = game.stage.actors.get(npc);
-    fill(title, element("bdi", "", speaker || actor?.name), actor?.title && element("small", "", actor.title));
-    fill(portrait, actor && face(actor.look));
-    fill(words, text);
-    choices = options.map((option, index) => choice(option, index, () => answer(npc, index + 1)));
+    const { content } = game;
+    const caption = actor?.title && element("small", "", content.translate(actor.title));
+    fill(title, element("bdi", "", content.translate(speaker) || actor?.name), caption);
+    fill(portrait, actor && face(content, actor));
+    fill(words, content.translate(text));
+    choices = options.map((option, index) => choice(content.translate(option), index, () => answer(npc, index + 1)));
     if (choices.length === 0) choices = [choice("Goodbye.", 0, close)];
     fill(answers, ...choices);
     open(npc);

@@ -1,7 +1,5 @@
 // Builds the page. Strings become text nodes and nothing is ever parsed, so a player's words cannot be markup.
 
-import { contextOf } from "../art/pixels.js";
-
 /**
  * @typedef {Node | string | false | undefined} Child
  * @typedef {(game: import("../game.js").Game) => HTMLElement} Panel
@@ -38,12 +36,14 @@ export function button(properties, action, ...children) {
   return made;
 }
 
-/** @param {import("../art/pixels.js").Pixels} art */
-export function picture(art, className = "icon") {
-  const canvas = element("canvas", { className, width: art.width, height: art.height });
-  contextOf(canvas).drawImage(art.image, 0, 0);
-  return canvas;
-}
+/**
+ * One for each line of a world's description, and none if it is empty.
+ * @param {string} description
+ */
+export const paragraphs = (description) =>
+  description
+    .split("\n")
+    .flatMap((line) => (line.trim() ? element("p", { className: "lore", dir: "auto" }, line) : []));
 
 /**
  * A framed panel with a title and a button that closes it.

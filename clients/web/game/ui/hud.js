@@ -1,6 +1,7 @@
 // The interface over the world. A panel is a function from the game to an element; to add one, list it here.
 
 import { bagPanel } from "./bag.js";
+import { characterPanel } from "./character.js";
 import { chatPanel } from "./chat.js";
 import { describedMenu } from "./described/menu.js";
 import { describedPanel } from "./described/panel.js";
@@ -11,6 +12,7 @@ import { helpPanel, menuBar } from "./menu.js";
 import { minimapPanel } from "./minimap.js";
 import { connectionNotice, deathNotice, toastList } from "./notices.js";
 import { invitationList, partyFrames, partyPanel } from "./party.js";
+import { petFrames } from "./pets.js";
 import { questLog, questTracker } from "./quests.js";
 import { shopPanel } from "./shop.js";
 import { skillBar } from "./skills.js";
@@ -28,8 +30,19 @@ const group =
 
 export const hud = group(
   "hud",
-  group("cards", playerPanel, targetPanel, group("ties", invitationList, partyFrames)),
-  group("sheets", bagPanel, tradePanel, shopPanel, inspectPanel, questLog, partyPanel, describedMenu, helpPanel),
+  group("cards", playerPanel, targetPanel, group("ties", invitationList, partyFrames, petFrames)),
+  group(
+    "sheets",
+    bagPanel,
+    characterPanel,
+    tradePanel,
+    shopPanel,
+    inspectPanel,
+    questLog,
+    partyPanel,
+    describedMenu,
+    helpPanel,
+  ),
   group("corner", minimapPanel, questTracker),
   chatPanel,
   dialoguePanel,

@@ -1,9 +1,9 @@
 // How items are shown, in any panel.
 
 import { CELL } from "../../client/index.js";
-import { itemIcon } from "../art/icons.js";
+import { itemPicture } from "../art/pictures.js";
 import { dataLines, isPlain, ownName, plusOf } from "../attributes.js";
-import { button, element, picture } from "./dom.js";
+import { button, element, paragraphs } from "./dom.js";
 import { withTip } from "./tip.js";
 
 /**
@@ -13,7 +13,7 @@ import { withTip } from "./tip.js";
  */
 
 /** @type {(content: Content, key: string) => string} */
-export const itemName = (content, key) => content.items.get(key)?.name ?? key;
+export const itemName = (content, key) => content.nameOf(content.items.get(key) ?? { key });
 
 /** @type {(content: Content, goods: Goods) => string} */
 export const goodsName = (content, { item, attributes }) => ownName(itemName(content, item), attributes);
@@ -24,7 +24,7 @@ export function itemSlot(content, goods, action) {
   const slot = button(
     { className: "slot", ariaLabel: goodsName(content, goods) },
     action,
-    picture(itemIcon(item, content.items.get(item))),
+    itemPicture(content, item),
     count > 1n && element("b", "count", String(count)),
     plusOf(attributes) && element("b", "plus", plusOf(attributes)),
   );
@@ -41,7 +41,7 @@ export function itemCard(content, goods) {
   const item = content.items.get(goods.item);
   return [
     element("h3", isPlain(goods) ? "" : "unique", goodsName(content, goods)),
-    element("p", "", item ? describe(content, item) : "The world has no use for it now."),
+    ...(item ? describe(content, item) : [element("p", "", "The world has no use for it now.")]),
     ...ownFacts(content, goods).map(({ text, tone }) => element("p", "", element("bdi", tone, text))),
   ];
 }
@@ -59,23 +59,23 @@ export function itemLine(content, goods) {
     goods.count > 1n && ` ×${goods.count}`,
     facts.length > 0 && element("small", "", ...facts),
   );
-  const icon = picture(itemIcon(goods.item, content.items.get(goods.item)));
+  const icon = itemPicture(content, goods.item);
   return withTip(element("span", "item", icon, words), () => itemCard(content, goods));
 }
 
 /** @param {number} count */
 export const emptySlots = (count) => Array.from({ length: Math.max(count, 0) }, () => element("span", "slot"));
 
-/** @param {Node | string} amount */
-export const purse = (amount) => element("div", "purse", picture(itemIcon("gold", undefined)), amount);
+/** @type {(content: Content, amount: Node | string) => HTMLElement} */
+export const purse = (content, amount) => element("div", "purse", itemPicture(content, "gold"), amount);
 
-/** @type {(bonus: Iterable<[string, number | bigint]>) => string[]} */
-const gainsOf = (bonus) =>
+/** @type {(content: Content, bonus: Iterable<[string, number | bigint]>) => string[]} */
+const gainsOf = (content, bonus) =>
   Array.from(bonus)
     .filter(([, amount]) => Number(amount) !== 0)
     .map(([stat, amount]) => {
       const shown = stat === "speed" ? Number((Number(amount) / CELL).toFixed(2)) : amount;
-      return `${amount > 0 ? "+" : ""}${shown} ${stat}`;
+      return `${amount > 0 ? "+" : ""}${shown} ${content.nameOf(content.stats.get(stat) ?? { key: stat })}`;
     });
 
 /** @type {(content: Content, goods: Goods) => {text: string, tone: string}[]} */
@@ -86,20 +86,28 @@ function ownFacts(content, { item, attributes }) {
   const isDisguised = !ownName(kind, attributes).toLowerCase().includes(kind.toLowerCase());
   return [
     ...(isDisguised ? [{ text: kind, tone: "" }] : []),
-    ...gainsOf([...attributes.bonus].sort()).map((text) => ({ text, tone: text.startsWith("+") ? "good" : "bad" })),
+    ...gainsOf(content, [...attributes.bonus].sort()).map((text) => ({
+      text,
+      tone: text.startsWith("+") ? "good" : "bad",
+    })),
     ...dataLines(attributes).map((text) => ({ text, tone: "" })),
     ...(attributes.bound ? [{ text: "Bound", tone: "bad" }] : []),
   ];
 }
 
-/** @type {(content: Content, item: Item) => string} */
-export function describe(content, { slot, bonus, health, mana, buff, usable }) {
+/** @type {(content: Content, item: Item) => HTMLElement[]} */
+export function describe(content, item) {
+  const { slot, bonus, health, mana, buff, usable } = item;
+  const { declared = new Map(), ...builtIn } = bonus ?? {};
   const facts = [
     slot && `Worn: ${slot}`,
-    ...gainsOf(Object.entries(bonus ?? {})),
+    ...gainsOf(content, [...Object.entries(builtIn), ...[...declared].sort()]),
     health > 0 && `Restores ${health} health`,
     mana > 0 && `Restores ${mana} mana`,
-    buff && `Gives ${content.buffs.get(buff)?.name ?? buff}`,
+    buff && `Gives ${content.nameOf(content.buffs.get(buff) ?? { key: buff })}`,
   ];
-  return facts.filter(Boolean).join(" · ") || (usable ? "It can be used." : "Someone may want it.");
+  const lore = paragraphs(content.descriptionOf(item));
+  const line = facts.filter(Boolean).join(" · ");
+  if (lore.length > 0 && !line) return lore;
+  return [...lore, element("p", "", line || (usable ? "It can be used." : "Someone may want it."))];
 }

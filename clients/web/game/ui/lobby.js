@@ -1,11 +1,11 @@
 // From an empty page to a character in the world.
 
 import { ArchetypeKind, Client, ClientError, Refused } from "../../client/index.js";
-import { lookOf, spriteOf } from "../art/bestiary.js";
 import { applyLanguage } from "../art/language.js";
+import { portrait } from "../art/pictures.js";
 import { explain } from "../explain.js";
 import { holdMessages } from "../messages.js";
-import { button, element, fill, form, picture } from "./dom.js";
+import { button, element, fill, form } from "./dom.js";
 
 /**
  * @import { Content } from "../../client/index.js"
@@ -84,7 +84,7 @@ export class Lobby {
     const name = element("input", { value: characters.length === 0 ? account : "", required: true });
     const classes = content.manifest.archetypes.filter(({ kind }) => kind === ArchetypeKind.PLAYER);
     /** @type {(key: string, owner: string) => HTMLElement} */
-    const figure = (key, owner) => picture(spriteOf(lookOf(content, key, owner), "idle", 0), "figure");
+    const figure = (key, owner) => Object.assign(portrait(content, key, owner), { className: "figure" });
     const cards = characters.map((it) =>
       button(
         "hero",
@@ -101,7 +101,13 @@ export class Lobby {
       fill(
         choices,
         ...classes.map((it, index) =>
-          element("label", "hero", radios[index], figure(it.key, name.value.trim()), it.name),
+          element(
+            "label",
+            { className: "hero", title: content.descriptionOf(it) },
+            radios[index],
+            figure(it.key, name.value.trim()),
+            content.nameOf(it),
+          ),
         ),
       );
     const create = () =>
@@ -121,7 +127,7 @@ export class Lobby {
       cards.length > 0 && element("details", "", element("summary", "", "Make another character"), creation);
     fill(
       this.#body,
-      element("h2", "", content.manifest.world),
+      element("h2", "", content.worldName),
       another && element("div", "heroes", ...cards),
       another || creation,
     );

@@ -1,6 +1,7 @@
 // The buttons that open panels, and the help.
 
-import { button, element, sheet, whenChanged } from "./dom.js";
+import { chooseLanguage, chosenLanguage, ORIGINAL } from "../art/language.js";
+import { button, element, fill, sheet, whenChanged } from "./dom.js";
 
 /**
  * @import { Game } from "../game.js"
@@ -11,13 +12,13 @@ import { button, element, sheet, whenChanged } from "./dom.js";
 const SMALL_SCREEN = matchMedia("(width < 880px) or (height < 480px)");
 
 const HELP = [
-  ["Click", "Walk, attack, talk, take loot, open a door or choose a player"],
+  ["Click", "Walk, attack, talk, take loot, use a thing or choose a friend"],
   ["W A S D", "Walk"],
   ["1 – 9", "Use a skill, or answer in a conversation"],
   ["Space", "Attack the nearest"],
-  ["E", "Take the nearest loot, or talk"],
+  ["E", "Take the nearest loot, talk, or use a thing"],
   ["Q", "Drink a potion"],
-  ["Enter", "Chat. Start with /party, or another channel's name, to speak there"],
+  ["Enter", "Chat. Start with /party, or another channel's name, to speak there. Any other /word is a command"],
   ["Wheel", "Zoom"],
 ];
 
@@ -45,7 +46,28 @@ export function helpPanel(game) {
   const rows = HELP.flatMap(([key, does]) => [element("dt", "", element("kbd", "", key)), element("dd", "", does)]);
   const logOut = button("", () => game.attempt(game.client.logOut()), "Log out");
   const entry = { id: "help", name: "Help", key: "H", title: "How to play" };
-  return menuSheet(game, entry, element("dl", "", ...rows), element("footer", "", logOut)).node;
+  return menuSheet(game, entry, element("dl", "", ...rows), element("footer", "", logOut, languageList(game))).node;
+}
+
+/** @type {Panel} */
+function languageList(game) {
+  const list = element("select", { ariaLabel: "Language" });
+  function show() {
+    const { languages } = game.content;
+    const all = [{ code: "", name: "Browser's language" }, { code: ORIGINAL, name: "Original" }, ...languages];
+    fill(
+      list,
+      ...all.map(({ code, name }) => element("option", { value: code, selected: code === chosenLanguage() }, name)),
+    );
+    list.hidden = languages.length === 0;
+  }
+  list.addEventListener("change", () => {
+    chooseLanguage(game.client, list.value);
+    list.blur();
+  });
+  game.client.on("content", show);
+  show();
+  return list;
 }
 
 /**

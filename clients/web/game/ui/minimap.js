@@ -35,8 +35,10 @@ const MARKS = {
   [ArchetypeKind.PLAYER]: "#2f6fe8",
   [ArchetypeKind.MONSTER]: "#e0342a",
   [ArchetypeKind.NPC]: "#18c8e8",
+  [ArchetypeKind.PROP]: "#f0f0f0",
   [ArchetypeKind.GROUND_ITEM]: "#ffdf70",
 };
+const MONSTER_MARKS = { friend: "#18c8e8", neutral: "#e89a2a", enemy: MARKS[ArchetypeKind.MONSTER] };
 
 /** @type {import("./dom.js").Panel} */
 export function minimapPanel(game) {
@@ -74,7 +76,7 @@ export function minimapPanel(game) {
     drawMap(context, game, centre, (left, top) => sheets.get(`${left} ${top}`, () => paint(left, top)));
     const { x, y } = cellOf(centre);
     showPlace(
-      view.spaceKey,
+      view.space ? game.content.nameOf(view.space) : view.spaceKey,
       `${x}, ${y}`,
       land.safeAreaAt(x, y) ? "Safe" : view.space?.pvp ? "PvP" : view.instance ? "Private" : "",
     );
@@ -112,7 +114,8 @@ function drawMap(context, { stage, view }, centre, sheetAt) {
   }
   for (const { kind, pose, entity } of stage.actors.values()) {
     if (!MARKS[kind] || entity.isDead) continue;
-    context.fillStyle = stage.isCompanion(entity) ? "#3cf060" : MARKS[kind];
+    const mark = kind === ArchetypeKind.MONSTER ? MONSTER_MARKS[view.standing(entity)] : MARKS[kind];
+    context.fillStyle = stage.isCompanion(entity) ? "#3cf060" : mark;
     context.fillRect(pose.x / CELL - 0.75, pose.y / CELL - 0.75, 1.5, 1.5);
   }
   context.translate(centre.x / CELL, centre.y / CELL);

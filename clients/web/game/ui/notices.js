@@ -1,6 +1,7 @@
 // What the player must be told: passing news, death, and the state of the connection.
 
 import { ChatChannel, clamp, Disconnected, DisconnectReason } from "../../client/index.js";
+import { chosenLanguage } from "../art/language.js";
 import { explain } from "../explain.js";
 import { button, element, fill, whenChanged } from "./dom.js";
 
@@ -25,7 +26,11 @@ export function toastList(game) {
     "chat",
     ({ channel, text }) => channel === ChatChannel.NOTICE && game.events.emit("notice", text, "story"),
   );
-  game.client.on("content", () => game.events.emit("notice", "The world has changed.", "plain"));
+  let language = chosenLanguage();
+  game.client.on("content", () => {
+    if (language === chosenLanguage()) game.events.emit("notice", "The world has changed.", "plain");
+    language = chosenLanguage();
+  });
   game.client.on("contentFailed", () =>
     game.events.emit("notice", "The world has changed, but its new maps did not load. Reload the page.", "bad"),
   );

@@ -45,7 +45,7 @@ const nameTag = ({ name }, index) =>
 
 /** @type {Panel} */
 export function partyFrames(game) {
-  const list = element("section", { id: "companions", ariaLabel: "Party members" });
+  const list = element("section", { id: "companions", className: "frames", ariaLabel: "Party members" });
   /** @type {ReturnType<typeof memberFrame>[]} */
   let frames = [];
   /** @type {(party: Party | undefined) => void} */
@@ -81,6 +81,7 @@ function memberFrame(game, member, index) {
   });
   function advance() {
     const entity = find()?.entity;
+    node.classList.toggle("chosen", entity !== undefined && entity === game.target?.entity);
     showState(!entity ? "Out of sight" : entity.isDead ? "Fallen" : "");
     if (entity) health.show(entity.number(PropertyKey.HEALTH), entity.number(PropertyKey.HEALTH_MAX));
   }

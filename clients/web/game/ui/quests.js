@@ -5,6 +5,7 @@ import { button, element, fill, whenChanged } from "./dom.js";
 import { menuSheet } from "./menu.js";
 
 /**
+ * @import { Content } from "../../client/index.js"
  * @import { Inventory } from "../../client/items.js"
  * @import { Game } from "../game.js"
  * @import { Goal, Quest } from "../scripted.js"
@@ -47,11 +48,22 @@ export function questTracker(game) {
 }
 
 /** @type {(game: Game, show: (quests: Quest[]) => void) => void} */
-function watchQuests({ events, view }, show) {
-  /** @type {(quests: unknown, inventory: Inventory | undefined) => void} */
-  const update = whenChanged((quests, inventory) => show(readQuests(quests, inventory)));
-  events.on("frame", () => view.player && update(view.player.ownScripted.quests, view.inventory));
+function watchQuests(game, show) {
+  const { events, view } = game;
+  /** @type {(content: Content, quests: unknown, inventory: Inventory | undefined) => void} */
+  const update = whenChanged((content, quests, inventory) =>
+    show(readQuests(quests, inventory).map((it) => translated(content, it))),
+  );
+  events.on("frame", () => view.player && update(game.content, view.player.ownScripted.quests, view.inventory));
 }
+
+/** @type {(content: Content, quest: Quest) => Quest} */
+const translated = (content, { key, title, text, goals }) => ({
+  key,
+  title: content.translate(title),
+  text: content.translate(text),
+  goals: goals.map((goal) => ({ ...goal, text: content.translate(goal.text) })),
+});
 
 /** @param {Goal} goal */
 const isMet = ({ have, need }) => have >= need;

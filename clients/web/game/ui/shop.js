@@ -1,10 +1,10 @@
 // An NPC's wares, and what it will buy.
 
 import { ResultCode } from "../../client/index.js";
-import { itemIcon } from "../art/icons.js";
+import { itemPicture } from "../art/pictures.js";
 import { isPlain } from "../attributes.js";
 import { carried, readShop } from "../scripted.js";
-import { amountIn, button, element, fill, form, picture, sheet } from "./dom.js";
+import { amountIn, button, element, fill, form, sheet } from "./dom.js";
 import { describe, goodsName, itemCard, itemName, purse } from "./items.js";
 import { visit } from "./visit.js";
 
@@ -52,7 +52,15 @@ export function shopPanel(game) {
     button({ value: it }, () => choose(it), SIDES[it].verb),
   );
   const close = () => Object.assign(panel, { hidden: true });
-  const panel = sheet("shop", title, close, element("div", "actions", ...tabs, purse(gold)), list, facts, counter);
+  const panel = sheet(
+    "shop",
+    title,
+    close,
+    element("div", "actions", ...tabs, purse(game.content, gold)),
+    list,
+    facts,
+    counter,
+  );
   const open = visit(game, panel);
   /** @type {Shop} */
   let shop = { npc: 0n, title: "", wares: [] };
@@ -112,7 +120,8 @@ export function shopPanel(game) {
     const [amount, item] = [amountIn(count), game.content.items.get(chosen?.item ?? "")];
     counter.hidden = !chosen;
     if (chosen?.stack) fill(facts, ...itemCard(game.content, chosen.stack));
-    else fill(facts, element("p", "", chosen ? item && describe(game.content, item) : hint()));
+    else if (item) fill(facts, ...describe(game.content, item));
+    else fill(facts, element("p", "", !chosen && hint()));
     if (!chosen) return;
     const lack = !amount
       ? "How many?"
@@ -147,7 +156,7 @@ export function shopPanel(game) {
     // It comes again when its prices change, and the next press must not be for another ware.
     const isRenewed = !panel.hidden && offered.npc === shop.npc;
     shop = offered;
-    fill(title, shop.title);
+    fill(title, game.content.translate(shop.title));
     open(shop.npc);
     if (isRenewed)
       choose(
@@ -168,13 +177,13 @@ function wareRow(game, { item, price, stack }, action) {
   return button(
     { className: "ware", ariaLabel: name },
     action,
-    picture(itemIcon(item, content.items.get(item))),
+    itemPicture(content, item),
     element(
       "span",
       "",
       element("bdi", stack ? "unique" : "", name),
       owned > 0n && element("small", "", `You have ${owned}`),
     ),
-    purse(String(price)),
+    purse(game.content, String(price)),
   );
 }

@@ -66,7 +66,10 @@ export function tradePanel(game) {
   const [{ client, view }, table] = [game, new Table(game)];
   const [title, mine, theirs] = [element("span", ""), element("div", "side mine"), element("div", "side theirs")];
   const gold = element("input", { ariaLabel: "Gold to offer", inputMode: "numeric", placeholder: "0" });
-  const [accept, myPurse] = [button("primary", () => game.attempt(table.accept()), "Accept"), purse(gold)];
+  const [accept, myPurse] = [
+    button("primary", () => game.attempt(table.accept()), "Accept"),
+    purse(game.content, gold),
+  ];
   const sides = element("div", "sides", element("div", "", mine, myPurse), theirs);
   const special = element("div", "special");
   const panel = sheet(
@@ -107,7 +110,7 @@ export function tradePanel(game) {
     fill(
       theirs,
       ...sideOf(table.theirs ? "You get" : "Waiting…", table.theirs, tellName),
-      purse(String(table.theirs?.gold ?? 0n)),
+      purse(game.content, String(table.theirs?.gold ?? 0n)),
     );
     // An icon does not tell a +9 sword from a +1.
     const lines = (table.theirs?.stacks ?? []).filter((it) => !isPlain(it)).map((it) => itemLine(game.content, it));

@@ -1,14 +1,14 @@
 // The portraits of the player and of its target.
 
 import { ArchetypeKind, PropertyKey } from "../../client/index.js";
-import { spriteOf } from "../art/bestiary.js";
 import { css } from "../art/colour.js";
+import { buffPicture, portrait } from "../art/pictures.js";
 import { elementOf } from "../art/words.js";
-import { button, element, fill, meter, picture, whenChanged } from "./dom.js";
+import { button, element, fill, meter, whenChanged } from "./dom.js";
 import { invite, mayInvite } from "./party.js";
 
 /**
- * @import { Look } from "../art/bestiary.js"
+ * @import { Content, Entity } from "../../client/index.js"
  * @import { Game } from "../game.js"
  * @import { Actor } from "../scene/actor.js"
  * @import { Panel } from "./dom.js"
@@ -16,19 +16,17 @@ import { invite, mayInvite } from "./party.js";
 
 /**
  * A creature's face, to go in a `.portrait`.
- * @param {Look} look
+ * @type {(content: Content, actor: Actor) => HTMLElement}
  */
-export const face = (look, isEnraged = false) =>
-  element(
-    "div",
-    isEnraged ? "enraged" : "",
-    picture(spriteOf(look, "idle", 0, { isEnraged }), look.height > 20 ? "tall" : ""),
-  );
+export const face = (content, { entity, isEnraged }) =>
+  element("div", isEnraged ? "enraged" : "", portrait(content, entity.archetype, entity.name, { isEnraged }));
 
 /** @type {Panel} */
 export function playerPanel(game) {
   const [mana, experience] = [meter("mana"), meter("experience")];
   const card = creatureCard(game, "player", mana.node, experience.node);
+  // Skills for friends then go to the player. A phone has no Escape key for that.
+  card.node.addEventListener("click", () => Object.assign(game, { target: undefined }));
   game.events.on("frame", (nowMs) => {
     const { player } = game.stage;
     if (!player) return;
@@ -53,15 +51,24 @@ export function targetPanel(game) {
     button("", () => game.target && game.events.emit("inspect", game.target), "Inspect"),
     inviting,
   );
-  const card = creatureCard(game, "target", actions);
-  const showTarget = whenChanged((/** @type {Actor | undefined} */ target, /** @type {boolean} */ isInvitable) => {
+  const talking = button("", () => game.target && game.orders.interact(game.target), "Talk");
+  const card = creatureCard(game, "target", actions, talking);
+  /** @type {(target: Actor | undefined, isInvitable: boolean, standing: string) => void} */
+  const showTarget = whenChanged((target, isInvitable, standing) => {
+    card.node.dataset.standing = standing;
+    talking.hidden = target?.kind !== ArchetypeKind.MONSTER || standing === "enemy";
     inviting.hidden = !isInvitable;
     card.node.hidden = !target;
     actions.hidden = target?.kind !== ArchetypeKind.PLAYER;
   });
   game.events.on("frame", (nowMs) => {
-    showTarget(game.target, mayInvite(game) && !game.target?.entity.integer(PropertyKey.PARTY));
-    if (game.target) card.show(game.target, nowMs);
+    const { target, view } = game;
+    showTarget(
+      target,
+      mayInvite(game) && !target?.entity.integer(PropertyKey.PARTY),
+      target ? view.standing(target.entity) : "",
+    );
+    if (target) card.show(target, nowMs);
   });
   return card.node;
 }
@@ -72,43 +79,66 @@ export function targetPanel(game) {
  * @param {HTMLElement[]} rows
  */
 function creatureCard(game, id, ...rows) {
-  const [portrait, name, health, buffs] = [
+  const [frame, name, health, buffs] = [
     element("div", "portrait"),
     element("h2", ""),
     meter("health"),
     element("div", "buffs"),
   ];
-  /** @type {(look: Look, name: string, caption: string, level: number, isEnraged: boolean) => void} */
-  const showWho = whenChanged((look, called, caption, level, isEnraged) => {
-    fill(portrait, face(look, isEnraged), level > 0 && element("b", { title: "Level" }, String(level)));
-    fill(name, element("bdi", "", called), caption && element("small", isEnraged ? "bad" : "", caption));
+  /** @type {(content: Content, actor: Actor, caption: string, level: number, isEnraged: boolean) => void} */
+  const showWho = whenChanged((content, actor, caption, level, isEnraged) => {
+    fill(frame, face(content, actor), level > 0 && element("b", { title: "Level" }, String(level)));
+    fill(name, element("bdi", "", actor.name), caption && element("small", isEnraged ? "bad" : "", caption));
   });
-  const showBuffs = whenChanged(
-    (/** @type {ReadonlyMap<string, number>} */ deadlines, /** @type {number} */ second) => {
-      const chips = Array.from(deadlines, ([key, endsMs]) => {
-        const buff = game.content.buffs.get(key) ?? { key, name: key };
-        const chip = element("span", "", `${buff.name} ${Math.max(Math.ceil(endsMs / 1000) - second, 0)}`);
-        chip.style.color = css(elementOf(buff) ?? 0xffffff);
-        return chip;
-      });
-      fill(buffs, ...chips);
-    },
-  );
+  /** @type {(entity: Entity, second: number, deadlines: ReadonlyMap<string, number>, stacks: unknown) => void} */
+  const showBuffs = whenChanged((entity, second, deadlines) => {
+    const chips = Array.from(deadlines, ([key, endsMs]) =>
+      buffChip(game.content, key, entity.stacks(key), Math.max(Math.ceil(endsMs / 1000) - second, 0)),
+    );
+    fill(buffs, ...chips);
+  });
   return {
     node: element(
       "section",
       { id, className: "frame card" },
-      portrait,
+      frame,
       element("div", "rows", name, health.node, ...rows),
       buffs,
     ),
     /** @type {(actor: Actor, nowMs: number) => void} */
     show(actor, nowMs) {
       const { entity } = actor;
-      const caption = actor.isEnraged ? "Enraged" : actor.title || (entity.name && actor.archetype?.name) || "";
-      showWho(actor.look, actor.name, caption, entity.number(PropertyKey.LEVEL), actor.isEnraged);
+      showWho(game.content, actor, captionOf(game, actor), entity.number(PropertyKey.LEVEL), actor.isEnraged);
       health.show(entity.number(PropertyKey.HEALTH), entity.number(PropertyKey.HEALTH_MAX));
-      showBuffs(entity.deadlines(PropertyKey.BUFFS), Math.ceil(nowMs / 1000));
+      showBuffs(
+        entity,
+        Math.ceil(nowMs / 1000),
+        entity.deadlines(PropertyKey.BUFFS),
+        entity.table(PropertyKey.BUFF_STACKS),
+      );
     },
   };
+}
+
+/** @type {(game: Game, actor: Actor) => string} */
+function captionOf({ content, stage }, { entity, archetype, title, isEnraged }) {
+  const owner = stage.actors.get(entity.owner);
+  if (isEnraged) return "Enraged";
+  if (title) return content.translate(title);
+  if (owner) return `${owner.name}'s pet`;
+  return entity.name && archetype ? content.nameOf(archetype) : "";
+}
+
+/** @type {(content: Content, key: string, stacks: number, seconds: number) => HTMLElement} */
+function buffChip(content, key, stacks, seconds) {
+  const buff = content.buffs.get(key);
+  const chip = element(
+    "span",
+    { className: buff?.harmful ? "harmful" : "", title: buff ? content.descriptionOf(buff) : "" },
+    buff && buffPicture(content, buff),
+    `${buff ? content.nameOf(buff) : key}${stacks > 1 ? ` ×${stacks}` : ""} `,
+    element("small", "", `${seconds} s`),
+  );
+  chip.style.color = css(elementOf(buff ?? { key, name: key }) ?? 0xffffff);
+  return chip;
 }

@@ -69,7 +69,7 @@ function drawTable(game, { columns, rows }, parts) {
 /** @type {(game: Game, cell: Cell) => HTMLElement | undefined} */
 function drawCell(game, cell) {
   if ("goods" in cell) return itemLine(game.content, cell.goods);
-  if ("gold" in cell) return purse(cell.gold.toLocaleString("en"));
+  if ("gold" in cell) return purse(game.content, cell.gold.toLocaleString("en"));
   if ("timeMs" in cell) return element("time", { title: new Date(cell.timeMs).toLocaleString() }, fromNow(cell.timeMs));
   if ("text" in cell) return cell.text ? element("bdi", cell.tone, cell.text) : undefined;
   const progress = meter(cell.have >= cell.need ? "progress met" : "progress");

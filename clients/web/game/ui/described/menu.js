@@ -1,9 +1,11 @@
 // The menu of the panels that a world's scripts offer everywhere.
 
 import { ResultCode } from "../../../client/index.js";
-import { readMenu } from "../../described.js";
+import { readMenu, translated } from "../../described.js";
 import { button, element, fill, whenChanged } from "../dom.js";
 import { menuSheet } from "../menu.js";
+
+/** @import { Content } from "../../../client/index.js" */
 
 /** The script has told the player why. */
 const REFUSALS = { [ResultCode.REFUSED]: "" };
@@ -20,11 +22,11 @@ export function describedMenu(game) {
     game.attempt(game.client.request("panel_open", { key }), REFUSALS);
   }
 
-  /** @type {(menu: unknown) => void} */
-  const show = whenChanged((menu) => {
-    fill(list, ...readMenu(menu).map(({ key, label }) => button("", () => open(key), label)));
+  /** @type {(menu: unknown, content: Content) => void} */
+  const show = whenChanged((menu, content) => {
+    fill(list, ...translated(content, readMenu(menu)).map(({ key, label }) => button("", () => open(key), label)));
     if (!isOffered()) node.hidden = true;
   });
-  game.events.on("frame", () => game.view.player && show(game.view.player.ownScripted.panels));
+  game.events.on("frame", () => game.view.player && show(game.view.player.ownScripted.panels, game.content));
   return node;
 }

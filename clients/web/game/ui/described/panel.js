@@ -1,7 +1,7 @@
 // The window for whatever panel a script describes (docs/panels.md).
 
 import { ClientError, ResultCode } from "../../../client/index.js";
-import { readPanel } from "../../described.js";
+import { readPanel, translated } from "../../described.js";
 import { explain } from "../../explain.js";
 import { button, element, fill, isComposing, sheet } from "../dom.js";
 import { purse } from "../items.js";
@@ -21,7 +21,7 @@ export function describedPanel(game) {
   const [pages, status] = [element("div", "actions pages"), element("div", { className: "status", role: "status" })];
   const node = sheet("panel", title, dismiss, tabs, body, pages, status);
   const gold = element("b", { title: "Your gold" });
-  node.querySelector(".close")?.before(purse(gold));
+  node.querySelector(".close")?.before(purse(game.content, gold));
   const [open, fields] = [visit(game, node, dismiss), new Fields(game)];
   /** @type {Described | undefined} */
   let shown;
@@ -162,7 +162,7 @@ export function describedPanel(game) {
   });
 
   game.events.on("told", ({ name, fields }) => {
-    const panel = name === "panel" && readPanel(fields);
+    const panel = name === "panel" && translated(game.content, readPanel(fields));
     if (panel && composition) composition.next = panel;
     else if (panel) show(panel);
     else if (name === "panel_end") hide();

@@ -1,0 +1,38 @@
+// Whom a skill may go to, and where it points if it goes to nobody.
+
+import { ArchetypeKind, CELL, PropertyKey, SkillShape } from "../client/index.js";
+
+/**
+ * @import { Point, Pose } from "../client/index.js"
+ * @import { Skill } from "../client/protocol.js"
+ * @import { View } from "../client/view.js"
+ * @import { Actor } from "./scene/actor.js"
+ */
+
+/** @param {Skill} skill */
+export const isAttack = ({ forFriends, shape }) =>
+  !forFriends && shape !== SkillShape.SELF && shape !== SkillShape.DASH;
+
+/**
+ * Its direction matters more than any one target.
+ * @param {Skill} skill
+ */
+export const isSweeping = ({ shape }) => shape === SkillShape.CONE || shape === SkillShape.LINE;
+
+/** @type {(view: View, actor: Actor) => boolean} */
+export function mayAttack(view, { kind, entity }) {
+  const isWild = kind === ArchetypeKind.MONSTER && !entity.integer(PropertyKey.OWNER_CHARACTER);
+  return isWild ? view.standing(entity) !== "friend" : view.standing(entity) === "enemy";
+}
+
+/**
+ * A point within the skill's range: toward the pointer, or else straight ahead.
+ * @type {(skill: Skill, here: Pose, pointer: Point | undefined) => Point}
+ */
+export function pointFor(skill, here, pointer) {
+  const radians = pointer ? Math.atan2(pointer.y - here.y, pointer.x - here.x) : (here.facing * Math.PI) / 180;
+  // The server has the player a little elsewhere, so a near point would give a wrong direction.
+  const wanted = pointer && !isSweeping(skill) ? Math.hypot(pointer.x - here.x, pointer.y - here.y) : Infinity;
+  const far = Math.min(wanted, (skill.rangeCells - 0.5) * CELL);
+  return { x: here.x + Math.cos(radians) * far, y: here.y + Math.sin(radians) * far };
+}
