@@ -1,11 +1,11 @@
 //! Reads `classes.toml`, `monsters.toml`, `props.toml` and `levels.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Archetypes, RANGE_CELLS_MAX, factions, items::LootTables, skills, stats};
 use crate::{
-    ArchetypeId, Buff, COUNT_MAX, Class, Faction, FactionId, FileError, Kind, Monster, Nature,
-    Shape, Skill, SkillId, Stat, StatId, Stats,
+    ArchetypeId, COUNT_MAX, Class, Faction, FactionId, FileError, Kind, Monster, Nature, Shape,
+    Skill, SkillId, Stat, StatId, Stats,
     content::{
         table::{BRIEFEST, Table},
         value::Value,
@@ -27,7 +27,7 @@ pub type Creatures = BTreeMap<String, ArchetypeId>;
 pub struct Known<'a> {
     pub stats: &'a [Stat],
     pub factions: &'a [Faction],
-    pub buffs: &'a [Buff],
+    pub tags: &'a BTreeSet<&'a str>,
     pub skills: &'a [Skill],
 }
 
@@ -156,7 +156,7 @@ fn monster(table: &mut Table, known: Known, loot: &LootTables) -> Result<Monster
         faction: factions::of_creature(table, known.factions, FactionId::MONSTERS),
         starts_hidden: table.flag("hidden"),
         sees_hidden: table.flag("sees_hidden"),
-        immune: skills::tags(table, "immune", known.buffs),
+        immune: skills::tags(table, "immune", known.tags),
     };
     if monster.leash_cells < wander_cells {
         let message = format!("`leash` is shorter than the `wander_range` of {wander_cells}");

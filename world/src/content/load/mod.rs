@@ -182,7 +182,8 @@ impl Rules {
         let items = all(faults, "item", open(ITEMS_FILE), |file| items::read(file, &stats, &buffs));
         let items = items::complete(items, &mut archetypes);
         let loot = all(faults, "loot table", open(LOOT_FILE), |it| items::loot_tables(it, &items));
-        let known = Known { stats: &stats, factions: &factions, buffs: &buffs, skills: &skills };
+        let tags = &skills::all_tags(&buffs);
+        let known = Known { stats: &stats, factions: &factions, tags, skills: &skills };
         let classes = all(faults, "class", Source::required(content, CLASSES_FILE), |file| {
             creatures::classes(file, known, &mut archetypes)
         });

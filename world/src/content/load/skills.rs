@@ -1,5 +1,7 @@
 //! Reads `buffs.toml` and `skills.toml`.
 
+use std::collections::BTreeSet;
+
 use super::{Archetypes, RANGE_CELLS_MAX, stats};
 use crate::{
     Ability, Buff, BuffId, FileError, Kind, Shape, Skill, SkillId, Stat,
@@ -83,11 +85,21 @@ pub fn given_buff(table: &mut Table, buffs: &[Buff]) -> Option<BuffId> {
     table.optional("buff", |key| key.reference("buff", find))
 }
 
+/// Every tag that some buff has.
+pub fn all_tags(buffs: &[Buff]) -> BTreeSet<&str> {
+    buffs
+        .iter()
+        .flat_map(|buff| &buff.tags)
+        .map(|tag| &tag[..])
+        .chain(Buff::BUILT_IN_TAGS)
+        .collect()
+}
+
 /// A list of tags, each of which some buff must have.
-pub fn tags(table: &mut Table, key: &str, buffs: &[Buff]) -> Vec<String> {
+pub fn tags(table: &mut Table, key: &str, known: &BTreeSet<&str>) -> Vec<String> {
     table.each(key, TAGS_MAX, |value| {
         let tag = value.identifier()?;
-        if Buff::BUILT_IN_TAGS.contains(&&*tag) || buffs.iter().any(|buff| buff.has_tag(&tag)) {
+        if known.contains(&*tag) {
             return Ok(tag);
         }
         let unknown = || value.error(format!("no buff has the tag {tag:?}"));
@@ -101,9 +113,9 @@ pub fn skills(
     reach_cells: u16,
     archetypes: &mut Archetypes,
 ) -> Result<Vec<Skill>, FileError> {
-    let mut next = SkillId(0);
+    let (mut next, tags) = (SkillId(0), all_tags(buffs));
     file.tables("skill", |table| {
-        let skill = skill(table, next, buffs, reach_cells, archetypes);
+        let skill = skill(table, next, buffs, &tags, reach_cells, archetypes);
         next.0 += 1;
         skill
     })
@@ -113,6 +125,7 @@ fn skill(
     table: &mut Table,
     id: SkillId,
     buffs: &[Buff],
+    known_tags: &BTreeSet<&str>,
     reach_cells: u16,
     archetypes: &mut Archetypes,
 ) -> Result<Skill, FileError> {
@@ -146,7 +159,7 @@ fn skill(
         damage: stats::amount(table, "damage"),
         heal: stats::amount(table, "heal"),
         buff: given_buff(table, buffs),
-        dispels: tags(table, "dispels", buffs),
+        dispels: tags(table, "dispels", known_tags),
         over_walls: table.flag("over_walls"),
         knock_back_cells: table.whole("knock_back", 0, 0..=RANGE_CELLS_MAX),
     };
