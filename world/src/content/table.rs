@@ -166,7 +166,8 @@ impl<'a> Table<'a> {
     /// Reports the keys that were not asked for. The first error in a value takes precedence over
     /// an error in `result`, which it may have caused.
     pub fn finish<T>(mut self, result: Result<T, FileError>) -> Result<T, FileError> {
-        let unknown = self.values.iter().zip(&self.asked_as).filter(|(_, key)| key.is_none());
+        let unknown = self.values.iter().zip(&self.asked_as);
+        let unknown = unknown.filter(|(value, key)| key.is_none() && !value.is_note());
         let unknown = Vec::from_iter(unknown.map(|(value, _)| {
             let mut seen = BTreeSet::new();
             let known = self.known_keys.split_terminator(", ").filter(|&key| seen.insert(key));

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::{
     faults::Faults,
     node::{At, Node, Shape},
-    sheet::{Wanted, is_same_heading},
+    sheet::{Wanted, is_notes_heading, is_same_heading},
     source::Source,
     table::Table,
 };
@@ -47,6 +47,11 @@ impl<'a> Value<'a> {
     /// Whether it stands under a heading that spells `key` in some other way.
     pub fn is_headed(self, key: &str) -> bool {
         self.is_in_sheet() && is_same_heading(self.key, key)
+    }
+
+    /// Whether it may be passed over if nothing asks for it.
+    pub fn is_note(self) -> bool {
+        matches!(self.raw.shape, Shape::Cell(_)) && is_notes_heading(self.key)
     }
 
     pub fn is_in_sheet(self) -> bool {

@@ -17,7 +17,7 @@ use crate::{
 /// Italian, Dutch, Polish, Swedish and Russian.
 const TRUE: &str = "TRUE WAHR VRAI VERDADERO VERDADEIRO VERO WAAR PRAWDA SANT ИСТИНА";
 const FALSE: &str = "FALSE FALSCH FAUX FALSO ONWAAR FAŁSZ FALSKT ЛОЖЬ";
-/// No list of the loader is longer. Parsing takes many times a text's size in memory.
+/// The longest list or table in a cell. Parsing takes many times a text's size in memory.
 const SPLIT_BYTES_MAX: usize = 1 << 16;
 const DATE_ADVICE: &str = "format the column as text or as a number, and type the value again";
 
@@ -129,9 +129,9 @@ impl Cell {
             .iter()
             .any(|it| text.starts_with(it.0) && text.ends_with(it.1))
         {
-            let text = quote(text);
+            let (text, kib) = (quote(text), SPLIT_BYTES_MAX >> 10);
             return Err(format!(
-                "{text} is no list or table in TOML; if it is text, put it in quotes"
+                "{text} is no list or table in TOML of up to {kib} KiB; put text in quotes"
             ));
         } else if let Some(flag) = text.to_lowercase().parse().ok().or_else(|| truth(text)) {
             Shape::Flag(flag)

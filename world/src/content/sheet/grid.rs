@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::FileError;
 
 /// Room for 100,000 rows of 20 values. A cell takes some 200 bytes of memory while it loads.
@@ -110,6 +112,8 @@ impl Grid {
                 return Err(at.fault(format!("a sheet has at most {CELLS_MAX} filled cells")));
             }
             let text = text.replace("\r\n", "\n").replace('\r', "\n");
+            // Text that is pasted on macOS may have its accents as separate characters.
+            let text = if text.is_ascii() { text } else { text.nfc().collect() };
             self.cells.push(Filled { row: at.row, column: at.column, text, stored });
         }
         Ok(())

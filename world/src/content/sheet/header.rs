@@ -59,7 +59,7 @@ fn columns(cells: &[Filled]) -> Result<BTreeMap<u32, Column>, Fault> {
         let mut prefix = String::new();
         let path = Vec::from_iter(parts.into_iter().map(|part| {
             prefix.extend(plain(part).chain(['.']));
-            spellings.entry(prefix.clone()).or_insert_with(|| part.into()).clone()
+            spellings.entry(prefix.clone()).or_insert_with(|| on_one_line(part)).clone()
         }));
         match taken.insert(prefix, cell.column).map(letters) {
             Some(other) => Err(cell
@@ -81,9 +81,20 @@ pub fn is_note(text: &str) -> bool {
     trim(text).starts_with('#') && !is_error(trim(text))
 }
 
+/// Whether a column that the table has no use for is plainly one of notes, and no misspelt key.
+pub fn is_notes_heading(heading: &str) -> bool {
+    let words = ["note", "notes", "comment", "comments", "remark", "remarks", "memo"];
+    words.iter().any(|word| heading.eq_ignore_ascii_case(word))
+}
+
 /// `Cooldown Seconds` is `cooldown_seconds`.
 pub fn is_same_heading(heading: &str, key: &str) -> bool {
     plain(heading).eq(plain(key))
+}
+
+/// A long heading may be broken over lines, and errors show it.
+fn on_one_line(name: &str) -> Rc<str> {
+    name.replace(char::is_control, " ").into()
 }
 
 fn plain(heading: &str) -> impl Iterator<Item = char> {

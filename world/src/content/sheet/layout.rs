@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, rc::Rc};
 use super::{
     cell::Wanted,
     grid::{Address, Fault},
+    header::is_notes_heading,
 };
 use crate::{
     content::node::{At, Node, Shape},
@@ -58,7 +59,8 @@ pub fn levels(rows: Vec<Row>) -> Result<Members, Fault> {
     let is_zero = |(_, node): &(_, Node)| matches!(&node.shape, Shape::Cell(cell) if cell.number(Wanted::Whole) == Ok(Some(0.0)));
     let first = rows.first().map_or(2, |&(level, _)| level.min(2));
     let mut lists = BTreeMap::<Rc<str>, Vec<Node>>::new();
-    for ((level, row), next) in rows.into_iter().zip(first..) {
+    for ((level, mut row), next) in rows.into_iter().zip(first..) {
+        row.members.retain(|(heading, _)| !is_notes_heading(heading));
         let fault = match level {
             _ if level < next => format!("level {level} has two rows"),
             _ if level > next => format!("level {next} has no row"),

@@ -15,7 +15,7 @@ mod workbook;
 pub use self::{
     cell::{Cell, Wanted},
     grid::{Address, Fault},
-    header::is_same_heading,
+    header::{is_notes_heading, is_same_heading},
 };
 use super::{Content, WORLD_FILE, node::Node, source::Source};
 use crate::FileError;

@@ -14,18 +14,18 @@ use crate::{
     map::text::quote,
 };
 
+/// What the row of sums under a table is called. It would pass for an entry.
+const TOTALS: [&str; 10] =
+    ["Total", "TOTAL", "Totals", "Subtotal", "Sum", "Summe", "Average", "Итого", "합계", "合計"];
+
 /// `table` is the file's name without its ending.
 pub fn tree(mut grid: Grid, table: &str) -> Result<Node, Vec<Fault>> {
     let usual_mark = grid.usual_mark;
     let mut lines = Vec::from_iter(grid.cells().chunk_by_mut(|one, next| one.row == next.row));
-    let mut faults = Vec::new();
-    let mut rows = Vec::new();
-    if !lines.is_empty() {
-        let header = take_header(&mut lines).map_err(|fault| vec![fault])?;
-        let notations = notations(&lines, &header, usual_mark);
-        let read = lines.into_iter().map(|cells| row(cells, &header, &notations));
-        rows.extend(read.filter_map(|row| row.map_err(|it| faults.push(it)).ok().flatten()));
-    }
+    let header = take_header(&mut lines).map_err(|fault| vec![fault])?;
+    let (notations, mut faults) = (notations(&lines, &header, usual_mark), Vec::new());
+    let rows = lines.into_iter().map(|cells| row(cells, &header, &notations));
+    let rows = Vec::from_iter(rows.filter_map(|row| row.map_err(|it| faults.push(it)).ok()?));
     let members = match table {
         "loot" => lists(rows),
         "levels" if faults.is_empty() => levels(rows).map_err(|fault| vec![fault])?,
@@ -39,7 +39,7 @@ pub fn tree(mut grid: Grid, table: &str) -> Result<Node, Vec<Fault>> {
 fn take_header(lines: &mut Vec<&mut [Filled]>) -> Result<Header, Fault> {
     let mut headers = lines.iter().enumerate();
     let Some((index, header)) = headers.find_map(|(at, it)| Some((at, Header::read(it)?))) else {
-        return Err(Address::new(lines[0][0].row, 0).fault(format!(
+        return Err(Fault::of_sheet(format!(
             "there is no header; one of the first {HEADER_ROW_MAX} rows must have the heading `key`"
         )));
     };
@@ -111,6 +111,9 @@ fn row(
             _ if is_error(&text) => format!("its formula gives the error {}", quote(&text)),
             _ if cell.stored == Stored::Formula => {
                 "its formula has no saved value; open the file in a spreadsheet, and save it".into()
+            }
+            Some(Column::Key) if TOTALS.contains(&&text[..]) => {
+                format!("{text:?} looks like a row of sums; start it with `#`, or use another key")
             }
             Some(Column::Key) => {
                 let cell = Cell::new(text, cell.stored, Notation::POINT);

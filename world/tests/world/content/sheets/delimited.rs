@@ -23,6 +23,8 @@ fn a_table_reads_the_same_however_it_was_saved() {
         CLEAN.replace('\n', "\n,").replace("key", ",key"),
         CLEAN.replace("key,name,speed,health", " KEY ,Name\u{a0},SPEED,Health"),
         CLEAN.replace("bat,Bät,2.5,7", " bat , \"Bät\" ,\"2.5\" , 7.0"),
+        CLEAN.replace('ä', "a\u{308}"),
+        CLEAN.replace("health", "health,Remarks").replace(",7", ",7,ask Jo"),
         CLEAN.replace("1500", "\"1,500\""),
         CLEAN
             .replace("health\n", "health,# Notes\n# Animals, all of them\n")
@@ -46,16 +48,16 @@ fn a_tsv_file_may_have_no_quoting() {
 }
 
 #[test]
-fn a_file_with_no_rows_is_an_empty_table() {
-    for text in ["", "\u{feff}\r\n,,\n", "key,name\n"] {
-        assert_eq!(load("buffs.csv", text).buffs.len(), 0);
-    }
+fn a_header_alone_is_an_empty_table_but_a_failed_export_is_not() {
+    assert_eq!(load("buffs.csv", "key,name\n").buffs.len(), 0);
+    check_refused("buffs.csv", "", ": there is no header");
 }
 
 #[test]
 fn a_fault_is_named_with_its_cell() {
     for (text, expected) in [
-        ("id,name\na,A", ":1: there is no header"),
+        ("id,name\na,A", ": there is no header"),
+        ("key,stack\na,2\nTotal,2", ":3: cell A3: \"Total\" looks like a row of sums"),
         (
             "a,5\nkey,stack\nz,2",
             ":1: this looks like an entry, but the header is below it in row 2",

@@ -152,7 +152,10 @@ fn a_map_that_is_named_like_a_sheet_stays_a_map() {
 
 #[test]
 fn levels_have_a_row_each() {
-    assert_eq!(load("levels.csv", "key,experience\n2,5\n3,9").level_experience, [5, 9]);
+    assert_eq!(
+        load("levels.csv", "key,experience,Notes\n1,,new\n2,5\n3,9,top").level_experience,
+        [5, 9]
+    );
     for (rows, expected) in [
         ("2,5\n4,9", ":3: cell A3: level 3 has no row"),
         ("3,5", ":2: cell A2: level 2 has no row"),
