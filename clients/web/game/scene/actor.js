@@ -2,18 +2,15 @@
 
 import { ArchetypeKind, CELL, clamp, facingToward } from "../../client/index.js";
 import { lookOf, spriteOf } from "../art/bestiary.js";
-import { css, STEEL } from "../art/colour.js";
-import { isMagic, itemIcon } from "../art/icons.js";
 import { imageOf } from "../art/images.js";
 import { Pixels, TILE } from "../art/pixels.js";
 import { sheetOf } from "../art/sheets.js";
-import { elementOf } from "../art/words.js";
 import { ownName } from "../attributes.js";
 import { isEnraged, titleOf } from "../scripted.js";
 import { drawBuffs, drawRage } from "./auras.js";
 import { toArt } from "./camera.js";
-import { glow } from "./glow.js";
 import { Puppet } from "./puppet.js";
+import { drawBolt, drawTrinket, ownIcon } from "./things.js";
 
 /**
  * @import { Content, Entity, Point, Pose } from "../../client/index.js"
@@ -48,8 +45,8 @@ export class Actor {
    */
   #puppet;
   /**
-   * The image that holds the world's own icon of a ground item.
-   * @type {{image: ImageBitmap, picture: import("../../client/protocol.js").Picture} | undefined}
+   * The world's own, of a ground item.
+   * @type {import("./things.js").Icon | undefined}
    */
   #icon;
   /** @type {Pose} */
@@ -132,7 +129,7 @@ export class Actor {
     if (content !== this.#content) return;
     this.#puppet = sheet && new Puppet(sheet);
     if (this.#walked > 0) this.#puppet?.face(this.pose.facing);
-    this.#icon = icon && image && { image, picture: icon };
+    this.#icon = icon && image && { ...icon, image };
   }
 
   /**
@@ -261,51 +258,16 @@ export class Actor {
 
   /** @type {(camera: Camera, nowMs: number) => void} */
   #drawLoot(camera, nowMs) {
-    const [{ context }, key] = [camera, this.archetype?.item ?? ""];
     const toss = Math.sin(clamp((nowMs - this.enteredMs) / 400, 0, 1) * Math.PI) * 12;
     if (this.#puppet) return this.#puppet.draw(camera, { x: this.x, y: this.#at.y - toss }, "idle", nowMs);
     const y = this.y - 7 - toss - Math.sin(nowMs / 300 + this.x) * 1.2;
-    glow(context, { x: this.x, y }, 13, 0xffe08a, 0.55);
-    if (!this.#icon)
-      return context.drawImage(itemIcon(key, this.#content.items.get(key)).image, this.x - 6, y - 6, 12, 12);
-    const { image, picture } = this.#icon;
-    const scale = 12 / Math.max(picture.width, picture.height);
-    const [width, height] = [picture.width * scale, picture.height * scale];
-    context.imageSmoothingEnabled = scale * camera.scale < 1;
-    context.drawImage(
-      image,
-      picture.x,
-      picture.y,
-      picture.width,
-      picture.height,
-      this.x - width / 2,
-      y - height / 2,
-      width,
-      height,
-    );
-    context.imageSmoothingEnabled = false;
+    const key = this.archetype?.item ?? "";
+    drawTrinket(camera, { x: this.x, y }, this.#icon ?? ownIcon(key, this.#content.items.get(key)));
   }
 
   /** @type {(camera: Camera, nowMs: number) => void} */
   #drawProjectile(camera, nowMs) {
     if (this.#puppet) return this.#puppet.drawFlying(camera, this.#at, this.pose.facing, nowMs - this.enteredMs);
-    const { context } = camera;
-    const skill = this.#content.skills.get(this.archetype?.skills[0] ?? "");
-    const colour = (skill && elementOf(skill)) ?? STEEL;
-    context.save();
-    context.translate(this.x, this.y - 9);
-    context.rotate((this.pose.facing * Math.PI) / 180);
-    context.fillStyle = css(colour, 0.45);
-    context.fillRect(-20, -1, 16, 2);
-    if (skill && isMagic(skill)) {
-      glow(context, { x: 0, y: 0 }, 14, colour, 1);
-      context.fillStyle = "#fff";
-    } else {
-      context.fillStyle = "#f0dcb0";
-      context.fillRect(-10, -0.5, 10, 1);
-      context.fillStyle = css(colour);
-    }
-    context.fillRect(-1.5, -1.5, 3, 3);
-    context.restore();
+    drawBolt(camera.context, this, this.pose.facing, this.#content.skills.get(this.archetype?.skills[0] ?? ""));
   }
 }

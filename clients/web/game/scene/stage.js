@@ -73,7 +73,9 @@ export class Stage {
     });
     client.on("chat", ({ channel, entity, text }) => {
       const actor = this.actors.get(entity);
-      if (actor && channel === ChatChannel.NEAR) actor.speech = { text, untilMs: client.timeMs + SPEECH_MS };
+      if (!actor || channel !== ChatChannel.NEAR) return;
+      const shown = actor.kind === ArchetypeKind.PLAYER ? text : this.content.translate(text);
+      actor.speech = { text: shown, untilMs: client.timeMs + SPEECH_MS };
     });
   }
 
