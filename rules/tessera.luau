@@ -106,9 +106,6 @@ export type WorldTransaction = {
 	post: { { to: string, name: MessageName, data: Value } }?,
 	--- World variables, each of which must still have the value `from`.
 	swap: { [string]: { from: Value, to: Value } }?,
-	--- A prop or a monster, which is removed if the transaction commits. Of all transactions that
-	--- claim it, only one succeeds. The others are refused as "claimed".
-	claim: Entity?,
 	--- The name of the `on_done` hook that is to hear how it went, and what to pass to that. A
 	--- schedule or an operator's call has neither.
 	done: DoneName?,
@@ -129,6 +126,9 @@ export type Transaction = WorldTransaction & {
 	--- Variables to remove, with the same check.
 	unset: { string }?,
 	experience: number?,
+	--- A prop or a monster, which is removed if the transaction commits. Of all transactions that
+	--- claim it, only one succeeds. The others are refused as "claimed".
+	claim: Entity?,
 	--- Skills, as for `learn` and `forget`.
 	learn: { SkillKey }?,
 	forget: { SkillKey }?,
@@ -222,7 +222,7 @@ export type Entity = {
 	read is_prop: boolean,
 	read is_alive: boolean,
 	read is_hidden: boolean,
-	--- Nil for an NPC or a prop.
+	--- Nil for an NPC.
 	read faction: string?,
 	--- Of a pet.
 	read owner: Entity?,
@@ -398,7 +398,7 @@ export type Action = {
 	is_accepting: boolean,
 	items: { Stack },
 	gold: number,
-	--- "invite": whom, as it was typed.
+	--- "invite": whom, in small letters.
 	name: string,
 	--- "door".
 	door: string,
@@ -482,7 +482,7 @@ export type Game = {
 	--- The same for the health that a skill gives, and for the damage of one pulse of a buff.
 	on_heal: (skill: string, hook: (patient: Entity, healing: Healing) -> ...number?) -> (),
 	on_pulse: (buff: string, hook: (victim: Entity, hit: Hit) -> ...number?) -> (),
-	--- After a skill has hit a foe, or a friend.
+	--- After a skill has hit a foe.
 	on_hit: (skill: string, hook: (victim: Entity, hit: Hit) -> ()) -> (),
 	--- After a skill or a buff has taken health from a creature of this kind, and left it alive.
 	on_hurt: (kind: string, hook: (victim: Entity, hit: Hit) -> ()) -> (),

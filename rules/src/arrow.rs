@@ -41,7 +41,7 @@ impl Arrow {
         let end_ms = turn.me.motion.end_ms();
         let until_ms = turn.now_ms.min(end_ms);
         let met = self.first_body(turn, until_ms);
-        if let Some(body) = met.filter(|body| self.standing.may_harm(Standing::of(body, turn))) {
+        if let Some(body) = met.filter(|body| self.may_hit(turn, body)) {
             turn.act(Action::Send { target: body.id, effect: Effect::Hit(self.hit.clone()) });
         }
         if met.is_some() || until_ms == end_ms {
@@ -50,12 +50,20 @@ impl Arrow {
         self.flown_ms = until_ms;
     }
 
+    fn may_hit(&self, turn: &Turn, body: &Body) -> bool {
+        self.standing.may_splash(Standing::of(body, turn), turn.world)
+    }
+
     fn first_body<'a>(&self, turn: &Turn<'a>, until_ms: u64) -> Option<&'a Body> {
         let motion = &turn.me.motion;
         let (from, to) = (motion.position_at(self.flown_ms), motion.position_at(until_ms));
         let range_cells = (from.reach(to) / SUBCELLS_PER_CELL as u32) as u16 + 3;
         let mut bodies = turn.view.near(turn.me.space, to.cell(), range_cells);
-        bodies.retain(|body| body.is_alive() && body.id != self.hit.source);
+        let is_open = |body: &Body| !body.is_hidden() || self.standing.target == Some(body.id);
+        bodies.retain(|body| {
+            let is_prey = || body.is_alive() && is_open(body) && self.may_hit(turn, body);
+            body.id != self.hit.source && (body.is_obstacle(turn.world) || is_prey())
+        });
         let step_ms = (STEP * 1000 / u64::from(motion.speed.max(1))).max(1);
         (self.flown_ms..until_ms).step_by(step_ms as usize).chain([until_ms]).find_map(|time_ms| {
             let distance = |body: &&Body| {

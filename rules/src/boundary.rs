@@ -12,7 +12,7 @@ mod mind;
 
 use tessera_proto::{
     client::{ChatChannel, ChatLine, Inventory, ResultCode, ScriptValue, event, server_message},
-    game::{Goods, Publication, Retreat, ScriptTransaction, effect},
+    game::{Goods, Publication, Retreat, ScriptTransaction, Spawn, SpawnLoot, effect},
     stored::{ScriptMessage, Spot},
 };
 use tessera_world::{ArchetypeId, Cell, Door, Grid, Motion, Point, SpaceId, World};
@@ -74,8 +74,13 @@ pub struct Body {
 /// The world within the view range of the entity whose turn it is, and perhaps beyond.
 pub trait View {
     fn body(&self, id: EntityId) -> Option<&Body>;
-    /// Those whose cell is at most `range_cells` from `centre` on both axes, by id.
+    /// The creatures whose cell is at most `range_cells` from `centre` on both axes, by id. Hidden
+    /// ones are among them.
     fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body>;
+    /// The same for ground items.
+    fn heaps_near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body>;
+    /// Those of the entity whose turn it is, the oldest first.
+    fn pets(&self) -> Vec<&Body>;
     /// Whether no solid body is in the cell, or about to be.
     fn is_free(&self, space: SpaceId, cell: Cell) -> bool;
     /// The space's grid, with the doors as they are now.
@@ -134,6 +139,20 @@ pub enum Stimulus {
     Placed,
     /// A player has come into the world, not merely to this node.
     Entered,
+    /// A dead player has come back, as this new entity.
+    Respawned,
+    /// A script has just spawned it, perhaps to fight `foe`.
+    Spawned {
+        foe: Option<EntityId>,
+    },
+    /// A pet's owner has changed in a way that [`Mind::is_in_step_with`] notices, or has jumped.
+    Owner {
+        /// It is another than before if the owner has respawned.
+        entity: EntityId,
+        has_jumped: bool,
+    },
+    /// Its target has hidden.
+    TargetHidden,
     /// It is about to be saved for the last time.
     Leaving,
     /// The world was reloaded. A player runs its hooks. An idle monster recovers its health, which
@@ -237,6 +256,13 @@ pub enum Action {
         goods: Vec<Goods>,
         spot: Spot,
     },
+    /// Makes a monster, an NPC or a prop, a moment later, wherever its zone is simulated.
+    Spawn(Box<Spawn>),
+    /// The same at once, as the entity's pet.
+    SpawnPet(Box<Spawn>),
+    SpawnLoot(Box<SpawnLoot>),
+    /// Destroys a ground item, a moment later.
+    RemoveLoot(EntityId),
     /// Opens or closes a door for everyone, a moment later. Whoever stands in a door that closes is
     /// put back.
     MoveDoor {
@@ -271,15 +297,25 @@ impl<'a> Turn<'a> {
         self.me.cell_at(self.now_ms)
     }
 
-    /// Another entity within view. Any farther, and whether it is known would depend on where the
-    /// nodes' borders lie.
+    pub fn view_cells(&self) -> u16 {
+        self.world[self.me.space].view_range_cells
+    }
+
+    /// Another entity within view, and not hidden from this one. Any farther, and whether it is
+    /// known would depend on where the nodes' borders lie.
     pub fn other(&self, id: EntityId) -> Option<&'a Body> {
-        let range_cells = self.world[self.me.space].view_range_cells.into();
+        let range_cells = self.view_cells().into();
         self.view.body(id).filter(|body| {
             body.space == self.me.space
                 && id != self.me.id
                 && body.cell_at(self.now_ms).reach(self.cell()) <= range_cells
+                && self.me.perceives(body)
         })
+    }
+
+    /// The id as every client may be told it: 0 for a hidden entity.
+    pub(crate) fn public_id(&self, id: EntityId) -> EntityId {
+        if self.view.body(id).is_some_and(Body::is_hidden) { 0 } else { id }
     }
 
     /// Walls and closed doors block sight. Bodies do not.

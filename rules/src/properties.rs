@@ -1,5 +1,7 @@
 //! An entity's typed values, and which of them its watchers have yet to hear of.
 
+use std::collections::BTreeMap;
+
 use smallvec::SmallVec;
 use tessera_proto::client::{Property, PropertyKey, ScriptTable, property::Value};
 
@@ -36,6 +38,25 @@ impl Properties {
 
     pub fn set_integer(&mut self, key: PropertyKey, integer: i64) {
         self.set(key, Some(Value::Integer(integer)));
+    }
+
+    /// A flag that is false is absent.
+    pub fn set_flag(&mut self, key: PropertyKey, flag: bool) {
+        self.set(key, flag.then_some(Value::Flag(true)));
+    }
+
+    /// Sets a table of numbers, whose keys must come in order. It builds none if nothing differs.
+    pub fn set_numbers<'a>(
+        &mut self,
+        key: PropertyKey,
+        numbers: impl Iterator<Item = (&'a String, f64)> + Clone,
+    ) {
+        let shown = self.table(key).into_iter().flat_map(|table| &table.fields);
+        let wanted = numbers.clone().map(|(name, number)| (name, Some(number)));
+        if !wanted.eq(shown.map(|(name, value)| (name, value.as_number()))) {
+            let fields = BTreeMap::from_iter(numbers.map(|(name, it)| (name.clone(), it.into())));
+            self.set(key, (!fields.is_empty()).then_some(Value::Table(ScriptTable { fields })));
+        }
     }
 
     /// `None` removes it.

@@ -21,6 +21,7 @@ const ACTION: u64 = 3;
 const ACCOUNT: u64 = 4;
 const OPERATOR_KEY: u64 = 5;
 const SCHEDULE: u64 = 6;
+const CLAIM: u64 = 7;
 
 /// Kept for a subject: twice the commands that a client can have unanswered, and so may repeat.
 pub const REFUSALS_KEPT: u64 = 256;
@@ -41,6 +42,11 @@ impl Cause {
 
     pub fn monster(entity: u64) -> Self {
         Self::new(MONSTER, 0, entity)
+    }
+
+    /// The one transaction that may claim an entity, such as an ore vein.
+    pub fn claim(entity: u64) -> Self {
+        Self::new(CLAIM, 0, entity)
     }
 
     /// A transaction of the world's, from the hook of an entity on that node.

@@ -4,14 +4,14 @@ use std::fmt;
 
 use tessera_proto::{
     client::{Inventory, PropertyKey, ResultCode, command::Action as Command},
-    game::Found,
+    game::{Found, Spawn},
     stored::{Activity, MonsterState, Vitals},
 };
-use tessera_world::{self as world, ArchetypeId, Cell, World};
+use tessera_world::{ArchetypeId, Cell, World};
 
 use super::{
-    AbandonedCall, CharacterId, PendingTransaction, Properties, Scripts, Stimulus, Turn,
-    Uncommitted,
+    AbandonedCall, Body, CharacterId, EntityId, PendingTransaction, Properties, Scripts, Stimulus,
+    Turn, Uncommitted,
 };
 use crate::{arrow::Arrow, monster::Monster, player::Player, script::Audience};
 
@@ -59,6 +59,8 @@ pub enum Answer {
     /// The database decides. A refusal goes there too, since the same operation may have been
     /// committed before.
     AfterCommit(Result<Box<PendingTransaction>, ResultCode>),
+    /// The scripts let a whisper or a world line pass. The gateway is to deliver and answer it.
+    Relay,
     /// A hook needs these reads first. [`Mind::resume`] must follow.
     AfterFetch(Box<AbandonedCall>),
 }
@@ -67,6 +69,19 @@ impl Mind {
     /// The monster sleeps until its first alarm.
     pub fn new_monster(world: &World, archetype: ArchetypeId, home: Cell) -> Self {
         Self(Kind::Monster(Monster::new(world, archetype, home).into()))
+    }
+
+    /// None if the world no longer has that kind. [`Stimulus::Spawned`] must follow.
+    pub fn of_spawn(
+        world: &World,
+        now_ms: u64,
+        spawn: &Spawn,
+        home: Cell,
+        owner: Option<&Body>,
+    ) -> Option<Self> {
+        let archetype = monster_kind(world, &spawn.kind)?;
+        let monster = Monster::new(world, archetype, home).spawned(world, now_ms, spawn, owner);
+        Some(Self(Kind::Monster(monster.into())))
     }
 
     pub(crate) fn of_arrow(arrow: Arrow) -> Self {
@@ -90,9 +105,7 @@ impl Mind {
                 Kind::Player(Player::unpack(world, now_ms, *player).into())
             }
             PackedMind::Monster { kind, state } => {
-                let is_monster =
-                    |&id: &ArchetypeId| matches!(world[id].kind, world::Kind::Monster(_));
-                let archetype = world.archetype_id(&kind).filter(is_monster)?;
+                let archetype = monster_kind(world, &kind)?;
                 Kind::Monster(Monster::unpack(world, now_ms, archetype, &state).into())
             }
         }))
@@ -114,7 +127,7 @@ impl Mind {
         }
     }
 
-    /// When it next needs a turn. A monster with no alarm is asleep.
+    /// When it next needs a turn.
     pub fn alarm_ms(&self) -> Option<u64> {
         match &self.0 {
             Kind::Player(player) => player.alarm_ms(),
@@ -172,7 +185,27 @@ impl Mind {
 
     /// Only a monster has one.
     pub fn home(&self) -> Option<Cell> {
-        if let Kind::Monster(monster) = &self.0 { Some(monster.home()) } else { None }
+        self.monster().map(Monster::home)
+    }
+
+    /// Whether it is a monster that waits for a player to come near.
+    pub fn is_asleep(&self) -> bool {
+        self.monster().is_some_and(Monster::is_asleep)
+    }
+
+    /// Only a pet has one.
+    pub fn owner(&self) -> Option<EntityId> {
+        self.monster()?.owner()
+    }
+
+    /// Whether a pet shares its owner's party, faction and hiding. If not, it needs a
+    /// [`Stimulus::Owner`].
+    pub fn is_in_step_with(&self, world: &World, owner: &Body) -> bool {
+        self.monster().is_none_or(|pet| pet.is_in_step_with(world, owner))
+    }
+
+    fn monster(&self) -> Option<&Monster> {
+        if let Kind::Monster(monster) = &self.0 { Some(monster) } else { None }
     }
 }
 
@@ -257,6 +290,10 @@ impl Mind {
         };
         player
     }
+}
+
+fn monster_kind(world: &World, key: &str) -> Option<ArchetypeId> {
+    world.archetype_id(key).filter(|&id| world[id].nature().is_some())
 }
 
 impl fmt::Debug for Mind {

@@ -6,7 +6,7 @@
 use tessera_proto::{client::Inventory, game::Retreat, stored};
 use tessera_world::World;
 
-use super::{Creature, Source};
+use super::{ActiveBuff, Creature, Source};
 use crate::boundary::{Action, Attacker, Turn};
 
 /// How often a creature looks for a safe area while an attack by it or on it lasts. Damage does not
@@ -65,13 +65,11 @@ impl Creature {
 
     /// Removes the harmful buffs that may no longer harm the creature. If the creature is in a safe
     /// area, this also calls off its own attacks.
-    pub(super) fn watch(&mut self, turn: &mut Turn, inventory: Option<&Inventory>) {
+    pub fn watch(&mut self, turn: &mut Turn, inventory: Option<&Inventory>) {
         self.watched_ms = turn.now_ms;
-        let count = self.buffs.len();
-        self.buffs.retain(|buff| buff.attack.is_none_or(|it| it.may_harm(turn, inventory)));
-        if self.buffs.len() < count {
-            self.update_stats(turn.world);
-        }
+        let may_last =
+            |buff: &ActiveBuff| buff.attack.is_none_or(|it| it.may_harm(turn, inventory));
+        self.retain_buffs(turn.world, may_last);
         self.attacks_until_ms.take_if(|until_ms| *until_ms < turn.now_ms);
         if let Some(until_ms) = self.attacks_until_ms.take_if(|_| turn.is_safe(turn.cell())) {
             let (entity, character) = (turn.me.id, turn.me.character().unwrap_or(0));

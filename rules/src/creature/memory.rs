@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use prost::Message;
 use tessera_proto::{
     client::{PropertyKey, ScriptTable, ScriptValue, property::Value},
-    game::{Assignment, SetTimer},
-    stored::{ScriptTimer, Vitals},
+    game::{Assignment, SetBonus, SetTimer},
+    stored::{Bonus, ScriptTimer, Vitals},
 };
 
 use crate::boundary::Properties;
@@ -14,6 +14,8 @@ use crate::boundary::Properties;
 /// The size of all of a creature's variables, with their names. Every checkpoint writes them.
 pub const VARIABLE_BYTES_MAX: usize = 32 << 10;
 pub const TIMERS_MAX: usize = 64;
+/// The same for the bonuses that scripts keep on it.
+pub const BONUS_BYTES_MAX: usize = 16 << 10;
 
 /// Boxed, since most monsters have none.
 #[derive(Clone, Default)]
@@ -26,10 +28,16 @@ struct Kept {
     /// When each is due, and what it passes to its hook.
     timers: BTreeMap<String, (u64, Option<ScriptValue>)>,
     areas: Vec<String>,
+    bonuses: BTreeMap<String, Bonus>,
 }
 
-static NOTHING: Kept =
-    Kept { variables: BTreeMap::new(), bytes: 0, timers: BTreeMap::new(), areas: Vec::new() };
+static NOTHING: Kept = Kept {
+    variables: BTreeMap::new(),
+    bytes: 0,
+    timers: BTreeMap::new(),
+    areas: Vec::new(),
+    bonuses: BTreeMap::new(),
+};
 
 pub fn bytes_of(name: &str, value: Option<&ScriptValue>) -> usize {
     value.map_or(0, |value| name.len() + value.encoded_len())
@@ -68,6 +76,28 @@ impl Memory {
         let has_room = timers.len() < TIMERS_MAX;
         timers.extend(after_ms.filter(|_| has_room).map(|ms| (name, (now_ms + ms, data))));
         has_room || after_ms.is_none()
+    }
+
+    /// Returns false, and changes nothing, if the bonuses would be too large.
+    pub(super) fn set_bonus(&mut self, SetBonus { name, bonus }: SetBonus) -> bool {
+        let bonuses = &mut self.kept_mut().bonuses;
+        let Some(bonus) = bonus.filter(|it| !it.amounts.is_empty()) else {
+            bonuses.remove(&name);
+            return true;
+        };
+        let all = bonuses.iter().filter(|(other, _)| **other != name).chain([(&name, &bonus)]);
+        let fits =
+            all.map(|(name, it)| name.len() + it.encoded_len()).sum::<usize>() <= BONUS_BYTES_MAX;
+        bonuses.extend(fits.then_some((name, bonus)));
+        fits
+    }
+
+    pub fn bonus(&self, name: &str) -> Option<&Bonus> {
+        self.kept().bonuses.get(name)
+    }
+
+    pub fn bonuses(&self) -> impl Iterator<Item = &Bonus> {
+        self.kept().bonuses.values()
     }
 
     pub fn alarm_ms(&self) -> Option<u64> {
@@ -109,16 +139,16 @@ impl Memory {
 
     pub fn pack(&self, now_ms: u64) -> Vitals {
         // `bytes` is counted again from the variables.
-        let Kept { variables, timers, areas, bytes: _ } = self.kept().clone();
+        let Kept { variables, timers, areas, bonuses, bytes: _ } = self.kept().clone();
         let timers = timers.into_iter().map(|(name, (due_ms, data))| {
             (name, ScriptTimer { remaining_ms: due_ms.saturating_sub(now_ms), data })
         });
-        Vitals { variables, timers: timers.collect(), areas, ..Vitals::default() }
+        Vitals { variables, timers: timers.collect(), areas, bonuses, ..Vitals::default() }
     }
 
     pub fn unpack(now_ms: u64, vitals: &Vitals) -> Self {
-        let (variables, timers, areas) = (&vitals.variables, &vitals.timers, &vitals.areas);
-        if variables.is_empty() && timers.is_empty() && areas.is_empty() {
+        let Vitals { variables, timers, areas, bonuses, .. } = vitals;
+        if variables.is_empty() && timers.is_empty() && areas.is_empty() && bonuses.is_empty() {
             return Self::default();
         }
         let timers = timers.iter().map(|(name, timer)| {
@@ -129,6 +159,7 @@ impl Memory {
             bytes: variables.iter().map(|(name, value)| bytes_of(name, Some(value))).sum(),
             timers: timers.collect(),
             areas: areas.clone(),
+            bonuses: bonuses.clone(),
         })))
     }
 

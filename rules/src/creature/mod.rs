@@ -1,38 +1,39 @@
 //! What players and monsters have in common: health, stats, buffs and skills.
 
+mod aim;
 mod attacks;
 mod buffs;
 pub mod memory;
 mod packing;
 mod skills;
+mod stats;
 
 use std::collections::BTreeMap;
 
-use tessera_proto::{
-    client::{
-        self, CreatureState, Deadlines, Death, Heal, Inventory, PropertyKey, event::Kind as Event,
-        property::Value,
-    },
-    game::Hit,
+use tessera_proto::client::{
+    self, CreatureState, Deadlines, Death, Heal, PropertyKey, event::Kind as Event, property::Value,
 };
-use tessera_world::{BuffId, Point, SUBCELLS_PER_CELL, SkillId, StatId, Stats, World, path};
+use tessera_world::{BuffId, FactionId, Point, SUBCELLS_PER_CELL, SkillId, Stats, World, path};
 
-pub use self::{attacks::Attack, skills::Aim};
+pub use self::{aim::Aim, attacks::Attack, skills::Release};
 use self::{buffs::ActiveBuff, memory::Memory, skills::Cast};
 use crate::boundary::{Action, Body, CharacterId, EntityId, Properties, Turn};
 
-/// The most that the data allows any one speed, and so the most that bonuses may add up to.
-const SPEED_MAX: i64 = 50 * SUBCELLS_PER_CELL as i64;
-
 #[derive(Clone)]
 pub struct Creature {
-    /// Without buffs.
+    /// Without buffs, and without the bonuses of scripts.
     base: Stats,
     pub stats: Stats,
     /// 0 is dead.
     pub health: i64,
     pub mana: i64,
     pub target: Option<EntityId>,
+    /// Clients are not told of the target, which is hidden or out of view.
+    is_target_unseen: bool,
+    /// None stands for that of its kind.
+    pub faction: Option<FactionId>,
+    /// A script or its kind has hidden it. A buff may hide it too.
+    pub is_hiding: bool,
     pub memory: Memory,
     /// When each skill that has been used is ready again.
     cooldowns: Vec<(SkillId, u64)>,
@@ -47,6 +48,13 @@ pub struct Creature {
     attacks_until_ms: Option<u64>,
     /// When it last looked for a safe area.
     watched_ms: u64,
+}
+
+/// What a monster's kind or its owner adds to a creature's own hiding and seeing.
+#[derive(Clone, Copy, Default)]
+pub struct Senses {
+    pub is_hidden: bool,
+    pub sees_hidden: bool,
 }
 
 /// Who is behind a hit or a buff.
@@ -70,6 +78,8 @@ pub struct Wound {
 #[derive(Clone, Copy)]
 pub enum Cause {
     Skill(SkillId),
+    /// A skill that was evaded or dodged.
+    Miss,
     Buff(BuffId),
     Script,
 }
@@ -111,53 +121,32 @@ impl Creature {
         buffs.chain(cast).chain(self.watch_ms()).chain(self.memory.alarm_ms()).min()
     }
 
-    pub fn set_base(&mut self, world: &World, base: Stats) {
-        self.base = base;
-        self.update_stats(world);
-    }
-
     pub fn restore(&mut self) {
         (self.health, self.mana) = (self.stats.health(), self.stats.mana());
     }
 
-    /// Does what has fallen due. `evades` says whose damage over time does nothing.
-    pub fn catch_up(
-        &mut self,
-        turn: &mut Turn,
-        inventory: Option<&Inventory>,
-        evades: impl Fn(EntityId) -> bool,
-    ) -> Vec<Wound> {
-        self.watch(turn, inventory);
-        let wounds = self.run_buffs(turn, evades);
-        if let Some(cast) = self.cast.take_if(|cast| cast.ends_ms <= turn.now_ms) {
-            self.finish_cast(turn, *cast);
-        }
-        wounds
+    pub fn is_hidden(&self, world: &World) -> bool {
+        self.is_hiding || self.has_buff_that(world, |buff| buff.hides)
     }
 
-    /// A hit that is evaded still applies its skill's buff.
-    pub fn take_hit(
-        &mut self,
-        turn: &mut Turn,
-        id: SkillId,
-        hit: &Hit,
-        damage: i64,
-        is_evaded: bool,
-    ) -> Wound {
-        let (skill, source) = (&turn.world[id], Source::new(hit.source, hit.source_character));
-        let wound = self.hurt(turn, source, Cause::Skill(id), &skill.key, damage);
-        if self.is_alive() {
-            if let Some(buff) = skill.buff {
-                self.add_buff(turn, buff, source);
-            }
-            if skill.knock_back_cells > 0 && !is_evaded {
-                let degrees =
-                    Point::from(hit.origin.unwrap_or_default()).facing_toward(turn.position());
-                let cells = up_to_safety(turn, degrees, skill.knock_back_cells);
-                self.push(turn, degrees, cells, turn.world.tuning.knock_back_speed);
-            }
+    pub fn reveal(&mut self, world: &World) {
+        self.is_hiding = false;
+        self.end_buffs(world, |buff| buff.hides);
+    }
+
+    /// To be called at the end of each turn, so that its target gives no hidden entity away.
+    pub fn check_target(&mut self, turn: &Turn) {
+        let is_unseen = |target| turn.other(target).is_none_or(Body::is_hidden);
+        self.is_target_unseen = self.target.is_some_and(is_unseen);
+    }
+
+    /// Pushes it away from `origin`.
+    pub fn knock_back(&mut self, turn: &mut Turn, origin: Point, cells: u16) {
+        if self.is_alive() && cells > 0 {
+            let degrees = origin.facing_toward(turn.position());
+            let cells = up_to_safety(turn, degrees, cells);
+            self.push(turn, degrees, cells, turn.world.tuning.knock_back_speed);
         }
-        wound
     }
 
     pub fn heal(&mut self, turn: &mut Turn, cause: &str, health: i64) {
@@ -183,6 +172,7 @@ impl Creature {
         properties: &mut Properties,
         level: u32,
         doing: CreatureState,
+        by_nature: Senses,
     ) {
         // This runs after every turn. Only tests and the simulator check, since a wrong number does
         // less harm to a live game than a node that ends.
@@ -197,7 +187,16 @@ impl Creature {
         properties.set_integer(PropertyKey::HealthMax, self.stats.health());
         properties.set_integer(PropertyKey::Level, level.into());
         properties.set_integer(PropertyKey::State, state as i64);
-        properties.set(PropertyKey::Target, self.target.map(Value::Entity));
+        let target = self.target.filter(|_| !self.is_target_unseen);
+        properties.set(PropertyKey::Target, target.map(Value::Entity));
+        properties.set_flag(PropertyKey::Hidden, by_nature.is_hidden || self.is_hidden(world));
+        let sees_hidden = by_nature.sees_hidden || self.has_buff_that(world, |it| it.sees_hidden);
+        properties.set_flag(PropertyKey::SeesHidden, sees_hidden);
+        let faction = self.faction.map(|id| Value::Text(world[id].key.clone()));
+        properties.set(PropertyKey::Faction, faction);
+        let stacked = self.buffs.iter().filter(|buff| buff.stacks > 1);
+        let stacks = BTreeMap::from_iter(stacked.map(|it| (&world[it.id].key, it.stacks.into())));
+        properties.set_numbers(PropertyKey::BuffStacks, stacks.iter().map(|(&key, &it)| (key, it)));
         properties.set(
             PropertyKey::Buffs,
             deadlines(self.buffs.iter().map(|buff| (&world[buff.id].key, buff.ends_ms))),
@@ -210,6 +209,8 @@ impl Creature {
         properties.set_integer(PropertyKey::Attack, self.stats.attack());
         properties.set_integer(PropertyKey::Defence, self.stats.defence());
         properties.set_integer(PropertyKey::Speed, self.stats.speed());
+        let declared = world.declared_stats().map(|(id, stat)| (&stat.key, self.stats[id] as f64));
+        properties.set_numbers(PropertyKey::Stats, declared);
         let cooldowns =
             self.cooldowns.iter().map(|&(skill, ready_ms)| (&world[skill].key, ready_ms));
         properties.set(PropertyKey::Cooldowns, deadlines(cooldowns));
@@ -224,20 +225,22 @@ impl Creature {
         label: &str,
         damage: i64,
     ) -> Wound {
-        turn.act(Action::Show(Event::Hit(client::Hit {
-            missed: Default::default(),
-            source: source.entity,
-            cause: label.into(),
-            damage,
-        })));
+        // Whoever caused a buff may be far away by now, and hidden there.
+        let is_unknown = matches!(cause, Cause::Buff(_)) && turn.view.body(source.entity).is_none();
+        let shown = if is_unknown { 0 } else { turn.public_id(source.entity) };
+        let missed = matches!(cause, Cause::Miss);
+        let hit = client::Hit { source: shown, cause: label.into(), damage, missed };
+        turn.act(Action::Show(Event::Hit(hit)));
         let damage = damage.min(self.health);
         self.health -= damage;
         if !self.is_alive() {
+            self.reveal(turn.world);
             (self.target, self.cast, self.pushed_until_ms) = (None, None, 0);
-            self.buffs.clear();
-            self.update_stats(turn.world);
+            self.end_buffs(turn.world, |buff| !buff.outlasts_death);
             turn.act(Action::Stop { facing: None });
-            turn.act(Action::Show(Event::Death(Death { killer: source.entity })));
+            turn.act(Action::Show(Event::Death(Death { killer: shown })));
+        } else if damage > 0 {
+            self.end_buffs(turn.world, |buff| buff.breaks_on_damage);
         }
         Wound { source, cause, damage, is_fatal: !self.is_alive(), lingering: None }
     }
@@ -247,20 +250,6 @@ impl Creature {
         self.pushed_until_ms =
             turn.now_ms + u64::from(cells) * SUBCELLS_PER_CELL as u64 * 1000 / u64::from(speed);
         turn.act(Action::Push { degrees, cells, speed });
-    }
-
-    fn update_stats(&mut self, world: &World) {
-        let buffs = || self.buffs.iter().map(|buff| &world[buff.id]);
-        let mut sum = self.base.clone();
-        buffs().for_each(|buff| sum.add(&buff.bonus, 1));
-        let speed = buffs()
-            .fold(sum.speed(), |speed, buff| (speed * buff.speed_percent / 100).min(SPEED_MAX));
-        sum[StatId::HEALTH] = sum.health().max(1);
-        sum[StatId::MANA] = sum.mana().max(0);
-        sum[StatId::SPEED] = speed.clamp(0, SPEED_MAX);
-        self.stats = sum;
-        (self.health, self.mana) =
-            (self.health.min(self.stats.health()), self.mana.min(self.stats.mana()));
     }
 }
 

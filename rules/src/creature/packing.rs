@@ -15,6 +15,9 @@ impl Creature {
             health,
             mana,
             target,
+            is_target_unseen,
+            faction,
+            is_hiding,
             ref memory,
             ref cooldowns,
             ref buffs,
@@ -37,12 +40,15 @@ impl Creature {
                 .collect(),
             buffs: buffs.iter().map(|buff| buff.pack(world, now_ms)).collect(),
             attacks_remaining_ms: attacks_until_ms.unwrap_or(0).saturating_sub(now_ms),
+            faction: faction.map(|id| world[id].key.clone()).unwrap_or_default(),
+            is_hidden: is_hiding,
             ..memory.pack(now_ms)
         };
         let activity = Activity {
             target: target.unwrap_or(0),
             push_remaining_ms: pushed_until_ms.saturating_sub(now_ms),
             is_dashing,
+            is_target_unseen,
             ..cast.as_ref().map(|cast| cast.pack(world, now_ms)).unwrap_or_default()
         };
         (vitals, activity)
@@ -65,6 +71,9 @@ impl Creature {
             health: vitals.map_or(0, |it| it.health.max(0)),
             mana: vitals.map_or(0, |it| it.mana.max(0)),
             target: activity.map(|it| it.target).filter(|&target| target != 0),
+            is_target_unseen: activity.is_some_and(|it| it.is_target_unseen),
+            faction: vitals.and_then(|it| world.faction_id(&it.faction)),
+            is_hiding: vitals.is_some_and(|it| it.is_hidden),
             memory: vitals.map(|it| Memory::unpack(now_ms, it)).unwrap_or_default(),
             cooldowns: cooldowns
                 .filter_map(|(key, &remaining_ms)| Some((world.skill_id(key)?, at(remaining_ms))))
@@ -86,9 +95,10 @@ impl Creature {
 
 impl ActiveBuff {
     fn pack(self, world: &World, now_ms: u64) -> stored::ActiveBuff {
-        let Self { id, source: Source { entity, character }, ends_ms, pulse_ms, attack } = self;
+        let Self { id, source: Source { entity, character }, stacks, ends_ms, pulse_ms, attack } =
+            self;
         stored::ActiveBuff {
-            extra_stacks: Default::default(),
+            extra_stacks: stacks - 1,
             key: world[id].key.clone(),
             remaining_ms: ends_ms.saturating_sub(now_ms),
             pulse_remaining_ms: (pulse_ms != u64::MAX).then(|| pulse_ms.saturating_sub(now_ms)),
@@ -100,8 +110,10 @@ impl ActiveBuff {
 
     fn unpack(world: &World, now_ms: u64, buff: &stored::ActiveBuff) -> Option<Self> {
         let at = |remaining_ms: u64| now_ms.saturating_add(remaining_ms);
+        let id = world.buff_id(&buff.key)?;
         Some(Self {
-            id: world.buff_id(&buff.key)?,
+            id,
+            stacks: 1 + buff.extra_stacks.min(world[id].stacks_max - 1),
             source: Source::new(buff.source_entity, buff.source_character),
             ends_ms: at(buff.remaining_ms),
             pulse_ms: buff.pulse_remaining_ms.map_or(u64::MAX, at),

@@ -1,13 +1,10 @@
 //! Whom a monster fights, and how it gets to them.
 
-use tessera_proto::{client::CreatureState, stored};
-use tessera_world::{Area, Cell, Shape};
+use tessera_proto::stored;
+use tessera_world::{Area, Cell};
 
 use super::{Mode, Monster, RETRY_MS, data, is_moving};
-use crate::{
-    boundary::{Action, Body, EntityId, Turn},
-    creature::Aim,
-};
+use crate::boundary::{Action, Body, EntityId, Turn};
 
 #[derive(Clone)]
 pub struct Fight {
@@ -80,6 +77,12 @@ impl Fight {
         }
     }
 
+    /// All its attacks reach the foe from here.
+    pub fn arrive(&mut self, now_ms: u64, entity: EntityId) {
+        self.chase = None;
+        self.note_reach(now_ms, entity, true);
+    }
+
     pub fn note_reach(&mut self, now_ms: u64, entity: EntityId, reaches: bool) {
         if let Some(foe) = self.foe(entity) {
             foe.unreachable_ms = if reaches { None } else { foe.unreachable_ms.or(Some(now_ms)) };
@@ -145,56 +148,17 @@ fn attack_cell_beside(turn: &Turn, target: Cell) -> Option<Cell> {
 impl Monster {
     /// Picks its target, or goes home. No script can leave this out, so every fight ends.
     pub(super) fn review_fight(&mut self, turn: &mut Turn) {
+        let (may_fight, is_a_players) = (!self.must_keep_peace(turn), self.is_a_players());
         let Mode::Fighting(fight) = &mut self.mode else { return };
         let data = data(turn.world, self.archetype);
         // The monster regains the damage of the foes that it gives up on. Otherwise two unreachable
         // foes could take turns to keep the fight going, and wear it down.
-        self.creature.gain_health(fight.give_up(turn));
+        let regained = fight.give_up(turn);
+        self.creature.gain_health(if is_a_players { 0 } else { regained });
         let is_leashed = turn.cell().reach(self.home) <= data.leash_cells.into();
-        match fight.choose_target(turn).filter(|_| is_leashed) {
+        match fight.choose_target(turn).filter(|_| is_leashed && may_fight) {
             Some(target) => self.creature.target = Some(target.id),
-            None => self.turn_home(turn),
-        }
-    }
-
-    pub(super) fn fight(&mut self, turn: &mut Turn) {
-        let Mode::Fighting(fight) = &mut self.mode else { return };
-        let Some(target) = self.creature.target.and_then(|id| turn.other(id)) else { return };
-        let (world, data) = (turn.world, data(turn.world, self.archetype));
-        if data.skills.is_empty() || self.creature.is_casting() {
-            return;
-        }
-
-        let aim = Aim::Entity(target.id);
-        let distance_cells = turn.cell().reach(target.cell_at(turn.now_ms));
-        // Whether a skill would get to the target from here; None for one that is not meant to.
-        let reaches = |turn: &Turn, skill: &tessera_world::Skill| match skill.shape {
-            Shape::Own | Shape::Dash { .. } => None,
-            Shape::Area { radius_cells } if skill.range_cells == 0 => Some(
-                distance_cells <= radius_cells.into()
-                    && turn.may_harm(target)
-                    && turn.has_sight(turn.cell(), target.cell_at(turn.now_ms)),
-            ),
-            _ => Some(aim.check(turn, skill, 0).is_ok()),
-        };
-        // It closes in until all its attacks reach, and uses those that do on the way.
-        let is_in_place =
-            data.skills.iter().filter_map(|&id| reaches(turn, &world[id])).all(|reaches| reaches);
-        if is_in_place {
-            (fight.chase, self.doing) = (None, CreatureState::Skill);
-            fight.note_reach(turn.now_ms, target.id, true);
-            turn.act(Action::Halt);
-        }
-        let is_hurt = self.creature.health < self.creature.stats.health();
-        let is_used = data.skills.iter().any(|&id| {
-            let is_useful = reaches(turn, &world[id]).unwrap_or(is_hurt || world[id].heal == 0);
-            is_useful && self.creature.use_skill(turn, id, aim).is_ok()
-        });
-        if data.stats.speed() == 0 {
-            let can_hit = data.skills.iter().any(|&id| reaches(turn, &world[id]) == Some(true));
-            fight.note_reach(turn.now_ms, target.id, can_hit);
-        } else if !(is_in_place || is_used && self.creature.is_casting()) {
-            fight.pursue(turn, target, data.chase_cells);
+            None => self.end_fight(turn),
         }
     }
 }

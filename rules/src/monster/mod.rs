@@ -2,19 +2,20 @@
 
 mod fight;
 mod packing;
+mod pet;
 mod script_host;
+mod skills;
 mod spoils;
 
-use tessera_proto::client::CreatureState;
-use tessera_world::{self as world, ArchetypeId, Area, Cell, Kind, World};
+use tessera_proto::{client::CreatureState, game::Spawn, stored::Owner};
+use tessera_world::{self as world, ArchetypeId, Area, Attitude, Cell, Kind, World};
 
 use self::fight::Fight;
 use crate::{
-    boundary::{Action, Effect, EntityId, Properties, Stimulus, Turn},
-    creature::Creature,
+    boundary::{Action, Body, Effect, EntityId, Properties, Stimulus, Turn},
+    creature::{Creature, Senses},
     script::HookEvent,
-    script_host::ScriptHost,
-    standing::Standing,
+    script_host::{Combat, Commands, ScriptHost},
 };
 
 /// A walk that fell short is tried again this much later.
@@ -41,6 +42,10 @@ pub struct Monster {
     has_woken: bool,
     /// The entity that a script last told it to `chase` outside a fight. Wandering clears it.
     followed: Option<EntityId>,
+    /// It vanishes then, whatever it is doing.
+    ends_ms: Option<u64>,
+    /// Of a pet.
+    owner: Option<Box<Owner>>,
 }
 
 #[derive(Clone)]
@@ -63,7 +68,9 @@ enum Mode {
 impl Monster {
     /// It sleeps until its first alarm.
     pub fn new(world: &World, archetype: ArchetypeId, home: Cell) -> Self {
-        let creature = Creature::new(world, data(world, archetype).stats.clone());
+        let data = data(world, archetype);
+        let mut creature = Creature::new(world, data.stats.clone());
+        creature.is_hiding = data.starts_hidden;
         Self {
             archetype,
             creature,
@@ -73,7 +80,28 @@ impl Monster {
             next_think_ms: 0,
             has_woken: false,
             followed: None,
+            ends_ms: None,
+            owner: None,
         }
+    }
+
+    /// Makes a new monster what a script has asked for.
+    pub fn spawned(
+        mut self,
+        world: &World,
+        now_ms: u64,
+        spawn: &Spawn,
+        owner: Option<&Body>,
+    ) -> Self {
+        spawn.set.iter().for_each(|set| self.creature.memory.set(set.clone()));
+        self.creature.faction = world.faction_id(&spawn.faction);
+        self.ends_ms = spawn.lifetime_ms.map(|ms| now_ms + ms);
+        owner.into_iter().for_each(|owner| self.bind_to(world, owner));
+        self
+    }
+
+    pub fn is_asleep(&self) -> bool {
+        matches!(self.mode, Mode::Asleep)
     }
 
     pub fn archetype(&self) -> ArchetypeId {
@@ -85,7 +113,7 @@ impl Monster {
     }
 
     pub(crate) fn alarm_ms(&self) -> Option<u64> {
-        match self.mode {
+        let own_ms = match self.mode {
             Mode::Asleep => None,
             Mode::Dead { gone_ms } => Some(gone_ms),
             _ => Some(
@@ -93,30 +121,53 @@ impl Monster {
                     .alarm_ms()
                     .map_or(self.next_think_ms, |due_ms| due_ms.min(self.next_think_ms)),
             ),
-        }
+        };
+        own_ms.into_iter().chain(self.ends_ms).min()
     }
 
     pub(crate) fn show(&self, world: &World, properties: &mut Properties) {
-        self.creature.show(world, properties, data(world, self.archetype).level, self.doing);
+        let data = data(world, self.archetype);
+        let is_hidden = self.owner.as_ref().is_some_and(|owner| owner.is_hidden);
+        let senses = Senses { is_hidden, sees_hidden: data.sees_hidden };
+        self.creature.show(world, properties, data.level, self.doing, senses);
+        self.owner.iter().for_each(|owner| pet::show(owner, properties));
     }
 
     pub(crate) fn react(&mut self, turn: &mut Turn, stimulus: Stimulus) {
-        match self.mode {
-            _ if matches!(stimulus, Stimulus::Reloaded) => return self.recover_if_idle(),
-            Mode::Dead { gone_ms } if gone_ms <= turn.now_ms => return turn.act(Action::Vanish),
-            // A corpse still gets script commands, such as the result of its last `swap`.
-            Mode::Dead { .. } if matches!(stimulus, Stimulus::Effect(Effect::ScriptCommand(_))) => {
+        let is_over = |it: &Self, now_ms| it.ends_ms.is_some_and(|ends_ms| ends_ms <= now_ms);
+        if !is_over(self, turn.now_ms) {
+            self.respond(turn, stimulus);
+            self.creature.check_target(turn);
+        }
+        if is_over(self, turn.now_ms) {
+            turn.act(Action::Vanish);
+        }
+    }
+
+    /// It vanishes at the end of this turn. For its spawner and its pets, that counts as its death.
+    fn remove(&mut self, turn: &Turn) {
+        self.creature.health = 0;
+        self.creature.break_cast();
+        (self.mode, self.ends_ms) = (Mode::Dead { gone_ms: turn.now_ms }, Some(turn.now_ms));
+    }
+
+    fn respond(&mut self, turn: &mut Turn, stimulus: Stimulus) {
+        match (&self.mode, &stimulus) {
+            (_, Stimulus::Reloaded) => return self.recover_if_idle(),
+            (_, &Stimulus::Owner { entity, has_jumped }) => {
+                self.heed(turn, entity, has_jumped);
+                return;
             }
-            Mode::Dead { .. } => return,
-            Mode::Asleep => self.wake(turn),
+            (&Mode::Dead { gone_ms }, _) if gone_ms <= turn.now_ms => return self.remove(turn),
+            // A corpse still gets script commands, such as the result of its last `swap`.
+            (Mode::Dead { .. }, Stimulus::Effect(Effect::ScriptCommand(_))) => {}
+            (Mode::Dead { .. }, _) => return,
+            (Mode::Asleep, _) => self.wake(turn),
             _ => {}
         }
         match stimulus {
             Stimulus::Alarm => {
-                let mode = &self.mode;
-                for wound in self.creature.catch_up(turn, None, |source| mode.evades(source)) {
-                    self.take_wound(turn, wound);
-                }
+                self.fight_on(turn);
                 if self.creature.is_alive() {
                     self.fire_timers(turn);
                 }
@@ -124,6 +175,7 @@ impl Monster {
                     self.think(turn);
                 }
             }
+            Stimulus::Spawned { foe: Some(foe) } => self.set_upon(turn, foe),
             Stimulus::Effect(Effect::Hit(hit)) => self.take_hit(turn, &hit),
             Stimulus::Effect(Effect::ScriptCommand(command)) => self.perform(turn, command),
             Stimulus::Effect(Effect::AttackLastsUntilMs(until_ms)) => {
@@ -134,14 +186,19 @@ impl Monster {
                     fight.routed(turn.now_ms, reaches);
                 }
                 self.doing = movement_state(turn);
+                let is_following =
+                    matches!(self.mode, Mode::Idle { .. }) && self.followed == self.owner();
+                if let Some(owner) = self.owner().filter(|_| is_following && !reaches) {
+                    self.heed(turn, owner, true);
+                }
             }
-            // The other stimuli are for players.
+            // The other stimuli are for players, or need only the turn itself.
             _ => {}
         }
     }
 
     fn recover_if_idle(&mut self) {
-        if let Mode::Asleep | Mode::Idle { .. } = self.mode {
+        if matches!(self.mode, Mode::Asleep | Mode::Idle { .. }) && self.owner.is_none() {
             self.creature.restore();
         }
     }
@@ -165,6 +222,10 @@ impl Monster {
         };
         let (now_ms, think_ms) = (turn.now_ms, turn.world.tuning.think_ms * slowness);
         self.next_think_ms += think_ms * (1 + (now_ms - self.next_think_ms) / think_ms);
+        let owner = match self.owner().map(|owner| self.heed(turn, owner, false)) {
+            Some(None) => return,
+            owner => owner.flatten(),
+        };
         if self.creature.is_casting() || self.creature.is_pushed(now_ms) {
             return;
         }
@@ -176,11 +237,14 @@ impl Monster {
         }
         let was_idle = matches!(self.mode, Mode::Idle { .. });
         let decides = was_idle || matches!(self.mode, Mode::Fighting(_));
-        if decides && self.hook(turn, &HookEvent::Think) {
+        if decides
+            && (self.hook(turn, &HookEvent::Think)
+                || self.creature.is_alive() && self.support(turn))
+        {
             return;
         }
         if let Mode::Idle { .. } = self.mode {
-            self.idle(turn);
+            self.idle(turn, owner);
         }
         if was_idle {
             self.review_fight(turn);
@@ -197,10 +261,12 @@ impl Monster {
         !turn.is_watched && is_at_rest(turn) && self.creature.alarm_ms().is_none()
     }
 
-    fn idle(&mut self, turn: &mut Turn) {
+    fn idle(&mut self, turn: &mut Turn, owner: Option<&Body>) {
         let data = data(turn.world, self.archetype);
-        if let Some(prey) = self.look_for_prey(turn) {
+        if let Some(prey) = self.look_for_prey(turn, owner) {
             self.mode = Mode::Fighting(Fight::against(prey).into());
+        } else if let Some(owner) = owner {
+            self.follow(turn, owner);
         } else if let Mode::Idle { wander_ms } = &mut self.mode
             && *wander_ms <= turn.now_ms
             && data.wander_range_cells > 0
@@ -217,24 +283,39 @@ impl Monster {
         }
     }
 
-    fn look_for_prey(&self, turn: &Turn) -> Option<EntityId> {
-        let data = data(turn.world, self.archetype);
-        if data.sight_cells == 0 || data.skills.is_empty() {
+    fn look_for_prey(&self, turn: &Turn, owner: Option<&Body>) -> Option<EntityId> {
+        let (world, data) = (turn.world, data(turn.world, self.archetype));
+        let is_unarmed = || data.skills.iter().all(|&id| world[id].is_for_friends);
+        if (data.sight_cells == 0 && owner.is_none()) || is_unarmed() || self.must_keep_peace(turn)
+        {
             return None;
         }
-        let (here, standing) = (turn.cell(), Standing::of(turn.me, turn));
-        let prey =
-            turn.view.near(turn.me.space, here, data.sight_cells).into_iter().filter(|body| {
-                body.character().is_some()
-                    && body.is_alive()
-                    && standing.may_hunt(Standing::of(body, turn))
-                    && turn.has_sight(here, body.cell_at(turn.now_ms))
-            });
+        let assisted = owner.and_then(|owner| self.foe_of_owner(turn, owner));
+        if assisted.is_some() || data.sight_cells == 0 {
+            return assisted;
+        }
+        let (here, faction) = (turn.cell(), &world[self.creature.faction.unwrap_or(data.faction)]);
+        let is_enemy = |body: &Body| {
+            let attitude = |theirs| faction.attitude(theirs, body.acts_for().is_some());
+            body.faction(world).map(attitude) == Some(Attitude::Hostile)
+        };
+        let near = turn.view.near(turn.me.space, here, data.sight_cells.min(turn.view_cells()));
+        let prey = near.into_iter().filter(|body| {
+            is_enemy(body)
+                && body.is_alive()
+                && turn.me.perceives(body)
+                && turn.may_hunt(body)
+                && turn.has_sight(here, body.cell_at(turn.now_ms))
+        });
         prey.min_by_key(|body| body.cell_at(turn.now_ms).reach(here)).map(|body| body.id)
     }
 
-    fn turn_home(&mut self, turn: &mut Turn) {
-        self.mode = Mode::Homing { retry_ms: 0, until_ms: turn.now_ms + HOMING_MS_MAX };
+    /// It goes home. A pet just follows its owner again.
+    fn end_fight(&mut self, turn: &mut Turn) {
+        self.mode = match self.owner {
+            Some(_) => Mode::Idle { wander_ms: 0 },
+            None => Mode::Homing { retry_ms: 0, until_ms: turn.now_ms + HOMING_MS_MAX },
+        };
         self.creature.target = None;
         turn.act(Action::Halt);
     }
@@ -243,8 +324,9 @@ impl Monster {
         let Mode::Homing { retry_ms, until_ms } = &mut self.mode else { return };
         let is_home = is_at_rest(turn) && turn.cell().reach(self.home) <= HOME_REACH_CELLS;
         if is_home || *until_ms <= turn.now_ms {
-            self.creature.clear_buffs(turn);
+            self.creature.end_buffs(turn.world, |_| true);
             self.creature.restore();
+            self.creature.is_hiding |= data(turn.world, self.archetype).starts_hidden;
             self.mode = Mode::Idle {
                 wander_ms: turn.now_ms + data(turn.world, self.archetype).wander_interval_ms,
             };

@@ -19,6 +19,8 @@ impl Monster {
             doing,
             next_think_ms,
             has_woken,
+            ends_ms,
+            ref owner,
             // It only matters while a route is awaited, and that request is left behind.
             followed: _,
         } = self;
@@ -32,8 +34,8 @@ impl Monster {
         };
         let (vitals, activity) = creature.pack(world, now_ms);
         let state = MonsterState {
-            life_remaining_ms: Default::default(),
-            owner: Default::default(),
+            life_remaining_ms: ends_ms.map(|ends_ms| ends_ms.saturating_sub(now_ms)),
+            owner: owner.as_deref().copied(),
             home: Some(home.centre().into()),
             vitals: Some(vitals),
             activity: Some(activity),
@@ -76,6 +78,8 @@ impl Monster {
             next_think_ms: now_ms + state.think_remaining_ms,
             has_woken: state.has_woken,
             followed: None,
+            ends_ms: state.life_remaining_ms.map(|remaining_ms| now_ms + remaining_ms),
+            owner: state.owner.map(Box::new),
         }
     }
 }

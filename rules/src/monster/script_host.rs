@@ -8,7 +8,7 @@ use tessera_proto::{
 use super::{Fight, Mode, Monster, data, spoils};
 use crate::{
     boundary::{Action, EntityId, Turn},
-    creature::{Aim, Cause, Creature, Wound},
+    creature::{Aim, Creature, Source, Wound},
     script::Own,
     script_host::ScriptHost,
 };
@@ -22,56 +22,56 @@ impl ScriptHost for Monster {
         &mut self.creature
     }
 
-    fn own(&self, turn: &Turn) -> Own<'_> {
+    fn own<'a>(&'a self, turn: &Turn<'a>) -> Own<'a> {
         Own {
             creature: &self.creature,
             level: data(turn.world, self.archetype).level,
             experience: 0,
             inventory: None,
+            skills: &data(turn.world, self.archetype).skills,
             is_fighting: matches!(self.mode, Mode::Fighting(_)),
         }
     }
 
     fn evades(&self, turn: &Turn, source: EntityId) -> bool {
-        turn.me.is_bystander(turn.world) || self.mode.evades(source)
+        turn.me.is_bystander(turn.world) || (!self.is_a_players() && self.mode.evades(source))
     }
 
     fn react_to_wound(&mut self, turn: &mut Turn, wound: Wound) {
-        // Only a player's damage starts a fight. A script can also have a monster hurt another, or
-        // itself.
-        if wound.source.character.is_some() {
-            self.engage(wound.source.entity, wound.damage);
+        if let Some(foe) = culprit(turn, wound.source) {
+            self.engage(foe, wound.damage);
         }
         if wound.is_fatal {
-            let shares = match &self.mode {
+            let damage_dealt = match &self.mode {
                 Mode::Fighting(fight) => fight.damage_dealt(),
                 _ => Vec::new(),
             };
             self.mode = Mode::Dead { gone_ms: turn.now_ms + turn.world.tuning.corpse_ms };
-            // A monster that a script kills, with no damage from players, gives no experience or
-            // loot.
-            if !shares.is_empty() || !matches!(wound.cause, Cause::Script) {
+            // Or a player could summon pets for a friend to kill.
+            if !self.is_a_players() {
                 let data = data(turn.world, self.archetype);
-                spoils::give_experience(turn, data, shares);
-                spoils::drop_loot(self, turn, data, wound.source);
+                spoils::give(self, turn, data, damage_dealt, wound);
             }
+        }
+    }
+
+    fn reveal(&mut self, turn: &mut Turn) {
+        self.creature.reveal(turn.world);
+        if let Some(owner) = self.owner.as_ref().filter(|owner| owner.is_hidden) {
+            turn.order(owner.entity, Kind::Order(Order::Reveal.into()));
         }
     }
 
     fn perform_specific(&mut self, turn: &mut Turn, kind: Kind) {
         match kind {
             _ if !self.creature.is_alive() => {}
-            Kind::Engage(foe)
-                if turn.other(foe).is_some_and(|it| it.is_alive() && turn.may_hunt(it)) =>
-            {
-                self.engage(foe, 0);
-                self.review_fight(turn);
-            }
+            Kind::Order(order) if order == Order::Remove as i32 => self.remove(turn),
+            Kind::Engage(foe) => self.set_upon(turn, foe),
             Kind::Chase(other) => self.chase(turn, other),
             Kind::Order(order) if order == Order::GoHome as i32 => {
-                self.turn_home(turn);
+                self.end_fight(turn);
                 // Homing alone would stop at any cell near the home.
-                if turn.cell() != self.home {
+                if turn.cell() != self.home && self.owner.is_none() {
                     turn.act(Action::WalkTo(self.home));
                 }
             }
@@ -87,7 +87,28 @@ impl ScriptHost for Monster {
     }
 }
 
+/// Whom a wound makes a monster fight, if anyone. For a trap, that is whoever set it.
+fn culprit(turn: &Turn, source: Source) -> Option<EntityId> {
+    if source.character.is_some() {
+        return Some(source.entity);
+    }
+    let body = turn.view.body(source.entity)?;
+    if body.is_bystander(turn.world) {
+        body.owner()
+    } else {
+        turn.may_hunt(body).then_some(body.id)
+    }
+}
+
 impl Monster {
+    pub(super) fn set_upon(&mut self, turn: &mut Turn, foe: EntityId) {
+        let is_foe = turn.other(foe).is_some_and(|it| it.is_alive() && turn.may_hunt(it));
+        if is_foe && !turn.me.is_bystander(turn.world) {
+            self.engage(foe, 0);
+            self.review_fight(turn);
+        }
+    }
+
     fn engage(&mut self, foe: EntityId, threat: i64) {
         if let Mode::Idle { .. } = self.mode {
             self.mode = Mode::Fighting(Fight::against(foe).into());
@@ -107,7 +128,7 @@ impl Monster {
             // Asking again for a route that is on its way would only put it off.
             Mode::Idle { .. } if turn.awaits_route && self.followed == Some(other.id) => {}
             Mode::Idle { .. } if turn.cell().reach(goal) > 1 => {
-                let view_cells = turn.world[turn.me.space].view_range_cells;
+                let view_cells = turn.view_cells();
                 let path_cells_max = path_cells_max.max(FOLLOW_VIEWS_MAX * view_cells);
                 self.followed = Some(other.id);
                 turn.act(Action::Approach { goal, beside: true, path_cells_max })

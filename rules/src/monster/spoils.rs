@@ -6,8 +6,8 @@ use tessera_proto::game::{Goods, Reward};
 use tessera_world::Monster;
 
 use crate::{
-    boundary::{Action, Effect, EntityId, Turn},
-    creature::Source,
+    boundary::{Action, Body, Effect, EntityId, Turn},
+    creature::{Cause, Source, Wound},
     script::{HookEvent, Reads},
     script_host::ScriptHost,
 };
@@ -15,8 +15,36 @@ use crate::{
 /// Few enough that the most experience, times any fight's damage, still fits in 128 bits.
 const NUDGE_BITS: u32 = 24;
 
-pub fn give_experience(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(EntityId, i64)>) {
-    for (target, experience) in share(turn, data.experience, &damage_dealt) {
+/// A pet's damage counts as its owner's. What other monsters dealt earns nobody anything, and a
+/// monster that only they or a script have hurt gives nothing at all.
+pub fn give(
+    host: &mut impl ScriptHost,
+    turn: &mut Turn,
+    data: &Monster,
+    mut damage_dealt: Vec<(EntityId, i64)>,
+    last: Wound,
+) {
+    let sum = |dealt: &[(EntityId, i64)]| dealt.iter().map(|it| it.1 as u128).sum::<u128>();
+    let (view, total) = (turn.view, sum(&damage_dealt));
+    damage_dealt.retain(|&(dealer, _)| view.body(dealer).is_none_or(|it| it.acts_for().is_some()));
+    for (dealer, _) in &mut damage_dealt {
+        *dealer = view.body(*dealer).and_then(Body::owner).unwrap_or(*dealer);
+    }
+    if damage_dealt.is_empty() && (total > 0 || matches!(last.cause, Cause::Script)) {
+        return;
+    }
+    let experience = u128::from(data.experience) * sum(&damage_dealt) / total.max(1);
+    give_experience(turn, experience as u64, &damage_dealt);
+
+    let character_of = |entity| view.body(entity)?.acts_for();
+    let best =
+        || damage_dealt.iter().max_by_key(|(_, damage)| damage).and_then(|it| character_of(it.0));
+    let character = last.source.character.or(character_of(last.source.entity)).or_else(best);
+    drop_loot(host, turn, data, Source { character, ..last.source });
+}
+
+fn give_experience(turn: &mut Turn, experience: u64, damage_dealt: &[(EntityId, i64)]) {
+    for (target, experience) in share(turn, experience, damage_dealt) {
         if experience > 0 || turn.scripts.is_some() {
             let monster = turn.world[turn.me.archetype].key.clone();
             turn.act(Action::Send {
@@ -28,7 +56,7 @@ pub fn give_experience(turn: &mut Turn, data: &Monster, damage_dealt: Vec<(Entit
 }
 
 /// Rolls the loot of its data, which `on_loot` hooks may then replace.
-pub fn drop_loot(host: &mut impl ScriptHost, turn: &mut Turn, data: &Monster, killer: Source) {
+fn drop_loot(host: &mut impl ScriptHost, turn: &mut Turn, data: &Monster, killer: Source) {
     let mut goods = Vec::new();
     for loot in &data.loot {
         if turn.rng.f64() < loot.chance {
@@ -91,9 +119,10 @@ fn sharers(turn: &Turn, dealer: EntityId) -> Vec<EntityId> {
     if dealer.party().is_none() || !dealer.is_alive() {
         return vec![dealer.id];
     }
-    let range_cells = turn.world[turn.me.space].view_range_cells;
-    let mut bodies = turn.view.near(turn.me.space, turn.cell(), range_cells);
-    bodies.retain(|body| body.is_alive() && body.party() == dealer.party());
+    let mut bodies = turn.view.near(turn.me.space, turn.cell(), turn.view_cells());
+    bodies.retain(|body| {
+        body.is_alive() && body.character().is_some() && body.party() == dealer.party()
+    });
     bodies.iter().map(|body| body.id).collect()
 }
 

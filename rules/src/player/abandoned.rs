@@ -1,7 +1,7 @@
 //! A player's hook that has read what was not loaded, and so is to run again once it is.
 
 use tessera_proto::{
-    client::{ResultCode, ScriptValue, command::Action as Command},
+    client::{ResultCode, ScriptValue, Stack, command::Action as Command},
     game::{Callback, Found, Query},
     stored::ScriptMessage,
 };
@@ -40,6 +40,10 @@ enum Occasion {
     Enter,
     Leave,
     Reload,
+    Respawn,
+    Level(u32),
+    Equip(Box<Stack>),
+    Unequip(Box<Stack>),
     Area(String),
     AreaLeft(String),
     Kill(String),
@@ -59,6 +63,10 @@ impl AbandonedCall {
             HookEvent::Enter => Occasion::Enter,
             HookEvent::Leave => Occasion::Leave,
             HookEvent::Reload => Occasion::Reload,
+            HookEvent::Respawn => Occasion::Respawn,
+            HookEvent::Level(level) => Occasion::Level(level),
+            HookEvent::Equip(stack) => Occasion::Equip(stack.clone().into()),
+            HookEvent::Unequip(stack) => Occasion::Unequip(stack.clone().into()),
             HookEvent::Area(area) => Occasion::Area(area.into()),
             HookEvent::AreaLeft(area) => Occasion::AreaLeft(area.into()),
             HookEvent::Kill(monster) => Occasion::Kill(monster.into()),
@@ -66,10 +74,18 @@ impl AbandonedCall {
             HookEvent::Done(callback, code) => Occasion::Done(callback.clone(), code),
             HookEvent::Message(message) => Occasion::Message(message.clone()),
             HookEvent::Signal(message) => Occasion::Signal(message.clone()),
-            HookEvent::Interact(_) | HookEvent::Use(_) | HookEvent::Request(..) => {
+            HookEvent::Interact(_)
+            | HookEvent::Use(_)
+            | HookEvent::Request(..)
+            | HookEvent::Command { .. } => {
                 unreachable!("the command itself is kept")
             }
             HookEvent::Damage { .. }
+            | HookEvent::Before(_)
+            | HookEvent::Allow(_)
+            | HookEvent::Cast(_)
+            | HookEvent::Heal { .. }
+            | HookEvent::Pulse(_)
             | HookEvent::Hit(_)
             | HookEvent::Hurt(_)
             | HookEvent::Death { .. }
@@ -103,6 +119,10 @@ impl Player {
             Occasion::Enter => HookEvent::Enter,
             Occasion::Leave => HookEvent::Leave,
             Occasion::Reload => HookEvent::Reload,
+            Occasion::Respawn => HookEvent::Respawn,
+            Occasion::Level(level) => HookEvent::Level(*level),
+            Occasion::Equip(stack) => HookEvent::Equip(stack),
+            Occasion::Unequip(stack) => HookEvent::Unequip(stack),
             Occasion::Area(area) => HookEvent::Area(area),
             Occasion::AreaLeft(area) => HookEvent::AreaLeft(area),
             Occasion::Kill(monster) => HookEvent::Kill(monster),
@@ -112,7 +132,7 @@ impl Player {
             Occasion::Signal(message) => HookEvent::Signal(message),
         };
         self.resume_hook(turn, &event, progress);
-        self.plan_regeneration(turn.world, turn.now_ms);
+        self.end_turn(turn);
         None
     }
 }

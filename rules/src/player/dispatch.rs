@@ -41,15 +41,16 @@ impl Player {
     ) -> Answer {
         let (now_ms, is_first) = (turn.now_ms, !progress.reads.has_fetched());
         let decision = self.run(turn, command, overtaken_at, progress);
-        self.plan_regeneration(turn.world, now_ms);
         if let (Ok(_), Some(allowance)) = (&decision, Allowance::of(command)) {
             self.allowances.charge(allowance, now_ms);
         }
         let is_a_hit = |it: &&Action| matches!(it, Action::Send { effect: Effect::Hit(_), .. });
         self.allowances.charge_for_hits(turn.actions.iter().filter(is_a_hit).count(), now_ms);
+        self.end_turn(turn);
         let pending = match decision {
             Ok(None) => return Answer::Now(ResultCode::Ok),
             Ok(Some(pending)) => Ok(pending.into()),
+            Err(Halt::Relay) => return Answer::Relay,
             Err(Halt::Abandoned(progress)) => {
                 if is_first {
                     self.allowances.charge(Allowance::Database, now_ms);
@@ -80,9 +81,18 @@ impl Player {
         match command {
             Command::Custom(custom) => self.request(turn, custom, progress),
             Command::Interact(interact) => self.interact(turn, interact.entity, progress),
+            Command::Chat(chat) => self.chat(turn, (command, chat), progress),
             Command::UseItem(using) => self.use_item(turn, using.stack, progress).map(Some),
             _ => match self.prepare_transaction(turn, command, overtaken_at) {
-                Some(pending) => Ok(Some(pending?)),
+                Some(pending) => {
+                    let pending = pending?;
+                    self.screen(turn, command)?;
+                    // The item would show where the player is.
+                    if let Command::Drop(_) = command {
+                        self.creature.reveal(turn.world);
+                    }
+                    Ok(Some(pending))
+                }
                 None => Ok(self.follow(turn, command).map(|()| None)?),
             },
         }

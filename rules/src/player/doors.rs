@@ -1,7 +1,7 @@
 //! Doors that are worked by hand.
 
 use tessera_proto::client::{ResultCode, UseDoor};
-use tessera_world::{Area, Cell, Footprint, Point, SUBCELLS_PER_CELL, cells_touched};
+use tessera_world::{Ability, Area, Cell, Footprint, Point, SUBCELLS_PER_CELL, cells_touched};
 
 use super::Player;
 use crate::boundary::{Action, DoorId, Turn};
@@ -9,8 +9,8 @@ use crate::boundary::{Action, DoorId, Turn};
 const REACH_CELLS: u16 = 2;
 
 impl Player {
-    pub(super) fn use_door(&self, turn: &mut Turn, command: &UseDoor) -> Result<(), ResultCode> {
-        self.check_alive()?;
+    pub(super) fn use_door(&self, turn: &Turn, command: &UseDoor) -> Result<Action, ResultCode> {
+        self.check_able(turn, Ability::Use)?;
         let door =
             DoorId::find(turn.world, turn.me.space, &command.door).ok_or(ResultCode::NoTarget)?;
         let (data, here) = (door.data(turn.world), turn.cell());
@@ -23,8 +23,7 @@ impl Player {
         } else if turn.view.is_moving(door) {
             Err(ResultCode::TooEarly)
         } else {
-            turn.act(Action::MoveDoor { door, open: command.open });
-            Ok(())
+            Ok(Action::MoveDoor { door, open: command.open })
         }
     }
 }

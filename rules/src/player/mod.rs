@@ -9,10 +9,14 @@ mod doors;
 mod packing;
 mod pending_transaction;
 mod requests;
+mod screening;
 mod script_host;
+mod skills;
 mod steps;
 mod uncommitted;
 mod valuables;
+
+use std::mem;
 
 use tessera_proto::client::{
     CreatureState, Equipment, Inventory, LevelUp, PropertyKey, Stack, event::Kind as Event,
@@ -24,13 +28,13 @@ pub(crate) use self::abandoned::Progress;
 pub use self::{
     abandoned::AbandonedCall, pending_transaction::PendingTransaction, uncommitted::Uncommitted,
 };
-use self::{allowances::Allowances, channels::Channels};
+use self::{allowances::Allowances, channels::Channels, skills::Skills};
 use crate::{
     bonus,
     boundary::{Action, CharacterId, Effect, Properties, Scripts, Stimulus, Turn},
-    creature::{Creature, Source},
+    creature::{Creature, Senses, Source},
     script::{Audience, HookEvent},
-    script_host::ScriptHost,
+    script_host::{Combat, Commands, ScriptHost},
 };
 
 /// What a character was created with.
@@ -47,6 +51,10 @@ pub struct Player {
     profile: Profile,
     pub(crate) creature: Creature,
     experience: u64,
+    /// The last level that `on_level` hooks have run for. It is saved, so that they also run for a
+    /// level which was committed just before a crash.
+    level_announced: u32,
+    skills: Skills,
     /// As last committed.
     inventory: Inventory,
     /// The inventory's stacks that are worn. They are compared with what is shown after each turn.
@@ -124,6 +132,7 @@ impl Player {
     ) {
         self.creature.show_to_owner(world, properties);
         self.channels.show_to_owner(properties);
+        self.skills.show_to_owner(world, self.profile.class(world), properties);
         properties
             .set_integer(PropertyKey::Experience, self.experience.min(i64::MAX as u64) as i64);
         if let Some(names) = scripts.map(|scripts| scripts.properties(Audience::Owner)) {
@@ -132,7 +141,13 @@ impl Player {
     }
 
     pub(crate) fn show(&self, world: &World, properties: &mut Properties) {
-        self.creature.show(world, properties, self.level(world), CreatureState::Idle);
+        self.creature.show(
+            world,
+            properties,
+            self.level(world),
+            CreatureState::Idle,
+            Senses::default(),
+        );
         let party = self.inventory.party.as_ref().map(|party| Value::Integer(party.id as i64));
         properties.set(PropertyKey::Party, party);
         let shown = match properties.get(PropertyKey::Equipment) {
@@ -171,6 +186,7 @@ impl Player {
             Stimulus::Stepped { from, since_ms } => self.retrace(turn, from, since_ms),
             Stimulus::Placed => self.note_areas(turn, turn.cell()),
             Stimulus::Entered => _ = self.hook(turn, &HookEvent::Enter),
+            Stimulus::Respawned => _ = self.hook(turn, &HookEvent::Respawn),
             Stimulus::Leaving => _ = self.hook(turn, &HookEvent::Leave),
             Stimulus::Reloaded => _ = self.hook(turn, &HookEvent::Reload),
             Stimulus::Message(message) => {
@@ -186,30 +202,52 @@ impl Player {
                 self.hook(turn, &event);
             }
             Stimulus::Signal(message) => _ = self.hook(turn, &HookEvent::Signal(&message)),
-            Stimulus::Inventory(inventory) => {
-                self.channels.change_party(turn, &self.inventory, &inventory);
-                self.worn = worn_in(&inventory).cloned().collect();
-                self.inventory = inventory;
-                self.update_stats(turn.world);
-            }
+            Stimulus::Inventory(inventory) => self.take_inventory(turn, inventory),
             Stimulus::Thawed { frozen_ms } => {
                 self.frozen_ms = Some(frozen_ms);
                 return;
             }
             Stimulus::Decided { transaction, code, is_fresh } => {
-                return self.finish_transaction(turn, *transaction, code, is_fresh);
+                self.finish_transaction(turn, *transaction, code, is_fresh)
             }
-            Stimulus::Routed { .. } => {}
+            Stimulus::Routed { .. }
+            | Stimulus::TargetHidden
+            | Stimulus::Spawned { .. }
+            | Stimulus::Owner { .. } => {}
         }
+        self.end_turn(turn);
+    }
+
+    fn end_turn(&mut self, turn: &mut Turn) {
+        // A respawn ends the entity, so the hooks wait for the new one's first turn.
+        let has_ended = matches!(turn.actions.last(), Some(Action::Respawn { .. }));
+        while !has_ended && self.level_announced < self.level(turn.world) {
+            self.level_announced += 1;
+            self.hook(turn, &HookEvent::Level(self.level_announced));
+        }
+        self.creature.check_target(turn);
         self.plan_regeneration(turn.world, turn.now_ms);
+    }
+
+    fn take_inventory(&mut self, turn: &mut Turn, inventory: Inventory) {
+        self.channels.change_party(turn, &self.inventory, &inventory);
+        let before = mem::replace(&mut self.worn, worn_in(&inventory).cloned().collect());
+        self.inventory = inventory;
+        self.update_stats(turn.world);
+        let only_in = |these: &[Stack], those: &[Stack]| {
+            Vec::from_iter(
+                these.iter().filter(|it| those.iter().all(|other| other.id != it.id)).cloned(),
+            )
+        };
+        let (taken_off, put_on) = (only_in(&before, &self.worn), only_in(&self.worn, &before));
+        taken_off.iter().for_each(|stack| _ = self.hook(turn, &HookEvent::Unequip(stack)));
+        put_on.iter().for_each(|stack| _ = self.hook(turn, &HookEvent::Equip(stack)));
     }
 
     fn catch_up(&mut self, turn: &mut Turn) {
         let now_ms = turn.now_ms;
         self.retrace_frozen_steps(turn);
-        for wound in self.creature.catch_up(turn, Some(&self.inventory), |_| false) {
-            self.take_wound(turn, wound);
-        }
+        self.fight_on(turn);
         self.fire_timers(turn);
         if self.combat_until_ms.take_if(|until_ms| *until_ms <= now_ms).is_some() {
             self.creature.target = None;

@@ -6,7 +6,7 @@
 use tessera_proto::stored::{Activity, Vitals};
 use tessera_world::World;
 
-use super::{Allowances, Channels, Player, Profile, worn_in};
+use super::{Allowances, Channels, Player, Profile, Skills, worn_in};
 use crate::{boundary::PackedPlayer, creature::Creature};
 
 impl Player {
@@ -21,6 +21,8 @@ impl Player {
             // `pack_state` packs the rest.
             creature: _,
             experience: _,
+            level_announced: _,
+            skills: _,
             combat_until_ms: _,
             regeneration_ms: _,
             frozen_ms: _,
@@ -57,7 +59,10 @@ impl Player {
         let base = profile.base_stats(world, experience, &inventory);
         let after =
             |remaining_ms: u64| (remaining_ms > 0).then(|| now_ms.saturating_add(remaining_ms));
+        let announced = vitals.map(|it| it.level_announced).filter(|&level| level > 0);
         let mut player = Self {
+            level_announced: announced.unwrap_or_else(|| world.level_at(experience)),
+            skills: Skills::unpack(world, profile.class(world), vitals),
             profile,
             creature: Creature::unpack(world, now_ms, base, vitals, activity),
             experience,
@@ -83,6 +88,8 @@ impl Player {
         let Self {
             creature,
             experience,
+            level_announced,
+            skills,
             combat_until_ms,
             regeneration_ms,
             allowances,
@@ -96,12 +103,12 @@ impl Player {
             uncommitted: _,
         } = self;
         let (mut vitals, mut activity) = creature.pack(world, now_ms);
-        vitals.experience = *experience;
+        (vitals.experience, vitals.level_announced) = (*experience, *level_announced);
         vitals.combat_remaining_ms =
             combat_until_ms.map_or(0, |until_ms| until_ms.saturating_sub(now_ms));
         activity.regeneration_remaining_ms =
             regeneration_ms.map_or(0, |due_ms| due_ms.saturating_sub(now_ms).max(1));
         activity.frozen_ms = now_ms;
-        (allowances.pack(now_ms, vitals), activity)
+        (allowances.pack(now_ms, skills.pack(vitals)), activity)
     }
 }

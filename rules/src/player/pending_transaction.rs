@@ -6,7 +6,9 @@ use std::mem;
 
 use tessera_proto::{
     client::ResultCode,
-    game::{Assignment, Callback, ScriptTransaction, Transaction, script_command, transaction},
+    game::{
+        Assignment, Callback, Order, ScriptTransaction, Transaction, script_command, transaction,
+    },
     stored::Vitals,
 };
 
@@ -40,7 +42,10 @@ impl PendingTransaction {
 
     /// Whether its player's vitals depend on it.
     pub fn has_benefit(&self) -> bool {
-        self.uses.is_some() || self.sets_variables() || self.experience > 0
+        self.uses.is_some()
+            || self.sets_variables()
+            || self.experience > 0
+            || !self.commands.is_empty()
     }
 
     pub fn sets_variables(&self) -> bool {
@@ -54,12 +59,12 @@ impl Player {
         turn: &Turn,
         script_transaction: ScriptTransaction,
     ) -> PendingTransaction {
-        let ScriptTransaction { terms, set, experience, callback, commands: _ } =
-            script_transaction;
+        let ScriptTransaction { terms, set, experience, callback, commands } = script_transaction;
         let expected = set.iter().map(|it| self.current_value(it)).collect();
         let kind = transaction::Kind::Terms(terms.unwrap_or_default());
         let writes = Uncommitted { variables: set, timers: Vec::new() };
         PendingTransaction {
+            commands: commands.into_iter().filter_map(|it| Some((turn.me.id, it.kind?))).collect(),
             writes,
             expected,
             experience,
@@ -81,7 +86,8 @@ impl Player {
             true => Some((target, writes.take(kind)?)),
             false => Some((target, kind)),
         };
-        let commands = commands.into_iter().filter_map(other).collect();
+        let mut commands = Vec::from_iter(commands.into_iter().filter_map(other));
+        commands.append(&mut pending.commands);
         pending.expected.extend(writes.variables.iter().map(|set| self.current_value(set)));
         // What `transact` sets is applied after the hook's other writes.
         writes.variables.append(&mut pending.writes.variables);
@@ -128,6 +134,13 @@ impl Player {
     ) {
         let callback = pending.callback.take();
         let writes = mem::take(&mut self.uncommitted);
+        // The loser removes the prop too, in case the winner's node has crashed before it could.
+        if let (Some(transaction::Kind::Terms(terms)), ResultCode::Ok | ResultCode::Claimed) =
+            (&pending.transaction.kind, code)
+        {
+            let removal = || script_command::Kind::Order(Order::Remove.into());
+            terms.claims.iter().for_each(|&prop| turn.order(prop, removal()));
+        }
         match code {
             ResultCode::Ok if !is_fresh => return,
             ResultCode::Ok => self.apply_committed(turn, PendingTransaction { writes, ..pending }),
@@ -136,7 +149,6 @@ impl Player {
         if let Some(callback) = callback {
             self.hook(turn, &HookEvent::Done(&callback, code));
         }
-        self.plan_regeneration(turn.world, turn.now_ms);
     }
 
     fn apply_committed(&mut self, turn: &mut Turn, pending: PendingTransaction) {

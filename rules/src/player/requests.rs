@@ -6,6 +6,7 @@ use tessera_proto::{
     client::{Custom, ResultCode},
     game::{Consume, ScriptTransaction, script_command, transaction},
 };
+use tessera_world::Ability;
 
 use super::{PendingTransaction, Player, Progress, allowances::Allowance, valuables::within};
 use crate::{
@@ -21,6 +22,8 @@ pub enum Halt {
     Refused(ResultCode),
     /// A hook waits for the database, and the command goes on from there.
     Abandoned(Box<Progress>),
+    /// It is a chat line that the gateway delivers.
+    Relay,
 }
 
 impl From<ResultCode> for Halt {
@@ -53,7 +56,7 @@ impl Player {
         entity: EntityId,
         progress: Progress,
     ) -> Result<Option<PendingTransaction>, Halt> {
-        self.check_alive()?;
+        self.check_able(turn, Ability::Use)?;
         let other = within(turn, turn.cell(), entity, turn.world.tuning.interact_range_cells)?;
         if !other.is_alive() {
             return Err(ResultCode::NoTarget.into());
@@ -75,7 +78,7 @@ impl Player {
         stack: u64,
         progress: Progress,
     ) -> Result<PendingTransaction, Halt> {
-        self.check_alive()?;
+        self.check_able(turn, Ability::Use)?;
         let item = &turn.world[self.item_of(turn, stack)?];
         if !item.is_usable {
             return Err(ResultCode::NotUsable.into());
@@ -96,7 +99,7 @@ impl Player {
     }
 
     /// The hooks run until one refuses, fails, or makes a transaction.
-    fn answer(
+    pub(super) fn answer(
         &mut self,
         turn: &mut Turn,
         event: &HookEvent,
@@ -128,23 +131,32 @@ impl Player {
         })?;
         // A transaction of the player's own is charged as the command's, unless the hook refuses.
         let is_refused = reply.flag == Some(false);
-        for (target, kind) in &reply.commands {
-            let is_job = match kind {
-                script_command::Kind::Transact(_) => *target != turn.me.id || is_refused,
-                other => matches!(
-                    other,
-                    script_command::Kind::TransactForWorld(_) | script_command::Kind::SetDoor(_)
-                ),
-            };
-            if is_job {
-                self.allowances.charge(Allowance::Database, turn.now_ms);
-            }
-        }
+        self.charge_for_jobs(turn, &reply.commands, is_refused);
         if is_refused {
             self.dispatch(turn, reply.commands);
             return Err(ResultCode::Refused.into());
         }
         Ok(reply.commands)
+    }
+
+    /// Charges for the commands that cost the database a job. `with_own` includes the player's own
+    /// transaction.
+    pub(super) fn charge_for_jobs(
+        &mut self,
+        turn: &Turn,
+        commands: &[(EntityId, script_command::Kind)],
+        with_own: bool,
+    ) {
+        use script_command::Kind::{SetDoor, Transact, TransactForWorld};
+        for (target, kind) in commands {
+            let is_job = match kind {
+                Transact(_) => *target != turn.me.id || with_own,
+                other => matches!(other, TransactForWorld(_) | SetDoor(_)),
+            };
+            if is_job {
+                self.allowances.charge(Allowance::Database, turn.now_ms);
+            }
+        }
     }
 }
 

@@ -15,12 +15,13 @@ impl ScriptHost for Player {
         &mut self.creature
     }
 
-    fn own(&self, turn: &Turn) -> Own<'_> {
+    fn own<'a>(&'a self, turn: &Turn<'a>) -> Own<'a> {
         Own {
             creature: &self.creature,
             level: self.level(turn.world),
             experience: self.experience,
             inventory: Some(&self.inventory),
+            skills: self.skills.known(),
             is_fighting: self.is_in_combat(),
         }
     }
@@ -33,6 +34,10 @@ impl ScriptHost for Player {
         self.enter_combat(turn);
     }
 
+    fn watch(&mut self, turn: &mut Turn) {
+        self.creature.watch(turn, Some(&self.inventory));
+    }
+
     fn uncommitted(&mut self) -> Option<&mut Uncommitted> {
         Some(&mut self.uncommitted)
     }
@@ -40,6 +45,10 @@ impl ScriptHost for Player {
     fn perform_specific(&mut self, turn: &mut Turn, kind: Kind) {
         match kind {
             Kind::Experience(experience) => self.gain_experience(turn, experience),
+            Kind::Learn(skill) => self.skills.learn(turn, self.profile.class(turn.world), skill),
+            Kind::Forget(skill) => {
+                self.skills.forget(turn.world, self.profile.class(turn.world), skill)
+            }
             Kind::Tell(text) => turn.act(Action::notice(text)),
             Kind::Send(custom) => turn.act(Action::Tell(Message::Custom(custom))),
             Kind::Transact(script_transaction) => turn.act(Action::Transact(

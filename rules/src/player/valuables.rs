@@ -8,7 +8,7 @@ use tessera_proto::{
     game::{Collect, Discard, Wear, transaction::Kind},
     stored::{OfferedPortion, Propose},
 };
-use tessera_world::{self as world, COUNT_MAX, Cell, ItemId};
+use tessera_world::{Ability, COUNT_MAX, Cell, ItemId};
 
 use super::{PendingTransaction, Player};
 use crate::boundary::{Body, Turn};
@@ -46,6 +46,7 @@ impl Player {
         let allowed = match kind {
             // A dead player may still cancel a trade, and join or leave a party.
             Ok(Kind::Cancel(_) | Kind::Invite(_) | Kind::Answer(_) | Kind::Leave(_)) => Ok(()),
+            Ok(Kind::Collect(_)) => self.check_able(turn, Ability::Use),
             _ => self.check_alive(),
         };
         Some(allowed.and(kind).map(|kind| PendingTransaction::new(turn, kind)))
@@ -91,7 +92,7 @@ impl Player {
             .find(|offer| offer.id == id)
             .ok_or(ResultCode::NoTarget)?;
         let near = turn.view.near(turn.me.space, turn.cell(), turn.world.tuning.trade_range_cells);
-        if near.iter().any(|body| body.character() == Some(offer.from)) {
+        if near.iter().any(|body| body.character() == Some(offer.from) && turn.me.perceives(body)) {
             Ok(())
         } else {
             Err(ResultCode::OutOfRange)
@@ -112,9 +113,7 @@ impl Player {
 
 fn collect(turn: &Turn, entity: u64, from: Cell) -> Result<Kind, ResultCode> {
     let body = within(turn, from, entity, turn.world.tuning.pick_up_range_cells)?;
-    let world::Kind::GroundItem(item) = turn.world[body.archetype].kind else {
-        return Err(ResultCode::NoTarget);
-    };
+    let item = body.item(turn.world).ok_or(ResultCode::NoTarget)?;
     if !turn.has_sight(from, body.cell_at(turn.now_ms)) {
         return Err(ResultCode::NoLineOfSight);
     }

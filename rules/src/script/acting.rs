@@ -3,17 +3,19 @@
 use mlua::{FromLuaMulti, Lua, Table, Value, Variadic};
 use tessera_proto::{
     client::{Custom, UseSkill, script_value, use_skill::Aim},
-    game::{Amount, Assignment, Ignoring, JoinChannel, Order, SetTimer, script_command::Kind},
-    stored::Destination,
+    game::{
+        Amount, Assignment, Ignoring, JoinChannel, Order, SetBonus, SetTimer, script_command::Kind,
+    },
+    stored::{Bonus, Destination},
 };
-use tessera_world::Cell;
+use tessera_world::{Buff, Shape};
 
 use super::{
-    arguments::{Entity, List, Name, Text, amount, known, place, within},
+    arguments::{self, Entity, Fields, List, Name, Text, amount, known, place, within},
     call::{Call, define},
     fail, futility,
     hooks::{Hook, HookEvent},
-    transaction, values,
+    items, spawning, transaction, values,
 };
 use crate::creature::memory::{VARIABLE_BYTES_MAX, bytes_of};
 
@@ -26,7 +28,7 @@ pub const DATA_BYTES_MAX: usize = 1 << 10;
 /// A hand-off carries them all.
 const IGNORED_MAX: usize = 256;
 /// Ten years.
-const TIMER_SECONDS_MAX: f64 = 315_360_000.0;
+pub const TIMER_SECONDS_MAX: f64 = 315_360_000.0;
 
 /// Which entities a method may be called on.
 #[derive(Clone, Copy)]
@@ -48,6 +50,25 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
     methods.add("add_buff", For::All, |_, call, _, key| buff(call, key).map(Kind::AddBuff))?;
     methods
         .add("remove_buff", For::All, |_, call, _, key| buff(call, key).map(Kind::RemoveBuff))?;
+    methods.add("dispel", For::All, dispel)?;
+    methods.add("set_bonus", For::All, |lua, call, _, (Name(name), bonus)| {
+        set_bonus(lua, call, name, bonus)
+    })?;
+    methods.add("set_faction", For::All, |_, call, _, key: Option<String>| {
+        let checked =
+            key.map(|key| known("faction", &key, call.world.faction_id(&key)).map(|_| key));
+        Ok(Kind::Faction(checked.transpose()?.unwrap_or_default()))
+    })?;
+    methods.add("hide", For::All, |_, _, _, ()| Ok(Kind::Order(Order::Hide.into())))?;
+    methods.add("reveal", For::All, |_, _, _, ()| Ok(Kind::Order(Order::Reveal.into())))?;
+    define(lua, table, "spawn", |lua, call, (entity, rest)| {
+        spawning::spawn(lua, call, Some(entity), rest)
+    })?;
+    methods.add("spawn_loot", For::All, spawning::loot)?;
+    methods.add("remove_loot", For::All, |_, _, _, id: String| match id.parse() {
+        Ok(id) => Ok(Kind::RemoveLoot(id)),
+        Err(_) => fail("the `id` of a heap is needed here"),
+    })?;
     methods.add("teleport", For::All, teleport)?;
     methods.add("walk_to", For::All, walk_to)?;
     methods.add("stop", For::All, |_, _, _, ()| Ok(Kind::Order(Order::Stop.into())))?;
@@ -60,6 +81,8 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
     methods.add("give_experience", For::Players, |_, _, _, experience| {
         Ok(Kind::Experience(amount("experience", experience)? as u64))
     })?;
+    methods.add("learn", For::Players, |_, call, _, key| skill(call, key).map(Kind::Learn))?;
+    methods.add("forget", For::Players, |_, call, _, key| skill(call, key).map(Kind::Forget))?;
     methods.add("transact", For::Players, |lua, call, entity, fields| {
         if call.has_ordered(entity, |kind| matches!(kind, Kind::Transact(_))) {
             return fail("a call can make one transaction for each player");
@@ -81,6 +104,7 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
         Ok(Kind::Ignore(Ignoring { names: names.0.into_iter().map(|Name(name)| name).collect() }))
     })?;
 
+    methods.add("remove", For::Others, |_, _, _, ()| Ok(Kind::Order(Order::Remove.into())))?;
     methods.add("engage", For::Others, |_, _, _, Entity(foe)| Ok(Kind::Engage(foe)))?;
     methods.add("chase", For::Others, |_, _, _, Entity(other)| Ok(Kind::Chase(other)))?;
     methods.add("go_home", For::Others, |_, _, _, ()| Ok(Kind::Order(Order::GoHome.into())))
@@ -101,7 +125,9 @@ impl Methods<'_> {
         define(self.lua, self.table, name, move |lua, call, (entity, rest): (Entity, A)| {
             match (whom, call.body(entity).character()) {
                 (For::Players, None) => fail(format!("`{name}` is only for players")),
-                (For::Others, Some(_)) => fail(format!("`{name}` is only for monsters and NPCs")),
+                (For::Others, Some(_)) => {
+                    fail(format!("`{name}` is only for monsters and NPCs, or props"))
+                }
                 _ => {
                     let command = command(lua, call, entity, rest)?;
                     futility::check(call, name, entity, &command)?;
@@ -155,21 +181,24 @@ fn start_timer(
 }
 
 fn cast(
-    _: &Lua,
+    lua: &Lua,
     call: &Call,
     _: Entity,
-    (skill, rest): (String, Variadic<Option<Entity>>),
+    (key, rest): (String, Variadic<Value>),
 ) -> mlua::Result<Kind> {
-    let world = call.world;
+    let skill = &call.world[known("skill", &key, call.world.skill_id(&key))?];
     // A target that is given as nil, such as `me.target`, may be there another time.
-    if world[known("skill", &skill, world.skill_id(&skill))?].needs_aim() && rest.is_empty() {
-        return fail(format!("`{skill}` needs a target"));
+    if skill.needs_aim() && !skill.is_for_friends && rest.is_empty() {
+        return fail(format!("`{key}` needs a target"));
     }
-    let target = rest.first().copied().flatten();
+    let aim = arguments::aim(lua, call.turn(), rest.first().cloned().unwrap_or_default())?;
+    if skill.shape == Shape::Strike && matches!(aim, Some(Aim::Position(_))) {
+        return fail(format!("`{key}` is a strike, so it needs an entity and not a place"));
+    }
     if call.event().is_some_and(HookEvent::is_of_a_hit) {
         return fail("`cast` cannot answer a hit at once: use `hurt`, or start a timer");
     }
-    Ok(Kind::Cast(UseSkill { skill, aim: target.map(|target| Aim::Entity(target.0)) }))
+    Ok(Kind::Cast(UseSkill { skill: key, aim }))
 }
 
 fn health((health, cause): (f64, Option<Name>)) -> mlua::Result<Amount> {
@@ -179,6 +208,26 @@ fn health((health, cause): (f64, Option<Name>)) -> mlua::Result<Amount> {
 
 fn buff(call: &Call, key: String) -> mlua::Result<String> {
     known("buff", &key, call.world.buff_id(&key)).map(|_| key)
+}
+
+pub fn skill(call: &Call, key: String) -> mlua::Result<String> {
+    known("skill", &key, call.world.skill_id(&key)).map(|_| key)
+}
+
+fn dispel(_: &Lua, call: &Call, _: Entity, tag: String) -> mlua::Result<Kind> {
+    let is_known =
+        Buff::BUILT_IN_TAGS.contains(&&*tag) || call.world.buffs.iter().any(|it| it.has_tag(&tag));
+    known("buff with the tag", &tag, is_known.then_some(())).map(|()| Kind::Dispel(tag))
+}
+
+pub fn set_bonus(
+    lua: &Lua,
+    call: &Call,
+    name: String,
+    bonus: Option<Fields>,
+) -> mlua::Result<Kind> {
+    let amounts = items::bonus(lua, call.world, bonus.unwrap_or_default())?;
+    Ok(Kind::Bonus(SetBonus { name, bonus: Some(Bonus { amounts }) }))
 }
 
 fn teleport(lua: &Lua, call: &Call, entity: Entity, to: Value) -> mlua::Result<Kind> {
@@ -198,8 +247,7 @@ fn walk_to(lua: &Lua, call: &Call, _: Entity, to: Value) -> mlua::Result<Kind> {
     if space != world.original(call.turn().me.space) {
         return fail("a walk cannot end in another space");
     }
-    let last = world[space].grid().area().last();
-    Ok(Kind::WalkTo(Cell::new(cell.x.clamp(0, last.x), cell.y.clamp(0, last.y)).into()))
+    Ok(Kind::WalkTo(arguments::onto_map(world, space, cell).into()))
 }
 
 pub fn event((Name(name), fields): (Name, Value), bytes_max: usize) -> mlua::Result<Custom> {

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, ops::RangeInclusive, ptr};
 
 use mlua::{FromLua, IntoLua, LightUserData, Lua, Table, Value};
+use tessera_proto::client::use_skill;
 use tessera_world::{ArchetypeId, Cell, Footprint, Kind, SpaceId, World};
 
 use super::{fail, values::finite};
@@ -175,7 +176,7 @@ pub fn known<T>(what: &str, key: &str, found: Option<T>) -> mlua::Result<T> {
     found.map_or_else(|| fail(format!("the world has no {what} `{key}`")), Ok)
 }
 
-/// A class, a monster or an NPC.
+/// A class, a monster, an NPC or a prop.
 pub fn kind(world: &World, key: &str) -> Option<ArchetypeId> {
     let is_creature =
         |&id: &ArchetypeId| matches!(world[id].kind, Kind::Class(_) | Kind::Monster(_));
@@ -197,18 +198,47 @@ pub fn area(world: &World, name: &str) -> mlua::Result<(SpaceId, Footprint)> {
 
 /// Its space is a declared one. Its cell may be off the map.
 pub fn place(lua: &Lua, turn: &Turn, value: Value) -> mlua::Result<(SpaceId, Cell)> {
-    let world = turn.world;
+    place_from(lua, turn.world, Some(turn.me.space), value)
+}
+
+/// The same. `own` is the space of a position that names none.
+pub fn place_from(
+    lua: &Lua,
+    world: &World,
+    own: Option<SpaceId>,
+    value: Value,
+) -> mlua::Result<(SpaceId, Cell)> {
     if let Value::String(name) = &value {
         let name = name.to_str()?;
         let (space, area) = area(world, &name)?;
         return Ok((space, if name.contains('/') { area.middle() } else { world[space].middle }));
     }
     let mut fields = Fields::from_lua(value, lua)?;
-    let space = match fields.take::<Option<String>>(lua, "space")? {
-        Some(key) => declared_space(world, &key)?,
-        None => world.original(turn.me.space),
+    let space = match (fields.take::<Option<String>>(lua, "space")?, own) {
+        (Some(key), _) => declared_space(world, &key)?,
+        (None, Some(own)) => world.original(own),
+        (None, None) => return fail("the place needs a `space`"),
     };
     let (x, y) = (finite(fields.take(lua, "x")?)?, finite(fields.take(lua, "y")?)?);
     fields.finish()?;
     Ok((space, world[space].coordinates.cell([x, y])))
+}
+
+pub fn onto_map(world: &World, space: SpaceId, cell: Cell) -> Cell {
+    let last = world[space].grid().area().last();
+    Cell::new(cell.x.clamp(0, last.x), cell.y.clamp(0, last.y))
+}
+
+/// A skill's target: an entity, a place in the own space, or nil.
+pub fn aim(lua: &Lua, turn: &Turn, value: Value) -> mlua::Result<Option<use_skill::Aim>> {
+    Ok(match value {
+        Value::Nil => None,
+        Value::LightUserData(data) => Some(use_skill::Aim::Entity(Entity::from(data).0)),
+        other => match place(lua, turn, other)? {
+            (space, cell) if space == turn.world.original(turn.me.space) => {
+                Some(use_skill::Aim::Position(onto_map(turn.world, space, cell).centre().into()))
+            }
+            _ => return fail("a skill cannot be aimed into another space"),
+        },
+    })
 }

@@ -12,7 +12,7 @@ use tessera_proto::{
     client::{Inventory, ScriptValue},
     game::{Condition, RecordKey, Terms, script_command::Kind},
 };
-use tessera_world::World;
+use tessera_world::{SkillId, World};
 
 use super::{HookEvent, Reads, Scripts, arguments::Entity, fail, reads::Reader, values};
 use crate::{
@@ -35,6 +35,7 @@ pub struct Own<'a> {
     pub level: u32,
     pub experience: u64,
     pub inventory: Option<&'a Inventory>,
+    pub skills: &'a [SkillId],
     pub is_fighting: bool,
 }
 

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mlua::{FromLuaMulti, Function, Lua, Table};
-use tessera_world::{FileError, Footprint, Kind, SpaceId, World};
+use mlua::{FromLuaMulti, Function, Lua, Table, Value};
+use tessera_world::{FileError, Footprint, SpaceId, World};
 
 use super::{
     arguments::{self, Name, known},
+    before::ACTIONS,
     fail,
     hooks::{Hook, Hooks},
     loading::with_loading,
@@ -38,29 +39,55 @@ pub struct Declarations {
     pub warnings: BTreeSet<FileError>,
 }
 
-/// What a hook's key is taken from, and what that is called.
-type Keys = (fn(&World) -> Vec<&String>, &'static str);
+/// The keys that a hook can have: every key of a table, which of them fit, and what those are called.
+type Keys = (fn(&World) -> Vec<&String>, fn(&World, &str) -> Option<bool>, &'static str);
 
-const SKILLS: Keys = (|world| world.skills.iter().map(|it| &it.key).collect(), "skill");
+const SKILLS: Keys = (skills, |world, key| world.skill_id(key).map(|_| true), "skill");
+const HEALS: Keys =
+    (skills, |world, key| Some(world[world.skill_id(key)?].heal > 0), "skill with `heal` named");
+const PULSES: Keys = (
+    |world| world.buffs.iter().map(|it| &it.key).collect(),
+    |world, key| Some(world[world.buff_id(key)?].damage > 0),
+    "buff with `damage` named",
+);
 const USABLE_ITEMS: Keys = (
-    |world| world.items.iter().filter(|it| it.is_usable).map(|it| &it.key).collect(),
+    items,
+    |world, key| Some(world[world.item_id(key)?].is_usable),
     "item with a use, or with `usable = true`, named",
 );
-const MONSTERS: Keys =
-    (|world| kinds(world, |it| matches!(it, Kind::Monster(_))), "monster or NPC");
-const CREATURES: Keys = (
-    |world| kinds(world, |it| matches!(it, Kind::Monster(_) | Kind::Class(_))),
-    "class, monster or NPC",
+const EQUIPMENT: Keys = (
+    items,
+    |world, key| Some(world[world.item_id(key)?].slot.is_some()),
+    "item with a `slot` named",
 );
+const MONSTERS: Keys = (
+    kinds,
+    |world, key| Some(world[arguments::kind(world, key)?].nature().is_some()),
+    "monster or NPC",
+);
+const CREATURES: Keys =
+    (kinds, |world, key| arguments::kind(world, key).map(|_| true), "class, monster or NPC");
 
-fn kinds(world: &World, is_wanted: fn(&Kind) -> bool) -> Vec<&String> {
-    world.archetypes.iter().filter(|it| is_wanted(&it.kind)).map(|it| &it.key).collect()
+fn skills(world: &World) -> Vec<&String> {
+    world.skills.iter().map(|it| &it.key).collect()
+}
+
+fn items(world: &World) -> Vec<&String> {
+    world.items.iter().map(|it| &it.key).collect()
+}
+
+fn kinds(world: &World) -> Vec<&String> {
+    world.archetypes.iter().filter(|it| it.faction().is_some()).map(|it| &it.key).collect()
 }
 
 pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
-    for (name, hook) in
-        [("on_enter", Hook::Enter), ("on_leave", Hook::Leave), ("on_reload", Hook::Reload)]
-    {
+    for (name, hook) in [
+        ("on_enter", Hook::Enter),
+        ("on_leave", Hook::Leave),
+        ("on_reload", Hook::Reload),
+        ("on_respawn", Hook::Respawn),
+        ("on_level", Hook::Level),
+    ] {
         declare(lua, game, name, move |_, declared, function| {
             declared.hooks.add(hook, vec![String::new()], function);
             Ok(())
@@ -74,10 +101,15 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
             Ok(())
         })?;
     }
-    for (name, hook, (keys, what)) in [
+    for (name, hook, (keys, fits, what)) in [
         ("on_interact", Hook::Interact, MONSTERS),
         ("on_use", Hook::Use, USABLE_ITEMS),
+        ("on_equip", Hook::Equip, EQUIPMENT),
+        ("on_unequip", Hook::Unequip, EQUIPMENT),
         ("on_kill", Hook::Kill, MONSTERS),
+        ("on_cast", Hook::Cast, SKILLS),
+        ("on_heal", Hook::Heal, HEALS),
+        ("on_pulse", Hook::Pulse, PULSES),
         ("on_damage", Hook::Damage, SKILLS),
         ("on_hit", Hook::Hit, SKILLS),
         ("on_hurt", Hook::Hurt, CREATURES),
@@ -87,8 +119,10 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
         ("on_think", Hook::Think, MONSTERS),
     ] {
         declare(lua, game, name, move |world, declared, (key, function): (String, Function)| {
-            let meant = keys(world).into_iter().filter(|&it| key == "*" || *it == key);
-            let meant = Vec::from_iter(meant.cloned());
+            let named = if key == "*" { keys(world) } else { vec![&key] };
+            let meant = Vec::from_iter(
+                named.into_iter().filter(|it| fits(world, it) == Some(true)).cloned(),
+            );
             known(what, &key, (key == "*" || !meant.is_empty()).then_some(()))?;
             declared.hooks.add(hook, meant, function);
             Ok(())
@@ -112,6 +146,16 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
         declared.hooks.add(Hook::Request, vec![name], function);
         Ok(())
     })?;
+    declare(lua, game, "before", |_, declared, (action, function): (String, Function)| {
+        if !ACTIONS.contains(&&*action) {
+            return fail(format!("an action is one of {}, not `{action}`", ACTIONS.join(", ")));
+        }
+        declared.hooks.add(Hook::Before, vec![action], function);
+        Ok(())
+    })?;
+    declare(lua, game, "on_command", |_, declared, (Name(name), allow, function)| {
+        declared.add_command(name.to_lowercase(), allow, function)
+    })?;
     declare(lua, game, "every", |_, declared, given| {
         world_hooks::declare_schedule(declared, given)
     })?;
@@ -127,6 +171,32 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
 }
 
 impl Declarations {
+    fn add_command(
+        &mut self,
+        name: String,
+        allow: Value,
+        hook: Option<Function>,
+    ) -> mlua::Result<()> {
+        if name.contains(|it: char| it == '/' || it.is_whitespace()) {
+            return fail(format!("a command's name is one word with no slash, not `{name}`"));
+        }
+        if !self.hooks.get(Hook::Command, &name).is_empty() {
+            return fail(format!("the command `{name}` is declared twice"));
+        }
+        let (allow, hook) = match (allow, hook) {
+            (Value::Function(allow), Some(hook)) => (Some(allow), hook),
+            (Value::String(word), Some(hook)) if word == "everyone" => (None, hook),
+            _ => {
+                return fail(
+                    "say who may give the command, before its hook: \"everyone\", or a function",
+                );
+            }
+        };
+        allow.into_iter().for_each(|it| self.hooks.add(Hook::Allow, vec![name.clone()], it));
+        self.hooks.add(Hook::Command, vec![name], hook);
+        Ok(())
+    }
+
     fn add_property(&mut self, name: String, audience: &str) -> mlua::Result<()> {
         let [public, owner] = &mut self.properties;
         let (names, others) = match audience {

@@ -4,12 +4,13 @@ use tessera_proto::{
     client::{PropertyKey, use_skill::Aim},
     game::script_command::Kind as ScriptCommand,
 };
-use tessera_world::{Kind, Shape};
+use tessera_world::{BUILT_IN_FACTIONS, FactionId, Kind, Nature, Shape};
 
 use super::{arguments::Entity, call::Call, fail};
 
 const NEVER_FIGHTS: &str = "an NPC never fights";
 const NEVER_HURT: &str = "an NPC cannot be hurt";
+const SAME_SIDE: &str = "monsters fight only players, unless factions say otherwise";
 
 /// If the hook's own entity is the cause, the call fails. If another entity is, the error is only
 /// logged. Otherwise one NPC among those that are `near` would cancel the call's effect on all the
@@ -32,13 +33,23 @@ pub fn check(
 
 fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity, &'static str)> {
     let world = call.world;
-    let is_npc = |entity| call.body(entity).is_bystander(world);
-    let is_player = |entity| call.body(entity).character().is_some();
+    let nature = |entity| world[call.body(entity).archetype].nature();
+    let is_npc = |entity| nature(entity) == Some(Nature::Npc);
+    let is_prop = |entity| nature(entity) == Some(Nature::Prop);
+    let is_plain = |entity| {
+        let has_factions = world.factions.len() > BUILT_IN_FACTIONS.len();
+        !has_factions
+            && call.body(entity).faction(world) != Some(FactionId::PLAYERS)
+            && nature(entity).is_some()
+    };
     match *command {
         ScriptCommand::Hurt(_) if is_npc(entity) => Some((entity, NEVER_HURT)),
+        ScriptCommand::Hurt(_) | ScriptCommand::Engage(_) if is_prop(entity) => {
+            Some((entity, "a prop is never in a fight"))
+        }
         ScriptCommand::Engage(_) if is_npc(entity) => Some((entity, NEVER_FIGHTS)),
-        ScriptCommand::Engage(foe) if !is_player(Entity(foe)) => {
-            Some((Entity(foe), "monsters fight only players"))
+        ScriptCommand::Engage(foe) if is_plain(entity) && is_plain(Entity(foe)) => {
+            Some((Entity(foe), SAME_SIDE))
         }
         ScriptCommand::Chase(other) if other == entity.0 => {
             Some((entity, "it cannot chase itself"))
@@ -48,7 +59,11 @@ fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity,
         }
         ScriptCommand::Cast(ref cast) => {
             let skill = &world[world.skill_id(&cast.skill)?];
-            let Aim::Entity(target) = cast.aim.filter(|_| skill.needs_aim())? else { return None };
+            let Aim::Entity(target) =
+                cast.aim.filter(|_| skill.needs_aim() && !skill.is_for_friends)?
+            else {
+                return None;
+            };
             match Entity(target) {
                 _ if target == entity.0 => {
                     Some((entity, "a skill cannot be aimed at its own user"))
@@ -56,9 +71,7 @@ fn find(call: &Call, entity: Entity, command: &ScriptCommand) -> Option<(Entity,
                 _ if matches!(skill.shape, Shape::Dash { .. }) => None,
                 _ if is_npc(entity) => Some((entity, NEVER_FIGHTS)),
                 target if is_npc(target) => Some((target, NEVER_HURT)),
-                target if !is_player(entity) && !is_player(target) => {
-                    Some((target, "monsters fight only players"))
-                }
+                target if is_plain(entity) && is_plain(target) => Some((target, SAME_SIDE)),
                 _ => None,
             }
         }

@@ -13,7 +13,7 @@ use super::{
     call::{Call, Subject, define, with_call},
     channels, declaring, fail,
     loading::with_loading,
-    querying, reading, transaction, values,
+    querying, reading, spawning, transaction, values,
 };
 use crate::boundary::{DoorId, Turn};
 
@@ -110,6 +110,7 @@ fn add_hook_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
     define(lua, game, "transact", |lua, call, fields| {
         call.order(call.me(), Kind::TransactForWorld(transaction::for_world(lua, call, fields)?))
     })?;
+    define(lua, game, "spawn", |lua, call, given| spawning::spawn(lua, call, None, given))?;
     define(lua, game, "is_door_open", |_, call, key: String| {
         let turn = call.entity_hook("is_door_open")?;
         Ok(turn.view.is_open(door(turn, &key)?))

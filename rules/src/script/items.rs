@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use mlua::{FromLua, Lua, Table, Value};
 use tessera_proto::{
-    client::{Attributes, Stack},
+    client::{Attributes, PropertyKey, Stack, property},
     game::Goods,
 };
 use tessera_world::{COUNT_MAX, StatId, World};
 
 use super::{
     arguments::{Fields, List, known, within},
+    before::set_place,
     fail, values,
 };
+use crate::boundary::{Body, Turn};
 
 /// An inventory is sent whole, and what is worn goes to all who see the player.
 const DATA_BYTES_MAX: usize = 1 << 10;
@@ -21,13 +23,28 @@ const LOOT_MAX: usize = 256;
 
 pub fn stacks_to_lua(lua: &Lua, stacks: &[Stack]) -> mlua::Result<Table> {
     let list = lua.create_table_with_capacity(stacks.len(), 0)?;
-    for Stack { id, item, count, worn, attributes } in stacks {
-        let table = to_lua(lua, item, *count, attributes.as_ref())?;
-        table.raw_set("id", id.to_string())?;
-        table.raw_set("worn", (!worn.is_empty()).then_some(worn.as_str()))?;
-        list.raw_push(table)?;
-    }
+    stacks.iter().try_for_each(|stack| list.raw_push(stack_to_lua(lua, stack)?))?;
     Ok(list)
+}
+
+pub fn stack_to_lua(lua: &Lua, stack: &Stack) -> mlua::Result<Table> {
+    let Stack { id, item, count, worn, attributes } = stack;
+    let table = to_lua(lua, item, *count, attributes.as_ref())?;
+    table.raw_set("id", (*id != 0).then(|| id.to_string()))?;
+    table.raw_set("worn", (!worn.is_empty()).then_some(worn.as_str()))?;
+    Ok(table)
+}
+
+/// `heap` must be a ground item.
+pub fn heap_to_lua(lua: &Lua, turn: &Turn, heap: &Body) -> mlua::Result<Table> {
+    let item = &turn.world[heap.item(turn.world).expect("it is a ground item")];
+    let attributes = match heap.properties.get(PropertyKey::Attributes) {
+        Some(property::Value::Attributes(attributes)) => Some(&**attributes),
+        _ => None,
+    };
+    let table = to_lua(lua, &item.key, heap.properties.integer(PropertyKey::Count), attributes)?;
+    table.raw_set("id", heap.id.to_string())?;
+    set_place(&table, turn, heap.motion.start).map(|()| table)
 }
 
 pub fn loot_to_lua(lua: &Lua, loot: &[Goods]) -> mlua::Result<Table> {

@@ -3,6 +3,7 @@
 
 mod acting;
 mod arguments;
+mod before;
 mod budget;
 mod call;
 mod channels;
@@ -19,6 +20,7 @@ mod querying;
 mod reading;
 mod reads;
 mod requests;
+mod spawning;
 mod tables;
 mod transaction;
 mod values;
@@ -130,6 +132,15 @@ impl Scripts {
         self.declared.areas.get(&space).map_or(&[], Vec::as_slice)
     }
 
+    /// Whether whispers and world chat must pass the rules too.
+    pub fn screens_chat(&self) -> bool {
+        self.has_chat_commands() || !self.declared.hooks.get(Hook::Before, "chat").is_empty()
+    }
+
+    pub(crate) fn has_chat_commands(&self) -> bool {
+        self.declared.hooks.has_any(Hook::Command)
+    }
+
     pub fn takes_message(&self, name: &str) -> bool {
         !self.declared.hooks.get(Hook::Message, name).is_empty()
     }
@@ -179,13 +190,14 @@ impl Scripts {
             return Err(Stopped::Failed(String::new()));
         }
         let rng = turn.rng.fork();
-        let invoke = |_: &Call| match (event, event.pass_to(&self.lua, turn, &handler.function)?) {
-            (HookEvent::Loot { .. }, loot) if !loot.is_nil() => {
-                let loot = Some(items::loot_from_lua(&self.lua, turn.world, loot)?);
-                Ok(Reply { loot, ..Reply::default() })
-            }
-            (_, returned) => check_answer(returned),
-        };
+        let invoke =
+            |_: &Call| match (event, event.pass_to(&self.lua, turn, own, &handler.function)?) {
+                (HookEvent::Loot { .. }, loot) if !loot.is_nil() => {
+                    let loot = Some(items::loot_from_lua(&self.lua, turn.world, loot)?);
+                    Ok(Reply { loot, ..Reply::default() })
+                }
+                (_, returned) => check_answer(returned),
+            };
         let (reply, commands) =
             self.run(handler, Subject::Entity { turn, own, event }, rng, reads, invoke)?;
         Ok(Reply { commands, ..reply })

@@ -9,7 +9,14 @@ use super::{
     call::{Call, define},
     fail, items, values,
 };
-use crate::{boundary::Body, creature::Aim};
+use crate::{
+    boundary::{Body, Turn},
+    creature::Aim,
+    standing::Standing,
+};
+
+/// What `loot_near` gives, at most. Players can litter a place with any number.
+const HEAPS_MAX: usize = 256;
 
 pub fn field(lua: &Lua, call: &Call, entity: Entity, name: &str) -> mlua::Result<Value> {
     let (turn, body) = (call.turn(), call.body(entity));
@@ -30,6 +37,9 @@ pub fn field(lua: &Lua, call: &Call, entity: Entity, name: &str) -> mlua::Result
         "is_npc" => (archetype.nature() == Some(Nature::Npc)).into_lua(lua),
         "is_prop" => (archetype.nature() == Some(Nature::Prop)).into_lua(lua),
         "is_alive" => (health() > 0).into_lua(lua),
+        "is_hidden" => body.is_hidden().into_lua(lua),
+        "faction" => body.faction(world).map(|id| world[id].key.as_str()).into_lua(lua),
+        "owner" => body.owner().and_then(|id| Entity::in_view(turn, id)).into_lua(lua),
         "is_moving" => (turn.now_ms < body.motion.end_ms()).into_lua(lua),
         "health" => number(health()),
         "health_max" => {
@@ -58,14 +68,42 @@ pub fn add_methods(lua: &Lua, methods: &Table) -> mlua::Result<()> {
     define(lua, methods, "count", count)?;
     define(lua, methods, "items", stacks)?;
     define(lua, methods, "near", near)?;
+    define(lua, methods, "loot_near", loot_near)?;
     define(lua, methods, "has_buff", |_, call, (entity, key): (Entity, String)| {
-        let buff = known("buff", &key, call.world.buff_id(&key))?;
-        Ok(match call.body(entity).properties.get(PropertyKey::Buffs) {
-            _ if call.is_me(entity) => call.own().creature.has_buff(buff),
-            Some(property::Value::Deadlines(buffs)) => buffs.ends_ms.contains_key(&key),
-            _ => false,
-        })
+        Ok(buff_stacks(call, entity, &key)? > 0.0)
     })?;
+    define(lua, methods, "stacks", |_, call, (entity, key): (Entity, String)| {
+        buff_stacks(call, entity, &key)
+    })?;
+    define(lua, methods, "stat", |_, call, (entity, key): (Entity, String)| {
+        let stat = known("stat", &key, call.world.stat_id(&key))?;
+        Ok(call.own_of(entity, "stat")?.creature.stats[stat] as f64 / stat.scale())
+    })?;
+    define(lua, methods, "bonus", |lua, call, (entity, name): (Entity, String)| {
+        let bonus = call.own_of(entity, "bonus")?.creature.memory.bonus(&name);
+        items::bonus_to_lua(lua, bonus.into_iter().flat_map(|it| &it.amounts))
+    })?;
+    define(lua, methods, "skills", |lua, call, entity| {
+        let skills = call.own_of(entity, "skills")?.skills.iter();
+        lua.create_sequence_from(skills.map(|&id| call.world[id].key.as_str()))
+    })?;
+    define(lua, methods, "knows", |_, call, (entity, key): (Entity, String)| {
+        let skill = known("skill", &key, call.world.skill_id(&key))?;
+        Ok(call.own_of(entity, "knows")?.skills.contains(&skill))
+    })?;
+    define(lua, methods, "pets", |lua, call, entity| {
+        let mut pets = call.own_of(entity, "pets").map(|_| call.turn().view.pets())?;
+        pets.retain(|pet| pet.is_alive());
+        lua.create_sequence_from(pets.into_iter().map(|pet| Entity(pet.id)))
+    })?;
+    for (name, may) in
+        [("may_harm", Standing::may_harm as fn(_, _, &_) -> _), ("may_help", Standing::may_help)]
+    {
+        define(lua, methods, name, move |_, call, (one, other): (Entity, Entity)| {
+            let [one, other] = [one, other].map(|it| Standing::of(call.body(it), call.turn()));
+            Ok(may(one, other, call.world))
+        })?;
+    }
     define(lua, methods, "distance", |_, call, (one, other): (Entity, Entity)| {
         let cell = |entity| call.body(entity).cell_at(call.now_ms);
         Ok(cell(one).reach(cell(other)))
@@ -122,8 +160,7 @@ fn near(
     (entity, range, kind): (Entity, f64, Option<LuaString>),
 ) -> mlua::Result<Table> {
     let (turn, centre) = (call.turn(), call.body(entity).cell_at(call.now_ms));
-    let view_cells = turn.world[turn.me.space].view_range_cells;
-    let range_cells = within("a range", range, 0.0..=f64::INFINITY)?.min(view_cells.into()) as u16;
+    let range_cells = within_view(turn, range)?;
     let kind = kind.map(|kind| kind.to_str()).transpose()?;
     let archetype = match kind.as_deref() {
         None | Some("player") => None,
@@ -138,20 +175,42 @@ fn near(
         body.id != entity.0
             && is_of_kind(body)
             && body.is_alive()
+            && turn.me.perceives(body)
             && (call.is_me(entity) || Entity::in_view(turn, body.id).is_some())
     });
     bodies.sort_by_cached_key(|body| body.cell_at(turn.now_ms).reach(centre));
     lua.create_sequence_from(bodies.into_iter().map(|body| Entity(body.id)))
 }
 
+fn loot_near(lua: &Lua, call: &Call, (entity, range): (Entity, f64)) -> mlua::Result<Table> {
+    let turn = call.own_of(entity, "loot_near").map(|_| call.turn())?;
+    let mut heaps = turn.view.heaps_near(turn.me.space, turn.cell(), within_view(turn, range)?);
+    heaps.sort_by_cached_key(|heap| heap.cell_at(turn.now_ms).reach(turn.cell()));
+    let heaps = heaps.into_iter().take(HEAPS_MAX).map(|heap| items::heap_to_lua(lua, turn, heap));
+    lua.create_sequence_from(heaps.collect::<mlua::Result<Vec<_>>>()?)
+}
+
+fn within_view(turn: &Turn, range: f64) -> mlua::Result<u16> {
+    Ok(within("a range", range, 0.0..=f64::INFINITY)?.min(turn.view_cells().into()) as u16)
+}
+
+fn buff_stacks(call: &Call, entity: Entity, key: &str) -> mlua::Result<f64> {
+    let (buff, body) = (known("buff", key, call.world.buff_id(key))?, call.body(entity));
+    if call.is_me(entity) {
+        return Ok(call.own().creature.stacks(buff).into());
+    }
+    let stacked = body.properties.table(PropertyKey::BuffStacks).and_then(|it| it.fields.get(key));
+    Ok(stacked.and_then(|it| it.as_number()).unwrap_or(body.buffs().any(|it| it == key).into()))
+}
+
 fn can_cast(
-    _: &Lua,
+    lua: &Lua,
     call: &Call,
-    (entity, key, target): (Entity, LuaString, Option<Entity>),
+    (entity, key, target): (Entity, LuaString, Value),
 ) -> mlua::Result<bool> {
     let key = &*key.to_str()?;
     let skill = known("skill", key, call.world.skill_id(key))?;
-    let aim = target.map_or(Aim::Nothing, |target| Aim::Entity(target.0));
+    let aim = Aim::from(arguments::aim(lua, call.turn(), target)?);
     let creature = call.own_of(entity, "can_cast")?.creature;
     Ok(creature.is_alive() && creature.check_skill(call.turn(), skill, aim).is_ok())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mlua::{Function, Lua, Value};
 use tessera_proto::{
     client::{Custom, ScriptValue},
-    game::{Condition, Publication, Terms, script_command::Kind},
+    game::{Condition, Publication, Spawn, Terms, script_command::Kind},
 };
 use tessera_world::World;
 
@@ -57,6 +57,7 @@ pub struct WorldReply {
     /// The records that it has read. They are conditions of all its transactions together.
     pub conditions: Vec<Condition>,
     pub publications: Vec<Publication>,
+    pub spawns: Vec<Spawn>,
     /// What an operator's hook returned.
     pub result: Option<ScriptValue>,
     /// Why the hook refused or failed, if it did. It has then done nothing.
@@ -159,6 +160,7 @@ impl Scripts {
             match command {
                 Kind::TransactForWorld(transaction) => reply.transactions.extend(transaction.terms),
                 Kind::Publish(publication) => reply.publications.push(publication),
+                Kind::Spawn(spawn) => reply.spawns.push(spawn),
                 _ => unreachable!("every other command needs an entity"),
             }
         }

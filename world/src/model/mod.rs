@@ -129,7 +129,7 @@ impl World {
     }
 
     /// Without the built-in ones.
-    pub fn declared_stats(&self) -> impl Iterator<Item = (StatId, &Stat)> {
+    pub fn declared_stats(&self) -> impl Iterator<Item = (StatId, &Stat)> + Clone {
         (0..).map(StatId).zip(&self.stats).skip(BUILT_IN_STATS.len())
     }
 

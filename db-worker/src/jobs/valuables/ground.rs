@@ -50,7 +50,10 @@ pub fn drop_loot(rows: &mut Rows, job: &DropLoot) -> Attempt<Outcome> {
 }
 
 pub fn expire(rows: &mut Rows, job: &Expire) -> Attempt<Outcome> {
-    let expired = rows.view(Heap::expired(job.time_ms, EXPIRED_PER_JOB_MAX));
+    let expired = match job.entities.is_empty() {
+        true => rows.view(Heap::expired(job.time_ms, EXPIRED_PER_JOB_MAX)),
+        false => Ok(job.entities.iter().map(|&number| Number { number }).collect()),
+    };
     if !nodes::is_alive(rows, job.node)? {
         return Ok(FENCED);
     }

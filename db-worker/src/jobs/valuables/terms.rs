@@ -18,7 +18,10 @@ use crate::{
         ensure,
         terms::{Holders, check_limits, kind_of},
     },
-    tables::characters::{Character, OnceKey},
+    tables::{
+        characters::{Character, OnceKey},
+        receipts::{Cause, Receipt},
+    },
 };
 
 /// The character whose transaction it is.
@@ -34,6 +37,7 @@ pub fn want(rows: &mut Rows, character: Option<u64>, terms: &Terms) {
     variables::want(rows, &terms.swaps);
     records::want(rows, &terms.conditions, &terms.writes);
     messages::want(rows, &terms.posts);
+    terms.claims.iter().for_each(|&entity| Cause::claim(entity).want(rows));
     if let Some(character) = character {
         want_inventory(rows, character);
         if !terms.once.is_empty() {
@@ -55,6 +59,7 @@ pub fn settle(entry: &mut Entry, actor: Option<Actor>, terms: &Terms) -> Refusab
     // changed.
     use_once_key(entry, actor, &terms.once)?;
     let names = check_limits(terms)?;
+    terms.claims.iter().try_for_each(|&entity| claim(entry, entity))?;
     records::check_all(entry.rows, &terms.conditions)?;
     terms.swaps.iter().try_for_each(|swap| variables::swap(entry.rows, swap))?;
 
@@ -87,6 +92,13 @@ fn use_once_key(entry: &mut Entry, actor: Option<Actor>, name: &str) -> Refusabl
     ensure(is_first, ResultCode::AlreadyDone)?;
     let (name, operation, time_ms) = (name.into(), cause.operation, entry.rows.now_ms);
     Ok(entry.rows.put(OnceKey { character, name, operation, time_ms })?)
+}
+
+fn claim(entry: &mut Entry, entity: u64) -> Refusable {
+    let cause = Cause::claim(entity);
+    ensure(cause.find(entry.rows)?.is_none(), ResultCode::Claimed)?;
+    let receipt = cause.receipt(entry.rows.now_ms);
+    Ok(entry.rows.put(Receipt { code: Some(ResultCode::Ok.into()), ..receipt })?)
 }
 
 /// Too few ids cost another look, and too many only leave a gap. None are drawn for a `give` that

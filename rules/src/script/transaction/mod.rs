@@ -4,11 +4,14 @@ mod goods;
 mod records;
 
 use mlua::{FromLua, Lua, Value};
-use tessera_proto::game::{Assignment, Callback, Goods, Post, ScriptTransaction, Swap, Terms};
+use tessera_proto::game::{
+    Assignment, Callback, Goods, Post, ScriptCommand, ScriptTransaction, Swap, Terms,
+    script_command::Kind,
+};
 
 use self::goods::Bag;
 use super::{
-    acting::{DATA_BYTES_MAX, assignment},
+    acting::{DATA_BYTES_MAX, assignment, set_bonus, skill},
     arguments::{Character, Entity, Fields, List, Name, amount},
     call::Call,
     channels, fail,
@@ -34,11 +37,34 @@ pub fn for_player(
     let experience = fields.take::<Option<f64>>(lua, "experience")?.unwrap_or(0.0);
     let experience = amount("experience", experience)? as u64;
     let once = fields.take::<Option<Name>>(lua, "once")?.map(|name| name.0).unwrap_or_default();
+    let claim = fields.take::<Option<Entity>>(lua, "claim")?;
+    if claim.is_some_and(|it| call.body(it).character().is_some()) {
+        return fail("a player cannot be claimed");
+    }
+    let commands = commands(lua, call, &mut fields)?;
 
     let own = call.own().inventory.filter(|_| call.is_me(player));
     let bag = own.map_or(Bag::Unseen, |inventory| Bag::Seen(&inventory.stacks));
-    let terms = Terms { take, give, once, ..Terms::default() };
-    Ok(ScriptTransaction { set, experience, ..read(lua, call, bag, terms, fields)? })
+    let claims = Vec::from_iter(claim.map(|it| it.0));
+    let terms = Terms { take, give, once, claims, ..Terms::default() };
+    Ok(ScriptTransaction { set, experience, commands, ..read(lua, call, bag, terms, fields)? })
+}
+
+/// Takes `forget`, `learn` and `bonuses`.
+fn commands(lua: &Lua, call: &Call, fields: &mut Fields) -> mlua::Result<Vec<ScriptCommand>> {
+    let mut kinds = Vec::new();
+    for (key, kind) in [("forget", Kind::Forget as fn(_) -> _), ("learn", Kind::Learn)] {
+        for key in fields.take::<List<String, ENTRIES_MAX>>(lua, key)?.0 {
+            kinds.push(kind(skill(call, key)?));
+        }
+    }
+    for (name, bonus) in part(lua, fields, "bonuses")? {
+        kinds.push(set_bonus(lua, call, name, FromLua::from_lua(bonus, lua)?)?);
+    }
+    Ok(kinds
+        .into_iter()
+        .map(|it| ScriptCommand { kind: Some(it), ..ScriptCommand::default() })
+        .collect())
 }
 
 pub fn for_world(lua: &Lua, call: &Call, fields: Fields) -> mlua::Result<ScriptTransaction> {

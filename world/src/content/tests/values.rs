@@ -16,7 +16,7 @@ fn the_least_world_is_a_space_and_a_class() {
         panic!("not a class")
     };
     assert_eq!(
-        (&name[..], hero.stats),
+        (&name[..], hero.stats.clone()),
         ("hero", Stats::from_iter([(StatId::HEALTH, 100), (StatId::SPEED, 1280)]))
     );
     assert_eq!((world.movement, world.spaces[0].view_range_cells), (Movement::EightWay, 24));

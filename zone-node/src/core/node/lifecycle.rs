@@ -124,7 +124,7 @@ impl ZoneCore {
             && cx.world_transactions.is_empty()
             && !cx.jobs.has_loot_in_flight()
             && (spawn_groups.is_empty() || may_abandon_groups)
-            && (is_letting_go || cx.membership.zone_count() == 0)
+            && (is_letting_go || (cx.membership.zone_count() == 0 && cx.spawns.is_empty()))
     }
 }
 

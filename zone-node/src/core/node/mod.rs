@@ -109,7 +109,7 @@ impl ZoneCore {
             Event::Content(edition) => self.expect_edition(edition),
             Event::Stop => self.start_draining(),
         }
-        self.players.deliver_effects(&mut self.cx);
+        self.settle();
         self.cx.peers.show_early(&mut self.cx.simulation, &self.cx.ghosts);
         self.flush();
     }
@@ -132,7 +132,7 @@ impl ZoneCore {
         if self.heartbeats.cursor().is_some() {
             self.world_hooks.tick(&mut self.cx, self.edition);
         }
-        self.players.deliver_effects(&mut self.cx);
+        self.settle();
         self.log_scripts();
         self.end_if_drained();
         self.show_life();
@@ -164,6 +164,17 @@ impl ZoneCore {
         players.deliver_effects(cx);
         players.fire_timers(cx);
         players.deliver_publications(cx);
+        cx.simulation.drop_hidden_targets();
+        players.deliver_effects(cx);
+    }
+
+    /// Delivers the effects and the spawns that wait.
+    fn settle(&mut self) {
+        self.players.deliver_effects(&mut self.cx);
+        if !self.cx.spawns.is_empty() && !self.lifecycle.is_over() {
+            self.spawn_groups.settle_spawns(&mut self.cx);
+            self.players.deliver_effects(&mut self.cx);
+        }
     }
 
     /// Tells clients and peers what has changed in this tick, and then forgets the changes.

@@ -52,7 +52,7 @@ impl ZoneCore {
         match message {
             mail::Kind::Arrival(arrival) => self.players.receive_arrival(cx, arrival),
             mail::Kind::SpawnGroup(arrival) => self.spawn_groups.expect_arrival(cx, arrival),
-            mail::Kind::Spawn(_) => {}
+            mail::Kind::Spawn(spawn) => cx.receive_spawn(spawn),
             mail::Kind::Effect(effect) => cx.effects.push(effect),
             mail::Kind::Retreat(retreat) => cx.simulation.note_retreat(retreat),
             mail::Kind::Publication(publication) => cx.channels.receive(from, publication),
@@ -78,7 +78,8 @@ impl ZoneCore {
     /// Makes an owned entity a ghost. Returns false if it is not being handed off, and so must stay.
     fn concede(&mut self, slot: Slot) -> bool {
         let cx = &mut self.cx;
-        if let Some(character) = cx.simulation.character_of(slot) {
+        if let Some(character) = cx.simulation.character_of(slot).or(cx.simulation.master_of(slot))
+        {
             self.players.confirm_hand_off(cx, character)
         } else if let Some(zone) = cx.simulation.group_of(slot) {
             self.spawn_groups.confirm_hand_off(cx, zone)

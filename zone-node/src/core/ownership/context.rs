@@ -1,14 +1,14 @@
 //! The parts of the node that players, spawn groups and ground items all work with.
 
 use tessera_proto::{
-    cluster::{DropLoot, RoutedEffect, mail},
+    cluster::{DropLoot, Expire, RoutedEffect, job, mail},
     game::Publication,
 };
 use tessera_rules::boundary::{Body, CharacterId, DoorId, Effect, EntityId};
 use tessera_runtime::trace::Tracer;
 use tessera_world::World;
 
-use super::{Work, effects::Effects, entries::Entries, traces};
+use super::{Work, effects::Effects, entries::Entries, spawns::Spawns, traces};
 use crate::core::{
     channels::Channels,
     gateways::Gateways,
@@ -40,6 +40,7 @@ pub struct Context {
     pub variables: StoredVariables,
     pub world_transactions: WorldTransactions,
     pub effects: Effects,
+    pub spawns: Spawns,
     pub tracer: Tracer<Work>,
     pub(super) entries: Entries,
     pub(super) timers: Timers<Alarm>,
@@ -80,6 +81,7 @@ impl Context {
             variables: StoredVariables::default(),
             world_transactions: WorldTransactions::default(),
             effects: Effects::default(),
+            spawns: Spawns::default(),
             tracer: Tracer::default(),
             entries: Entries::default(),
             timers: simulation.new_timers(),
@@ -147,9 +149,14 @@ impl Context {
         self.ghosts.await_owner(&mut self.simulation, slot, owner, self.ghosts.epoch_of(slot) + 1);
     }
 
+    /// The entity and, if it is a player, the pets that go where it goes.
+    pub(super) fn with_followers(&self, slot: Slot) -> Vec<Slot> {
+        [vec![slot], self.simulation.followers(slot)].concat()
+    }
+
     /// Starts a hand-off. The entity's effects are held until it ends.
     pub(super) fn freeze(&mut self, slot: Slot) {
-        self.effects.hold(self.body(slot).id);
+        self.with_followers(slot).into_iter().for_each(|it| self.effects.hold(self.body(it).id));
         self.simulation.freeze(slot);
     }
 
@@ -197,9 +204,14 @@ impl Context {
         loop {
             match self.simulation.poll_event_if(may_take)? {
                 Event::Player(character, event) => return Some((character, event)),
-                Event::Spawned { slot, group } => {
-                    self.ghosts.own(slot, group.map_or(0, |zone| self.ghosts.group_epoch(zone)))
+                Event::Spawned { slot, owner } => {
+                    let of_group =
+                        || self.simulation.group_of(slot).map(|it| self.ghosts.group_epoch(it));
+                    let epoch = owner.map(|owner| self.ghosts.epoch_of(owner)).or_else(of_group);
+                    self.ghosts.own(slot, epoch.unwrap_or(0))
                 }
+                Event::Spawn(spawn) => self.spawn(*spawn),
+                Event::Revealed(slot) => self.announce_arrival(slot),
                 Event::Destroyed(slot) => {
                     self.ghosts.bury(self.now_ms(), self.body(slot).id, self.ghosts.epoch_of(slot))
                 }
@@ -218,17 +230,16 @@ impl Context {
                         self.simulation.complain(text);
                     }
                 }
-                Event::DropLoot { monster, goods, spot } => {
-                    let (node, &Body { id: monster, space, .. }) =
-                        (self.node(), self.body(monster));
-                    let instance = self.membership.placement().instance_in(space);
-                    self.jobs.drop_loot(DropLoot {
-                        node,
-                        monster,
-                        goods,
-                        spot: Some(spot),
-                        instance,
-                    });
+                Event::DropLoot { source: monster, space, goods, spot } => {
+                    let (node, instance) =
+                        (self.node(), self.membership.placement().instance_in(space));
+                    let loot = DropLoot { node, monster, goods, spot: Some(spot), instance };
+                    self.jobs.ask_for_loot(job::Kind::DropLoot(loot));
+                }
+                Event::RemoveLoot(heap) => {
+                    let removal =
+                        Expire { node: self.node(), time_ms: self.now_ms(), entities: vec![heap] };
+                    self.jobs.ask_for_loot(job::Kind::Expire(removal));
                 }
                 Event::MoveDoor { door, open } => self.move_door(door, open),
                 // Every node gets this event, and the one that holds the door acts on it.

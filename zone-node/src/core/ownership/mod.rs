@@ -5,8 +5,10 @@ mod context;
 mod effects;
 mod entries;
 mod ground;
+mod monsters;
 mod players;
 mod spawn_groups;
+mod spawns;
 mod traces;
 mod world_hooks;
 

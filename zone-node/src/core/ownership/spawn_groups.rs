@@ -1,4 +1,4 @@
-//! A spawn group is one zone's spawners, with their monsters. It follows its zone from node to node
+//! A spawn group is one zone's spawners, with their monsters and scripts' spawns. It follows its zone from node to node
 //! as a player would: it is frozen, committed under its epoch, and then claimed.
 
 use std::collections::BTreeMap;
@@ -11,16 +11,13 @@ use tessera_proto::{
     },
     stored::{Herd, HerdMember},
 };
-use tessera_rules::boundary::{EntityId, PackedMind};
-use tessera_world::{Motion, Point};
+use tessera_rules::boundary::EntityId;
 
-use super::Context;
-use crate::core::{
-    io::NodeId,
-    simulation::{PackedEntity, PackedRole, PackedWalk, Passage, Slot},
-    store::Asker,
-    zone::ZoneId,
+use super::{
+    Context,
+    monsters::{self, Company},
 };
+use crate::core::{io::NodeId, simulation::Slot, store::Asker, zone::ZoneId};
 
 /// The groups that come or go at once. More would stall a tick, or the players whose hand-offs queue
 /// behind them.
@@ -61,7 +58,8 @@ impl SpawnGroups {
     /// Whether this node owns the groups of its zones, and no others.
     pub fn match_placement(&self, cx: &Context) -> bool {
         let mut zones = cx.simulation.spawner_zones();
-        zones.all(|zone| self.owned.contains_key(&zone) == cx.membership.holds(zone))
+        self.owned.keys().all(|&zone| cx.membership.holds(zone))
+            && zones.all(|zone| self.owned.contains_key(&zone) || !cx.membership.holds(zone))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -91,7 +89,7 @@ impl SpawnGroups {
         let stored = stored.iter().filter_map(|zone| ZoneId::from_wire(cx.world(), zone));
         for zone in cx.simulation.spawner_zones().filter(is_placed).chain(stored) {
             if !self.claiming.contains_key(&zone) {
-                self.expect(cx, zone);
+                self.expect(zone);
             }
         }
         self.claim_expected(cx);
@@ -103,11 +101,21 @@ impl SpawnGroups {
         SpawnGroupArrival { zone, entities }: SpawnGroupArrival,
     ) {
         let zone = zone.and_then(|zone| ZoneId::from_wire(cx.world(), &zone));
-        if let Some(expected) = zone.and_then(|zone| self.expect(cx, zone)) {
+        if let Some(expected) = zone.and_then(|zone| self.expect(zone)) {
             expected.extend(&entities);
             entities.into_iter().for_each(|entity| cx.effects.hold(entity));
             self.claim_expected(cx);
         }
+    }
+
+    /// Sees to the spawns that wait. A zone with no spawners gets its group this way.
+    pub fn settle_spawns(&mut self, cx: &mut Context) {
+        for zone in cx.route_spawns() {
+            if !self.claiming.contains_key(&zone) && !cx.membership.is_draining() {
+                self.expect(zone);
+            }
+        }
+        self.claim_expected(cx);
     }
 
     /// `claimed` is `None` if the group is not this node's after all.
@@ -181,8 +189,7 @@ impl SpawnGroups {
     /// Peers want no ghosts of the new edition yet, so nothing is announced.
     pub fn insert_all(&mut self, cx: &mut Context, groups: Vec<PackedGroup>) {
         for PackedGroup { zone, instance, claimed } in groups {
-            let zone = ZoneId::from_wire(cx.world(), &zone);
-            if let Some(zone) = zone.filter(|&zone| cx.simulation.has_spawners(zone)) {
+            if let Some(zone) = ZoneId::from_wire(cx.world(), &zone) {
                 self.insert(cx, zone, instance, claimed, |_, _| {});
                 cx.simulation.note_group_reloaded(zone);
             }
@@ -201,7 +208,9 @@ impl SpawnGroups {
         cx.ghosts.own_group(zone, epoch);
         cx.simulation.open_group(zone);
         for member in spawn_group.unwrap_or_default().members {
-            let Some(monster) = unpack_member(cx, zone, member) else { continue };
+            let monster =
+                monsters::unpack(member, &cx.world()[zone.space].key, Company::Group(zone.index));
+            let Some(monster) = monster else { continue };
             let position = monster.motion.position_at(cx.now_ms()).cell().centre();
             let Some(slot) = cx.simulation.insert(monster, zone.space, position) else { continue };
             cx.ghosts.own(slot, epoch);
@@ -216,9 +225,8 @@ impl SpawnGroups {
         self.owned.iter().filter(|(_, group)| group.passing.is_none()).map(|(&zone, _)| zone)
     }
 
-    fn expect(&mut self, cx: &Context, zone: ZoneId) -> Option<&mut Vec<EntityId>> {
-        let is_missing = cx.simulation.has_spawners(zone) && !self.owned.contains_key(&zone);
-        is_missing.then(|| self.expected.entry(zone).or_default())
+    fn expect(&mut self, zone: ZoneId) -> Option<&mut Vec<EntityId>> {
+        (!self.owned.contains_key(&zone)).then(|| self.expected.entry(zone).or_default())
     }
 
     fn claim_expected(&mut self, cx: &mut Context) {
@@ -274,50 +282,5 @@ fn hand_off(cx: &mut Context, zone: ZoneId, target: NodeId) -> u64 {
 }
 
 fn pack_member(cx: &Context, slot: Slot) -> HerdMember {
-    // The group names the space and the zone, and a monster decides again where to walk.
-    let PackedEntity {
-        id: Some(entity),
-        role: PackedRole::Monster { spawner, zone: _ },
-        mind: PackedMind::Monster { kind, state },
-        motion,
-        passage: Passage { came_from, frozen_ms: _ },
-        space: _,
-        walk: _,
-    } = cx.simulation.extract(slot)
-    else {
-        unreachable!("a spawn group has only monsters")
-    };
-    HerdMember {
-        maker: Default::default(),
-        entity,
-        spawner,
-        motion: Some((&motion).into()),
-        monster: kind,
-        state: Some(*state),
-        came_from: came_from.map(|cell| cell.centre().into()),
-        frozen_ms: cx.now_ms(),
-    }
-}
-
-fn unpack_member(cx: &Context, zone: ZoneId, member: HerdMember) -> Option<PackedEntity> {
-    let HerdMember {
-        entity,
-        spawner,
-        motion,
-        state,
-        monster: kind,
-        came_from,
-        frozen_ms,
-        maker: _,
-    } = member;
-    let came_from = came_from.map(|position| Point::from(position).cell());
-    Some(PackedEntity {
-        id: Some(entity),
-        role: PackedRole::Monster { zone: zone.index, spawner },
-        mind: PackedMind::Monster { kind, state: state?.into() },
-        space: cx.world()[zone.space].key.clone(),
-        motion: Motion::try_from(&motion?).ok()?,
-        walk: PackedWalk::default(),
-        passage: Passage { came_from, frozen_ms: Some(frozen_ms) },
-    })
+    monsters::pack(cx.simulation.extract(slot), cx.now_ms())
 }

@@ -11,7 +11,7 @@ use tessera_proto::{
         CallAnswer, DueTime, Fetch, PendingCall, PrepareWorld, TransactForWorld, WorldPrepared,
         WorldTransacted, job, transact_for_world::Cause,
     },
-    game::{Found, Publication},
+    game::{Found, Publication, Spawn},
 };
 use tessera_rules::boundary::{Reads, Schedule, WorldEvent, WorldReply};
 
@@ -45,6 +45,7 @@ struct Run {
     reads: Reads,
     /// They wait for the commit.
     publications: Vec<Publication>,
+    spawns: Vec<Spawn>,
 }
 
 impl WorldHooks {
@@ -96,7 +97,7 @@ impl WorldHooks {
     }
 
     pub fn finish_commit(&mut self, cx: &mut Context, number: u64, decided: &WorldTransacted) {
-        let Run { event, action, publications, .. } =
+        let Run { event, action, publications, spawns, .. } =
             self.runs.remove(&number).expect("its job was in flight");
         if decided.is_put_off {
             self.paused_until_ms = cx.now_ms() + FULL_DISK_PAUSE_MS;
@@ -117,6 +118,7 @@ impl WorldHooks {
         }
         if decided.is_fresh && refusal.is_none() {
             publications.into_iter().for_each(|publication| cx.publish(publication));
+            spawns.into_iter().for_each(|spawn| cx.spawn(spawn));
         }
     }
 
@@ -143,7 +145,13 @@ impl WorldHooks {
         if self.paused_until_ms <= cx.now_ms() {
             self.advance(
                 cx,
-                Run { event, action, reads: Reads::default(), publications: Vec::new() },
+                Run {
+                    event,
+                    action,
+                    reads: Reads::default(),
+                    publications: Vec::new(),
+                    spawns: Vec::new(),
+                },
             );
         }
     }
@@ -156,8 +164,8 @@ impl WorldHooks {
                 run.reads = *reads;
                 job::Kind::Fetch(Fetch { queries: run.reads.missing().into() })
             }
-            Ok(WorldReply { transactions, conditions, publications, result, refusal }) => {
-                run.publications = publications;
+            Ok(WorldReply { transactions, conditions, publications, spawns, result, refusal }) => {
+                (run.publications, run.spawns) = (publications, spawns);
                 let cause = match run.event.clone() {
                     WorldEvent::Due { schedule, due_ms } => {
                         Cause::Due(DueTime { schedule, due_ms })

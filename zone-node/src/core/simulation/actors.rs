@@ -2,15 +2,17 @@
 
 use std::ops::{Index, IndexMut};
 
-use tessera_rules::boundary::{CharacterId, Mind, Properties};
+use tessera_rules::boundary::{CharacterId, EntityId, Mind, Properties};
 
 use super::{MovementValidator, PackedWalk, Passage, Slot, walking::Walk};
-use crate::core::timers::TimerId;
+use crate::core::{timers::TimerId, zone::ZoneId};
 
 /// `packing.rs` names every field, so a new one does not compile until it is packed there.
 pub struct Actor {
     pub role: Role,
     pub mind: Mind,
+    /// Set for a pet.
+    pub owner: Option<EntityId>,
     pub walk: Walk,
     pub passage: Passage,
     /// For the mind's alarm.
@@ -30,7 +32,21 @@ pub enum Role {
     Monster {
         spawner: u32,
     },
+    /// A script's spawn in that zone's group. For `maker`, see `HerdMember`.
+    Spawn {
+        zone: ZoneId,
+        maker: u64,
+    },
+    /// Of this player.
+    Pet(CharacterId),
     Projectile,
+}
+
+impl Role {
+    /// NPCs and props count too.
+    pub fn is_monster(self) -> bool {
+        matches!(self, Self::Monster { .. } | Self::Spawn { .. } | Self::Pet(_))
+    }
 }
 
 /// What only a player's actor has.
@@ -45,6 +61,7 @@ impl Actor {
     pub fn new(role: Role, mind: Mind) -> Self {
         Self {
             role,
+            owner: mind.owner(),
             mind,
             walk: Walk::default(),
             passage: Passage::default(),
@@ -87,7 +104,7 @@ impl Actors {
     pub fn character_of(&self, slot: Slot) -> Option<CharacterId> {
         match self.get(slot)?.role {
             Role::Player(character) => Some(character),
-            Role::Monster { .. } | Role::Projectile => None,
+            _ => None,
         }
     }
 
@@ -95,13 +112,13 @@ impl Actors {
         let len = self.actors.len().max(slot as usize + 1);
         self.actors.resize_with(len, || None);
         self.has_private_changes.resize(len, false);
-        self.monsters += usize::from(matches!(actor.role, Role::Monster { .. }));
+        self.monsters += usize::from(actor.role.is_monster());
         assert!(self.actors[slot as usize].replace(actor).is_none(), "an entity has one actor");
     }
 
     pub fn remove(&mut self, slot: Slot) -> Option<Actor> {
         let actor = self.actors.get_mut(slot as usize)?.take()?;
-        self.monsters -= usize::from(matches!(actor.role, Role::Monster { .. }));
+        self.monsters -= usize::from(actor.role.is_monster());
         Some(actor)
     }
 

@@ -51,7 +51,7 @@ impl Simulation {
     pub(super) fn is_solid(&self, slot: Slot) -> bool {
         self.world.bodies == Bodies::Solid
             && !self.scene.changes_of(slot).removed
-            && self.scene[slot].is_alive
+            && self.scene[slot].is_obstacle
     }
 
     pub(super) fn hold_cells(&mut self, slot: Slot) {

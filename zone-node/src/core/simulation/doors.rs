@@ -142,10 +142,10 @@ impl Simulation {
     }
 
     /// Whether a living player stands in it, owned or ghost. Monsters do not count, since one might
-    /// sleep there.
+    /// sleep there, and nor does a hidden player, whom the open door would give away.
     pub fn is_doorway_taken(&self, door: DoorId) -> bool {
         let mut bodies = self.in_doorway(door).into_iter().map(|slot| &self.scene[slot].body);
-        bodies.any(|body| body.character().is_some() && body.is_alive())
+        bodies.any(|body| body.character().is_some() && body.is_obstacle(&self.world))
     }
 
     fn in_doorway(&self, door: DoorId) -> Vec<Slot> {

@@ -5,10 +5,7 @@ use std::mem;
 use tessera_rules::boundary::{Body, CharacterId, EntityId};
 use tessera_world::World;
 
-use super::{
-    Alarm, Event, SectorId, Simulation, Slot,
-    actors::{Actor, Role},
-};
+use super::{Alarm, Event, SectorId, Simulation, Slot, actors::Actor};
 use crate::core::zone::ZoneId;
 
 impl Simulation {
@@ -91,20 +88,19 @@ impl Simulation {
     }
 
     pub(super) fn add_actor(&mut self, body: Body, actor: Actor) -> Slot {
-        let (slot, role) = (self.put_body(body, true), actor.role);
+        let slot = self.put_body(body, true);
+        self.spawn_groups.add_member(actor.role, slot);
+        actor.owner.into_iter().for_each(|owner| self.pets.add(owner, slot));
         self.actors.insert(slot, actor);
-        if let Role::Monster { spawner } = role {
-            self.spawn_groups.add_member(spawner, slot);
-        }
         self.read_mind(slot);
         slot
     }
 
     /// Ends the entity's timers and its path query. Its body stays.
     pub(super) fn remove_actor(&mut self, slot: Slot) -> Option<Actor> {
-        if let Role::Monster { spawner } = self.actors.get(slot)?.role {
-            self.spawn_groups.remove_member(spawner, slot);
-        }
+        let &Actor { role, owner, .. } = self.actors.get(slot)?;
+        self.spawn_groups.remove_member(role, slot);
+        owner.into_iter().for_each(|owner| self.pets.remove(owner, slot));
         self.abandon_walk(slot);
         self.timers.clear(&mut self.actors[slot].timer);
         self.actors.remove(slot)

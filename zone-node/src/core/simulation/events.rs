@@ -3,7 +3,7 @@
 
 use tessera_proto::{
     client::server_message::Body as Message,
-    game::{Goods, Publication, Retreat, ScriptTransaction},
+    game::{Goods, Publication, Retreat, ScriptTransaction, Spawn},
     stored::Spot,
 };
 use tessera_rules::boundary::{
@@ -12,15 +12,18 @@ use tessera_rules::boundary::{
 use tessera_world::{Cell, SpaceId};
 
 use super::Slot;
-use crate::core::zone::ZoneId;
 
 pub enum Event {
     Player(CharacterId, PlayerEvent),
-    /// A new monster of this spawn group or, with no group, a projectile.
+    /// A new monster, projectile or pet.
     Spawned {
         slot: Slot,
-        group: Option<ZoneId>,
+        owner: Option<Slot>,
     },
+    /// For the simulation that has the spawn group of its zone, even if that is this one.
+    Spawn(Box<Spawn>),
+    /// It is hidden no longer. Other simulations must know that before its hits reach them.
+    Revealed(Slot),
     /// An owned entity has left the world for good.
     Destroyed(Slot),
     /// A one-shot message for all who see the entity.
@@ -36,10 +39,13 @@ pub enum Event {
     TransactForWorld(EntityId, Box<ScriptTransaction>),
     Publish(Box<Publication>),
     DropLoot {
-        monster: Slot,
+        /// No two have the same.
+        source: EntityId,
+        space: SpaceId,
         goods: Vec<Goods>,
         spot: Spot,
     },
+    RemoveLoot(EntityId),
     MoveDoor {
         door: DoorId,
         open: bool,

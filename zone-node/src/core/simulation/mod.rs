@@ -14,6 +14,7 @@ mod landing;
 mod movement_validation;
 mod packing;
 mod path_work;
+mod pets;
 mod players;
 mod retreats;
 mod route;
@@ -21,6 +22,7 @@ mod routing;
 mod scene;
 mod sectors;
 mod spawning;
+mod spawns;
 mod surroundings;
 mod turns;
 mod walking;
@@ -35,8 +37,8 @@ use tessera_rules::boundary::{CharacterId, DoorId, EntityId, Scripts, Stimulus};
 use tessera_world::{SpaceId, World};
 
 use self::{
-    actors::Actors, holds::Holds, landing::Landing, retreats::Retreats, routing::Routing,
-    spawning::SpawnGroups,
+    actors::Actors, holds::Holds, landing::Landing, pets::Pets, retreats::Retreats,
+    routing::Routing, spawning::SpawnGroups, spawns::SpawnRates,
 };
 pub use self::{
     doors::Doors,
@@ -60,6 +62,8 @@ pub struct Simulation {
     doors: Doors,
     routing: Routing,
     spawn_groups: SpawnGroups,
+    spawn_rates: SpawnRates,
+    pets: Pets,
     timers: Timers<Alarm>,
     /// The ghosts that go unless their owner sends news of them in time.
     ghost_timers: BTreeMap<Slot, TimerId>,
@@ -138,12 +142,14 @@ impl Simulation {
         timers: Timers<Alarm>,
     ) -> Self {
         Self {
-            scene: Scene::new(&world, now_ms),
+            scene: Scene::new(world.clone(), now_ms),
             actors: Actors::default(),
             holds: Holds::default(),
             doors: Doors::new(&world),
             routing: Routing::new(world.movement),
             spawn_groups: SpawnGroups::new(&world),
+            spawn_rates: SpawnRates::default(),
+            pets: Pets::default(),
             ghost_timers: BTreeMap::new(),
             set_off: Vec::new(),
             placed: BTreeMap::new(),

@@ -30,12 +30,18 @@ pub enum PackedRole {
     Player {
         character: CharacterId,
         validator: MovementValidator,
+        pets: Vec<PackedEntity>,
     },
     /// `zone` is the index of its spawn group's zone, within the space.
     Monster {
         zone: u32,
         spawner: String,
     },
+    Spawn {
+        zone: u32,
+        maker: u64,
+    },
+    Pet(CharacterId),
 }
 
 /// What follows the published motion. At most one of the first three fields is set.
@@ -74,13 +80,20 @@ impl Simulation {
     pub fn extract(&self, slot: Slot) -> PackedEntity {
         // The mind gives the archetype and the properties again.
         let Body { id, space, motion, archetype: _, properties: _ } = &self.scene[slot].body;
-        // The mind sets its timer again, and dodging matters only for a moment.
-        let Actor { role, mind, walk, passage, frozen, avatar, timer: _, dodging: _ } =
+        // The mind has the owner and sets its timer again. Dodging matters only for a moment.
+        let Actor { role, mind, walk, passage, frozen, avatar, owner: _, timer: _, dodging: _ } =
             &self.actors[slot];
         let role = match (*role, avatar.as_deref()) {
             (Role::Player(character), Some(Avatar { validator, private: _ })) => {
-                PackedRole::Player { character, validator: validator.clone() }
+                let pets = self
+                    .pets
+                    .of(*id)
+                    .iter()
+                    .map(|&pet| PackedEntity { walk: PackedWalk::default(), ..self.extract(pet) });
+                PackedRole::Player { character, validator: validator.clone(), pets: pets.collect() }
             }
+            (Role::Spawn { zone, maker }, _) => PackedRole::Spawn { zone: zone.index, maker },
+            (Role::Pet(character), _) => PackedRole::Pet(character),
             (Role::Monster { spawner }, _) => {
                 let spawner = &self.world.spawners[spawner as usize];
                 PackedRole::Monster { zone: spawner.zone, spawner: spawner.key.clone() }
@@ -109,14 +122,18 @@ impl Simulation {
         let PackedEntity { id, role, mind, space: former_space, motion, mut walk, passage } =
             entity;
         let mind = Mind::unpack(&self.world, self.now_ms, mind)?;
-        let (role, mut validator) = match role {
-            PackedRole::Player { character, validator } => {
-                (Role::Player(character), Some(validator))
+        let (role, mut validator, pets) = match role {
+            PackedRole::Player { character, validator, pets } => {
+                (Role::Player(character), Some(validator), pets)
             }
+            PackedRole::Spawn { zone, maker } => {
+                (Role::Spawn { zone: ZoneId { space, index: zone }, maker }, None, Vec::new())
+            }
+            PackedRole::Pet(character) => (Role::Pet(character), None, Vec::new()),
             PackedRole::Monster { zone, spawner } => {
                 let zone = ZoneId { space, index: zone };
                 let spawner = self.spawn_groups.take_vacancy(&self.world, zone, &spawner, &mind)?;
-                (Role::Monster { spawner }, None)
+                (Role::Monster { spawner }, None, Vec::new())
             }
         };
         let is_same_space = former_space == self.world[space].key;
@@ -154,6 +171,7 @@ impl Simulation {
         let avatar = |validator| Box::new(Avatar { validator, private: Properties::default() });
         let actor = Actor {
             role,
+            owner: mind.owner(),
             mind,
             walk: Walk::default(),
             passage,
@@ -162,7 +180,11 @@ impl Simulation {
             frozen: Some(walk.into()),
             avatar: validator.map(avatar),
         };
-        Some(self.add_actor(body, actor))
+        let slot = self.add_actor(body, actor);
+        for pet in pets.into_iter().filter(|_| id.is_some()) {
+            self.insert(pet, space, self.scene[slot].position);
+        }
+        Some(slot)
     }
 
     /// A frozen entity's motion runs on, but it takes no turn of its own and nothing moves it aside.
@@ -170,7 +192,7 @@ impl Simulation {
         self.actors[slot].frozen.is_some()
     }
 
-    /// For a hand-off.
+    /// For a hand-off. Here and in `thaw`, `extract` and `insert`, a player's pets go with it.
     pub fn freeze(&mut self, slot: Slot) {
         assert!(!self.is_frozen(slot), "an entity is in one hand-off at a time");
         let walk = self.abandon_walk(slot);
@@ -180,16 +202,20 @@ impl Simulation {
             if actor.avatar.is_some() { PackedWalk::of(&walk) } else { PackedWalk::default() };
         (actor.frozen, actor.passage.frozen_ms) = (Some(walk.into()), Some(self.now_ms));
         self.timers.clear(&mut actor.timer);
+        self.followers(slot).into_iter().for_each(|pet| self.freeze(pet));
     }
 
-    /// For a player's last save: it stands still, and is never thawed.
+    /// For a player's last save: it stands still, and is never thawed. Its pets vanish.
     pub fn freeze_for_good(&mut self, slot: Slot) {
+        self.followers(slot).into_iter().for_each(|pet| self.destroy(pet));
         self.actors[slot].frozen = Some(Box::default());
         self.stop(slot, None);
     }
 
     /// Lets a frozen entity act again, and makes up for what it has missed.
     pub fn thaw(&mut self, slot: Slot) {
+        // First, so that they can follow wherever the player's own thaw takes it.
+        self.followers(slot).into_iter().for_each(|pet| self.thaw(pet));
         let actor = &mut self.actors[slot];
         let mut walk = *actor.frozen.take().expect("only a frozen entity thaws");
         if let Some(frozen_ms) = actor.passage.frozen_ms.filter(|_| actor.avatar.is_some()) {

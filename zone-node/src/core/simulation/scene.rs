@@ -1,6 +1,6 @@
 //! Every entity of the simulation, owned or ghost: where each is, and what changed this tick.
 
-use std::{mem, ops::Index};
+use std::{mem, ops::Index, sync::Arc};
 
 use rustc_hash::FxHashMap;
 use slab::Slab;
@@ -20,6 +20,7 @@ pub struct Entity {
     pub sector: SectorId,
     pub layer: Layer,
     /// As its properties say. Kept here, since each step of a solid body asks.
+    pub is_obstacle: bool,
     pub is_alive: bool,
     /// False for a ghost.
     is_owned: bool,
@@ -60,12 +61,15 @@ pub struct Scene {
     pub(super) newly_watched: Vec<SectorId>,
     /// Sectors that may have gained their first owned entity, or lost their last.
     pub(super) occupancy_changed: Vec<SectorId>,
+    /// The entities that have hidden in this tick.
+    pub(super) newly_hidden: Vec<Slot>,
     /// The entities that the last `advance` moved.
     pub(super) advanced: Vec<Slot>,
     /// The owned entities that it took into another cell, each with the cell that it left.
     pub(super) stepped: Vec<(Slot, Cell)>,
     /// When they were in those cells: the time of the `advance` before.
     pub(super) stepped_since_ms: u64,
+    world: Arc<World>,
     advanced_ms: u64,
     entities: Slab<Entity>,
     ghosts: usize,
@@ -77,14 +81,18 @@ pub struct Scene {
     /// By slot.
     changes: Vec<Changes>,
     changed: Vec<Slot>,
+    /// By slot. Kept apart, since views are scanned for it whenever any entity is hidden.
+    is_hidden: Vec<bool>,
+    hidden: usize,
 }
 
 impl Scene {
-    pub(super) fn new(world: &World, now_ms: u64) -> Self {
+    pub(super) fn new(world: Arc<World>, now_ms: u64) -> Self {
         Self {
-            sectors: Sectors::new(world),
+            sectors: Sectors::new(&world),
             newly_watched: Vec::new(),
             occupancy_changed: Vec::new(),
+            newly_hidden: Vec::new(),
             advanced: Vec::new(),
             stepped: Vec::new(),
             stepped_since_ms: 0,
@@ -101,6 +109,9 @@ impl Scene {
             moving: Vec::new(),
             changes: Vec::new(),
             changed: Vec::new(),
+            is_hidden: Vec::new(),
+            hidden: 0,
+            world,
         }
     }
 
@@ -111,6 +122,19 @@ impl Scene {
     /// Whether a player, owned or ghost, is in its sector or one that touches it.
     pub fn is_watched(&self, slot: Slot) -> bool {
         self.sectors[self[slot].sector].watchers > 0
+    }
+
+    pub fn has_hidden(&self) -> bool {
+        self.hidden > 0
+    }
+
+    pub fn is_hidden(&self, slot: Slot) -> bool {
+        self.is_hidden[slot as usize]
+    }
+
+    /// Whether the entity in `slot` is not hidden from `viewer`.
+    pub fn shows(&self, viewer: &Entity, slot: Slot) -> bool {
+        !self.is_hidden(slot) || viewer.body.perceives(&self[slot].body)
     }
 
     pub(super) fn note_event(&mut self, slot: Slot) {
@@ -144,6 +168,7 @@ impl Scene {
         let sector = self.sectors.at(body.space, position);
         let entity = Entity {
             is_alive: body.is_alive(),
+            is_obstacle: body.is_obstacle(&self.world),
             layer: self.layers[body.archetype.0 as usize].for_body(&body),
             body,
             is_owned,
@@ -155,6 +180,8 @@ impl Scene {
         };
         let slot = self.entities.insert(entity) as Slot;
         self.changes.resize(self.changes.len().max(slot as usize + 1), Changes::default());
+        self.is_hidden.resize(self.changes.len(), false);
+        self.set_hidden(slot, self[slot].body.is_hidden());
         assert!(self.slots.insert(id, slot).is_none(), "a scene holds one copy of an entity");
         self.link(slot);
         self.note(slot).jumped = true;
@@ -200,8 +227,17 @@ impl Scene {
         edit(&mut entity.body.properties);
         if entity.body.properties.has_changes() {
             entity.is_alive = entity.body.is_alive();
+            entity.is_obstacle = entity.body.is_obstacle(&self.world);
+            let is_hidden = entity.body.is_hidden();
+            self.newly_hidden.extend((is_hidden && !self.is_hidden(slot)).then_some(slot));
+            self.set_hidden(slot, is_hidden);
             self.note(slot).properties = true;
         }
+    }
+
+    fn set_hidden(&mut self, slot: Slot, is_hidden: bool) {
+        let was_hidden = mem::replace(&mut self.is_hidden[slot as usize], is_hidden);
+        self.hidden = self.hidden + usize::from(is_hidden) - usize::from(was_hidden);
     }
 
     /// Moves all that is on the move to where its motion has it now.
@@ -226,8 +262,10 @@ impl Scene {
     pub(super) fn end_tick(&mut self) {
         let changes = &mut self.changes;
         self.moving.retain(|&slot| !changes[slot as usize].removed);
+        self.newly_hidden.clear();
         for slot in self.changed.drain(..).map(|slot| slot as usize) {
             if mem::take(&mut changes[slot]).removed {
+                self.hidden -= usize::from(mem::take(&mut self.is_hidden[slot]));
                 self.entities.remove(slot);
             } else {
                 self.entities[slot].body.properties.forget_changes();

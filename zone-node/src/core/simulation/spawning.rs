@@ -1,4 +1,5 @@
-//! A spawn group is one zone's spawners, with their monsters. This keeps each spawner of the open
+//! A spawn group is one zone's spawners, with their monsters and with what scripts have spawned
+//! there. This keeps each spawner of the open
 //! groups at its number, and wakes monsters as players come near.
 
 use std::{
@@ -7,13 +8,10 @@ use std::{
 };
 
 use tessera_proto::stored::{Respawn, Respawns};
-use tessera_rules::boundary::{Body, Mind, Stimulus};
-use tessera_world::{Motion, World};
+use tessera_rules::boundary::{Mind, Stimulus};
+use tessera_world::World;
 
-use super::{
-    Alarm, Event, Simulation, Slot,
-    actors::{Actor, Role},
-};
+use super::{Alarm, Event, Simulation, Slot, actors::Role};
 use crate::core::{timers::TimerId, zone::ZoneId};
 
 /// With no free cell, a spawner waits at least this long before it looks again.
@@ -33,6 +31,10 @@ pub struct SpawnGroups {
 #[derive(Default)]
 struct Group {
     members: BTreeSet<Slot>,
+    /// Those of the members that scripts have spawned.
+    spawns: BTreeSet<Slot>,
+    /// It is being handed off.
+    is_paused: bool,
     /// For each timer, the spawner and how many monsters it is to make.
     respawns: BTreeMap<TimerId, (u32, u32)>,
     /// `respawns` has a long wait that has yet to be stored.
@@ -71,12 +73,34 @@ impl SpawnGroups {
         Some(*index)
     }
 
-    pub fn add_member(&mut self, spawner: u32, slot: Slot) {
-        self.group_of(spawner).members.insert(slot);
+    /// Does nothing unless the role is one of a group.
+    pub fn add_member(&mut self, role: Role, slot: Slot) {
+        let Some(group) = self.zone_of(role).map(|zone| self.group(zone)) else { return };
+        group.members.insert(slot);
+        group.spawns.extend(matches!(role, Role::Spawn { .. }).then_some(slot));
     }
 
-    pub fn remove_member(&mut self, spawner: u32, slot: Slot) {
-        self.group_of(spawner).members.remove(&slot);
+    pub fn remove_member(&mut self, role: Role, slot: Slot) {
+        let Some(group) = self.zone_of(role).map(|zone| self.group(zone)) else { return };
+        group.members.remove(&slot);
+        group.spawns.remove(&slot);
+    }
+
+    /// Whether the group is open, and not being handed off.
+    pub fn is_running(&self, zone: ZoneId) -> bool {
+        self.open.get(&zone).is_some_and(|group| !group.is_paused)
+    }
+
+    pub fn spawns(&self, zone: ZoneId) -> &BTreeSet<Slot> {
+        &self.open[&zone].spawns
+    }
+
+    fn zone_of(&self, role: Role) -> Option<ZoneId> {
+        match role {
+            Role::Monster { spawner } => Some(self.zones[spawner as usize]),
+            Role::Spawn { zone, .. } => Some(zone),
+            Role::Player(_) | Role::Pet(_) | Role::Projectile => None,
+        }
     }
 
     fn group(&mut self, zone: ZoneId) -> &mut Group {
@@ -89,36 +113,31 @@ impl SpawnGroups {
 }
 
 impl Simulation {
-    /// The zones that have a spawn group, open or not.
+    /// The zones that have spawners. Any other gets a group only once a script spawns there.
     pub fn spawner_zones(&self) -> impl Iterator<Item = ZoneId> {
         self.spawn_groups.spawners.keys().copied()
     }
 
-    pub fn has_spawners(&self, zone: ZoneId) -> bool {
-        self.spawn_groups.spawners.contains_key(&zone)
-    }
-
-    /// `None` unless it is an owned monster.
+    /// `None` unless it is an owned member of a spawn group.
     pub fn group_of(&self, slot: Slot) -> Option<ZoneId> {
-        let Role::Monster { spawner } = self.actors.get(slot)?.role else { return None };
-        Some(self.spawn_groups.zones[spawner as usize])
+        self.spawn_groups.zone_of(self.actors.get(slot)?.role)
     }
 
     pub fn members(&self, zone: ZoneId) -> Vec<Slot> {
         self.spawn_groups.open[&zone].members.iter().copied().collect()
     }
 
-    /// The group of each monster that is awake. Only those have a timer, so sleepers cost nothing.
+    /// The group of each monster that is awake. Sleepers have no timer, and so cost nothing.
     pub fn awake_monsters(&self) -> impl Iterator<Item = ZoneId> {
         self.timers.payloads().filter_map(|alarm| match *alarm {
-            Alarm::Mind(slot) => self.group_of(slot),
+            Alarm::Mind(slot) if !self.actors[slot].mind.is_asleep() => self.group_of(slot),
             _ => None,
         })
     }
 
     /// Starts a group with no members. The caller inserts those that it has, and calls `fill_group`.
     pub fn open_group(&mut self, zone: ZoneId) {
-        let vacancies = self.spawn_groups.spawners[&zone].iter().map(|&index| {
+        let vacancies = self.spawn_groups.spawners.get(&zone).into_iter().flatten().map(|&index| {
             let spawner = &self.world.spawners[index as usize];
             (spawner.key.clone(), (index, spawner.count))
         });
@@ -145,7 +164,12 @@ impl Simulation {
     pub fn note_group_reloaded(&mut self, zone: ZoneId) {
         let group = self.spawn_groups.group(zone);
         group.is_unsaved = !group.respawns.is_empty();
-        self.members(zone).into_iter().for_each(|slot| self.react(slot, Stimulus::Reloaded));
+        for slot in self.members(zone) {
+            // A pet may have gone with its owner.
+            if self.has_actor(slot) {
+                self.react(slot, Stimulus::Reloaded);
+            }
+        }
     }
 
     /// Its members must have been destroyed, or made ghosts.
@@ -156,12 +180,14 @@ impl Simulation {
     }
 
     pub fn pause_respawns(&mut self, zone: ZoneId) {
+        self.spawn_groups.group(zone).is_paused = true;
         for &timer in self.spawn_groups.open[&zone].respawns.keys() {
             self.timers.cancel(timer);
         }
     }
 
     pub fn resume_respawns(&mut self, zone: ZoneId) {
+        self.spawn_groups.group(zone).is_paused = false;
         for (timer, (spawner, count)) in mem::take(&mut self.spawn_groups.group(zone).respawns) {
             self.plan_spawn(spawner, count, timer.deadline_ms);
         }
@@ -196,9 +222,7 @@ impl Simulation {
 
     /// Wakes the entity, if it is a sleeping monster with a player near.
     pub(super) fn wake(&mut self, slot: Slot) {
-        let is_asleep =
-            |actor: &Actor| matches!(actor.role, Role::Monster { .. }) && actor.timer.is_none();
-        if self.actors.get(slot).is_some_and(is_asleep)
+        if self.actors.get(slot).is_some_and(|actor| actor.mind.is_asleep())
             && self.scene.is_watched(slot)
             && !self.is_frozen(slot)
         {
@@ -239,12 +263,9 @@ impl Simulation {
                 let wait_ms = spawner.respawn_ms.clamp(CROWDED_RETRY_MS, STORED_WAIT_MS_MIN);
                 return self.plan_spawn(index, left, self.now_ms + wait_ms);
             };
-            let motion = Motion::resting(self.now_ms, home.centre(), rng.u16(..360));
             let mind = Mind::new_monster(&self.world, archetype, home);
-            let properties = mind.first_properties(&self.world, self.scripts());
-            let body = Body { id: self.next_entity_id(), archetype, space, motion, properties };
-            let slot = self.add_actor(body, Actor::new(Role::Monster { spawner: index }, mind));
-            self.events.push_back(Event::Spawned { slot, group: self.group_of(slot) });
+            let slot = self.add_monster(Role::Monster { spawner: index }, mind, space, home);
+            self.events.push_back(Event::Spawned { slot, owner: None });
             self.wake(slot);
         }
     }

@@ -6,7 +6,7 @@ use tessera_proto::{client::ScriptValue, stored::Spot};
 use tessera_rules::boundary::{Attacker, Body, CharacterId, DoorId, EntityId, View};
 use tessera_world::{Cell, Grid, SpaceId, World};
 
-use super::{Doors, Layer, Passage, Scene, holds::Holds, retreats::Retreats};
+use super::{Doors, Layer, Passage, Scene, Slot, holds::Holds, retreats::Retreats};
 use crate::core::zone::ZoneId;
 
 /// The index has positions as of the last tick. Nothing gets farther than this in one.
@@ -24,6 +24,28 @@ pub struct Surroundings<'a> {
     pub reading: &'a BTreeSet<CharacterId>,
     /// Of the entity whose turn it is.
     pub passage: Passage,
+    pub pets: &'a [Slot],
+}
+
+impl Surroundings<'_> {
+    fn gather(
+        &self,
+        layers: &[Layer],
+        space: SpaceId,
+        centre: Cell,
+        range_cells: u16,
+    ) -> Vec<&Body> {
+        let (mut slots, reach_cells) = (Vec::new(), range_cells + INDEX_SLACK_CELLS);
+        for &layer in layers {
+            self.scene.sectors.gather_layer(layer, space, centre.centre(), reach_cells, &mut slots);
+        }
+        let bodies = slots.into_iter().map(|slot| &self.scene[slot].body);
+        let mut bodies = Vec::from_iter(
+            bodies.filter(|body| body.cell_at(self.now_ms).reach(centre) <= range_cells.into()),
+        );
+        bodies.sort_unstable_by_key(|body| body.id);
+        bodies
+    }
 }
 
 impl View for Surroundings<'_> {
@@ -32,20 +54,15 @@ impl View for Surroundings<'_> {
     }
 
     fn near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body> {
-        let mut slots = Vec::new();
-        self.scene.sectors.gather_layer(
-            Layer::Creatures,
-            space,
-            centre.centre(),
-            range_cells + INDEX_SLACK_CELLS,
-            &mut slots,
-        );
-        let bodies = slots.into_iter().map(|slot| &self.scene[slot].body);
-        let mut bodies = Vec::from_iter(
-            bodies.filter(|body| body.cell_at(self.now_ms).reach(centre) <= range_cells.into()),
-        );
-        bodies.sort_unstable_by_key(|body| body.id);
-        bodies
+        self.gather(&[Layer::Creatures], space, centre, range_cells)
+    }
+
+    fn heaps_near(&self, space: SpaceId, centre: Cell, range_cells: u16) -> Vec<&Body> {
+        self.gather(&[Layer::Loot, Layer::Litter], space, centre, range_cells)
+    }
+
+    fn pets(&self) -> Vec<&Body> {
+        self.pets.iter().map(|&slot| &self.scene[slot].body).collect()
     }
 
     fn is_free(&self, space: SpaceId, cell: Cell) -> bool {

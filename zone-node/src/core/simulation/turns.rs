@@ -1,5 +1,7 @@
 //! Gives an entity its turn under the rules, and carries out what it does.
 
+use std::mem;
+
 use tessera_proto::client::{self, server_message::Body as Message};
 use tessera_rules::boundary::{
     Action, Body, Mind, Properties, Reads, Stimulus, Turn, WorldEvent, WorldReply, WorldTurn,
@@ -7,10 +9,10 @@ use tessera_rules::boundary::{
 use tessera_world::{Cell, Motion, Sharing, SpaceId};
 
 use super::{
-    Alarm, Event, Passage, PlayerEvent, Simulation, Slot,
+    Alarm, Entity, Event, Layer, Passage, PlayerEvent, Simulation, Slot,
     actors::{Actor, Role},
     routing::Limit,
-    surroundings::Surroundings,
+    surroundings::{INDEX_SLACK_CELLS, Surroundings},
 };
 
 impl Simulation {
@@ -62,6 +64,7 @@ impl Simulation {
                 backlogged: &self.lasting.backlogged,
                 reading: &self.lasting.reading,
                 passage: actor.passage,
+                pets: self.pets.of(self.scene[slot].body.id),
             },
             me: &self.scene[slot].body,
             is_watched: self.scene.is_watched(slot),
@@ -73,6 +76,7 @@ impl Simulation {
         let result = act(&mut actor.mind, &mut turn);
         self.read_mind(slot);
         self.change_speed(slot, speed);
+        self.call_pets(slot, false);
         for action in actions {
             debug_assert!(self.has_actor(slot), "the action that ends an entity is its last");
             self.carry_out(slot, action);
@@ -82,7 +86,8 @@ impl Simulation {
 
     /// Makes the entity's properties and timer agree with its mind.
     pub(super) fn read_mind(&mut self, slot: Slot) {
-        let (actor, was_alive) = (&mut self.actors[slot], self.scene[slot].is_alive);
+        let Entity { is_alive: was_alive, is_obstacle: was_obstacle, .. } = self.scene[slot];
+        let (actor, was_hidden) = (&mut self.actors[slot], self.scene.is_hidden(slot));
         let (world, scripts) = (&self.world, self.scripts.as_deref());
         self.scene.edit_properties(slot, |shown| actor.mind.show(world, scripts, shown));
         match actor.mind.alarm_ms() {
@@ -91,10 +96,37 @@ impl Simulation {
             Some(due_ms) => self.timers.reset(&mut actor.timer, due_ms, Alarm::Mind(slot)),
         }
         self.actors.edit_private(slot, |mind, shown| mind.show_to_owner(world, scripts, shown));
-        if was_alive != self.scene[slot].is_alive {
+        if was_obstacle != self.scene[slot].is_obstacle {
             self.hold_cells(slot);
-            if let Role::Monster { spawner } = self.actors[slot].role {
-                self.plan_respawn(spawner);
+        }
+        if was_hidden && !self.scene.is_hidden(slot) {
+            self.events.push_back(Event::Revealed(slot));
+        }
+        if was_alive != self.scene[slot].is_alive
+            && let Role::Monster { spawner } = self.actors[slot].role
+        {
+            self.plan_respawn(spawner);
+        }
+    }
+
+    /// Gives a turn to those whose target has hidden in this tick, so that they stop showing it.
+    pub fn drop_hidden_targets(&mut self) {
+        for hidden in mem::take(&mut self.scene.newly_hidden) {
+            let (Entity { body: Body { id, space, .. }, position, .. }, mut near) =
+                (&self.scene[hidden], Vec::new());
+            let range_cells = self.world[*space].view_range_cells + INDEX_SLACK_CELLS;
+            self.scene.sectors.gather_layer(
+                Layer::Creatures,
+                *space,
+                *position,
+                range_cells,
+                &mut near,
+            );
+            near.retain(|&slot| self.scene[slot].body.target() == Some(*id));
+            for slot in near {
+                if self.has_actor(slot) && !self.is_frozen(slot) {
+                    self.react(slot, Stimulus::TargetHidden);
+                }
             }
         }
     }
@@ -139,11 +171,20 @@ impl Simulation {
                 let (id, properties) = (self.next_entity_id(), Properties::default());
                 let body = Body { id, archetype, space, motion, properties };
                 let slot = self.add_actor(body, Actor::new(Role::Projectile, mind));
-                self.events.push_back(Event::Spawned { slot, group: None });
+                self.events.push_back(Event::Spawned { slot, owner: None });
             }
             Action::DropLoot { goods, spot } => {
-                self.events.push_back(Event::DropLoot { monster: slot, goods, spot })
+                self.events.push_back(Event::DropLoot { source: id, space, goods, spot })
             }
+            Action::Spawn(_) | Action::SpawnPet(_) | Action::RemoveLoot(_)
+                if !self.may_spawn(slot, 1) => {}
+            Action::Spawn(mut spawn) => {
+                spawn.maker = self.maker_of(slot);
+                self.events.push_back(Event::Spawn(spawn));
+            }
+            Action::SpawnPet(spawn) => self.spawn_pet(slot, *spawn),
+            Action::SpawnLoot(loot) => self.spawn_loot(slot, *loot),
+            Action::RemoveLoot(heap) => self.events.push_back(Event::RemoveLoot(heap)),
             Action::MoveDoor { door, open } => {
                 self.events.push_back(Event::MoveDoor { door, open })
             }
@@ -177,11 +218,14 @@ impl Simulation {
         self.destroy(slot);
         let position = self.landing(space).nearest_free(cell, None).centre();
         let motion = Motion::resting(self.now_ms, position, corpse.motion.facing);
-        let body = Body { id: self.next_entity_id(), space, motion, ..corpse };
+        let (former, body) =
+            (corpse.id, Body { id: self.next_entity_id(), space, motion, ..corpse });
         let slot = self.add_actor(body, Actor { passage: Passage::default(), ..actor });
         self.note_placed(slot);
         // First, since the node needs the new slot for the player's earlier events too.
         self.events.push_front(Event::Player(character, PlayerEvent::Respawned(slot)));
         self.emit_for_player(slot, PlayerEvent::SentTo(space));
+        self.inherit_pets(former, slot);
+        self.react(slot, Stimulus::Respawned);
     }
 }

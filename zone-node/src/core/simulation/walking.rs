@@ -201,6 +201,7 @@ impl Simulation {
         self.scene.set_motion(self.now_ms, slot, space, motion);
         self.hold_cells(slot);
         self.note_placed(slot);
+        self.call_pets(slot, true);
     }
 
     /// Lets the published motion run out, and gives back what was to follow it.

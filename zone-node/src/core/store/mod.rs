@@ -7,7 +7,7 @@ mod world_transactions;
 
 use std::{collections::BTreeMap, mem};
 
-use tessera_proto::cluster::{DropLoot, Job, TraceContext, job};
+use tessera_proto::cluster::{Job, TraceContext, job};
 use tessera_rules::boundary::{CharacterId, DoorId};
 use tessera_runtime::metrics::QueueStats;
 
@@ -71,10 +71,11 @@ impl Jobs {
         number
     }
 
-    pub fn drop_loot(&mut self, loot: DropLoot) {
+    /// For a job that drops loot, or removes it.
+    pub fn ask_for_loot(&mut self, job: job::Kind) {
         if self.loot_in_flight < LOOT_IN_FLIGHT_MAX {
             self.loot_in_flight += 1;
-            self.ask(Asker::Loot, job::Kind::DropLoot(loot));
+            self.ask(Asker::Loot, job);
         } else {
             self.dropped_loot += 1;
         }

@@ -60,7 +60,7 @@ impl Showing<'_> {
             let foes = view.foes.ids().filter_map(|foe| scene.slot_of(foe));
             next.push(me);
             next.extend(foes.filter(|&slot| {
-                slot != me && scene[slot].layer == layer && self.is_in_range(viewer, slot)
+                slot != me && scene[slot].layer == layer && self.is_in_sight(viewer, slot)
             }));
             places = (cap + 1).saturating_sub(next.len());
         }
@@ -83,7 +83,7 @@ impl Showing<'_> {
         let mut seen = std::mem::take(&mut self.vision.crowds.seen);
         self.vision.marks.mark_only(placed);
         let stays =
-            |slot: &&Slot| !self.vision.marks.has(**slot) && self.is_in_range(viewer, **slot);
+            |slot: &&Slot| !self.vision.marks.has(**slot) && self.is_in_sight(viewer, **slot);
         seen.clear();
         seen.extend(in_view.iter().filter(stays).map(|&slot| {
             let other = &self.scene[slot];
@@ -127,6 +127,7 @@ impl Showing<'_> {
                     if rank <= rank_max
                         && !marks.has(slot)
                         && member.position.reach(centre) <= range
+                        && scene.shows(viewer, slot)
                     {
                         unseen.push(Candidate { rank, slot });
                     }

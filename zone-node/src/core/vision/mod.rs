@@ -190,7 +190,7 @@ impl Showing<'_> {
         news_cache.pick_changed(&view.slots, changed);
         let before_events = out.len();
         if hears_live {
-            news_cache.tell_events(self.scene, self.journal, changed, out);
+            news_cache.tell_events(self.scene, self.journal, me, changed, out);
         }
         let mut noise_bytes = out.len() - before_events;
         let looks = self.renew(me, view, is_snapshot);
@@ -222,7 +222,13 @@ impl Showing<'_> {
             self.tell_updates(me, view, looks, start, out);
         }
         if hears_live {
-            self.vision.news_cache.tell_events(self.scene, self.journal, &self.vision.came, out);
+            self.vision.news_cache.tell_events(
+                self.scene,
+                self.journal,
+                me,
+                &self.vision.came,
+                out,
+            );
         } else if let Hearing::CatchingUp { catch_up, since_ms } = hearing {
             self.catch_up(catch_up, since_ms, view, out);
         }
@@ -240,13 +246,16 @@ impl Showing<'_> {
         if looks {
             self.look_around(me, view, is_snapshot);
         } else {
-            let is_lost = |slot: &Slot| !self.is_in_range(&self.scene[me], *slot);
-            if !self.vision.changed.iter().any(is_lost) {
+            let is_lost = |slot: &Slot| !self.is_in_sight(&self.scene[me], *slot);
+            // A viewer that has changed may no longer see the hidden.
+            let may_be_blinded = self.scene.has_hidden() && self.scene.changes_of(me).properties;
+            let suspects = if may_be_blinded { &view.slots } else { &self.vision.changed };
+            if !suspects.iter().any(is_lost) {
                 return false;
             }
             let mut next = mem::take(&mut self.vision.next);
             next.clear();
-            next.extend(view.slots.iter().filter(|slot| self.is_in_range(&self.scene[me], **slot)));
+            next.extend(view.slots.iter().filter(|slot| self.is_in_sight(&self.scene[me], **slot)));
             self.vision.next = next;
         }
         let Vision { marks, changed, next, left, came, .. } = &mut *self.vision;
@@ -300,12 +309,15 @@ impl Showing<'_> {
     /// Appends one layer to `next`. Returns false only if no things are in range.
     fn look_at(&mut self, layer: Layer, me: Slot, view: &mut View) -> bool {
         if !view.is_capped_in(layer) {
-            let Entity { body, position, .. } = &self.scene[me];
+            let viewer @ Entity { body, position, .. } = &self.scene[me];
             let (space, next) = (&self.world[body.space], &mut self.vision.next);
             let (start, range_cells) = (next.len(), space.view_range_cells);
             let has_things =
                 self.scene.sectors.gather_layer(layer, body.space, *position, range_cells, next);
             let is_own = layer == Layer::Creatures;
+            if is_own && self.scene.has_hidden() {
+                next.retain(|&slot| self.scene.shows(viewer, slot));
+            }
             if next.len() - start <= usize::from(space.view_cap) + usize::from(is_own) {
                 return has_things;
             }
@@ -318,11 +330,12 @@ impl Showing<'_> {
         true
     }
 
-    fn is_in_range(&self, me: &Entity, slot: Slot) -> bool {
+    fn is_in_sight(&self, me: &Entity, slot: Slot) -> bool {
         let other = &self.scene[slot];
         !self.scene.changes_of(slot).removed
             && other.body.space == me.body.space
             && other.position.reach(me.position) <= self.range_subcells(me)
+            && self.scene.shows(me, slot)
     }
 
     fn range_subcells(&self, me: &Entity) -> u32 {

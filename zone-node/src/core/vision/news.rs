@@ -71,11 +71,13 @@ impl NewsCache {
         picked.extend(slots.iter().filter(|&&slot| self.is_changed[slot as usize]));
     }
 
-    /// Those about `slots`, in the order in which they happened.
+    /// Those about `slots`, in the order in which they happened. It leaves out those about an entity
+    /// that has hidden from the viewer in this tick.
     pub fn tell_events(
         &mut self,
         scene: &Scene,
         journal: &Journal,
+        viewer: Slot,
         slots: &[Slot],
         out: &mut Vec<u8>,
     ) {
@@ -83,7 +85,9 @@ impl NewsCache {
         if events.is_empty() {
             return;
         }
-        for &slot in slots.iter().filter(|&&slot| scene.changes_of(slot).events) {
+        let has_events =
+            |slot: &&Slot| scene.changes_of(**slot).events && scene.shows(&scene[viewer], **slot);
+        for &slot in slots.iter().filter(has_events) {
             let about = events[events.partition_point(|&(other, _)| other < slot)..].iter();
             events_to_tell
                 .extend(about.take_while(|&&(other, _)| other == slot).map(|&(_, index)| index));

@@ -89,17 +89,18 @@ impl Players {
     pub fn receive_arrival(
         &mut self,
         cx: &mut Context,
-        Arrival { character, entity, trace, pets: _ }: Arrival,
+        Arrival { character, entity, trace, mut pets }: Arrival,
     ) {
         traces::begin_admission(cx, character, trace);
-        self.expect_arrival(cx, character, entity);
+        pets.push(entity);
+        self.expect_arrival(cx, character, pets);
     }
 
     pub(super) fn expect_arrival(
         &mut self,
         cx: &mut Context,
         character: CharacterId,
-        entity: EntityId,
+        entities: Vec<EntityId>,
     ) {
         if let Some(player) = self.players.get_mut(&character) {
             if let Stage::HandingOff(hand_off) = &mut player.stage {
@@ -107,16 +108,12 @@ impl Players {
             }
             return;
         }
-        cx.effects.hold(entity);
+        entities.iter().for_each(|&entity| cx.effects.hold(entity));
         if let Some(loading) = self.loading.get_mut(&character) {
-            loading.arriving.push(entity);
+            loading.arriving.extend(entities);
             loading.has_later_arrival = true;
         } else {
-            self.start_loading(
-                cx,
-                character,
-                Loading { arriving: vec![entity], ..Loading::default() },
-            );
+            self.start_loading(cx, character, Loading { arriving: entities, ..Loading::default() });
         }
     }
 
@@ -169,7 +166,7 @@ impl Players {
         let mut player = Player::new(character, slot, state);
         if let Some(session) = session {
             player.settled_ms = cx.now_ms() + SETTLE_MS;
-            cx.announce_arrival(slot);
+            cx.with_followers(slot).into_iter().for_each(|it| cx.announce_arrival(it));
             player.take_over(cx, session);
         } else {
             player.entry_placement = cx.membership.roster().placement_version;

@@ -106,10 +106,12 @@ impl Players {
         let (epoch, trace) =
             (cx.ghosts.epoch_of(*slot), cx.tracer.context(&Work::HandOff(character)));
         let slot = self.remove(cx, character, Notice::HandedOff(HandedOff { epoch, trace }));
+        let pets = cx.simulation.followers(slot).into_iter();
+        let pets = Vec::from_iter(pets.map(|pet| cx.give_away(pet, target)));
         let entity = cx.give_away(slot, target);
         cx.post(
             target,
-            mail::Kind::Arrival(Arrival { pets: Default::default(), character, entity, trace }),
+            mail::Kind::Arrival(Arrival { pets: pets.clone(), character, entity, trace }),
         );
         self.hand_offs.count(RecentHandOff {
             time_ms: cx.now_ms(),
@@ -118,7 +120,7 @@ impl Players {
             to: target,
         });
         if is_returning {
-            self.expect_arrival(cx, character, entity);
+            self.expect_arrival(cx, character, [pets, vec![entity]].concat());
         }
         true
     }
@@ -128,7 +130,9 @@ impl Players {
         let Stage::HandingOff(hand_off) = mem::replace(&mut player.stage, Stage::Playing) else {
             unreachable!("the caller has seen that it is being handed off")
         };
-        cx.effects.release(cx.body(player.slot).id);
+        cx.with_followers(player.slot)
+            .into_iter()
+            .for_each(|it| cx.effects.release(cx.body(it).id));
         player.thaw(cx, hand_off.session);
         self.deliver_effects(cx);
         hand_off.commands.into_iter().for_each(|command| self.take_command(cx, character, command));

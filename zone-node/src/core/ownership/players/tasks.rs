@@ -73,6 +73,11 @@ impl Player {
                     operation,
                 );
             }
+            Answer::Relay => {
+                return answers
+                    .into_iter()
+                    .for_each(|it| self.answer(cx, it, ResultCode::Ok, None));
+            }
             Answer::AfterCommit(decision) => Task::Transact(decision),
             Answer::AfterFetch(call) => Task::Fetch(call),
         };

@@ -1,6 +1,7 @@
 //! Packs a player for a hand-off or a reload, and unpacks it after either, or at log-in. Each function
 //! names every field, so the compiler objects if a new one is forgotten.
 
+use prost::Message;
 use tessera_proto::{
     cluster::{self, Claimed, job},
     stored::{CharacterState, Transfer},
@@ -16,13 +17,19 @@ use crate::core::{
     gateways::Caller,
     io::NodeId,
     journal::{CatchUp, Heard},
-    ownership::{Context, traces},
+    ownership::{
+        Context,
+        monsters::{self, Company},
+        traces,
+    },
     simulation::{MovementValidator, PackedEntity, PackedRole, PackedWalk, Passage, Slot},
     vision::View,
 };
 
 /// A character that has never played faces this way.
 const FIRST_FACING_DEGREES: u16 = 90;
+/// Half of what the database takes for a hand-off. The youngest pets beyond it vanish.
+const PET_BYTES_MAX: usize = 512 << 10;
 
 /// The node's part of a `Transfer`.
 #[derive(Clone)]
@@ -47,6 +54,7 @@ impl Player {
     /// Freezes the player, and sends the job that gives it to `target`.
     pub fn hand_off(&mut self, cx: &mut Context, target: NodeId) {
         traces::begin_hand_off(cx, self.character, self.slot, target);
+        dismiss_surplus_pets(cx, self.slot);
         cx.freeze(self.slot);
         let session = self.pack_session(cx);
         let transfer = Some(pack(cx.simulation.extract(self.slot), session.clone(), cx.now_ms()));
@@ -186,15 +194,26 @@ pub(super) fn insert(
     });
     let slot =
         cx.simulation.insert(entity, space, position).expect("only monsters are ever dropped");
-    cx.ghosts.own(slot, epoch);
+    cx.with_followers(slot).into_iter().for_each(|it| cx.ghosts.own(it, epoch));
     slot
+}
+
+fn dismiss_surplus_pets(cx: &mut Context, slot: Slot) {
+    let mut bytes = 0;
+    for pet in cx.simulation.followers(slot) {
+        bytes += monsters::pack(cx.simulation.extract(pet), cx.now_ms()).encoded_len();
+        if bytes > PET_BYTES_MAX {
+            cx.simulation.destroy(pet);
+            cx.simulation.complain(format!("a pet vanished, since a player's pets had over {PET_BYTES_MAX} bytes of variables, timers and bonuses"));
+        }
+    }
 }
 
 /// The fields that are left out here travel in the checkpoint, or are in the database already.
 fn pack(entity: PackedEntity, session: PackedSession, now_ms: u64) -> Transfer {
     let PackedEntity {
         id: Some(entity),
-        role: PackedRole::Player { validator, character: _ },
+        role: PackedRole::Player { validator, pets, character: _ },
         mind: PackedMind::Player(mind),
         motion,
         walk: PackedWalk { route, destination, heading, is_stale: _ },
@@ -225,7 +244,7 @@ fn pack(entity: PackedEntity, session: PackedSession, now_ms: u64) -> Transfer {
         publications_heard,
     } = session;
     Transfer {
-        pets: Default::default(),
+        pets: pets.into_iter().map(|pet| monsters::pack(pet, now_ms)).collect(),
         entity,
         motion: Some((&motion).into()),
         route: route.into_iter().map(Into::into).collect(),
@@ -288,7 +307,7 @@ pub(super) fn unpack(
         events_heard,
         events_counted_ms,
         publications_heard,
-        pets: _,
+        pets,
     } = transfer.unwrap_or_default();
 
     let motion = motion.and_then(|motion| Motion::try_from(&motion).ok());
@@ -308,9 +327,12 @@ pub(super) fn unpack(
         activity,
         uncommitted,
     };
+    let pets =
+        pets.into_iter().filter_map(|it| monsters::unpack(it, &space, Company::Owner(character)));
+    let pets = pets.collect();
     let entity = PackedEntity {
         id: motion.is_some().then_some(entity),
-        role: PackedRole::Player { character, validator },
+        role: PackedRole::Player { character, validator, pets },
         mind: PackedMind::Player(mind.into()),
         space,
         motion: motion.unwrap_or_else(|| Motion::resting(now_ms, Point::new(0, 0), facing)),
