@@ -39,6 +39,88 @@ export type Goods = { [ItemKey]: number }
 --- Amounts by stat: "health", "mana", "attack", "defence", "speed", or one of `stats.toml`.
 export type Bonus = { [StatKey]: number }
 
+--- A data file's name without its ending, or the spaces of `world.toml`.
+export type DataTable =
+	"buffs"
+	| "classes"
+	| "doors"
+	| "factions"
+	| "items"
+	| "loot"
+	| "monsters"
+	| "npcs"
+	| "portals"
+	| "props"
+	| "skills"
+	| "spaces"
+	| "spawners"
+	| "stats"
+	| "world"
+
+--- These four are copies of entries of the data files. A bonus or `stats` lacks the stats that are 0.
+export type ItemEntry = {
+	key: string,
+	name: string,
+	description: string?,
+	data: Value,
+	stack: number,
+	slot: string?,
+	bonus: Bonus,
+	heal: number,
+	mana: number,
+	buff: string?,
+	usable: boolean,
+}
+
+export type KindEntry = {
+	key: string,
+	name: string,
+	description: string?,
+	data: Value,
+	type: "class" | "monster" | "npc" | "prop",
+	level: number,
+	--- An NPC or a prop has none.
+	faction: string?,
+	stats: Bonus,
+	per_level: Bonus,
+	skills: { string },
+	experience: number,
+}
+
+export type SkillEntry = {
+	key: string,
+	name: string,
+	description: string?,
+	data: Value,
+	shape: "strike" | "arrow" | "area" | "cone" | "line" | "self" | "dash",
+	--- "friends" also for the shapes "self" and "dash".
+	targets: "foes" | "friends",
+	range: number,
+	radius: number,
+	damage: number,
+	heal: number,
+	mana: number,
+	buff: string?,
+	cast_seconds: number,
+	cooldown_seconds: number,
+}
+
+export type BuffEntry = {
+	key: string,
+	name: string,
+	description: string?,
+	data: Value,
+	seconds: number,
+	bonus: Bonus,
+	speed_percent: number,
+	damage: number,
+	heal: number,
+	stacks: number,
+	prevents: { "move" | "cast" | "use" },
+	tags: { string },
+	harmful: boolean,
+}
+
 --- Items of one kind in a bag or a container.
 export type Stack = {
 	--- It stays the same for the life of an item that does not stack.
@@ -513,9 +595,15 @@ export type Game = {
 
 	-- These are called at any time. Each gives nil if the world has no such thing.
 
-	item: (key: string) -> { key: string, name: string, stack: number, slot: string? }?,
-	--- A class, a monster or an NPC.
-	kind: (key: string) -> { key: string, name: string }?,
+	item: (key: string) -> ItemEntry?,
+	--- A class, a monster, an NPC or a prop.
+	kind: (key: string) -> KindEntry?,
+	skill: (key: string) -> SkillEntry?,
+	buff: (key: string) -> BuffEntry?,
+	--- The `data` of any entry. That of "world" needs no key.
+	data: (table: DataTable, key: string?) -> Value,
+	--- Sorted.
+	keys: (table: DataTable) -> { string },
 	--- As the scripts load, gives `tessera check` a warning. `level` is as for `error`.
 	warn: (text: string, level: number?) -> (),
 

@@ -47,7 +47,7 @@ pub fn judge(content: &Content) -> Result<(), String> {
 
 /// As it is published.
 pub fn encode(content: Content) -> Bytes {
-    stored::Content { files: content.files().clone() }.encode_to_vec().into()
+    stored::Content { files: content.into_files() }.encode_to_vec().into()
 }
 
 /// All that is wrong with a world. It is shown an error to a line.

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use bytes::Bytes;
 use futures_util::{Stream, StreamExt};
 use prost::Message;
 use tessera_proto::{cluster::PublishContentRequest, stored};
@@ -76,7 +77,7 @@ async fn receive(
 }
 
 fn pack_if_sound(bytes: Vec<u8>, check: Check) -> Result<Packed, Status> {
-    let content = stored::Content::decode(bytes::Bytes::from(bytes))
+    let content = stored::Content::decode(Bytes::from(bytes))
         .map_err(|error| Status::invalid_argument(format!("it is not a world's files: {error}")))?;
     let packed = Packed::new(&content);
     check(&Content::from_files(content.files)).map_err(|mut errors| {
@@ -87,6 +88,16 @@ fn pack_if_sound(bytes: Vec<u8>, check: Check) -> Result<Packed, Status> {
         Status::invalid_argument(errors)
     })?;
     Ok(packed)
+}
+
+/// Takes an encoded `stored::Content`, and gives what a node that serves no client needs of it.
+pub async fn without_art(content: Bytes) -> Result<Bytes, Status> {
+    let strip = move || {
+        let content = Content::from_files(stored::Content::decode(content)?.files).without_art();
+        anyhow::Ok(stored::Content { files: content.into_files() }.encode_to_vec().into())
+    };
+    let stripped = spawn_blocking(strip).await.map_err(anyhow::Error::from).flatten();
+    stripped.map_err(|error| Status::internal(error.to_string()))
 }
 
 #[cfg(test)]
@@ -153,7 +164,8 @@ mod tests {
     }
 
     async fn fetch(client: &mut Client) -> (u64, Vec<u8>) {
-        let pieces = client.fetch_content(FetchContentRequest {}).await.unwrap().into_inner();
+        let pieces =
+            client.fetch_content(FetchContentRequest::default()).await.unwrap().into_inner();
         let pieces: Vec<_> = pieces.map(Result::unwrap).collect().await;
         assert!(pieces.iter().all(|piece| piece.edition == pieces[0].edition));
         (pieces[0].edition, pieces.into_iter().flat_map(|piece| piece.data).collect())

@@ -18,7 +18,12 @@ use tokio::{
 };
 use tonic::{Request, Response, Status, Streaming};
 
-use super::{call::Answer, lanes::Lanes, membership::Membership, publishing::Publisher};
+use super::{
+    call::Answer,
+    lanes::Lanes,
+    membership::Membership,
+    publishing::{Publisher, without_art},
+};
 use crate::{Database, Error};
 
 const CONTENT_PIECE_BYTES: usize = 1 << 20;
@@ -112,11 +117,13 @@ impl StoreService for Service {
 
     async fn fetch_content(
         &self,
-        _: Request<FetchContentRequest>,
+        request: Request<FetchContentRequest>,
     ) -> Result<Response<Self::FetchContentStream>, Status> {
         let current = self.lanes.run(Database::content).await.map_err(status)?;
         let (edition, content) =
             current.ok_or_else(|| Status::not_found("the database holds no world"))?;
+        let content =
+            if request.get_ref().without_art { without_art(content).await? } else { content };
         let pieces = (0..content.len()).step_by(CONTENT_PIECE_BYTES).map(move |start| {
             let end = content.len().min(start + CONTENT_PIECE_BYTES);
             Ok(FetchContentResponse { data: content[start..end].to_vec(), edition })

@@ -55,7 +55,7 @@ pub async fn serve(node: Node) -> anyhow::Result<()> {
     let start = async {
         let store = Store::connect(&discovery).await;
         let prepare = |number, world| Ok(Edition::new(number, world));
-        let (first, editions) = Editions::start(&store, prepare).await?;
+        let (first, editions) = Editions::start_with_art(&store, prepare).await?;
         let (config, key) = (Config::from(&settings), agree_on_key(&store).await?);
         issuer::present(&store, &settings).await?;
         let core = GatewayCore::new(config, first.clone(), &key, fastrand::u64(..));

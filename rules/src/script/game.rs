@@ -5,15 +5,12 @@ use tessera_proto::{
     client::UseDoor,
     game::{ScriptTransaction, Terms, script_command::Kind},
 };
-use tessera_world::World;
 
 use super::{
     acting,
-    arguments::{self, Entity, Name, known, within},
+    arguments::{Entity, Name, known, within},
     call::{Call, Subject, define, with_call},
-    channels, declaring, fail,
-    loading::with_loading,
-    querying, reading, spawning, transaction, values,
+    channels, declaring, fail, querying, reading, spawning, transaction, values,
 };
 use crate::boundary::{DoorId, Turn};
 
@@ -37,7 +34,7 @@ pub fn new_machine() -> mlua::Result<(Lua, Table)> {
 
     declaring::add_functions(&lua, &game)?;
     super::warning::add_function(&lua, &game)?;
-    add_data_functions(&lua, &game)?;
+    super::data::add_functions(&lua, &game)?;
     add_hook_functions(&lua, &game)?;
     querying::add_functions(&lua, &game)?;
     channels::add_functions(&lua, &game)?;
@@ -63,32 +60,6 @@ fn entity_metatable(lua: &Lua) -> mlua::Result<Table> {
     })?;
     metatable.raw_set("__metatable", "entity")?;
     Ok(metatable)
-}
-
-fn add_data_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
-    let item = |lua: &Lua, key: String| {
-        with_world(|world| {
-            let Some(item) = world.item_id(&key).map(|id| &world[id]) else { return Ok(None) };
-            let table = lua.create_table_from([("key", &*item.key), ("name", &item.name)])?;
-            table.raw_set("slot", item.slot.as_deref())?;
-            table.raw_set("stack", item.stack_max).map(|()| Some(table))
-        })
-    };
-    game.raw_set("item", lua.create_function(item)?)?;
-    let kind = |lua: &Lua, key: String| {
-        with_world(|world| {
-            let kind = arguments::kind(world, &key).map(|id| &world[id]);
-            kind.map(|it| lua.create_table_from([("key", &*it.key), ("name", &it.name)]))
-                .transpose()
-        })
-    };
-    game.raw_set("kind", lua.create_function(kind)?)
-}
-
-fn with_world<T>(read: impl Fn(&World) -> T) -> T {
-    with_call(|call| read(call.world))
-        .or_else(|| with_loading(|loading| read(loading.world)))
-        .expect("scripts run only as they load, and in hooks")
 }
 
 fn add_hook_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {

@@ -7,6 +7,7 @@ mod before;
 mod budget;
 mod call;
 mod channels;
+mod data;
 mod declaring;
 mod errors;
 mod faults;

@@ -30,9 +30,11 @@ pub enum PublishError {
 
 impl Store {
     /// The current edition, and its `stored::Content`, encoded.
-    pub(super) async fn fetch_content(&self) -> (u64, Vec<u8>) {
+    pub(super) async fn fetch_content(&self, without_art: bool) -> (u64, Vec<u8>) {
         let attempt = || {
-            self.workers.call(FETCH_PATIENCE, |channel| grpc::within(FETCH_TIMEOUT, fetch(channel)))
+            self.workers.call(FETCH_PATIENCE, |channel| {
+                grpc::within(FETCH_TIMEOUT, fetch(channel, without_art))
+            })
         };
         persist("fetch the world", attempt).await
     }
@@ -47,8 +49,8 @@ impl Store {
     }
 }
 
-async fn fetch(channel: Channel) -> Result<Response<(u64, Vec<u8>)>, Status> {
-    let request = FetchContentRequest {};
+async fn fetch(channel: Channel, without_art: bool) -> Result<Response<(u64, Vec<u8>)>, Status> {
+    let request = FetchContentRequest { without_art };
     let mut pieces = StoreServiceClient::new(channel).fetch_content(request).await?.into_inner();
     let (mut edition, mut bytes) = (0, Vec::new());
     while let Some(piece) = pieces.message().await? {

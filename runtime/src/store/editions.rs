@@ -21,16 +21,30 @@ type Prepare<T> = fn(u64, Arc<World>) -> Result<T, FileError>;
 pub struct Editions<T> {
     store: Store,
     prepare: Prepare<T>,
+    without_art: bool,
     /// The last that was fetched, whether or not it could be loaded.
     tried: u64,
     failures: Counter,
 }
 
 impl<T: Send + 'static> Editions<T> {
-    /// Gives the current edition too. A process does this once.
+    /// Gives the current edition too. A process does this once. Its worlds have no art.
     pub async fn start(store: &Store, prepare: Prepare<T>) -> anyhow::Result<(T, Self)> {
+        Self::begin(store, prepare, true).await
+    }
+
+    /// As [`Self::start`], for a service that serves clients.
+    pub async fn start_with_art(store: &Store, prepare: Prepare<T>) -> anyhow::Result<(T, Self)> {
+        Self::begin(store, prepare, false).await
+    }
+
+    async fn begin(
+        store: &Store,
+        prepare: Prepare<T>,
+        without_art: bool,
+    ) -> anyhow::Result<(T, Self)> {
         let failures = metrics::counter("edition_failures", "Failed attempts to load an edition");
-        let mut editions = Self { store: store.clone(), prepare, tried: 0, failures };
+        let mut editions = Self { store: store.clone(), prepare, without_art, tried: 0, failures };
         let first = editions.load().await.context("the world in the database cannot be loaded")?;
         Ok((first, editions))
     }
@@ -68,11 +82,13 @@ impl<T: Send + 'static> Editions<T> {
     }
 
     async fn load(&mut self) -> anyhow::Result<T> {
-        let ((number, bytes), prepare) = (self.store.fetch_content().await, self.prepare);
+        let Self { prepare, without_art, .. } = *self;
+        let (number, bytes) = self.store.fetch_content(without_art).await;
         self.tried = self.tried.max(number);
         let load = move || {
             let content = Content::from_files(stored::Content::decode(&bytes[..])?.files);
             drop(bytes);
+            let content = if without_art { content.without_art() } else { content };
             Ok(prepare(number, Arc::new(World::load(&content)?))?)
         };
         spawn_blocking(load).await?

@@ -8,10 +8,13 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
+use super::load::Collector;
 use crate::FileError;
 
 #[derive(Default)]
 pub struct Faults {
+    /// It is here since every value can reach this.
+    pub details: Collector,
     errors: RefCell<Vec<FileError>>,
     /// Why a definition could not be read, by its kind and key. An empty key means the whole kind.
     lost: RefCell<BTreeMap<(String, String), FileError>>,

@@ -1,6 +1,8 @@
 //! A world as a studio writes it: a folder of files.
 
+mod assets;
 mod faults;
+mod gallery;
 mod load;
 mod node;
 mod overrides;
@@ -11,9 +13,14 @@ mod strays;
 mod table;
 #[cfg(test)]
 mod tests;
+mod texts;
 mod value;
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    path::Path,
+};
 
 pub use self::scripts::read_tests;
 use self::source::Source;
@@ -59,16 +66,26 @@ const DATA_FILES: [&str; 15] = [
 pub struct Content {
     files: Files,
     strays: Vec<FileError>,
+    /// Why each image that a map names was not read from the folder.
+    unread_images: BTreeMap<String, String>,
+    skips_art: bool,
+}
+
+/// What `world.toml` says of a space's map.
+struct NamedMap {
+    /// The first that exists is the map.
+    paths: Vec<String>,
+    has_art: bool,
 }
 
 impl Content {
     /// By path within the world, with `/` between folders.
     pub fn from_files(files: BTreeMap<String, Vec<u8>>) -> Self {
-        Self { files: files.into_iter().collect(), strays: Vec::new() }
+        Self { files: files.into_iter().collect(), ..Self::default() }
     }
 
-    /// Takes the data files, the scripts, the maps that are named, and what those need. Whatever
-    /// else lies in the folder (tests, art, notes, a database) is none of the server's business.
+    /// Takes the data files, the scripts, the assets, the translations, the maps that are named,
+    /// and what those need. Whatever else lies in the folder (tests, notes, a database) is not read.
     pub fn read_dir(folder: &Path) -> Result<Self, FileError> {
         let entries =
             fs::read_dir(folder).map_err(|error| FileError::new(folder.display(), error))?;
@@ -82,7 +99,7 @@ impl Content {
                 return Err(FileError::new(entry.path().display(), message));
             }
         }
-        let mut content = Self { files: Files::in_folder(folder), strays: Vec::new() };
+        let mut content = Self { files: Files::in_folder(folder), ..Self::default() };
         for path in data_paths() {
             content.files.fetch(&path)?;
         }
@@ -91,25 +108,47 @@ impl Content {
         for project in listed.iter().filter(|path| is_project(path)) {
             content.files.fetch(project)?;
         }
-        // Errors in the file are ignored here, since the loader reports them.
-        let world = Source::optional(&content, WORLD_FILE)?.to_table().unwrap_or_default();
-        for (key, space) in world.get("spaces").and_then(|it| it.as_table()).into_iter().flatten() {
-            let named = space.get("map").and_then(|path| path.as_str());
-            for path in named.map_or_else(|| usual_map_paths(key).collect(), |it| vec![it.into()]) {
+        let mut images = BTreeSet::new();
+        for map in content.maps() {
+            for path in map.paths {
                 if content.files.fetch(&path)? {
-                    content.files.fetch_with_links(&path)?;
+                    let its_images = content.files.fetch_with_links(&path)?;
+                    images.extend(its_images.into_iter().filter(|_| map.has_art));
                     break;
                 }
             }
         }
+        let unread_texts = content.fetch_texts()?;
+        // This comes first, so that a data file that lies among the assets gets its warning.
         content.strays = strays::find(folder, &listed, &content.files);
+        content.strays.extend(unread_texts);
+        content.fetch_art(images)?;
         Ok(content)
+    }
+
+    /// Errors in `world.toml` are ignored here, since the loader reports them.
+    fn maps(&self) -> Vec<NamedMap> {
+        let world = Source::optional(self, WORLD_FILE).and_then(|it| it.to_table());
+        let world = world.unwrap_or_default();
+        let spaces = world.get("spaces").and_then(|it| it.as_table()).into_iter().flatten();
+        let maps = spaces.map(|(key, space)| {
+            let named = space.get("map").and_then(|path| path.as_str());
+            NamedMap {
+                paths: named.map_or_else(|| usual_map_paths(key).collect(), |it| vec![it.into()]),
+                has_art: space.get("art").and_then(|it| it.as_bool()).unwrap_or(true),
+            }
+        });
+        maps.collect()
     }
 
     /// A warning for each file in its folder that looks like data or a script, but is not read.
     /// They are among a world's warnings, and may also be why it does not load.
     pub fn strays(&self) -> &[FileError] {
         &self.strays
+    }
+
+    pub fn into_files(self) -> BTreeMap<String, Vec<u8>> {
+        self.files.into_map()
     }
 
     pub fn files(&self) -> &BTreeMap<String, Vec<u8>> {

@@ -51,7 +51,7 @@ impl Content {
         let class = original[original.start_class].key.as_str();
         let mut space = Table::from(options.clone());
         space.extend(toml! {
-            map = map_path
+            map = (map_path.as_str())
             view_range = 32
             objects = false
         });
@@ -61,7 +61,8 @@ impl Content {
             spaces = { map = space }
         });
 
-        let mut derived = Self { files, strays: Vec::new() };
+        let mut derived = Self { files, ..Self::default() };
+        derived.fetch_art_for_one_map(&map_path, self)?;
         derived.put(WORLD_FILE, &world);
         derived.put(SPAWNERS_FILE, &spawners_scaled(&original, monsters));
         derived.put(PORTALS_FILE, &Table::new());

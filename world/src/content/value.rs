@@ -235,13 +235,19 @@ impl<'a> Value<'a> {
         mut read: impl FnMut(&mut Table<'a>) -> Result<T, FileError>,
     ) -> Result<Vec<T>, FileError> {
         let keep = |entry: Self| {
-            let result = entry.check_key(entry.key).and_then(|_| entry.table(&mut read));
+            let read = |table: &mut Table<'a>| {
+                let result = read(table);
+                self.faults.details.collect(kind, entry.key, table);
+                result
+            };
+            let result = entry.check_key(entry.key).and_then(|_| entry.table(read));
             self.faults.keep(kind, entry.key, result)
         };
         Ok(self.children()?.into_iter().filter_map(keep).collect())
     }
 
-    fn children(self) -> Result<Vec<Self>, FileError> {
+    /// The values of a table whose keys may be any text.
+    pub fn children(self) -> Result<Vec<Self>, FileError> {
         let table = match &self.raw.shape {
             Shape::Table(table) => table,
             Shape::Cell(cell) => {

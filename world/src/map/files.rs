@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Every node holds all of a world in memory, and the database stores it as one value.
-const TOTAL_MIB_MAX: usize = 256;
+pub const TOTAL_MIB_MAX: u64 = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct Files {
@@ -51,8 +51,16 @@ impl Files {
         &self.by_path
     }
 
+    pub(crate) fn into_map(self) -> BTreeMap<String, Vec<u8>> {
+        self.by_path
+    }
+
     pub(crate) fn insert(&mut self, path: &str, bytes: Vec<u8>) {
         self.by_path.insert(path.into(), bytes);
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str, &[u8]) -> bool) {
+        self.by_path.retain(|path, bytes| keep(path, bytes));
     }
 
     /// Finds a file as Windows would, so that a world made there runs anywhere.
@@ -96,20 +104,23 @@ impl Files {
         if self.by_path.contains_key(&path) {
             return Ok(true);
         }
-        let found = self.folder.as_ref().and_then(|folder| locate(folder, &path));
-        let Some(found) = found.filter(|found| found.is_file()) else {
+        let Some(found) = self.locate(&path).filter(|found| found.is_file()) else {
             return Ok(false);
         };
         self.insert(&path, text::read_bytes(&found)?);
-        if self.by_path.values().map(Vec::len).sum::<usize>() > TOTAL_MIB_MAX << 20 {
+        if self.by_path.values().map(|it| it.len() as u64).sum::<u64>() > TOTAL_MIB_MAX << 20 {
             let message = format!("the files together are over the limit of {TOTAL_MIB_MAX} MiB");
             return Err(FileError::new(found.display(), message));
         }
         Ok(true)
     }
 
+    pub(crate) fn locate(&self, path: &str) -> Option<PathBuf> {
+        locate(self.folder.as_ref()?, path)
+    }
+
     pub(crate) fn locate_folder(&self, path: &str) -> Option<PathBuf> {
-        locate(self.folder.as_ref()?, path).filter(|found| found.is_dir())
+        self.locate(path).filter(|found| found.is_dir())
     }
 
     /// What a folder on the disk holds, but for what is hidden.
@@ -120,9 +131,9 @@ impl Files {
     }
 
     /// Fetches a map, its tilesets, its templates and its project. What is missing or malformed is
-    /// left for the parser to report, which knows the line.
-    pub(crate) fn fetch_with_links(&mut self, map: &str) -> Result<(), FileError> {
-        let map = resolve("", map);
+    /// left for the parser to report, which knows the line. Gives the paths of the images they name.
+    pub(crate) fn fetch_with_links(&mut self, map: &str) -> Result<BTreeSet<String>, FileError> {
+        let (map, mut images) = (resolve("", map), BTreeSet::new());
         let (mut pending, mut seen) = (vec![map.clone()], BTreeSet::new());
         while let Some(path) = pending.pop() {
             if seen.len() <= tiled::LINKED_FILES_MAX
@@ -130,14 +141,30 @@ impl Files {
                 && self.fetch(&path)?
                 && Format::of(&path, &self.by_path[&path]) == Ok(Format::Tiled)
             {
-                pending.extend(tiled::links(self, &path));
+                pending.extend(tiled::links(self, &path, &mut images));
                 if path == map {
                     tiled::fetch_project(self, &map)?;
                 }
             }
         }
-        Ok(())
+        Ok(images)
     }
+}
+
+/// Whether it stays within the folder that it starts from, and names nothing hidden.
+pub fn is_plain_path(path: &str) -> bool {
+    let is_plain = |name: &str| !name.is_empty() && !name.starts_with('.') && !name.contains('\\');
+    !is_absolute(path) && path.split('/').all(is_plain)
+}
+
+/// Whether it could be a Tiled map, or a file that one needs. This reads only its start.
+pub fn may_be_tiled(path: &str, bytes: &[u8]) -> bool {
+    Format::of(path, bytes) == Ok(Format::Tiled) || tiled::is_project(path)
+}
+
+/// Whether it is a Tiled map, or a file that one may need.
+pub fn is_tiled_file(files: &Files, path: &str) -> bool {
+    may_be_tiled(path, files.get(path).unwrap_or_default()) && tiled::is_own_file(files, path)
 }
 
 /// The path that `link` means in the file `from`, with no `\`, `.` or needless `..`.

@@ -1,5 +1,7 @@
 //! Places that a map's editor marks for the game.
 
+use std::collections::BTreeMap;
+
 use crate::Footprint;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +15,8 @@ pub struct Marker {
     pub area: Footprint,
     /// Those of its role's properties that it has.
     pub properties: Vec<(&'static str, String)>,
+    /// Its properties that any entry may have, such as `icon` or `data.price`, by name.
+    pub details: BTreeMap<String, String>,
 }
 
 impl Marker {

@@ -22,7 +22,6 @@ mod unity;
 
 use std::{fmt, path::Path};
 
-pub(crate) use self::tiled::is_project;
 pub use self::{
     coordinates::{Coordinates, Frame},
     files::Files,
@@ -30,7 +29,11 @@ pub use self::{
     marker::{Marker, Role},
     options::Options,
 };
-use crate::{FileError, Footprint, Grid, text::decode_lossy};
+pub(crate) use self::{
+    files::{TOTAL_MIB_MAX, is_plain_path, is_tiled_file, may_be_tiled, resolve},
+    tiled::{Painter, is_project, types_paths},
+};
+use crate::{FileError, Footprint, Grid, Scenery, text::decode_lossy};
 
 /// In the order in which a space's map is looked for.
 pub(crate) const EXTENSIONS: [(&str, Format); 7] = [
@@ -58,6 +61,8 @@ pub struct Map {
     pub markers: Vec<Marker>,
     /// The cells that have a tile, if any has.
     pub drawn: Option<Footprint>,
+    /// What it shows. Only the maps of a world are read for this.
+    pub scenery: Option<Scenery>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +93,17 @@ impl Map {
 
     /// Parses the map at `path` among `files`.
     pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Self, FileError> {
-        let path = &files::resolve("", path);
+        Self::parse_with(files, path, options, None)
+    }
+
+    /// With a painter, it also reads the scenery.
+    pub(crate) fn parse_with(
+        files: &Files,
+        path: &str,
+        options: &Options,
+        painter: Option<&mut Painter>,
+    ) -> Result<Self, FileError> {
+        let path = &resolve("", path);
         let file = &files.shown(path);
         let error = |message: String| FileError::new(file, message);
         let bytes = files.get(path).ok_or_else(|| error("there is no such file".into()))?;
@@ -97,7 +112,7 @@ impl Map {
         let text = || decode_lossy(files.without_stray_byte(bytes));
         match format {
             Format::MovingAi => Ok(Self::plain(format, moving_ai::parse(file, &text())?)),
-            Format::Tiled => tiled::parse(files, path, options),
+            Format::Tiled => tiled::parse(files, path, options, painter),
             Format::Unity => unity::parse(file, &text()),
             Format::Mesh => mesh::parse(file, &text(), options),
             Format::Image => image::parse(file, bytes, options),
@@ -115,6 +130,7 @@ impl Map {
             heights: Vec::new(),
             markers: Vec::new(),
             drawn: None,
+            scenery: None,
         }
     }
 }

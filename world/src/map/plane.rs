@@ -82,6 +82,12 @@ impl Transform {
         [0, 1].map(|i| self.origin[i] + x * self.x_axis[i] + y * self.y_axis[i])
     }
 
+    /// In the order in which a canvas takes them.
+    pub fn numbers(self) -> [f64; 6] {
+        let Self { x_axis: [a, b], y_axis: [c, d], origin: [x, y] } = self;
+        [a, b, c, d, x, y]
+    }
+
     pub fn then(self, next: Self) -> Self {
         let turn = Self::axes(next.x_axis, next.y_axis);
         let (x_axis, y_axis) = (turn.apply(self.x_axis), turn.apply(self.y_axis));

@@ -3,6 +3,8 @@
 //! Times are in milliseconds and speeds in subcells per second.
 
 mod archetype;
+mod art;
+mod details;
 mod faction;
 mod item;
 mod options;
@@ -10,7 +12,9 @@ mod skill;
 mod space;
 mod stats;
 
-pub use self::{archetype::*, faction::*, item::*, options::*, skill::*, space::*, stats::*};
+pub use self::{
+    archetype::*, art::*, details::*, faction::*, item::*, options::*, skill::*, space::*, stats::*,
+};
 use crate::{Cell, FileError, Patch};
 
 /// Spaces, skills, buffs and items are each in the order of their keys. Copies follow all spaces.
@@ -36,6 +40,8 @@ pub struct World {
     pub tuning: Tuning,
     /// In the order of their paths.
     pub scripts: Vec<Script>,
+    pub entries: Entries,
+    pub art: Art,
     /// What is doubtful in its files and, after [`World::check`], what nobody can reach.
     pub warnings: Vec<FileError>,
 }

@@ -82,6 +82,8 @@ pub struct Door {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Portal {
+    /// That of its entry among [`crate::Entries`].
+    pub key: String,
     pub area: Footprint,
     /// A copy only if the portal is in that same copy.
     pub to_space: SpaceId,

@@ -1,5 +1,6 @@
 //! A cluster that changes its world while people play.
 
+mod art;
 mod command;
 mod gateways;
 mod watch;

@@ -1,11 +1,11 @@
 //! The part of a world that clients may fetch, each piece named by its hash.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use prost::Message;
 use sha2::{Digest, Sha256};
 use tessera_proto::client::{AssetChunk, Frame, Map, Vector};
-use tessera_world::{Rate, Space, World};
+use tessera_world::{ArtFile, Rate, Space, World};
 
 use super::manifest::manifest;
 
@@ -15,14 +15,32 @@ const SPARE_CHUNKS: u64 = 16;
 
 #[derive(Default)]
 pub struct Assets {
-    by_hash: BTreeMap<Vec<u8>, Vec<u8>>,
+    by_hash: BTreeMap<Vec<u8>, Asset>,
+    /// By the file's path, so that a sheet is hashed once however many entries show it.
+    file_hashes: BTreeMap<String, Vec<u8>>,
+    chunk_count: u64,
     manifest_hash: Vec<u8>,
+}
+
+enum Asset {
+    Encoded(Vec<u8>),
+    /// The world holds it too.
+    File(Arc<ArtFile>),
+}
+
+impl Asset {
+    fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Encoded(bytes) => bytes,
+            Self::File(file) => &file.bytes,
+        }
+    }
 }
 
 impl Assets {
     pub fn new(world: &World) -> Self {
         let mut assets = Self::default();
-        let manifest = manifest(world, |space| assets.add(&map(space)));
+        let manifest = manifest(world, &mut assets);
         assets.manifest_hash = assets.add(&manifest);
         assets
     }
@@ -33,21 +51,39 @@ impl Assets {
 
     /// One connection may fetch all assets twice without waiting, and then 1 MiB a second.
     pub fn rate(&self) -> Rate {
-        let chunks = self.by_hash.values().map(|asset| asset.len() / CHUNK_BYTES + 1);
-        Rate { burst: 2 * chunks.sum::<usize>() as u64 + SPARE_CHUNKS, interval_ms: 250 }
+        Rate { burst: 2 * self.chunk_count + SPARE_CHUNKS, interval_ms: 250 }
     }
 
     pub fn chunk(&self, hash: &[u8], offset: u64) -> Option<AssetChunk> {
-        let asset = self.by_hash.get(hash)?;
+        let asset = self.by_hash.get(hash)?.bytes();
         let rest = asset.get(usize::try_from(offset).ok()?..)?;
         let data = rest[..rest.len().min(CHUNK_BYTES)].to_vec();
         Some(AssetChunk { hash: hash.to_vec(), offset, total_bytes: asset.len() as u64, data })
     }
 
-    fn add(&mut self, asset: &impl Message) -> Vec<u8> {
-        let bytes = asset.encode_to_vec();
-        let hash = Sha256::digest(&bytes).to_vec();
-        self.by_hash.insert(hash.clone(), bytes);
+    /// Like the next two, it gives the asset's hash.
+    pub fn add(&mut self, message: &impl Message) -> Vec<u8> {
+        self.insert(Asset::Encoded(message.encode_to_vec()))
+    }
+
+    pub fn add_map(&mut self, space: &Space) -> Vec<u8> {
+        self.add(&map(space))
+    }
+
+    pub fn add_file(&mut self, file: &Arc<ArtFile>) -> Vec<u8> {
+        if !self.file_hashes.contains_key(&file.path) {
+            let hash = self.insert(Asset::File(file.clone()));
+            self.file_hashes.insert(file.path.clone(), hash);
+        }
+        self.file_hashes[&file.path].clone()
+    }
+
+    fn insert(&mut self, asset: Asset) -> Vec<u8> {
+        let (hash, chunks) =
+            (Sha256::digest(asset.bytes()).to_vec(), asset.bytes().len() / CHUNK_BYTES + 1);
+        if self.by_hash.insert(hash.clone(), asset).is_none() {
+            self.chunk_count += chunks as u64;
+        }
         hash
     }
 }

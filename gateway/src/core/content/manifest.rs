@@ -1,38 +1,49 @@
-//! What clients are told of a world's data. Loot tables and spawners stay secret.
+//! What clients are told of a world's data. Loot tables and spawners stay secret, but for the
+//! details of those that have `client`.
 //!
 //! The loader's limits keep every number within its field.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use tessera_proto::client::{self as wire, ArchetypeKind, Manifest, SkillShape};
 use tessera_world::{
-    Ability, Archetype, Area, Attitude, BUILT_IN_STATS, Bodies, Buff, Faction, Footprint, Item,
-    Kind, Movement, Nature, Shape, Skill, SkillId, Space, Stats, World,
+    Ability, Archetype, Area, ArtFile, Attitude, BUILT_IN_STATS, Bodies, Buff, Entries, Faction,
+    Footprint, Item, Kind, Movement, Nature, Shape, Skill, SkillId, Space, Stat, Stats, World,
 };
 
-/// `publish` makes an asset of a space's map, and gives its hash.
-pub fn manifest(world: &World, mut publish: impl FnMut(&Space) -> Vec<u8>) -> Manifest {
+use super::{art, assets::Assets};
+
+/// Adds to `assets` whatever the manifest names.
+pub fn manifest(world: &World, assets: &mut Assets) -> Manifest {
     let movement = match world.movement {
         Movement::FourWay => wire::Movement::FourWay,
         Movement::EightWay => wire::Movement::EightWay,
         Movement::AnyAngle => wire::Movement::AnyAngle,
     };
-    let stats = world.declared_stats().map(|(_, it)| wire::Stat {
-        details: Default::default(),
+    let stat = |(_, it): (_, &Stat)| wire::Stat {
         key: it.key.clone(),
         name: it.name.clone(),
-    });
+        details: details(world, "stats", &it.key, assets),
+    };
+    let stats = world.declared_stats().map(stat).collect();
+    let file = |file: &Arc<ArtFile>| wire::AssetFile {
+        path: file.path.split_once('/').unwrap_or_default().1.into(),
+        hash: assets.add_file(file),
+        file_bytes: file.bytes.len() as u32,
+    };
     Manifest {
-        details: None,
-        others: Vec::new(),
-        files: Vec::new(),
-        languages: Vec::new(),
+        files: world.art.assets.iter().map(file).collect(),
         world: world.name.clone(),
-        spaces: world.declared_spaces().iter().map(|it| space(world, it, publish(it))).collect(),
-        archetypes: world.archetypes.iter().map(|it| archetype(world, it)).collect(),
-        skills: world.skills.iter().map(skill).collect(),
-        items: world.items.iter().map(|it| item(world, it)).collect(),
-        buffs: world.buffs.iter().map(buff).collect(),
-        stats: stats.collect(),
-        factions: world.factions.iter().map(|it| faction(world, it)).collect(),
+        details: details(world, Entries::WORLD, "", assets),
+        spaces: world.declared_spaces().iter().map(|it| space(world, it, assets)).collect(),
+        archetypes: world.archetypes.iter().map(|it| archetype(world, it, assets)).collect(),
+        skills: world.skills.iter().map(|it| skill(world, it, assets)).collect(),
+        items: world.items.iter().map(|it| item(world, it, assets)).collect(),
+        buffs: world.buffs.iter().map(|it| buff(world, it, assets)).collect(),
+        stats,
+        factions: world.factions.iter().map(|it| faction(world, it, assets)).collect(),
+        others: others(world, assets),
+        languages: world.art.languages.iter().map(|it| art::language(it, assets)).collect(),
         level_experience: world.level_experience.clone(),
         movement: movement.into(),
         solid_bodies: world.bodies == Bodies::Solid,
@@ -44,34 +55,64 @@ pub fn manifest(world: &World, mut publish: impl FnMut(&Space) -> Vec<u8>) -> Ma
     }
 }
 
-fn space(world: &World, space: &Space, map_hash: Vec<u8>) -> wire::Space {
-    let portals = space.portals.iter().flat_map(|portal| {
-        let to_space = &world[world.original(portal.to_space)].key;
-        parts(&portal.area).map(|part| wire::Portal {
-            details: Default::default(),
-            key: Default::default(),
-            area: Some(part),
-            to_space: to_space.clone(),
-        })
+fn details(world: &World, table: &str, key: &str, assets: &mut Assets) -> Option<wire::Details> {
+    art::details(world.entries.details(table, key), assets)
+}
+
+fn others(world: &World, assets: &mut Assets) -> Vec<wire::OtherEntry> {
+    let spaces = BTreeMap::from_iter(world.spawners.iter().map(|it| (&it.key[..], it.patch.space)));
+    let keys = Entries::SECRET_TABLES.into_iter().flat_map(|table| {
+        let is_public = move |key: &&str| !world.entries.is_secret(table, key);
+        world.entries.keys(table).filter(is_public).map(move |key| (table, key))
     });
+    let other = |(table, key): (&str, &str)| {
+        // The key of a map's object starts with that of its space.
+        let declared = || Some(&world[world.original(*spaces.get(key)?)].key[..]);
+        let space = key.split_once('/').map(|(space, _)| space).or_else(declared);
+        wire::OtherEntry {
+            table: table.into(),
+            key: key.into(),
+            space: space.filter(|_| table == "spawners").unwrap_or_default().into(),
+            details: details(world, table, key, assets),
+        }
+    };
+    keys.map(other).collect()
+}
+
+fn space(world: &World, space: &Space, assets: &mut Assets) -> wire::Space {
+    let mut portals = Vec::new();
+    for portal in &space.portals {
+        let details = details(world, "portals", &portal.key, assets);
+        portals.extend(parts(&portal.area).map(|part| wire::Portal {
+            area: Some(part),
+            to_space: world[world.original(portal.to_space)].key.clone(),
+            key: details.as_ref().map(|_| portal.key.clone()).unwrap_or_default(),
+            details: details.clone(),
+        }));
+    }
     let doors = space.doors.iter().map(|door| wire::Door {
-        details: Default::default(),
+        details: match Entries::object_key(&space.key, &door.key) {
+            key if world.entries.contains("doors", &key) => details(world, "doors", &key, assets),
+            _ => details(world, "doors", &door.key, assets),
+        },
         key: door.key.clone(),
         area: Some(area(door.area.bounds())),
         parts: if door.area.parts().len() > 1 { parts(&door.area).collect() } else { Vec::new() },
         open: door.open,
         by_hand: door.by_hand,
     });
+    let doors = doors.collect();
+    let scenery = world.art.sceneries.get(&space.key).map(|it| art::scenery(it, assets));
     wire::Space {
-        details: Default::default(),
-        scenery_hash: Default::default(),
         key: space.key.clone(),
-        map_hash,
+        details: details(world, "spaces", &space.key, assets),
+        map_hash: assets.add_map(space),
+        scenery_hash: scenery.map(|it| assets.add(&it)).unwrap_or_default(),
         view_range_cells: space.view_range_cells.into(),
         pvp: space.pvp,
         safe_areas: space.safe_areas.iter().flat_map(parts).collect(),
-        portals: portals.collect(),
-        doors: doors.collect(),
+        portals,
+        doors,
         instanced: !space.is_shared(),
     }
 }
@@ -84,7 +125,7 @@ fn area(Area { x, y, width, height }: Area) -> wire::Area {
     wire::Area { x, y, width: width.into(), height: height.into() }
 }
 
-fn archetype(world: &World, archetype: &Archetype) -> wire::Archetype {
+fn archetype(world: &World, archetype: &Archetype, assets: &mut Assets) -> wire::Archetype {
     let (kind, skills, item): (_, &[SkillId], _) = match &archetype.kind {
         Kind::Class(class) => (ArchetypeKind::Player, &class.skills, None),
         Kind::Monster(monster) => match monster.nature {
@@ -97,8 +138,21 @@ fn archetype(world: &World, archetype: &Archetype) -> wire::Archetype {
     };
     let fights = matches!(kind, ArchetypeKind::Player | ArchetypeKind::Monster);
     let faction = archetype.faction().filter(|_| fights);
+    let mut pictures = |table, key: &str| {
+        let wire::Details { icon, sprite, .. } = details(world, table, key, assets)?;
+        (icon.is_some() || sprite.is_some()).then(|| wire::Details {
+            icon,
+            sprite,
+            ..Default::default()
+        })
+    };
+    let details = match archetype.kind {
+        Kind::Projectile(skill) => pictures("skills", &world[skill].key),
+        Kind::GroundItem(item) => pictures("items", &world[item].key),
+        _ => archetype.table().and_then(|table| details(world, table, &archetype.key, assets)),
+    };
     wire::Archetype {
-        details: Default::default(),
+        details,
         key: archetype.key.clone(),
         kind: kind.into(),
         name: archetype.name.clone(),
@@ -108,32 +162,32 @@ fn archetype(world: &World, archetype: &Archetype) -> wire::Archetype {
     }
 }
 
-fn faction(world: &World, faction: &Faction) -> wire::Faction {
+fn faction(world: &World, faction: &Faction, assets: &mut Assets) -> wire::Faction {
     let keys = |wanted| {
         let others = world.factions.iter().zip(&faction.attitudes);
         others.filter(|(_, it)| **it == wanted).map(|(other, _)| other.key.clone()).collect()
     };
     wire::Faction {
-        details: Default::default(),
         key: faction.key.clone(),
         name: faction.name.clone(),
+        details: details(world, "factions", &faction.key, assets),
         hostile: keys(Attitude::Hostile),
         friendly: keys(Attitude::Friendly),
     }
 }
 
-fn buff(buff: &Buff) -> wire::Buff {
+fn buff(world: &World, buff: &Buff, assets: &mut Assets) -> wire::Buff {
     let prevented = Ability::WORDS.iter().filter(|(_, it)| buff.prevents.contains(it));
     wire::Buff {
-        details: Default::default(),
         key: buff.key.clone(),
         name: buff.name.clone(),
+        details: details(world, "buffs", &buff.key, assets),
         harmful: buff.is_harmful(),
         prevents: prevented.map(|&(word, _)| word.into()).collect(),
     }
 }
 
-fn skill(skill: &Skill) -> wire::Skill {
+fn skill(world: &World, skill: &Skill, assets: &mut Assets) -> wire::Skill {
     let (shape, [radius_cells, degrees, width_cells]) = match skill.shape {
         Shape::Strike => (SkillShape::Strike, [0; 3]),
         Shape::Arrow { .. } => (SkillShape::Arrow, [0; 3]),
@@ -144,9 +198,9 @@ fn skill(skill: &Skill) -> wire::Skill {
         Shape::Dash { .. } => (SkillShape::Dash, [0; 3]),
     };
     wire::Skill {
-        details: Default::default(),
         key: skill.key.clone(),
         name: skill.name.clone(),
+        details: details(world, "skills", &skill.key, assets),
         shape: shape.into(),
         for_friends: skill.is_for_friends,
         range_cells: skill.range_cells.into(),
@@ -159,11 +213,11 @@ fn skill(skill: &Skill) -> wire::Skill {
     }
 }
 
-fn item(world: &World, item: &Item) -> wire::Item {
+fn item(world: &World, item: &Item, assets: &mut Assets) -> wire::Item {
     wire::Item {
-        details: Default::default(),
         key: item.key.clone(),
         name: item.name.clone(),
+        details: details(world, "items", &item.key, assets),
         stack_max: item.stack_max,
         slot: item.slot.clone().unwrap_or_default(),
         bonus: Some(stats(world, &item.bonus)),
@@ -221,9 +275,7 @@ mod tests {
 
     fn sample() -> Manifest {
         let files = FILES.map(|(name, text)| (name.into(), text.into()));
-        manifest(&World::load(&Content::from_files(files.into())).unwrap(), |it| {
-            it.grid().to_bits()
-        })
+        manifest(&World::load(&Content::from_files(files.into())).unwrap(), &mut Assets::default())
     }
 
     #[test]
@@ -235,7 +287,12 @@ mod tests {
                 details: Default::default(),
                 scenery_hash: Default::default(),
                 key: "pit".into(),
-                map_hash: vec![0b1111],
+                map_hash: Assets::default().add(&wire::Map {
+                    width: 4,
+                    height: 1,
+                    walkable: vec![0b1111],
+                    ..Default::default()
+                }),
                 view_range_cells: 8,
                 pvp: true,
                 safe_areas: vec![row(1, 2)],
@@ -328,7 +385,7 @@ mod tests {
             [("world.toml", "[spaces.a]"), ("classes.toml", "[hero]"), ("maps/a.tmx", &map)];
         let files = files.map(|(name, text)| (name.into(), text.into()));
         let world = World::load(&Content::from_files(files.into())).unwrap();
-        let space = manifest(&world, |_| Vec::new()).spaces.remove(0);
+        let space = manifest(&world, &mut Assets::default()).spaces.remove(0);
         let rows = [(0, 2), (1, 1)].map(|(y, width)| wire::Area { x: 0, y, width, height: 1 });
         assert_eq!(space.safe_areas, rows);
         assert_eq!(Vec::from_iter(space.portals.iter().filter_map(|it| it.area)), rows);

@@ -1,5 +1,6 @@
 //! The edition of the world that the gateway serves, and the change to another.
 
+mod art;
 mod assets;
 mod manifest;
 
@@ -18,7 +19,7 @@ pub struct Edition {
 }
 
 impl Edition {
-    /// Encodes and hashes every map. That is slow, so do not call it on the core's thread.
+    /// Encodes and hashes every map and image. That is slow, so do not call it on the core's thread.
     pub fn new(number: u64, world: Arc<World>) -> Self {
         Self { number, assets: Arc::new(Assets::new(&world)), world }
     }

@@ -77,8 +77,15 @@ fn item(table: &mut Table, stats: &[Stat], buffs: &[Buff]) -> Result<Item, FileE
 pub fn loot_tables(file: Value, items: &[Item]) -> Result<LootTables, FileError> {
     let tables = file.entries()?.into_iter().filter_map(|table| {
         let rows = file.faults.keep("loot table", table.key, table.list(LOOT_ROWS_MAX))?;
-        let read = |row: Value| file.faults.note(row.table(|row| loot(row, items))).ok();
-        Some((table.key.into(), rows.into_iter().filter_map(read).collect()))
+        let read = |(row, number): (Value, u32)| {
+            let row = row.table(|row| {
+                let loot = loot(row, items);
+                file.faults.details.collect("row of loot", &format!("{}/{number}", table.key), row);
+                loot
+            });
+            file.faults.note(row).ok()
+        };
+        Some((table.key.into(), rows.into_iter().zip(1..).filter_map(read).collect()))
     });
     Ok(tables.collect())
 }

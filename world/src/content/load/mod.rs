@@ -4,11 +4,13 @@
 //! reading goes on.
 
 mod creatures;
+mod details;
 mod doors;
 mod factions;
 mod instances;
 mod items;
 mod npcs;
+mod pictures;
 mod placed;
 mod portals;
 mod reach;
@@ -19,23 +21,28 @@ mod spawners;
 mod start;
 mod stats;
 
-pub(super) use self::spawners::MONSTERS_PER_SPAWNER_MAX;
 use self::{
     creatures::{Creatures, Known},
     placed::Places,
     reach::Goal,
 };
+pub(super) use self::{
+    details::{Collector, description},
+    spawners::MONSTERS_PER_SPAWNER_MAX,
+};
 use super::{
     BUFFS_FILE, CLASSES_FILE, Content, FACTIONS_FILE, ITEMS_FILE, LEVELS_FILE, LOOT_FILE,
     MONSTERS_FILE, PROPS_FILE, SKILLS_FILE, STATS_FILE, WORLD_FILE,
     faults::Faults,
+    gallery::Gallery,
     source::Source,
     table::{BRIEFEST, SLOWEST, Table},
+    texts,
     value::Value,
 };
 use crate::{
-    Archetype, ArchetypeId, Bodies, Buff, Faction, FileError, Item, Kind, Movement, Script, Skill,
-    Space, Spawner, Stat, Tuning, World,
+    Archetype, ArchetypeId, Art, BUILT_IN_FACTIONS, Bodies, Buff, Faction, FileError, GOLD, Item,
+    Kind, Movement, Script, Skill, Space, Spawner, Stat, Tuning, World,
 };
 
 /// The longest view range, and so the limit of most distances.
@@ -69,7 +76,8 @@ impl World {
 }
 
 fn read(content: &Content) -> Result<(World, Vec<Goal>), Vec<FileError>> {
-    let faults = Faults::default();
+    let mut faults = Faults::default();
+    faults.details.gallery = (!content.skips_art).then(|| Gallery::new(content, &faults));
     let mut has_settings = false;
     let result = Source::required(content, WORLD_FILE).and_then(|source| {
         source.read(&faults, |file| {
@@ -85,8 +93,24 @@ fn read(content: &Content) -> Result<(World, Vec<Goal>), Vec<FileError>> {
         doors::read(&places);
         populate(&places, &mut [], &mut Rules::read(content, &faults, &[]));
     }
+    let result = result.map(|(world, goals)| (with_details(world, content, &mut faults), goals));
     let errors = faults.into_errors();
     result.ok().filter(|_| errors.is_empty()).ok_or(errors)
+}
+
+/// Adds what was collected while the tables were read, and the translations, which refer to it.
+fn with_details(mut world: World, content: &Content, faults: &mut Faults) -> World {
+    faults.details.built_in("item", GOLD);
+    BUILT_IN_FACTIONS.iter().for_each(|key| faults.details.built_in("faction", key));
+    let Collector { gallery, entries, warnings } = std::mem::take(&mut faults.details);
+    world.entries = entries.into_inner();
+    world.warnings.extend(warnings.into_inner());
+    if let Some(gallery) = gallery {
+        world.art.assets = gallery.into_assets();
+        world.art.languages =
+            texts::languages(content, faults, &world.entries, &mut world.warnings);
+    }
+    world
 }
 
 fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), FileError> {
@@ -96,6 +120,11 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
     let movement = file.optional("movement", |word| word.choice(&MOVEMENTS)).unwrap_or_default();
     let tuning = file.table("tuning", tuning);
     let (sites, mut drafts) = faults.keep_all("space", spaces::read(content, file));
+    faults.details.collect("world", "", file);
+    let sceneries = sites.iter().zip(&mut drafts);
+    let sceneries =
+        sceneries.filter_map(|(site, it)| Some((site.key.clone(), it.map.scenery.take()?)));
+    let art = Art { sceneries: sceneries.collect(), ..Art::default() };
     let mut warnings = content.strays.clone();
     warnings.extend(drafts.iter_mut().flat_map(|draft| draft.map.warnings.drain(..)));
     let instanced = sites.iter().zip(&mut drafts);
@@ -142,6 +171,8 @@ fn world(content: &Content, file: &mut Table) -> Result<(World, Vec<Goal>), File
         start_class,
         tuning: tuning?,
         scripts,
+        entries: Default::default(),
+        art,
         warnings,
     };
     Ok((world, goals))

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::site::{Site, site_of};
 use crate::{
-    Area, FileError, Footprint,
+    Area, Entries, FileError, Footprint,
     content::{Content, faults::Faults, source::Source, table::Table, value::Value},
     map::{Marker, Role},
 };
@@ -53,18 +53,31 @@ impl<'a> Places<'a> {
         }));
         for site in self.sites {
             for (marker, name) in site.markers(role).zip(keys(site, role)) {
+                let entry_key = match role {
+                    Role::Npc => name.clone(),
+                    _ => Entries::object_key(&site.key, &name),
+                };
+                self.faults.details.collect_object(role.class(), &entry_key, &site.file, marker);
                 let tables = toml::Table::from_iter([(name, as_table(marker).into())]);
                 let (area, object) = (|| Some(marker.area.clone()), Some(marker));
                 let read =
                     |it: &mut Table| visit(it, Place { site: Ok(site), area: area(), object, key });
                 let source = Source::of_object(&site.file, marker, &tables);
-                _ = self.faults.note(source.read(self.faults, |it| it.tables(role.class(), read)));
+                _ = self.faults.note(source.read(self.faults, |it| it.children()?[0].table(read)));
             }
         }
     }
 }
 
 impl Place<'_> {
+    /// The key of a spawner, a portal or a door among [`Entries`].
+    pub fn entry_key(&self, table: &Table) -> String {
+        match (&self.site, self.object) {
+            (Ok(site), Some(_)) => Entries::object_key(&site.key, table.itself.key),
+            _ => table.key(),
+        }
+    }
+
     /// Reads a key that must be there. A map object that lacks it may be meant for another engine,
     /// so the error says how to ignore objects.
     pub fn required<'t, T>(

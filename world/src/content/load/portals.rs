@@ -56,5 +56,5 @@ fn portal(
     let site = place.site.clone()?;
     let area = site.ground(&place.required_area(table)?, spaces[site.id.index()].grid());
     let area = area.map_err(|why| table.refuse("area", why))?;
-    Ok(Portal { area, to_space: to_site?.id, to: to? })
+    Ok(Portal { key: place.entry_key(table), area, to_space: to_site?.id, to: to? })
 }

@@ -11,7 +11,7 @@ use crate::{
         value::Value,
     },
     mainland::Mainland,
-    map::{Map, Options, Role, text::quote},
+    map::{Map, Options, Painter, Role, text::quote},
     path::Terrain,
 };
 
@@ -41,11 +41,17 @@ pub fn read(content: &Content, world: &mut Table) -> Result<(Vec<Site>, Vec<Draf
         entries if (1..=SPACES_MAX).contains(&entries.len()) => Ok(entries),
         _ => Err(spaces.error(format!("a world must have 1 to {SPACES_MAX} spaces"))),
     });
+    let gallery = world.itself.faults.details.gallery.as_ref();
+    let image = gallery.map(|gallery| |path: &str| gallery.image(path));
+    let mut painter = image.as_ref().map(|image| Painter::new(image));
     let mut spaces = Vec::new();
     for entry in entries? {
         let (id, mut found) = (SpaceId(spaces.len() as u32), None);
-        let result = entry
-            .table(|table| space(content, table, id, zone_cells).map(|space| found = Some(space)));
+        let result = entry.table(|table| {
+            let space = space(content, table, id, zone_cells, painter.as_mut());
+            entry.faults.details.collect("space", entry.key, table);
+            space.map(|space| found = Some(space))
+        });
         match found {
             Some(space) => spaces.push(space),
             None => _ = entry.faults.keep("space", entry.key, result),
@@ -59,8 +65,9 @@ fn space(
     table: &mut Table,
     id: SpaceId,
     zone_cells: u16,
+    painter: Option<&mut Painter>,
 ) -> Result<(Site, Draft), FileError> {
-    let map = map(content, table);
+    let map = map(content, table, painter);
     let map = table.note(map);
     let has_objects = table.optional("objects", Value::flag).unwrap_or(true);
     let (areas, listed) = (table.get("areas"), table.list("safe_areas", AREAS_PER_SPACE_MAX));
@@ -117,7 +124,11 @@ fn space(
 }
 
 /// The map, and its file as errors show it.
-fn map(content: &Content, table: &mut Table) -> Result<(String, Map), FileError> {
+fn map(
+    content: &Content,
+    table: &mut Table,
+    painter: Option<&mut Painter>,
+) -> Result<(String, Map), FileError> {
     let files = &content.files;
     let named = table.get("map").map(Value::text).transpose();
     let (mut options, mut options_set) = (Options::default(), Ok(()));
@@ -127,6 +138,7 @@ fn map(content: &Content, table: &mut Table) -> Result<(String, Map), FileError>
             options_set = options_set.and(table.note(set));
         }
     }
+    let has_art = table.optional("art", Value::flag).unwrap_or(true);
     let named = named?;
     let path = match named {
         Some(path) if files.get(path).is_some() => Ok(path.to_owned()),
@@ -143,7 +155,7 @@ fn map(content: &Content, table: &mut Table) -> Result<(String, Map), FileError>
         table.error("map", format!("there is no map {path} in the world's folder{hint}"))
     })?;
     options_set?;
-    let map = Map::parse(files, &path, &options)?;
+    let map = Map::parse_with(files, &path, &options, painter.filter(|_| has_art))?;
     if map.grid.walkable_count() == 0 {
         return Err(FileError::new(files.shown(&path), "no cell is walkable"));
     }

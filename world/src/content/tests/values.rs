@@ -99,6 +99,11 @@ fn areas_are_cut_to_the_map_and_portals_join_spaces() {
     let area = Area { x: 23, y: 0, width: 1, height: 1 };
     assert_eq!(
         town.portals,
-        [Portal { area: area.into(), to_space: SpaceId(1), to: Cell::new(1, 0) }]
+        [Portal {
+            key: "down".into(),
+            area: area.into(),
+            to_space: SpaceId(1),
+            to: Cell::new(1, 0)
+        }]
     );
 }

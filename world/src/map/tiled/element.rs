@@ -18,7 +18,7 @@ pub struct Element {
     /// Each name and value, with its line.
     pub attributes: Vec<(String, String, usize)>,
     pub children: Vec<Self>,
-    /// Of a layer's or a chunk's tiles.
+    /// Of a layer's or a chunk's tiles, or of a property with several lines.
     pub text: String,
     pub file: Rc<str>,
     pub line: usize,

@@ -80,6 +80,8 @@ impl<'a> Reader<'a> {
                         children.push(tile);
                     }
                 }
+                // Only drawing needs it, so a fault in it does not refuse the map.
+                ("animation", b'[') => children.extend(self.animation(value, depth)),
                 ("properties", b'[' | b'{') => children.push(self.properties(value, depth)?),
                 ("ellipse" | "capsule" | "point", b't') => {
                     children.push(self.start(&key, value, depth)?)
@@ -128,6 +130,13 @@ impl<'a> Reader<'a> {
             properties.children.push(property);
         }
         Ok(properties)
+    }
+
+    fn animation(&mut self, raw: &'a RawValue, depth: usize) -> Result<Element, FileError> {
+        let frames = self.parse::<Vec<_>>(raw, "a list")?.into_iter();
+        let children =
+            frames.map(|it| self.element("frame", it, depth)).collect::<Result<_, _>>()?;
+        Ok(Element { children, ..self.start("animation", raw, depth)? })
     }
 
     fn outline(

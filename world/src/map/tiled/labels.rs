@@ -10,6 +10,8 @@ use crate::map::text;
 /// Longer text is cut. No text that long means anything here, and everything that inherits it would
 /// have to compare it.
 const TEXT_CHARS_MAX: usize = 256;
+/// The properties that any entry of a world may have. Their text is never cut.
+pub const DETAILS: [&str; 5] = ["description", "data", "client", "icon", "sprite"];
 
 /// Its own, and then those that it inherits from a group, a template, a tile or a class.
 #[derive(Clone, Default)]
@@ -110,6 +112,14 @@ impl Labels {
         all.flat_map(|label| &label.properties)
     }
 
+    /// The nearest first.
+    pub fn starting_with<'a>(&'a self, folded: &'a str) -> impl Iterator<Item = &'a Property> {
+        self.0.iter().flat_map(move |label| {
+            let from = label.properties.range(folded.to_owned()..);
+            from.take_while(move |(name, _)| name.starts_with(folded)).map(|(_, it)| it)
+        })
+    }
+
     /// Whether it meets `NAME=VALUE`, or has the property `NAME` and that is true.
     pub fn meets(&self, condition: &str) -> bool {
         let (name, wanted) = condition.split_once('=').unwrap_or((condition, "true"));
@@ -143,7 +153,12 @@ impl Label {
             if property.child("properties").is_some() {
                 self.add_properties(property, class.or(its_class.map(Rc::as_ref)), types);
             } else {
-                let (name, value) = (text_of(property, "name"), text_of(property, "value"));
+                let name = text_of(property, "name");
+                let first = name.split('.').next().unwrap_or_default();
+                let value = match DETAILS.iter().any(|it| it.eq_ignore_ascii_case(first)) {
+                    true => property.get("value").unwrap_or(&property.text).trim().into(),
+                    false => text_of(property, "value"),
+                };
                 let key = fold(&name);
                 let choices =
                     types.choices(kind).or_else(|| class?.property(&key)?.choices.clone());

@@ -1,10 +1,14 @@
 //! The tilesets and templates that a map refers to, each read once.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use super::{
     LINKED_FILES_MAX,
     element::Element,
+    images::image_path,
     object::{Object, Shape},
     tileset::{Tileset, Tilesets},
     types::Types,
@@ -26,12 +30,14 @@ pub struct Library<'a> {
     shape_templates: BTreeMap<String, Object>,
 }
 
-/// The paths of the files that one refers to. None if it cannot be read.
-pub fn links(files: &Files, path: &str) -> Vec<String> {
+/// The paths of the files that one refers to. None if it cannot be read. Those of its images are
+/// added to `images`.
+pub fn links(files: &Files, path: &str, images: &mut BTreeSet<String>) -> Vec<String> {
     let root = Element::read(files, path);
     let (mut pending, mut links) = (Vec::from_iter(&root), Vec::new());
     while let Some(element) = pending.pop() {
         links.extend(link(element, path));
+        images.extend(image_path(element, path));
         pending.extend(&element.children);
     }
     links
@@ -88,12 +94,13 @@ impl<'a> Library<'a> {
 
     fn tileset(&mut self, element: &Element, path: &str) -> Result<Rc<Tileset>, FileError> {
         let Some(path) = link(element, path) else {
-            return Tileset::read(element, self.types, |shape| self.shape(shape, path))
+            return Tileset::read(element, path, self.types, |shape| self.shape(shape, path))
                 .map(Rc::new);
         };
         if !self.tilesets.contains_key(&path) {
             let root = self.open(element, &path, "tileset")?;
-            let tileset = Tileset::read(&root, self.types, |shape| self.shape(shape, &path))?;
+            let tileset =
+                Tileset::read(&root, &path, self.types, |shape| self.shape(shape, &path))?;
             self.tilesets.insert(path.clone(), Rc::new(tileset));
         }
         Ok(self.tilesets[&path].clone())

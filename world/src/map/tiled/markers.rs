@@ -1,13 +1,18 @@
 //! The objects of a map, as places for the game.
 
+use std::collections::BTreeMap;
+
 use super::{
     document::{Document, Layer},
-    labels::{Labels, Property, fold},
+    labels::{DETAILS, Labels, Property, fold},
     object::Object,
 };
 use crate::{
     FileError,
-    map::{Marker, Role, limits::Work},
+    map::{
+        Marker, Role,
+        limits::{TooMuchWork, Work},
+    },
 };
 
 /// By its class, or else its layer's.
@@ -25,7 +30,11 @@ pub fn markers(document: &Document) -> Result<Vec<Marker>, FileError> {
             let area = object.footprint(document.projection, to_grid, &mut work);
             let area = area.map_err(|_| document.root.error("the objects have too many points"))?;
             let (role, labels) = (role(object, layer), object.all_labels().over(&layer.labels));
+            let is_entry = role.is_some_and(|role| !role.properties().is_empty());
+            let details = if is_entry { details(&labels, &mut work) } else { Ok(BTreeMap::new()) };
             markers.push(Marker {
+                details: details
+                    .map_err(|_| document.root.error("the objects have too much data"))?,
                 role,
                 id: object.id,
                 name: object.labels.names().next().unwrap_or_default().into(),
@@ -36,6 +45,22 @@ pub fn markers(document: &Document) -> Result<Vec<Marker>, FileError> {
         }
     }
     Ok(markers)
+}
+
+/// Each object has a copy of what it inherits, so the copies count as work.
+fn details(labels: &Labels, work: &mut Work) -> Result<BTreeMap<String, String>, TooMuchWork> {
+    let mut details = BTreeMap::new();
+    for key in DETAILS {
+        for property in labels.starting_with(key) {
+            work.spend(8 * (64 + property.name.len() + property.value.len()) as u64)?;
+            let (first, rest) =
+                property.name.split_at(property.name.find('.').unwrap_or(property.name.len()));
+            if first.eq_ignore_ascii_case(key) && !property.value.is_empty() {
+                details.entry(format!("{key}{rest}")).or_insert_with(|| property.shown().into());
+            }
+        }
+    }
+    Ok(details)
 }
 
 fn properties(role: Role, labels: &Labels) -> Vec<(&'static str, String)> {

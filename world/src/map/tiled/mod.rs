@@ -4,14 +4,17 @@ mod chunk;
 mod conventions;
 mod document;
 mod element;
+mod images;
 mod json;
 mod labels;
 mod library;
+mod looks;
 mod markers;
 mod object;
 mod paint;
 mod project;
 mod projection;
+mod scenery;
 mod tileset;
 mod types;
 mod xml;
@@ -28,7 +31,8 @@ use self::{
 };
 pub use self::{
     library::links,
-    project::{fetch_project, is_project},
+    project::{fetch_project, is_project, types_paths},
+    scenery::Painter,
 };
 use super::{
     Coordinates, Files, Format, Map, Options, Role,
@@ -43,7 +47,12 @@ pub const LINKED_FILES_MAX: usize = 4096;
 /// The most layers that one message names.
 const LAYERS_NAMED_MAX: usize = 12;
 
-pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileError> {
+pub fn parse(
+    files: &Files,
+    path: &str,
+    options: &Options,
+    painter: Option<&mut Painter>,
+) -> Result<Map, FileError> {
     let root = Element::read(files, path)?;
     let mut warnings = Vec::new();
     let types = project::read_types(files, path, &mut warnings)?;
@@ -83,6 +92,17 @@ pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileEr
         warnings.push(FileError::at(&root.file, second.line, message));
     }
 
+    let scenery = painter.map(|it| it.scenery(&document, path, &types)).transpose();
+    let scenery = scenery.unwrap_or_else(|error| {
+        let message = format!(
+            "{}. Clients will draw this map without its art; if that is meant, give the space \
+            `art = false`",
+            error.message
+        );
+        warnings.push(FileError { message, ..error });
+        None
+    });
+
     let grid = painted.blocked.to_grid(options.empty_cells_block.then_some(&tiled_cells));
     let first_cell = document.first_cell.map(|at| at as f64);
     Ok(Map {
@@ -91,9 +111,19 @@ pub fn parse(files: &Files, path: &str, options: &Options) -> Result<Map, FileEr
         coordinates: Coordinates::cells(first_cell, 1.0),
         frame: document.projection.frame(first_cell),
         markers,
+        scenery: scenery.flatten(),
         drawn: tiled_cells.to_footprint(),
         ..Map::plain(Format::Tiled, grid)
     })
+}
+
+/// Whether Tiled wrote it. Such a file may hold secrets, such as spawners and `data`.
+pub fn is_own_file(files: &Files, path: &str) -> bool {
+    const ENDINGS: [&str; 7] = ["tmx", "tmj", "tsx", "tsj", "tx", "tj", "tiled-project"];
+    const TAGS: [&str; 4] = ["map", "tileset", "template", "objecttypes"];
+    let ending = path.rsplit_once('.').unwrap_or_default().1;
+    ENDINGS.iter().any(|it| it.eq_ignore_ascii_case(ending))
+        || Element::read(files, path).is_ok_and(|root| TAGS.contains(&&root.tag[..]))
 }
 
 /// Checks every layer's data. Gives the cells that have a tile, and the described tiles in use.

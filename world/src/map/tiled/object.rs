@@ -3,7 +3,11 @@
 use std::rc::Rc;
 
 use super::{
-    element::Element, labels::Labels, projection::Projection, tileset::PlacedTile, types::Types,
+    element::Element,
+    labels::{Labels, truth},
+    projection::Projection,
+    tileset::PlacedTile,
+    types::Types,
 };
 use crate::{
     FileError, Footprint,
@@ -21,7 +25,8 @@ pub struct Object {
     /// Its own, its template's and its class's.
     pub labels: Labels,
     pub shape: Shape,
-    position: Vector,
+    pub is_hidden: bool,
+    pub position: Vector,
     size: Vector,
     degrees: f64,
 }
@@ -62,6 +67,7 @@ impl Object {
             line: element.line,
             labels: Labels::of(element, types).over(&template.labels),
             shape,
+            is_hidden: element.get("visible").and_then(truth).map_or(template.is_hidden, |it| !it),
             position: element.numbers(["x", "y"])?,
             size: [number("width", template.size[0])?, number("height", template.size[1])?],
             degrees: number("rotation", template.degrees)?,

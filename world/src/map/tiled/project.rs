@@ -68,6 +68,12 @@ pub fn fetch_project(files: &mut Files, map: &str) -> Result<(), FileError> {
     types.map_or(Ok(()), |path| files.fetch(&path).map(drop))
 }
 
+/// The paths of the files of object types that the projects name.
+pub fn types_paths(files: &Files) -> impl Iterator<Item = String> {
+    let projects = files.by_path().keys().filter(|path| is_project(path));
+    projects.filter_map(|path| parse::<Project>(files, path).ok()?.types_path(path))
+}
+
 /// Those of the map's project. None if it has no project.
 pub fn read_types(
     files: &Files,

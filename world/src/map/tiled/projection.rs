@@ -57,6 +57,14 @@ impl Projection {
         }
     }
 
+    pub fn cells_to_screen(self) -> Transform {
+        let [width, height] = self.cell_size;
+        match self.is_isometric {
+            true => Transform::axes([width / 2.0, height / 2.0], [-width / 2.0, height / 2.0]),
+            false => Transform::axes([width, 0.0], [0.0, height]),
+        }
+    }
+
     /// The bottom left of the box around cell (0, 0), where the picture of its tile stands.
     pub fn tile_anchor(self) -> Vector {
         let [width, height] = self.cell_size;

@@ -1,9 +1,9 @@
-//! What a tileset says of its tiles, and where a tile's picture lands. No image is opened.
+//! What a tileset says of its tiles, and where a tile's picture lands.
 
 use std::{collections::BTreeMap, rc::Rc};
 
 use super::{
-    conventions::is_passable, element::Element, labels::Labels, object::Object,
+    conventions::is_passable, element::Element, images::TileImages, labels::Labels, object::Object,
     projection::Projection, types::Types,
 };
 use crate::{
@@ -23,6 +23,8 @@ pub const GID_MASK: u32 = (1 << 28) - 1;
 pub struct Tileset {
     /// Only those that the file describes.
     pub tiles: BTreeMap<u32, Tile>,
+    /// Only drawing needs them, so a fault here does not refuse the map.
+    pub images: Result<TileImages, FileError>,
     tile_size: Vector,
     offset: Vector,
     /// In which its collision shapes are drawn.
@@ -48,14 +50,17 @@ pub struct Tilesets(pub Vec<(u32, Rc<Tileset>)>);
 
 #[derive(Clone)]
 pub struct PlacedTile {
-    tileset: Rc<Tileset>,
-    id: u32,
+    pub tileset: Rc<Tileset>,
+    pub id: u32,
     flags: u32,
+    /// That of its image, once it is known. The file's may be out of date.
+    real_size: Option<Vector>,
 }
 
 impl Tileset {
     pub fn read(
         element: &Element,
+        path: &str,
         types: &Types,
         mut read_shape: impl FnMut(&Element) -> Result<Object, FileError>,
     ) -> Result<Self, FileError> {
@@ -84,6 +89,7 @@ impl Tileset {
         let grid_size = isometric.map_or(Ok(None), |grid| size(grid, ["width", "height"]))?;
         Ok(Self {
             tiles,
+            images: TileImages::read(element, path),
             tile_size: size(element, ["tilewidth", "tileheight"])?.unwrap_or([1.0; 2]),
             offset: element
                 .child("tileoffset")
@@ -102,7 +108,7 @@ impl Tileset {
 impl Tilesets {
     pub fn place(&self, gid: u32) -> Option<PlacedTile> {
         let (tileset, id) = self.find(gid)?;
-        Some(PlacedTile { tileset: tileset.clone(), id, flags: gid & !GID_MASK })
+        Some(PlacedTile { tileset: tileset.clone(), id, flags: gid & !GID_MASK, real_size: None })
     }
 
     pub fn tile(&self, gid: u32) -> Option<&Tile> {
@@ -120,6 +126,10 @@ impl Tilesets {
 impl PlacedTile {
     pub fn tile(&self) -> Option<&Tile> {
         self.tileset.tiles.get(&self.id)
+    }
+
+    pub fn with_size(self, size: Vector) -> Self {
+        Self { real_size: Some(size), ..self }
     }
 
     pub fn has_shapes(&self) -> bool {
@@ -160,11 +170,11 @@ impl PlacedTile {
     }
 
     fn size(&self) -> Vector {
-        self.tile().and_then(|tile| tile.size).unwrap_or(self.tileset.tile_size)
+        self.real_size.or_else(|| self.tile()?.size).unwrap_or(self.tileset.tile_size)
     }
 
     /// Of the unit square onto itself.
-    fn flips(&self) -> Transform {
+    pub fn flips(&self) -> Transform {
         let flips = [
             (FLIPPED_DIAGONALLY, Transform::axes([0.0, 1.0], [1.0, 0.0])),
             (FLIPPED_ACROSS, Transform::NONE.scaled([-1.0, 1.0]).moved([1.0, 0.0])),

@@ -40,7 +40,7 @@ fn convert(
     for child in node.children() {
         if holds_tiles && child.has_tag_name("tile") {
             element.text.extend([child.attribute("gid").unwrap_or("0"), ","]);
-        } else if holds_tiles && child.is_text() {
+        } else if (holds_tiles || element.tag == "property") && child.is_text() {
             element.text.extend(child.text());
         } else if child.is_element() {
             element.children.push(convert(source, child, skipped, depth + 1)?);

@@ -1,12 +1,17 @@
 //! A world's scripts, NPCs and instances, and the checking of it as a whole.
 
+mod assets;
 mod checking;
+mod creatures;
+mod details;
 mod instances;
 mod locked_rooms;
 mod npcs;
+mod scenery;
 mod scripts;
 mod sheets;
 mod strays;
+mod texts;
 
 use std::{collections::BTreeMap, fs};
 
@@ -53,4 +58,27 @@ fn saved(added: &[(&str, &str)]) -> TempDir {
         fs::write(path, bytes).unwrap();
     }
     folder
+}
+
+/// A black image.
+fn png(width: u32, height: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut writer = png::Encoder::new(&mut bytes, width, height).write_header().unwrap();
+    writer.write_image_data(&vec![0; (width * height) as usize]).unwrap();
+    writer.finish().unwrap();
+    bytes
+}
+
+/// As [`with`], and with an image of that width and height at each path.
+fn with_images(added: &[(&str, &str)], images: &[(&str, u32, u32)]) -> Content {
+    let mut files = with(added).into_files();
+    files.extend(images.iter().map(|&(path, width, height)| (path.into(), png(width, height))));
+    Content::from_files(files)
+}
+
+#[track_caller]
+fn check_warnings(world: &World, expected: &[&str]) {
+    let warnings = Vec::from_iter(world.warnings.iter().map(ToString::to_string));
+    let is_as_expected = warnings.iter().zip(expected).all(|(warning, it)| warning.contains(it));
+    assert!(is_as_expected && warnings.len() == expected.len(), "{warnings:#?}");
 }

@@ -52,7 +52,7 @@ fn an_object_is_an_npc_in_each_space_that_has_its_map() {
 
 #[test]
 fn an_npc_needs_a_key_and_a_cell_of_its_own() {
-    let npcs = "a = {}
+    let npcs = "a = { space = 'town' }
         b.at = { x = 6, y = 0 }
         c.at = { x = 1, y = 0 }
         d.at = { x = 1, y = 0 }

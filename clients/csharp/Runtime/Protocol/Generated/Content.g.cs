@@ -5844,7 +5844,7 @@ namespace Tessera.Client.V1 {
     public const int KeyFieldNumber = 3;
     private string key_ = "";
     /// <summary>
-    /// A portal that is listed as several has the same key and details in each.
+    /// Only with `details`. A portal that is listed as several has the same key and details in each.
     /// </summary>
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]

@@ -3,6 +3,7 @@
 mod channels;
 mod containers;
 mod crashes;
+mod data;
 mod faults;
 mod hooks;
 mod items;
