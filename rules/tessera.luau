@@ -161,6 +161,9 @@ export type Selection = {
 	all: boolean?,
 }
 
+--- A record with an `owner` (a character's id) is exported and deleted with that character.
+export type Record = { table: TableName, key: string, value: Value, owner: string? }
+
 --- Why a transaction or a swap was refused.
 export type Reason = "not_owned" | "inventory_full" | "already_done" | "changed" | "claimed" | string
 
@@ -178,8 +181,7 @@ export type WorldTransaction = {
 	create: { NewItem & { to: string? } }?,
 	--- Removes these containers, which must be empty by then.
 	close: { string }?,
-	--- A record with an `owner` (a character's id) is exported and deleted with that character.
-	put: { { table: TableName, key: string, value: Value, owner: string? } }?,
+	put: { Record }?,
 	--- Adds to a number in a record's value, and never conflicts. A record that does not exist
 	--- starts as `initial`, or as an empty table.
 	add: { { table: TableName, key: string, field: string, amount: number, initial: Value, owner: string? } }?,

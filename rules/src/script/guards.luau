@@ -20,7 +20,7 @@ function tables.move(from: any, first: any, last: any, ...: any): any
 end
 
 --- Each comparison is then a step.
-function tables.sort(list: any, less: any)
+function tables.sort(list: any, less: ((any, any) -> boolean)?)
 	sort(list, function(a: any, b: any): boolean
 		return if less then less(a, b) else a < b
 	end)

@@ -27,7 +27,7 @@ game.on_operator("deliver", {
 	elseif not game.item(order.item) then
 		return false, `there is no item "{order.item}"`
 	end
-	local transaction = { reason = "web shop" }
+	local transaction: game.WorldTransaction = { reason = "web shop" }
 	local letter = mail.enclose(transaction, {
 		to = to,
 		sender = "The web shop",

@@ -67,9 +67,10 @@ local function gather(player: any, item: string, count: number, counts: { [strin
 	check_type(count, "number", `the count of {show(item)}`)
 	for _, is_bound in { false, true } do
 		for _, stack in Player.items(player, item) do
-			if count > 0 and stack.bound == is_bound and not stack.worn and not counts[stack.id] then
-				counts[stack.id] = math.min(count, stack.count)
-				count -= counts[stack.id]
+			local id = stack.id
+			if count > 0 and stack.bound == is_bound and not stack.worn and not counts[id] then
+				counts[id] = math.min(count, stack.count)
+				count -= counts[id]
 			end
 		end
 	end

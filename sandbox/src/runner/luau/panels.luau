@@ -116,7 +116,7 @@ end
 function News.followers.panel(own: Own, event: any)
 	local before: Open?, open = own.panel, read(event)
 	for _, input in open.inputs do
-		if before and before.shown.key == event.key and not table.find(event.clear or {}, input.name) then
+		if before and before.shown.key == event.key and not table.find((event.clear or {}) :: { string }, input.name) then
 			open.typed[input.name] = before.typed[input.name]
 		end
 	end

@@ -49,7 +49,7 @@ end
 function Refusals.together(players: { any }, body: (player: any, index: number) -> ()): { string }
 	check_type(players, "table", "a list of players")
 	check_type(body, "function", "what the players are to do")
-	local results = table.create(#players, "ok")
+	local results = table.create(#players, "ok") :: { string }
 	Time.in_parallel(#players, function(index)
 		results[index] = catch(ANY_REASON, body, players[index], index)
 	end)

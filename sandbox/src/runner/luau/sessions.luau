@@ -68,7 +68,7 @@ local function player(name: string, character: any?): any
 		base.know("skill", skill)
 	end
 	if fields.faction then
-		base.know("faction", fields.faction)
+		base.know("faction", fields.faction :: string)
 	end
 	fields.name, fields.place, fields.at = name, fields.at, nil
 	host("create", fields)

@@ -51,9 +51,10 @@ function affixes.roll(item: string): game.NewItem
 	if not prefix and not suffix then
 		return { item = item }
 	end
-	local name, bonus = (game.item(item) :: any).name, {}
+	local name: string = (game.item(item) :: any).name
+	local bonus: game.Bonus = if prefix then table.clone(prefix.bonus) else {}
 	if prefix then
-		name, bonus = `{prefix.text} {name}`, table.clone(prefix.bonus)
+		name = `{prefix.text} {name}`
 	end
 	if suffix then
 		name = `{name} {suffix.text}`

@@ -84,7 +84,7 @@ local function searching(settings: Settings, state: panel.State): panel.Block
 	for _, kind in settings.kinds or {} do
 		table.insert(buttons, { text = kind, go = { kind = kind } })
 	end
-	for _, match in if state.name then lots.names_with(state.name) else {} do
+	for _, match in if state.name then lots.names_with(state.name :: string) else {} do
 		table.insert(buttons, { text = match, go = { name = state.name, prefix = match }, disabled = match == state.prefix })
 	end
 	local name: panel.Input = { name = "name", label = "Name", kind = "text", value = state.name, optional = true }
@@ -101,11 +101,12 @@ end
 local function browsing(settings: Settings, player: Entity, state: panel.State): panel.View
 	local query = query_of(player, state)
 	query.after, query.limit = state.after, PAGE_LOTS
-	local page, rows = game.page("lots", query), {}
+	local page = game.page("lots", query)
+	local rows: { panel.Row } = {}
 	for index, record in page.records do
 		local lot: Lot = record.value
 		rows[index] = {
-			cells = { lot, gold_cell(lot.bid), gold_cell(lot.price), gold_cell(lot.buyout), { time = lot.ends } },
+			cells = { record.value, gold_cell(lot.bid), gold_cell(lot.price), gold_cell(lot.buyout), { time = lot.ends } },
 			buttons = buttons_of(player, record.key, lot),
 		}
 	end

@@ -37,9 +37,9 @@ local function view(player: Entity, workshop: Workshop): panel.View
 	local rows: { panel.Row } = {}
 	for index, recipe in workshop.recipes do
 		if is_known(player, recipe) then
-			local button = { text = "Craft", action = "craft", argument = index }
-			local cells: { panel.Cell } =
-				{ { item = recipe.item, count = recipe.count }, table.concat(items.list(recipe.cost), ", ") }
+			local button: panel.Button = { text = "Craft", action = "craft", argument = index }
+			local product: game.NewItem = { item = recipe.item, count = recipe.count }
+			local cells: { panel.Cell } = { product, table.concat(items.list(recipe.cost), ", ") }
 			table.insert(rows, { cells = cells, buttons = { button } })
 		end
 	end

@@ -14,6 +14,9 @@ type List = "friends" | "ignored"
 local LIST_MAX = 100
 local TABS: { [string]: List } = { Friends = "friends", Ignored = "ignored" }
 
+local ONLINE: panel.Toned = { text = "Online", tone = "good" }
+local AWAY: panel.Toned = { text = "Away", tone = "faint" }
+
 local friends = {}
 
 local status = { is_set_up = false }
@@ -33,7 +36,7 @@ local function people_in(player: Entity, list: List): { game.Character }
 	for _, person in if #ids > 0 then game.characters(ids) else {} do
 		table.insert(people, person)
 	end
-	table.sort(people, function(a, b)
+	table.sort(people, function(a: game.Character, b: game.Character)
 		if list == "friends" and a.is_online ~= b.is_online then
 			return a.is_online
 		end
@@ -105,7 +108,7 @@ local function view(player: Entity, state: panel.State): panel.View
 		local cells: { panel.Cell } = { person.name }
 		if list == "friends" then
 			cells[2] = `Level {person.level}`
-			cells[3] = if person.is_online then { text = "Online", tone = "good" } else { text = "Away", tone = "faint" }
+			cells[3] = if person.is_online then ONLINE else AWAY
 		end
 		rows[index] = { cells = cells, buttons = { { text = "Remove", action = "remove", argument = person.id } } }
 	end

@@ -56,12 +56,12 @@ function changes.relay(player: Entity, news: { to: string, text: string? })
 	end
 end
 
-local function put_member(character: string, member: records.Member, rank: number)
+local function put_member(character: string, member: records.Member, rank: number): game.Record
 	local value = { guild = member.guild, rank = rank, since = member.since, name = member.name }
 	return { table = "guild_members", key = character, value = value, owner = character }
 end
 
-local function put_newcomer(player: Entity, id: string, rank: number)
+local function put_newcomer(player: Entity, id: string, rank: number): game.Record
 	return put_member(character_of(player), { guild = id, rank = rank, since = game.now(), name = player.name }, rank)
 end
 
@@ -86,7 +86,7 @@ local function subordinate(mine: Membership, character: string): records.Member?
 	return if is_below then member else nil
 end
 
-function changes.found(player: Entity, name: string, tag: string): (Change, string?)
+function changes.found(player: Entity, name: string, tag: string): (Change, ...string)
 	local name_key, tag_key = names.key_of(name), names.key_of(tag)
 	local silence = speech.obstacle(player)
 	if silence then
@@ -104,7 +104,7 @@ function changes.found(player: Entity, name: string, tag: string): (Change, stri
 		end
 	end
 	local id = `{player.character}-{math.floor(game.now() * 1000)}`
-	return {
+	local transaction: game.Transaction = {
 		reason = "guild found",
 		take = if settings.fee > 0 then { gold = settings.fee } else nil,
 		open = { { name = records.place_of(id), size = settings.vault_size } },
@@ -117,6 +117,7 @@ function changes.found(player: Entity, name: string, tag: string): (Change, stri
 		},
 		post = { notify(player, character_of(player)) },
 	}
+	return transaction
 end
 
 --- The guest's invitation to this guild, if it still holds, and its other invitations.
@@ -140,7 +141,7 @@ local function storing(reason: string, guest: string, invitations: { records.Inv
 	return { reason = reason, put = { { table = "guild_invitations", key = guest, value = invitations, owner = guest } } }
 end
 
-function changes.invite(player: Entity, name: string): (Change, string?)
+function changes.invite(player: Entity, name: string): (Change, ...string)
 	local mine, silence = entitled(player, "invite"), speech.obstacle(player)
 	if not mine or silence then
 		return nil, silence or NO_RIGHT
@@ -165,7 +166,7 @@ function changes.invite(player: Entity, name: string): (Change, string?)
 	return transaction
 end
 
-function changes.accept(player: Entity, id: string): (Change, string?)
+function changes.accept(player: Entity, id: string): (Change, ...string)
 	if records.membership(character_of(player)) then
 		return nil, IN_GUILD
 	elseif not invitations_of(character_of(player), id) then
@@ -175,20 +176,21 @@ function changes.accept(player: Entity, id: string): (Change, string?)
 	if count >= settings.size then
 		return nil, `That guild is full: it may have {settings.size} members.`
 	end
-	return {
+	local transaction: game.Transaction = {
 		reason = "guild join",
 		put = { put_newcomer(player, id, #settings.ranks), { table = "guild_sizes", key = id, value = { count = count + 1 } } },
 		remove = { { table = "guild_invitations", key = character_of(player) } },
 		post = { notify(player, character_of(player)) },
 	}
+	return transaction
 end
 
-function changes.decline(player: Entity, id: string): (Change, string?)
+function changes.decline(player: Entity, id: string): (Change, ...string)
 	local _, others = invitations_of(character_of(player), id)
 	return storing("guild decline", character_of(player), others)
 end
 
-function changes.leave(player: Entity): (Change, string?)
+function changes.leave(player: Entity): (Change, ...string)
 	local mine = records.membership(character_of(player))
 	if not mine then
 		return nil, "You are in no guild."
@@ -198,7 +200,7 @@ function changes.leave(player: Entity): (Change, string?)
 	return removal(player, "guild leave", character_of(player), mine.id)
 end
 
-function changes.kick(player: Entity, character: string): (Change, string?)
+function changes.kick(player: Entity, character: string): (Change, ...string)
 	local mine = entitled(player, "kick")
 	if not mine or not subordinate(mine, character) then
 		return nil, if mine then NOT_BELOW else NO_RIGHT
@@ -207,7 +209,7 @@ function changes.kick(player: Entity, character: string): (Change, string?)
 end
 
 --- Promotes or demotes. Rank 1 passes on the leadership, and the player then has rank 2.
-function changes.set_rank(player: Entity, character: string, rank: number): (Change, string?)
+function changes.set_rank(player: Entity, character: string, rank: number): (Change, ...string)
 	local mine = entitled(player, if rank == 1 then "lead" else "promote")
 	local member = mine and subordinate(mine, character)
 	if not mine or not member then
@@ -215,7 +217,7 @@ function changes.set_rank(player: Entity, character: string, rank: number): (Cha
 	elseif not settings.ranks[rank] or rank > 1 and rank <= mine.rank then
 		return nil, "You can give only a rank below your own."
 	end
-	return {
+	local transaction: game.Transaction = {
 		reason = "guild rank",
 		put = {
 			put_member(character, member, rank),
@@ -224,10 +226,11 @@ function changes.set_rank(player: Entity, character: string, rank: number): (Cha
 		},
 		post = { notify(player, character, `Your rank in {mine.guild.name} is now {settings.ranks[rank].name}.`) },
 	}
+	return transaction
 end
 
 --- Sets the message of the day, or with nil removes it.
-function changes.announce(player: Entity, message: string?): (Change, string?)
+function changes.announce(player: Entity, message: string?): (Change, ...string)
 	local mine = entitled(player, "announce")
 	if not mine then
 		return nil, NO_RIGHT
@@ -242,16 +245,18 @@ function changes.announce(player: Entity, message: string?): (Change, string?)
 		guild.announced = game.now()
 	end
 	guild.message = message
-	return { reason = "guild message", put = { { table = "guilds", key = mine.id, value = guild } } }
+	local transaction: game.Transaction =
+		{ reason = "guild message", put = { { table = "guilds", key = mine.id, value = guild } } }
+	return transaction
 end
 
 --- It is refused as "not_empty" while the vault holds anything.
-function changes.disband(player: Entity): (Change, string?)
+function changes.disband(player: Entity): (Change, ...string)
 	local mine = entitled(player, "lead")
 	if not mine then
 		return nil, NO_RIGHT
 	end
-	return {
+	local transaction: game.Transaction = {
 		reason = "guild disband",
 		close = { records.place_of(mine.id) },
 		remove = {
@@ -263,6 +268,7 @@ function changes.disband(player: Entity): (Change, string?)
 		},
 		post = { notify(player, character_of(player)) },
 	}
+	return transaction
 end
 
 return changes

@@ -18,6 +18,9 @@ local TAG: panel.Input = { name = "tag", label = "Tag", kind = "text", min = 2, 
 --- With 4 bytes for each, it still fits in a line of chat.
 local MESSAGE_CHARACTERS_MAX = 200
 
+local ONLINE: panel.Toned = { text = "Online", tone = "good" }
+local AWAY: panel.Toned = { text = "Away", tone = "faint" }
+
 local guild_panel = {}
 
 --- Nil if the player can found a guild, and use the vault, where it is.
@@ -52,7 +55,7 @@ local function outsiders_view(player: Entity, state: panel.State): panel.View
 			buttons = { { text = "Found a guild", action = "found", argument = settings.fee } },
 		}
 	founding.heading = "A guild of your own"
-	local invitations = { heading = "Invitations", rows = rows, empty = "You have none." }
+	local invitations: panel.Block = { heading = "Invitations", rows = rows, empty = "You have none." }
 	return { title = "Guild", body = { invitations, founding } }
 end
 
@@ -62,10 +65,9 @@ local function home(mine: Membership): { panel.Block }
 		{ heading = "Message of the day", text = mine.guild.message or "There is none." },
 	}
 	if records.may(mine, "announce") then
-		table.insert(body, {
-			inputs = { { name = "message", label = "Message", kind = "text", max = MESSAGE_CHARACTERS_MAX, optional = true } },
-			buttons = { { text = "Set the message", action = "announce" } },
-		})
+		local message: panel.Input =
+			{ name = "message", label = "Message", kind = "text", max = MESSAGE_CHARACTERS_MAX, optional = true }
+		table.insert(body, { inputs = { message }, buttons = { { text = "Set the message", action = "announce" } } })
 	end
 	if records.may(mine, "invite") then
 		local inputs: { panel.Input } = { { name = "guest", label = "Name", kind = "text" } }
@@ -83,15 +85,13 @@ local function roster(mine: Membership, after: string?): ({ panel.Block }, strin
 	for index, record in page.records do
 		ids[index] = record.key
 	end
-	local people = if #ids > 0 then game.characters(ids) else {}
+	local people: { [string]: game.Character } = if #ids > 0 then game.characters(ids) else {}
 	local may_manage = records.may(mine, "kick") or records.may(mine, "promote")
 	local rows: { panel.Row } = {}
 	for index, record in page.records do
 		local person, rank = people[record.key], records.rank_of(record.key, record.value, mine.leader)
-		local presence: panel.Cell = if person and person.is_online
-			then { text = "Online", tone = "good" }
-			else { text = "Away", tone = "faint" }
-		local manage = { text = "Manage", go = { tab = "Members", member = record.key } }
+		local presence = if person and person.is_online then ONLINE else AWAY
+		local manage: panel.Button = { text = "Manage", go = { tab = "Members", member = record.key } }
 		rows[index] = {
 			cells = { record.value.name, settings.ranks[rank].name, if person then person.level else "", presence },
 			buttons = if may_manage and rank > mine.rank then { manage } else nil,
@@ -163,7 +163,7 @@ function actions.found(player, fee, inputs)
 		return false, "The fee has changed."
 	end
 	local refusals = { not_owned = `You need {fee} gold.`, changed = "Somebody took that name or tag just now." }
-	local outcome = { success = "Your guild is founded.", refusals = refusals, state = {} }
+	local outcome: panel.Outcome = { success = "Your guild is founded.", refusals = refusals, state = {} }
 	return commit(player, nil, outcome, changes.found(player, inputs.name, inputs.tag))
 end
 
@@ -188,7 +188,7 @@ function actions.kick(player, character)
 end
 
 function actions.set_rank(player, wanted)
-	local outcome = { success = "The rank is changed.", state = { tab = "Members" } }
+	local outcome: panel.Outcome = { success = "The rank is changed.", state = { tab = "Members" } }
 	return commit(player, nil, outcome, changes.set_rank(player, wanted.character, wanted.rank))
 end
 
@@ -197,7 +197,7 @@ function actions.announce(player, _, inputs)
 end
 
 function actions.disband(player)
-	local outcome = { success = "The guild is disbanded.", refusals = { not_empty = "Empty the vault first." }, state = {} }
+	local outcome: panel.Outcome = { success = "The guild is disbanded.", refusals = { not_empty = "Empty the vault first." }, state = {} }
 	return commit(player, "disbanded", outcome, changes.disband(player))
 end
 

@@ -47,7 +47,7 @@ end
 --- The items with data, a bonus or a binding that a `take` of so many would destroy, once it has run
 --- out of plain ones. A `take` of more than there is destroys nothing.
 function items.unique_taken(player: Entity, item: string, count: number): { game.Stack }
-	local unique = {}
+	local unique: { game.Stack } = {}
 	for _, stack in player:items() do
 		if stack.item == item and not stack.worn and (stack.data ~= nil or next(stack.bonus) or stack.bound) then
 			table.insert(unique, stack)

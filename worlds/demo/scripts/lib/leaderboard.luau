@@ -84,7 +84,8 @@ local function view(player: Entity, state: panel.State): panel.View
 		local entry = record.value
 		local is_own = entry.character == player.character
 		own = if is_own then entry.score else own
-		local name: panel.Cell = if is_own then { text = entry.name, tone = "good" } else entry.name
+		local marked: panel.Toned = { text = entry.name, tone = "good" }
+		local name: panel.Cell = if is_own then marked else entry.name
 		rows[index] = { cells = { first + index - 1, name, entry.score } }
 	end
 	if own == nil then

@@ -115,7 +115,8 @@ local function send_back(key: string, returnable: Returnable, people: { [string]
 	local letter: Letter? = game.record("letters", key)
 	local parcel, sender = game.container(letters.parcel(key)), people[returnable.from]
 	if parcel then
-		local heir, goods = sender or people[returnable.to], { from = parcel.name, all = true }
+		local heir = sender or people[returnable.to]
+		local goods: game.Selection = { from = parcel.name, all = true }
 		transaction.close = { parcel.name }
 		records.append(transaction, "remove", { table = "letters", key = key })
 		if heir then

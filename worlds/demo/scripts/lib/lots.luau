@@ -150,7 +150,7 @@ end
 
 --- The item goes straight to the buyer's bag.
 function lots.buy(key: string, lot: Lot): Transaction
-	local people = game.characters({ lot.seller, lot.bidder })
+	local people = game.characters({ lot.seller, lot.bidder or lot.seller })
 	local transaction = ending(key, "auction buy-out")
 	records.append(transaction, "move", item_of(key))
 	deliver(transaction, people[lot.seller], "Sold", lot, { gold = lot.buyout })

@@ -46,7 +46,7 @@ local function inbox(player: Entity, state: panel.State): panel.View
 			buttons = { { text = "Read", action = "read", argument = record.key } },
 		}
 	end
-	local list = { columns = { "From", "Subject", "", "Sent" }, rows = rows, empty = "You have no letters." }
+	local list: panel.Block = { columns = { "From", "Subject", "", "Sent" }, rows = rows, empty = "You have no letters." }
 	return { title = "Mail", tabs = TABS, body = { list }, next = page.next }
 end
 
@@ -88,7 +88,8 @@ local function writing(settings: Settings, state: panel.State): { panel.Block }
 	}
 	for index = 1, ATTACHMENTS_MAX do
 		local name, label = `item_{index}`, `Item {index}`
-		table.insert(inputs, { name = name, label = label, kind = "stack", optional = true, filter = can_be_sent })
+		local input: panel.Input = { name = name, label = label, kind = "stack", optional = true, filter = can_be_sent }
+		table.insert(inputs, input)
 	end
 	local text = if settings.postage then `Postage is {settings.postage} gold.` else nil
 	return { { text = text, inputs = inputs, buttons = { { text = "Send", action = "send" } } } }
@@ -99,7 +100,7 @@ local function view(settings: Settings, player: Entity, state: panel.State): pan
 	if letter then
 		return reading(state.letter, letter, state)
 	elseif state.letter then
-		local back = { text = "Back", go = { after = state.back } }
+		local back: panel.Button = { text = "Back", go = { after = state.back } }
 		return { title = "Mail", tabs = TABS, body = { { text = GONE, buttons = { back } } } }
 	elseif state.tab == "Write" then
 		return { title = "Mail", tabs = TABS, body = writing(settings, state) }
@@ -144,7 +145,7 @@ local function send(settings: Settings, player: Entity, inputs: { [string]: any 
 		end
 	end
 
-	local transaction: game.Transaction = { reason = "mail", take = { gold = settings.postage } }
+	local transaction: game.Transaction = { reason = "mail", take = { gold = settings.postage or 0 } }
 	letters.enclose(transaction, {
 		to = to,
 		sender = player.name,
@@ -192,7 +193,7 @@ local function take(player: Entity, id: string?, _: any, state: panel.State): (b
 end
 
 local function delete(player: Entity, _: any, _: any, state: panel.State)
-	local transaction = { remove = { { table = "letters", key = state.letter } } }
+	local transaction: game.Transaction = { remove = { { table = "letters", key = state.letter } } }
 	panel.transact(player, transaction, { success = "The letter is deleted.", state = { after = state.back } })
 end
 

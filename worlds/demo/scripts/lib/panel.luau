@@ -18,11 +18,14 @@ export type View = layout.View
 export type Block = layout.Block
 export type Row = layout.Row
 export type Cell = layout.Cell
+export type Toned = layout.Toned
 export type Button = layout.Button
 export type Input = inputs.Input
 
 --- It may change `state`. It returns nothing, or false and an error, or true and a line of success.
 export type Action = (player: Entity, argument: any, inputs: { [string]: any }, state: State) -> ...any
+
+type Done = (player: Entity, refusal: game.Reason?, data: any) -> ...any
 
 export type Panel = {
 	--- With this, the game's menu has a button that opens the panel.
@@ -33,7 +36,7 @@ export type Panel = {
 	actions: { [string]: Action }?,
 	--- By the `done` of a transaction that `panel.transact` made. They run even if the panel has closed.
 	--- One may return the line to show, as an action does.
-	done: { [string]: (player: Entity, refusal: game.Reason?, data: any) -> ...any }?,
+	done: { [string]: Done }?,
 }
 
 --- What to show once a transaction is decided.
@@ -207,7 +210,8 @@ local function decided(player: Entity, refusal: game.Reason?, note: any)
 	if refusal then
 		line = (note.refusals or {})[refusal] or REFUSALS[refusal] or `That was refused: {refusal}.`
 	end
-	local callback = note.done and panels[note.key] and (panels[note.key].done or {})[note.done]
+	local callbacks: { [string]: Done } = panels[note.key] and panels[note.key].done or {}
+	local callback: Done? = callbacks[note.done]
 	if callback then
 		local verdict, text = callback(player, refusal, note.data)
 		if text then
@@ -252,7 +256,8 @@ local function act(player: Entity, session: Session, offer: layout.Offer, fields
 			values[rule.name] = value
 		end
 	end
-	local action = (panels[session.key :: string].actions or {})[offer.action :: string]
+	local actions: { [string]: Action } = panels[session.key :: string].actions or {}
+	local action = actions[offer.action :: string]
 	if not action then
 		return false, UNAVAILABLE
 	end

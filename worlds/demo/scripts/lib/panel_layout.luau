@@ -22,6 +22,8 @@ export type Button = {
 	disabled: boolean?,
 }
 
+export type Toned = { text: string, tone: Tone? }
+
 export type Cell =
 	string
 	| number
@@ -30,7 +32,7 @@ export type Cell =
 	| { gold: number }
 	| { time: number }
 	| { have: number, need: number }
-	| { text: string, tone: Tone? }
+	| Toned
 
 export type Row = { cells: { Cell }, buttons: { Button }? }
 
@@ -41,7 +43,7 @@ export type Block = {
 	tone: Tone?,
 	columns: { string }?,
 	rows: { Row }?,
-	slots: { game.Stack | game.NewItem }?,
+	slots: ({ game.Stack } | { game.Stack | game.NewItem })?,
 	--- How many slots there are, the empty ones included.
 	size: number?,
 	--- What a click on a slot calls. The argument is the stack's id.

@@ -126,7 +126,7 @@ local function view(player: Entity, forge: Forge, after: string?): panel.View
 	for index, stack in page do
 		rows[index] = row_of(stack, next_level(forge, stack) :: Level)
 	end
-	local list = { columns = { "Item", "Chance", "Cost" }, rows = rows, empty = "You have nothing that can be refined here." }
+	local list: panel.Block = { columns = { "Item", "Chance", "Cost" }, rows = rows, empty = "You have nothing that can be refined here." }
 	return { title = forge.title, body = { list }, next = next_page }
 end
 
