@@ -27,8 +27,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (errors, warnings) = match Content::read_dir(&self.dir) {
-            Ok(read) => match content(&read) {
-                Ok(world) => (Vec::new(), world.warnings),
+            Ok(read) => match linted(&read) {
+                Ok((world, findings)) => (findings, world.warnings),
                 Err(errors) => (errors, read.strays().to_vec()),
             },
             Err(error) => (vec![error], Vec::new()),
@@ -53,8 +53,20 @@ pub fn folder(folder: &Path) -> Result<(Content, World), Vec<FileError>> {
     content(&read).map(|world| (read, world))
 }
 
-/// The world with its warnings, or else every error of its data and its scripts.
+/// The world with its warnings, or else every error that keeps it from running.
 pub fn content(content: &Content) -> Result<World, Vec<FileError>> {
+    load(content).map(|(world, _)| world)
+}
+
+/// The same, with the mistakes that would fail only once a hook reaches them. They fail `tessera
+/// check`, but a server only warns of them, since a world that has run with them must still start.
+pub fn linted(content: &Content) -> Result<(World, Vec<FileError>), Vec<FileError>> {
+    let (world, scripts) = load(content)?;
+    let findings = scripts.map_or(Vec::new(), |scripts| scripts.lint(&world));
+    Ok((world, findings))
+}
+
+fn load(content: &Content) -> Result<(World, Option<Scripts>), Vec<FileError>> {
     let mut world = World::check(content).map_err(|mut errors| {
         // Scripts name the data as they load, so running them would repeat its errors.
         errors.extend(content.scripts().iter().flatten().filter_map(syntax_error));
@@ -63,7 +75,7 @@ pub fn content(content: &Content) -> Result<World, Vec<FileError>> {
     })?;
     let scripts = Scripts::load(&world)?;
     world.warnings.extend(scripts.iter().flat_map(Scripts::warnings).cloned());
-    Ok(world)
+    Ok((world, scripts))
 }
 
 pub fn to_json(errors: &[FileError]) -> Vec<Value> {

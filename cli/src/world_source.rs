@@ -35,9 +35,11 @@ pub fn read_checked(settings: &Settings) -> anyhow::Result<Content> {
 
 /// Checks a world and its scripts, and prints its warnings.
 pub fn load(content: &Content) -> Result<World, WorldErrors> {
-    let world = check::content(content).map_err(WorldErrors);
-    tool::warn(world.as_ref().map_or(content.strays(), |world| &world.warnings));
-    world
+    let checked = check::linted(content).inspect_err(|_| tool::warn(content.strays()));
+    let (world, findings) = checked.map_err(WorldErrors)?;
+    tool::warn(&world.warnings);
+    tool::warn(&findings);
+    Ok(world)
 }
 
 /// Checks a world for a db-worker. It prints no warnings, since the sender has already seen them.

@@ -37,6 +37,7 @@ pub struct Declarations {
     pub properties: [Vec<String>; 2],
     pub areas: BTreeMap<SpaceId, Vec<(String, Footprint)>>,
     pub warnings: BTreeSet<FileError>,
+    pub outline: super::lint::Outline,
 }
 
 /// The keys that a hook can have: every key of a table, which of them fit, and what those are called.

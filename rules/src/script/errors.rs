@@ -3,6 +3,8 @@
 use mlua::{Error, Function};
 use tessera_world::{FileError, Script, World};
 
+use super::lint::{Nils, Outline};
+
 const MESSAGE_CHARS_MAX: usize = 1000;
 const FRAMES_MAX: usize = 12;
 
@@ -46,6 +48,14 @@ impl<'a> Fault<'a> {
 
     pub fn new(message: String) -> Self {
         Self { place: None, message, stack: Vec::new() }
+    }
+
+    /// If a nil was called or indexed, adds what that was.
+    pub fn naming_nil(mut self, nils: &mut Nils, outline: &Outline) -> Self {
+        if let Some(what) = self.place.and_then(|at| nils.explain(outline, at, &self.message)) {
+            self.message = shorten(&format!("{}: {what}", self.message));
+        }
+        self
     }
 
     /// Where it names no place, it takes that of the function.

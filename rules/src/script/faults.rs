@@ -12,6 +12,7 @@ use tessera_world::World;
 use super::{
     Handler,
     errors::{Fault, one_line, shorten},
+    lint::{Nils, Outline},
 };
 use crate::boundary::EntityId;
 
@@ -39,6 +40,7 @@ pub struct Faults {
     resting: BTreeMap<usize, Vec<(EntityId, u64)>>,
     /// The second of the last print, and how many it has had.
     prints: (u64, u32),
+    nils: Nils,
 }
 
 impl Faults {
@@ -51,8 +53,15 @@ impl Faults {
     }
 
     /// Gives the error as text.
-    pub fn report(&mut self, world: &World, handler: &Function, error: &Error) -> String {
-        let (place, text) = Fault::of(world, error).or_at(world, handler).describe();
+    pub fn report(
+        &mut self,
+        world: &World,
+        outline: &Outline,
+        handler: &Function,
+        error: &Error,
+    ) -> String {
+        let fault = Fault::of(world, error).naming_nil(&mut self.nils, outline);
+        let (place, text) = fault.or_at(world, handler).describe();
         self.log_once(place, &text);
         text
     }

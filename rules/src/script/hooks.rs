@@ -125,6 +125,10 @@ pub struct HitDetails<'a> {
 }
 
 impl Hooks {
+    pub fn keys(&self, hook: Hook) -> impl Iterator<Item = &String> {
+        self.handlers.get(&hook).into_iter().flat_map(BTreeMap::keys)
+    }
+
     pub fn add(&mut self, hook: Hook, keys: Vec<String>, function: Function) {
         let handler = Handler { function: function.clone(), number: self.functions.len() };
         self.functions.push(function);

@@ -13,6 +13,7 @@ use super::{
     fail,
     freezing::{Freezer, Leak},
     game,
+    lint::{Nils, Outline},
 };
 
 const LOADING_BYTES_MAX: usize = 128 << 20;
@@ -38,8 +39,7 @@ pub fn with_loading<T>(read: impl FnOnce(&Loading) -> T) -> Option<T> {
 
 /// The world has at least one script.
 pub fn load(world: &World) -> Result<(Lua, Declarations), Vec<FileError>> {
-    let blame = |script, error| Fault::of(world, &error).into_file_error(script);
-    let in_general = |error| vec![blame(&world.scripts[0], error)];
+    let in_general = |error| vec![Fault::of(world, &error).into_file_error(&world.scripts[0])];
     let (lua, game, mut freezer) = prepare().map_err(in_general)?;
     let loading = Loading {
         world,
@@ -48,15 +48,21 @@ pub fn load(world: &World) -> Result<(Lua, Declarations), Vec<FileError>> {
         modules: RefCell::default(),
         environments: RefCell::default(),
     };
-    let (mut errors, mut roots) = (Vec::new(), Vec::new());
+    let (mut failures, mut roots) = (Vec::new(), Vec::new());
     for script in &world.scripts {
         match LOADING.set(&loading, || Budget::LOAD.spend(|| loading.run(&lua, script)).0) {
             Ok(module) => roots.push(module),
-            Err(error) => errors.push(blame(script, error)),
+            Err(error) => failures.push((script, Fault::of(world, &error))),
         }
     }
 
-    let declared = loading.declared.into_inner();
+    let (mut declared, modules) = (loading.declared.into_inner(), loading.modules.into_inner());
+    let loaded = modules.iter().filter_map(|(path, it)| Some((path, it.as_ref()?.as_ref().ok()?)));
+    declared.outline = Outline::of(&lua, loaded);
+    let mut nils = Nils::default();
+    let mut errors = Vec::from_iter(failures.into_iter().map(|(script, fault)| {
+        fault.naming_nil(&mut nils, &declared.outline).into_file_error(script)
+    }));
     roots.extend(loading.environments.into_inner().into_iter().map(Value::Table));
     roots.extend(declared.hooks.functions.iter().cloned().map(Value::Function));
     for Leak { holder, message } in freezer.freeze(&lua, roots).map_err(in_general)? {
@@ -118,19 +124,24 @@ impl Loading<'_> {
                 "`{name}` is not \"@tessera\", and starts with neither ./ nor ../"
             ));
         }
-        let mut parts = Vec::from_iter(from.split('/'));
-        parts.pop();
-        for part in name.split('/').filter(|&part| part != ".") {
-            if part == ".." && parts.last().is_some_and(|&last| last != "..") {
-                parts.pop();
-            } else {
-                parts.push(part);
-            }
-        }
-        let path = parts.join("/") + ".luau";
+        let path = required_path(from, name);
         match find_script(self.world, &path) {
             Some(script) => self.run(lua, script),
             None => fail(format!("there is no script `{path}`")),
         }
     }
+}
+
+/// The path of the script that the one at `from` requires as `name`.
+pub fn required_path(from: &str, name: &str) -> String {
+    let mut parts = Vec::from_iter(from.split('/'));
+    parts.pop();
+    for part in name.split('/').filter(|&part| part != ".") {
+        if part == ".." && parts.last().is_some_and(|&last| last != "..") {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts.join("/") + ".luau"
 }

@@ -16,6 +16,7 @@ mod futility;
 mod game;
 mod hooks;
 mod items;
+mod lint;
 mod loading;
 mod querying;
 mod reading;
@@ -106,6 +107,12 @@ impl Scripts {
     /// What the scripts found doubtful as they loaded.
     pub fn warnings(&self) -> impl Iterator<Item = &FileError> {
         self.declared.warnings.iter()
+    }
+
+    /// The keys and the functions that the scripts name, and that do not exist. Each would fail
+    /// only when its line runs.
+    pub fn lint(&self, world: &World) -> Vec<FileError> {
+        lint::findings(world, &self.declared)
     }
 
     /// What is to be logged since the last time.
@@ -232,7 +239,8 @@ impl Scripts {
             if (has_overrun || errors::is_out_of_memory(&error)) && call.event().is_some() {
                 faults.rest(call.now_ms, handler, call.me().0);
             }
-            Stopped::Failed(faults.report(call.world, &handler.function, &error))
+            let outline = &self.declared.outline;
+            Stopped::Failed(faults.report(call.world, outline, &handler.function, &error))
         })
     }
 

@@ -44,6 +44,20 @@ fn each_save_is_reloaded_however_it_is_written() {
 }
 
 #[test]
+fn a_wrong_name_in_a_hook_is_only_a_warning_at_the_start_and_on_a_save() {
+    let sandbox = sandbox();
+    save(&sandbox, "scripts/odd.luau", "local function unused() first() end");
+    let cluster = start(&sandbox, "--watch --zone-nodes 1");
+    save(&sandbox, "scripts/odd.luau", "local function unused() second() end");
+    assert_eq!(cluster.next_line(), "running edition 2");
+    for name in ["first", "second"] {
+        let warning =
+            format!("warning: world/scripts/odd.luau:1: there is no variable or function `{name}`");
+        eventually(&warning, || cluster.log().contains(&warning).then_some(()));
+    }
+}
+
+#[test]
 fn a_bad_save_is_reported_and_the_next_good_one_is_reloaded() {
     let sandbox = sandbox();
     let cluster = start(&sandbox, "--watch --zone-nodes 1");

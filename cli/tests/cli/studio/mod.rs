@@ -65,6 +65,15 @@ fn check_lists_the_errors_of_data_and_scripts_together() {
 }
 
 #[test]
+fn a_wrong_name_in_a_hook_fails_the_check_but_the_world_still_runs() {
+    let script = "require('@tessera').on_timer('never', function(me)\nme:count('potoin') end)";
+    let sandbox = starter_with(&[("scripts/a.luau", script)]);
+    let finding = "w/scripts/a.luau:2: the world has no item `potoin`; did you mean `potion`?";
+    check_lines(sandbox.run("check w"), 1, &[finding, "1 error, 0 warnings"]);
+    assert_eq!(sandbox.run("test w").0, 0);
+}
+
+#[test]
 fn what_nobody_can_reach_fails_only_a_strict_check() {
     let sandbox = starter_with(&[
         (

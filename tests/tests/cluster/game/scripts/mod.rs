@@ -7,6 +7,7 @@ mod data;
 mod faults;
 mod hooks;
 mod items;
+mod lint;
 mod loading;
 mod messages;
 mod records;
