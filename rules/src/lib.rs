@@ -13,7 +13,7 @@ mod script;
 mod script_host;
 mod standing;
 
-pub use script::{check_scripts, from_lua, to_lua};
+pub use script::{check_scripts, explain_nil, from_lua, to_lua};
 
 /// The types of `@tessera`, for editors.
 pub const SCRIPT_TYPES: &str = include_str!("../tessera.luau");

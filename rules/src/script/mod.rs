@@ -51,6 +51,7 @@ pub(crate) use self::{
 };
 pub use self::{
     faults::ScriptLog,
+    lint::explain_nil,
     reads::Reads,
     values::{from_lua, to_lua},
     world_hooks::{Schedule, WorldEvent, WorldReply, WorldTurn},

@@ -6,7 +6,7 @@ use std::{
 };
 
 use mlua::{Function, Lua, LuaOptions, StdLib, Table, Value, VmState, chunk::ChunkMode};
-use tessera_rules::{from_lua, to_lua};
+use tessera_rules::{explain_nil, from_lua, to_lua};
 use tessera_world::{FileError, Script};
 
 use super::{Failure, game::Game};
@@ -123,7 +123,11 @@ impl<'a> Machine<'a> {
         let mut places =
             Vec::from_iter(stack.lines().filter_map(|line| self.place_in(line.trim())));
         let own_place = self.place_in(&message);
-        let message = own_place.as_ref().map_or(&message[..], |(.., rest)| rest).to_owned();
+        let nil = own_place.and_then(|(path, line, rest)| {
+            let script = self.files.iter().find(|it| it.shown_path == path)?;
+            Some(format!("{rest}: {}", explain_nil(&self.lua, (script, line), rest)?))
+        });
+        let message = nil.unwrap_or(own_place.map_or(&message[..], |(.., rest)| rest).to_owned());
         places.splice(..0, own_place);
         places.dedup_by_key(|(file, line, _)| (*file, *line));
         let error = match places.first() {

@@ -125,6 +125,7 @@ fn a_mistake_in_a_call_is_named() {
             "\"potion\" stacks",
         ),
         ("t.player('Ada'):equip({})", "{} is neither the key of an item nor a stack"),
+        ("t.wiat(1)", "attempt to call a nil value: `t.test` or `t.wiat` is nil"),
         ("t.together({ 1 }, function() t.equal(1, 2) end)", "expected 2, but got 1"),
     ];
     let tests = cases.map(|(body, _)| format!("\nt.test({body:?}, function() {body} end)"));

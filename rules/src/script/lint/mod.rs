@@ -21,7 +21,10 @@ use self::{
     keys::Key,
     notes::{Among, Excuses, Guess, Notes, Suspect},
 };
-pub use self::{nils::Nils, outline::Outline};
+pub use self::{
+    nils::{Nils, explain_nil},
+    outline::Outline,
+};
 use super::{declaring::Declarations, errors::one_line};
 
 /// Each costs a search for a similar name. Further ones are only counted.

@@ -27,6 +27,11 @@ struct Candidate {
     absence: Option<String>,
 }
 
+/// As [`Nils::explain`], for a script that has failed in another machine, such as a world's test.
+pub fn explain_nil(lua: &mlua::Lua, place: (&Script, usize), message: &str) -> Option<String> {
+    Nils::default().explain(&Outline::of(lua, std::iter::empty()), place, message)
+}
+
 impl Nils {
     /// What to add to Luau's `message` about that line, if it is about a nil.
     pub fn explain(
@@ -54,7 +59,11 @@ impl Nils {
 }
 
 fn candidates(script: &Script, outline: &Outline) -> Option<BTreeMap<usize, Vec<Candidate>>> {
-    let notes = syntax::with_deep_stack(|| walk::walk(script, outline))??;
+    let notes = syntax::with_deep_stack(|| {
+        // With `error`, a script can blame a file that Luau has refused as too deep.
+        mlua::chunk::Compiler::new().compile(&script.text).ok()?;
+        walk::walk(script, outline)
+    })??;
     let (tested, mut searches) = (notes.excuses.tested, 0..super::FINDINGS_MAX);
     let mut candidate = |Hazard { usage, shown, missing }| {
         // One that the script tests for may never be reached.

@@ -11,6 +11,9 @@ use full_moon::{
 /// The parser recurses. Only scripts that Luau has compiled are parsed, and Luau refuses a depth
 /// over 1,000. Only the part of this that is used takes memory.
 const STACK_BYTES: usize = 512 << 20;
+/// A parsed script takes some 400 times its size in memory, and a server parses too. So a larger
+/// script, which is most likely generated data, is passed over.
+const SCRIPT_BYTES_MAX: usize = 256 << 10;
 /// No key or name is as long, so longer text is passed over.
 const TEXT_BYTES_MAX: usize = 256;
 
@@ -20,8 +23,11 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Option<T> {
     thread::scope(|scope| builder.spawn_scoped(scope, work).ok()?.join().ok())
 }
 
-/// None for Luau that is newer than the parser.
+/// None for Luau that is too long, or newer than the parser.
 pub fn parse(text: &str) -> Option<Ast> {
+    if text.len() > SCRIPT_BYTES_MAX {
+        return None;
+    }
     full_moon::parse_fallible(text, LuaVersion::luau()).into_result().ok()
 }
 

@@ -17,7 +17,7 @@ pub fn missing(name: &str, among: Among, outline: &Outline) -> String {
 }
 
 pub fn absence<'a>(complaint: &str, name: &str, known: impl Iterator<Item = &'a String>) -> String {
-    let (small, typos_max) = (name.to_lowercase(), name.len().div_ceil(4).min(3));
+    let (small, typos_max) = (name.to_lowercase(), (name.len() / 3).clamp(1, 3));
     let typos = |it: &'a String| (strsim::osa_distance(&it.to_lowercase(), &small), it);
     let nearest = known.filter(|it| it.len().abs_diff(name.len()) <= typos_max).map(typos).min();
     match nearest.filter(|&(typos, _)| typos <= typos_max) {

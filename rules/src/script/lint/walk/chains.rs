@@ -188,7 +188,9 @@ impl<'a, 'o> Walker<'a, 'o> {
         parameters: &'static [(String, Type)],
         guess: Option<&Guess>,
     ) -> Value<'a, 'o> {
-        let wanted = |place: usize| parameters.get(place).map_or(ANY, |it| Wanted(&it.1, guess));
+        let wanted = |place: usize| {
+            parameters.get(place).map_or(ANY, |it| Wanted { shape: &it.1, guess, ..ANY })
+        };
         let (first, last) = match arguments {
             FunctionArgs::Parentheses { parentheses, arguments } => {
                 let values = arguments.iter().enumerate();

@@ -8,6 +8,7 @@ use full_moon::{
 use super::{ANY, Name, Value, Walker, Wanted};
 use crate::script::lint::{
     api::{Signature, Type},
+    keys::Key,
     notes::Among,
     syntax::{self, line, name},
 };
@@ -100,9 +101,12 @@ impl<'a, 'o> Walker<'a, 'o> {
                 return Value::Unknown;
             }
             Value::Text(text) => {
-                for option in wanted.0.options() {
-                    if let Type::Key(key) = option {
-                        self.suspect(line, text, Among::Keys(*key), wanted.1);
+                for option in wanted.shape.options() {
+                    // A library may give `done` a meaning of its own, as `panel.transact` does.
+                    if let Type::Key(key) = option
+                        && (wanted.is_exact || *key != Key::Done)
+                    {
+                        self.suspect(line, text, Among::Keys(*key), wanted.guess);
                     }
                 }
             }
@@ -118,7 +122,7 @@ impl<'a, 'o> Walker<'a, 'o> {
 
     pub(super) fn table(&mut self, table: &'a TableConstructor, wanted: Wanted) -> Value<'a, 'o> {
         let is_table = |it: &&Type| matches!(it, Type::List(_) | Type::Record(_) | Type::Map(_));
-        let (shape, guess) = (wanted.0.options().iter().find(is_table), wanted.1);
+        let shape = wanted.shape.options().iter().find(is_table);
         for field in table.fields() {
             let (key, line, value) = match field {
                 Field::NameKey { key, value, .. } => (Value::Text(name(key)), line(key), &**value),
@@ -132,18 +136,18 @@ impl<'a, 'o> Walker<'a, 'o> {
                 _ if is_nil(value) => None,
                 (Some(Type::List(entry)), Value::Unknown) => Some(&**entry),
                 (Some(Type::Map(map)), _) => {
-                    self.pass(key, line, Wanted(&map.0, guess));
+                    self.pass(key, line, Wanted { shape: &map.0, ..wanted });
                     Some(&map.1)
                 }
                 (Some(Type::Record(fields)), Value::Text(key)) => {
-                    if !fields.contains_key(key) {
-                        self.suspect(line, key, Among::Fields(fields), guess);
+                    if wanted.is_exact && !fields.contains_key(key) {
+                        self.suspect(line, key, Among::Fields(fields), wanted.guess);
                     }
                     fields.get(key)
                 }
                 _ => None,
             };
-            self.expression(value, Wanted(of_value.unwrap_or(ANY.0), guess));
+            self.expression(value, of_value.map_or(ANY, |shape| Wanted { shape, ..wanted }));
         }
         Value::Present
     }
@@ -151,7 +155,7 @@ impl<'a, 'o> Walker<'a, 'o> {
 
 fn hook(wanted: Wanted) -> Option<&'static Signature> {
     let signature = |it: &'static Type| if let Type::Function(it) = it { Some(it) } else { None };
-    wanted.0.options().iter().find_map(signature)
+    wanted.shape.options().iter().find_map(signature)
 }
 
 fn is_nil(value: &Expression) -> bool {

@@ -43,11 +43,16 @@ enum Value<'a, 'o> {
     Missing(&'a str, Among<'o>),
 }
 
-/// What the server takes at the place of an expression.
+/// The type that an expression must have.
 #[derive(Clone, Copy)]
-struct Wanted<'g>(&'static Type, Option<&'g Guess>);
+struct Wanted<'g> {
+    shape: &'static Type,
+    guess: Option<&'g Guess>,
+    /// The server reads it, and refuses an unknown field. A table that is only annotated may have more.
+    is_exact: bool,
+}
 
-const ANY: Wanted = Wanted(&Type::Other, None);
+const ANY: Wanted = Wanted { shape: &Type::Other, guess: None, is_exact: true };
 
 struct Walker<'a, 'o> {
     path: &'a str,
@@ -60,8 +65,8 @@ struct Walker<'a, 'o> {
     /// Those in scope, in the order of their declarations.
     declared: Vec<Name<'a>>,
     function: FunctionId,
-    /// What the server wants the current function to return.
-    result: &'static Type,
+    /// What the current function must return.
+    result: Wanted<'static>,
     notes: Notes<'o>,
 }
 
@@ -83,7 +88,7 @@ pub fn walk<'o>(script: &Script, outline: &'o Outline) -> Option<Notes<'o>> {
         variables: BTreeMap::new(),
         declared: Vec::new(),
         function: 0,
-        result: ANY.0,
+        result: ANY,
         notes: Notes { functions: vec![Function::default()], ..Notes::default() },
     };
     walker.notes.excuses.methods = methods;
@@ -160,6 +165,13 @@ impl<'a, 'o> Walker<'a, 'o> {
         known.unwrap_or(Value::Unknown)
     }
 
+    fn wanted_by(&self, annotation: Option<&'a TypeSpecifier>) -> Wanted<'static> {
+        match annotation.map(|it| self.annotated(it.type_info())) {
+            Some(Value::Typed(shape)) => Wanted { shape, guess: None, is_exact: false },
+            _ => ANY,
+        }
+    }
+
     fn suspect(&mut self, line: usize, name: &str, among: Among<'o>, guess: Option<&Guess>) {
         let (name, function, guess) = (name.into(), self.function, guess.cloned());
         self.notes.suspects.push(Suspect { line, name, among, function, guess });
@@ -172,7 +184,7 @@ impl<'a, 'o> Walker<'a, 'o> {
     fn statements(&mut self, block: &'a Block) {
         block.stmts().for_each(|statement| self.statement(statement));
         if let Some(LastStmt::Return(last)) = block.last_stmt() {
-            let mut wanted = Some(Wanted(self.result, None));
+            let mut wanted = Some(self.result);
             for value in last.returns() {
                 self.expression(value, wanted.take().unwrap_or(ANY));
             }
@@ -250,13 +262,16 @@ impl<'a, 'o> Walker<'a, 'o> {
     fn locals(
         &mut self,
         variables: impl Iterator<Item = &'a TokenReference>,
-        mut annotations: impl Iterator<Item = Option<&'a TypeSpecifier>>,
+        annotations: impl Iterator<Item = Option<&'a TypeSpecifier>>,
         values: impl Iterator<Item = &'a Expression>,
     ) {
-        let mut values = self.values(values).into_iter();
-        for variable in variables {
-            let value = values.next().unwrap_or(Value::Unknown);
-            self.declare(variable, annotations.next().flatten(), value);
+        let annotations = Vec::from_iter(annotations);
+        let annotation = |place: usize| annotations.get(place).copied().flatten();
+        let walk = |(place, value)| self.expression(value, self.wanted_by(annotation(place)));
+        let values = Vec::from_iter(values.enumerate().map(walk));
+        for (place, variable) in variables.enumerate() {
+            let value = values.get(place).copied().unwrap_or(Value::Unknown);
+            self.declare(variable, annotation(place), value);
         }
     }
 
@@ -284,7 +299,8 @@ impl<'a, 'o> Walker<'a, 'o> {
     fn function(&mut self, body: &'a FunctionBody, hook: Option<&'static Signature>) -> FunctionId {
         let (id, outer) = (self.notes.functions.len(), (self.function, self.result));
         self.notes.functions.push(Function { parent: self.function, is_protected: false });
-        (self.function, self.result) = (id, hook.map_or(ANY.0, |hook| &hook.result));
+        let result = hook.map(|hook| Wanted { shape: &hook.result, ..ANY });
+        (self.function, self.result) = (id, result.unwrap_or(self.wanted_by(body.return_type())));
         self.scoped(|walker| {
             let mut annotations = body.type_specifiers();
             for (place, parameter) in body.parameters().iter().enumerate() {

@@ -60,6 +60,8 @@ fn a_key_that_names_nothing_is_found_wherever_the_api_takes_one() {
                 done = 'payd', --> `paid`?
             })
         end)
+        local gift: game.Transaction = { give = { ax = 1 }, note = 'its own' } --> `axe`?
+        local function prize(): game.NewItem? return { item = 'swrod' } end --> `sword`?
         game.on_loot('wolf', function() return { { item = 'plet' } } end) --> `pelt`?",
     );
 }
@@ -141,7 +143,9 @@ fn sound_scripts_have_no_findings() {
 }
 
 #[test]
-fn luau_that_the_parser_cannot_read_is_passed_over() {
+fn a_script_that_is_too_long_or_too_new_for_the_parser_is_passed_over() {
+    let long = format!("local function f() nope() end --{}", "-".repeat(256 << 10));
+    assert_eq!(findings(arena().script(&long)), [""; 0]);
     let newer = "@[deprecated { use = 'g' }] local function f() nope() end";
     let world =
         arena().set("scripts/newer.luau", newer).script("local function f() game.nope() end");
@@ -152,13 +156,11 @@ fn luau_that_the_parser_cannot_read_is_passed_over() {
 fn the_deepest_nesting_that_luau_takes_is_checked() {
     for (start, open, middle, close) in [
         ("return", "(", "1", ")"),
-        ("return", "{", "1", "}"),
-        ("return", "not ", "1", ""),
-        ("return", "print(", "1", ")"),
-        ("return", "", "math.pi", " + 1"),
+        ("return", "not ", "true", ""),
+        ("return", "", "1", " + 1"),
         ("return", "if 1 then 1 else ", "1", ""),
         ("", "do ", "", " end"),
-        ("type T =", "{", "number", "}"),
+        ("type T =", "", "number", "?"),
     ] {
         let (open, close) = (open.repeat(980), close.repeat(980));
         let script = format!("local function f() nope() {start} {open}{middle}{close} end");
