@@ -48,31 +48,39 @@ impl Content {
         if leader(a) == leader(b) || a.party().is_some() && a.party() == b.party() {
             return Standing::Friend;
         }
-        let are_players = self.is_played(a) && self.is_played(b);
-        if are_players && self.space(space_key).is_some_and(|space| space.pvp) {
-            return Standing::Enemy;
+        let (Some(of_a), Some(of_b)) = (self.faction_of(a), self.faction_of(b)) else {
+            return Standing::Neutral;
+        };
+        let (is_a_played, is_b_played) = (self.is_played(a), self.is_played(b));
+        let attitudes = [
+            attitude(of_a, of_b, is_b_played && !is_a_played),
+            attitude(of_b, of_a, is_a_played && !is_b_played),
+        ];
+        let by_factions =
+            [Standing::Enemy, Standing::Friend].into_iter().find(|it| attitudes.contains(it));
+        if !is_a_played || !is_b_played {
+            return by_factions.unwrap_or(Standing::Neutral);
         }
-        match [self.attitude(a, b), self.attitude(b, a)] {
-            attitudes if attitudes.contains(&Standing::Friend) => Standing::Friend,
-            attitudes if attitudes.contains(&Standing::Enemy) && !are_players => Standing::Enemy,
-            _ => Standing::Neutral,
+        let is_declared = of_a.key != PLAYERS || of_b.key != PLAYERS;
+        match (self.space(space_key).is_some_and(|space| space.pvp), by_factions) {
+            (true, Some(Standing::Friend)) if is_declared => Standing::Friend,
+            (true, _) => Standing::Enemy,
+            (false, Some(Standing::Enemy)) => Standing::Neutral,
+            (false, _) => Standing::Friend,
         }
     }
 
     /// A player, or a player's pet.
-    pub(crate) fn is_played(&self, entity: &Entity) -> bool {
+    fn is_played(&self, entity: &Entity) -> bool {
         self.kind_of(&entity.archetype) == ArchetypeKind::Player
             || entity.owner_character().is_some()
     }
+}
 
-    fn attitude(&self, of: &Entity, toward: &Entity) -> Standing {
-        let (Some(own), Some(other)) = (self.faction_of(of), self.faction_of(toward)) else {
-            return Standing::Neutral;
-        };
-        let lists = [(&own.friendly, Standing::Friend), (&own.hostile, Standing::Enemy)];
-        let listed = |key: &str| lists.iter().find(|(keys, _)| keys.iter().any(|it| it == key));
-        let found =
-            listed(&other.key).or_else(|| listed(PLAYERS).filter(|_| self.is_played(toward)));
-        found.map_or(Standing::Neutral, |&(_, standing)| standing)
-    }
+/// With `is_played`, what `own` thinks of "players" holds if `other` is in neither of its lists.
+fn attitude(own: &Faction, other: &Faction, is_played: bool) -> Standing {
+    let lists = [(&own.friendly, Standing::Friend), (&own.hostile, Standing::Enemy)];
+    let listed = |key: &str| lists.iter().find(|(keys, _)| keys.iter().any(|it| it == key));
+    let found = listed(&other.key).or_else(|| listed(PLAYERS).filter(|_| is_played));
+    found.map_or(Standing::Neutral, |&(_, standing)| standing)
 }

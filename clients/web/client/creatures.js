@@ -28,11 +28,14 @@ export function standing(content, spaceKey, a, b) {
   if (!fights(content, a) || !fights(content, b)) return "neutral";
   const party = a.integer(PropertyKey.PARTY);
   if ((a.owner || a.id) === (b.owner || b.id) || (party && party === b.integer(PropertyKey.PARTY))) return "friend";
-  const arePlayers = isPlayed(content, a) && isPlayed(content, b);
-  if (arePlayers && content.spaces.get(spaceKey)?.pvp) return "enemy";
-  const attitudes = [attitude(content, a, b), attitude(content, b, a)];
-  if (attitudes.includes("friend")) return "friend";
-  return attitudes.includes("enemy") && !arePlayers ? "enemy" : "neutral";
+  const [ofA, ofB] = [factionOf(content, a), factionOf(content, b)];
+  if (!ofA || !ofB) return "neutral";
+  const [isAPlayed, isBPlayed] = [isPlayed(content, a), isPlayed(content, b)];
+  const attitudes = [attitude(ofA, ofB, isBPlayed && !isAPlayed), attitude(ofB, ofA, isAPlayed && !isBPlayed)];
+  const byFactions = attitudes.includes("enemy") ? "enemy" : attitudes.includes("friend") ? "friend" : "neutral";
+  if (!isAPlayed || !isBPlayed) return byFactions;
+  if (!content.spaces.get(spaceKey)?.pvp) return byFactions === "enemy" ? "neutral" : "friend";
+  return byFactions === "friend" && (ofA.key !== PLAYERS || ofB.key !== PLAYERS) ? "friend" : "enemy";
 }
 
 /** @type {(content: Content, entity: Entity) => boolean} */
@@ -49,11 +52,12 @@ export const isPlayed = (content, entity) =>
   content.archetypes.get(entity.archetype)?.kind === ArchetypeKind.PLAYER ||
   entity.integer(PropertyKey.OWNER_CHARACTER) !== 0n;
 
-/** @type {(content: Content, of: Entity, toward: Entity) => Standing} */
-function attitude(content, of, toward) {
-  const [own, other] = [factionOf(content, of), factionOf(content, toward)];
-  if (!own || !other) return "neutral";
-  for (const key of isPlayed(content, toward) ? [other.key, PLAYERS] : [other.key]) {
+/**
+ * For one that is played, what `own` thinks of "players" holds if `other` is in neither of its lists.
+ * @type {(own: Faction, other: Faction, isOtherPlayed: boolean) => Standing}
+ */
+function attitude(own, other, isOtherPlayed) {
+  for (const key of isOtherPlayed ? [other.key, PLAYERS] : [other.key]) {
     if (own.friendly.includes(key)) return "friend";
     if (own.hostile.includes(key)) return "enemy";
   }

@@ -22,11 +22,14 @@ namespace Tessera
             if (!Fights(a) || !Fights(b)) return Standing.Neutral;
             var party = a.Integer(PropertyKey.Party);
             if (Leader(a) == Leader(b) || party != 0 && party == b.Integer(PropertyKey.Party)) return Standing.Friend;
-            var arePlayers = IsPlayed(a) && IsPlayed(b);
-            if (arePlayers && isPvp) return Standing.Enemy;
-            var (there, back) = (Attitude(a, b), Attitude(b, a));
-            if (there == Standing.Friend || back == Standing.Friend) return Standing.Friend;
-            return !arePlayers && (there == Standing.Enemy || back == Standing.Enemy) ? Standing.Enemy : Standing.Neutral;
+            if (a.Faction is not { } ofA || b.Faction is not { } ofB) return Standing.Neutral;
+            var there = Attitude(ofA, ofB, IsPlayed(b) && !IsPlayed(a));
+            var back = Attitude(ofB, ofA, IsPlayed(a) && !IsPlayed(b));
+            var byFactions = there == Standing.Neutral || back == Standing.Enemy ? back : there;
+            if (!IsPlayed(a) || !IsPlayed(b)) return byFactions;
+            if (!isPvp) return byFactions == Standing.Enemy ? Standing.Neutral : Standing.Friend;
+            var isDeclared = ofA.Key != Players || ofB.Key != Players;
+            return byFactions == Standing.Friend && isDeclared ? Standing.Friend : Standing.Enemy;
         }
 
         static bool Fights(Entity entity) => entity.Archetype.Kind is ArchetypeKind.Player or ArchetypeKind.Monster;
@@ -37,11 +40,10 @@ namespace Tessera
         static bool IsPlayed(Entity entity) =>
             entity.Archetype.Kind == ArchetypeKind.Player || entity.Integer(PropertyKey.OwnerCharacter) != 0;
 
-        static Standing Attitude(Entity of, Entity toward)
+        static Standing Attitude(Faction own, Faction other, bool isOtherPlayed)
         {
-            if (of.Faction is not { } own || toward.Faction is not { } other) return Standing.Neutral;
             var listed = Listed(own, other.Key);
-            return listed == Standing.Neutral && IsPlayed(toward) ? Listed(own, Players) : listed;
+            return listed == Standing.Neutral && isOtherPlayed ? Listed(own, Players) : listed;
         }
 
         static Standing Listed(Faction own, string key) =>
