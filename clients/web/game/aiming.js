@@ -26,13 +26,21 @@ export function mayAttack(view, { kind, entity }) {
 }
 
 /**
- * A point within the skill's range: toward the pointer, or else straight ahead.
- * @type {(skill: Skill, here: Pose, pointer: Point | undefined) => Point}
+ * A point on the map and within the skill's range: toward the pointer, or else straight ahead.
+ * @type {(view: View, skill: Skill, here: Pose, pointer: Point | undefined) => Point}
  */
-export function pointFor(skill, here, pointer) {
+export function pointFor({ grid }, skill, here, pointer) {
   const radians = pointer ? Math.atan2(pointer.y - here.y, pointer.x - here.x) : (here.facing * Math.PI) / 180;
   // The server has the player a little elsewhere, so a near point would give a wrong direction.
   const wanted = pointer && !isSweeping(skill) ? Math.hypot(pointer.x - here.x, pointer.y - here.y) : Infinity;
-  const far = Math.min(wanted, (skill.rangeCells - 0.5) * CELL);
-  return { x: here.x + Math.cos(radians) * far, y: here.y + Math.sin(radians) * far };
+  const [dx, dy] = [Math.cos(radians), Math.sin(radians)];
+  const edges = [toEdge(here.x, dx, grid?.width ?? Infinity), toEdge(here.y, dy, grid?.height ?? Infinity)];
+  const far = Math.min(wanted, (skill.rangeCells - 0.5) * CELL, ...edges);
+  return { x: here.x + dx * far, y: here.y + dy * far };
 }
+
+/**
+ * How many steps it is to the edge of the map, on one axis.
+ * @type {(from: number, step: number, cells: number) => number}
+ */
+const toEdge = (from, step, cells) => (step === 0 ? Infinity : ((step > 0 ? cells * CELL - 1 : 1) - from) / step);

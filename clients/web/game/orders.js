@@ -125,7 +125,7 @@ export class Orders {
       this.#game.report(new Rejected(ResultCode.NO_TARGET));
     } else {
       this.cancel();
-      this.#game.attempt(client.useSkill(skill.key, pointFor(skill, here, pointer)));
+      this.#game.attempt(client.useSkill(skill.key, pointFor(this.#game.view, skill, here, pointer)));
     }
   }
 
