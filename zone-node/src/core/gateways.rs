@@ -94,12 +94,22 @@ impl Gateways {
         self.closed.extend(mem::take(&mut self.open));
     }
 
-    /// `is_full` asks the gateways to hold log-ins back.
-    pub fn take_closed(&mut self, is_full: bool) -> impl Iterator<Item = (GatewayId, ZoneBatch)> {
+    /// `is_full` asks the gateways to hold log-ins back. `unscreened_edition` is as in the batch.
+    pub fn take_closed(
+        &mut self,
+        is_full: bool,
+        unscreened_edition: Option<u64>,
+    ) -> impl Iterator<Item = (GatewayId, ZoneBatch)> {
         self.closed.drain(..).filter_map(move |(gateway, batch)| {
             let Batch { notices, outputs, payload, is_due } = batch;
             let is_empty = notices.is_empty() && outputs.is_empty();
-            let batch = ZoneBatch { notices, outputs, payload: payload.into(), is_full };
+            let batch = ZoneBatch {
+                notices,
+                outputs,
+                payload: payload.into(),
+                is_full,
+                unscreened_edition,
+            };
             (is_due || !is_empty).then_some((gateway, batch))
         })
     }

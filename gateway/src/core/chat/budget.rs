@@ -55,13 +55,21 @@ impl ChatBudget {
         may
     }
 
-    /// Whether the account may send a line to all players.
-    pub fn take_for_world(&mut self, account: u64, bytes: usize, now_ms: u64) -> bool {
-        let is_quiet = self.bytes.spent(&account, now_ms) <= QUIET_TOKENS_MAX;
-        let room = if is_quiet { WORLD.burst } else { WORLD_TOKENS_FOR_ALL };
-        self.world.spent(WORLD, now_ms) < room
-            && self.take_line(account, now_ms)
-            && self.charge_for_world(account, bytes, now_ms)
+    /// Whether the account may try to send a line to all players. It pays for its bytes only in
+    /// [`Self::pay_for_world`], so that a line that a script refuses takes no room from others.
+    pub fn take_for_world(&mut self, account: u64, now_ms: u64) -> bool {
+        self.has_room_in_world(account, now_ms) && self.take_line(account, now_ms)
+    }
+
+    /// Whether that line may go out now. Others may have gone while it was screened.
+    pub fn pay_for_world(&mut self, account: u64, bytes: usize, now_ms: u64) -> bool {
+        self.has_room_in_world(account, now_ms) && self.charge_for_world(account, bytes, now_ms)
+    }
+
+    fn has_room_in_world(&mut self, account: u64, now_ms: u64) -> bool {
+        let spent = self.bytes.spent(&account, now_ms);
+        let room = if spent <= QUIET_TOKENS_MAX { WORLD.burst } else { WORLD_TOKENS_FOR_ALL };
+        spent < self.tokens_max && self.world.spent(WORLD, now_ms) < room
     }
 
     /// Charges for a world line that some gateway has accepted. Returns whether there was room.

@@ -1,5 +1,6 @@
 //! Checks all chat, and carries whispers and world lines. Near, party and named chat go to the
-//! zone node, which knows who is to hear them.
+//! zone node, which knows who is to hear them. If the world's scripts screen chat, whispers and
+//! world lines go there too, between [`ChatRelay::admit`] and [`ChatRelay::deliver`].
 //!
 //! A gateway serves its own players directly, and broadcasts to the other gateways. Nobody keeps
 //! track of which gateway has a player. If no gateway sends a receipt for a whisper, the whisper
@@ -55,10 +56,8 @@ struct PendingWhisper {
     deadline_ms: u64,
 }
 
-/// What the caller is to do with a chat command.
+/// What the caller is to do with a whisper or a world line.
 pub enum Spoken {
-    /// Send the command to the player's zone node.
-    ForNode,
     Answer(ResultCode),
     /// Send the line to this player of this gateway, and answer OK.
     Whisper {
@@ -103,36 +102,47 @@ impl ChatRelay {
         self.listeners.range(sessions).next_back().map(|(_, &id)| id)
     }
 
-    /// Takes a player's chat command, whose number is `command`.
-    pub fn speak(
+    /// Checks any chat command, and charges its sender. The error is its answer.
+    pub fn admit(&mut self, id: ConnectionId, chat: &Chat, cx: &Context) -> Result<(), ResultCode> {
+        let now_ms = cx.now_ms();
+        if let Some(code) = fault_in(chat, cx.config().chat_line_chars_max) {
+            return Err(code);
+        }
+        if now_ms < self.muted_until_ms[&id] {
+            return Err(ResultCode::Muted);
+        }
+        let speaker = cx.sessions.get(id).expect("only a player's commands come here");
+        let is_affordable = match chat.channel() {
+            ChatChannel::World => self.budget.take_for_world(speaker.account(), now_ms),
+            _ => self.budget.take(speaker.account(), encode(speaker.name(), chat).len(), now_ms),
+        };
+        match chat.channel() {
+            _ if !is_affordable => Err(ResultCode::TooEarly),
+            // So no script sees a name of any length.
+            ChatChannel::Whisper if names::parse(&chat.to).is_err() => Err(ResultCode::NoTarget),
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes a whisper or a world line that has been admitted, whose number is `command`.
+    pub fn deliver(
         &mut self,
         id: ConnectionId,
         command: u64,
         chat: &Chat,
         cx: &mut Context,
     ) -> Spoken {
-        let now_ms = cx.now_ms();
-        if let Some(code) = fault_in(chat, cx.config().chat_line_chars_max) {
-            return Spoken::Answer(code);
-        }
-        if now_ms < self.muted_until_ms[&id] {
+        // A mute may have come while a node had the line.
+        if cx.now_ms() < self.muted_until_ms[&id] {
             return Spoken::Answer(ResultCode::Muted);
         }
         let speaker = cx.sessions.get(id).expect("only a player's commands come here");
         let (SessionKey { character, session }, account) = (speaker.key(), speaker.account());
         let envelope = encode(speaker.name(), chat);
-        match chat.channel() {
-            ChatChannel::World => {
-                Spoken::Answer(self.tell_world(WorldLine { account, envelope }, cx))
-            }
-            _ if !self.budget.take(account, envelope.len(), now_ms) => {
-                Spoken::Answer(ResultCode::TooEarly)
-            }
-            ChatChannel::Whisper => {
-                self.whisper(id, WhisperId { character, session, command }, &chat.to, envelope, cx)
-            }
-            _ => Spoken::ForNode,
+        if chat.channel() == ChatChannel::World {
+            return Spoken::Answer(self.tell_world(WorldLine { account, envelope }, cx));
         }
+        self.whisper(id, WhisperId { character, session, command }, &chat.to, envelope, cx)
     }
 
     fn whisper(
@@ -209,7 +219,7 @@ impl ChatRelay {
     }
 
     fn tell_world(&mut self, line: WorldLine, cx: &mut Context) -> ResultCode {
-        if !self.budget.take_for_world(line.account, line.envelope.len(), cx.now_ms()) {
+        if !self.budget.pay_for_world(line.account, line.envelope.len(), cx.now_ms()) {
             return ResultCode::TooEarly;
         }
         self.world_lines.extend_from_slice(&line.envelope);

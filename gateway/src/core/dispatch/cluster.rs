@@ -22,10 +22,11 @@ use crate::core::{
 
 impl GatewayCore {
     pub(super) fn receive_from_node(&mut self, node: NodeId, batch: ZoneBatch) {
-        let ZoneBatch { notices, outputs, mut payload, is_full } = batch;
+        let ZoneBatch { notices, outputs, mut payload, is_full, unscreened_edition } = batch;
         if !self.nodes.accept_batch(node, is_full, self.cx.now_ms()) {
             return;
         }
+        self.nodes.note_unscreened(unscreened_edition);
         for notice in notices {
             let key = SessionKey { character: notice.character, session: notice.session };
             match (self.cx.sessions.connection_of(key), notice.kind) {
@@ -137,7 +138,7 @@ impl GatewayCore {
             return;
         }
         let Edition { number, world, .. } = self.content.edition();
-        self.nodes.adopt_world(world.clone());
+        self.nodes.adopt_world(*number, world.clone());
         let changed =
             ContentChanged { content_hash: self.content.hash().to_vec(), edition: *number };
         for id in self.connections.ids() {

@@ -55,7 +55,7 @@ impl GatewayCore {
             log_ins: LogIns::new(&config, rng),
             chat: ChatRelay::new(config.chat_lines),
             routes: Routes::default(),
-            nodes: Nodes::new(edition.world.clone(), config.tick_ms),
+            nodes: Nodes::new(edition.number, edition.world.clone(), config.tick_ms),
             connections: Connections::default(),
             content: Content::new(edition),
             cx: Context::new(config, key, origin),
@@ -218,7 +218,8 @@ impl GatewayCore {
         }
     }
 
-    /// Like [`Self::serve`], for work on a player's route. It also sets the alarm for the route.
+    /// Like [`Self::serve`], for work on a player's route. It also sets the alarm for the route,
+    /// and delivers the chat that its node has passed.
     fn with_route(
         &mut self,
         id: ConnectionId,
@@ -226,9 +227,14 @@ impl GatewayCore {
     ) {
         let Some(route) = self.routes.get_mut(id) else { return };
         if let Err(disconnect) = work(route, &mut self.nodes, &mut self.cx) {
-            self.end(id, disconnect);
-        } else if let Some(deadline_ms) = route.take_new_deadline() {
+            return self.end(id, disconnect);
+        }
+        let passed = route.take_passed();
+        if let Some(deadline_ms) = route.take_new_deadline() {
             self.set_alarm(id, deadline_ms);
+        }
+        for (number, chat) in passed {
+            self.serve(id, |core| core.deliver_chat(id, number, &chat));
         }
     }
 

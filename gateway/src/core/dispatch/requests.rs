@@ -1,14 +1,14 @@
 //! Hands each of a client's requests to the module that handles it.
 
 use tessera_proto::client::{
-    Command, FetchAsset, Refusal, ResultCode, client_envelope::Body as Request, command::Action,
-    server_message::Body as Message,
+    Chat, Command, FetchAsset, Refusal, ResultCode, client_envelope::Body as Request,
+    command::Action, server_message::Body as Message,
 };
 
 use super::{GatewayCore, screening::screen};
 use crate::core::{
     chat::Spoken, io::ConnectionId, limits::UNANSWERED_COMMANDS_MAX, log_in::refuse_out_of_turn,
-    writing::Handled,
+    routing::is_carried_here, writing::Handled,
 };
 
 impl GatewayCore {
@@ -78,22 +78,32 @@ impl GatewayCore {
             return cx.answer(id, number, code);
         }
         if let Some(Action::Chat(chat)) = &command.action {
-            match self.chat.speak(id, number, chat, cx) {
-                Spoken::ForNode => {}
-                Spoken::Answer(code) => return cx.answer(id, number, code),
-                Spoken::Whisper { listener, envelope } => {
-                    self.send_encoded(listener, &envelope);
-                    return self.cx.answer(id, number, ResultCode::Ok);
-                }
-                Spoken::AwaitsReceipt => {
-                    let route_ms = route.deadline_ms();
-                    self.set_alarm(id, route_ms);
-                    return Ok(());
-                }
+            if let Err(code) = self.chat.admit(id, chat, cx) {
+                return cx.answer(id, number, code);
+            }
+            if is_carried_here(chat) && !self.nodes.screens_chat() {
+                return self.deliver_chat(id, number, chat);
             }
         }
         route.send(command, &mut self.nodes, cx);
         Ok(())
+    }
+
+    /// For a whisper or a world line that has been admitted and, if need be, screened.
+    pub(super) fn deliver_chat(&mut self, id: ConnectionId, number: u64, chat: &Chat) -> Handled {
+        // The answer to an earlier line may have ended the connection.
+        let Some(route) = self.routes.get(id) else { return Ok(()) };
+        match self.chat.deliver(id, number, chat, &mut self.cx) {
+            Spoken::Answer(code) => self.cx.answer(id, number, code),
+            Spoken::Whisper { listener, envelope } => {
+                self.send_encoded(listener, &envelope);
+                self.cx.answer(id, number, ResultCode::Ok)
+            }
+            Spoken::AwaitsReceipt => {
+                self.set_alarm(id, route.deadline_ms());
+                Ok(())
+            }
+        }
     }
 
     fn fetch_asset(&mut self, id: ConnectionId, fetch: &FetchAsset) -> Handled {

@@ -42,10 +42,14 @@ pub struct Nodes {
     /// No urgent batch goes before this. Many small commits cost the database more than two a tick.
     urgent_from_ms: u64,
     admission: AdmissionQueue,
+    /// The newest edition that has been published, or that this gateway has loaded.
+    edition: u64,
+    /// The newest edition of which a node has said that its scripts have no say in chat.
+    unscreened_edition: Option<u64>,
 }
 
 impl Nodes {
-    pub fn new(world: Arc<World>, tick_ms: u64) -> Self {
+    pub fn new(edition: u64, world: Arc<World>, tick_ms: u64) -> Self {
         Self {
             world,
             roster: Roster::default(),
@@ -56,6 +60,8 @@ impl Nodes {
             urgent: BTreeSet::new(),
             urgent_from_ms: 0,
             admission: AdmissionQueue::default(),
+            edition,
+            unscreened_edition: None,
         }
     }
 
@@ -96,6 +102,16 @@ impl Nodes {
             self.admission.set_full(node, is_full);
         }
         is_linked
+    }
+
+    pub fn note_unscreened(&mut self, edition: Option<u64>) {
+        self.unscreened_edition = self.unscreened_edition.max(edition);
+    }
+
+    /// Whether whispers and world lines must pass a node's scripts. They must until a node has said
+    /// otherwise of the newest edition.
+    pub fn screens_chat(&self) -> bool {
+        self.unscreened_edition < Some(self.edition)
     }
 
     /// Whether every zone has a node, and the link to that node is up.
@@ -158,12 +174,14 @@ impl Nodes {
             return Vec::new();
         }
         update_roster(&mut self.roster, roster);
+        self.edition = self.edition.max(self.roster.edition);
         self.update_placement();
         self.watch.watch(now_ms, &self.roster.living);
         self.links.keys().copied().filter(|&node| self.placement.is_dead(node)).collect()
     }
 
-    pub fn adopt_world(&mut self, world: Arc<World>) {
+    pub fn adopt_world(&mut self, edition: u64, world: Arc<World>) {
+        self.edition = self.edition.max(edition);
         self.admission.change_world(&self.world, &world);
         self.world = world;
         self.update_placement();

@@ -11,7 +11,7 @@ use std::mem;
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 use tessera_proto::{
-    client::{Command, DisconnectReason},
+    client::{Chat, Command, DisconnectReason},
     cluster::{
         Attach, Attached, GatewayRequest, Locate, TraceContext, Whereabouts,
         gateway_request::Kind as Request, job, notice::Kind as Notice,
@@ -19,6 +19,7 @@ use tessera_proto::{
 };
 
 use self::commands::Commands;
+pub use self::commands::is_carried_here;
 use crate::core::{
     context::Context,
     io::{ConnectionId, NodeId},
@@ -60,6 +61,8 @@ pub struct Route {
     /// How many times in a row the database has named an owner to which there is no link.
     misses: u64,
     commands: Commands,
+    /// The lines that the owner has passed, by command, until [`Self::take_passed`] gives them.
+    passed: Vec<(u64, Chat)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +94,7 @@ impl Routes {
             is_locating: false,
             misses: 0,
             commands: Commands::default(),
+            passed: Vec::new(),
         };
         self.0.insert(id, route);
     }
@@ -138,6 +142,11 @@ impl Route {
     /// Returns the deadline if one was set since the last call, so the caller can set an alarm.
     pub fn take_new_deadline(&mut self) -> Option<u64> {
         self.new_deadline_ms.take()
+    }
+
+    /// The caller is to deliver and answer each.
+    pub fn take_passed(&mut self) -> Vec<(u64, Chat)> {
+        mem::take(&mut self.passed)
     }
 
     pub fn unanswered(&self) -> usize {
@@ -203,6 +212,9 @@ impl Route {
             NodeMessage::Notice(Notice::Ignoring(ignoring)) if is_owner => {
                 cx.writer.ignore(self.id, ignoring.names);
             }
+            NodeMessage::Notice(Notice::Passed(number)) if is_owner => {
+                self.passed.extend(self.commands.pass(number));
+            }
             NodeMessage::Notice(Notice::NotHere(_)) if is_owner => self.lose_owner(nodes, cx)?,
             NodeMessage::Notice(Notice::NotHere(_)) if self.owner == Owner::Attaching(node) => {
                 self.wait(Owner::Unknown, cx.now_ms() + RETRY_MS);
@@ -218,7 +230,7 @@ impl Route {
             // A late message from a node that is no longer the owner.
             NodeMessage::Output { .. }
             | NodeMessage::Notice(
-                Notice::HandedOff(_) | Notice::NotHere(_) | Notice::Ignoring(_),
+                Notice::HandedOff(_) | Notice::NotHere(_) | Notice::Ignoring(_) | Notice::Passed(_),
             ) => {}
         }
         Ok(())

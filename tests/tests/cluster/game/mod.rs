@@ -3,6 +3,7 @@
 
 mod bodies;
 mod borders;
+mod chat_screening;
 mod combat;
 mod crowds;
 mod doors;

@@ -277,7 +277,10 @@ impl ZoneCore {
     }
 
     fn flush_closed_batches(&mut self) {
-        let batches = self.cx.gateways.take_closed(self.load.level() == LoadLevel::Full);
+        let screens_chat = self.cx.simulation.scripts().is_some_and(|it| it.screens_chat());
+        let is_full = self.load.level() == LoadLevel::Full;
+        let batches =
+            self.cx.gateways.take_closed(is_full, (!screens_chat).then_some(self.edition));
         self.outputs.extend(batches.map(|(gateway, batch)| Output::ToGateway(gateway, batch)));
     }
 

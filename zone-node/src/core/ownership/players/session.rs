@@ -77,7 +77,7 @@ impl Player {
         }
     }
 
-    /// The gateway does the ignoring, since whispers and world chat never come here.
+    /// The gateway does the ignoring, since whispers and world chat are not delivered from here.
     pub fn tell_gateway_of_ignored(&self, cx: &mut Context) {
         if let Some(caller) = self.caller() {
             let names = cx.simulation.ignored(self.slot).into();

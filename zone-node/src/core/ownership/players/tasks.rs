@@ -2,7 +2,7 @@
 
 use tessera_proto::{
     client::ResultCode,
-    cluster::{Fetch, Transact, Transacted, job, transact::Decision},
+    cluster::{Fetch, Transact, Transacted, job, notice::Kind as Notice, transact::Decision},
     game::{Found, Reward},
 };
 use tessera_rules::boundary::{Answer, Effect, Stimulus};
@@ -74,9 +74,10 @@ impl Player {
                 );
             }
             Answer::Relay => {
-                return answers
-                    .into_iter()
-                    .for_each(|it| self.answer(cx, it, ResultCode::Ok, None));
+                if let Some((number, caller)) = answers.zip(self.caller()) {
+                    cx.gateways.notice(self.character, caller, Notice::Passed(number));
+                }
+                return;
             }
             Answer::AfterCommit(decision) => Task::Transact(decision),
             Answer::AfterFetch(call) => Task::Fetch(call),
