@@ -5,7 +5,7 @@ use std::io::{Cursor, Write};
 use tessera_world::{Kind, World};
 use zip::{ZipWriter, write::SimpleFileOptions};
 
-use super::{check_refused, load, replacing};
+use super::{check_refused, load, replacing, summary};
 
 /// Style 1 is a percentage, 2 a date, and 3 has three digits.
 const STYLES: &str = r#"<styleSheet><numFmts><numFmt numFmtId="164" formatCode="000"/></numFmts>
@@ -119,4 +119,19 @@ fn a_small_file_cannot_take_much_memory() {
     (1..=128).for_each(|copy| zip.deep_copy_file("0", &copy.to_string()).unwrap());
     let expected = ": it unpacks to more than the limit of 128 MiB";
     check_refused("items.xlsx", zip.finish().unwrap().into_inner(), expected);
+}
+
+/// LibreOffice 7.4 saved the workbook, and exported the CSV with German settings. The workbook has a
+/// sheet of notes, a merged title, shared strings and formulas.
+#[test]
+fn what_libreoffice_saves_reads_as_its_toml() {
+    let toml = "slow = { name = '123', seconds = 2.5, speed_percent = 50 }
+        [007]\nname = 'Épée, \"fine\"'\nseconds = 1.125\nspeed_percent = 200\nheal = 1110
+        hides = true\ntags = ['a', 'b']";
+    let csv = "Buffs of the game;;;;;;;\n;;;;;;;\nKey;Name;Seconds;Speed Percent;Heal;Hides;Tags;# why
+007;\"Épée, \"\"fine\"\"\";1,125;200\u{a0}%;1.110;WAHR;a, b;#DIV/0!
+slow;123;2,5;50\u{a0}%;;FALSCH;;2027-02-05\n";
+    let expected = summary(&load("buffs.toml", toml));
+    assert_eq!(summary(&load("buffs.xlsx", include_bytes!("libreoffice.xlsx"))), expected);
+    assert_eq!(summary(&load("buffs.csv", csv)), expected);
 }
