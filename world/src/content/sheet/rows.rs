@@ -26,6 +26,7 @@ pub fn tree(mut grid: Grid, table: &str) -> Result<Node, Vec<Fault>> {
     let (notations, mut faults) = (notations(&lines, &header, usual_mark), Vec::new());
     let rows = lines.into_iter().map(|cells| row(cells, &header, &notations));
     let rows = Vec::from_iter(rows.filter_map(|row| row.map_err(|it| faults.push(it)).ok()?));
+    faults.extend(section_titles(&rows));
     let members = match table {
         "loot" => lists(rows),
         "levels" if faults.is_empty() => levels(rows).map_err(|fault| vec![fault])?,
@@ -77,6 +78,19 @@ fn check_titles(above: &[&mut [Filled]], header: &Header) -> Result<(), Fault> {
         }
         _ => Ok(()),
     }
+}
+
+/// A title such as `Weapons` between the rows would pass for an entry with every default.
+fn section_titles(rows: &[Row]) -> Vec<Fault> {
+    let (bare, full): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.members.is_empty());
+    let is_capitalised = |row: &&Row| row.key.starts_with(char::is_uppercase);
+    if full.is_empty() || full.iter().any(is_capitalised) {
+        return Vec::new();
+    }
+    let advice = "start it with `#`, or give the entry a value";
+    let fault =
+        |row: &Row| row.at.fault(format!("{} looks like a title; {advice}", quote(&row.key)));
+    bare.into_iter().filter(is_capitalised).map(fault).collect()
 }
 
 /// By column.

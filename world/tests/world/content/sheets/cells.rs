@@ -103,3 +103,32 @@ fn a_count_is_a_number_or_a_range_but_no_date() {
         assert!(count(cell).unwrap_err().contains("`count` must be"), "{cell}");
     }
 }
+
+#[test]
+fn a_free_form_cell_is_what_it_looks_like() {
+    for (cell, json) in [
+        ("25", "25"),
+        ("2,5", "2.5"),
+        ("10%", "0.1"),
+        ("1,234,567", "1234567"),
+        ("True", "true"),
+        ("FALSCH", "false"),
+        ("[1, 'a']", r#"[1,"a"]"#),
+        ("{ r = 1.0 }", r#"{"r":1}"#),
+        (r#"""25"""#, r#""25""#),
+    ]
+    .map(|(cell, json)| (cell, json.to_owned()))
+    .into_iter()
+    .chain(
+        ["007", "no", "#ff0000", "123e45", "a, b", "[Boss] rat"].map(|it| (it, format!("{it:?}"))),
+    ) {
+        let header = "key,Data.Price,client.a.b,description";
+        let world = load("items.csv", format!("{header}\nore,\"{cell}\",\"{cell}\",12"));
+        let details = world.entries.details("items", "ore").unwrap();
+        assert_eq!(details.data.as_ref().unwrap().to_string(), format!(r#"{{"Price":{json}}}"#));
+        assert_eq!(details.client, Some(format!(r#"{{"a":{{"b":{json}}}}}"#)));
+        assert_eq!(details.description.as_deref(), Some("12"));
+    }
+    check_refused("items.csv", "key,data.a\nore,1.234", ":2: cell B2: \"1.234\" may be 1.234 or");
+    check_refused("items.csv", "key,data.a\nore,[a]", ":2: cell B2: \"[a]\" is no list or table");
+}

@@ -67,6 +67,7 @@ fn a_fault_is_named_with_its_cell() {
         ("Items\nkey,stak\na,1\nb,2", ":2: cell B2: unknown key \"stak\""),
         ("key,slot,bonus.atack\na,b,1\nb,b,2", ":1: cell C1: unknown key \"atack\""),
         ("key\na\nb\na", ":4: cell A4: \"a\" is already the key of row 2"),
+        ("key,name\nWeapons,\naxe,Axe\nore,", ":2: cell A2: \"Weapons\" looks like a title"),
         ("key,name\n,Axe", ":2: cell A2: `key` is empty"),
         ("key,name\nan axe,Axe", ":2: \"an axe\" must be 1 to 64 letters"),
         ("key,,name\na,5,A", ":2: cell B2: \"5\" is under no heading"),

@@ -128,7 +128,8 @@ fn what_libreoffice_saves_reads_as_its_toml() {
     let toml = "slow = { name = '123', seconds = 2.5, speed_percent = 50 }
         [007]\nname = 'Épée, \"fine\"'\nseconds = 1.125\nspeed_percent = 200\nheal = 1110
         hides = true\ntags = ['a', 'b']";
-    let csv = "Buffs of the game;;;;;;;\n;;;;;;;\nKey;Name;Seconds;Speed Percent;Heal;Hides;Tags;# why
+    let csv =
+        "Buffs of the game;;;;;;;\n;;;;;;;\nKey;Name;Seconds;Speed Percent;Heal;Hides;Tags;# why
 007;\"Épée, \"\"fine\"\"\";1,125;200\u{a0}%;1.110;WAHR;a, b;#DIV/0!
 slow;123;2,5;50\u{a0}%;;FALSCH;;2027-02-05\n";
     let expected = summary(&load("buffs.toml", toml));
