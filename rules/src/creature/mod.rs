@@ -28,7 +28,7 @@ pub struct Creature {
     pub health: i64,
     pub mana: i64,
     pub target: Option<EntityId>,
-    /// Clients are not told of the target, which is hidden or out of view.
+    /// Clients are not told of the target, which is hidden, or too far away to tell.
     is_target_unseen: bool,
     /// None stands for that of its kind.
     pub faction: Option<FactionId>,
@@ -136,7 +136,7 @@ impl Creature {
 
     /// To be called at the end of each turn, so that its target gives no hidden entity away.
     pub fn check_target(&mut self, turn: &Turn) {
-        let is_unseen = |target| turn.other(target).is_none_or(Body::is_hidden);
+        let is_unseen = |target| turn.view.body(target).is_none_or(Body::is_hidden);
         self.is_target_unseen = self.target.is_some_and(is_unseen);
     }
 

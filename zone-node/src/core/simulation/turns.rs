@@ -12,8 +12,11 @@ use super::{
     Alarm, Entity, Event, Layer, Passage, PlayerEvent, Simulation, Slot,
     actors::{Actor, Role},
     routing::Limit,
-    surroundings::{INDEX_SLACK_CELLS, Surroundings},
+    surroundings::Surroundings,
 };
+
+/// A player keeps its target for a few seconds, in which the two may get this many view ranges apart.
+const TARGET_VIEWS_MAX: u16 = 4;
 
 impl Simulation {
     pub fn react(&mut self, slot: Slot, stimulus: Stimulus) {
@@ -114,7 +117,7 @@ impl Simulation {
         for hidden in mem::take(&mut self.scene.newly_hidden) {
             let (Entity { body: Body { id, space, .. }, position, .. }, mut near) =
                 (&self.scene[hidden], Vec::new());
-            let range_cells = self.world[*space].view_range_cells + INDEX_SLACK_CELLS;
+            let range_cells = TARGET_VIEWS_MAX * self.world[*space].view_range_cells;
             self.scene.sectors.gather_layer(
                 Layer::Creatures,
                 *space,

@@ -1,18 +1,26 @@
 //! The world's own Luau.
 
+mod before;
+mod buffs;
 mod channels;
 mod containers;
 mod crashes;
 mod data;
+mod factions;
 mod faults;
+mod hiding;
 mod hooks;
 mod items;
 mod lint;
 mod loading;
 mod messages;
+mod pets;
 mod records;
 mod schedules;
+mod skills;
+mod spawns;
 mod state;
+mod stats;
 mod transactions;
 
 use tessera_proto::client::{Interact, ResultCode as Code, UseItem};
@@ -60,6 +68,28 @@ fn assert_fails(cluster: &mut Cluster, who: Who, name: &str, text: &str) {
     cluster.run_ms(100);
     let errors = script_errors(cluster);
     assert!(errors.last().is_some_and(|it| it.contains(text)), "{name}: {errors:?}");
+}
+
+/// The arena, with more skills for its class. `skills` has one on each line.
+fn with_skills(world: TestWorld, skills: &str) -> TestWorld {
+    let keys =
+        skills.lines().filter_map(|line| Some(format!("'{}', ", line.split_once('=')?.0.trim())));
+    let list = format!("skills = [{}", String::from_iter(keys));
+    world.add("skills.toml", skills).replace("classes.toml", "skills = [", &list)
+}
+
+/// The ids of all entities of that kind, wherever they are.
+fn all(cluster: &Cluster, kind: &str) -> Vec<u64> {
+    let is_one =
+        |it: &&tessera_rules::boundary::Body| cluster.setup.world[it.archetype].key == kind;
+    cluster.bodies().into_values().filter(is_one).map(|body| body.id).collect()
+}
+
+/// Has the player perform the action, and lets it take effect everywhere.
+#[track_caller]
+fn act(cluster: &mut Cluster, who: Who, action: Action) {
+    assert_eq!(cluster.perform(who, action), Code::Ok, "{:?}", script_errors(cluster));
+    cluster.run_ms(300);
 }
 
 /// Kills a node, and starts another in its place.
