@@ -9,7 +9,7 @@ use super::{
     load::MONSTERS_PER_SPAWNER_MAX, sheet, source::Source,
 };
 use crate::{
-    Bodies, FileError, Nature, World,
+    Bodies, FactionId, FileError, Nature, World,
     mainland::Mainland,
     map::{Files, Map, Options},
     patch::apportion,
@@ -93,11 +93,14 @@ fn usual_monsters(map: Map) -> u32 {
     (cells / CELLS_PER_USUAL_MONSTER) as u32
 }
 
-/// The spawners of the start space, with `monsters` monsters among them and no areas.
+/// The spawners of the start space, with `monsters` monsters among them and no areas. Those of a
+/// world's own factions, such as guards, are left out: they make sense only in their places.
 fn spawners_scaled(world: &World, monsters: u32) -> Table {
     let spawners = world.spawners.chunk_by(|piece, next| piece.key == next.key);
-    let spawners =
-        spawners.filter(|pieces| world[pieces[0].monster].nature() == Some(Nature::Monster));
+    let spawners = spawners.filter(|pieces| {
+        let kind = &world[pieces[0].monster];
+        kind.nature() == Some(Nature::Monster) && kind.faction() == Some(FactionId::MONSTERS)
+    });
     let spawners: Vec<_> =
         spawners.filter(|pieces| pieces[0].patch.space == world.start.space).collect();
     let weights =
