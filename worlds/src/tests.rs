@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use tessera_world::{Class, Kind, Monster, Nature, SUBCELLS_PER_CELL, SkillId, Stats, World};
+use tessera_world::{
+    Class, FactionId, Kind, Monster, Nature, SUBCELLS_PER_CELL, SkillId, Stats, World,
+};
 
 use super::demo;
 
@@ -26,11 +28,12 @@ fn damage(world: &World, skill: SkillId, user: &Stats, target: &Stats) -> u64 {
 }
 
 #[test]
-fn a_new_character_beats_any_overworld_monster_in_seconds_with_its_first_skill() {
+fn a_new_character_beats_any_common_monster_in_seconds_with_its_first_skill() {
     let world = World::load(&demo()).unwrap();
     let Class { stats: hero, skills, .. } = start_class(&world);
     let (mut fights_ms, mut drop_chances) = (Vec::new(), Vec::new());
-    for monster in population(&world) {
+    // The others are guards and a boss, and are in no benchmark.
+    for monster in population(&world).into_iter().filter(|it| it.faction == FactionId::MONSTERS) {
         let hits = (monster.stats.health() as u64).div_ceil(damage(
             &world,
             skills[0],
@@ -74,6 +77,7 @@ fn on_one_map_the_overworld_keeps_its_mix_and_players_walk_five_cells_a_second()
     let monsters = population(&world);
     let rats = monsters.iter().filter(|monster| monster.level == 1).count();
     assert_eq!((monsters.len(), rats), (1250, 600));
+    assert!(monsters.iter().all(|monster| monster.faction == FactionId::MONSTERS));
     assert!(world.spawners.iter().all(|spawner| spawner.respawn_ms == 10_000));
     assert_eq!(start_class(&world).stats.speed(), 5 * i64::from(SUBCELLS_PER_CELL));
 }

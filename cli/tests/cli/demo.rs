@@ -23,8 +23,9 @@ macro_rules! files {
 }
 
 files! {
-    auction, bank, barrow, crafting, daily_quests, dialogue, friends, guild, leaderboard, mail,
-    panel, potion, quests, shop
+    auction, bank, barrow, cleric, commands, crafting, daily_quests, dialogue, escort, friends,
+    granary, guards, guild, hound, leaderboard, mail, mining, panel, potion, quests, rogue, shop,
+    targets, trainer
 }
 
 #[test]

@@ -30,6 +30,7 @@ crafting.add("smith", {
 		{ item = "hunting_bow", cost = { old_bone = 2, wolf_pelt = 1, gold = 20 } },
 		{ item = "wolfskin_boots", cost = { wolf_pelt = 6, gold = 10 } },
 		{ item = "stoneskin_potion", count = 2, cost = { old_bone = 3, health_potion = 2 } },
+		{ item = "copper_helm", cost = { copper_ore = 5 } },
 	},
 })
 

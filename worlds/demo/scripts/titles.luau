@@ -14,6 +14,8 @@ local TITLES: { [string]: string } = {
 	banker = "Banker",
 	postmaster = "Postmaster",
 	auctioneer = "Auctioneer",
+	trainer = "Trainer",
+	foreman = "Quarry foreman",
 	barrow_keeper = "Holds the vault shut",
 }
 

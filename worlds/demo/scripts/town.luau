@@ -69,6 +69,7 @@ shop.add("merchant", {
 		{ item = "rat_tail", sell = 2 },
 		{ item = "wolf_pelt", sell = 6 },
 		{ item = "old_bone", sell = 4 },
+		{ item = "copper_ore", sell = 3 },
 	},
 })
 

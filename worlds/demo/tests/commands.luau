@@ -1,0 +1,10 @@
+local t = require("@tessera/test")
+
+t.test("/help answers only who asks, and /roll tells all who are near", function()
+	local ada, ben = t.player("Ada", { at = { x = 255, y = 255 } }), t.player("Ben", { at = { x = 258, y = 255 } })
+	ada:say("/help")
+	ada:expect_chat("Sergeant Osric")
+	ben:expect_no_chat("Sergeant Osric")
+	ada:say("/roll")
+	t.equal(ben:expect_chat("Ada rolls").text, ada:expect_chat("Ada rolls").text)
+end)
