@@ -8,7 +8,7 @@ import { BONE, DYES, RAGE, STEEL, tone, WOOD } from "./colour.js";
 import { person } from "./people.js";
 import { Pixels } from "./pixels.js";
 import { prop } from "./props.js";
-import { townsperson } from "./townsfolk.js";
+import { hasTrade, townsperson } from "./townsfolk.js";
 import { matching } from "./words.js";
 
 /**
@@ -109,7 +109,7 @@ const SPECIES = [
     () => standing(22, person({ skin: 0x8fae8a, cloth: 0x54485e, eyes: 0xffe23a, weapon: "claws", extras: ["ears"] })),
   ],
   [
-    "bandit thief rogue pirate",
+    "bandit thief rogue pirate footpad",
     () =>
       standing(
         23,
@@ -173,24 +173,30 @@ function chooseLook({ kind, words, seed, shoots }) {
   const casts = matching([["mage wizard witch priest cleric sorcerer druid shaman", true]], words);
   /** @type {Traits} */
   const traits = { dye: pick(DYES, roll(seed, 1)), weapon: casts ? "staff" : shoots ? "bow" : "sword" };
-  if (kind === ArchetypeKind.PLAYER) return hero(traits, seed);
-  if (kind === ArchetypeKind.NPC) return townsperson(bodyOf(seed, traits.dye), words, seed);
+  if (kind === ArchetypeKind.PLAYER) return hero(traits, words, seed);
   if (kind === ArchetypeKind.PROP) return prop(words, seed);
-  const species = matching(SPECIES, words) ?? pick(STAND_INS, roll(seed, 2));
+  const named = matching(SPECIES, words);
+  if (kind === ArchetypeKind.NPC || (!named && hasTrade(words)))
+    return townsperson(bodyOf(seed, traits.dye), words, seed);
+  const species = named ?? pick(STAND_INS, roll(seed, 2));
   return { sprites: [], ...species(traits), size: matching([["king queen lord boss giant dragon", 2]], words) ?? 1 };
 }
 
 /** @type {(seed: number, cloth: number) => Omit<Outfit, "extras">} */
 const bodyOf = (seed, cloth) => ({ skin: pick(SKINS, roll(seed, 2)), hair: pick(HAIRS, roll(seed, 3)), cloth });
 
-/** @type {(traits: Traits, seed: number) => Look} */
-function hero({ dye, weapon }, seed) {
+/** @type {(traits: Traits, words: string, seed: number) => Look} */
+function hero({ dye, weapon }, words, seed) {
   const body = { ...bodyOf(seed, dye), weapon };
   /** @type {Outfit} */
   let outfit = { ...body, coat: STEEL, hat: roll(seed, 4) < 0.6 ? "helmet" : undefined, extras: ["cape", "shield"] };
   if (weapon === "staff") outfit = { ...body, hat: "wizard", extras: ["robe"] };
   if (weapon === "bow") outfit = { ...body, coat: WOOD, hat: "hood", extras: ["cape"] };
-  return { sprites: [], paint: person(outfit), height: weapon === "staff" ? 28 : 25, size: 1 };
+  if (matching([["priest cleric healer", true]], words))
+    outfit = { ...body, coat: BONE, hat: "hood", extras: ["robe"] };
+  if (matching([["rogue thief assassin", true]], words))
+    outfit = { ...body, coat: 0x3c3850, hat: "hood", extras: ["mask"] };
+  return { sprites: [], paint: person(outfit), height: outfit.hat === "wizard" ? 28 : 25, size: 1 };
 }
 
 /**

@@ -45,19 +45,20 @@ async function load(content, hash) {
 
 /**
  * A picture by itself, with its transparent colour taken out and its colours multiplied by a tint.
- * @type {(image: ImageBitmap, picture: Picture, tint?: number) => ImageBitmap}
+ * @type {(image: ImageBitmap, picture: Picture, tint: number) => ImageBitmap}
  */
-export function cutOut(image, { x, y, width, height, transparentRgb }, tint = 0xffffff) {
+export function cutOut(image, { x, y, width, height, transparentRgb }, tint) {
   return bitmap(width, height, (context) => {
     context.drawImage(image, -x, -y);
-    if (transparentRgb === undefined && tint === 0xffffff) return;
     const pixels = context.getImageData(0, 0, width, height);
     const { data } = pixels;
     for (let at = 0; at < data.length; at += 4) {
       if (((data[at] << 16) | (data[at + 1] << 8) | data[at + 2]) === transparentRgb) data[at + 3] = 0;
-      data[at] *= (tint >> 16) / 255;
-      data[at + 1] *= ((tint >> 8) & 255) / 255;
-      data[at + 2] *= (tint & 255) / 255;
+      // Tiled tints a translucent pixel as if it lay on white.
+      const alpha = tint === 0xffffff ? 1 : data[at + 3] / 255;
+      for (let part = 0; part < 3; part++) {
+        data[at + part] = ((data[at + part] * alpha + 255 * (1 - alpha)) * ((tint >> (16 - 8 * part)) & 255)) / 255;
+      }
     }
     context.putImageData(pixels, 0, 0);
   });

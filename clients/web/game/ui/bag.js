@@ -20,7 +20,7 @@ export function bagPanel(game) {
     element("div", "details"),
   ];
   const [gold, stats] = [element("b", "gold"), element("span", "stats")];
-  const footer = element("footer", "", purse(game.content, gold), stats);
+  const footer = element("footer", "");
   const panel = menuSheet(game, { id: "bag", name: "Bag", key: "I" }, worn, carried, details, footer);
   let [chosen, last] = [0n, view.inventory];
 
@@ -48,6 +48,7 @@ export function bagPanel(game) {
     const stack = stacks.find(({ id }) => id === chosen);
     fill(details, ...(stack ? detailsOf(game, stack) : []));
     gold.textContent = String(view.inventory?.gold ?? 0n);
+    fill(footer, purse(game.content, gold), stats);
   }
 
   const showStats = whenChanged((/** @type {number} */ attack, /** @type {number} */ defence) => {
