@@ -18,6 +18,8 @@ from playwright.sync_api import Browser, ConsoleMessage, Locator, expect, sync_p
 PATIENCE_MS = 60_000
 HERE = Path(__file__).parent
 DEMO = HERE.parents[1] / "worlds/demo"
+# In the flags of `running_cluster`, it stands for the folder of the world.
+WORLD = "<world>"
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 
 
@@ -56,8 +58,11 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(*flags: str, overlay: str = "") -> Iterator[Cluster]:
-    """On the tests' own world, unless the flags say otherwise. An overlay is a folder that adds scripts to it."""
+def running_cluster(*flags: str, overlay: str = "", files: dict[str, bytes] | None = None) -> Iterator[Cluster]:
+    """On the tests' own world, unless the flags say otherwise. An overlay is a folder that adds scripts to it.
+
+    `files` are added last, by their paths within the world.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         world = shutil.copytree(HERE / "world", folder / "world")
@@ -66,7 +71,10 @@ def running_cluster(*flags: str, overlay: str = "") -> Iterator[Cluster]:
             shutil.copytree(DEMO / "scripts/lib", world / "scripts/lib")
         (world / "maps").mkdir()
         (world / "maps/field.map").write_text("type octile\nheight 32\nwidth 64\nmap\n" + ("." * 64 + "\n") * 32)
-        cluster = Cluster(folder, *(flags or ("--world", str(world))))
+        for path, data in (files or {}).items():
+            (world / path).parent.mkdir(exist_ok=True)
+            (world / path).write_bytes(data)
+        cluster = Cluster(folder, *(str(world) if flag == WORLD else flag for flag in flags or ("--world", WORLD)))
         try:
             yield cluster
         finally:
@@ -155,9 +163,10 @@ class BrowserTest(unittest.TestCase):
 
     flags: tuple[str, ...] = ()
     overlay = ""
+    files: dict[str, bytes] | None = None
 
     def setUp(self) -> None:
-        self.cluster = self.enterContext(running_cluster(*self.flags, overlay=self.overlay))
+        self.cluster = self.enterContext(running_cluster(*self.flags, overlay=self.overlay, files=self.files))
         self.browser = self.enterContext(chromium())
 
     def open(self, query: str = "", **options: Any) -> Player:
