@@ -14,9 +14,6 @@ type List = "friends" | "ignored"
 local LIST_MAX = 100
 local TABS: { [string]: List } = { Friends = "friends", Ignored = "ignored" }
 
-local ONLINE: panel.Toned = { text = "Online", tone = "good" }
-local AWAY: panel.Toned = { text = "Away", tone = "faint" }
-
 local friends = {}
 
 local status = { is_set_up = false }
@@ -108,7 +105,7 @@ local function view(player: Entity, state: panel.State): panel.View
 		local cells: { panel.Cell } = { person.name }
 		if list == "friends" then
 			cells[2] = `Level {person.level}`
-			cells[3] = if person.is_online then ONLINE else AWAY
+			cells[3] = if person.is_online then { text = "Online", tone = "good" } else { text = "Away", tone = "faint" }
 		end
 		rows[index] = { cells = cells, buttons = { { text = "Remove", action = "remove", argument = person.id } } }
 	end

@@ -18,9 +18,6 @@ local TAG: panel.Input = { name = "tag", label = "Tag", kind = "text", min = 2, 
 --- With 4 bytes for each, it still fits in a line of chat.
 local MESSAGE_CHARACTERS_MAX = 200
 
-local ONLINE: panel.Toned = { text = "Online", tone = "good" }
-local AWAY: panel.Toned = { text = "Away", tone = "faint" }
-
 local guild_panel = {}
 
 --- Nil if the player can found a guild, and use the vault, where it is.
@@ -90,7 +87,9 @@ local function roster(mine: Membership, after: string?): ({ panel.Block }, strin
 	local rows: { panel.Row } = {}
 	for index, record in page.records do
 		local person, rank = people[record.key], records.rank_of(record.key, record.value, mine.leader)
-		local presence = if person and person.is_online then ONLINE else AWAY
+		local presence: panel.Cell = if person and person.is_online
+			then { text = "Online", tone = "good" }
+			else { text = "Away", tone = "faint" }
 		local manage: panel.Button = { text = "Manage", go = { tab = "Members", member = record.key } }
 		rows[index] = {
 			cells = { record.value.name, settings.ranks[rank].name, if person then person.level else "", presence },

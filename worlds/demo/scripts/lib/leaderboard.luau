@@ -84,8 +84,7 @@ local function view(player: Entity, state: panel.State): panel.View
 		local entry = record.value
 		local is_own = entry.character == player.character
 		own = if is_own then entry.score else own
-		local marked: panel.Toned = { text = entry.name, tone = "good" }
-		local name: panel.Cell = if is_own then marked else entry.name
+		local name: panel.Cell = if is_own then { text = entry.name :: string, tone = "good" } else entry.name
 		rows[index] = { cells = { first + index - 1, name, entry.score } }
 	end
 	if own == nil then

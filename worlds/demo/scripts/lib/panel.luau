@@ -18,7 +18,6 @@ export type View = layout.View
 export type Block = layout.Block
 export type Row = layout.Row
 export type Cell = layout.Cell
-export type Toned = layout.Toned
 export type Button = layout.Button
 export type Input = inputs.Input
 

@@ -22,8 +22,6 @@ export type Button = {
 	disabled: boolean?,
 }
 
-export type Toned = { text: string, tone: Tone? }
-
 export type Cell =
 	string
 	| number
@@ -32,7 +30,8 @@ export type Cell =
 	| { gold: number }
 	| { time: number }
 	| { have: number, need: number }
-	| Toned
+	-- Within a union, the type checker takes a literal such as "good" for any string.
+	| { read text: string, read tone: (Tone | string)? }
 
 export type Row = { cells: { Cell }, buttons: { Button }? }
 
