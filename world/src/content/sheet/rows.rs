@@ -51,7 +51,12 @@ fn take_header(lines: &mut Vec<&mut [Filled]>) -> Result<Header, Fault> {
     let texts = |cells: &[Filled]| Vec::from_iter(cells.iter().map(|it| it.text.clone()));
     let is_header =
         |it: &[Filled]| it.iter().any(|it| is_key(&it.text)) && texts(it) == texts(above[index]);
-    let is_remark = |it: &[Filled]| it[0].column <= header.key_column && is_note(&it[0].text);
+    // Beside a key, a `#` is a value such as a colour.
+    let is_remark = |cells: &[Filled]| match cells.iter().find(|it| it.column == header.key_column)
+    {
+        Some(key) => is_note(&key.text),
+        None => matches!(cells, [only] if only.column < header.key_column && is_note(&only.text)),
+    };
     lines.retain(|cells| !is_remark(cells) && (cells.len() == 1 || !is_header(cells)));
     Ok(header)
 }

@@ -42,6 +42,12 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn only_a_key_or_a_lone_cell_makes_its_row_a_note() {
+    let world = load("buffs.csv", "name,key\n# Good ones,\n#1 fan,fan\nOld,#old");
+    assert_eq!(Vec::from_iter(world.buffs.iter().map(|it| &it.name[..])), ["#1 fan"]);
+}
+
+#[test]
 fn a_tsv_file_may_have_no_quoting() {
     let world = load("items.tsv", "key\tname\na\t\"Lucky\" coin\nb\t\"Open");
     assert_eq!([&world.items[0].name, &world.items[1].name], ["\"Lucky\" coin", "\"Open"]);
