@@ -76,16 +76,24 @@ impl Content {
         room: &mut Room,
     ) -> Result<BTreeMap<String, Found>, FileError> {
         let (mut assets, mut entries_seen) = (BTreeMap::new(), 0);
-        let Some(top) = self.files.locate_folder(ASSETS_FOLDER) else { return Ok(assets) };
-        let is_asset = |it: &Found| {
-            it.within.iter().next() == top.file_name() || it.within.starts_with(ASSETS_FOLDER)
-        };
-        let (mut pending, mut warnings) =
-            (vec![(top.clone(), ASSETS_FOLDER.to_owned())], Vec::new());
+        // Letter case counts here, since `Assets` may hold all the source of a Unity project.
+        let mut names = self.files.names_in("");
+        names.retain(|name| name.eq_ignore_ascii_case(ASSETS_FOLDER) && root.join(name).is_dir());
+        let (mut pending, mut warnings) = (Vec::new(), Vec::new());
+        for name in names {
+            let why =
+                format!("this folder is not served; only {ASSETS_FOLDER}/ in small letters is");
+            match name == ASSETS_FOLDER {
+                true => pending.push((root.join(&name), name)),
+                false => warnings.push(FileError::new(self.files.shown(&name), why)),
+            }
+        }
         while let Some((at, path)) = pending.pop() {
             let error = |why: &dyn std::fmt::Display| FileError::new(self.files.shown(&path), why);
-            if !at.is_dir() {
-                match find(root, &at).and_then(|it| match is_asset(&it) {
+            if self.files.by_path().contains_key(&path) {
+                // A map, or a file that one needs. The limits on maps hold for it.
+            } else if !at.is_dir() {
+                match find(root, &at).and_then(|it| match it.within.starts_with(ASSETS_FOLDER) {
                     true => Ok(it),
                     false => Err(format!("it is a link to a file outside {ASSETS_FOLDER}/")),
                 }) {

@@ -61,6 +61,13 @@ fn all_under_assets_is_served_but_for_hidden_files_and_what_maps_are_made_of() {
     assert_eq!(assets(&World::load(&upload).unwrap()), ["assets/z"]);
 }
 
+#[test]
+fn the_assets_of_a_unity_project_are_not_served() {
+    let world = load(saved(&[("Assets/Player.cs", "")]).path());
+    assert_eq!(assets(&world), [""; 0]);
+    check_warnings(&world, &["Assets: this folder is not served"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_is_followed_only_to_another_asset() {
