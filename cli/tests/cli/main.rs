@@ -8,6 +8,7 @@ mod accounts;
 mod backup;
 mod bad_clients;
 mod browser;
+mod cinder;
 mod client_tls;
 mod completions;
 mod config;

@@ -1,0 +1,33 @@
+local t = require("@tessera/test")
+
+t.test("anyone can pick emberleaf, and it grows back", function()
+	local ada = t.player("Ada", { at = "vale/meadow" })
+	ada:interact("herb_patch")
+	ada:expect_chat("You gather: Emberleaf.")
+	t.equal({ ada.bag, ada.experience, #ada:near("herb_patch") }, { { emberleaf = 1 }, 3, 3 })
+	t.skip(30)
+	t.wait_until(function()
+		return #ada:near("herb_patch") == 4
+	end)
+end)
+
+t.test("ore needs a pickaxe", function()
+	local ada = t.player("Ada", { at = "vale/quarry" })
+	t.refused("refused", function()
+		ada:interact("ore_vein")
+	end)
+	ada:expect_chat("You need a tool: Pickaxe.")
+end)
+
+t.test("of two miners at one vein, one gets the ore", function()
+	local miner = { at = "vale/quarry", items = { pickaxe = 1 } }
+	local ada, bob = t.player("Ada", miner), t.player("Bob", miner)
+	local vein = ada:find("ore_vein")
+	ada:walk_to(vein)
+	bob:walk_to(vein)
+	local results = t.together({ ada, bob }, function(player)
+		player:interact(vein)
+	end)
+	table.sort(results)
+	t.equal({ results, ada:count("iron_ore") + bob:count("iron_ore") }, { { "claimed", "ok" }, 1 })
+end)

@@ -1,0 +1,46 @@
+local t = require("@tessera/test")
+
+local function train(player)
+	player:interact("trainer")
+	player:choose("Train me.")
+end
+
+t.test("a new character has three points, and keeps what it spends", function()
+	local ada = t.player("Ada")
+	local health = ada.health_max
+	ada:expect_chat("You have stat points to spend.")
+	ada:open_panel("points")
+	ada:press("+1", "Strength")
+	ada:press("+1", "Strength")
+	assert(ada:press("+1", "Dexterity").rows[1]:find("(+1)", 1, true), "the buttons are disabled")
+
+	ada:log_out()
+	ada:log_in()
+	t.equal({ ada:stat("strength"), ada:stat("dexterity"), ada.health_max }, { 14, 5, health + 10 })
+end)
+
+t.test("the trainer gives the points of every level back", function()
+	local ada = t.player("Ada", { experience = 40, items = { gold = 10 }, bonuses = { points = { intellect = 6 } } })
+	train(ada)
+	ada:press("Take back my points")
+	t.equal({ ada:stat("intellect"), ada.bag }, { 2, {} })
+	ada:open_panel("points")
+	ada:expect_panel("Points to spend: 6")
+end)
+
+t.test("the trainer teaches a class its own skills, by level", function()
+	local ada = t.player("Ada", { class = "mage", items = { gold = 100 } })
+	train(ada)
+	t.equal(ada.panel.rows, { "Mend | Level 1 | 20 gold | [Learn]", "Frost nova | Level 3 | 60 gold | (Learn)" })
+	ada:press("Learn", "Mend")
+	t.equal({ ada:skills(), ada.bag }, { { "firebolt", "mend" }, { gold = 80 } })
+end)
+
+t.test("the trainer teaches nothing for free", function()
+	local ada = t.player("Ada", { items = { gold = 19 } })
+	train(ada)
+	t.refused("not_owned", function()
+		ada:press("Learn", "Shield bash")
+	end)
+	assert(not ada:knows("shield_bash"))
+end)
