@@ -58,6 +58,8 @@ impl Key {
     pub fn excused_by(self) -> Option<&'static str> {
         match self {
             Self::Item => Some("item"),
+            Self::Skill => Some("skill"),
+            Self::Buff => Some("buff"),
             Self::Kind | Self::Spawn => Some("kind"),
             Self::Table => Some("table"),
             Self::Timer => Some("on_timer"),

@@ -7,14 +7,14 @@ use super::api::{API, Type};
 /// Where the API takes text that is no key of the world's. The functions named `on_…` check
 /// their keys as the scripts load.
 const FREE_TEXT: &str = "
-    bonus.name character.name characters.ids container.name containers.names entity.id every.name
-    get.name heal.cause hurt.cause ignore.names item.key join.channel join.label kind.key
-    leave.channel page.after page.prefix page.sort property.name record.key records.keys
-    remove_loot.id say.text send.channel send.event send.fields set.name set_bonus.name show.event
-    show.fields signal.channel spawn.set swap.name table.name table.sorts tell.channel tell.text
-    transact.bonuses transact.close transact.field transact.from transact.key transact.name
-    transact.once transact.owner transact.reason transact.set transact.stack transact.swap
-    transact.to transact.unset variable.name warn.text";
+    bonus.name buff.key character.name characters.ids container.name containers.names data.key
+    entity.id every.name get.name heal.cause hurt.cause ignore.names item.key join.channel
+    join.label kind.key leave.channel page.after page.prefix page.sort property.name record.key
+    records.keys remove_loot.id say.text send.channel send.event send.fields set.name
+    set_bonus.name show.event show.fields signal.channel skill.key spawn.set swap.name table.name
+    table.sorts tell.channel tell.text transact.bonuses transact.close transact.field
+    transact.from transact.key transact.name transact.once transact.owner transact.reason
+    transact.set transact.stack transact.swap transact.to transact.unset variable.name warn.text";
 
 /// The parameters and fields within it that take any text.
 fn free_text<'a>(name: &'a str, taken: &'a Type) -> Vec<&'a str> {

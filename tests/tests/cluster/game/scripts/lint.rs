@@ -125,6 +125,8 @@ fn sound_scripts_have_no_findings() {
         "game.on_enter(function(p) p = { nope = print } p:nope() end)",
         "game.on_enter(function(p) for _, p in {} do p:nope() end repeat local q = print until q() end)",
         "game.on_enter(function(p) if game.item('gem') then p:count('gem') end end)",
+        "game.on_enter(function(p) if game.skill('a') then p:learn('a') end end)",
+        "game.on_enter(function(p) if game.buff('b') then p:add_buff('b') end end)",
         "game.on_enter(function(p) if game.kind('imp') then p:spawn('imp') end end)",
         "game.on_enter(function(p) if game.soon then game.soon() end return os and os.time() end)",
         "game.on_enter(function(p) pcall(function() p:count('gem') return function() nope() end end) end)",
