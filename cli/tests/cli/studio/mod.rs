@@ -101,6 +101,14 @@ fn every_call_of_the_api_works_on_one_node_and_with_hand_offs() {
 }
 
 #[test]
+fn a_test_reads_creatures_and_aims_skills() {
+    let world = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/studio/creatures");
+    let output = Sandbox::new().command("test").arg(world).output().unwrap();
+    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && text.contains("4 passed"), "{text}");
+}
+
+#[test]
 fn a_test_uses_the_panels_of_the_library() {
     let sandbox = starter_with(&[
         ("scripts/stall.luau", include_str!("panel/script.luau")),
