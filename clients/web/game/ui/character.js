@@ -5,7 +5,10 @@ import { element, fill, paragraphs, whenChanged } from "./dom.js";
 import { menuSheet } from "./menu.js";
 import { withTip } from "./tip.js";
 
-/** @import { Content, Entity } from "../../client/index.js" */
+/**
+ * @import { Content, Entity } from "../../client/index.js"
+ * @import { Stat } from "../../client/protocol.js"
+ */
 
 const BUILT_IN = Object.entries({
   Health: PropertyKey.HEALTH_MAX,
@@ -22,11 +25,14 @@ export function characterPanel(game) {
   const { node } = menuSheet(game, { id: "character", name: "Stats", key: "C", isOffered }, list);
   /** @type {(content: Content, player: Entity, ...values: unknown[]) => void} */
   const show = whenChanged((content, player) => {
-    const declared = content.manifest.stats.map((stat) => {
-      const [name, description] = [content.nameOf(stat), content.descriptionOf(stat)];
-      const line = row(name, player.stat(stat.key));
-      return description ? withTip(line, () => [element("h3", "", name), ...paragraphs(description)]) : line;
-    });
+    const stats = content.manifest.stats.map((stat) => ({ stat, ...styleOf(stat) }));
+    const declared = stats
+      .sort((a, b) => a.order - b.order)
+      .map(({ stat, unit }) => {
+        const [name, description] = [content.nameOf(stat), content.descriptionOf(stat)];
+        const line = row(name, player.stat(stat.key), unit);
+        return description ? withTip(line, () => [element("h3", "", name), ...paragraphs(description)]) : line;
+      });
     const builtIn = BUILT_IN.map(([name, key]) =>
       row(name, player.number(key) / (key === PropertyKey.SPEED ? CELL : 1)),
     );
@@ -41,6 +47,15 @@ export function characterPanel(game) {
   return node;
 }
 
-/** @type {(name: string, value: number) => HTMLElement} */
-const row = (name, value) =>
-  element("div", "", element("bdi", "", name), element("b", "", String(Number(value.toFixed(2)))));
+/**
+ * Reads the stat's `client = { order, unit }`, which may have any shape.
+ * @param {Stat} stat
+ */
+function styleOf({ details }) {
+  const { order, unit } = JSON.parse(details?.clientJson || "{}") ?? {};
+  return { order: typeof order === "number" ? order : Number.MAX_VALUE, unit: typeof unit === "string" ? unit : "" };
+}
+
+/** @type {(name: string, value: number, unit?: string) => HTMLElement} */
+const row = (name, value, unit = "") =>
+  element("div", "", element("bdi", "", name), element("b", "", `${Number(value.toFixed(2))}${unit}`));
