@@ -344,7 +344,7 @@ export type Entity = {
 	skills: (self: Entity) -> { string },
 	knows: (self: Entity, skill: SkillKey) -> boolean,
 	--- The own entity's living pets, the oldest first.
-	pets: (self: Entity) -> { Entity },
+	pets: (self: Entity, kind: string?) -> { Entity },
 	--- Whether its skills for foes, or those for friends, would work on the other here and now.
 	may_harm: (self: Entity, other: Entity) -> boolean,
 	may_help: (self: Entity, other: Entity) -> boolean,
@@ -561,11 +561,11 @@ export type Game = {
 	--- A creature's skill has been released, after any cast time.
 	on_cast: (skill: string, hook: (me: Entity, aim: Aim) -> ()) -> (),
 	--- Returns the damage that a skill is to do, or nil to leave it. With false it is dodged, and
-	--- does nothing at all.
-	on_damage: (skill: string, hook: (victim: Entity, blow: Blow) -> ...(number | false)?) -> (),
+	--- does nothing at all. A text after the number, such as "critical", is shown to clients.
+	on_damage: (skill: string, hook: (victim: Entity, blow: Blow) -> ...(number | false | string)?) -> (),
 	--- The same for the health that a skill gives, and for the damage of one pulse of a buff.
 	on_heal: (skill: string, hook: (patient: Entity, healing: Healing) -> ...number?) -> (),
-	on_pulse: (buff: string, hook: (victim: Entity, hit: Hit) -> ...number?) -> (),
+	on_pulse: (buff: string, hook: (victim: Entity, hit: Hit) -> ...(number | string)?) -> (),
 	--- After a skill has hit a foe.
 	on_hit: (skill: string, hook: (victim: Entity, hit: Hit) -> ()) -> (),
 	--- After a skill or a buff has taken health from a creature of this kind, and left it alive.
@@ -577,6 +577,8 @@ export type Game = {
 
 	--- When a monster, an NPC or a prop first has a player near.
 	on_spawn: (kind: string, hook: (me: Entity) -> ()) -> (),
+	--- A monster has got home from a fight, and has recovered.
+	on_home: (kind: string, hook: (me: Entity) -> ()) -> (),
 	--- Several times a second while it idles or fights. Returning true skips the built-in decision.
 	on_think: (kind: string, hook: (me: Entity) -> ...boolean?) -> (),
 
@@ -602,6 +604,8 @@ export type Game = {
 	kind: (key: string) -> KindEntry?,
 	skill: (key: string) -> SkillEntry?,
 	buff: (key: string) -> BuffEntry?,
+	stat: (key: string) -> { key: string, name: string, description: string?, data: Value }?,
+	faction: (key: string) -> { key: string, name: string, description: string?, data: Value }?,
 	--- The `data` of any entry. That of "world" needs no key.
 	data: (table: DataTable, key: string?) -> Value,
 	--- Sorted.

@@ -78,7 +78,7 @@ export type Panel = {
 }
 
 --- A skill or a buff's pulse that has hit. `source` is the attacker's `id`, unless it was hidden.
-export type Hit = { source: string?, cause: string, damage: number, missed: boolean }
+export type Hit = { source: string?, cause: string, damage: number, missed: boolean, label: string? }
 
 --- Health from a skill, a buff or an item.
 export type Heal = { cause: string, health: number }

@@ -17,13 +17,13 @@ mod guards;
 mod harness;
 mod peers;
 mod report;
-mod scripts;
 #[path = "../common/target.rs"]
 mod target;
 mod targets;
 #[expect(dead_code, reason = "the benchmark of the store uses the rest")]
 mod tessera;
 mod tracing;
+mod variants;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -56,6 +56,9 @@ struct Options {
     /// Measure what scripted monsters cost in `hunt`, and nothing else
     #[arg(long, conflicts_with_all = ["cases", "tracing"])]
     scripts: bool,
+    /// Measure what declared stats and factions cost in `hunt`, and nothing else
+    #[arg(long, conflicts_with_all = ["cases", "tracing", "scripts"])]
+    creatures: bool,
     /// `cargo bench` passes this, and `cargo test` does not
     #[arg(long, hide = true)]
     bench: bool,
@@ -70,7 +73,8 @@ fn main() -> anyhow::Result<ExitCode> {
     tessera_runtime::net::raise_open_file_limit();
     let passed = match options {
         Options { tracing: true, .. } => tracing::compare(&options)?,
-        Options { scripts: true, .. } => scripts::compare(&options)?,
+        Options { scripts: true, .. } => variants::compare(&options, &variants::SCRIPTS)?,
+        Options { creatures: true, .. } => variants::compare(&options, &variants::CREATURES)?,
         _ => compare(&options)?,
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })

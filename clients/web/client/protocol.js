@@ -512,6 +512,7 @@ export const DisconnectReason = Object.freeze({
  * @property {string} cause
  * @property {bigint} damage
  * @property {boolean} missed
+ * @property {string} label
  */
 
 /**
@@ -1359,6 +1360,7 @@ export const SCHEMA = {
     2: ["cause", "string", "plain"],
     3: ["damage", "sint64", "plain"],
     4: ["missed", "bool", "plain"],
+    5: ["label", "string", "plain"],
   },
   Heal: {
     1: ["cause", "string", "plain"],

@@ -64,6 +64,19 @@ pub struct Source {
     pub character: Option<CharacterId>,
 }
 
+/// Damage or healing, with what a hook has called it.
+#[derive(Default)]
+pub struct Amount {
+    pub health: i64,
+    pub label: String,
+}
+
+impl From<i64> for Amount {
+    fn from(health: i64) -> Self {
+        Self { health, label: String::new() }
+    }
+}
+
 /// Health that was taken, or an attack that took none.
 #[derive(Clone, Copy)]
 pub struct Wound {
@@ -216,20 +229,20 @@ impl Creature {
         properties.set(PropertyKey::Cooldowns, deadlines(cooldowns));
     }
 
-    /// Clients are told `label` as the cause.
+    /// Clients are told `key` as the cause.
     pub fn hurt(
         &mut self,
         turn: &mut Turn,
         source: Source,
         cause: Cause,
-        label: &str,
-        damage: i64,
+        key: &str,
+        Amount { health: damage, label }: Amount,
     ) -> Wound {
         // Whoever caused a buff may be far away by now, and hidden there.
         let is_unknown = matches!(cause, Cause::Buff(_)) && turn.view.body(source.entity).is_none();
         let shown = if is_unknown { 0 } else { turn.public_id(source.entity) };
         let missed = matches!(cause, Cause::Miss);
-        let hit = client::Hit { source: shown, cause: label.into(), damage, missed };
+        let hit = client::Hit { source: shown, cause: key.into(), damage, missed, label };
         turn.act(Action::Show(Event::Hit(hit)));
         let damage = damage.min(self.health);
         self.health -= damage;

@@ -25,6 +25,8 @@ const HOME_REACH_CELLS: u32 = 2;
 /// A monster that is not home after this long recovers where it is, so that it does not stay
 /// immune.
 const HOMING_MS_MAX: u64 = 30_000;
+/// An idle monster regains all its mana in this long.
+const RECOVERY_MS: u64 = 20_000;
 /// On an overloaded server, a monster leaves this many times as long between its decisions.
 const OVERLOADED_SLOWNESS: u64 = 4;
 const OVERLOADED_FIGHTING_SLOWNESS: u64 = 2;
@@ -250,6 +252,9 @@ impl Monster {
             self.review_fight(turn);
         }
         match self.mode {
+            Mode::Fighting(_) if let Some(owner) = owner.filter(|_| self.is_unarmed(turn)) => {
+                self.follow(turn, owner)
+            }
             Mode::Fighting(_) => self.fight(turn),
             Mode::Homing { .. } => self.head_home(turn),
             _ => {}
@@ -263,6 +268,7 @@ impl Monster {
 
     fn idle(&mut self, turn: &mut Turn, owner: Option<&Body>) {
         let data = data(turn.world, self.archetype);
+        self.rest(turn);
         if let Some(prey) = self.look_for_prey(turn, owner) {
             self.mode = Mode::Fighting(Fight::against(prey).into());
         } else if let Some(owner) = owner {
@@ -283,10 +289,26 @@ impl Monster {
         }
     }
 
+    /// Only a pet regains health this way, since it has no home to recover at.
+    fn rest(&mut self, turn: &Turn) {
+        let share = |all: i64| {
+            (all as u64).saturating_mul(turn.world.tuning.think_ms).div_ceil(RECOVERY_MS) as i64
+        };
+        self.creature.gain_mana(share(self.creature.stats.mana()));
+        if self.owner.is_some() {
+            self.creature.gain_health(share(self.creature.stats.health()));
+        }
+    }
+
+    fn is_unarmed(&self, turn: &Turn) -> bool {
+        data(turn.world, self.archetype).skills.iter().all(|&id| turn.world[id].is_for_friends)
+    }
+
     fn look_for_prey(&self, turn: &Turn, owner: Option<&Body>) -> Option<EntityId> {
         let (world, data) = (turn.world, data(turn.world, self.archetype));
-        let is_unarmed = || data.skills.iter().all(|&id| world[id].is_for_friends);
-        if (data.sight_cells == 0 && owner.is_none()) || is_unarmed() || self.must_keep_peace(turn)
+        if (data.sight_cells == 0 && owner.is_none())
+            || self.is_unarmed(turn)
+            || self.must_keep_peace(turn)
         {
             return None;
         }
@@ -330,6 +352,7 @@ impl Monster {
             self.mode = Mode::Idle {
                 wander_ms: turn.now_ms + data(turn.world, self.archetype).wander_interval_ms,
             };
+            self.hook(turn, &HookEvent::Home);
         } else if is_at_rest(turn) && *retry_ms <= turn.now_ms {
             *retry_ms = turn.now_ms + RETRY_MS;
             turn.act(Action::WalkTo(self.home));

@@ -6,7 +6,7 @@ use tessera_proto::{
 };
 use tessera_world::{Nature, World};
 
-use super::{Mode, Monster, data, is_at_rest};
+use super::{Monster, data, is_at_rest};
 use crate::boundary::{Action, Body, EntityId, Properties, Turn};
 
 /// It walks after an owner who is farther than this.
@@ -15,8 +15,6 @@ const HEEL_CELLS: u32 = 2;
 const LEAD_MS: u64 = 800;
 /// It defends its owner against those who are this near.
 const GUARD_CELLS: u16 = 12;
-/// Out of a fight it regains all its health in this long.
-const RECOVERY_MS: u64 = 20_000;
 
 /// What a pet shares with its owner. Others read it from the pet, since the owner may be out of
 /// their view.
@@ -98,24 +96,21 @@ impl Monster {
         self.owner.as_ref().is_some_and(|owner| owner.is_hidden || turn.is_safe(self.home))
     }
 
-    /// Whom its owner fights, or else one who fights its owner.
+    /// Whom its owner fights, or else one who fights its owner or another of its pets.
     pub(super) fn foe_of_owner(&self, turn: &Turn, owner: &Body) -> Option<EntityId> {
         let is_foe = |it: &&Body| it.is_alive() && turn.me.perceives(it) && turn.may_hunt(it);
+        let is_ours =
+            |id| id == owner.id || turn.view.body(id).and_then(Body::owner) == Some(owner.id);
         let attacker = || {
             let near =
                 turn.view.near(turn.me.space, turn.cell(), GUARD_CELLS.min(turn.view_cells()));
-            near.into_iter().filter(|it| it.target() == Some(owner.id)).find(is_foe)
+            near.into_iter().filter(|it| it.target().is_some_and(is_ours)).find(is_foe)
         };
         let target = owner.target().and_then(|id| turn.other(id)).filter(is_foe);
         target.or_else(attacker).map(|foe| foe.id)
     }
 
     pub(super) fn follow(&mut self, turn: &mut Turn, owner: &Body) {
-        let Mode::Idle { .. } = self.mode else { return };
-        let health = self.creature.stats.health() as u64;
-        self.creature.gain_health(
-            health.saturating_mul(turn.world.tuning.think_ms).div_ceil(RECOVERY_MS) as i64,
-        );
         let goal = owner.cell_at(turn.now_ms + LEAD_MS);
         let slack_cells = if is_at_rest(turn) { HEEL_CELLS } else { 2 * HEEL_CELLS };
         let is_behind = turn.me.motion.end().cell().reach(goal) > slack_cells;

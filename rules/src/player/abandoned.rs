@@ -91,6 +91,7 @@ impl AbandonedCall {
             | HookEvent::Death { .. }
             | HookEvent::Loot { .. }
             | HookEvent::Spawn
+            | HookEvent::Home
             | HookEvent::Think => unreachable!("these hooks cannot read"),
         };
         Self { occasion, progress }

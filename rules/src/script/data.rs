@@ -31,6 +31,12 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
     define("kind", kind)?;
     define("skill", skill)?;
     define("buff", buff)?;
+    define("stat", |world, key| {
+        Some(("stats", json!({ "name": world[world.stat_id(key)?].name })))
+    })?;
+    define("faction", |world, key| {
+        Some(("factions", json!({ "name": world[world.faction_id(key)?].name })))
+    })?;
     let data = |lua: &Lua, (table, key): (String, Option<String>)| {
         check_table(&table)?;
         if key.is_none() && table != Entries::WORLD {

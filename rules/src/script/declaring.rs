@@ -117,6 +117,7 @@ pub fn add_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
         ("on_death", Hook::Death, CREATURES),
         ("on_loot", Hook::Loot, MONSTERS),
         ("on_spawn", Hook::Spawn, MONSTERS),
+        ("on_home", Hook::Home, MONSTERS),
         ("on_think", Hook::Think, MONSTERS),
     ] {
         declare(lua, game, name, move |world, declared, (key, function): (String, Function)| {

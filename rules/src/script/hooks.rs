@@ -42,6 +42,7 @@ pub enum Hook {
     Death,
     Loot,
     Spawn,
+    Home,
     Think,
     Timer,
     Done,
@@ -108,6 +109,7 @@ pub enum HookEvent<'a> {
         killer: EntityId,
     },
     Spawn,
+    Home,
     Think,
     Timer(&'a str, Option<&'a ScriptValue>),
     Done(&'a Callback, ResultCode),
@@ -175,6 +177,7 @@ impl<'a> HookEvent<'a> {
             Self::Death { .. } => (Hook::Death, kind(turn.me)),
             Self::Loot { .. } => (Hook::Loot, kind(turn.me)),
             Self::Spawn => (Hook::Spawn, kind(turn.me)),
+            Self::Home => (Hook::Home, kind(turn.me)),
             Self::Think => (Hook::Think, kind(turn.me)),
             Self::Timer(name, _) => (Hook::Timer, name),
             Self::Done(callback, _) => (Hook::Done, &callback.name),
@@ -209,7 +212,7 @@ impl<'a> HookEvent<'a> {
         turn: &Turn,
         own: Own,
         function: &Function,
-    ) -> mlua::Result<Value> {
+    ) -> mlua::Result<(Value, Value)> {
         let me = Entity(turn.me.id);
         match *self {
             Self::Enter
@@ -220,6 +223,7 @@ impl<'a> HookEvent<'a> {
             | Self::Area(_)
             | Self::AreaLeft(_)
             | Self::Spawn
+            | Self::Home
             | Self::Think => function.call(me),
             Self::Interact(other) => function.call((me, Entity(other.id))),
             Self::Use(text) | Self::Kill(text) | Self::Command { text, .. } => {

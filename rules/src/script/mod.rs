@@ -74,6 +74,8 @@ pub struct Scripts {
 pub(crate) struct Reply {
     pub flag: Option<bool>,
     pub number: Option<f64>,
+    /// What it returned after a number.
+    pub label: Option<String>,
     pub loot: Option<Vec<Goods>>,
     pub commands: Vec<(EntityId, script_command::Kind)>,
 }
@@ -201,11 +203,18 @@ impl Scripts {
         let rng = turn.rng.fork();
         let invoke =
             |_: &Call| match (event, event.pass_to(&self.lua, turn, own, &handler.function)?) {
-                (HookEvent::Loot { .. }, loot) if !loot.is_nil() => {
+                (HookEvent::Loot { .. }, (loot, _)) if !loot.is_nil() => {
                     let loot = Some(items::loot_from_lua(&self.lua, turn.world, loot)?);
                     Ok(Reply { loot, ..Reply::default() })
                 }
-                (_, returned) => check_answer(returned),
+                (
+                    HookEvent::Damage { .. } | HookEvent::Pulse(_),
+                    (returned, label @ Value::String(_)),
+                ) => {
+                    let arguments::Name(label) = self.lua.unpack(label)?;
+                    Ok(Reply { label: Some(label), ..check_answer(returned)? })
+                }
+                (_, (returned, _)) => check_answer(returned),
             };
         let (reply, commands) =
             self.run(handler, Subject::Entity { turn, own, event }, rng, reads, invoke)?;

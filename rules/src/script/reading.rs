@@ -91,9 +91,12 @@ pub fn add_methods(lua: &Lua, methods: &Table) -> mlua::Result<()> {
         let skill = known("skill", &key, call.world.skill_id(&key))?;
         Ok(call.own_of(entity, "knows")?.skills.contains(&skill))
     })?;
-    define(lua, methods, "pets", |lua, call, entity| {
+    define(lua, methods, "pets", |lua, call, (entity, kind): (Entity, Option<String>)| {
+        let kind = kind
+            .map(|key| known("monster, NPC or prop", &key, arguments::kind(call.world, &key)))
+            .transpose()?;
         let mut pets = call.own_of(entity, "pets").map(|_| call.turn().view.pets())?;
-        pets.retain(|pet| pet.is_alive());
+        pets.retain(|pet| pet.is_alive() && kind.is_none_or(|kind| pet.archetype == kind));
         lua.create_sequence_from(pets.into_iter().map(|pet| Entity(pet.id)))
     })?;
     for (name, may) in

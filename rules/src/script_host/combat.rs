@@ -9,7 +9,7 @@ use tessera_world::{BuffId, SkillId};
 use super::ScriptHost;
 use crate::{
     boundary::{Body, EntityId, Turn},
-    creature::{Aim, Attack, Cause, Release, Source, Wound},
+    creature::{Aim, Amount, Attack, Cause, Release, Source, Wound},
     script::{HitDetails, HookEvent, Reads},
 };
 
@@ -78,7 +78,7 @@ pub(crate) trait Combat: ScriptHost {
     fn take_help(&mut self, turn: &mut Turn, id: SkillId, hit: &Hit) {
         let skill = &turn.world[id];
         let health = self.formula(turn, skill.heal, |heal| HookEvent::Heal { hit, heal });
-        self.creature().heal(turn, &skill.key, health.unwrap_or(0));
+        self.creature().heal(turn, &skill.key, health.unwrap_or_default().health);
         self.creature().take_skill(turn, skill, Source::new(hit.source, hit.source_character));
     }
 
@@ -94,7 +94,7 @@ pub(crate) trait Combat: ScriptHost {
                 return None;
             }
             let Some(damage) = damage.flatten() else {
-                let miss = host.creature().hurt(turn, source, Cause::Miss, &skill.key, 0);
+                let miss = host.creature().hurt(turn, source, Cause::Miss, &skill.key, 0.into());
                 host.take_wound(turn, miss);
                 return None;
             };
@@ -119,18 +119,24 @@ pub(crate) trait Combat: ScriptHost {
     fn formula<'a>(
         &mut self,
         turn: &mut Turn,
-        mut amount: i64,
+        health: i64,
         event: impl Fn(i64) -> HookEvent<'a>,
-    ) -> Option<i64> {
-        for handler in turn.handlers(&event(amount)) {
-            let Ok(reply) = self.call(turn, handler, &event(amount), &Reads::default()) else {
+    ) -> Option<Amount> {
+        let mut amount = Amount::from(health);
+        for handler in turn.handlers(&event(health)) {
+            let Ok(reply) = self.call(turn, handler, &event(amount.health), &Reads::default())
+            else {
                 continue;
             };
             self.dispatch(turn, reply.commands);
             if reply.flag == Some(false) {
                 return None;
             }
-            amount = reply.number.map_or(amount, |it| it.clamp(0.0, AMOUNT_MAX).round() as i64);
+            let health = reply.number.map(|it| it.clamp(0.0, AMOUNT_MAX).round() as i64);
+            amount = Amount {
+                health: health.unwrap_or(amount.health),
+                label: reply.label.unwrap_or(amount.label),
+            };
         }
         Some(amount)
     }

@@ -52,7 +52,7 @@ pub(crate) trait Commands: ScriptHost {
             }
             Kind::Hurt(amount) if is_alive && !is_evaded => {
                 let wound =
-                    creature.hurt(turn, source, Cause::Script, &amount.cause, amount.health);
+                    creature.hurt(turn, source, Cause::Script, &amount.cause, amount.health.into());
                 self.take_wound(turn, wound);
             }
             Kind::Heal(amount) => creature.heal(turn, &amount.cause, amount.health),

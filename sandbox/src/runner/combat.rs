@@ -60,6 +60,7 @@ impl Viewer<'_> {
                     ("cause", hit.cause.as_str().into()),
                     ("damage", (hit.damage as f64).into()),
                     ("missed", hit.missed.into()),
+                    ("label", or_nil((!hit.label.is_empty()).then_some(hit.label.as_str()))),
                 ])),
                 (event::Kind::Heal(heal), "heals") => Some(table([
                     ("cause", heal.cause.as_str().into()),

@@ -77,7 +77,7 @@ function showCast({ effects, actors, content }, actor, { skill: key, target, pos
 }
 
 /** @type {(stage: Stage, actor: Actor, hit: Hit, nowMs: number) => void} */
-function showHit({ effects, content, view }, actor, { source, cause, damage, missed }, nowMs) {
+function showHit({ effects, content, view }, actor, { source, cause, damage, missed, label }, nowMs) {
   if (missed) return effects.add(nowMs, floatingText(headOf(actor), "miss", "#cfd6e6", 15));
   if (damage === 0n) return effects.add(nowMs, floatingText(headOf(actor), "0", "#cfd6e6", 13));
   const [isTaken, isDealt] = [actor.entity.id === view.you, source === view.you];
@@ -85,5 +85,6 @@ function showHit({ effects, content, view }, actor, { source, cause, damage, mis
   actor.hurtMs = nowMs;
   effects.add(nowMs, sparks(chestOf(actor), (thing && elementOf(thing)) ?? 0xffc860, 12, 7));
   const colour = isTaken ? "#ff6a5a" : isDealt ? "#ffe066" : "#ffffff";
-  effects.add(nowMs, floatingText(headOf(actor), String(damage), colour, isTaken || isDealt ? 22 : 15));
+  const text = label ? `${damage} ${content.translate(label)}` : String(damage);
+  effects.add(nowMs, floatingText(headOf(actor), text, colour, isTaken || isDealt ? 22 : 15));
 }

@@ -45,14 +45,17 @@ pub fn built_in() -> Vec<Stat> {
 
 /// The built-in stats, and then those of the file.
 pub fn read(file: Value) -> Result<Vec<Stat>, FileError> {
-    let declared = file.tables("stat", |table| {
+    let mut declared = Vec::new();
+    file.tables("stat", |table| {
         let (key, name, gives) = (table.key(), table.name(), table.get("gives"));
         if BUILT_IN_STATS.contains(&&*key) || RESERVED.contains(&&*key) {
             let message =
                 format!("a stat cannot be called {key:?}, which a class or a monster has already");
             return Err(table.itself.error(message));
         }
-        Ok((Stat { key, name, gives: Vec::new() }, gives))
+        // Even if its entry is at fault, or each use of it would be an error too.
+        declared.push((Stat { key, name, gives: Vec::new() }, gives));
+        Ok(())
     })?;
     if declared.len() > DECLARED_MAX {
         return Err(file.error(format!("a world declares at most {DECLARED_MAX} stats")));

@@ -49,47 +49,48 @@ namespace Tessera.Client.V1 {
             "bFVwSAASKwoGY3VzdG9tGAcgASgLMhkudGVzc2VyYS5jbGllbnQudjEuQ3Vz",
             "dG9tSABCBgoEa2luZCJUCgRDYXN0Eg0KBXNraWxsGAEgASgJEg4KBnRhcmdl",
             "dBgCIAEoBBItCghwb3NpdGlvbhgDIAEoCzIbLnRlc3NlcmEuY2xpZW50LnYx",
-            "LlBvc2l0aW9uIkQKA0hpdBIOCgZzb3VyY2UYASABKAQSDQoFY2F1c2UYAiAB",
-            "KAkSDgoGZGFtYWdlGAMgASgSEg4KBm1pc3NlZBgEIAEoCCIlCgRIZWFsEg0K",
-            "BWNhdXNlGAEgASgJEg4KBmhlYWx0aBgCIAEoEiIXCgVEZWF0aBIOCgZraWxs",
-            "ZXIYASABKAQiGAoHTGV2ZWxVcBINCgVsZXZlbBgBIAEoDSKGAQoFRW50ZXIS",
-            "DgoGZW50aXR5GAEgASgEEhEKCWFyY2hldHlwZRgCIAEoCRIpCgZtb3Rpb24Y",
-            "AyABKAsyGS50ZXNzZXJhLmNsaWVudC52MS5Nb3Rpb24SLwoKcHJvcGVydGll",
-            "cxgEIAMoCzIbLnRlc3NlcmEuY2xpZW50LnYxLlByb3BlcnR5InQKBlVwZGF0",
-            "ZRIOCgZlbnRpdHkYASABKAQSKQoGbW90aW9uGAIgASgLMhkudGVzc2VyYS5j",
-            "bGllbnQudjEuTW90aW9uEi8KCnByb3BlcnRpZXMYAyADKAsyGy50ZXNzZXJh",
-            "LmNsaWVudC52MS5Qcm9wZXJ0eSJHCgVMZWF2ZRIOCgZlbnRpdHkYASABKAQS",
-            "LgoGcmVhc29uGAIgASgOMh4udGVzc2VyYS5jbGllbnQudjEuTGVhdmVSZWFz",
-            "b24iWAoJVmlld1Jlc2V0EgsKA3lvdRgBIAEoBBINCgVzcGFjZRgCIAEoCRIM",
-            "CgRub2RlGAMgASgEEg8KB2VkaXRpb24YBCABKAQSEAoIaW5zdGFuY2UYBSAB",
-            "KAQiDgoMVmlld0NvbXBsZXRlIicKCURvb3JTdGF0ZRIMCgRkb29yGAEgASgJ",
-            "EgwKBG9wZW4YAiABKAgqowcKC1Byb3BlcnR5S2V5EhwKGFBST1BFUlRZX0tF",
-            "WV9VTlNQRUNJRklFRBAAEhUKEVBST1BFUlRZX0tFWV9OQU1FEAESGgoWUFJP",
-            "UEVSVFlfS0VZX0NIQVJBQ1RFUhACEhsKF1BST1BFUlRZX0tFWV9BUFBFQVJB",
-            "TkNFEAMSFwoTUFJPUEVSVFlfS0VZX0hFQUxUSBAEEhsKF1BST1BFUlRZX0tF",
-            "WV9IRUFMVEhfTUFYEAUSFgoSUFJPUEVSVFlfS0VZX0xFVkVMEAYSFgoSUFJP",
-            "UEVSVFlfS0VZX1NUQVRFEAcSFwoTUFJPUEVSVFlfS0VZX1RBUkdFVBAIEhYK",
-            "ElBST1BFUlRZX0tFWV9CVUZGUxAJEhYKElBST1BFUlRZX0tFWV9DT1VOVBAK",
-            "Eh0KGVBST1BFUlRZX0tFWV9SRVNFUlZFRF9GT1IQCxIiCh5QUk9QRVJUWV9L",
-            "RVlfUkVTRVJWRURfVU5USUxfTVMQDBIWChJQUk9QRVJUWV9LRVlfUEFSVFkQ",
-            "DRIZChVQUk9QRVJUWV9LRVlfU0NSSVBURUQQDhIbChdQUk9QRVJUWV9LRVlf",
-            "QVRUUklCVVRFUxAPEhoKFlBST1BFUlRZX0tFWV9FUVVJUE1FTlQQEBIcChhQ",
-            "Uk9QRVJUWV9LRVlfQlVGRl9TVEFDS1MQERIYChRQUk9QRVJUWV9LRVlfRkFD",
-            "VElPThASEhYKElBST1BFUlRZX0tFWV9PV05FUhATEiAKHFBST1BFUlRZX0tF",
-            "WV9PV05FUl9DSEFSQUNURVIQFBIXChNQUk9QRVJUWV9LRVlfSElEREVOEBUS",
-            "HAoYUFJPUEVSVFlfS0VZX1NFRVNfSElEREVOEBYSFQoRUFJPUEVSVFlfS0VZ",
-            "X01BTkEQIBIZChVQUk9QRVJUWV9LRVlfTUFOQV9NQVgQIRIbChdQUk9QRVJU",
-            "WV9LRVlfRVhQRVJJRU5DRRAiEhcKE1BST1BFUlRZX0tFWV9BVFRBQ0sQIxIY",
-            "ChRQUk9QRVJUWV9LRVlfREVGRU5DRRAkEhYKElBST1BFUlRZX0tFWV9TUEVF",
-            "RBAlEhoKFlBST1BFUlRZX0tFWV9DT09MRE9XTlMQJhIdChlQUk9QRVJUWV9L",
-            "RVlfT1dOX1NDUklQVEVEECcSGQoVUFJPUEVSVFlfS0VZX0NIQU5ORUxTECgS",
-            "FgoSUFJPUEVSVFlfS0VZX1NUQVRTECkSFwoTUFJPUEVSVFlfS0VZX1NLSUxM",
-            "UxAqKpYBCg1DcmVhdHVyZVN0YXRlEh4KGkNSRUFUVVJFX1NUQVRFX1VOU1BF",
-            "Q0lGSUVEEAASFwoTQ1JFQVRVUkVfU1RBVEVfSURMRRABEhkKFUNSRUFUVVJF",
-            "X1NUQVRFX01PVklORxACEhgKFENSRUFUVVJFX1NUQVRFX1NLSUxMEAMSFwoT",
-            "Q1JFQVRVUkVfU1RBVEVfREVBRBAEKmEKC0xlYXZlUmVhc29uEhwKGExFQVZF",
-            "X1JFQVNPTl9VTlNQRUNJRklFRBAAEh0KGUxFQVZFX1JFQVNPTl9PVVRfT0Zf",
-            "UkFOR0UQARIVChFMRUFWRV9SRUFTT05fR09ORRACYgZwcm90bzM="));
+            "LlBvc2l0aW9uIlMKA0hpdBIOCgZzb3VyY2UYASABKAQSDQoFY2F1c2UYAiAB",
+            "KAkSDgoGZGFtYWdlGAMgASgSEg4KBm1pc3NlZBgEIAEoCBINCgVsYWJlbBgF",
+            "IAEoCSIlCgRIZWFsEg0KBWNhdXNlGAEgASgJEg4KBmhlYWx0aBgCIAEoEiIX",
+            "CgVEZWF0aBIOCgZraWxsZXIYASABKAQiGAoHTGV2ZWxVcBINCgVsZXZlbBgB",
+            "IAEoDSKGAQoFRW50ZXISDgoGZW50aXR5GAEgASgEEhEKCWFyY2hldHlwZRgC",
+            "IAEoCRIpCgZtb3Rpb24YAyABKAsyGS50ZXNzZXJhLmNsaWVudC52MS5Nb3Rp",
+            "b24SLwoKcHJvcGVydGllcxgEIAMoCzIbLnRlc3NlcmEuY2xpZW50LnYxLlBy",
+            "b3BlcnR5InQKBlVwZGF0ZRIOCgZlbnRpdHkYASABKAQSKQoGbW90aW9uGAIg",
+            "ASgLMhkudGVzc2VyYS5jbGllbnQudjEuTW90aW9uEi8KCnByb3BlcnRpZXMY",
+            "AyADKAsyGy50ZXNzZXJhLmNsaWVudC52MS5Qcm9wZXJ0eSJHCgVMZWF2ZRIO",
+            "CgZlbnRpdHkYASABKAQSLgoGcmVhc29uGAIgASgOMh4udGVzc2VyYS5jbGll",
+            "bnQudjEuTGVhdmVSZWFzb24iWAoJVmlld1Jlc2V0EgsKA3lvdRgBIAEoBBIN",
+            "CgVzcGFjZRgCIAEoCRIMCgRub2RlGAMgASgEEg8KB2VkaXRpb24YBCABKAQS",
+            "EAoIaW5zdGFuY2UYBSABKAQiDgoMVmlld0NvbXBsZXRlIicKCURvb3JTdGF0",
+            "ZRIMCgRkb29yGAEgASgJEgwKBG9wZW4YAiABKAgqowcKC1Byb3BlcnR5S2V5",
+            "EhwKGFBST1BFUlRZX0tFWV9VTlNQRUNJRklFRBAAEhUKEVBST1BFUlRZX0tF",
+            "WV9OQU1FEAESGgoWUFJPUEVSVFlfS0VZX0NIQVJBQ1RFUhACEhsKF1BST1BF",
+            "UlRZX0tFWV9BUFBFQVJBTkNFEAMSFwoTUFJPUEVSVFlfS0VZX0hFQUxUSBAE",
+            "EhsKF1BST1BFUlRZX0tFWV9IRUFMVEhfTUFYEAUSFgoSUFJPUEVSVFlfS0VZ",
+            "X0xFVkVMEAYSFgoSUFJPUEVSVFlfS0VZX1NUQVRFEAcSFwoTUFJPUEVSVFlf",
+            "S0VZX1RBUkdFVBAIEhYKElBST1BFUlRZX0tFWV9CVUZGUxAJEhYKElBST1BF",
+            "UlRZX0tFWV9DT1VOVBAKEh0KGVBST1BFUlRZX0tFWV9SRVNFUlZFRF9GT1IQ",
+            "CxIiCh5QUk9QRVJUWV9LRVlfUkVTRVJWRURfVU5USUxfTVMQDBIWChJQUk9Q",
+            "RVJUWV9LRVlfUEFSVFkQDRIZChVQUk9QRVJUWV9LRVlfU0NSSVBURUQQDhIb",
+            "ChdQUk9QRVJUWV9LRVlfQVRUUklCVVRFUxAPEhoKFlBST1BFUlRZX0tFWV9F",
+            "UVVJUE1FTlQQEBIcChhQUk9QRVJUWV9LRVlfQlVGRl9TVEFDS1MQERIYChRQ",
+            "Uk9QRVJUWV9LRVlfRkFDVElPThASEhYKElBST1BFUlRZX0tFWV9PV05FUhAT",
+            "EiAKHFBST1BFUlRZX0tFWV9PV05FUl9DSEFSQUNURVIQFBIXChNQUk9QRVJU",
+            "WV9LRVlfSElEREVOEBUSHAoYUFJPUEVSVFlfS0VZX1NFRVNfSElEREVOEBYS",
+            "FQoRUFJPUEVSVFlfS0VZX01BTkEQIBIZChVQUk9QRVJUWV9LRVlfTUFOQV9N",
+            "QVgQIRIbChdQUk9QRVJUWV9LRVlfRVhQRVJJRU5DRRAiEhcKE1BST1BFUlRZ",
+            "X0tFWV9BVFRBQ0sQIxIYChRQUk9QRVJUWV9LRVlfREVGRU5DRRAkEhYKElBS",
+            "T1BFUlRZX0tFWV9TUEVFRBAlEhoKFlBST1BFUlRZX0tFWV9DT09MRE9XTlMQ",
+            "JhIdChlQUk9QRVJUWV9LRVlfT1dOX1NDUklQVEVEECcSGQoVUFJPUEVSVFlf",
+            "S0VZX0NIQU5ORUxTECgSFgoSUFJPUEVSVFlfS0VZX1NUQVRTECkSFwoTUFJP",
+            "UEVSVFlfS0VZX1NLSUxMUxAqKpYBCg1DcmVhdHVyZVN0YXRlEh4KGkNSRUFU",
+            "VVJFX1NUQVRFX1VOU1BFQ0lGSUVEEAASFwoTQ1JFQVRVUkVfU1RBVEVfSURM",
+            "RRABEhkKFUNSRUFUVVJFX1NUQVRFX01PVklORxACEhgKFENSRUFUVVJFX1NU",
+            "QVRFX1NLSUxMEAMSFwoTQ1JFQVRVUkVfU1RBVEVfREVBRBAEKmEKC0xlYXZl",
+            "UmVhc29uEhwKGExFQVZFX1JFQVNPTl9VTlNQRUNJRklFRBAAEh0KGUxFQVZF",
+            "X1JFQVNPTl9PVVRfT0ZfUkFOR0UQARIVChFMRUFWRV9SRUFTT05fR09ORRAC",
+            "YgZwcm90bzM="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Tessera.Client.V1.InventoryReflection.Descriptor, global::Tessera.Client.V1.ScriptReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.PropertyKey), typeof(global::Tessera.Client.V1.CreatureState), typeof(global::Tessera.Client.V1.LeaveReason), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -99,7 +100,7 @@ namespace Tessera.Client.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Deadlines), global::Tessera.Client.V1.Deadlines.Parser, new[]{ "EndsMs" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Event), global::Tessera.Client.V1.Event.Parser, new[]{ "Entity", "Cast", "Hit", "Heal", "Death", "LevelUp", "Custom" }, new[]{ "Kind" }, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Cast), global::Tessera.Client.V1.Cast.Parser, new[]{ "Skill", "Target", "Position" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Hit), global::Tessera.Client.V1.Hit.Parser, new[]{ "Source", "Cause", "Damage", "Missed" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Hit), global::Tessera.Client.V1.Hit.Parser, new[]{ "Source", "Cause", "Damage", "Missed", "Label" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Heal), global::Tessera.Client.V1.Heal.Parser, new[]{ "Cause", "Health" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Death), global::Tessera.Client.V1.Death.Parser, new[]{ "Killer" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.LevelUp), global::Tessera.Client.V1.LevelUp.Parser, new[]{ "Level" }, null, null, null, null),
@@ -2638,6 +2639,7 @@ namespace Tessera.Client.V1 {
       cause_ = other.cause_;
       damage_ = other.damage_;
       missed_ = other.missed_;
+      label_ = other.label_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -2707,6 +2709,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "label" field.</summary>
+    public const int LabelFieldNumber = 5;
+    private string label_ = "";
+    /// <summary>
+    /// From the world's scripts, such as "critical".
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public string Label {
+      get { return label_; }
+      set {
+        label_ = pb::ProtoPreconditions.CheckNotNull(value, "value");
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -2726,6 +2743,7 @@ namespace Tessera.Client.V1 {
       if (Cause != other.Cause) return false;
       if (Damage != other.Damage) return false;
       if (Missed != other.Missed) return false;
+      if (Label != other.Label) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -2737,6 +2755,7 @@ namespace Tessera.Client.V1 {
       if (Cause.Length != 0) hash ^= Cause.GetHashCode();
       if (Damage != 0L) hash ^= Damage.GetHashCode();
       if (Missed != false) hash ^= Missed.GetHashCode();
+      if (Label.Length != 0) hash ^= Label.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -2771,6 +2790,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(32);
         output.WriteBool(Missed);
       }
+      if (Label.Length != 0) {
+        output.WriteRawTag(42);
+        output.WriteString(Label);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -2797,6 +2820,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(32);
         output.WriteBool(Missed);
       }
+      if (Label.Length != 0) {
+        output.WriteRawTag(42);
+        output.WriteString(Label);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -2818,6 +2845,9 @@ namespace Tessera.Client.V1 {
       }
       if (Missed != false) {
         size += 1 + 1;
+      }
+      if (Label.Length != 0) {
+        size += 1 + pb::CodedOutputStream.ComputeStringSize(Label);
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -2842,6 +2872,9 @@ namespace Tessera.Client.V1 {
       }
       if (other.Missed != false) {
         Missed = other.Missed;
+      }
+      if (other.Label.Length != 0) {
+        Label = other.Label;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -2874,6 +2907,10 @@ namespace Tessera.Client.V1 {
             Missed = input.ReadBool();
             break;
           }
+          case 42: {
+            Label = input.ReadString();
+            break;
+          }
         }
       }
     #endif
@@ -2903,6 +2940,10 @@ namespace Tessera.Client.V1 {
           }
           case 32: {
             Missed = input.ReadBool();
+            break;
+          }
+          case 42: {
+            Label = input.ReadString();
             break;
           }
         }

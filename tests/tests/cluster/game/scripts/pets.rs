@@ -17,12 +17,14 @@ fn world() -> TestWorld {
         )
         .add("monsters.toml", "dog = { skills = ['slash'], experience = 50, loot = 'hoard' }")
         .add("monsters.toml", "boss = { health = 30, wander_range = 0 }");
-    let head = "game.on_spawn('boss', function(me) me:spawn('dummy', { owner = me }) me:spawn('dummy', { owner = me }) end)";
+    let head = "game.on_spawn('boss', function(me) me:spawn('dummy', { owner = me }) me:spawn('dummy', { owner = me }) end)
+        game.on_home('boss', function(me) me:pets('dummy')[1]:remove() end)";
     with_requests(
         world,
         head,
         &[
             ("call", "player:spawn('dog', { owner = player })"),
+            ("lead", "player:spawn('dummy', { owner = player })"),
             ("pets", "player:tell(tostring(#player:pets()))"),
             ("die", "player:hurt(1e6)"),
         ],
@@ -125,6 +127,37 @@ fn pets_are_limited_and_a_monsters_vanish_when_it_dies() {
             (0..17).for_each(|_| _ = ask(cluster, ada, "call"));
             assert_eq!(told(cluster, ada, "pets", ""), "16");
             assert!(script_errors(cluster)[0].contains("its owner has 16 pets"));
+        },
+    );
+}
+
+#[test]
+fn an_escort_follows_on_under_attack() {
+    twice(
+        || world().pvp(),
+        |cluster| {
+            let (ada, bo) = pair(cluster, 62, 66);
+            act(cluster, ada, request("lead", []));
+            let escort = all(cluster, "dummy")[0];
+            act(cluster, bo, at("lob", escort));
+            cluster.walk(ada, 74, 22);
+            cluster.run_ms(1500);
+            assert!(cell(cluster, escort).x >= 72);
+            assert_eq!(health(cluster, escort), 25, "it does not recover in a fight");
+        },
+    );
+}
+
+#[test]
+fn a_boss_that_has_gone_home_is_told_so() {
+    twice(
+        || world().monster_at("boss", Cell::new(68, 26)),
+        |cluster| {
+            let ada = cluster.enter_at("Ada", 62, 20);
+            act(cluster, ada, at("chill", all(cluster, "boss")[0]));
+            act(cluster, ada, request("die", []));
+            cluster.run_ms(1000);
+            assert_eq!(all(cluster, "dummy").len(), 1);
         },
     );
 }

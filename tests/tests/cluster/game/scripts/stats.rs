@@ -14,7 +14,7 @@ fn world() -> TestWorld {
         .add("buffs.toml", "might = { bonus = { strength = 100, luck = -3 } }")
         .add("monsters.toml", "ogre = { strength = 20, wander_range = 0 }")
         .monster_at("ogre", Cell::new(66, 22));
-    let head = "game.on_damage('lob', function(victim, blow) return blow.stats.strength + blow.stats.luck + blow.stats.speed end)
+    let head = "game.on_damage('lob', function(victim, blow) return blow.stats.strength + blow.stats.luck + blow.stats.speed, 'critical' end)
         game.on_level(function(player, level) player:tell(`level {level}`) end)
         game.on_respawn(function(player) player:tell(`back with {player.health}`) end)
         game.on_equip('*', function(player, stack) player:tell(`on {stack.item} {player:stat('strength')}`) end)
@@ -73,6 +73,8 @@ fn a_hit_carries_the_stats_that_others_cannot_read() {
         let (ada, bo) = pair(cluster, 62, 66);
         act(cluster, ada, at("lob", cluster.entity_of(bo)));
         assert_eq!(events(cluster, bo, cluster.entity_of(bo)), ["lob -7"]);
+        let is_critical = |(_, it): &(u64, Body)| matches!(it, Body::Event(Event { kind: Some(event::Kind::Hit(hit)), .. }) if hit.label == "critical");
+        assert!(cluster[ada].messages.iter().any(is_critical));
         assert_eq!(property(cluster, bo, cluster.entity_of(ada), PropertyKey::Stats), None);
         assert_fails(cluster, bo, "spy", "only of the entity whose hook this is");
         assert_fails(cluster, bo, "typo", "luck, strength, not to `strenght`");
