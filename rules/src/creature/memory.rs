@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use prost::Message;
 use tessera_proto::{
     client::{PropertyKey, ScriptTable, ScriptValue, property::Value},
-    game::{Assignment, SetBonus, SetTimer},
+    game::{Assignment, SetBonus, SetTimer, script_command::Kind},
     stored::{Bonus, ScriptTimer, Vitals},
 };
 
@@ -90,6 +90,17 @@ impl Memory {
             all.map(|(name, it)| name.len() + it.encoded_len()).sum::<usize>() <= BONUS_BYTES_MAX;
         bonuses.extend(fits.then_some((name, bonus)));
         fits
+    }
+
+    /// Whether every bonus among these commands could be set.
+    pub fn has_room_for_bonuses<'a>(&self, mut commands: impl Iterator<Item = &'a Kind>) -> bool {
+        let mut trial = None;
+        commands.all(|command| match command {
+            Kind::Bonus(bonus) => {
+                trial.get_or_insert_with(|| self.clone()).set_bonus(bonus.clone())
+            }
+            _ => true,
+        })
     }
 
     pub fn bonus(&self, name: &str) -> Option<&Bonus> {

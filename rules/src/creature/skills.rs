@@ -62,6 +62,9 @@ impl Creature {
     ) -> Result<Option<Release>, ResultCode> {
         let (skill, now_ms) = (&turn.world[id], turn.now_ms);
         let point = self.check_skill(turn, id, aim)?;
+        // A skill that needs no aim has not checked it. Its echo would tell which ids are hidden.
+        let is_unseen = aim.entity().is_some_and(|id| id != turn.me.id && turn.other(id).is_none());
+        let aim = if is_unseen { Aim::Nothing } else { aim };
         self.mana -= skill.mana;
         self.cooldowns.retain(|&(_, ready_ms)| now_ms < ready_ms);
         self.cooldowns.extend((skill.cooldown_ms > 0).then_some((id, now_ms + skill.cooldown_ms)));
@@ -117,7 +120,7 @@ impl Creature {
         let (skill, me) = (&turn.world[release.skill], turn.me.id);
         let standing = |turn: &Turn| {
             let mut standing = Standing::of(turn.me, turn);
-            standing.target = aim.entity().or(self.target);
+            standing.target = aim.entity().or(self.target.filter(|&id| turn.other(id).is_some()));
             standing
         };
         let targets = match skill.shape {

@@ -30,7 +30,11 @@ pub fn give(
     for (dealer, _) in &mut damage_dealt {
         *dealer = view.body(*dealer).and_then(Body::owner).unwrap_or(*dealer);
     }
-    if damage_dealt.is_empty() && (total > 0 || matches!(last.cause, Cause::Script)) {
+    let is_by_a_trap = view
+        .body(last.source.entity)
+        .is_some_and(|it| it.id != turn.me.id && it.acts_for().is_none());
+    if damage_dealt.is_empty() && (total > 0 || is_by_a_trap || matches!(last.cause, Cause::Script))
+    {
         return;
     }
     let experience = u128::from(data.experience) * sum(&damage_dealt) / total.max(1);

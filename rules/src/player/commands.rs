@@ -63,6 +63,10 @@ impl Player {
         if !matches!(action, Action::Stop { .. }) {
             self.creature.check_able(turn.world, Ability::Move)?;
             self.screen(turn, command)?;
+            // A hook has moved the player, so the goal may be of another map.
+            if turn.has_jumped() {
+                return Err(ResultCode::TooEarly);
+            }
             self.creature.break_cast();
         }
         turn.act(action);

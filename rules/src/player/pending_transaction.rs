@@ -27,6 +27,8 @@ pub struct PendingTransaction {
     uses: Option<String>,
     /// The script commands that follow the commit, other than `writes`.
     commands: Vec<(EntityId, script_command::Kind)>,
+    /// How `commands` name the player. It is another entity by then if it respawns meanwhile.
+    player: EntityId,
     writes: Uncommitted,
     /// The values that its variables had when it was made. It is refused if one has changed since.
     expected: Vec<Assignment>,
@@ -37,7 +39,8 @@ pub struct PendingTransaction {
 impl PendingTransaction {
     pub(super) fn new(turn: &Turn, kind: transaction::Kind) -> Self {
         let (slots, party_size) = (turn.world.tuning.inventory_slots, turn.world.tuning.party_size);
-        Self { transaction: Transaction { slots, party_size, kind: Some(kind) }, ..Self::default() }
+        let transaction = Transaction { slots, party_size, kind: Some(kind) };
+        Self { transaction, player: turn.me.id, ..Self::default() }
     }
 
     /// Whether its player's vitals depend on it.
@@ -108,7 +111,11 @@ impl Player {
         if pending.expected.iter().any(|it| memory.get(&it.name) != it.value.as_ref()) {
             return Err(ResultCode::Changed);
         }
-        if memory.excess_with(&pending.writes.variables).is_some() {
+        let own = || pending.commands.iter().filter(|it| it.0 == pending.player).map(|it| &it.1);
+        if memory.excess_with(&pending.writes.variables).is_some()
+            || !memory.has_room_for_bonuses(own())
+            || !self.skills.has_room_for(own())
+        {
             return Err(ResultCode::TooLong);
         }
         self.uncommitted = pending.writes.clone();
@@ -161,7 +168,9 @@ impl Player {
         variables.into_iter().for_each(|set| self.creature.memory.set(set));
         let timers =
             timers.into_iter().map(|timer| (turn.me.id, script_command::Kind::Timer(timer)));
-        let commands = timers.chain(pending.commands).collect();
+        let readdress =
+            |(target, kind)| (if target == pending.player { turn.me.id } else { target }, kind);
+        let commands = timers.chain(pending.commands.into_iter().map(readdress)).collect();
         self.dispatch(turn, commands);
         self.gain_experience(turn, pending.experience);
     }

@@ -1,7 +1,10 @@
 //! The skills that a player has: those of its class, less the forgotten, and then the learned.
 
+use std::collections::BTreeSet;
+
 use tessera_proto::{
     client::{PropertyKey, ScriptTable, property::Value},
+    game::script_command::Kind,
     stored::Vitals,
 };
 use tessera_world::{Class, SkillId, World};
@@ -34,6 +37,19 @@ impl Skills {
             self.learned.push(key);
             self.update(turn.world, class);
         }
+    }
+
+    /// Whether every skill among these commands could be learned.
+    pub fn has_room_for<'a>(&'a self, mut commands: impl Iterator<Item = &'a Kind>) -> bool {
+        let mut learned = BTreeSet::from_iter(&self.learned);
+        commands.all(|command| {
+            match command {
+                Kind::Learn(key) => _ = learned.insert(key),
+                Kind::Forget(key) => _ = learned.remove(key),
+                _ => {}
+            }
+            learned.len() <= LEARNED_MAX
+        })
     }
 
     pub fn forget(&mut self, world: &World, class: &Class, key: String) {

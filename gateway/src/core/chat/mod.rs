@@ -102,8 +102,14 @@ impl ChatRelay {
         self.listeners.range(sessions).next_back().map(|(_, &id)| id)
     }
 
-    /// Checks any chat command, and charges its sender. The error is its answer.
-    pub fn admit(&mut self, id: ConnectionId, chat: &Chat, cx: &Context) -> Result<(), ResultCode> {
+    /// Checks any chat command, and charges its sender. The error is its answer. It folds the name
+    /// of a whisper's recipient, so that a script sees only one spelling.
+    pub fn admit(
+        &mut self,
+        id: ConnectionId,
+        chat: &mut Chat,
+        cx: &Context,
+    ) -> Result<(), ResultCode> {
         let now_ms = cx.now_ms();
         if let Some(code) = fault_in(chat, cx.config().chat_line_chars_max) {
             return Err(code);
@@ -118,8 +124,10 @@ impl ChatRelay {
         };
         match chat.channel() {
             _ if !is_affordable => Err(ResultCode::TooEarly),
-            // So no script sees a name of any length.
-            ChatChannel::Whisper if names::parse(&chat.to).is_err() => Err(ResultCode::NoTarget),
+            ChatChannel::Whisper => {
+                chat.to = names::parse(&chat.to).map_err(|_| ResultCode::NoTarget)?.folded;
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
@@ -153,15 +161,12 @@ impl ChatRelay {
         envelope: Vec<u8>,
         cx: &mut Context,
     ) -> Spoken {
-        let Ok(Name { folded: to, .. }) = names::parse(to) else {
-            return Spoken::Answer(ResultCode::NoTarget);
-        };
-        if let Some(listener) = self.listener(&to) {
+        if let Some(listener) = self.listener(to) {
             return Spoken::Whisper { listener, envelope };
         }
         let (command, deadline_ms) = (whisper.command, cx.now_ms() + RECEIPT_TIMEOUT_MS);
         self.whispers.entry(id).or_default().push_back(PendingWhisper { command, deadline_ms });
-        cx.publish(Kind::Whisper(Whisper { id: Some(whisper), to, envelope }));
+        cx.publish(Kind::Whisper(Whisper { id: Some(whisper), to: to.into(), envelope }));
         Spoken::AwaitsReceipt
     }
 

@@ -77,7 +77,7 @@ impl GatewayCore {
         if let Err(code) = screen(&mut command) {
             return cx.answer(id, number, code);
         }
-        if let Some(Action::Chat(chat)) = &command.action {
+        if let Some(Action::Chat(chat)) = &mut command.action {
             if let Err(code) = self.chat.admit(id, chat, cx) {
                 return cx.answer(id, number, code);
             }

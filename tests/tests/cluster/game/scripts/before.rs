@@ -1,6 +1,7 @@
 //! Hooks that refuse a player's commands, and chat commands.
 
 use tessera_proto::client::{Chat, Drop, Equip, MoveTo, OfferTrade, PickUp, Portion};
+use tessera_tests::Host;
 
 use super::*;
 
@@ -98,4 +99,42 @@ fn a_chat_command_is_only_for_those_allowed_and_is_never_spoken() {
         assert_eq!([ada, bo].map(|who| holdings(cluster, who)), ["1 axe", ""]);
         assert_eq!(lines(cluster, ada, ChatChannel::Near), ["1/2"]);
     });
+}
+
+#[test]
+fn a_chat_command_sent_twice_sees_what_the_first_did() {
+    let world = arena().script(
+        "game.on_command('kit', 'everyone', function(player)
+            if player:count('axe') > 0 then return false end
+            player:transact({ give = { axe = 1 } })
+        end)",
+    );
+    let mut cluster = Setup::new(world.load(), 1).start();
+    let ada = cluster.enter_at("Ada", 20, 20);
+    cluster.network.delay(Host::Zone(1), Host::Database, 400);
+    let lines = [(); 2].map(|()| cluster.command(ada, say("/kit")));
+    assert_eq!(lines.map(|line| cluster.result(ada, line).code()), [Code::Ok, Code::Refused]);
+    assert_eq!(holdings(&cluster, ada), "1 axe");
+}
+
+#[test]
+fn a_hook_knows_a_whispers_recipient_however_it_is_spelled() {
+    let world = || arena().script("game.before('chat', function(_, it) return it.to ~= 'bo' end)");
+    twice(world, |cluster| {
+        let (ada, _) = pair(cluster, 62, 66);
+        let line =
+            Chat { channel: ChatChannel::Whisper.into(), text: "hi".into(), to: " ＢO".into() };
+        assert_eq!(cluster.perform(ada, Action::Chat(line)), Code::Refused);
+    });
+}
+
+#[test]
+fn a_move_is_dropped_if_its_hook_teleports() {
+    let script = "game.before('move', function(player) player:teleport({ x = 30, y = 30 }) end)";
+    let mut cluster = Setup::new(arena().script(script).load(), 1).start();
+    let ada = cluster.enter_at("Ada", 20, 20);
+    let step = Action::MoveTo(MoveTo { destination: Some(Cell::new(21, 20).centre().into()) });
+    assert_eq!(cluster.perform(ada, step), Code::TooEarly);
+    cluster.run_ms(1000);
+    assert_eq!(cluster.position_of(ada).cell(), Cell::new(30, 30));
 }

@@ -86,6 +86,24 @@ fn nothing_of_a_hidden_player_reaches_a_stranger() {
 }
 
 #[test]
+fn a_former_target_that_hides_stops_no_arrow_and_its_id_is_like_any_unknown_one() {
+    twice(world, |cluster| {
+        let (ada, bo) = pair(cluster, 62, 66);
+        let ada_id = cluster.entity_of(ada);
+        act(cluster, bo, at("lob", ada_id));
+        act(cluster, ada, skill("sneak", None));
+        let (before, y) = (health(cluster, ada_id), cluster.position_of(ada).cell().y);
+        act(cluster, bo, toward("shoot", 55, y));
+        cluster.run_ms(1000);
+        assert_eq!(health(cluster, ada_id), before);
+
+        let unknown = ada_id + 1_000_000;
+        act(cluster, bo, at("sneak", unknown));
+        assert!(!has_heard_of(cluster, bo, unknown));
+    });
+}
+
+#[test]
 fn an_ambush_has_the_bonus_and_reveals_before_it_lands() {
     twice(
         || world().monster_at("boar", Cell::new(68, 20)),

@@ -124,3 +124,20 @@ fn a_script_that_spawns_without_end_leaves_room_for_others() {
         assert_eq!(all(cluster, "vein").len(), 1);
     });
 }
+
+#[test]
+fn a_monster_that_only_a_trap_has_hurt_leaves_no_loot() {
+    let world = arena()
+        .add("props.toml", "trap = {}")
+        .add("monsters.toml", "moth = { health = 1, loot = 'hoard', wander_range = 0 }")
+        .monster_at("moth", Cell::new(24, 20));
+    let head = "game.on_spawn('trap', function(me) me:cast('lob', me:near(9, 'moth')[1]) end)";
+    let world = with_requests(world, head, &[("lay", "player:spawn('trap')")]);
+    let mut cluster = Setup::new(world.load(), 1).start();
+    let ada = cluster.enter_at("Ada", 20, 20);
+    let moth = all(&cluster, "moth")[0];
+    act(&mut cluster, ada, request("lay", []));
+    cluster.run_ms(500);
+    assert_eq!(health(&cluster, moth), 0);
+    assert_eq!(all(&cluster, "item:pelt"), [0; 0]);
+}

@@ -97,3 +97,41 @@ fn a_bonus_outlasts_death_a_hand_off_a_reload_and_a_log_out() {
         assert_eq!(told(cluster, ada, "sheet", ""), "5 0 125 1");
     });
 }
+
+#[test]
+fn a_bonus_that_commits_after_a_respawn_is_kept() {
+    let head = "game.on_death('player', function(me)
+        me:transact({ take = { gold = 1 }, bonuses = { scar = { attack = 7 } } })
+    end)";
+    let world = with_requests(arena(), head, &[("die", "player:hurt(1e6)")]);
+    let mut cluster = Setup::new(world.load(), 1).start();
+    let ada = cluster.enter_with("Ada", 20, 20, &[("gold", 1)]);
+    cluster.network.delay(tessera_tests::Host::Zone(1), tessera_tests::Host::Database, 400);
+    assert_eq!(ask(&mut cluster, ada, "die"), Code::Ok);
+    act(&mut cluster, ada, Action::Respawn(Default::default()));
+    cluster.run_ms(3000);
+    assert_eq!((holdings(&cluster, ada), own(&cluster, ada, PropertyKey::Attack)), ("".into(), 7));
+}
+
+#[test]
+fn a_transaction_whose_bonuses_do_not_fit_takes_nothing() {
+    let buy = "local bonuses = {}
+        for i = 1, 20 do bonuses[`{player:count('gold')} {i} {string.rep('x', 40)}`] = { attack = 1 } end
+        player:transact({ take = { gold = 1 }, bonuses = bonuses })";
+    let mut cluster = Setup::new(with_requests(arena(), "", &[("buy", buy)]).load(), 1).start();
+    let ada = cluster.enter_with("Ada", 20, 20, &[("gold", 50)]);
+    let mut bought = 0;
+    let refusal = loop {
+        cluster.run_ms(250);
+        match ask(&mut cluster, ada, "buy") {
+            Code::Ok => bought += 1,
+            code => break code,
+        }
+    };
+    cluster.run_ms(250);
+    assert_eq!(
+        (refusal, holdings(&cluster, ada)),
+        (Code::TooLong, format!("{} gold", 50 - bought))
+    );
+    assert_eq!(own(&cluster, ada, PropertyKey::Attack), 20 * bought);
+}

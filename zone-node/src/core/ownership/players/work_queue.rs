@@ -204,5 +204,9 @@ impl WorkQueue {
 }
 
 fn may_commit(command: &Command) -> bool {
-    command.action.as_ref().is_some_and(Action::may_commit)
+    match &command.action {
+        // It may be a chat command.
+        Some(Action::Chat(chat)) => chat.text.trim_start().starts_with('/'),
+        action => action.as_ref().is_some_and(Action::may_commit),
+    }
 }
