@@ -38,6 +38,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .bytes(".tessera.cluster.v1.ZoneBatch.payload")
         // Every entity has properties, and few have attributes.
         .boxed(".tessera.client.v1.Property.value.attributes")
+        // Each is several times the size of any other script command.
+        .boxed(".tessera.game.v1.ScriptCommand.kind.transact")
+        .boxed(".tessera.game.v1.ScriptCommand.kind.transact_for_world")
         .btree_map(".")
         .skip_debug(SECRETS)
         .compile_fds(compiler.file_descriptor_set())?;

@@ -168,7 +168,7 @@ fn take_own_transaction(
         *target == turn.me.id && matches!(kind, script_command::Kind::Transact(_))
     };
     match commands.extract_if(.., is_it).next() {
-        Some((_, script_command::Kind::Transact(script_transaction))) => Some(script_transaction),
+        Some((_, script_command::Kind::Transact(script_transaction))) => Some(*script_transaction),
         _ => None,
     }
 }

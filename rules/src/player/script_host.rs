@@ -52,7 +52,7 @@ impl ScriptHost for Player {
             Kind::Tell(text) => turn.act(Action::notice(text)),
             Kind::Send(custom) => turn.act(Action::Tell(Message::Custom(custom))),
             Kind::Transact(script_transaction) => turn.act(Action::Transact(
-                self.prepare_script_transaction(turn, script_transaction).into(),
+                self.prepare_script_transaction(turn, *script_transaction).into(),
             )),
             Kind::Join(join) => self.channels.join(turn, join),
             Kind::Leave(channel) => self.channels.leave(turn, &self.inventory, channel),

@@ -90,7 +90,7 @@ pub fn add_methods(lua: &Lua, table: &Table) -> mlua::Result<()> {
         if call.body(entity).character().is_some_and(|it| call.turn().view.is_backlogged(it)) {
             return fail("the player has too many transactions waiting");
         }
-        transaction::for_player(lua, call, entity, fields).map(Kind::Transact)
+        transaction::for_player(lua, call, entity, fields).map(|it| Kind::Transact(it.into()))
     })?;
     methods.add(
         "join",

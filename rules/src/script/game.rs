@@ -76,10 +76,13 @@ fn add_hook_functions(lua: &Lua, game: &Table) -> mlua::Result<()> {
             Some(Terms { swaps: vec![transaction::swap(name, &from, &to)?], ..Terms::default() });
         let callback = transaction::callback(call, done, &data)?;
         let transaction = ScriptTransaction { terms, callback, ..ScriptTransaction::default() };
-        call.order(call.me(), Kind::TransactForWorld(transaction))
+        call.order(call.me(), Kind::TransactForWorld(transaction.into()))
     })?;
     define(lua, game, "transact", |lua, call, fields| {
-        call.order(call.me(), Kind::TransactForWorld(transaction::for_world(lua, call, fields)?))
+        call.order(
+            call.me(),
+            Kind::TransactForWorld(transaction::for_world(lua, call, fields)?.into()),
+        )
     })?;
     define(lua, game, "spawn", |lua, call, given| spawning::spawn(lua, call, None, given))?;
     define(lua, game, "is_door_open", |_, call, key: String| {

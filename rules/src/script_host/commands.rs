@@ -114,9 +114,7 @@ pub(crate) trait Commands: ScriptHost {
                 door.into_iter()
                     .for_each(|door| turn.act(Action::MoveDoor { door, open: set.open }));
             }
-            Kind::TransactForWorld(transaction) => {
-                turn.act(Action::TransactForWorld(transaction.into()))
-            }
+            Kind::TransactForWorld(transaction) => turn.act(Action::TransactForWorld(transaction)),
             Kind::Publish(publication) => turn.act(Action::Publish(publication.into())),
             Kind::Done(result) => {
                 let code = result.code();

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{Entries, EntryText, FileError, Language, map::text::quote};
 
-const TEXTS_FOLDER: &str = "texts";
+pub(super) const TEXTS_FOLDER: &str = "texts";
 const LANGUAGES_MAX: usize = 64;
 /// A client's time to match a phrase grows quickly with their number.
 const PLACEHOLDERS_MAX: usize = 8;

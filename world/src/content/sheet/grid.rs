@@ -119,6 +119,17 @@ impl Grid {
         Ok(())
     }
 
+    /// What `fill` puts takes the place of what is there.
+    pub fn overwrite(
+        &mut self,
+        fill: impl FnOnce(&mut Self) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let earlier = self.cells.len();
+        fill(self)?;
+        self.cells.rotate_left(earlier);
+        Ok(())
+    }
+
     /// In the order of reading. Of two that were put at one address, the first stays.
     pub fn cells(&mut self) -> &mut [Filled] {
         self.cells.sort_by_key(|cell| (cell.row, cell.column));

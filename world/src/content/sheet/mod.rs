@@ -59,7 +59,7 @@ fn is_map(content: &Content, path: &str) -> bool {
 pub fn read(path: &str, bytes: &[u8]) -> Result<Node, Vec<Fault>> {
     let (table, ending) = path.split_once('.').expect("each of `paths` has an ending");
     let grid = match ending {
-        "xlsx" => workbook::read(bytes, table),
+        "xlsx" => workbook::read(bytes, table.rsplit('/').next().unwrap_or(table)),
         _ => delimited::read(bytes, ending == "tsv"),
     };
     rows::tree(grid.map_err(|fault| vec![fault])?, table)

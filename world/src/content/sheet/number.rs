@@ -93,11 +93,12 @@ impl Notation {
     /// `usual` is the decimal mark that goes with the file's delimiter.
     pub fn new(column: Evidence, sheet: Evidence, usual: Option<char>) -> Self {
         // Another column may hold no numbers but a list such as `1,2`, so it needs a second witness.
-        let elsewhere = sheet.mark().filter(|&mark| usual.is_none_or(|usual| usual == mark));
+        let elsewhere = sheet.mark().filter(|&mark| usual == Some(mark));
         let is_silent = !sheet.has_point && !sheet.has_comma;
+        let unwitnessed = sheet.mark().filter(|_| usual.is_none());
         Self {
             mark: column.mark().or(elsewhere),
-            likely_mark: is_silent.then_some(usual.unwrap_or('.')),
+            likely_mark: is_silent.then_some(usual.unwrap_or('.')).or(unwitnessed),
             has_bare: column.has_bare,
         }
     }

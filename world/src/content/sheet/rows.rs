@@ -5,12 +5,15 @@ use std::{collections::BTreeMap, mem::take, rc::Rc};
 use super::{
     cell::{Cell, is_error},
     grid::{Address, Fault, Filled, Grid, Stored},
-    header::{Column, HEADER_ROW_MAX, Header, is_key, is_note},
+    header::{Column, HEADER_ROW_MAX, Header, is_note},
     layout::{Members, Row, entries, levels, lists},
     number::{Evidence, Notation, Readings},
 };
 use crate::{
-    content::node::{At, Node, Shape},
+    content::{
+        node::{At, Node, Shape},
+        texts::TEXTS_FOLDER,
+    },
     map::text::quote,
 };
 
@@ -22,11 +25,15 @@ const TOTALS: [&str; 10] =
 pub fn tree(mut grid: Grid, table: &str) -> Result<Node, Vec<Fault>> {
     let usual_mark = grid.usual_mark;
     let mut lines = Vec::from_iter(grid.cells().chunk_by_mut(|one, next| one.row == next.row));
-    let header = take_header(&mut lines).map_err(|fault| vec![fault])?;
+    // A translator cannot choose a phrase, so any text may be a key there.
+    let has_phrases = table.starts_with(TEXTS_FOLDER);
+    let header = take_header(&mut lines, has_phrases).map_err(|fault| vec![fault])?;
     let (notations, mut faults) = (notations(&lines, &header, usual_mark), Vec::new());
     let rows = lines.into_iter().map(|cells| row(cells, &header, &notations));
     let rows = Vec::from_iter(rows.filter_map(|row| row.map_err(|it| faults.push(it)).ok()?));
-    faults.extend(section_titles(&rows));
+    if !has_phrases {
+        faults.extend(totals(&rows).chain(section_titles(&rows)));
+    }
     let members = match table {
         "loot" => lists(rows),
         "levels" if faults.is_empty() => levels(rows).map_err(|fault| vec![fault])?,
@@ -37,7 +44,7 @@ pub fn tree(mut grid: Grid, table: &str) -> Result<Node, Vec<Fault>> {
 }
 
 /// Leaves the lines that hold entries.
-fn take_header(lines: &mut Vec<&mut [Filled]>) -> Result<Header, Fault> {
+fn take_header(lines: &mut Vec<&mut [Filled]>, has_phrases: bool) -> Result<Header, Fault> {
     let mut headers = lines.iter().enumerate();
     let Some((index, header)) = headers.find_map(|(at, it)| Some((at, Header::read(it)?))) else {
         return Err(Fault::of_sheet(format!(
@@ -48,13 +55,13 @@ fn take_header(lines: &mut Vec<&mut [Filled]>) -> Result<Header, Fault> {
     let above = Vec::from_iter(lines.drain(..=index));
     check_titles(&above[..index], &header)?;
     // Two exports that were joined have the header twice.
-    let texts = |cells: &[Filled]| Vec::from_iter(cells.iter().map(|it| it.text.clone()));
-    let is_header =
-        |it: &[Filled]| it.iter().any(|it| is_key(&it.text)) && texts(it) == texts(above[index]);
+    let is_header = |cells: &[Filled]| {
+        cells.iter().map(|it| &it.text).eq(above[index].iter().map(|it| &it.text))
+    };
     // Beside a key, a `#` is a value such as a colour.
     let is_remark = |cells: &[Filled]| match cells.iter().find(|it| it.column == header.key_column)
     {
-        Some(key) => is_note(&key.text),
+        Some(key) => is_note(&key.text) && (cells.len() == 1 || !has_phrases),
         None => matches!(cells, [only] if only.column < header.key_column && is_note(&only.text)),
     };
     lines.retain(|cells| !is_remark(cells) && (cells.len() == 1 || !is_header(cells)));
@@ -83,6 +90,12 @@ fn check_titles(above: &[&mut [Filled]], header: &Header) -> Result<(), Fault> {
         }
         _ => Ok(()),
     }
+}
+
+fn totals(rows: &[Row]) -> impl Iterator<Item = Fault> {
+    rows.iter().filter(|row| TOTALS.contains(&&row.key[..])).map(|Row { key, at, .. }| {
+        at.fault(format!("{key:?} looks like a row of sums; start it with `#`, or use another key"))
+    })
 }
 
 /// A title such as `Weapons` between the rows would pass for an entry with every default.
@@ -130,9 +143,6 @@ fn row(
             _ if is_error(&text) => format!("its formula gives the error {}", quote(&text)),
             _ if cell.stored == Stored::Formula => {
                 "its formula has no saved value; open the file in a spreadsheet, and save it".into()
-            }
-            Some(Column::Key) if TOTALS.contains(&&text[..]) => {
-                format!("{text:?} looks like a row of sums; start it with `#`, or use another key")
             }
             Some(Column::Key) => {
                 let cell = Cell::new(text, cell.stored, Notation::POINT);

@@ -120,7 +120,8 @@ fn fill_merged(workbook: &mut Workbook, sheet: &str, grid: &mut Grid) -> Result<
         let found =
             cells.binary_search_by_key(&(first.row, first.column), |it| (it.row, it.column));
         match found {
-            Ok(index) if first.row < header_row || header::is_note(&cells[index].text) => {}
+            Ok(_) if first.row < header_row => {}
+            Ok(index) if first.column != last.column && header::is_note(&cells[index].text) => {}
             Ok(_) if first.column != last.column => {
                 return Err(first.fault(
                     "this cell is merged across columns; split it, or start a note with `#`",
@@ -134,12 +135,15 @@ fn fill_merged(workbook: &mut Workbook, sheet: &str, grid: &mut Grid) -> Result<
     columns.sort();
     columns.dedup_by_key(|(index, _)| *index);
     let columns = Vec::from_iter(columns.into_iter().map(|(it, last)| (cells[it].clone(), last)));
-    for (cell, last_row) in columns {
-        for row in (cell.row..=last_row).skip(1) {
-            grid.put(Address::new(row, cell.column), &cell.text, cell.stored)?;
+    // A merge may hide other values that the file still holds.
+    grid.overwrite(|grid| {
+        for (cell, last_row) in columns {
+            for row in (cell.row..=last_row).skip(1) {
+                grid.put(Address::new(row, cell.column), &cell.text, cell.stored)?;
+            }
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 fn address((row, column): (u32, u32)) -> Address {

@@ -77,3 +77,13 @@ fn a_fault_names_its_line() {
     let twice = with(&[("texts/pt-BR.toml", ""), ("texts/pt_BR.toml", "")]);
     check_errors(&twice, &["texts/pt_BR.toml: another file has the language pt-BR"]);
 }
+
+#[test]
+fn any_phrase_can_be_a_key_in_a_sheet() {
+    let phrases = |sheet| {
+        let world = World::load(&with(&[("texts/de.csv", sheet)])).unwrap();
+        world.art.languages[0].phrases.len()
+    };
+    assert_eq!(phrases("key,text\nTotal,Summe\n#{rank},Nr. {rank}\n# A note"), 2);
+    assert_eq!(phrases("key,text\nlanguage,Deutsch\nNot yet translated."), 0);
+}

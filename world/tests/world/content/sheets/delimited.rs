@@ -98,3 +98,10 @@ fn a_heading_that_fits_two_stats_is_refused() {
     let content = replacing([("stats.toml", "[Str]\n[str]"), ("classes.csv", "key,str\nhero,1")]);
     check_errors(&content, &["classes.csv:1: cell B1: this heading fits both `Str` and `str`"]);
 }
+
+#[test]
+fn with_tabs_another_column_never_makes_a_thousand_one() {
+    assert_eq!(load("buffs.tsv", "key\theal\tseconds\na\t1,000\t0.5").buffs[0].heal, 1000);
+    let refused = super::replacing([("buffs.tsv", &b"key\theal\ttags\na\t1,000\t1,2"[..])]);
+    super::check_errors(&refused, &["buffs.tsv:2: cell B2: "]);
+}

@@ -136,3 +136,13 @@ slow;123;2,5;50\u{a0}%;;FALSCH;;2027-02-05\n";
     assert_eq!(summary(&load("buffs.xlsx", include_bytes!("libreoffice.xlsx"))), expected);
     assert_eq!(summary(&load("buffs.csv", csv)), expected);
 }
+
+#[test]
+fn a_merged_value_replaces_those_that_it_hides() {
+    let buffs = single("key|name|heal\na|#1|5@0\nb||50@0", &["B2:B3", "C2:C3"]);
+    let world = load("buffs.xlsx", buffs);
+    assert_eq!(
+        Vec::from_iter(world.buffs.iter().map(|it| (&it.name[..], it.heal))),
+        [("#1", 5); 2]
+    );
+}
