@@ -22,7 +22,7 @@ local function resisted(damage: number, effect: Effect, victim: game.Entity): nu
 	return math.ceil(damage * (100 - percent) / 100)
 end
 
-game.on_damage("*", function(victim: game.Entity, blow: game.Blow): number | false
+game.on_damage("*", function(victim: game.Entity, blow: game.Blow): ...(number | false | string)
 	if not victim:has_buff("stunned") and roll(math.min(victim:stat("dodge"), MOST_PERCENT)) then
 		return false
 	end
@@ -30,10 +30,7 @@ game.on_damage("*", function(victim: game.Entity, blow: game.Blow): number | fal
 	local effect: Effect = game.data("skills", blow.cause) or {}
 	local damage = strengthened(blow.damage, effect, blow.stats)
 	if roll(blow.stats.critical) then
-		damage *= 2
-		if blow.source and blow.source.is_player then
-			blow.source:tell("A critical hit!")
-		end
+		return resisted(2 * damage, effect, victim), "critical"
 	end
 	return resisted(damage, effect, victim)
 end)

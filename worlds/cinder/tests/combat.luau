@@ -19,14 +19,16 @@ end
 
 t.test("strength adds to a slash", function()
 	local ada = fighter("Ada", "knight", "vale/ashes")
-	t.equal(first_hit(ada:fight("imp"), "slash").damage, 6 + 12 / 2)
-	ada:expect_no_chat("critical")
+	local hit = first_hit(ada:fight("imp"), "slash")
+	t.equal(hit.damage, 6 + 12 / 2)
+	t.equal(hit.label, nil)
 end)
 
 t.test("a critical hit does double damage", function()
 	local ada = fighter("Ada", "knight", "vale/ashes", { critical = 200 })
-	t.equal(first_hit(ada:fight("imp"), "slash").damage, 24)
-	ada:expect_chat("A critical hit!")
+	local hit = first_hit(ada:fight("imp"), "slash")
+	t.equal(hit.damage, 24)
+	t.equal(hit.label, "critical")
 end)
 
 t.test("a spider dodges some attacks, but not all", function()

@@ -12,12 +12,7 @@ local FOOTPADS, FOOTPAD_SECONDS = 2, 60
 local ARRIVAL_CELLS = 8
 
 local function ward_of(player: Entity): Entity?
-	for _, pet in player:pets() do
-		if pet.kind == "apprentice" then
-			return pet
-		end
-	end
-	return nil
+	return player:pets("apprentice")[1]
 end
 
 local function is_offered(player: Entity): boolean

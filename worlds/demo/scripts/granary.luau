@@ -20,12 +20,10 @@ game.on_hurt("rat_king", function(king)
 end)
 
 -- His foes died or fled, and he has gone home to heal.
-game.on_think("rat_king", function(king)
-	if king:get("waves") and not king.is_fighting then
-		king:set("waves", nil)
-		for _, rat in king:pets() do
-			rat:remove()
-		end
+game.on_home("rat_king", function(king)
+	king:set("waves", nil)
+	for _, rat in king:pets() do
+		rat:remove()
 	end
 end)
 

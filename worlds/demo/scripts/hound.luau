@@ -6,10 +6,8 @@ local game = require("@tessera")
 type Entity = game.Entity
 
 local function send_away(player: Entity)
-	for _, pet in player:pets() do
-		if pet.kind == "hound" then
-			pet:remove()
-		end
+	for _, pet in player:pets("hound") do
+		pet:remove()
 	end
 	player:set("has_hound", nil)
 end
