@@ -776,6 +776,7 @@ export const DisconnectReason = Object.freeze({
  * @property {boolean} instanced
  * @property {Details} [details]
  * @property {Uint8Array} sceneryHash
+ * @property {boolean} friendlyFire
  */
 
 /**
@@ -1562,6 +1563,7 @@ export const SCHEMA = {
     8: ["instanced", "bool", "plain"],
     9: ["details", "Details", "optional"],
     10: ["sceneryHash", "bytes", "plain"],
+    11: ["friendlyFire", "bool", "plain"],
   },
   Door: {
     1: ["key", "string", "plain"],

@@ -21,6 +21,10 @@ export const isSweeping = ({ shape }) => shape === SkillShape.CONE || shape === 
 
 /** @type {(view: View, actor: Actor) => boolean} */
 export function mayAttack(view, { kind, entity }) {
+  const party = entity.integer(PropertyKey.PARTY);
+  const isOwn = (entity.owner || entity.id) === view.you;
+  const isFellow = party !== 0n && !isOwn && party === view.player?.integer(PropertyKey.PARTY);
+  if (isFellow && view.space?.pvp && view.space.friendlyFire) return true;
   const isWild = kind === ArchetypeKind.MONSTER && !entity.integer(PropertyKey.OWNER_CHARACTER);
   return isWild ? view.standing(entity) !== "friend" : view.standing(entity) === "enemy";
 }

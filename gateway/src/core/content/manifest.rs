@@ -110,6 +110,7 @@ fn space(world: &World, space: &Space, assets: &mut Assets) -> wire::Space {
         scenery_hash: scenery.map(|it| assets.add(&it)).unwrap_or_default(),
         view_range_cells: space.view_range_cells.into(),
         pvp: space.pvp,
+        friendly_fire: space.friendly_fire,
         safe_areas: space.safe_areas.iter().flat_map(parts).collect(),
         portals,
         doors,
@@ -253,7 +254,7 @@ mod tests {
             bodies = 'solid'
             movement = 'any-angle'
             tuning = { inventory_slots = 9, pick_up_range = 3, trade_range = 4, interact_range = 6, party_size = 7 }
-            spaces.pit = { view_range = 8, pvp = true, safe_areas = [{ x = 1, y = 0, width = 2 }] }",
+            spaces.pit = { view_range = 8, pvp = true, friendly_fire = true, safe_areas = [{ x = 1, y = 0, width = 2 }] }",
         ),
         ("maps/pit.map", "type octile\nheight 1\nwidth 4\nmap\n...@"),
         ("portals.toml", "hole = { area = { x = 0, y = 0 }, to = { x = 2, y = 0 } }"),
@@ -295,6 +296,7 @@ mod tests {
                 }),
                 view_range_cells: 8,
                 pvp: true,
+                friendly_fire: true,
                 safe_areas: vec![row(1, 2)],
                 portals: vec![wire::Portal {
                     details: Default::default(),

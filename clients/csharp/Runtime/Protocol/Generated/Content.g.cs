@@ -70,45 +70,46 @@ namespace Tessera.Client.V1 {
             "cmVkRW50cnkaLwoNRGVjbGFyZWRFbnRyeRILCgNrZXkYASABKAkSDQoFdmFs",
             "dWUYAiABKBE6AjgBInEKBEJ1ZmYSCwoDa2V5GAEgASgJEgwKBG5hbWUYAiAB",
             "KAkSDwoHaGFybWZ1bBgDIAEoCBIQCghwcmV2ZW50cxgEIAMoCRIrCgdkZXRh",
-            "aWxzGAUgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscyKkAgoFU3Bh",
+            "aWxzGAUgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscyK7AgoFU3Bh",
             "Y2USCwoDa2V5GAEgASgJEhAKCG1hcF9oYXNoGAIgASgMEhgKEHZpZXdfcmFu",
             "Z2VfY2VsbHMYAyABKA0SCwoDcHZwGAQgASgIEisKCnNhZmVfYXJlYXMYBSAD",
             "KAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVhEioKB3BvcnRhbHMYBiADKAsy",
             "GS50ZXNzZXJhLmNsaWVudC52MS5Qb3J0YWwSJgoFZG9vcnMYByADKAsyFy50",
             "ZXNzZXJhLmNsaWVudC52MS5Eb29yEhEKCWluc3RhbmNlZBgIIAEoCBIrCgdk",
             "ZXRhaWxzGAkgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscxIUCgxz",
-            "Y2VuZXJ5X2hhc2gYCiABKAwirgEKBERvb3ISCwoDa2V5GAEgASgJEiUKBGFy",
-            "ZWEYAiABKAsyFy50ZXNzZXJhLmNsaWVudC52MS5BcmVhEgwKBG9wZW4YAyAB",
-            "KAgSDwoHYnlfaGFuZBgEIAEoCBImCgVwYXJ0cxgFIAMoCzIXLnRlc3NlcmEu",
-            "Y2xpZW50LnYxLkFyZWESKwoHZGV0YWlscxgGIAEoCzIaLnRlc3NlcmEuY2xp",
-            "ZW50LnYxLkRldGFpbHMiOwoEQXJlYRIJCgF4GAEgASgREgkKAXkYAiABKBES",
-            "DQoFd2lkdGgYAyABKA0SDgoGaGVpZ2h0GAQgASgNInsKBlBvcnRhbBIlCgRh",
-            "cmVhGAEgASgLMhcudGVzc2VyYS5jbGllbnQudjEuQXJlYRIQCgh0b19zcGFj",
-            "ZRgCIAEoCRILCgNrZXkYAyABKAkSKwoHZGV0YWlscxgEIAEoCzIaLnRlc3Nl",
-            "cmEuY2xpZW50LnYxLkRldGFpbHMisgEKCUFyY2hldHlwZRILCgNrZXkYASAB",
-            "KAkSLgoEa2luZBgCIAEoDjIgLnRlc3NlcmEuY2xpZW50LnYxLkFyY2hldHlw",
-            "ZUtpbmQSDAoEbmFtZRgDIAEoCRIOCgZza2lsbHMYBCADKAkSDAoEaXRlbRgF",
-            "IAEoCRIPCgdmYWN0aW9uGAYgASgJEisKB2RldGFpbHMYByABKAsyGi50ZXNz",
-            "ZXJhLmNsaWVudC52MS5EZXRhaWxzInUKA01hcBINCgV3aWR0aBgBIAEoDRIO",
-            "CgZoZWlnaHQYAiABKA0SEAoId2Fsa2FibGUYAyABKAwSFAoMaGVpZ2h0X3N0",
-            "ZXBzGAQgAygREicKBWZyYW1lGAUgASgLMhgudGVzc2VyYS5jbGllbnQudjEu",
-            "RnJhbWUirAEKBUZyYW1lEikKBm9yaWdpbhgBIAEoCzIZLnRlc3NlcmEuY2xp",
-            "ZW50LnYxLlZlY3RvchIpCgZjb2x1bW4YAiABKAsyGS50ZXNzZXJhLmNsaWVu",
-            "dC52MS5WZWN0b3ISJgoDcm93GAMgASgLMhkudGVzc2VyYS5jbGllbnQudjEu",
-            "VmVjdG9yEiUKAnVwGAQgASgLMhkudGVzc2VyYS5jbGllbnQudjEuVmVjdG9y",
-            "IikKBlZlY3RvchIJCgF4GAEgASgBEgkKAXkYAiABKAESCQoBehgDIAEoASpr",
-            "CghNb3ZlbWVudBIYChRNT1ZFTUVOVF9VTlNQRUNJRklFRBAAEhUKEU1PVkVN",
-            "RU5UX0ZPVVJfV0FZEAESFgoSTU9WRU1FTlRfRUlHSFRfV0FZEAISFgoSTU9W",
-            "RU1FTlRfQU5ZX0FOR0xFEAMqxgEKClNraWxsU2hhcGUSGwoXU0tJTExfU0hB",
-            "UEVfVU5TUEVDSUZJRUQQABIWChJTS0lMTF9TSEFQRV9TVFJJS0UQARIVChFT",
-            "S0lMTF9TSEFQRV9BUlJPVxACEhQKEFNLSUxMX1NIQVBFX0FSRUEQAxIUChBT",
-            "S0lMTF9TSEFQRV9TRUxGEAQSFAoQU0tJTExfU0hBUEVfREFTSBAFEhQKEFNL",
-            "SUxMX1NIQVBFX0NPTkUQBhIUChBTS0lMTF9TSEFQRV9MSU5FEAcq1gEKDUFy",
-            "Y2hldHlwZUtpbmQSHgoaQVJDSEVUWVBFX0tJTkRfVU5TUEVDSUZJRUQQABIZ",
-            "ChVBUkNIRVRZUEVfS0lORF9QTEFZRVIQARIaChZBUkNIRVRZUEVfS0lORF9N",
-            "T05TVEVSEAISHQoZQVJDSEVUWVBFX0tJTkRfUFJPSkVDVElMRRADEh4KGkFS",
-            "Q0hFVFlQRV9LSU5EX0dST1VORF9JVEVNEAQSFgoSQVJDSEVUWVBFX0tJTkRf",
-            "TlBDEAUSFwoTQVJDSEVUWVBFX0tJTkRfUFJPUBAGYgZwcm90bzM="));
+            "Y2VuZXJ5X2hhc2gYCiABKAwSFQoNZnJpZW5kbHlfZmlyZRgLIAEoCCKuAQoE",
+            "RG9vchILCgNrZXkYASABKAkSJQoEYXJlYRgCIAEoCzIXLnRlc3NlcmEuY2xp",
+            "ZW50LnYxLkFyZWESDAoEb3BlbhgDIAEoCBIPCgdieV9oYW5kGAQgASgIEiYK",
+            "BXBhcnRzGAUgAygLMhcudGVzc2VyYS5jbGllbnQudjEuQXJlYRIrCgdkZXRh",
+            "aWxzGAYgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscyI7CgRBcmVh",
+            "EgkKAXgYASABKBESCQoBeRgCIAEoERINCgV3aWR0aBgDIAEoDRIOCgZoZWln",
+            "aHQYBCABKA0iewoGUG9ydGFsEiUKBGFyZWEYASABKAsyFy50ZXNzZXJhLmNs",
+            "aWVudC52MS5BcmVhEhAKCHRvX3NwYWNlGAIgASgJEgsKA2tleRgDIAEoCRIr",
+            "CgdkZXRhaWxzGAQgASgLMhoudGVzc2VyYS5jbGllbnQudjEuRGV0YWlscyKy",
+            "AQoJQXJjaGV0eXBlEgsKA2tleRgBIAEoCRIuCgRraW5kGAIgASgOMiAudGVz",
+            "c2VyYS5jbGllbnQudjEuQXJjaGV0eXBlS2luZBIMCgRuYW1lGAMgASgJEg4K",
+            "BnNraWxscxgEIAMoCRIMCgRpdGVtGAUgASgJEg8KB2ZhY3Rpb24YBiABKAkS",
+            "KwoHZGV0YWlscxgHIAEoCzIaLnRlc3NlcmEuY2xpZW50LnYxLkRldGFpbHMi",
+            "dQoDTWFwEg0KBXdpZHRoGAEgASgNEg4KBmhlaWdodBgCIAEoDRIQCgh3YWxr",
+            "YWJsZRgDIAEoDBIUCgxoZWlnaHRfc3RlcHMYBCADKBESJwoFZnJhbWUYBSAB",
+            "KAsyGC50ZXNzZXJhLmNsaWVudC52MS5GcmFtZSKsAQoFRnJhbWUSKQoGb3Jp",
+            "Z2luGAEgASgLMhkudGVzc2VyYS5jbGllbnQudjEuVmVjdG9yEikKBmNvbHVt",
+            "bhgCIAEoCzIZLnRlc3NlcmEuY2xpZW50LnYxLlZlY3RvchImCgNyb3cYAyAB",
+            "KAsyGS50ZXNzZXJhLmNsaWVudC52MS5WZWN0b3ISJQoCdXAYBCABKAsyGS50",
+            "ZXNzZXJhLmNsaWVudC52MS5WZWN0b3IiKQoGVmVjdG9yEgkKAXgYASABKAES",
+            "CQoBeRgCIAEoARIJCgF6GAMgASgBKmsKCE1vdmVtZW50EhgKFE1PVkVNRU5U",
+            "X1VOU1BFQ0lGSUVEEAASFQoRTU9WRU1FTlRfRk9VUl9XQVkQARIWChJNT1ZF",
+            "TUVOVF9FSUdIVF9XQVkQAhIWChJNT1ZFTUVOVF9BTllfQU5HTEUQAyrGAQoK",
+            "U2tpbGxTaGFwZRIbChdTS0lMTF9TSEFQRV9VTlNQRUNJRklFRBAAEhYKElNL",
+            "SUxMX1NIQVBFX1NUUklLRRABEhUKEVNLSUxMX1NIQVBFX0FSUk9XEAISFAoQ",
+            "U0tJTExfU0hBUEVfQVJFQRADEhQKEFNLSUxMX1NIQVBFX1NFTEYQBBIUChBT",
+            "S0lMTF9TSEFQRV9EQVNIEAUSFAoQU0tJTExfU0hBUEVfQ09ORRAGEhQKEFNL",
+            "SUxMX1NIQVBFX0xJTkUQByrWAQoNQXJjaGV0eXBlS2luZBIeChpBUkNIRVRZ",
+            "UEVfS0lORF9VTlNQRUNJRklFRBAAEhkKFUFSQ0hFVFlQRV9LSU5EX1BMQVlF",
+            "UhABEhoKFkFSQ0hFVFlQRV9LSU5EX01PTlNURVIQAhIdChlBUkNIRVRZUEVf",
+            "S0lORF9QUk9KRUNUSUxFEAMSHgoaQVJDSEVUWVBFX0tJTkRfR1JPVU5EX0lU",
+            "RU0QBBIWChJBUkNIRVRZUEVfS0lORF9OUEMQBRIXChNBUkNIRVRZUEVfS0lO",
+            "RF9QUk9QEAZiBnByb3RvMw=="));
       descriptor = pbr::FileDescriptor.FromGeneratedCode(descriptorData,
           new pbr::FileDescriptor[] { global::Tessera.Client.V1.ArtReflection.Descriptor, },
           new pbr::GeneratedClrTypeInfo(new[] {typeof(global::Tessera.Client.V1.Movement), typeof(global::Tessera.Client.V1.SkillShape), typeof(global::Tessera.Client.V1.ArchetypeKind), }, null, new pbr::GeneratedClrTypeInfo[] {
@@ -123,7 +124,7 @@ namespace Tessera.Client.V1 {
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Item), global::Tessera.Client.V1.Item.Parser, new[]{ "Key", "Name", "StackMax", "Slot", "Bonus", "Health", "Mana", "Buff", "Usable", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Stats), global::Tessera.Client.V1.Stats.Parser, new[]{ "Health", "Mana", "Attack", "Defence", "Speed", "Declared" }, null, null, null, new pbr::GeneratedClrTypeInfo[] { null, }),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Buff), global::Tessera.Client.V1.Buff.Parser, new[]{ "Key", "Name", "Harmful", "Prevents", "Details" }, null, null, null, null),
-            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Space), global::Tessera.Client.V1.Space.Parser, new[]{ "Key", "MapHash", "ViewRangeCells", "Pvp", "SafeAreas", "Portals", "Doors", "Instanced", "Details", "SceneryHash" }, null, null, null, null),
+            new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Space), global::Tessera.Client.V1.Space.Parser, new[]{ "Key", "MapHash", "ViewRangeCells", "Pvp", "SafeAreas", "Portals", "Doors", "Instanced", "Details", "SceneryHash", "FriendlyFire" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Door), global::Tessera.Client.V1.Door.Parser, new[]{ "Key", "Area", "Open", "ByHand", "Parts", "Details" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Area), global::Tessera.Client.V1.Area.Parser, new[]{ "X", "Y", "Width", "Height" }, null, null, null, null),
             new pbr::GeneratedClrTypeInfo(typeof(global::Tessera.Client.V1.Portal), global::Tessera.Client.V1.Portal.Parser, new[]{ "Area", "ToSpace", "Key", "Details" }, null, null, null, null),
@@ -4598,6 +4599,7 @@ namespace Tessera.Client.V1 {
       instanced_ = other.instanced_;
       details_ = other.details_ != null ? other.details_.Clone() : null;
       sceneryHash_ = other.sceneryHash_;
+      friendlyFire_ = other.friendlyFire_;
       _unknownFields = pb::UnknownFieldSet.Clone(other._unknownFields);
     }
 
@@ -4739,6 +4741,21 @@ namespace Tessera.Client.V1 {
       }
     }
 
+    /// <summary>Field number for the "friendly_fire" field.</summary>
+    public const int FriendlyFireFieldNumber = 11;
+    private bool friendlyFire_;
+    /// <summary>
+    /// With `pvp`, the members of a party may also attack each other.
+    /// </summary>
+    [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
+    [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
+    public bool FriendlyFire {
+      get { return friendlyFire_; }
+      set {
+        friendlyFire_ = value;
+      }
+    }
+
     [global::System.Diagnostics.DebuggerNonUserCodeAttribute]
     [global::System.CodeDom.Compiler.GeneratedCode("protoc", null)]
     public override bool Equals(object other) {
@@ -4764,6 +4781,7 @@ namespace Tessera.Client.V1 {
       if (Instanced != other.Instanced) return false;
       if (!object.Equals(Details, other.Details)) return false;
       if (SceneryHash != other.SceneryHash) return false;
+      if (FriendlyFire != other.FriendlyFire) return false;
       return Equals(_unknownFields, other._unknownFields);
     }
 
@@ -4781,6 +4799,7 @@ namespace Tessera.Client.V1 {
       if (Instanced != false) hash ^= Instanced.GetHashCode();
       if (details_ != null) hash ^= Details.GetHashCode();
       if (SceneryHash.Length != 0) hash ^= SceneryHash.GetHashCode();
+      if (FriendlyFire != false) hash ^= FriendlyFire.GetHashCode();
       if (_unknownFields != null) {
         hash ^= _unknownFields.GetHashCode();
       }
@@ -4830,6 +4849,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(82);
         output.WriteBytes(SceneryHash);
       }
+      if (FriendlyFire != false) {
+        output.WriteRawTag(88);
+        output.WriteBool(FriendlyFire);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(output);
       }
@@ -4871,6 +4894,10 @@ namespace Tessera.Client.V1 {
         output.WriteRawTag(82);
         output.WriteBytes(SceneryHash);
       }
+      if (FriendlyFire != false) {
+        output.WriteRawTag(88);
+        output.WriteBool(FriendlyFire);
+      }
       if (_unknownFields != null) {
         _unknownFields.WriteTo(ref output);
       }
@@ -4904,6 +4931,9 @@ namespace Tessera.Client.V1 {
       }
       if (SceneryHash.Length != 0) {
         size += 1 + pb::CodedOutputStream.ComputeBytesSize(SceneryHash);
+      }
+      if (FriendlyFire != false) {
+        size += 1 + 1;
       }
       if (_unknownFields != null) {
         size += _unknownFields.CalculateSize();
@@ -4943,6 +4973,9 @@ namespace Tessera.Client.V1 {
       }
       if (other.SceneryHash.Length != 0) {
         SceneryHash = other.SceneryHash;
+      }
+      if (other.FriendlyFire != false) {
+        FriendlyFire = other.FriendlyFire;
       }
       _unknownFields = pb::UnknownFieldSet.MergeFrom(_unknownFields, other._unknownFields);
     }
@@ -5002,6 +5035,10 @@ namespace Tessera.Client.V1 {
             SceneryHash = input.ReadBytes();
             break;
           }
+          case 88: {
+            FriendlyFire = input.ReadBool();
+            break;
+          }
         }
       }
     #endif
@@ -5058,6 +5095,10 @@ namespace Tessera.Client.V1 {
           }
           case 82: {
             SceneryHash = input.ReadBytes();
+            break;
+          }
+          case 88: {
+            FriendlyFire = input.ReadBool();
             break;
           }
         }
