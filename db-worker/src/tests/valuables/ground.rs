@@ -46,6 +46,27 @@ fn loot_is_the_killers_then_anyones_then_gone() {
 }
 
 #[test]
+fn an_expiry_that_names_heaps_destroys_just_those_that_still_lie() {
+    let mut realm = Realm::new(1);
+    let [early, taken, due, other] = [1, 2, 4, 8].map(|count| realm.loot("gold", count));
+    realm.commits(1, collect(taken));
+    let mut remove = |entities: &[u64], time_ms| {
+        let job = Expire { node: 2, time_ms, entities: entities.into() };
+        let Outcome::Changes(changes) = realm.apply(Kind::Expire(job)) else { panic!() };
+        Vec::from_iter(changes.ground.into_iter().flat_map(|it| it.removed))
+    };
+    assert_eq!(remove(&[early, taken, other + 1000], 0), [early]);
+    assert_eq!(remove(&[early], 0), [0; 0]);
+    assert_eq!(remove(&[due], EXPIRES_MS), [due]);
+
+    realm.apply(Kind::Retire(Retire { node: 1 }));
+    let stale = Expire { node: 1, time_ms: 0, entities: vec![other] };
+    assert_eq!(realm.apply(Kind::Expire(stale)), FENCED);
+    assert_eq!(Vec::from_iter(realm.lying(zone(1)).iter().map(|it| it.entity)), [other]);
+    assert_eq!(realm.totals(), (1, 10));
+}
+
+#[test]
 fn a_full_inventory_leaves_all_of_the_item_on_the_ground() {
     let mut realm = Realm::new(1);
     let last = realm.grant(1, "potion", 28);

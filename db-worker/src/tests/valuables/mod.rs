@@ -3,6 +3,7 @@
 
 mod attributes;
 mod audit;
+mod claims;
 mod containers;
 mod full_disk;
 mod ground;
