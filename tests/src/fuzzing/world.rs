@@ -21,7 +21,13 @@ const SKILLS: &str = "
     shoot = { shape = 'arrow', damage = 7, range = 8, speed = 16 }
     blast = { shape = 'area', damage = 2, range = 6, radius = 3, cast_seconds = 0.2 }
     mend = { shape = 'self', heal = 15 }
-    dash = { shape = 'dash', range = 6 }";
+    dash = { shape = 'dash', range = 6 }
+    stun = { shape = 'cone', range = 4, buff = 'stunned' }
+    pierce = { shape = 'line', damage = 3, range = 6 }
+    bless = { targets = 'friends', range = 8, heal = 5, dispels = ['harmful'] }";
+const BUFFS: &str = "
+    poison = { seconds = 2, damage = 10, stacks = 3 }
+    stunned = { seconds = 0.2, prevents = ['move', 'cast', 'use'] }";
 const SCRIPT: &str = "
     local game = require('@tessera')
     game.on_interact('smith', function(player)
@@ -34,16 +40,29 @@ const SCRIPT: &str = "
     end)
     game.on_request('travel', {}, function(player)
         player:teleport(if player.space == 'field' then 'cave' else 'field')
-    end)";
+    end)
+    game.on_command('hide', 'everyone', function(player) player:hide() end)
+    game.on_command('learn', function(player) return player.is_alive end, function(player, skill)
+        player:transact({ learn = { skill } })
+    end)
+    game.on_command('pet', 'everyone', function(player) player:spawn('hare', { owner = player }) end)
+    game.on_command('vein', 'everyone', function(player) player:spawn('vein') end)
+    game.on_interact('vein', function(player, vein)
+        player:transact({ claim = vein, give = { gold = 1 } })
+    end)
+    for _, kind in { 'cast', 'move', 'equip', 'unequip', 'drop', 'pick_up', 'trade', 'invite', 'door', 'respawn', 'chat' } do
+        game.before(kind, function(_, action) return action.count ~= 7 and action.text ~= 'no' end)
+    end";
 
 static WORLD: LazyLock<Arc<World>> = LazyLock::new(|| {
     let grid = Grid::from_fn(80, 16, |cell| cell.x % 7 != 1 || cell.y % 5 > 1);
-    let skills = "['smite', 'shove', 'shoot', 'blast', 'mend', 'dash']";
+    let skills = "['smite', 'shove', 'shoot', 'blast', 'mend', 'dash', 'stun', 'bless']";
     let world = TestWorld::on(&grid, 0)
         .set("world.toml", OPTIONS)
         .set("classes.toml", &format!("walker = {{ health = 100, speed = 10, skills = {skills} }}"))
         .set("skills.toml", SKILLS)
-        .set("buffs.toml", "poison = { seconds = 2, damage = 10 }")
+        .set("buffs.toml", BUFFS)
+.set("props.toml", "vein = { solid = true }")
         .set("items.toml", "potion = { stack = 10, heal = 30 }\nsword = { slot = 'hand' }")
         .set("loot.toml", "purse = [{ item = 'gold', count = 7 }, { item = 'potion', count = 2 }]")
         .set("monsters.toml", "hare = { health = 10, wander_range = 0, loot = 'purse' }")

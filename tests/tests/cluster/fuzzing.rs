@@ -50,7 +50,7 @@ fn skill(key: &str, aim: Aim) -> Action {
     Action::UseSkill(UseSkill { skill: key.into(), aim: Some(aim) })
 }
 
-fn seeds() -> [(&'static str, Input); 6] {
+fn seeds() -> [(&'static str, Input); 7] {
     let offer = || {
         let portions = vec![Portion { stack: 1, count: 1 }];
         Action::OfferTrade(OfferTrade { partner: NEIGHBOUR, portions, gold: 5 })
@@ -93,6 +93,14 @@ fn seeds() -> [(&'static str, Input); 6] {
         .act(ADA, EVERYONE.map(|entity| skill("smite", Aim::Entity(entity))))
         .act(BO, [Action::Respawn(Respawn {})])
         .act(ADA, [skill("dash", Aim::Position(place(35, 12)))]);
+    let say = |text: &str| Action::Chat(Chat { channel: 1, text: text.into(), to: String::new() });
+    let creatures = Input::default()
+        .act(ADA, ["/vein", "/learn pierce", "no"].map(say))
+        .act(BO, [2, 3, 4].map(|entity| Action::Interact(Interact { entity })))
+        .act(BO, ["/pet", "/hide"].map(say))
+        .act(ADA, ["stun", "pierce"].map(|key| skill(key, Aim::Position(place(34, 8)))))
+        .act(BO, [1, 2].map(|entity| skill("bless", Aim::Entity(entity))))
+        .act(BO, [travel()]);
     let guest = LogIn { method: "guest".into(), credential: "Cy".into(), ..LogIn::default() };
     let lobby = Input::default()
         .step(BO, Kind::Reconnect, vec![7])
@@ -123,6 +131,7 @@ fn seeds() -> [(&'static str, Input); 6] {
         ("party", party),
         ("moves", moves),
         ("fight", fight),
+        ("creatures", creatures),
         ("lobby", lobby),
     ]
 }
