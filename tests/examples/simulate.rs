@@ -32,6 +32,9 @@ struct Options {
     /// Print the digest of each seed, to find which of them a change has affected
     #[arg(long)]
     digests: bool,
+    /// Print what each seed did, to see whether the checks had anything to check
+    #[arg(long)]
+    tallies: bool,
 }
 
 fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
@@ -58,7 +61,12 @@ fn work(options: &Options, progress: &Mutex<Progress>) {
         plan.play_ms = options.seconds.map_or(plan.play_ms, |seconds| u64::from(seconds) * 1000);
         let (outcome, mut progress) = (plan.run(), progress());
         match outcome {
-            Ok(tally) => _ = progress.passed.insert(seed, tally.digest),
+            Ok(tally) => {
+                if options.tallies {
+                    println!("{seed} {tally:?}");
+                }
+                progress.passed.insert(seed, tally.digest);
+            }
             Err(failure) => {
                 println!("{failure}\n");
                 progress.failed.push(seed);

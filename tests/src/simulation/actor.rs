@@ -9,7 +9,7 @@ use tessera_proto::client::{
     command::Action, server_message::Body,
 };
 
-use super::{Plan, Simulation, random_actions::field, world::GOODS};
+use super::{Plan, Simulation, creatures, hiding, random_actions::field, world::GOODS};
 use crate::{Cluster, Who, guest};
 
 /// How long it waits to be let into the world before it tries another connection.
@@ -180,6 +180,7 @@ impl Simulation {
             client.results.clear();
             for (time_ms, body) in mem::take(&mut client.messages) {
                 bytes.extend(time_ms.to_le_bytes());
+                let start = bytes.len();
                 // A token names its account's creation, by the database's clock, which is the real
                 // one.
                 match &body {
@@ -190,11 +191,20 @@ impl Simulation {
                     Body::ResumeToken(token) => bytes.extend(token.expires_ms.to_le_bytes()),
                     other => other.encode(&mut bytes),
                 }
+                if self.plan.has_creatures {
+                    let mirror = &cluster[actor.who].mirror;
+                    self.hiding.hear(mirror, &body, &bytes[start..]);
+                    self.spawns.hear(actor.who, mirror, &body);
+                    creatures::count(&body, &mut self.tally);
+                }
                 self.chat.hear(actor, &cluster[actor.who], &body);
                 self.tally.kicks += u64::from(self.operator.hear(&body));
                 if let Some((operation, action, code)) = actor.hear(cluster, body) {
                     self.books.acknowledge(actor.character, operation, &action, code);
                     self.tally.bound_refusals += u64::from(code == ResultCode::Bound);
+                    if code == ResultCode::Ok {
+                        self.creatures.acknowledge(actor.character, &action, &mut self.books);
+                    }
                     if let Action::Custom(request) = &action {
                         let accounts = (&mut self.books, &mut self.tally);
                         self.economy.acknowledge(actor.character, request, code, accounts);
@@ -203,6 +213,10 @@ impl Simulation {
             }
             cluster[actor.who].view_events.clear();
             let client = &cluster[actor.who];
+            // Under the budget, the news that an entity is no longer hidden may have to wait.
+            if !self.plan.has_small_budget() {
+                hiding::check_view(&client.mirror);
+            }
             let is_kept_waiting =
                 client.mirror.you().is_none() && actor.connected_ms + PATIENCE_MS <= cluster.now_ms;
             let is_due = self.rng.u32(..4) == 0;

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tessera_proto::{
     client::{Inventory, PropertyKey, ResultCode, command::Action},
-    cluster::{DropLoot, Transact, Transacted, job, outcome::Kind as Outcome},
+    cluster::{
+        DropLoot, Lease, Transact, Transacted, job, outcome::Kind as Outcome, transact::Decision,
+    },
+    game::{Transaction, transaction},
 };
 
 use super::{ACTORS, Simulation, actor::Actor, world::GOODS};
@@ -83,7 +86,8 @@ impl Simulation {
         self.cluster.database.inventory(character).expect("the database can be read")
     }
 
-    pub(super) fn apply_transaction(&mut self, transaction: &Transact, character: u64) -> Outcome {
+    pub(super) fn apply_transaction(&mut self, transaction: &Transact, lease: &Lease) -> Outcome {
+        let character = lease.character;
         let before = self.stored_inventory(character);
         let outcome = self.cluster.apply(job::Kind::Transact(transaction.clone()));
         let after = self.stored_inventory(character);
@@ -99,6 +103,14 @@ impl Simulation {
             self.actor_of(character).note_applied(transaction.operation);
             self.tally.transactions += 1;
             self.tally.trades += u64::from(after.last_traded_offer != before.last_traded_offer);
+        }
+        if let Some(Decision::Transaction(Transaction { kind, .. })) = &transaction.decision
+            && let (Some(transaction::Kind::Terms(terms)), Outcome::Transacted(done)) =
+                (kind, &outcome)
+        {
+            for &vein in &terms.claims {
+                self.creatures.note_claim(vein, lease.node, done.code(), &mut self.tally);
+            }
         }
         if let Outcome::Transacted(Transacted { changes: Some(changes), .. }) = &outcome {
             self.heaps.follow(changes);

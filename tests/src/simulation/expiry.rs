@@ -1,4 +1,5 @@
-//! What lies on the ground is destroyed once its time is up and no sooner, and then leaves every view.
+//! What lies on the ground is destroyed once its time is up and no sooner, unless a script removes
+//! it. It then leaves every view.
 
 use std::collections::BTreeMap;
 
@@ -38,10 +39,15 @@ impl Simulation {
         for entity in changes.ground.iter().flat_map(|change| &change.removed) {
             let heap = self.heaps.lying.remove(entity);
             let heap = heap.unwrap_or_else(|| panic!("heap {entity} expired, but did not lie"));
-            assert!(expires_ms(&heap) <= job.time_ms, "{job:?} was too early for {heap:?}");
+            if job.entities.is_empty() {
+                assert!(expires_ms(&heap) <= job.time_ms, "{job:?} was too early for {heap:?}");
+                self.tally.expired_heaps += 1;
+            } else {
+                assert!(job.entities.contains(entity), "{job:?} did not name {heap:?}");
+                self.tally.removed_heaps += 1;
+            }
             self.books.add(&heap.item, -heap.count);
             self.heaps.expired.insert(*entity, heap);
-            self.tally.expired_heaps += 1;
         }
         outcome
     }

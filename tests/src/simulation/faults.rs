@@ -9,7 +9,7 @@ use tessera_proto::{
 };
 
 use super::{
-    GATEWAYS_MAX, NODES_MAX, Simulation,
+    GATEWAYS_MAX, NODES_MAX, Plan, Simulation,
     links::{self, KEEP_ALIVE_MS},
     world,
 };
@@ -17,6 +17,7 @@ use crate::{Cluster, Host, Message, TICK_MS};
 
 /// Some faults end before anyone notices, and some outlast keep-alive and the death watch.
 const DURATIONS_MS_MAX: [u64; 3] = [500, 3000, 7000];
+const DELAY_MS_MAX: u64 = 600;
 
 pub struct Faults {
     /// Each with the time at which it is due.
@@ -68,6 +69,16 @@ impl Faults {
     pub fn new(cluster: &Cluster) -> Self {
         Self { recoveries: Vec::new(), armed: None, last_gateway: cluster.setup.gateways }
     }
+
+    /// If a fault is holding messages up: how long they may still take once it has ended.
+    pub fn delay_ms(&self) -> Option<u64> {
+        let delays = self.recoveries.iter().filter_map(|(_, recovery)| match recovery {
+            Recovery::Hasten(..) => Some(DELAY_MS_MAX),
+            Recovery::Release(..) | Recovery::Wake(_) => Some(0),
+            _ => None,
+        });
+        delays.max()
+    }
 }
 
 impl Simulation {
@@ -80,7 +91,12 @@ impl Simulation {
         let ends @ (one, other) = pair.unwrap_or((host, Host::Database));
         let (from, to) = if self.rng.bool() { ends } else { (other, one) };
         self.tally.faults += 1;
-        match self.rng.u32(..if self.plan.has_scripts { 26 } else { 20 }) {
+        let kinds = match self.plan {
+            Plan { has_scripts: true, .. } => 26,
+            Plan { has_creatures: true, .. } => 23,
+            _ => 20,
+        };
+        match self.rng.u32(..kinds) {
             0 => {
                 let jitter_ms = [0, 5, 40, 150][self.rng.usize(..4)];
                 self.note(format_args!("jitter is {jitter_ms} ms"));
@@ -88,7 +104,7 @@ impl Simulation {
             }
             1 => {
                 let (delay_ms, for_ms) =
-                    (self.rng.u64(..600), self.recover_later(Recovery::Hasten(from, to)));
+                    (self.rng.u64(..DELAY_MS_MAX), self.recover_later(Recovery::Hasten(from, to)));
                 self.note(format_args!("{from:?} to {to:?} takes {delay_ms} ms, for {for_ms} ms"));
                 self.cluster.network.delay(from, to, delay_ms);
             }

@@ -39,6 +39,11 @@ impl Links {
         matches!(self.0.get(&(from.min(to), from.max(to))), Some(Link::Broken { .. }))
     }
 
+    /// Even one to a process that has ended.
+    pub fn is_any_broken(&self) -> bool {
+        self.0.values().any(|link| matches!(link, Link::Broken { .. }))
+    }
+
     pub fn are_all_up(&self, cluster: &Cluster) -> bool {
         pairs(cluster).iter().all(|ends| matches!(self.0.get(ends), Some(Link::Up { .. })))
     }

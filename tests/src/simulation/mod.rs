@@ -4,13 +4,17 @@
 mod actor;
 mod books;
 mod chat;
+mod creatures;
 mod economy;
 mod expiry;
 mod faults;
+mod hiding;
 mod links;
 mod operator;
+mod pets;
 mod random_actions;
 mod settling;
+mod spawns;
 mod store;
 mod teleports;
 mod world;
@@ -26,11 +30,12 @@ use std::{
 use fastrand::Rng;
 use tessera_proto::cluster::{Job, Retire, job};
 use tessera_runtime::trace::Sampling;
+use tessera_zone_node::core::Event;
 
 use self::{
-    actor::Actor, books::Books, chat::Chat, economy::Economy, expiry::Heaps, faults::Faults,
-    links::Links, operator::Operator, store::Store, teleports::Teleports, world_hooks::WorldHooks,
-    writers::Writers,
+    actor::Actor, books::Books, chat::Chat, creatures::Creatures, economy::Economy, expiry::Heaps,
+    faults::Faults, hiding::Hiding, links::Links, operator::Operator, pets::Pets, spawns::Spawns,
+    store::Store, teleports::Teleports, world_hooks::WorldHooks, writers::Writers,
 };
 use crate::{Cluster, Host, Message, Setup, TICK_MS};
 
@@ -63,6 +68,8 @@ pub struct Plan {
     /// With scripts only. Nobody then drops anything, since it would go with its instance.
     pub has_instances: bool,
     pub has_operator: bool,
+    /// With pets, spawns, veins, hiding and a portal, and reloads among the faults.
+    pub has_creatures: bool,
     pub is_traced: bool,
 }
 
@@ -83,8 +90,13 @@ impl Plan {
             has_operator: rng.bool(),
             ground_item_seconds: [3, 8, 86_400, 86_400][rng.usize(..4)],
             view_cap: [2, 4, 200, 200, 200, 200][rng.usize(..6)],
+            has_creatures: rng.bool(),
             is_traced: false,
         }
+    }
+
+    fn has_small_budget(&self) -> bool {
+        self.seed.is_multiple_of(3)
     }
 
     pub fn run(&self) -> Result<Tally, Failure> {
@@ -150,6 +162,30 @@ pub struct Tally {
     pub calls: u64,
     /// Faults that struck the node of a schedule or a call, just before or after its commit.
     pub world_hook_faults: u64,
+    /// Hand-offs of a player with a pet, and its changes of space.
+    pub pet_hand_offs: u64,
+    pub pet_journeys: u64,
+    /// The pets and the lasting spawns that had to be there at the end.
+    pub kept_pets: u64,
+    pub kept_spawns: u64,
+    /// Lasting spawns that changed nodes, and those that did so in the last drain.
+    pub passed_spawns: u64,
+    pub drained_spawns: u64,
+    pub mined_veins: u64,
+    pub claims_lost_to_other_nodes: u64,
+    /// By scripts.
+    pub spawned_heaps: u64,
+    pub removed_heaps: u64,
+    /// New motions of a hidden entity, in range of a client that was not allowed to hear of it.
+    pub hidden_moves: u64,
+    pub lessons: u64,
+    /// These are counted as clients see them.
+    pub stuns: u64,
+    pub heals: u64,
+    /// By a cone or a line.
+    pub sweeping_hits: u64,
+    pub hits_by_guards: u64,
+    pub unknown_commands: u64,
     /// A hash of all that the clients received, and when.
     pub digest: u64,
 }
@@ -192,6 +228,10 @@ pub struct Simulation {
     chat: Chat,
     operator: Operator,
     teleports: Teleports,
+    creatures: Creatures,
+    spawns: Spawns,
+    pets: Pets,
+    hiding: Hiding,
     tally: Tally,
     heard: DefaultHasher,
     /// The faults so far, each with its time.
@@ -209,7 +249,7 @@ impl Simulation {
             ..Setup::new(world::of(&plan, 0), plan.nodes as u32)
         };
         (setup.zone.plans_placement, setup.zone.linger_ms) = (true, LINGER_MS);
-        if plan.seed.is_multiple_of(3) {
+        if plan.has_small_budget() {
             setup.zone.client_bytes_per_s = 1000;
         }
         // Every actor comes from the one address.
@@ -230,6 +270,10 @@ impl Simulation {
             chat: Chat::default(),
             operator: Operator::default(),
             teleports: Teleports::default(),
+            creatures: Creatures::default(),
+            spawns: Spawns::default(),
+            pets: Pets::default(),
+            hiding: Hiding::default(),
             tally: Tally::default(),
             heard: DefaultHasher::new(),
             fault_log: Vec::new(),
@@ -251,6 +295,9 @@ impl Simulation {
             self.operate_at_random();
             self.call_at_random();
             self.act_at_random();
+            if self.plan.has_creatures {
+                self.act_with_creatures();
+            }
             self.turn();
         }
     }
@@ -271,6 +318,9 @@ impl Simulation {
                 Some((from, _, Message::Jobs(jobs))) => self.receive_jobs(from, jobs),
                 Some((from, to, _)) if self.links.is_broken(from, to) => {}
                 Some((from, to, message)) => {
+                    if let (Host::Zone(node), Message::Zone(Event::Roster(it))) = (to, &message) {
+                        self.spawns.note_roster(node, it.newest_node);
+                    }
                     self.cluster.deliver(from, to, message);
                     self.watch_teleports(to);
                 }
@@ -282,16 +332,26 @@ impl Simulation {
         self.cluster.now_ms = end_ms;
         while let Some(node) = self.cluster.exited.pop() {
             self.note(format_args!("Zone({node}) exits"));
+            self.judge_exit(node);
             let retire = Job::from(job::Kind::Retire(Retire { node }));
             self.cluster.send(Host::Zone(node), Host::Database, Message::Jobs(vec![(0, retire)]));
             self.break_links_of(Host::Zone(node), 0);
         }
         self.check_writers();
+        if self.plan.has_creatures {
+            self.watch_spawns();
+            self.watch_pets();
+            self.watch_hiding();
+        }
         // An expired lot may find its seller's bank full, and then waits for a later run.
         let mut log = self.cluster.script_log.iter().map(|line| &line.text);
         let unexpected = log.find(|it| !it.ends_with("`expire` was refused as ContainerFull"));
         assert_eq!(unexpected, None);
-        for stats in self.cluster.zones.values().map(|core| core.stats()) {
+        for (&node, core) in &self.cluster.zones {
+            let stats = core.stats();
+            if stats.is_draining {
+                self.spawns.note_draining(node, self.cluster.now_ms);
+            }
             let is_bounded =
                 stats.jobs_in_flight <= JOBS_IN_FLIGHT_MAX && stats.timers <= TIMERS_MAX;
             assert!(is_bounded && stats.players <= ACTORS, "a queue grows: {stats:?}");

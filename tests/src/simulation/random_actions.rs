@@ -18,7 +18,7 @@ use crate::Cluster;
 
 const TICKS_PER_ACTION: u32 = 6;
 /// With this many valuables undecided, an actor starts no more.
-const UNDECIDED_MAX: usize = 3;
+pub const UNDECIDED_MAX: usize = 3;
 /// The mean ticks between bursts: at any time, and while a hand-off is near or under way.
 const TICKS_PER_BURST: u32 = 200;
 const TICKS_PER_BURST_ABROAD: u32 = 20;
@@ -89,11 +89,11 @@ impl Simulation {
     }
 }
 
-fn operation(rng: &mut Rng) -> u64 {
+pub fn operation(rng: &mut Rng) -> u64 {
     rng.u64(1..u64::MAX / 2)
 }
 
-fn request(name: &str) -> Action {
+pub fn request(name: &str) -> Action {
     Action::Custom(Custom::new(name, []))
 }
 
@@ -170,7 +170,7 @@ fn trade(cluster: &Cluster, actor: &Actor, rng: &mut Rng, stack: u64) -> Option<
     Some(Action::OfferTrade(OfferTrade { partner, portions, gold: rng.i64(0..10) }))
 }
 
-fn nearby(
+pub fn nearby(
     cluster: &Cluster,
     actor: &Actor,
     rng: &mut Rng,

@@ -6,6 +6,7 @@ use tessera_client::Entity;
 use tessera_proto::client::{PropertyKey, Respawn, command::Action};
 use tessera_rules::boundary::Body;
 use tessera_runtime::death_watch::HEARTBEAT_MS;
+use tessera_sandbox::is_hidden_from;
 use tessera_world::{Kind, SUBCELLS_PER_CELL, Spawner};
 use tessera_zone_node::core::ZoneCore;
 
@@ -21,6 +22,10 @@ impl Simulation {
     pub(super) fn settle(&mut self) {
         self.stop_faults();
         self.wait_until("the cluster serves", |it| it.serves());
+        if self.plan.has_creatures {
+            self.drain_in_peace();
+            self.wait_until("the cluster serves without that node", |it| it.serves());
+        }
         self.wait_until("every kick has ended its connection", |it| it.kicks_have_landed());
         self.wait_until("every client is back and answered", |it| it.all_are_answered());
         for actor in &mut self.actors {
@@ -32,6 +37,8 @@ impl Simulation {
             self.await_letters();
             self.check_world_hooks();
         }
+        self.check_spawns();
+        self.await_pets();
         for index in 0..ACTORS {
             self.wait_until(&format!("actor {index} has a true view"), |it| {
                 it.has_true_view(&it.actors[index])
@@ -43,6 +50,7 @@ impl Simulation {
         self.await_still_ground();
         self.check_books();
         self.check_economy();
+        self.check_claims_and_lessons();
         // By now every gateway has read of every mute.
         self.check_chat();
     }
@@ -66,7 +74,8 @@ impl Simulation {
         self.wait_until("no loot is under way", |it| {
             it.cluster.zones.values().all(|core| core.stats().jobs_in_flight == 0)
         });
-        let changes = |it: &Self| it.tally.loot_drops + it.tally.expired_heaps;
+        let changes =
+            |it: &Self| it.tally.loot_drops + it.tally.expired_heaps + it.tally.removed_heaps;
         let before = changes(self);
         (0..2 * HEARTBEAT_MS / TICK_MS).for_each(|_| self.turn());
         if changes(self) > before {
@@ -156,7 +165,9 @@ impl Simulation {
         let cells = self.cluster.setup.world[me.space].view_range_cells;
         let is_in_range = |it: &&Body| {
             let reach = it.motion.position_at(now_ms).reach(me.motion.position_at(now_ms));
-            it.space == me.space && reach as i32 <= i32::from(cells) * SUBCELLS_PER_CELL
+            it.space == me.space
+                && !is_hidden_from(me, it)
+                && reach as i32 <= i32::from(cells) * SUBCELLS_PER_CELL
         };
         bodies.into_values().filter(is_in_range).collect()
     }

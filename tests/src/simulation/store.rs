@@ -35,6 +35,10 @@ impl Store {
         now_ms < self.away_until_ms
     }
 
+    pub fn is_keeping_a_caller(&self) -> bool {
+        self.waiting.iter().any(|(_, call)| call.is_awaited)
+    }
+
     pub fn is_idle(&self) -> bool {
         self.waiting.is_empty()
     }

@@ -63,7 +63,10 @@ impl Simulation {
                 self.apply_stale(job, |it| it.cluster.database.audit_now().ok())
             }
             Job::DropLoot(loot) => {
-                self.tally.loot_drops += u64::from(self.books.mint_loot(loot));
+                let is_first = self.books.mint_loot(loot);
+                let is_spawned = loot.goods.iter().any(|it| it.item == "ore");
+                self.tally.loot_drops += u64::from(is_first);
+                self.tally.spawned_heaps += u64::from(is_first && is_spawned);
                 let outcome = self.cluster.apply(job.clone());
                 if let Outcome::Changes(changes) = &outcome {
                     self.heaps.follow(changes);
@@ -85,6 +88,13 @@ impl Simulation {
                 assert!(matches!(outcome, Outcome::Fenced(_)), "a dead node was obeyed: {job:?}");
                 outcome
             }
+            Job::PassSpawnGroup(pass) => {
+                let outcome = self.cluster.apply(job.clone());
+                if matches!(outcome, Outcome::Done(_)) {
+                    self.tally.passed_spawns += self.spawns.follow(pass);
+                }
+                outcome
+            }
             Job::Expire(expire) => self.apply_expiry(expire),
             _ => self.cluster.apply(job.clone()),
         }
@@ -96,10 +106,11 @@ impl Simulation {
             return self.apply_stale(job, |it| it.stored(lease.character));
         }
         match job {
-            Job::Transact(transaction) => self.apply_transaction(transaction, lease.character),
+            Job::Transact(transaction) => self.apply_transaction(transaction, lease),
             _ => {
                 let outcome = self.cluster.apply(job.clone());
                 if matches!((job, &outcome), (Job::HandOff(_), Outcome::Done(_))) {
+                    self.pets.note_hand_off(lease.character, epoch + 1);
                     self.tally.hand_offs += 1;
                     self.tally.hand_offs_in_bursts +=
                         u64::from(self.actor_of(lease.character).is_in_burst());

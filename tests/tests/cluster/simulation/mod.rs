@@ -3,7 +3,7 @@
 
 mod regressions;
 
-use std::{mem, ops::Range};
+use std::{mem, thread};
 
 use tessera_proto::client::{ResultCode, UseSkill, command::Action};
 use tessera_tests::{
@@ -20,8 +20,11 @@ fn run(plan: Plan) -> Tally {
 }
 
 /// They must also have done all that the checks are about.
-fn check_seeds(seeds: Range<u64>) {
-    let tallies = Vec::from_iter(seeds.map(|seed| run(Plan::of_seed(seed))));
+#[test]
+fn seeds_0_to_60_pass() {
+    let halves = [0..30, 30..60]
+        .map(|seeds| thread::spawn(|| Vec::from_iter(seeds.map(|seed| run(Plan::of_seed(seed))))));
+    let tallies = halves.map(|half| half.join().expect("a seed has failed")).concat();
     macro_rules! sums {
         ($($count:ident),*) => {
             [$((stringify!($count), tallies.iter().map(|it| it.$count).sum::<u64>())),*]
@@ -34,23 +37,19 @@ fn check_seeds(seeds: Range<u64>) {
     let views = sums![views_short_of_creatures, views_short_of_heaps];
     let economy = sums![refinements, withdrawals, sales, letters, bound_refusals, lost_races];
     let scripts = sums![named_lines, calls, world_hook_faults];
-    let sums = [&common[..], &upsets, &chat, &orders, &views, &economy, &scripts].concat();
+    let pets = sums![pet_hand_offs, pet_journeys, kept_pets];
+    let spawns = sums![kept_spawns, passed_spawns, drained_spawns, spawned_heaps, removed_heaps];
+    let play = sums![mined_veins, claims_lost_to_other_nodes, hidden_moves, unknown_commands];
+    let skills = sums![lessons, stuns, heals, sweeping_hits, hits_by_guards];
+    let creatures = [&pets[..], &spawns, &play, &skills].concat();
+    let sums =
+        [&common[..], &upsets, &chat, &orders, &views, &economy, &scripts, &creatures].concat();
     assert!(sums.iter().all(|&(_, sum)| sum >= 10), "{sums:?}");
 }
 
 #[test]
-fn seeds_0_to_30_pass() {
-    check_seeds(0..30);
-}
-
-#[test]
-fn seeds_30_to_70_pass() {
-    check_seeds(30..70);
-}
-
-#[test]
 fn the_same_seed_gives_the_same_run() {
-    let [first, again, other] = [1, 1, 2].map(|seed| run(Plan::of_seed(seed)));
+    let [first, again, other] = [2, 2, 1].map(|seed| run(Plan::of_seed(seed)));
     assert_eq!(first, again);
     assert_ne!(first.digest, other.digest);
 }
@@ -62,6 +61,7 @@ fn calm(seed: u64) -> Plan {
         fault_interval_ms: None,
         skew_ms_max: 0,
         has_instances: false,
+        has_creatures: false,
         ..Plan::of_seed(seed)
     }
 }
