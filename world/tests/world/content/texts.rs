@@ -85,5 +85,5 @@ fn any_phrase_can_be_a_key_in_a_sheet() {
         world.art.languages[0].phrases.len()
     };
     assert_eq!(phrases("key,text\nTotal,Summe\n#{rank},Nr. {rank}\n# A note"), 2);
-    assert_eq!(phrases("key,text\nlanguage,Deutsch\nNot yet translated."), 0);
+    assert_eq!(phrases("key,name,text\nlanguage,Deutsch\nNot yet translated."), 0);
 }

@@ -132,7 +132,8 @@ fn a_monster_that_only_a_trap_has_hurt_leaves_no_loot() {
         .add("monsters.toml", "moth = { health = 1, loot = 'hoard', wander_range = 0 }")
         .monster_at("moth", Cell::new(24, 20));
     let head = "game.on_spawn('trap', function(me) me:cast('lob', me:near(9, 'moth')[1]) end)";
-    let world = with_requests(world, head, &[("lay", "player:spawn('trap')")]);
+    let world =
+        with_requests(world, head, &[("lay", "player:spawn('trap', { faction = 'players' })")]);
     let mut cluster = Setup::new(world.load(), 1).start();
     let ada = cluster.enter_at("Ada", 20, 20);
     let moth = all(&cluster, "moth")[0];

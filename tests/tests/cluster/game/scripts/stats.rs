@@ -100,7 +100,7 @@ fn a_bonus_outlasts_death_a_hand_off_a_reload_and_a_log_out() {
 
 #[test]
 fn a_bonus_that_commits_after_a_respawn_is_kept() {
-    let head = "game.on_death('player', function(me)
+    let head = "game.on_death('*', function(me)
         me:transact({ take = { gold = 1 }, bonuses = { scar = { attack = 7 } } })
     end)";
     let world = with_requests(arena(), head, &[("die", "player:hurt(1e6)")]);

@@ -101,7 +101,7 @@ fn a_heading_that_fits_two_stats_is_refused() {
 
 #[test]
 fn with_tabs_another_column_never_makes_a_thousand_one() {
-    assert_eq!(load("buffs.tsv", "key\theal\tseconds\na\t1,000\t0.5").buffs[0].heal, 1000);
+    assert_eq!(load("buffs.tsv", "key\theal\tseconds\na\t1,000\t2.5").buffs[0].heal, 1000);
     let refused = super::replacing([("buffs.tsv", &b"key\theal\ttags\na\t1,000\t1,2"[..])]);
     super::check_errors(&refused, &["buffs.tsv:2: cell B2: "]);
 }
