@@ -344,7 +344,7 @@ export type Entity = {
 	skills: (self: Entity) -> { string },
 	knows: (self: Entity, skill: SkillKey) -> boolean,
 	--- The own entity's living pets, the oldest first.
-	pets: (self: Entity, kind: string?) -> { Entity },
+	pets: (self: Entity, kind: KindKey?) -> { Entity },
 	--- Whether its skills for foes, or those for friends, would work on the other here and now.
 	may_harm: (self: Entity, other: Entity) -> boolean,
 	may_help: (self: Entity, other: Entity) -> boolean,

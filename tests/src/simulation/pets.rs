@@ -17,19 +17,12 @@ const HEEL_CELLS: u32 = 2;
 
 #[derive(Default)]
 pub struct Pets {
-    /// By character: those that have had a hound since they logged in.
-    keepers: BTreeMap<u64, Keeper>,
+    /// By character: those that have had a hound since they logged in, and where they were last seen.
+    keepers: BTreeMap<u64, SpaceId>,
     /// By character.
     newest_epochs: BTreeMap<u64, u64>,
     /// Each character's epochs that began with a hand-off. Any other began with a log-in.
     handed_off: BTreeSet<(u64, u64)>,
-}
-
-/// As it was last seen.
-struct Keeper {
-    space: SpaceId,
-    /// That is right only while its last save is under way.
-    has_lost_pet: bool,
 }
 
 impl Pets {
@@ -47,18 +40,13 @@ impl Pets {
         let since = mem::replace(newest, epoch);
         let has_stayed = (since + 1..=epoch).all(|it| self.handed_off.contains(&(character, it)));
         let before = self.keepers.remove(&character).filter(|_| has_stayed);
-        if let Some(before) = &before {
-            let has_played_on = since != epoch || before.has_lost_pet && hound.is_some();
-            let is_whole = hound.is_some() && !before.has_lost_pet;
-            assert!(is_whole || !has_played_on, "a pet was lost by {owner:?}");
+        if let Some(space) = before {
+            assert!(hound.is_some(), "a pet was lost by {owner:?}");
             tally.pet_hand_offs += u64::from(since != epoch);
-            tally.pet_journeys += u64::from(before.space != owner.space);
+            tally.pet_journeys += u64::from(space != owner.space);
         }
         assert!(hound.is_none_or(|it| it.space == owner.space), "{hound:?} is not with {owner:?}");
-        if before.is_some() || hound.is_some() {
-            let keeper = Keeper { space: owner.space, has_lost_pet: hound.is_none() };
-            self.keepers.insert(character, keeper);
-        }
+        self.keepers.extend(hound.map(|_| (character, owner.space)));
     }
 }
 
@@ -71,7 +59,10 @@ impl Simulation {
             for (owner, epoch) in core.owned().filter(|(it, _)| it.character().is_some()) {
                 let own = hounds.iter().position(|hound| hound.owner() == Some(owner.id));
                 let hound = own.map(|index| hounds.swap_remove(index));
-                self.pets.watch(owner, epoch, hound, &mut self.tally);
+                match owner.character().filter(|&it| core.is_leaving(it)) {
+                    Some(character) => _ = self.pets.keepers.remove(&character),
+                    None => self.pets.watch(owner, epoch, hound, &mut self.tally),
+                }
             }
             assert!(hounds.is_empty(), "node {node} has a second pet, or a stray: {hounds:?}");
         }
@@ -83,13 +74,11 @@ impl Simulation {
             self.wait_until(&format!("the pet of character {character} is near it"), |it| {
                 let (bodies, now_ms) = (it.cluster.bodies(), it.cluster.now_ms);
                 let hounds = it.cluster.zones.values().flat_map(hounds);
-                let is_lost = it.pets.keepers.get(&character).is_some_and(|it| it.has_lost_pet);
-                !is_lost
-                    && hounds.filter(|hound| hound.acts_for() == Some(character)).all(|hound| {
-                        let owner = bodies[&hound.owner().expect("it is a pet")];
-                        let reach = hound.cell_at(now_ms).reach(owner.cell_at(now_ms));
-                        reach <= HEEL_CELLS || hound.target().is_some()
-                    })
+                hounds.filter(|hound| hound.acts_for() == Some(character)).all(|hound| {
+                    let owner = bodies[&hound.owner().expect("it is a pet")];
+                    let reach = hound.cell_at(now_ms).reach(owner.cell_at(now_ms));
+                    reach <= HEEL_CELLS || hound.target().is_some()
+                })
             });
         }
         self.tally.kept_pets = self.pets.keepers.len() as u64;

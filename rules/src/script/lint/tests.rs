@@ -8,10 +8,10 @@ use super::api::{API, Type};
 /// their keys as the scripts load.
 const FREE_TEXT: &str = "
     bonus.name buff.key character.name characters.ids container.name containers.names data.key
-    entity.id every.name get.name heal.cause hurt.cause ignore.names item.key join.channel
+    entity.id every.name faction.key get.name heal.cause hurt.cause ignore.names item.key join.channel
     join.label kind.key leave.channel page.after page.prefix page.sort property.name record.key
     records.keys remove_loot.id say.text send.channel send.event send.fields set.name
-    set_bonus.name show.event show.fields signal.channel skill.key spawn.set swap.name table.name
+    set_bonus.name show.event show.fields signal.channel skill.key spawn.set stat.key swap.name table.name
     table.sorts tell.channel tell.text transact.bonuses transact.close transact.field
     transact.from transact.key transact.name transact.once transact.owner transact.reason
     transact.set transact.stack transact.swap transact.to transact.unset variable.name warn.text";

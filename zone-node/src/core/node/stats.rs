@@ -102,6 +102,11 @@ impl ZoneCore {
         owned.map(|(slot, entity)| (&entity.body, self.cx.ghosts.epoch_of(slot)))
     }
 
+    /// Whether the character's last save is under way.
+    pub fn is_leaving(&self, character: u64) -> bool {
+        self.players.is_leaving(character)
+    }
+
     /// The world of the edition that it runs.
     pub fn world(&self) -> &World {
         self.cx.world()

@@ -82,6 +82,10 @@ impl Players {
         self.players.contains_key(&character)
     }
 
+    pub fn is_leaving(&self, character: CharacterId) -> bool {
+        self.players.get(&character).is_some_and(|it| !it.is_playing() && !it.is_handing_off())
+    }
+
     /// The zone of each player.
     pub fn zones(&self, simulation: &Simulation) -> impl Iterator<Item = ZoneId> {
         self.players.values().map(|player| simulation.zone_of(player.slot))
